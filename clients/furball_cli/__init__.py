@@ -1,0 +1,32 @@
+"""The `furball` command. It alone knows every package, and loads each only when it is needed."""
+
+import sys
+
+from cyclopts import App, CycloptsError
+
+from furball import FurballError
+
+__all__ = ["main"]
+
+USER_ERROR_STATUS = 2
+INTERRUPTED_STATUS = 130
+
+
+def build_app() -> App:
+    app = App(name="furball", help="Multiplayer air combat with AI opponents.", result_action="return_none")
+    app.command("furball_cli.play:play", name="play")
+    app.command("furball_cli.serve:serve", name="serve")
+    app.command("furball_cli.match:match", name="match")
+    app.command("furball_cli.bench:app", name="bench")
+    return app
+
+
+def main(arguments: list[str] | None = None) -> int:
+    try:
+        build_app()(arguments, exit_on_error=False, print_error=False)
+    except (FurballError, CycloptsError) as error:
+        print(f"furball: {error}", file=sys.stderr)
+        return USER_ERROR_STATUS
+    except KeyboardInterrupt:
+        return INTERRUPTED_STATUS
+    return 0

@@ -1,0 +1,3 @@
+from furball_cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,75 @@
+"""What a seat asks its aircraft to do in one turn, and what that would come to."""
+
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from furball.errors import IllegalOrder
+from furball.events import Waypoint
+from furball.plain import from_plain, to_plain
+
+# Wide enough that the rules, not the type, explain any sane mistake; narrow enough for 32-bit sums.
+Number = Annotated[int, Meta(ge=-1_000_000, le=1_000_000)]
+Id = Annotated[str, Meta(max_length=64)]
+
+
+class Leg(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Points forward, 30° steps (+ is right) and levels (+ is up), flown mixed evenly together."""
+
+    forward: Number = 0
+    turn: Number = 0
+    climb: Number = 0
+
+
+class Order(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """One turn's order. Left alone, `bursts` is 3, or 0 when `defensive`.
+
+    `target` is the preferred enemy aircraft, for guns and for the `missile` (the id of a missile
+    card aboard). `strafe` names a ground unit. `open_fire_m` holds the guns until that range.
+    """
+
+    legs: list[Leg]
+    maneuver_points: Number = 0
+    bursts: Number | None = None
+    target: Id | None = None
+    open_fire_m: Number | None = None
+    aim: Literal["engine", "crew"] | None = None
+    defensive: bool = False
+    strafe: Id | None = None
+    missile: Id | None = None
+    flare: bool = False
+    bail_out: bool = False
+
+    def to_data(self) -> dict[str, Any]:
+        """The order as it travels."""
+        try:
+            data: dict[str, Any] = to_plain(self)
+        except TypeError as error:
+            raise IllegalOrder(f"malformed order: {error}") from error
+        return data
+
+    @staticmethod
+    def from_data(data: object) -> "Order":
+        """Check an order's shape and types. Whether it is legal is for the game to say."""
+        try:
+            return from_plain(data, Order)
+        except (msgspec.ValidationError, RecursionError) as error:
+            raise IllegalOrder(f"malformed order: {str(error)[:200]}") from error
+
+
+class Preview(Struct, frozen=True, kw_only=True):
+    """An order flown with no enemy in the way, and with its maneuver points won."""
+
+    path: list[Waypoint]  # the start, then the end of each impulse
+    speed: int
+    mph: int
+    gees: float
+    strain: int
+    blackout_chance: float
+    damage_rolls: int
+    maneuver_chance: float
+    stalls: bool
+    crashes: bool
+    leaves_arena: bool
+    ends_in_zone: bool

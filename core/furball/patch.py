@@ -1,0 +1,32 @@
+"""JSON Merge Patch (RFC 7386) between views, which hold no nulls."""
+
+from typing import Any
+
+Document = dict[str, Any]
+
+
+def make_patch(old: Document, new: Document) -> Document:
+    """The smallest patch that turns `old` into `new`."""
+    patch: Document = {}
+    for key, value in new.items():
+        before = old.get(key)
+        if before is value or before == value:
+            continue
+        patch[key] = make_patch(before, value) if type(before) is type(value) is dict else value
+    for key in sorted(old.keys() - new.keys()):
+        patch[key] = None
+    return patch
+
+
+def apply_patch(old: Document, patch: Document) -> Document:
+    """A new document; `old` is left as it was, and shares its unchanged parts."""
+    new = dict(old)
+    for key, value in patch.items():
+        if value is None:
+            new.pop(key, None)
+        elif isinstance(value, dict):
+            before = old.get(key)
+            new[key] = apply_patch(before if isinstance(before, dict) else {}, value)
+        else:
+            new[key] = value
+    return new

@@ -1,0 +1,24 @@
+"""The one interface between a seat and whatever flies it."""
+
+from typing import Protocol, runtime_checkable
+
+from furball.order import Order
+from furball.result import Result
+from furball.view import View
+
+
+@runtime_checkable
+class Pilot(Protocol):
+    """Flies one seat in one match. It may also have `start(seat, seed)` and `finish(result)`."""
+
+    def order(self, view: View) -> Order: ...
+
+
+def start_pilot(pilot: Pilot, seat: str, seed: int) -> None:
+    if start := getattr(pilot, "start", None):
+        start(seat, seed)
+
+
+def finish_pilot(pilot: Pilot, result: Result) -> None:
+    if finish := getattr(pilot, "finish", None):
+        finish(result)

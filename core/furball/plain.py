@@ -1,0 +1,36 @@
+"""Between typed structs and the plain maps and lists that travel and are stored."""
+
+from typing import Any, TypeVar
+
+import msgspec
+
+T = TypeVar("T")
+
+
+def to_plain(value: object) -> Any:
+    """Maps, lists and scalars. numpy numbers, which pilots often compute, become Python's own."""
+    return msgspec.to_builtins(value, enc_hook=_from_numpy)
+
+
+def from_plain(data: object, kind: type[T]) -> T:
+    """Validate `data` as `kind`, or raise `msgspec.ValidationError`. 40.0 counts as 40."""
+    try:
+        return msgspec.convert(data, kind)
+    except msgspec.ValidationError:
+        return msgspec.convert(_with_whole_numbers(data), kind)
+
+
+def _from_numpy(value: Any) -> object:
+    if type(value).__module__ == "numpy":
+        return value.tolist()
+    raise TypeError(f"a {type(value).__name__} is not plain data")
+
+
+def _with_whole_numbers(data: object) -> object:
+    if isinstance(data, float) and data.is_integer():
+        return int(data)
+    if isinstance(data, dict):
+        return {key: _with_whole_numbers(value) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        return [_with_whole_numbers(value) for value in data]
+    return data
