@@ -1,0 +1,37 @@
+"""Why a request is refused. The codes are stable; the words that go with them are not."""
+
+from enum import StrEnum
+
+from furball.errors import FurballError
+
+
+class ErrorCode(StrEnum):
+    BAD_FRAME = "bad-frame"
+    BAD_MESSAGE = "bad-message"
+    UNKNOWN_TYPE = "unknown-type"
+    UNKNOWN_SCENARIO = "unknown-scenario"
+    UNKNOWN_PILOT = "unknown-pilot"
+    UNKNOWN_MATCH = "unknown-match"
+    UNKNOWN_SEAT = "unknown-seat"
+    WRONG_NODE = "wrong-node"
+    WRONG_PASSWORD = "wrong-password"
+    WRONG_TOKEN = "wrong-token"
+    WRONG_SEAT = "wrong-seat"
+    WRONG_TURN = "wrong-turn"
+    SEAT_TAKEN = "seat-taken"
+    NOT_STARTED = "not-started"
+    ALREADY_STARTED = "already-started"
+    MATCH_OVER = "match-over"
+    NOT_AWAITED = "not-awaited"
+    ILLEGAL_ORDER = "illegal-order"
+    SERVER_FULL = "server-full"
+    INTERNAL = "internal"
+
+
+class Refusal(FurballError):
+    """A frame or request that is answered with `error`, and changes nothing."""
+
+    def __init__(self, code: str, message: str, rule: str | None = None) -> None:
+        super().__init__(message)
+        self.code = code
+        self.rule = rule
