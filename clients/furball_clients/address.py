@@ -1,0 +1,37 @@
+"""A server's address as people type it."""
+
+from ipaddress import ip_address
+from urllib.parse import urlsplit, urlunsplit
+
+from furball import FurballError
+
+DEFAULT_PORT = 8765
+SCHEMES = {"ws": "ws", "http": "ws", "wss": "wss", "https": "wss"}
+
+
+def websocket_url(address: str) -> str:
+    """`host`, `host:port` or an http(s) or ws(s) URL, with or without `/ws`, as the endpoint's URL."""
+    typed = address.strip()
+    bare = "://" not in typed
+    try:
+        parts = urlsplit(f"ws://{typed}" if bare else typed)
+        port = parts.port
+    except ValueError as error:
+        raise _not_an_address(address) from error
+    if parts.scheme not in SCHEMES or not parts.hostname:
+        raise _not_an_address(address)
+    host = f"{parts.netloc}:{DEFAULT_PORT}" if bare and port is None else parts.netloc
+    path = parts.path.rstrip("/").removesuffix("/ws") + "/ws"
+    return urlunsplit((SCHEMES[parts.scheme], host, path, parts.query, ""))
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _not_an_address(address: str) -> FurballError:
+    return FurballError(f"{address!r} is not a server's address: give host:port, or an http or ws URL")
