@@ -129,7 +129,7 @@ class Previewed(Message, frozen=True, kw_only=True, tag="previewed"):
 class Left(Message, frozen=True, kw_only=True, tag="left"):
     match: str
     seat: str | None = None
-    reason: str | None = None  # when unasked: "replaced", "expired" or "failed"
+    reason: str | None = None  # when unasked: "replaced" or "failed"
 
 
 class Ended(Message, frozen=True, kw_only=True, tag="result"):
