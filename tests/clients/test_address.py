@@ -1,0 +1,27 @@
+import pytest
+
+from furball import FurballError
+from furball_clients.address import websocket_url
+
+
+@pytest.mark.parametrize(
+    ("typed", "url"),
+    [
+        ("localhost", "ws://localhost:8765/ws"),
+        (" localhost:9000 ", "ws://localhost:9000/ws"),
+        ("[::1]", "ws://[::1]:8765/ws"),
+        ("HTTP://localhost:9000/", "ws://localhost:9000/ws"),
+        ("ws://localhost:9000/ws/", "ws://localhost:9000/ws"),
+        ("https://example.org/furball?node=2#top", "wss://example.org/furball/ws?node=2"),
+    ],
+)
+def test_addresses_are_taken_as_people_type_them(typed, url):
+    assert websocket_url(typed) == url
+
+
+@pytest.mark.parametrize(
+    "typed", ["", "ftp://localhost", "localhost:port", "localhost:99999", "http://", "[::1"]
+)
+def test_what_is_no_address_is_refused(typed):
+    with pytest.raises(FurballError, match="is not a server's address"):
+        websocket_url(typed)

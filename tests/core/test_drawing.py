@@ -1,0 +1,86 @@
+import pytest
+from rich.cells import cell_len
+
+from furball import Event, Waypoint
+from furball.drawing import draw_contacts, draw_radar, draw_sheet, draw_text
+from tests.clients.views import aircraft, missile, truck, view_of
+
+
+def place_of(mark, plot):
+    [place] = [(line.index(mark), row) for row, line in enumerate(plot.plain.split("\n")) if mark in line]
+    return place
+
+
+def dots_in(plot):
+    return sum((ord(char) - 0x2800).bit_count() for char in plot.plain if "\u2800" < char <= "\u28ff")
+
+
+def crowd(teams=("blue", "red", "青組", "\x1b[31m")):
+    units = {
+        f"{team}-{number}": aircraft(team, x_m=300.0 * number, y_m=-500.0 * row, facing=3 * row)
+        for row, team in enumerate(teams)
+        for number in range(1, 5)
+    }
+    ground = {f"red-g{number}": truck(x_m=-20.0 * number) for number in range(1, 33)}
+    return view_of(units, ground=ground, missiles={"m1": missile(y_m=900.0)})
+
+
+def test_north_is_up_and_east_is_right():
+    view = view_of(
+        {"blue-1": aircraft(x_m=-900.0, y_m=-900.0), "red-1": aircraft("red", x_m=900.0, y_m=900.0, facing=9)}
+    )
+    plot = draw_radar(view, 40, 14)
+    (my_column, my_row), (column, row) = place_of("↑", plot), place_of("←", plot)
+    assert column > my_column
+    assert row < my_row
+    assert "you 100" in plot.plain
+    assert "red-1 100" in plot.plain
+
+
+def test_the_plot_widens_to_hold_the_previewed_path():
+    view = view_of({"blue-1": aircraft()})
+    plot = draw_radar(view, 40, 14, path=[Waypoint(0, 0, 100, 0), Waypoint(2000, 0, 100, 3)])
+    assert place_of("↑", plot)[0] < place_of("→", plot)[0] < 39
+
+
+def test_last_turns_path_leaves_a_trail():
+    units = {"blue-1": aircraft()}
+    flight = Event(
+        kind="flight", impulse=1, unit="blue-1", path=[Waypoint(0, y, 100, 0) for y in (-300, -200)]
+    )
+    plain, trailed = (draw_radar(view_of(units, events=events), 40, 14) for events in ([], [flight]))
+    assert dots_in(trailed) == dots_in(plain) + 2
+
+
+@pytest.mark.parametrize(("columns", "rows", "zoom"), [(1, 1, 0), (42, 13, 0), (42, 13, 6), (120, 50, -3)])
+def test_a_crowded_plot_is_exactly_its_size(columns, rows, zoom):
+    lines = draw_radar(crowd(), columns, rows, zoom=zoom).plain.split("\n")
+    assert [cell_len(line) for line in lines] == [columns] * rows
+
+
+def test_contacts_are_given_from_the_nose_with_missiles_first():
+    units = {"blue-1": aircraft(facing=3), "red-1": aircraft("red", y_m=500.0, level=112)}
+    lines = draw_contacts(view_of(units, missiles={"m1": missile(x_m=-900.0)})).plain.split("\n")
+    assert lines[1].split() == ["*", "m1", "6h", "900m", "0"]
+    assert lines[2].split() == ["↑", "red-1", "9h", "500m", "+12", "50", "50"]
+
+
+def test_unspotted_enemies_are_counted():
+    assert draw_contacts(view_of({"blue-1": aircraft()})).plain == "1 enemy aircraft not yet spotted"
+
+
+def test_the_sheet_shows_stores_and_troubles():
+    me = aircraft(card="grav-fighter", hp=30, blacked_out=True, blackout_turns=4)
+    sheet = draw_sheet(view_of({"blue-1": me}, missiles={"m1": missile()}), "blue-1").plain
+    for words in ("30/80", "infrared 2", "flares 6", "MISSILE m1", "BLACKED OUT, turns left: 4"):
+        assert words in sheet
+
+
+def test_plain_text_has_no_control_characters():
+    assert draw_text(crowd()).replace("\n", "").isprintable()
+
+
+def test_a_spectator_who_sees_nothing_gets_an_empty_arena():
+    text = draw_text(view_of({}, seat=None, team=None, zone=None))
+    assert text.startswith("Test  turn 1/60\n")
+    assert "↑" not in text

@@ -1,0 +1,74 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from furball import Event, Result, Roll
+from furball.narration import describe_event, describe_result, describe_roll, is_routine
+
+DOCUMENTED_KINDS = re.findall(
+    r"^\| `([a-z-]+)` \| (?:unit|team)", (Path(__file__).parents[2] / "docs/events.md").read_text(), re.M
+)
+HIT = Roll(
+    dice="1d20",
+    value=14,
+    modifiers={"attack-bonus": 3, "linked-guns": 3},
+    at_least=15,
+    basis={"armour": 13, "speed": 2},
+    outcome="success",
+)
+
+
+def test_every_documented_kind_has_words_of_its_own():
+    assert len(DOCUMENTED_KINDS) > 40
+    for kind in DOCUMENTED_KINDS:
+        event = Event(kind=kind, impulse=1, unit="a-1", target="b-1", team="a", missile="m1", amount=2)
+        assert describe_event(event) != f"a-1: {kind}"
+
+
+def test_a_kind_from_a_later_version_is_named():
+    assert describe_event(Event(kind="hailstorm", impulse=1, unit="a-1")) == "a-1: hailstorm"
+
+
+def test_a_burst_explains_its_roll():
+    burst = Event(kind="burst", impulse=3, unit="blue-1", target="red-1", amount=240, crew_member=1, roll=HIT)
+    assert describe_event(burst) == "blue-1 fires at red-1 from 240 m (14 + 6 against AC 15: hit)"
+    assert describe_event(burst, itemised=True).endswith(
+        "(14 + 6 [attack bonus +3, linked guns +3] against AC 15 [armour +13, speed +2]: hit)"
+    )
+
+
+@pytest.mark.parametrize(
+    ("roll", "attack", "words"),
+    [
+        (
+            Roll(dice="1d20", value=20, modifiers={"range": -8}, at_least=15, outcome="success"),
+            True,
+            "20 − 8 against AC 15: natural 20, hit",
+        ),
+        (
+            Roll(dice="1d20", value=19, at_most=5, difficulty="formidable", second=9, outcome="catastrophe"),
+            False,
+            "19 on 1d20, needs 5 or less, formidable, then 9: catastrophe",
+        ),
+        (Roll(dice="2d6", value=7, modifiers={"linked-guns": 3}), False, "7 on 2d6 + 3"),
+    ],
+)
+def test_rolls_read_as_they_fell(roll, attack, words):
+    assert describe_roll(roll, attack=attack) == words
+
+
+def test_stress_is_worth_telling_only_when_it_costs_something():
+    assert is_routine(Event(kind="airframe-stress", impulse=11, unit="a-1", amount=0))
+    assert not is_routine(Event(kind="airframe-stress", impulse=11, unit="a-1", amount=1))
+
+
+def test_results_name_the_winner_and_the_way():
+    won = Result(winner="blue", reason="zone", turns=12)
+    drawn = Result(winner=None, reason="turn-limit", turns=1, scores={"blue": 100, "red": 100})
+    assert describe_result(won) == "Team blue wins by holding the zone after 12 turns"
+    assert describe_result(drawn) == "A draw at the turn limit after 1 turn: blue 100, red 100"
+
+
+def test_names_cannot_drive_the_terminal():
+    assert describe_event(Event(kind="stall", impulse=0, unit="\x1b[2J{x}\n")) == "�[2J{x}� stalls"
