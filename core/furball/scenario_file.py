@@ -28,7 +28,9 @@ def load_scenario(source: str | Path) -> Scenario:
     """Load a built-in scenario by name, or a TOML file by path."""
     path = DATA / "scenarios" / f"{source}.toml" if source in scenario_names() else Path(source)
     if not path.is_file():
-        raise ScenarioError(f"unknown scenario {str(source)!r}: give a TOML file or one of {', '.join(scenario_names())}")
+        raise ScenarioError(
+            f"unknown scenario {str(source)!r}: give a TOML file or one of {', '.join(scenario_names())}"
+        )
     try:
         return scenario_from_data(tomllib.loads(path.read_text("utf-8-sig")))
     except (OSError, ValueError) as error:

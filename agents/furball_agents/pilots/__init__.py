@@ -1,0 +1,42 @@
+"""Pilot specs: the one way that commands and environments name a pilot."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from furball import Pilot, PilotError
+from furball_agents.pilots.compiled import PursuitPilot, RandomPilot
+from furball_agents.pilots.python_file import load_python_pilot
+
+PilotFactory = Callable[[], Pilot]
+
+BUILTIN_PILOTS: dict[str, PilotFactory] = {"random": RandomPilot, "pursuit": PursuitPilot}
+DEFAULT_PILOT = "pursuit"
+
+
+def load_pilot(spec: str) -> PilotFactory:
+    """Something to call for each new pilot, from a built-in name or `file.py:Class`."""
+    spec = spec.strip()
+    if spec.lower() in BUILTIN_PILOTS:
+        return BUILTIN_PILOTS[spec.lower()]
+    if spec.endswith(".py"):
+        return load_python_pilot(Path(spec).expanduser(), "")
+    path, _, class_name = spec.rpartition(":")
+    if path.endswith(".py"):
+        return load_python_pilot(Path(path).expanduser(), class_name)
+    raise PilotError(f"unknown pilot {spec!r}: give file.py:Class or one of {', '.join(BUILTIN_PILOTS)}")
+
+
+def split_team(spec: str) -> list[str]:
+    """`A+B` as its specs. A plus sign inside the path of a file that exists is left alone."""
+    if "+" in spec and Path(spec.rpartition(":")[0] or spec).is_file():
+        return [spec]
+    return spec.split("+")
+
+
+def load_team(spec: str, seats: list[str]) -> dict[str, PilotFactory]:
+    """`A+B` names a team seat by seat; the last one named flies the seats left over."""
+    parts = split_team(spec)
+    if len(parts) > max(len(seats), 1):
+        raise PilotError(f"{spec!r} names {len(parts)} pilots for only {', '.join(seats) or 'no seats'}")
+    factories = [load_pilot(part) for part in parts]
+    return {seat: factories[min(place, len(factories) - 1)] for place, seat in enumerate(seats)}

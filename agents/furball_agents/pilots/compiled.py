@@ -1,0 +1,43 @@
+"""A compiled script as an ordinary pilot, which flies from a view."""
+
+from collections.abc import Callable
+from typing import Any
+
+from furball import Order, View
+from furball.bridge.orders import racks_of, read_order
+from furball.bridge.scratch import SCRATCH
+from furball.bridge.unview import ViewReader
+from furball_agents.scripted.pursuit import fly_pursuit
+from furball_agents.scripted.random import fly_random
+from furball_agents.scripted.scripts import Script
+
+
+class CompiledPilot:
+    """The same view and seed give the same order here as in a batch."""
+
+    instant = True  # quick enough to call on an event loop
+    script = Script.UNSCRIPTED
+    fly: Callable[[Any, int, int, Any], None]
+
+    def __init__(self) -> None:
+        self._seed = 0
+        self._reader: ViewReader | None = None
+
+    def start(self, seat: str, seed: int) -> None:
+        self._seed = seed
+
+    def order(self, view: View) -> Order:
+        if self._reader is None or not self._reader.fits(view):
+            self._reader = ViewReader(view)
+        roster, seen = self._reader.roster, self._reader.read(view)
+        seat = roster.seat_index(view.seat or "spectator")
+        type(self).fly(seen, seat, self._seed, SCRATCH.orders)
+        return read_order(SCRATCH.orders[seat], roster, racks_of(seen, seat, roster))
+
+
+class RandomPilot(CompiledPilot):
+    script, fly = Script.RANDOM, fly_random
+
+
+class PursuitPilot(CompiledPilot):
+    script, fly = Script.PURSUIT, fly_pursuit

@@ -1,0 +1,39 @@
+"""Scripted pilots by number, for compiled code that flies many seats."""
+
+from enum import IntEnum
+
+from furball.rules.censor import censor
+from furball.rules.codes import NONE
+from furball.rules.record import Array
+from furball.rules.state import Battle, Order
+from furball_agents.scripted.compiler import compiled
+from furball_agents.scripted.pursuit import fly_pursuit
+from furball_agents.scripted.random import fly_random
+
+
+class Script(IntEnum):
+    UNSCRIPTED = 0  # its order comes from outside
+    RANDOM = 1
+    PURSUIT = 2
+
+
+@compiled
+def fly_script(script: int, seen: Array[Battle], seat: int, seed: int, orders: Array[Order]) -> None:
+    if script == Script.RANDOM:
+        fly_random(seen, seat, seed, orders)
+    elif script == Script.PURSUIT:
+        fly_pursuit(seen, seat, seed, orders)
+
+
+@compiled
+def fly_scripted_seats(
+    battle: Battle, scripts: Array[int], seeds: Array[int], seen: Array[Battle], orders: Array[Order]
+) -> None:
+    """Write the order of each scripted seat that owes one. `seen` is an array of one scratch record."""
+    censored_for = NONE
+    for seat in range(battle.aircraft_count):
+        if scripts[seat] != Script.UNSCRIPTED and battle.awaiting >> seat & 1:
+            if battle.aircraft[seat].team != censored_for:
+                censored_for = battle.aircraft[seat].team
+                censor(seen[0], battle, censored_for)
+            fly_script(scripts[seat], seen, seat, seeds[seat], orders)

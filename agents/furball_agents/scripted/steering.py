@@ -1,0 +1,90 @@
+"""Airmanship that scripted pilots share: bearings, safe turns and legal legs."""
+
+from numpy import uint64
+
+from furball.limits import FACINGS, MAX_STEPS
+from furball.rules.dice import seed_dice
+from furball.rules.gees import blackout_faces, milligees
+from furball.rules.geometry import EAST_CM, NORTH_CM, square_root, squared
+from furball.rules.orders import blank_order
+from furball.rules.path import LEVELS_DOWN_PER_POINT, vertical_points
+from furball.rules.state import Aircraft, Battle, Order
+from furball_agents.scripted.compiler import compiled
+
+LOWEST_SAFE_LEVEL = 3
+
+
+@compiled
+def take_controls(seen: Battle, seat: int, seed: int, order: Order) -> Aircraft:
+    """The pilot's aircraft, with a blank order and with `turn.dice` set to the pilot's own whims."""
+    me = seen.aircraft[seat]
+    blank_order(order)
+    seed_dice(me.turn.dice, uint64(seed), seen.turn)
+    return me
+
+
+@compiled
+def distance_cm(me: Aircraft, x_cm: int, y_cm: int) -> int:
+    """Over the ground."""
+    return square_root(squared(x_cm - me.x_cm) + squared(y_cm - me.y_cm))
+
+
+@compiled
+def steps_toward(me: Aircraft, x_cm: int, y_cm: int) -> int:
+    """The turn, from -5 to 6, that points most nearly at a place."""
+    east_cm, north_cm = int(x_cm - me.x_cm), int(y_cm - me.y_cm)
+    best, best_ahead = 0, east_cm * EAST_CM[me.facing] + north_cm * NORTH_CM[me.facing]
+    for steps in range(1 - MAX_STEPS, MAX_STEPS + 1):
+        facing = (me.facing + steps) % FACINGS
+        ahead = east_cm * EAST_CM[facing] + north_cm * NORTH_CM[facing]
+        if ahead > best_ahead:
+            best, best_ahead = steps, ahead
+    return best
+
+
+@compiled
+def least_speed(me: Aircraft, steps: int) -> int:
+    """The fewest points that fly a turn without stalling."""
+    return (max(me.card.min_speed, steps) if me.card.min_speed > 0 else 0) + steps
+
+
+@compiled
+def sharpest_turn(me: Aircraft, steps: int, risk_faces: int) -> int:
+    """As much of a turn as can be flown while blacking out on at most `risk_faces` of a d20."""
+    size = abs(steps)
+    while size > 0:
+        speed = least_speed(me, size)
+        if speed <= me.points and blackout_faces(me, milligees(speed, size)) <= risk_faces:
+            break
+        size -= 1
+    return size if steps > 0 else -size
+
+
+@compiled
+def fastest_speed(me: Aircraft, steps: int) -> int:
+    """The most points at which a turn is no riskier than at its slowest."""
+    slow, fast = min(least_speed(me, steps), me.points), int(me.points)
+    risk_faces = blackout_faces(me, milligees(slow, steps))
+    while slow < fast:
+        middle = (slow + fast + 1) // 2
+        if blackout_faces(me, milligees(middle, steps)) <= risk_faces:
+            slow = middle
+        else:
+            fast = middle - 1
+    return slow
+
+
+@compiled
+def turn_then_fly(me: Aircraft, order: Order, steps: int, forward: int, level: int) -> None:
+    """Turn at once, then go `forward` toward `level`, as far as the turn's safe speed allows."""
+    size = abs(steps)
+    speed = fastest_speed(me, size)
+    least = min(least_speed(me, size), speed)
+    spare = speed - least
+    level = min(max(level, LOWEST_SAFE_LEVEL), me.card.ceiling)
+    climb = min(max(level - me.level, -LEVELS_DOWN_PER_POINT * spare), spare)
+    forward = min(max(forward, least - size), speed - size - vertical_points(climb))
+    turning, straight = order.legs[0], order.legs[1]
+    turning.forward, turning.turn = min(size, forward), steps
+    straight.forward, straight.climb = forward - turning.forward, climb
+    order.leg_count = 2

@@ -1,0 +1,1 @@
+"""Between plain data (scenarios, orders, views, events) and the rules core's records."""

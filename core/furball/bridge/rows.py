@@ -1,0 +1,58 @@
+"""Reading records fast. numpy takes a microsecond to find a field by name; `struct` reads them all in one."""
+
+import struct
+from collections import namedtuple
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from furball.rules.record import Record, dtype_of
+
+
+def _flatten(dtype: np.dtype[Any], prefix: str, start: int) -> Iterator[tuple[str, int, np.dtype[Any]]]:
+    for name, (field, offset, *_) in (dtype.fields or {}).items():
+        if field.fields:
+            yield from _flatten(field, f"{prefix}{name}_", start + offset)
+        elif not field.shape:
+            yield prefix + name, start + offset, field
+
+
+class Reader:
+    """Reads the single values of one record type as a named tuple; `card.hp` becomes `card_hp`.
+
+    Arrays inside the record are skipped, to be read with their own reader at `offset_of`.
+    """
+
+    def __init__(self, kind: type[Record], until: str | None = None) -> None:
+        self._dtype = dtype_of(kind)
+        self.size = self._dtype.itemsize
+        end = self.offset_of(until) if until else self.size
+        fields = [field for field in _flatten(self._dtype, "", 0) if field[1] < end]
+        layout, position = "=", 0
+        for _, offset, dtype in fields:
+            layout += f"{offset - position}x" + ("Q" if dtype == np.uint64 else dtype.char)
+            position = offset + dtype.itemsize
+        self._unpack = struct.Struct(layout).unpack_from
+        self._row = namedtuple("Row", [name for name, _, _ in fields])  # type: ignore[misc]
+
+    def offset_of(self, *path: str) -> int:
+        dtype, offset = self._dtype, 0
+        for name in path:
+            dtype, inner = (dtype.fields or {})[name][:2]
+            offset += inner
+        return offset
+
+    def read(self, buffer: bytes | memoryview, offset: int = 0) -> Any:
+        return tuple.__new__(self._row, self._unpack(buffer, offset))
+
+    def read_array(self, buffer: bytes | memoryview, offset: int, count: int) -> list[Any]:
+        row, unpack = self._row, self._unpack
+        return [
+            tuple.__new__(row, unpack(buffer, at))
+            for at in range(offset, offset + count * self.size, self.size)
+        ]
+
+
+def memory_of(records: Any) -> memoryview:
+    return memoryview(records.view(np.uint8))

@@ -1,0 +1,196 @@
+"""One match, played turn by turn from Python."""
+
+import copy
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from furball.bridge import events, views
+from furball.bridge.opening import load_opening
+from furball.bridge.orders import order_row, racks_of, refusal
+from furball.bridge.outcomes import read_preview, read_result
+from furball.bridge.roster import Roster
+from furball.bridge.rows import memory_of
+from furball.bridge.scratch import NO_LOG, SCRATCH
+from furball.bridge.unview import ViewReader
+from furball.errors import IllegalOrder, MatchOver, ScenarioError, UnknownSeat
+from furball.order import Leg, Order, Preview
+from furball.result import Result
+from furball.rules import entries, state
+from furball.rules.record import dtype_of, new_records
+from furball.rules.turn import resolve_turn
+from furball.scenario import Scenario
+from furball.secret import SECRET_BYTES, secret_from_seed
+from furball.view import View
+
+
+class Game:
+    """The same scenario, seed and orders give the same match on every machine.
+
+    With neither `seed` nor `secret`, the dice cannot be guessed.
+    """
+
+    def __init__(self, scenario: Scenario, seed: int | None = None, *, secret: bytes | None = None) -> None:
+        checked, roster, opening = load_opening(scenario)
+        secret = secret_from_seed(seed) if secret is None else secret
+        battles = new_records(state.Battle, 1)
+        entries.start_first(battles, opening, secret_records(secret), SCRATCH.log)
+        self._adopt(checked, roster, battles, secret)
+        self._note_turn(events.copy_log(SCRATCH.log_memory, self._memory))
+
+    @classmethod
+    def from_view(cls, view: View, seed: int | None = None) -> "Game":
+        """A game to play forward from what one seat knows, with dice of its own.
+
+        Unspotted units take no part, and enemies are taken to be unwounded and fully armed.
+        """
+        reader, secret = ViewReader(view), secret_from_seed(seed)
+        battles = reader.read(view)
+        battles["secret"] = secret_records(secret)
+        game = cls.__new__(cls)
+        game._adopt(None, reader.roster, battles, secret)
+        game._note_turn(b"")
+        return game
+
+    def _adopt(self, scenario: Scenario | None, roster: Roster, battles: Any, secret: bytes) -> None:
+        self._scenario, self._roster, self._battles, self._secret = scenario, roster, battles, secret
+        self._memory = memory_of(battles)
+
+    def _note_turn(self, log: bytes) -> None:
+        self._log = log
+        self._heard: list[tuple[int, views.Data]] | None = None
+        self._header = views.BATTLE.read(self._memory)
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self._scenario, self._roster, bytes(self._memory), self._secret, self._log
+
+    def __setstate__(self, saved: tuple[Any, ...]) -> None:
+        scenario, roster, memory, secret, log = saved
+        self._adopt(scenario, roster, np.frombuffer(bytearray(memory), dtype_of(state.Battle)), secret)
+        self._note_turn(log)
+
+    def copy(self) -> "Game":
+        """An independent game, with the same dice to come."""
+        return copy.copy(self)
+
+    @property
+    def scenario(self) -> Scenario:
+        if self._scenario is None:
+            raise ScenarioError("a game made from a view does not know its scenario")
+        return self._scenario
+
+    @property
+    def secret(self) -> bytes:
+        """Whoever has this knows the dice to come."""
+        return self._secret
+
+    @property
+    def seats(self) -> list[str]:
+        return list(self._roster.seats)
+
+    @property
+    def teams(self) -> list[str]:
+        return list(self._roster.teams)
+
+    @property
+    def turn(self) -> int:
+        """The turn now open for orders, from 1."""
+        return int(self._header.turn)
+
+    @property
+    def awaiting(self) -> list[str]:
+        """The seats that owe an order. It can be empty while the match goes on: then `step({})`."""
+        return self._roster.seats_in(self._header.awaiting)
+
+    @property
+    def result(self) -> Result | None:
+        return read_result(self._memory, self._roster) if self._header.reason else None
+
+    def team_of(self, seat: str) -> str:
+        self._roster.seat_index(seat)
+        return self._roster.team_of[seat]
+
+    def pilot_seed(self, seat: str) -> int:
+        """A seed for that seat's pilot, which tells it nothing of the dice."""
+        return int(entries.pilot_seed_of(self._battles, self._roster.seat_index(seat)))
+
+    def check(self, seat: str, order: Order) -> None:
+        """Raise IllegalOrder, naming the rule, unless the seat may give this order."""
+        self._check_open()
+        index = self._roster.seat_index(seat)
+        if not isinstance(order, Order):
+            raise IllegalOrder(f"{seat}: expected an Order, got {type(order).__name__}")
+        order, orders = Order.from_data(order.to_data()), SCRATCH.orders
+        racks = racks_of(self._battles, index, self._roster) if order.missile is not None else ()
+        orders[index] = order_row(order, self._roster, racks)
+        fault, ordered, allowed = entries.check_seat(self._battles, index, orders)
+        if fault:
+            raise refusal(seat, order, fault, ordered, allowed)
+
+    def preview(self, seat: str, order: Order) -> Preview:
+        """What the order would come to. Changes nothing."""
+        self.check(seat, order)
+        index = self._roster.seat_index(seat)
+        self._censor(self.team_of(seat))
+        entries.forecast_seat(SCRATCH.seen, index, SCRATCH.orders, SCRATCH.forecasts, NO_LOG)
+        return read_preview(SCRATCH.forecasts, SCRATCH.seen_memory, index)
+
+    def step(self, orders: Mapping[str, Order]) -> None:
+        """Play a turn. An order for a seat that owes none is ignored. After an error nothing has changed."""
+        self._check_open()
+        for seat, order in orders.items():
+            self.check(seat, order)  # which leaves its record in SCRATCH.orders
+        if missing := [seat for seat in self.awaiting if seat not in orders]:
+            raise IllegalOrder(f"no order for {', '.join(missing)} (rule 10.1)", "10.1")
+        resolve_turn(self._battles, 0, SCRATCH.orders, SCRATCH.log)
+        self._note_turn(events.copy_log(SCRATCH.log_memory, self._memory))
+
+    def view(self, seat: str | None) -> View:
+        """What that seat's team may know. None gives a spectator's view: what every team can see."""
+        if seat is None:
+            return View.from_data(self.view_data(None), self.event_data(None))
+        team = self.team_of(seat)
+        return View.from_data(self.view_data(team) | {"seat": seat}, self.event_data(team))
+
+    def view_data(self, team: str | None) -> views.Data:
+        """A team's view as it travels. Its unchanging parts are shared between calls: do not edit them."""
+        self._censor(team)
+        return views.view_data(SCRATCH.seen_memory, self._roster, team)
+
+    def event_data(self, team: str | None) -> list[views.Data]:
+        """The events of the last turn that a team heard, as they travel. Do not edit them."""
+        needed = (1 << len(self._roster.teams)) - 1 if team is None else 1 << self._roster.team_index(team)
+        return [event for audience, event in self.heard_events() if audience & needed == needed]
+
+    def heard_events(self) -> list[tuple[int, views.Data]]:
+        """Every event of the last turn once, with its audience: bit n is set for `teams[n]`."""
+        if self._heard is None:
+            self._heard = events.heard_events(self._log, self._memory, self._roster)
+        return self._heard
+
+    def _censor(self, team: str | None) -> None:
+        entries.censor_first(SCRATCH.seen, self._battles, self._roster.team_index(team))
+
+    def _check_open(self) -> None:
+        if self._header.reason:
+            raise MatchOver(f"the match ended after turn {self.turn - 1}")
+
+
+def secret_records(secrets: bytes) -> Any:
+    """One record for each 16 bytes."""
+    if not secrets or len(secrets) % SECRET_BYTES:
+        raise ValueError(f"a secret is {SECRET_BYTES} bytes, not {len(secrets)}")
+    return np.frombuffer(secrets, "<u8").astype(np.uint64).view(dtype_of(state.Secret))
+
+
+def preview(view: View, order: Order) -> Preview:
+    """What an order would come to for the view's own seat."""
+    if view.seat is None:
+        raise UnknownSeat("a spectator's view has no aircraft to preview an order for")
+    return Game.from_view(view, seed=0).preview(view.seat, order)
+
+
+def straight_on(view: View) -> Order:
+    """An order that is always legal: straight ahead, as slowly as it can, without firing."""
+    return Order(legs=[Leg(forward=min(view.me.min_speed, view.me.points))], bursts=0)

@@ -1,0 +1,45 @@
+"""Rules 6.4 and 6.5: how hard an aircraft is to hit."""
+
+from furball.rules.codes import Source
+from furball.rules.compiler import compiled
+from furball.rules.rolls import add_basis, dexterity_modifier
+from furball.rules.state import Aircraft, Battle, Roll, Unit
+
+MILLI_MPH_PER_POINT = 4_474
+MPH_PER_SPEED_BONUS = 50
+MPH_PER_OPTIONAL_BONUS = 25
+DEFENSIVE_BONUS = 4
+
+
+@compiled
+def mph(speed: int) -> int:
+    """Rule 1.1."""
+    return (speed * MILLI_MPH_PER_POINT + 500) // 1_000
+
+
+@compiled
+def capped_mph(aircraft: Aircraft) -> int:
+    return mph(min(aircraft.speed, aircraft.top_speed))
+
+
+@compiled
+def speed_bonus(aircraft: Aircraft) -> int:
+    return max(capped_mph(aircraft) // MPH_PER_SPEED_BONUS - 1, 0)
+
+
+@compiled
+def speed_advantage(battle: Battle, target: Aircraft, attacker: Aircraft) -> int:
+    if battle.terms.armour_per_25_mph:
+        return max((capped_mph(target) - capped_mph(attacker)) // MPH_PER_OPTIONAL_BONUS, 0)
+    return max(speed_bonus(target) - speed_bonus(attacker), 0)
+
+
+@compiled
+def add_armour(roll: Roll, target: Aircraft, attacker: Unit, for_speed: int) -> None:
+    """Only a pilot in control, who had spotted the attacker, can dodge. Clumsiness counts regardless."""
+    dodges = target.turn.was_in_control and attacker.seen_before >> target.team & 1 == 1
+    dexterity = dexterity_modifier(target)
+    add_basis(roll, Source.ARMOUR, target.card.armour_class)
+    add_basis(roll, Source.DEXTERITY, dexterity if dodges else min(dexterity, 0))
+    add_basis(roll, Source.SPEED, for_speed)
+    add_basis(roll, Source.DEFENSIVE, DEFENSIVE_BONUS if dodges and target.defensive else 0)

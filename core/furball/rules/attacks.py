@@ -1,0 +1,103 @@
+"""Rule 5.3: one impulse's attacks, from the highest initiative down.
+
+All who share an initiative choose their targets before any of them fires.
+"""
+
+from furball.rules.codes import FIXED_BATTERY, NONE, Exposure
+from furball.rules.compiler import compiled
+from furball.rules.condition import in_control
+from furball.rules.damage import brace, settle_damage
+from furball.rules.ground import (
+    GROUND_INITIATIVE,
+    fire_from_ground,
+    ground_target,
+    strafe,
+    strafing_batteries,
+)
+from furball.rules.guns import fire_burst, gun_target
+from furball.rules.missiles import launch, missile_target
+from furball.rules.spotting import reveal
+from furball.rules.state import Aircraft, Battle, EventLog
+
+ABOVE_ALL, BELOW_ALL = 1_000, -1_000  # initiatives
+
+
+@compiled
+def next_initiative(battle: Battle, below: int) -> int:
+    highest = GROUND_INITIATIVE if battle.ground_count > 0 and below > GROUND_INITIATIVE else BELOW_ALL
+    for index in range(battle.aircraft_count):
+        initiative = battle.aircraft[index].turn.initiative
+        if highest < initiative < below:
+            highest = initiative
+    return highest
+
+
+@compiled
+def take_aim(battle: Battle, aircraft: Aircraft) -> bool:
+    """Choose this impulse's attacks, and say whether there are any."""
+    turn = aircraft.turn
+    runs_in = turn.order.strafe != NONE
+    turn.launch_target = missile_target(battle, aircraft) if turn.order.rack != NONE else NONE
+    turn.strafing_batteries = strafing_batteries(aircraft, battle.ground[turn.order.strafe]) if runs_in else 0
+    attacks = turn.launch_target != NONE or turn.strafing_batteries != 0
+    for index in range(aircraft.card.battery_count):
+        battery = turn.batteries[index]
+        # The fixed guns save their bursts for a strafing run; gunners do not.
+        held = (runs_in and index == FIXED_BATTERY) or turn.strafing_batteries >> index & 1 == 1
+        battery.target = NONE if held or battery.reach_cm == NONE else gun_target(battle, aircraft, index)
+        attacks = attacks or battery.target != NONE
+    return attacks
+
+
+@compiled
+def choose_attacks(battle: Battle, initiative: int) -> int:
+    """A bit, by unit number, for each unit that attacks."""
+    attackers = 0
+    for index in range(battle.aircraft_count):
+        aircraft = battle.aircraft[index]
+        if aircraft.turn.initiative == initiative and in_control(aircraft) and take_aim(battle, aircraft):
+            attackers |= 1 << index
+    if initiative == GROUND_INITIATIVE:
+        for index in range(battle.ground_count):
+            unit = battle.ground[index]
+            unit.turn.target = ground_target(battle, unit)
+            if unit.turn.target != NONE:
+                attackers |= 1 << int(unit.number)
+    return attackers
+
+
+@compiled
+def attack(battle: Battle, aircraft: Aircraft, log: EventLog) -> None:
+    if aircraft.turn.launch_target != NONE:
+        launch(battle, aircraft, log)
+    if aircraft.turn.strafing_batteries != 0:
+        strafe(battle, aircraft, log)
+    for battery in range(aircraft.card.battery_count):
+        target = aircraft.turn.batteries[battery].target
+        if target != NONE:
+            fire_burst(battle, aircraft, battery, battle.aircraft[target], log)
+
+
+@compiled
+def attack_together(battle: Battle, attackers: int, log: EventLog) -> None:
+    brace(battle)
+    for index in range(battle.aircraft_count):
+        if attackers >> index & 1:
+            reveal(battle, battle.aircraft[index], Exposure.ATTACK, log)
+            attack(battle, battle.aircraft[index], log)
+    for index in range(battle.ground_count):
+        unit = battle.ground[index]
+        if attackers >> int(unit.number) & 1:
+            reveal(battle, unit, Exposure.ATTACK, log)
+            fire_from_ground(battle, unit, battle.aircraft[unit.turn.target], log)
+    settle_damage(battle, log)
+
+
+@compiled
+def resolve_attacks(battle: Battle, log: EventLog) -> None:
+    initiative = next_initiative(battle, ABOVE_ALL)
+    while initiative != BELOW_ALL:
+        attackers = choose_attacks(battle, initiative)
+        if attackers != 0:
+            attack_together(battle, attackers, log)
+        initiative = next_initiative(battle, initiative)

@@ -1,0 +1,97 @@
+"""Rule 10.5: the one place where facts are hidden. Views, observations and built-in pilots all start here.
+
+A censored record is a playable battle: what is hidden is replaced by a plain guess.
+"""
+
+from furball.rules.codes import ALL_TEAMS, NONE, Loss
+from furball.rules.compiler import compiled
+from furball.rules.condition import is_falling
+from furball.rules.record import clear_record, copy_record
+from furball.rules.setup import copy_battle
+from furball.rules.state import Aircraft, Battle, Team, Unit
+
+GUESSED_TURNS = 3  # left of a blackout or a fall
+
+
+@compiled
+def witnesses(battle: Battle, team: int) -> int:
+    """The teams that must all see a thing for it to be shown. A spectator is team NONE."""
+    return (1 << battle.team_count) - 1 if team == NONE else 1 << team
+
+
+@compiled
+def hide_unit(unit: Unit, team: Team) -> None:
+    """Leave only what the scenario tells everyone. It is taken to be an objective if its team has any."""
+    number, team_index = unit.number, unit.team
+    clear_record(unit)
+    unit.number, unit.team, unit.lost, unit.objective = number, team_index, Loss.UNSEEN, team.has_objective
+
+
+@compiled
+def guess_secrets(aircraft: Aircraft) -> None:
+    for index in range(aircraft.card.gun_group_count):
+        aircraft.guns[index].rounds = aircraft.guns[index].full_rounds
+    for index in range(aircraft.card.rack_count):
+        aircraft.racks[index].count = aircraft.racks[index].full_count
+    for index in range(aircraft.card.crew_count):
+        aircraft.crew[index].hp, aircraft.crew[index].aboard = aircraft.crew_card.hp, True
+    aircraft.flares, aircraft.recovery_penalty = aircraft.card.flares, 0
+    aircraft.blackout_turns = GUESSED_TURNS if aircraft.blackout_turns > 0 else 0
+    aircraft.fall_turns = GUESSED_TURNS if is_falling(aircraft) else 0
+
+
+@compiled
+def hide_aircraft(battle: Battle, team: int, needed: int) -> None:
+    for index in range(battle.aircraft_count):
+        aircraft = battle.aircraft[index]
+        if aircraft.seen_by & needed != needed:
+            hide_unit(aircraft, battle.teams[aircraft.team])
+            aircraft.edge_over = NONE
+            battle.awaiting &= ~(1 << index)
+            continue
+        # Who else has spotted it is not known, so everyone is taken to have.
+        aircraft.seen_by = aircraft.seen_before = ALL_TEAMS
+        clear_record(aircraft.turn)
+        if aircraft.team != team:
+            guess_secrets(aircraft)
+    for index in range(battle.aircraft_count):
+        aircraft = battle.aircraft[index]
+        if aircraft.edge_over != NONE and battle.aircraft[aircraft.edge_over].lost == Loss.UNSEEN:
+            aircraft.edge_over = NONE
+
+
+@compiled
+def hide_ground(battle: Battle, needed: int) -> None:
+    for index in range(battle.ground_count):
+        unit = battle.ground[index]
+        if unit.seen_by & needed != needed:
+            hide_unit(unit, battle.teams[unit.team])
+        else:
+            unit.seen_by = unit.seen_before = ALL_TEAMS
+            clear_record(unit.turn)
+
+
+@compiled
+def hide_missiles(battle: Battle) -> None:
+    """A missile is seen with its target, which it would otherwise point to."""
+    kept = 0
+    for index in range(battle.missile_count):
+        if battle.aircraft[battle.missiles[index].target].lost != Loss.UNSEEN:
+            if kept != index:
+                copy_record(battle.missiles[kept], battle.missiles[index])
+            kept += 1
+    battle.missile_count = kept
+
+
+@compiled
+def censor(seen: Battle, battle: Battle, team: int) -> None:
+    """Make `seen` the battle as `team` knows it."""
+    copy_battle(seen, battle)
+    clear_record(seen.secret)
+    seen.terms.jitter_cm = 0
+    for index in range(seen.team_count):
+        clear_record(seen.teams[index].dice)
+        seen.teams[index].score = 0  # it counts unspotted aircraft
+    hide_aircraft(seen, team, witnesses(seen, team))
+    hide_ground(seen, witnesses(seen, team))
+    hide_missiles(seen)

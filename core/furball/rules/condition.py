@@ -1,0 +1,49 @@
+"""Questions about a unit's condition that many chapters ask."""
+
+from furball.rules.codes import Flight, Loss
+from furball.rules.compiler import compiled
+from furball.rules.state import Aircraft, Unit
+
+
+@compiled
+def in_play(unit: Unit) -> bool:
+    return unit.lost == Loss.NOT_LOST
+
+
+@compiled
+def is_spotted_enemy(team: int, unit: Unit) -> bool:
+    """Rule 5.1: only these can be named, attacked or contested."""
+    return unit.team != team and in_play(unit) and unit.seen_by >> team & 1 == 1
+
+
+@compiled
+def can_be_flown(aircraft: Aircraft) -> bool:
+    """Rule 3.6, between turns."""
+    return in_play(aircraft) and not (
+        aircraft.stalled or aircraft.engine_stalled or aircraft.blackout_turns > 0
+    )
+
+
+@compiled
+def in_control(aircraft: Aircraft) -> bool:
+    """Rules 3.6 and 10.6, during a turn: one that began it out of control stays so to its end."""
+    return aircraft.turn.flight == Flight.ORDERED and can_be_flown(aircraft)
+
+
+@compiled
+def is_falling(aircraft: Aircraft) -> bool:
+    return aircraft.airborne and (aircraft.engine_stalled or not in_play(aircraft))
+
+
+@compiled
+def pilot_is_conscious(aircraft: Aircraft) -> bool:
+    """During a turn."""
+    return aircraft.blackout_turns == 0 and not aircraft.turn.began_blacked_out
+
+
+@compiled
+def needs_order(aircraft: Aircraft) -> bool:
+    """Rule 10.1: with a stalled engine, a conscious pilot still chooses whether to bail out."""
+    if in_play(aircraft) and aircraft.engine_stalled:
+        return aircraft.blackout_turns == 0
+    return can_be_flown(aircraft)

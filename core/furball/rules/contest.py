@@ -1,0 +1,76 @@
+"""Rules 5.2 and 5.3: the maneuver contest, and initiative."""
+
+from furball.limits import CM_PER_M
+from furball.rules.codes import NONE, EventKind, Source
+from furball.rules.compiler import compiled
+from furball.rules.condition import in_control, is_spotted_enemy
+from furball.rules.geometry import range_cm
+from furball.rules.log import aimed_at, report, report_roll
+from furball.rules.rolls import (
+    add_basis,
+    add_modifier,
+    dexterity_modifier,
+    half_hp_modifier,
+    passes_check,
+    roll_dexterity,
+    roll_dice,
+    total,
+)
+from furball.rules.state import Aircraft, Battle, EventLog, Unit
+
+CONTEST_RANGE_CM = 1_000 * CM_PER_M
+EDGE_BONUS = 4
+
+
+@compiled
+def nearest_enemy(battle: Battle, unit: Unit, within_cm: int) -> int:
+    """The nearest spotted enemy aircraft, or NONE."""
+    nearest, nearest_cm = NONE, within_cm + 1
+    for index in range(battle.aircraft_count):
+        enemy = battle.aircraft[index]
+        if is_spotted_enemy(unit.team, enemy):
+            distance_cm = range_cm(unit, enemy)
+            if distance_cm < nearest_cm:
+                nearest, nearest_cm = index, distance_cm
+    return nearest
+
+
+@compiled
+def roll_contest(battle: Battle, aircraft: Aircraft, log: EventLog) -> None:
+    """It rolls even with no rival, since it may be the rival of an enemy that it has not spotted."""
+    roll = roll_dexterity(battle, aircraft, aircraft.turn.dice)
+    add_basis(roll, Source.PILOT_BONUS, aircraft.crew_card.pilot_bonus)
+    add_basis(roll, Source.HALF_HP, half_hp_modifier(aircraft))
+    if passes_check(roll):
+        aircraft.turn.contest_roll = roll.value
+    aircraft.edge_over = nearest_enemy(battle, aircraft, CONTEST_RANGE_CM)
+    if aircraft.edge_over != NONE:
+        aimed_at(report_roll(battle, log, EventKind.CONTEST, aircraft), battle.aircraft[aircraft.edge_over])
+
+
+@compiled
+def contest_maneuvers(battle: Battle, log: EventLog) -> None:
+    """Each pilot claims the edge over its rival, and keeps it only with the better roll."""
+    for index in range(battle.aircraft_count):
+        aircraft = battle.aircraft[index]
+        aircraft.turn.contest_roll, aircraft.edge_over = 0, NONE
+        if in_control(aircraft):
+            roll_contest(battle, aircraft, log)
+    for index in range(battle.aircraft_count):
+        aircraft = battle.aircraft[index]
+        if aircraft.edge_over != NONE:
+            rival = battle.aircraft[aircraft.edge_over]
+            if aircraft.turn.contest_roll > rival.turn.contest_roll:
+                aimed_at(report(battle, log, EventKind.EDGE, aircraft), rival)
+            else:
+                aircraft.edge_over = NONE
+
+
+@compiled
+def roll_initiative(battle: Battle, aircraft: Aircraft, log: EventLog) -> None:
+    roll = roll_dice(battle, aircraft.turn.dice, 1, 6)
+    add_modifier(roll, Source.DEXTERITY, dexterity_modifier(aircraft))
+    add_modifier(roll, Source.PILOT_BONUS, aircraft.crew_card.pilot_bonus)
+    add_modifier(roll, Source.EDGE, EDGE_BONUS if aircraft.edge_over != NONE else 0)
+    aircraft.turn.initiative = total(roll)
+    report_roll(battle, log, EventKind.INITIATIVE, aircraft)

@@ -1,0 +1,79 @@
+"""Ranges and arcs in whole centimetres. Sums are widened first: uncompiled, fields multiply in 32 bits."""
+
+import math
+
+from furball import limits
+from furball.limits import CM_PER_LEVEL, FACINGS
+from furball.rules.compiler import compiled
+from furball.rules.record import table
+from furball.rules.state import Battle, Unit
+
+EAST_CM = table(*limits.EAST_CM)
+NORTH_CM = table(*limits.NORTH_CM)
+
+# Tangents in thousandths, rounded up so that neighbouring clock hours leave no gap.
+TAN_15 = 268
+TAN_30 = 578
+TAN_SCALE = 1_000
+
+
+@compiled
+def square_root(value: int) -> int:
+    """Rounded down. Exact on every machine below 2**52, which the scenario limits ensure."""
+    return int(math.sqrt(value))
+
+
+@compiled
+def squared(length: int) -> int:
+    return int(length) * int(length)
+
+
+@compiled
+def range_cm(unit: Unit, other: Unit) -> int:
+    """Rule 6.1: horizontal distance plus the difference in altitude."""
+    horizontal_cm = square_root(squared(other.x_cm - unit.x_cm) + squared(other.y_cm - unit.y_cm))
+    return horizontal_cm + abs(int(other.level - unit.level)) * CM_PER_LEVEL
+
+
+@compiled
+def ahead_and_right(unit: Unit, facing: int, other: Unit) -> tuple[int, int]:
+    """Where `other` lies from `unit` along and across a facing, in thousandths of a centimetre."""
+    east_cm, north_cm = int(other.x_cm - unit.x_cm), int(other.y_cm - unit.y_cm)
+    return (
+        east_cm * EAST_CM[facing] + north_cm * NORTH_CM[facing],
+        east_cm * NORTH_CM[facing] - north_cm * EAST_CM[facing],
+    )
+
+
+@compiled
+def in_cone(unit: Unit, facing: int, other: Unit, tangent: int) -> bool:
+    """A unit straight above or below is in every cone."""
+    ahead, right = ahead_and_right(unit, facing, other)
+    return abs(right) * TAN_SCALE <= ahead * tangent
+
+
+@compiled
+def in_rear_half(unit: Unit, facing: int, other: Unit) -> bool:
+    ahead, _ = ahead_and_right(unit, facing, other)
+    return ahead < 0
+
+
+@compiled
+def in_arc(unit: Unit, facing: int, hours: int, other: Unit) -> bool:
+    for hour in range(FACINGS):
+        if hours >> hour & 1 and in_cone(unit, (facing + hour) % FACINGS, other, TAN_15):
+            return True
+    return False
+
+
+@compiled
+def inside_zone(battle: Battle, unit: Unit) -> bool:
+    zone = battle.terms.zone
+    if zone.radius_cm == 0 or not zone.floor <= unit.level <= zone.ceiling:
+        return False
+    return squared(unit.x_cm - zone.x_cm) + squared(unit.y_cm - zone.y_cm) <= squared(zone.radius_cm)
+
+
+@compiled
+def outside_arena(battle: Battle, unit: Unit) -> bool:
+    return squared(unit.x_cm) + squared(unit.y_cm) > squared(battle.terms.arena_radius_cm)

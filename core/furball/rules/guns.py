@@ -1,0 +1,144 @@
+"""Chapter 6: batteries, their targets, and bursts."""
+
+from furball.limits import CM_PER_M
+from furball.rules.armour import add_armour, speed_advantage
+from furball.rules.codes import FIXED_BATTERY, NONE, Calibre, EventKind, Location, Pitch, Source
+from furball.rules.compiler import compiled
+from furball.rules.condition import is_spotted_enemy
+from furball.rules.contest import EDGE_BONUS
+from furball.rules.damage import hit_aircraft
+from furball.rules.geometry import TAN_15, in_arc, in_cone, range_cm
+from furball.rules.log import aimed_at, report_roll
+from furball.rules.record import table
+from furball.rules.rolls import (
+    D20,
+    add_modifier,
+    conclude,
+    dexterity_modifier,
+    reaches,
+    roll_dice,
+    strain_modifier,
+)
+from furball.rules.state import Aircraft, Battle, Dice, EventLog, Roll, Unit
+
+# For each calibre.
+DAMAGE_DICE = table(1, 2, 2, 4)
+DAMAGE_SIDES = table(8, 6, 8, 6)
+INCREMENT_M = table(100, 150, 150, 120)
+
+MAX_INCREMENTS = 5
+INCREMENT_PENALTY = 2
+UNTRAINED_PENALTY = 4
+AIM_PENALTY = 6
+ROUNDS_PER_BURST = 10
+
+
+@compiled
+def linked_guns(aircraft: Aircraft, batteries: int) -> tuple[int, int]:
+    """Rule 6.6: the number and largest calibre of loaded guns in `batteries` (a bit for each)."""
+    guns, calibre = 0, Calibre.RIFLE.value
+    for index in range(aircraft.card.gun_group_count):
+        group = aircraft.guns[index]
+        if batteries >> group.battery & 1 and group.rounds >= ROUNDS_PER_BURST:
+            guns, calibre = guns + group.count, max(calibre, group.calibre)
+    return guns, calibre
+
+
+@compiled
+def longest_range_cm(calibre: int) -> int:
+    return MAX_INCREMENTS * INCREMENT_M[calibre] * CM_PER_M
+
+
+@compiled
+def ready_battery(aircraft: Aircraft, battery: int, bursts: int) -> None:
+    guns, calibre = linked_guns(aircraft, 1 << battery)
+    reach_cm = min(longest_range_cm(calibre), aircraft.turn.order.open_fire_cm)
+    aircraft.turn.batteries[battery].bursts_left = bursts
+    aircraft.turn.batteries[battery].reach_cm = reach_cm if guns > 0 and bursts > 0 else NONE
+
+
+@compiled
+def spend_burst(aircraft: Aircraft, battery: int) -> None:
+    for index in range(aircraft.card.gun_group_count):
+        group = aircraft.guns[index]
+        if group.battery == battery and group.rounds >= ROUNDS_PER_BURST:
+            group.rounds -= ROUNDS_PER_BURST
+    ready_battery(aircraft, battery, aircraft.turn.batteries[battery].bursts_left - 1)
+
+
+@compiled
+def bears_on(aircraft: Aircraft, battery: int, target: Unit) -> bool:
+    """Rule 6.1, but for range."""
+    if battery != FIXED_BATTERY:
+        manned = aircraft.crew[battery].hp > 0
+        return manned and in_arc(aircraft, aircraft.facing, aircraft.arcs[battery], target)
+    if target.level > aircraft.level and aircraft.pitch != Pitch.CLIMBING:
+        return False
+    if target.level < aircraft.level and aircraft.pitch != Pitch.DIVING:
+        return False
+    return in_cone(aircraft, aircraft.facing, target, TAN_15)
+
+
+@compiled
+def gun_target(battle: Battle, aircraft: Aircraft, battery: int) -> int:
+    """Rule 6.2: the preferred target if it can, else the nearest enemy it can, else NONE."""
+    reach_cm = aircraft.turn.batteries[battery].reach_cm
+    nearest, nearest_cm = NONE, reach_cm + 1
+    for index in range(battle.aircraft_count):
+        enemy = battle.aircraft[index]
+        if is_spotted_enemy(aircraft.team, enemy) and bears_on(aircraft, battery, enemy):
+            distance_cm = range_cm(aircraft, enemy)
+            if index == aircraft.turn.order.target and distance_cm <= reach_cm:
+                return index
+            if distance_cm < nearest_cm:
+                nearest, nearest_cm = index, distance_cm
+    return nearest
+
+
+@compiled
+def add_guns(roll: Roll, guns: int, calibre: int, distance_cm: int) -> None:
+    """Extra guns add to damage and to hit in turn, damage first."""
+    increments_after_first = max(distance_cm - 1, 0) // (INCREMENT_M[calibre] * CM_PER_M)
+    add_modifier(roll, Source.LINKED_GUNS, (guns - 1) // 2)
+    add_modifier(roll, Source.RANGE, -INCREMENT_PENALTY * increments_after_first)
+
+
+@compiled
+def add_gunner(roll: Roll, aircraft: Aircraft, fixed: bool) -> None:
+    untrained = fixed and not aircraft.crew_card.pilot_class
+    add_modifier(roll, Source.ATTACK_BONUS, aircraft.crew_card.attack_bonus)
+    add_modifier(roll, Source.DEXTERITY, dexterity_modifier(aircraft))
+    add_modifier(roll, Source.STRAIN, strain_modifier(aircraft))
+    add_modifier(roll, Source.UNTRAINED, -UNTRAINED_PENALTY if untrained else 0)
+
+
+@compiled
+def hits(roll: Roll) -> bool:
+    """Rule 6.3: 20 always hits, and 1 always misses."""
+    return conclude(roll, (reaches(roll, roll.basis) or roll.value == D20) and roll.value != 1)
+
+
+@compiled
+def roll_gun_damage(battle: Battle, dice: Dice, guns: int, calibre: int) -> None:
+    roll = roll_dice(battle, dice, DAMAGE_DICE[calibre], DAMAGE_SIDES[calibre])
+    add_modifier(roll, Source.LINKED_GUNS, guns // 2)
+
+
+@compiled
+def fire_burst(battle: Battle, aircraft: Aircraft, battery: int, target: Aircraft, log: EventLog) -> None:
+    guns, calibre = linked_guns(aircraft, 1 << battery)
+    distance_cm, aim = range_cm(aircraft, target), aircraft.turn.order.aim
+    spend_burst(aircraft, battery)
+    roll = roll_dice(battle, aircraft.turn.dice, 1, D20)
+    add_gunner(roll, aircraft, battery == FIXED_BATTERY)
+    add_guns(roll, guns, calibre, distance_cm)
+    add_modifier(roll, Source.EDGE, EDGE_BONUS if aircraft.edge_over == target.number else 0)
+    add_modifier(roll, Source.AIM, -AIM_PENALTY if aim != Location.AIRFRAME else 0)
+    add_armour(roll, target, aircraft, speed_advantage(battle, target, aircraft))
+    hit, natural_20 = hits(roll), roll.value == D20
+    event = aimed_at(report_roll(battle, log, EventKind.BURST, aircraft), target)
+    event.amount, event.crew_member = distance_cm // CM_PER_M, battery
+    event.detail = aim if aim != Location.AIRFRAME else NONE
+    if hit:
+        roll_gun_damage(battle, target.turn.dice, guns, calibre)
+        hit_aircraft(battle, aircraft.number, target, aim, natural_20, log)

@@ -1,0 +1,64 @@
+"""Recording events, and deciding which teams hear of each."""
+
+from furball.limits import IMPULSES
+from furball.rules.codes import ALL_TEAMS, NONE, EventKind
+from furball.rules.compiler import compiled
+from furball.rules.record import copy_record
+from furball.rules.state import Battle, Event, EventLog, Unit
+
+BEFORE_MOVEMENT = 0
+AFTER_MOVEMENT = IMPULSES + 1
+
+# Above the worst turn: 480 bursts and 128 missiles of 12 events each, 512 strafing attacks of 2,
+# 1,408 missile waypoints, and 16 wrecks of 10 crew played out for 8 turns at 3 events each.
+LOG_CAPACITY = 16_384
+
+
+@compiled
+def announce(battle: Battle, log: EventLog, kind: EventKind) -> Event:
+    """Add an event for every team, for the caller to fill in. An empty log records nothing."""
+    if len(log) == 0:
+        return battle.unlogged
+    if battle.event_count == len(log):
+        raise OverflowError("the event log is full")
+    event = log[battle.event_count]
+    battle.event_count += 1
+    event.kind = kind
+    event.audience = ALL_TEAMS
+    event.impulse = battle.impulse
+    event.unit = event.target = event.team = event.missile_turn = NONE
+    event.crew_member = event.amount = event.detail = NONE
+    event.roll.count = 0
+    return event
+
+
+@compiled
+def report(battle: Battle, log: EventLog, kind: EventKind, unit: Unit) -> Event:
+    """Add an event for the teams that see `unit`."""
+    event = announce(battle, log, kind)
+    event.unit = unit.number
+    event.audience = unit.seen_by
+    return event
+
+
+@compiled
+def report_roll(battle: Battle, log: EventLog, kind: EventKind, unit: Unit) -> Event:
+    """Like `report`, with the roll just made."""
+    event = report(battle, log, kind, unit)
+    if len(log) > 0:
+        copy_record(event.roll, battle.roll)
+    return event
+
+
+@compiled
+def aimed_at(event: Event, target: Unit) -> Event:
+    event.target = target.number
+    event.audience &= target.seen_by
+    return event
+
+
+@compiled
+def only_for(team: int, event: Event) -> Event:
+    """Rule 10.5: a roll that fixes a hidden fact stays with its team."""
+    event.audience = 1 << team
+    return event

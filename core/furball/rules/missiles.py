@@ -1,0 +1,168 @@
+"""Chapter 8: launching, chasing and evading."""
+
+from furball.limits import CM_PER_LEVEL, CM_PER_POINT, IMPULSES
+from furball.rules.codes import NONE, EventKind, Location, Seeker, Source
+from furball.rules.compiler import compiled
+from furball.rules.condition import in_control, in_play, is_spotted_enemy
+from furball.rules.damage import brace, hit_aircraft, settle_damage
+from furball.rules.geometry import TAN_30, in_cone, in_rear_half, range_cm, square_root, squared
+from furball.rules.log import aimed_at, report, report_roll
+from furball.rules.record import copy_record
+from furball.rules.rolls import make_harder, passes_task, roll_dice, roll_piloting
+from furball.rules.state import Aircraft, Battle, Event, EventLog, Missile, Rack
+
+
+@compiled
+def rack_of(battle: Battle, missile: Missile) -> Rack:
+    return battle.aircraft[missile.launcher].racks[missile.rack]
+
+
+@compiled
+def is_chasing(battle: Battle, missile: Missile) -> bool:
+    """Rule 10.2: missiles chasing a lost aircraft vanish."""
+    return missile.target != NONE and in_play(battle.aircraft[missile.target])
+
+
+@compiled
+def report_missile(battle: Battle, log: EventLog, kind: EventKind, missile: Missile) -> Event:
+    event = aimed_at(
+        report(battle, log, kind, battle.aircraft[missile.launcher]), battle.aircraft[missile.target]
+    )
+    event.missile_turn = missile.launch_turn
+    event.place.x_cm, event.place.y_cm = missile.x_cm, missile.y_cm
+    event.place.level = missile.altitude_cm // CM_PER_LEVEL
+    return event
+
+
+@compiled
+def can_launch(aircraft: Aircraft, rack: Rack, enemy: Aircraft) -> bool:
+    """Rule 8.1."""
+    if rack.seeker == Seeker.INFRARED and not in_rear_half(enemy, enemy.facing, aircraft):
+        return False
+    in_range = rack.min_range_cm <= range_cm(aircraft, enemy) <= rack.max_range_cm
+    return in_range and in_cone(aircraft, aircraft.facing, enemy, TAN_30)
+
+
+@compiled
+def missile_target(battle: Battle, aircraft: Aircraft) -> int:
+    """The order's target and no other; with none named, the nearest that it can launch at."""
+    order = aircraft.turn.order
+    rack = aircraft.racks[order.rack]
+    nearest, nearest_cm = NONE, rack.max_range_cm + 1
+    for index in range(battle.aircraft_count):
+        enemy = battle.aircraft[index]
+        if order.target != NONE and order.target != index:
+            continue
+        if is_spotted_enemy(aircraft.team, enemy) and can_launch(aircraft, rack, enemy):
+            distance_cm = range_cm(aircraft, enemy)
+            if distance_cm < nearest_cm:
+                nearest, nearest_cm = index, distance_cm
+    return nearest
+
+
+@compiled
+def launch(battle: Battle, aircraft: Aircraft, log: EventLog) -> None:
+    rack = aircraft.racks[aircraft.turn.order.rack]
+    missile = battle.missiles[battle.missile_count]
+    missile.launcher, missile.rack, missile.launch_turn = (
+        aircraft.number,
+        aircraft.turn.order.rack,
+        battle.turn,
+    )
+    missile.target, missile.fuel_turns = aircraft.turn.launch_target, rack.fuel_turns
+    missile.x_cm, missile.y_cm, missile.altitude_cm = (
+        aircraft.x_cm,
+        aircraft.y_cm,
+        aircraft.level * CM_PER_LEVEL,
+    )
+    battle.missile_count += 1
+    rack.count -= 1
+    aircraft.turn.order.rack = NONE
+    report_missile(battle, log, EventKind.MISSILE_LAUNCH, missile).detail = rack.seeker
+
+
+@compiled
+def spend_flare(battle: Battle, aircraft: Aircraft, log: EventLog) -> None:
+    aircraft.flares -= 1
+    report(battle, log, EventKind.FLARE, aircraft)
+
+
+@compiled
+def try_evasion(battle: Battle, missile: Missile, log: EventLog) -> None:
+    """Rule 8.2. One flare serves against every infrared seeker that turn."""
+    target, rack = battle.aircraft[missile.target], rack_of(battle, missile)
+    roll = roll_piloting(battle, target, target.turn.dice)
+    make_harder(roll, Source.STRAIN, target.turn.strain)
+    make_harder(roll, Source.FLARE, -1 if target.turn.order.flare and rack.seeker == Seeker.INFRARED else 0)
+    if passes_task(roll, target.turn.dice, rack.evasion):
+        missile.target = NONE
+    event = aimed_at(report_roll(battle, log, EventKind.EVASION, battle.aircraft[missile.launcher]), target)
+    event.missile_turn = missile.launch_turn
+
+
+@compiled
+def evade_missiles(battle: Battle, log: EventLog) -> None:
+    for index in range(battle.missile_count):
+        missile = battle.missiles[index]
+        target = battle.aircraft[missile.target]
+        if target.defensive and in_control(target):
+            try_evasion(battle, missile, log)
+        if missile.target != NONE:
+            report_missile(battle, log, EventKind.MISSILE_FLIGHT, missile)
+
+
+@compiled
+def toward(offset_cm: int, step_cm: int, distance_cm: int) -> int:
+    """Rounded toward zero, so that a mirrored chase stays mirrored."""
+    moved_cm = abs(int(offset_cm)) * int(step_cm) // distance_cm
+    return moved_cm if offset_cm >= 0 else -moved_cm
+
+
+@compiled
+def chase(missile: Missile, target: Aircraft, step_cm: int) -> bool:
+    """Fly one impulse straight at the target, and say whether it got there."""
+    east_cm, north_cm = target.x_cm - missile.x_cm, target.y_cm - missile.y_cm
+    up_cm = target.level * CM_PER_LEVEL - missile.altitude_cm
+    distance_cm = square_root(squared(east_cm) + squared(north_cm) + squared(up_cm))
+    scale_cm = max(distance_cm, step_cm)
+    missile.x_cm += toward(east_cm, step_cm, scale_cm)
+    missile.y_cm += toward(north_cm, step_cm, scale_cm)
+    missile.altitude_cm += toward(up_cm, step_cm, scale_cm)
+    return distance_cm <= step_cm
+
+
+@compiled
+def move_missiles(battle: Battle, log: EventLog) -> None:
+    brace(battle)
+    for index in range(battle.missile_count):
+        missile = battle.missiles[index]
+        if missile.launch_turn == battle.turn or not is_chasing(battle, missile):
+            continue
+        target, rack = battle.aircraft[missile.target], rack_of(battle, missile)
+        arrives = chase(missile, target, rack.speed * CM_PER_POINT // IMPULSES)
+        report_missile(battle, log, EventKind.MISSILE_FLIGHT, missile)
+        if arrives:
+            report_missile(battle, log, EventKind.MISSILE_HIT, missile)
+            missile.target = NONE
+            roll_dice(battle, target.turn.dice, rack.damage_d6, 6)
+            hit_aircraft(battle, missile.launcher, target, Location.AIRFRAME.value, False, log)
+    settle_damage(battle, log)
+
+
+@compiled
+def burn_fuel(battle: Battle, log: EventLog) -> None:
+    """Keep, in order, only the missiles that fly next turn."""
+    kept = 0
+    for index in range(battle.missile_count):
+        missile = battle.missiles[index]
+        if not is_chasing(battle, missile):
+            continue
+        if missile.launch_turn != battle.turn:
+            missile.fuel_turns -= 1
+        if missile.fuel_turns == 0:
+            report_missile(battle, log, EventKind.MISSILE_SPENT, missile)
+            continue
+        if kept != index:
+            copy_record(battle.missiles[kept], missile)
+        kept += 1
+    battle.missile_count = kept

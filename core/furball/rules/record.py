@@ -1,0 +1,89 @@
+"""Annotated classes as numpy record types, so that mypy checks every field that compiled code touches."""
+
+import typing
+from collections.abc import Iterator
+from functools import cache
+from typing import Annotated, Any, Protocol, TypeVar, overload
+
+import numba.extending
+import numpy as np
+from numba.core import cgutils, types
+
+from furball.rules.compiler import OPTIONS, UNCOMPILED
+
+T = TypeVar("T")
+
+
+class Record:
+    """Never instantiated: a subclass only describes a layout. `int` and enum fields are 32 bits."""
+
+
+class Array(Protocol[T]):
+    """A numpy array of records or integers. As a field it is `Annotated[Array[T], length]`."""
+
+    @overload
+    def __getitem__(self, index: int) -> T: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Array[T]": ...
+    def __setitem__(self, index: int, value: T) -> None: ...
+    def __iter__(self) -> Iterator[T]: ...
+    def __len__(self) -> int: ...
+
+
+@cache
+def dtype_of(kind: Any) -> np.dtype[Any]:
+    """Always the same object for one type: numba dispatches twenty times faster on it."""
+    if typing.get_origin(kind) is Annotated:
+        array, length = typing.get_args(kind)
+        return np.dtype((dtype_of(typing.get_args(array)[0]), (length,)))
+    if issubclass(kind, Record):
+        fields = typing.get_type_hints(kind, include_extras=True)
+        layout = np.dtype([(name, dtype_of(field)) for name, field in fields.items()], align=True)
+        # np.record gives plain Python the attribute access that compiled code has.
+        return np.dtype((np.record, layout)) if UNCOMPILED else layout
+    return np.dtype(np.int32 if issubclass(kind, int) and kind is not bool else kind)
+
+
+def new_records(kind: type[Record], shape: int | tuple[int, ...]) -> Any:
+    """A zeroed array. Typed Any, since Python indexes it by field name and compiled code by attribute."""
+    return np.zeros(shape, dtype_of(kind))
+
+
+def table(*values: int) -> Array[int]:
+    """A constant that compiled code can index at run time."""
+    return typing.cast(Array[int], np.array(values, np.int64))
+
+
+def _bytes_of(record: Any) -> Any:
+    return np.frombuffer(record.data, np.uint8)
+
+
+def copy_record(target: T, source: T) -> None:
+    _bytes_of(target)[:] = _bytes_of(source)
+
+
+def clear_record(target: Record) -> None:
+    _bytes_of(target)[:] = 0
+
+
+# numba assigns a record byte by byte, which is slow both to compile and to run.
+def _memcpy(typing_context: Any, target: Any, source: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        cgutils.raw_memcpy(builder, *arguments, context.get_constant(types.intp, target.size), 1)
+
+    return types.void(target, target), generate
+
+
+def _memzero(typing_context: Any, target: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        start = builder.bitcast(arguments[0], cgutils.voidptr_t)
+        cgutils.memset(builder, start, context.get_constant(types.intp, target.size), 0)
+
+    return types.void(target), generate
+
+
+_copy, _clear = numba.extending.intrinsic(_memcpy), numba.extending.intrinsic(_memzero)
+numba.extending.overload(copy_record, OPTIONS)(
+    lambda target, source: lambda target, source: _copy(target, source)
+)
+numba.extending.overload(clear_record, OPTIONS)(lambda target: lambda target: _clear(target))

@@ -1,0 +1,150 @@
+"""Chapter 2: tasks, checks and plain rolls.
+
+A roll is built term by term in `battle.roll`, so what an event explains is what the rule used.
+"""
+
+from furball.rules.codes import NONE, Difficulty, Outcome, Role, Source
+from furball.rules.compiler import compiled
+from furball.rules.dice import roll_die
+from furball.rules.record import table
+from furball.rules.state import Aircraft, Battle, Dice, Roll
+
+D20 = 20
+TASK_QUARTERS = table(16, 8, 4, 2, 1, 0)  # of the asset, for each difficulty
+CATASTROPHIC_MARGIN = 10
+STRAIN_PENALTY = 2
+HALF_HP_PENALTY = 4
+DEXTERITY_MODIFIERS = table(-3, -3, -3, -3, -2, -2, -1, -1, -1, 0, 0, 0, 0, 1, 1, 1, 2, 2, 3)
+
+
+@compiled
+def roll_dice(battle: Battle, dice: Dice, count: int, sides: int) -> Roll:
+    """Throw the dice; terms and a test may follow."""
+    roll = battle.roll
+    roll.count, roll.sides = count, sides
+    roll.value = roll.modifier = roll.basis = roll.harder = roll.term_count = roll.second = 0
+    roll.at_least = roll.at_most = roll.difficulty = NONE
+    roll.outcome = Outcome.UNTESTED
+    for _ in range(count):
+        roll.value += roll_die(dice, sides)
+    return roll
+
+
+@compiled
+def note_term(roll: Roll, role: Role, source: Source, amount: int) -> None:
+    if amount != 0:
+        term = roll.terms[roll.term_count]
+        term.role, term.source, term.amount = role, source, amount
+        roll.term_count += 1
+
+
+@compiled
+def add_modifier(roll: Roll, source: Source, amount: int) -> None:
+    roll.modifier += amount
+    note_term(roll, Role.MODIFIERS, source, amount)
+
+
+@compiled
+def add_basis(roll: Roll, source: Source, amount: int) -> None:
+    roll.basis += amount
+    note_term(roll, Role.BASIS, source, amount)
+
+
+@compiled
+def make_harder(roll: Roll, source: Source, levels: int) -> None:
+    roll.harder += levels
+    note_term(roll, Role.HARDER, source, levels)
+
+
+@compiled
+def conclude(roll: Roll, success: bool) -> bool:
+    roll.outcome = Outcome.SUCCESS if success else Outcome.FAILURE
+    return success
+
+
+@compiled
+def total(roll: Roll) -> int:
+    return roll.value + roll.modifier
+
+
+@compiled
+def reaches(roll: Roll, at_least: int) -> bool:
+    roll.at_least = at_least
+    return conclude(roll, total(roll) >= at_least)
+
+
+@compiled
+def succeeding_faces(at_most: int) -> int:
+    """On a d20 rolled low, 1 always succeeds and 20 always fails."""
+    return min(max(at_most, 1), D20 - 1)
+
+
+@compiled
+def passes_check(roll: Roll) -> bool:
+    """Rule 2.2."""
+    roll.at_most = max(roll.basis, 0)
+    return conclude(roll, roll.value <= succeeding_faces(roll.basis))
+
+
+@compiled
+def task_target(asset: int, difficulty: int) -> int:
+    return asset * TASK_QUARTERS[difficulty] // 4
+
+
+@compiled
+def passes_task(roll: Roll, dice: Dice, difficulty: int) -> bool:
+    """Rule 2.1. `roll.outcome` tells a catastrophe from a plain failure."""
+    roll.difficulty = min(max(difficulty + roll.harder, Difficulty.EASY.value), Difficulty.HOPELESS.value)
+    roll.at_most = max(task_target(roll.basis, roll.difficulty), 0)
+    faces = succeeding_faces(roll.at_most)
+    if conclude(roll, roll.value <= faces):
+        return True
+    if roll.value - roll.at_most >= CATASTROPHIC_MARGIN:
+        roll.second = roll_die(dice, D20)
+        if roll.second > faces:
+            roll.outcome = Outcome.CATASTROPHE
+    return False
+
+
+@compiled
+def dexterity_modifier(aircraft: Aircraft) -> int:
+    return DEXTERITY_MODIFIERS[aircraft.crew_card.dexterity]
+
+
+@compiled
+def at_half_hp(aircraft: Aircraft) -> bool:
+    return 2 * aircraft.hp <= aircraft.card.hp
+
+
+@compiled
+def half_hp_modifier(aircraft: Aircraft) -> int:
+    """Rule 2.4."""
+    return -HALF_HP_PENALTY if at_half_hp(aircraft) else 0
+
+
+@compiled
+def strain_modifier(aircraft: Aircraft) -> int:
+    """Rule 2.3, for checks and attacks."""
+    return -STRAIN_PENALTY * aircraft.turn.strain
+
+
+@compiled
+def piloting_asset(aircraft: Aircraft) -> int:
+    """Rule 1.3."""
+    return aircraft.crew_card.skill + aircraft.crew_card.dexterity // 2
+
+
+@compiled
+def roll_piloting(battle: Battle, aircraft: Aircraft, dice: Dice) -> Roll:
+    roll = roll_dice(battle, dice, 1, D20)
+    add_basis(roll, Source.PILOTING, piloting_asset(aircraft))
+    add_basis(roll, Source.HALF_HP, half_hp_modifier(aircraft))
+    return roll
+
+
+@compiled
+def roll_dexterity(battle: Battle, aircraft: Aircraft, dice: Dice) -> Roll:
+    roll = roll_dice(battle, dice, 1, D20)
+    add_basis(roll, Source.DEXTERITY, aircraft.crew_card.dexterity)
+    add_basis(roll, Source.STRAIN, strain_modifier(aircraft))
+    return roll

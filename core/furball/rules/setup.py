@@ -1,0 +1,67 @@
+"""Starting a battle, and opening each turn for orders."""
+
+from furball.rules.codes import Reason
+from furball.rules.compiler import compiled
+from furball.rules.condition import in_play, needs_order
+from furball.rules.damage import ENGINE_QUARTERS
+from furball.rules.dice import deal_dice, roll_die
+from furball.rules.geometry import inside_zone
+from furball.rules.log import AFTER_MOVEMENT
+from furball.rules.record import copy_record
+from furball.rules.spotting import spot
+from furball.rules.state import Battle, EventLog, Secret
+from furball.rules.victory import tally_scores
+
+
+@compiled
+def copy_battle(target: Battle, source: Battle) -> None:
+    """Touches only the units in use: the whole record is many times larger."""
+    target.turn, target.awaiting = source.turn, source.awaiting
+    target.reason, target.winner = source.reason, source.winner
+    target.team_count, target.aircraft_count = source.team_count, source.aircraft_count
+    target.ground_count, target.missile_count = source.ground_count, source.missile_count
+    copy_record(target.terms, source.terms)
+    copy_record(target.secret, source.secret)
+    for index in range(source.team_count):
+        copy_record(target.teams[index], source.teams[index])
+    for index in range(source.aircraft_count):
+        copy_record(target.aircraft[index], source.aircraft[index])
+    for index in range(source.ground_count):
+        copy_record(target.ground[index], source.ground[index])
+    for index in range(source.missile_count):
+        copy_record(target.missiles[index], source.missiles[index])
+
+
+@compiled
+def open_turn(battle: Battle) -> None:
+    """Work out what follows from each aircraft's condition. Engine damage tells from now (rule 7.2)."""
+    battle.awaiting = 0
+    for index in range(battle.aircraft_count):
+        aircraft = battle.aircraft[index]
+        aircraft.top_speed = aircraft.card.top_speed * aircraft.engine_quarters // ENGINE_QUARTERS
+        aircraft.points = aircraft.top_speed + aircraft.crew_card.skill
+        aircraft.in_zone = in_play(aircraft) and inside_zone(battle, aircraft)
+        if needs_order(aircraft) and battle.reason == Reason.UNDECIDED:
+            battle.awaiting |= 1 << index
+
+
+@compiled
+def scatter(battle: Battle, jitter_cm: int) -> None:
+    for index in range(battle.aircraft_count):
+        aircraft = battle.aircraft[index]
+        aircraft.x_cm += roll_die(aircraft.turn.dice, 2 * jitter_cm + 1) - jitter_cm - 1
+        aircraft.y_cm += roll_die(aircraft.turn.dice, 2 * jitter_cm + 1) - jitter_cm - 1
+
+
+@compiled
+def start_battle(battle: Battle, opening: Battle, secret: Secret, log: EventLog) -> None:
+    """Begin a match from a scenario's `opening` position. Set-up is turn 0."""
+    copy_battle(battle, opening)
+    copy_record(battle.secret, secret)
+    battle.event_count, battle.impulse = 0, AFTER_MOVEMENT
+    deal_dice(battle)
+    scatter(battle, battle.terms.jitter_cm)
+    spot(battle, log)
+    tally_scores(battle)
+    battle.turn = 1
+    open_turn(battle)

@@ -1,0 +1,128 @@
+"""Rule 10.6: the sequence of play."""
+
+from furball.limits import IMPULSES
+from furball.rules.attacks import BELOW_ALL, resolve_attacks
+from furball.rules.codes import EventKind, Flight, Loss, Reason
+from furball.rules.compiler import compiled, entry_point
+from furball.rules.condition import in_control, in_play
+from furball.rules.contest import contest_maneuvers, roll_initiative
+from furball.rules.damage import settle_damage, try_restart
+from furball.rules.dice import deal_dice
+from furball.rules.flight import (
+    fall_levels,
+    move_aircraft,
+    plot_flight,
+    report_flight,
+    try_maneuver_points,
+    try_stall_recovery,
+)
+from furball.rules.gees import suffer_gees
+from furball.rules.geometry import outside_arena
+from furball.rules.guns import ready_battery
+from furball.rules.log import AFTER_MOVEMENT, BEFORE_MOVEMENT, report
+from furball.rules.missiles import burn_fuel, evade_missiles, move_missiles, spend_flare
+from furball.rules.orders import run_timers, take_order
+from furball.rules.record import Array
+from furball.rules.setup import open_turn
+from furball.rules.spotting import spot
+from furball.rules.state import Battle, EventLog, Order
+from furball.rules.victory import award_zone, decide_victory
+from furball.rules.wrecks import go_down, withdraw
+
+
+@entry_point
+def resolve_turn(battles: Array[Battle], index: int, orders: Array[Order], log: EventLog) -> None:
+    """Play one turn of one battle, with a legal order for each aircraft that owes one."""
+    battle = battles[index]
+    battle.event_count, battle.impulse = 0, BEFORE_MOVEMENT
+    deal_dice(battle)
+    plot_flights(battle, orders, log)
+    evade_missiles(battle, log)
+    ready_attacks(battle, log)
+    for impulse in range(1, IMPULSES + 1):
+        battle.impulse = impulse
+        move_aircraft(battle, log)
+        if battle.missile_count > 0:
+            move_missiles(battle, log)
+        resolve_attacks(battle, log)
+    battle.impulse = AFTER_MOVEMENT
+    recover_and_strain(battle, log)
+    settle_damage(battle, log)
+    leave_fight(battle, log)
+    spot(battle, log)
+    contest_maneuvers(battle, log)
+    award_zone(battle, log)
+    decide_victory(battle, log)
+    burn_fuel(battle, log)
+    if battle.reason != Reason.UNDECIDED:
+        play_out_wrecks(battle, log)
+    battle.turn += 1
+    open_turn(battle)
+
+
+@compiled
+def plot_flights(battle: Battle, orders: Array[Order], log: EventLog) -> None:
+    for index in range(battle.aircraft_count):
+        aircraft = battle.aircraft[index]
+        take_order(battle, aircraft, orders[index])
+        if aircraft.turn.order.maneuver_points > 0:
+            try_maneuver_points(battle, aircraft, log)
+        if aircraft.airborne:
+            plot_flight(battle, aircraft, log)
+        if aircraft.turn.order.flare:
+            spend_flare(battle, aircraft, log)
+
+
+@compiled
+def ready_attacks(battle: Battle, log: EventLog) -> None:
+    for index in range(battle.aircraft_count):
+        aircraft = battle.aircraft[index]
+        aircraft.turn.initiative = BELOW_ALL
+        if in_control(aircraft):
+            roll_initiative(battle, aircraft, log)
+            for battery in range(aircraft.card.battery_count):
+                ready_battery(aircraft, battery, aircraft.turn.order.bursts)
+    for index in range(battle.ground_count):
+        unit = battle.ground[index]
+        unit.seen_before, unit.turn.has_fired = unit.seen_by, False
+
+
+@compiled
+def recover_and_strain(battle: Battle, log: EventLog) -> None:
+    """Stall recovery, restarts and Gs. None touches another aircraft, so each takes them in one go."""
+    for index in range(battle.aircraft_count):
+        aircraft = battle.aircraft[index]
+        if aircraft.turn.flight != Flight.GROUNDED:
+            report_flight(battle, aircraft, log)
+        if not in_play(aircraft):
+            continue
+        if aircraft.turn.flight == Flight.STALLED:
+            try_stall_recovery(battle, aircraft, log)
+        elif aircraft.turn.flight == Flight.FALLING:
+            try_restart(battle, aircraft, log)
+        suffer_gees(battle, aircraft, log)
+        if aircraft.turn.began_blacked_out and aircraft.blackout_turns == 0:
+            report(battle, log, EventKind.WAKES, aircraft)
+
+
+@compiled
+def leave_fight(battle: Battle, log: EventLog) -> None:
+    """Fire, bailing out, impacts and the arena's edge."""
+    for index in range(battle.aircraft_count):
+        aircraft = battle.aircraft[index]
+        if aircraft.airborne:
+            go_down(battle, aircraft, log)
+        if in_play(aircraft) and outside_arena(battle, aircraft):
+            withdraw(battle, aircraft, Loss.LEFT_ARENA, log)
+
+
+@compiled
+def play_out_wrecks(battle: Battle, log: EventLog) -> None:
+    """Rule 7.6: so that the result gives everyone's fate."""
+    for index in range(battle.aircraft_count):
+        aircraft = battle.aircraft[index]
+        aircraft.turn.strain = 0
+        while aircraft.airborne and not in_play(aircraft):
+            run_timers(aircraft)
+            aircraft.level -= fall_levels(aircraft)
+            go_down(battle, aircraft, log)
