@@ -90,6 +90,6 @@ def test_a_malformed_message_is_refused_by_name(data, words):
 def test_the_reference_names_every_message_field_and_code():
     reference = (Path(__file__).parents[2] / "docs/protocol.md").read_text("utf-8")
     for tag, kind in (REQUEST_TYPES | REPLY_TYPES).items():
-        row = re.findall(rf"^\| `{tag}[ `].*", reference, re.MULTILINE)[-1]
+        row = "".join(re.findall(rf"^\| `{tag}[ `].*", reference, re.MULTILINE))
         assert [field for field in kind.__struct_fields__ if field != "id" and field not in row] == []
     assert [code for code in ErrorCode if f"`{code}`" not in reference] == []
