@@ -1,0 +1,41 @@
+"""The server's log: readable on a terminal, JSON lines anywhere else. It changes no global setting."""
+
+import logging
+import sys
+
+import structlog
+from structlog.typing import FilteringBoundLogger, Processor
+
+
+def make_log(enabled: bool) -> FilteringBoundLogger:
+    processors: list[Processor] = [
+        structlog.processors.add_log_level,
+        structlog.processors.TimeStamper(fmt="iso"),
+        structlog.processors.format_exc_info,
+        # repr() keeps control characters in users' names away from the terminal.
+        structlog.dev.ConsoleRenderer(repr_native_str=True, exception_formatter=structlog.dev.plain_traceback)
+        if sys.stderr.isatty()
+        else structlog.processors.JSONRenderer(),
+    ]
+    level = logging.INFO if enabled else logging.CRITICAL
+    log: FilteringBoundLogger = structlog.wrap_logger(
+        structlog.PrintLogger(sys.stderr), processors, structlog.make_filtering_bound_logger(level)
+    ).bind()
+    return log
+
+
+class _Relay(logging.Handler):
+    def __init__(self, log: FilteringBoundLogger) -> None:
+        super().__init__()
+        self._log = log
+
+    def emit(self, record: logging.LogRecord) -> None:
+        error = record.exc_info[1] if record.exc_info else None
+        self._log.warning("socket trouble", what=record.getMessage(), why=repr(error))
+
+
+def socket_logger(log: FilteringBoundLogger) -> logging.Logger:
+    """For websockets, whose warnings become one line each of our log."""
+    logger = logging.Logger("furball.sockets", logging.WARNING)
+    logger.addHandler(_Relay(log))
+    return logger

@@ -1,0 +1,44 @@
+"""What passes between the state machines, which do no I/O, and the host that does it for them."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from furball import View
+from furball.protocol import Reply
+
+
+@dataclass(eq=False, slots=True)
+class Peer:
+    """One connection, as a match knows it."""
+
+    name: str = "guest"
+    wants_events: bool = True
+    wants_ordered: bool = False
+    wants_batches: bool = False
+    matches: set[str] = field(default_factory=set)  # where it has a seat or watches
+
+
+class Question(NamedTuple):
+    """A fill pilot is asked for a seat's order."""
+
+    match: str
+    seat: str
+    pilot: str
+    seed: int
+    view: View
+
+
+@dataclass(slots=True)
+class Outbox:
+    """Everything that one input leads to. None of it has happened until the host carries it out."""
+
+    messages: list[tuple[Peer, Reply]] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+    notes: list[tuple[str, dict[str, object]]] = field(default_factory=list)  # for the log
+    touched: set[str] = field(default_factory=set)  # matches that may have a new alarm, or be gone
+
+    def send(self, peer: Peer, message: Reply) -> None:
+        self.messages.append((peer, message))
+
+    def note(self, what: str, **fields: object) -> None:
+        self.notes.append((what, fields))
