@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from weakref import WeakSet
 
-from furball.game import straight_on
 from structlog.typing import FilteringBoundLogger
 from websockets import Request, Response, Subprotocol
 from websockets.asyncio.server import Server as Listener
@@ -16,6 +15,7 @@ from websockets.asyncio.server import ServerConnection, serve
 from websockets.exceptions import NegotiationError
 
 from furball import Game
+from furball.game import straight_on
 from furball.protocol import CODECS, MAX_FRAME_BYTES
 from furball_server.host import Host
 from furball_server.lobby import Lobby
@@ -99,8 +99,10 @@ def _warm_up(host: Host) -> None:
     catalogue = host.lobby.catalogue
     game = Game(catalogue.scenarios["duel"], 0)
     seat = game.seats[0]
-    if catalogue.default_pilot not in host.lobby.settings.pilots:  # an operator's own flies only real matches
-        host.pilots.warm_up(Question("", seat, catalogue.default_pilot, 0, game.view(seat)))
+    for name, factory in catalogue.pilots.items():
+        builtin = name not in host.lobby.settings.pilots  # an operator's own flies only real matches
+        if builtin and (name == catalogue.default_pilot or getattr(factory, "instant", False)):
+            host.pilots.warm_up(Question("", seat, name, 0, game.view(seat)))
     orders = {seat: straight_on(game.view(seat)) for seat in game.awaiting}
     game.check(seat, orders[seat])
     game.preview(seat, orders[seat])

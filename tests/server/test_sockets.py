@@ -1,0 +1,165 @@
+import asyncio
+import json
+import socket
+import threading
+
+import msgpack
+import pytest
+from websockets.asyncio.client import connect as open_socket
+from websockets.exceptions import ConnectionClosedError, InvalidStatus
+
+from furball.game import straight_on
+from furball_clients import connect
+from furball_server import Settings, running
+
+
+class Straight:
+    instant = True
+
+    def order(self, view):
+        return straight_on(view)
+
+
+def serving(**settings):
+    return running(Settings(**{"port": 0, "seed": 1, "log": False} | settings))
+
+
+def raw(server, **options):
+    return open_socket(server.url, proxy=None, **options)
+
+
+async def ask(ws, **message):
+    await ws.send(json.dumps(message))
+    return json.loads(await ws.recv())
+
+
+async def until(condition):
+    async with asyncio.timeout(10):
+        while not condition():  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+
+
+async def duel_against(server, fill, **terms):
+    async with connect(server.url) as client:
+        created = await client.create("duel", fill=fill, **terms)
+        seat = await client.join(created.match, "blue-1")
+        await client.start(created)
+        await seat.fly(Straight())
+        return seat
+
+
+async def test_bad_frames_get_errors_and_disturb_neither_the_connection_nor_a_match():
+    async with serving() as server, raw(server) as ws:
+        match = asyncio.create_task(duel_against(server, "pursuit"))
+        for frame, code in [
+            ("{", "bad-frame"),
+            (b"\x81\xff", "bad-frame"),
+            ("[" * 20_000, "bad-frame"),
+            ("null", "bad-message"),
+            ('{"type":"barrel-roll"}', "unknown-type"),
+            ('{"type":"join","match":"1-none"}', "unknown-match"),
+        ]:
+            await ws.send(frame)
+            assert json.loads(await ws.recv())["code"] == code
+        assert (await ask(ws, type="join", id=9, match=5))["id"] == 9
+        assert (await ask(ws, type="hello"))["version"] == 1
+        assert (await match).result.turns > 1
+
+
+async def test_frames_are_text_or_binary_by_subprotocol_and_arrays_only_on_request():
+    async with serving() as server, raw(server) as plain:
+        await plain.send('[{"type":"list","id":1},{"type":"list","id":2}]')
+        frames = [await plain.recv(), await plain.recv()]
+        assert [(type(frame), json.loads(frame)["id"]) for frame in frames] == [(str, 1), (str, 2)]
+        async with raw(server, subprotocols=["furball.v1.msgpack"]) as packed:
+            await packed.send(msgpack.packb([{"type": "hello", "batch": True}, {"type": "list"}]))
+            assert [one["type"] for one in msgpack.unpackb(await packed.recv())] == ["welcome", "matches"]
+
+
+async def test_an_oversized_frame_another_version_and_another_path_are_turned_away():
+    async with serving() as server:
+        async with raw(server) as ws:
+            await ws.send(" " * 70_000)
+            with pytest.raises(ConnectionClosedError, match="1009"):
+                await ws.recv()
+        with pytest.raises(InvalidStatus, match="400"):
+            await raw(server, subprotocols=["furball.v9.json"])
+        with pytest.raises(InvalidStatus, match="404"):
+            await open_socket(server.url + "x", proxy=None)
+
+
+async def test_a_reader_that_stops_is_cut_off_and_delays_nobody():
+    async with serving(backlog_bytes=100_000) as server, raw(server) as healthy:
+        narrow = socket.socket()
+        narrow.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+        narrow.connect(("127.0.0.1", server.port))
+        stalled = await raw(server, sock=narrow)
+        stalled.transport.pause_reading()
+        for _ in range(60):
+            if len(server._host.connections) == 1:
+                break
+            await stalled.send(json.dumps([{"type": "hello"}] * 1_000))
+            assert (await ask(healthy, type="list"))["type"] == "matches"
+        assert len(server._host.connections) == 1
+        stalled.transport.abort()
+
+
+async def test_a_pilot_that_hangs_or_raises_thinks_off_the_loop_and_the_match_goes_on():
+    release, threads = threading.Event(), set()
+
+    class Unwell:
+        def order(self, view):
+            threads.add(threading.current_thread())
+            if view.turn == 1:
+                raise SystemExit
+            return release.wait(30) if view.turn > 2 else 1 / 0
+
+    async with serving(pilots={"unwell": Unwell}, pilot_seconds=0.05) as server:
+        seat = await duel_against(server, "unwell")
+    release.set()
+    assert seat.result.turns > 3
+    assert threads and threading.current_thread() not in threads
+
+
+async def test_an_operators_pilot_is_started_asked_and_finished():
+    calls = []
+
+    class Diarist:
+        def start(self, seat, seed):
+            calls.append(seat)
+
+        def order(self, view):
+            calls.append(view.turn)
+            return straight_on(view)
+
+        def finish(self, result):
+            calls.append(result)
+
+    async with serving(pilots={"diarist": Diarist}, default_pilot="diarist") as server:
+        seat = await duel_against(server, None)
+        await until(lambda: calls[-1] == seat.result)
+    assert calls == ["red-1", *range(1, len(calls) - 1), seat.result]
+
+
+async def test_the_clock_flies_a_silent_seat_to_the_end_and_nothing_is_left_behind():
+    async with serving(pilots={"straight": Straight}, linger_seconds=0.01, idle_seconds=0.5) as server:
+        tasks = asyncio.all_tasks()
+        async with connect(server.url) as client:
+            await client.create()
+            created = await client.create("duel", turn_seconds=0.05, fill="straight")
+            seat = await client.join(created.match)
+            await client.start(created)
+            turns = [view.turn async for view in seat.views()]
+        assert turns == list(range(1, len(turns) + 1)) and seat.result.turns > 1
+        host = server._host
+        await until(lambda: not host.lobby.matches and asyncio.all_tasks() <= tasks)
+        assert (host.timers, host.connections, host.pilots._cockpits) == ({}, {}, {})
+
+
+async def test_the_server_stops_though_a_socket_never_shook_hands():
+    async with serving() as server:
+        reader, writer = await asyncio.open_connection("127.0.0.1", server.port)
+        async with raw(server) as ws:
+            await ask(ws, type="list")
+    assert await reader.read() == b""
+    writer.close()
