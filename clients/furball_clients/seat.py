@@ -38,6 +38,7 @@ class Seat:
         self._early_events: list[dict[str, Any]] = []
         self._deadline: float | None = None
         self._turn_read: int | None = None
+        self._warm = False  # even an instant pilot may load or compile for its first order
         self._updates: asyncio.Queue[Update | Disconnected | None] = asyncio.Queue()
 
     @property
@@ -91,6 +92,7 @@ class Seat:
 
     async def _fly_turn(self, pilot: Pilot, view: View) -> None:
         order = await self._think(pilot, lambda: pilot.order(view))
+        self._warm = True
         if not isinstance(order, Order):
             raise PilotError(f"{type(pilot).__name__} returned {type(order).__name__}, not an Order")
         try:
@@ -106,7 +108,9 @@ class Seat:
     async def _think(self, pilot: Pilot, thought: Callable[[], T]) -> T:
         """Off the event loop, which must keep reading, unless the pilot says that it is `instant`."""
         try:
-            return thought() if getattr(pilot, "instant", False) else await asyncio.to_thread(thought)
+            if self._warm and getattr(pilot, "instant", False):
+                return thought()
+            return await asyncio.to_thread(thought)
         except FurballError:
             raise
         except Exception as error:

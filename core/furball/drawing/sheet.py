@@ -60,12 +60,12 @@ def draw_contacts(view: View) -> Text:
     me = view.me if view.seat else None
     units = _contacts(view, me)
     width = min(max((cell_len(printable(name)) for name in units), default=0), NAME_CELLS) + 2
-    header = "clock  dist  up" if me else "level"
-    lines = [Text(f"{'':{width}} {header} spd  hp", FAINT)] if units else []
+    header = "clock   dist   up" if me else " level"
+    lines = [Text(f"{'':{width}}{header} spd  hp", FAINT)] if units else []
     colours = team_colours(view)
     for name, unit in units.items():
         label = set_cell_size(f"{_mark(unit)} {printable(name)}", width)
-        lines.append(Text.assemble((label, colours[unit.team]), " ", _place(me, unit), _figures(unit)))
+        lines.append(Text.assemble((label, colours[unit.team]), _place(me, unit), _figures(unit)))
         if isinstance(unit, AircraftView) and (state := _state(unit)):
             lines.append(Text(f"  {state}", CAUTION))
     if me and (unseen := _unseen_aircraft(view)):
@@ -112,10 +112,10 @@ def _place(me: AircraftView | None, unit: Unit) -> str:
     if isinstance(unit, MissileView):
         level = round(unit.altitude_m / M_PER_LEVEL)
     if me is None:
-        return f"{level:5}"
+        return f"{level:6}"
     hour, distance_m = bearing(me, unit.x_m, unit.y_m)
     height = f"{level - me.level:+}" if level != me.level else "0"
-    return f"{hour:3}h {distance_m:5}m{height:>4}"
+    return f"{hour:4}h {distance_m:5}m {height:>4}"
 
 
 def _figures(unit: Unit) -> str:

@@ -1,0 +1,69 @@
+"""A draft and its preview, in words."""
+
+from rich.text import Text
+
+from furball import Leg, Order, Preview
+from furball.drawing.symbols import CAUTION, DANGER, DEGREES_PER_FACING, FAINT, GOOD
+from furball.narration import printable
+from furball_clients.terminal.draft import BLANK, Draft
+
+KEY_STYLE = "bold #ffaf00"
+GRAVE_RISK = 0.2
+
+
+def hint(key: str, words: str, style: str = "") -> Text:
+    return Text.assemble((key, KEY_STYLE), " ", (words, style))
+
+
+def flight_phrases(draft: Draft, preview: Preview | None) -> list[Text]:
+    if draft.view.me.engine_stalled:
+        return [Text("The engine has stalled. Stay and try to restart it, or bail out.", CAUTION)]
+    legs = draft.order.legs
+    phrases = [
+        Text(f" {_leg(leg)} ", f"reverse {CAUTION}" if place == draft.selected else CAUTION)
+        for place, leg in enumerate(legs)
+    ]
+    if preview:
+        phrases.append(Text(f"speed {preview.speed}/{draft.points}, {preview.mph} mph, {preview.gees:.1f} G"))
+        if preview.ends_in_zone:
+            phrases.append(Text("ends in the zone", GOOD))
+    return phrases
+
+
+def option_phrases(draft: Draft) -> list[Text]:
+    order = draft.order
+    phrases = []
+    for option in draft.offered():
+        value = getattr(order, option.field)
+        if value == getattr(BLANK, option.field):
+            phrases.append(hint(option.key, option.at_default))
+        else:
+            phrases.append(hint(option.key, printable(option.when_chosen.format(value)), f"bold {CAUTION}"))
+    return phrases
+
+
+def warnings(order: Order, preview: Preview) -> list[Text]:
+    """The gravest first."""
+    risk = preview.blackout_chance
+    possible = [
+        (order.bail_out, "YOU WILL ABANDON THE AIRCRAFT", DANGER),
+        (preview.crashes, "HITS THE GROUND", DANGER),
+        (preview.leaves_arena, "LEAVES THE ARENA AND IS LOST", DANGER),
+        (preview.stalls, "STALLS: too few points forward", DANGER),
+        (risk > 0, f"blackout risk {risk:.0%}", DANGER if risk >= GRAVE_RISK else CAUTION),
+        (preview.strain > 0, f"strain {preview.strain} spoils your aim", CAUTION),
+        (preview.damage_rolls > 0, f"airframe may lose {preview.damage_rolls} hp", CAUTION),
+        (order.maneuver_points > 0, f"push succeeds {preview.maneuver_chance:.0%}", CAUTION),
+    ]
+    return [Text(words, style) for holds, words, style in possible if holds] or [
+        Text("A safe flight.", FAINT)
+    ]
+
+
+def _leg(leg: Leg) -> str:
+    parts = [f"{leg.forward} forward"]
+    if leg.turn:
+        parts.append(f"{'right' if leg.turn > 0 else 'left'} {abs(leg.turn) * DEGREES_PER_FACING}°")
+    if leg.climb:
+        parts.append(f"{'up' if leg.climb > 0 else 'down'} {abs(leg.climb)}")
+    return ", ".join(parts)

@@ -1,0 +1,87 @@
+"""Pages that open over the cockpit: the help, the full log, and the question before leaving."""
+
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import VerticalScroll
+from textual.screen import ModalScreen
+from textual.widgets import Static
+
+from furball_clients.terminal.order_text import KEY_STYLE, hint
+from furball_clients.terminal.widgets import Phrases
+
+INTRODUCTION = """\
+Everyone orders five seconds of flight in secret; then all fly at once. Shoot
+the enemy down, or lead by 10 points: the team with most aircraft in the green
+ring, within its levels, scores one each turn. Guns fire by themselves when an
+enemy is in their arc: for fixed guns dead ahead, and at your level unless you
+are climbing or diving toward it. Fast, tight turns black your pilot out."""
+
+KEYS = {
+    "Flying: the yellow line is your order. A point is 10 m, a level or a 30° step": {
+        "← →": "turn 30°, up to 180° a turn",
+        "↑ ↓": "5 points faster or slower; with shift, 1",
+        "w s": "climb or dive 5 levels; with shift, 1",
+        "enter": "send the order; you can send another until the turn is flown",
+        "r x": "repeat last turn's flight; drop this leg, or straighten out",
+        "n tab [ ]": "add a leg; choose one; make it shorter or longer",
+    },
+    "Fighting: each key steps through its choices, and shows only if it is of use": {
+        "b o": "bursts to allow; range to hold fire for (closer hits more often)",
+        "t a": "preferred target; aim at the engine or crew, at −6 to hit",
+        "d f": "fly defensively: +4 AC, but no attacks or zone points; drop a flare",
+        "l g": "launch a missile; strafe a ground unit",
+        "m e": "push for extra points, on a piloting roll; bail out",
+    },
+    "Looking": {
+        "+ - 0": "zoom in, zoom out, fit everything",
+        "v": "the full log, with every roll and modifier",
+        "pgup pgdn": "scroll the contacts",
+        "q": "leave the match",
+    },
+}
+
+LEGEND = """\
+North is up. An arrow is an aircraft, with its level beside it and last turn's
+path in dots. * is a missile, ■ a ground unit, ◆ an objective and × a wreck.
+Contacts show the clock bearing (12h is ahead, 3h to your right), the distance
+over the ground and the levels above you. Gun range counts the height too."""
+
+
+def help_text() -> Text:
+    lines = [Text(INTRODUCTION)]
+    for heading, keys in KEYS.items():
+        lines.append(Text(heading, "bold underline"))
+        lines += [Text.assemble((f"{key:10}", KEY_STYLE), words) for key, words in keys.items()]
+    return Text("\n").join([*lines, Text(), Text(LEGEND)])
+
+
+class Page(ModalScreen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [("escape,q,enter,question_mark,v", "dismiss")]
+    DEFAULT_CSS = "Page { background: $background; } Page > VerticalScroll { scrollbar-size-vertical: 1; }"
+
+    def __init__(self, text: Text, *, from_end: bool = False) -> None:
+        super().__init__()
+        self._text = text
+        self._from_end = from_end
+
+    def compose(self) -> ComposeResult:
+        yield VerticalScroll(Static(self._text))
+        yield Static(Phrases([hint("↑↓", "scroll"), hint("esc", "back")]), classes="bar")
+
+    def on_mount(self) -> None:
+        if self._from_end:
+            self.query_one(VerticalScroll).scroll_end(animate=False)
+
+
+class LeaveQuestion(ModalScreen[bool]):
+    BINDINGS: ClassVar[list[BindingType]] = [("y,q", "dismiss(True)"), ("n,escape", "dismiss(False)")]
+    DEFAULT_CSS = """
+    LeaveQuestion { align: center middle; }
+    LeaveQuestion > Static { width: auto; padding: 1 3; background: $panel; }
+    """
+
+    def compose(self) -> ComposeResult:
+        yield Static(Text.assemble("Leave the match?\n\n", hint("y", "leave"), "   ", hint("n", "stay")))

@@ -1,0 +1,104 @@
+"""Widgets that show a view. They know nothing of where it came from."""
+
+from collections.abc import Sequence
+
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import VerticalScroll
+from textual.widget import Widget
+from textual.widgets import Static
+
+from furball import Event, View, Waypoint
+from furball.drawing import draw_contacts, draw_radar, draw_sheet
+from furball.drawing.symbols import DANGER, FAINT, GOOD
+from furball.narration import describe_event, is_routine
+
+ZOOM_RANGE = range(-3, 7)
+PHRASE_GAP = "  "
+
+
+class Radar(Widget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._view: View | None = None
+        self._path: Sequence[Waypoint] = ()
+        self._zoom = 0
+
+    def show(self, view: View, path: Sequence[Waypoint] = ()) -> None:
+        self._view, self._path = view, path
+        self.refresh()
+
+    def zoom(self, steps: int) -> None:
+        """0 steps goes back to fitting everything."""
+        if self._zoom + steps in ZOOM_RANGE:
+            self._zoom = self._zoom + steps if steps else 0
+        self.refresh()
+
+    def render(self) -> Text:
+        if self._view is None:
+            return Text()
+        return draw_radar(self._view, self.size.width, self.size.height, path=self._path, zoom=self._zoom)
+
+
+class Sheet(VerticalScroll, can_focus=False):
+    """The seat's record sheet above its contacts."""
+
+    def compose(self) -> ComposeResult:
+        yield Static()
+
+    def show(self, view: View) -> None:
+        parts = [draw_sheet(view, view.seat)] if view.seat else []
+        self.query_one(Static).update(Text("\n").join([*parts, draw_contacts(view)]))
+
+
+class TurnLog(VerticalScroll, can_focus=False):
+    """What happened, the newest turn last."""
+
+    def on_mount(self) -> None:
+        self.anchor()
+
+    def add_turn(self, view: View) -> None:
+        if view.events:
+            self.add_line(turn_account(view))
+
+    def add_line(self, text: Text) -> None:
+        self.mount(Static(text))
+        self.anchor()
+
+
+class Phrases:
+    """A row of phrases that wraps between them, never inside one."""
+
+    def __init__(self, phrases: Sequence[Text]) -> None:
+        self._phrases = phrases
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        line = Text()
+        for phrase in self._phrases:
+            if line and line.cell_len + len(PHRASE_GAP) + phrase.cell_len > options.max_width:
+                yield line
+                line = Text()
+            line = Text.assemble(line, PHRASE_GAP if line else "", phrase)
+        yield line
+
+
+def turn_account(view: View, *, in_full: bool = False) -> Text:
+    """The turn that led to `view`. In full it has the routine rolls too, and names every modifier."""
+    lines = [
+        Text(describe_event(event, itemised=in_full), _style(view, event))
+        for event in view.events
+        if in_full or not is_routine(event)
+    ]
+    for line in lines:
+        line.highlight_regex(r" \(\d.*\)$", f"not bold {FAINT}")
+    heading = Text(f"Turn {view.turn - 1}: ", "bold")
+    return Text.assemble(heading, Text("\n").join(lines) or Text("nothing to report", FAINT))
+
+
+def _style(view: View, event: Event) -> str:
+    victim = {"damage": event.target, "lost": event.unit, "blackout": event.unit, "stall": event.unit}
+    unit = (view.aircraft | view.ground).get(victim.get(event.kind) or "")
+    if unit is None:
+        return ""
+    return DANGER if unit.team == view.team else f"bold {GOOD}"
