@@ -9,6 +9,7 @@ from cyclopts import Parameter
 
 from furball import FurballError
 from furball.narration import describe_result
+from furball.protocol.requests import WEEK_SECONDS
 
 Flag = Annotated[bool, Parameter(negative=(), show_default=False)]
 
@@ -60,7 +61,7 @@ def play(
     """
     import asyncio
 
-    from furball_cli.sortie import Sortie
+    from furball_cli.sortie import NAME_CHARACTERS, Sortie
 
     if url is None and (match or wait):
         raise FurballError(f"{'--match' if match else '--wait'} needs the URL of a server")
@@ -70,6 +71,10 @@ def play(
         raise FurballError(
             "--scenario, --fill and --turn-seconds set up a new match, so they cannot go with --match"
         )
+    if name and len(name) > NAME_CHARACTERS:
+        raise FurballError(f"--name has {len(name)} characters, and {NAME_CHARACTERS} are allowed")
+    if turn_seconds is not None and not 0 <= turn_seconds <= WEEK_SECONDS:
+        raise FurballError(f"--turn-seconds is from 0, for no clock, to {WEEK_SECONDS}")
     sortie = Sortie(
         url=url,
         scenario=scenario or "dogfight",

@@ -69,7 +69,6 @@ class Sortie:
             return
         scenario = load_scenario(self.scenario)
         from furball_agents.pilots import load_pilot
-
         from furball_server import Settings, running
 
         settings = Settings(

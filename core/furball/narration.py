@@ -108,14 +108,14 @@ def describe_event(event: Event, *, itemised: bool = False) -> str:
 def describe_roll(roll: Roll, *, attack: bool = False, itemised: bool = False) -> str:
     """Such as "14 + 6 against AC 15: hit" or "12 on 1d20, needs 10 or less, difficult: failure"."""
     bonus = roll.total - roll.value
-    thrown = str(roll.value) if attack else f"{roll.value} on {roll.dice}"
+    thrown = str(roll.value)
     if roll.modifiers:
         thrown += f" {'−' if bonus < 0 else '+'} {abs(bonus)}{_parts(roll.modifiers, itemised)}"
     if attack:
         verdict = "hit" if roll.outcome == "success" else "miss"
         natural = f"natural {roll.value}, " if roll.value in (1, 20) else ""
         return f"{thrown} against AC {roll.at_least}{_parts(roll.basis, itemised)}: {natural}{verdict}"
-    clauses = [thrown]
+    clauses = [f"{thrown} on {roll.dice}"]
     if roll.at_least is not None:
         clauses.append(f"needs {roll.at_least} or more{_parts(roll.basis, itemised)}")
     if roll.at_most is not None:

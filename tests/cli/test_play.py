@@ -78,7 +78,8 @@ def refusal(capsys, *arguments):
         (["--pilot", "nope"], "nope"),
         (["--seat", "green-1"], "green-1"),
         (["--match", "1-abc"], "--match needs the URL"),
-        (["--turn-seconds", "-3"], "turn"),
+        (["--turn-seconds", "-3"], "--turn-seconds is from 0"),
+        (["--name", "x" * 41], "41 characters"),
         (["--scenario", "duel", "--pilot", "random+random"], "2 pilots for team blue, which has room for 1"),
     ],
 )

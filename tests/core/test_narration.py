@@ -51,7 +51,7 @@ def test_a_burst_explains_its_roll():
             False,
             "19 on 1d20, needs 5 or less, formidable, then 9: catastrophe",
         ),
-        (Roll(dice="2d6", value=7, modifiers={"linked-guns": 3}), False, "7 on 2d6 + 3"),
+        (Roll(dice="2d6", value=7, modifiers={"linked-guns": 3}), False, "7 + 3 on 2d6"),
     ],
 )
 def test_rolls_read_as_they_fell(roll, attack, words):

@@ -85,9 +85,8 @@ class Cockpit(Screen[None]):
 
     def on_mount(self) -> None:
         self.set_interval(TICK_SECONDS, self.tick)
-        self.query_one(TurnLog).add_line(
-            Text("Shoot the enemy down, or hold the green zone. Press ? for help.")
-        )
+        goal = "Shoot the enemy down, or hold the green zone. " if self.draft.view.zone else ""
+        self.query_one(TurnLog).add_line(Text(f"{goal}Press ? for help."))
 
     def open_turn(self, view: View) -> None:
         log = self.query_one(TurnLog)

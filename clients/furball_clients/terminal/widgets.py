@@ -1,5 +1,6 @@
 """Widgets that show a view. They know nothing of where it came from."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from rich.console import Console, ConsoleOptions, RenderResult
@@ -12,7 +13,7 @@ from textual.widgets import Static
 from furball import Event, View, Waypoint
 from furball.drawing import draw_contacts, draw_radar, draw_sheet
 from furball.drawing.symbols import DANGER, FAINT, GOOD
-from furball.narration import describe_event, is_routine
+from furball.narration import describe_event, is_routine, printable
 
 ZOOM_RANGE = range(-3, 7)
 PHRASE_GAP = "  "
@@ -88,12 +89,31 @@ def turn_account(view: View, *, in_full: bool = False) -> Text:
     lines = [
         Text(describe_event(event, itemised=in_full), _style(view, event))
         for event in view.events
-        if in_full or not is_routine(event)
+        if in_full or not (is_routine(event) or _is_others_business(view, event))
     ]
     for line in lines:
         line.highlight_regex(r" \(\d.*\)$", f"not bold {FAINT}")
-    heading = Text(f"Turn {view.turn - 1}: ", "bold")
+    if toll := _toll(view):
+        lines.append(toll)
+    heading = Text(f"Turn {view.turn - 1}: " if view.turn > 1 else "At the start: ", "bold")
     return Text.assemble(heading, Text("\n").join(lines) or Text("nothing to report", FAINT))
+
+
+def _is_others_business(view: View, event: Event) -> bool:
+    """In a crowded sky, other aircraft's misses and jockeying would bury this seat's own."""
+    missed = event.target is not None and event.roll is not None and event.roll.outcome == "failure"
+    return (missed or event.kind == "edge") and view.seat not in (None, event.unit, event.target)
+
+
+def _toll(view: View) -> Text | None:
+    """The turn in one line, for a log too short to show all of it."""
+    lost_hp: Counter[str] = Counter()
+    for event in view.events:
+        victim = {"damage": event.target, "airframe-stress": event.unit}.get(event.kind)
+        if victim and event.amount:
+            lost_hp[victim] += event.amount
+    losses = ", ".join(f"{'you' if unit == view.seat else unit} {hp} hp" for unit, hp in lost_hp.items())
+    return Text(printable(f"Turn {view.turn - 1} cost {losses}"), "bold") if losses else None
 
 
 def _style(view: View, event: Event) -> str:

@@ -22,6 +22,7 @@ MARGIN_DOTS = 3
 NOSE_DOTS = 6
 SCALE_BAR_CELLS = 5
 MOST_FULL_NAMES = 4
+OFF_ROW_COST = 3  # in hidden cells: a label on another row is easily taken for another aircraft's
 ZONE_STYLE = "#3f9f7f"
 ARENA_STYLE = "#875f5f"
 
@@ -155,7 +156,8 @@ class _Plot:
             place: count for place in places if (count := self.canvas.crowding(place, text)) is not None
         }
         if hidden:
-            self.canvas.write(min(hidden, key=hidden.__getitem__), text, style)
+            best = min(hidden, key=lambda place: hidden[place] + OFF_ROW_COST * (place[1] != places[0][1]))
+            self.canvas.write(best, text, style)
 
 
 def _points_of_interest(view: View) -> list[Point]:

@@ -11,7 +11,7 @@ from furball.narration import printable
 from furball.view import AircraftView, GroundView, MissileView, View
 
 BAR_CELLS = 10
-NAME_CELLS = 12
+NAME_CELLS = 10
 M_PER_LEVEL = CM_PER_LEVEL // CM_PER_M
 ENGINE_QUARTERS = 4
 
