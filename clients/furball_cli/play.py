@@ -2,13 +2,8 @@
 
 import sys
 from contextlib import redirect_stdout
-from json import dumps
-from typing import Annotated
-
-from cyclopts import Parameter
 
 from furball import FurballError
-from furball.narration import describe_result
 from furball.protocol.requests import WEEK_SECONDS
 
 Flag = Annotated[bool, Parameter(negative=(), show_default=False)]
@@ -28,7 +23,7 @@ def play(
     turn_seconds: float | None = None,
     seed: int | None = None,
     wait: Flag = False,
-    json: Flag = False,
+    json: JsonFlag = False,
 ) -> None:
     """Fly a seat: against AI on this machine, or on a server.
 
@@ -56,8 +51,6 @@ def play(
         Fixes the dice of a match without a URL.
     wait
         With --pilot, wait until others have taken every seat rather than start at once.
-    json
-        Print the result as one JSON object.
     """
     import asyncio
 
@@ -91,7 +84,7 @@ def play(
     )
     with redirect_stdout(sys.stderr):  # whatever a pilot prints stays out of the result
         result = asyncio.run(sortie.fly())
-    if json:
-        print(dumps({"winner": result.winner, "reason": result.reason, "turns": result.turns}))
+    if result.reason == "left" and not json:
+        print("You left the match.")
     else:
-        print("You left the match." if result.reason == "left" else f"{describe_result(result)}.")
+        print_result(result, as_json=json)

@@ -12,6 +12,7 @@ IMPULSES = 10
 EAST_CM = (0, 500, 866, 1000, 866, 500, 0, -500, -866, -1000, -866, -500)
 NORTH_CM = (1000, 866, 500, 0, -500, -866, -1000, -866, -500, 0, 500, 866)
 
+LEVELS_DOWN_PER_POINT = 2
 MAX_LEGS = 6
 MAX_STEPS = 6
 MAX_BURSTS = 3
@@ -31,3 +32,8 @@ MAX_ARENA_RADIUS_M = 50_000
 MAX_LEVEL = 10_000
 MAX_SPEED = 1_000
 MAX_TURN_LIMIT = 1_000
+
+
+def vertical_points(climb: int) -> int:
+    """Rule 3.1: what a level change costs. An odd descent rounds up. The core compiles this very function."""
+    return climb if climb >= 0 else -(climb // LEVELS_DOWN_PER_POINT)

@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 
 from furball.errors import IllegalOrder
 from furball.events import Waypoint
+from furball.limits import vertical_points
 from furball.plain import from_plain, to_plain
 
 # Wide enough that the rules, not the type, explain any sane mistake; narrow enough for 32-bit sums.
@@ -20,6 +21,11 @@ class Leg(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     forward: Number = 0
     turn: Number = 0
     climb: Number = 0
+
+    @property
+    def points(self) -> int:
+        """What the leg costs."""
+        return self.forward + abs(self.turn) + vertical_points(self.climb)
 
 
 class Order(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):

@@ -105,6 +105,12 @@ class Team(Data, frozen=True, kw_only=True):
         return seat_ids(self.name, sum(entry.count for entry in self.aircraft))
 
     @property
+    def has_objective(self) -> bool:
+        return any(entry.objective for entry in self.aircraft) or any(
+            entry.objective for entry in self.ground
+        )
+
+    @property
     def ground_units(self) -> list[str]:
         return ground_ids(self.name, sum(entry.count for entry in self.ground))
 

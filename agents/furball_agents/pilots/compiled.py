@@ -1,7 +1,6 @@
 """A compiled script as an ordinary pilot, which flies from a view."""
 
-from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 from furball import Order, View
 from furball.bridge.orders import racks_of, read_order
@@ -17,7 +16,7 @@ class CompiledPilot:
 
     instant = True  # quick enough to call on an event loop
     script = Script.UNSCRIPTED
-    fly: Callable[[Any, int, int, Any], None]
+    fly: ClassVar[Any]  # its compiled function
 
     def __init__(self) -> None:
         self._seed = 0
@@ -31,13 +30,13 @@ class CompiledPilot:
             self._reader = ViewReader(view)
         roster, seen = self._reader.roster, self._reader.read(view)
         seat = roster.seat_index(view.seat or "spectator")
-        type(self).fly(seen, seat, self._seed, SCRATCH.orders)
+        self.fly(seen, seat, self._seed, SCRATCH.orders)
         return read_order(SCRATCH.orders[seat], roster, racks_of(seen, seat, roster))
 
 
 class RandomPilot(CompiledPilot):
-    script, fly = Script.RANDOM, fly_random
+    script, fly = Script.RANDOM, staticmethod(fly_random)
 
 
 class PursuitPilot(CompiledPilot):
-    script, fly = Script.PURSUIT, fly_pursuit
+    script, fly = Script.PURSUIT, staticmethod(fly_pursuit)

@@ -32,7 +32,7 @@ def play_scripted(scenario: Scenario, scripts: Sequence[Script], secrets: Sequen
         raise ValueError(f"{scenario.name} needs a script for each of its {len(roster.seats)} seats")
     endings, numbers = new_records(Ending, len(secrets)), np.array(scripts, np.int64)
     scratch = (new_records(Battle, 1), SCRATCH.seen, SCRATCH.orders, np.zeros_like(numbers), NO_LOG)
-    _play_all(opening, numbers, secret_records(b"".join(secrets)), endings, *scratch)  # type: ignore[arg-type]
+    _play_all(opening, numbers, secret_records(b"".join(secrets)), endings, *scratch)
     return endings
 
 

@@ -2,12 +2,11 @@
 
 from numpy import uint64
 
-from furball.limits import FACINGS, MAX_STEPS
+from furball.limits import FACINGS, LEVELS_DOWN_PER_POINT, MAX_STEPS, vertical_points
 from furball.rules.dice import seed_dice
 from furball.rules.gees import blackout_faces, milligees
 from furball.rules.geometry import EAST_CM, NORTH_CM, square_root, squared
 from furball.rules.orders import blank_order
-from furball.rules.path import LEVELS_DOWN_PER_POINT, vertical_points
 from furball.rules.state import Aircraft, Battle, Order
 from furball_agents.scripted.compiler import compiled
 

@@ -25,7 +25,7 @@ class Stretch:
 
     @property
     def cost(self) -> int:
-        return abs(self.turn) + (self.climb if self.climb > 0 else (1 - self.climb) // 2)
+        return Leg(0, self.turn, self.climb).points
 
 
 @dataclass

@@ -74,7 +74,7 @@ def new_battle(roster: Roster, terms: Scenario | View) -> Any:
 
 
 def _place_team(battle: Any, roster: Roster, index: int, team: Team) -> None:
-    battle["teams"][index]["has_objective"] = any(e.objective for e in (*team.aircraft, *team.ground))
+    battle["teams"][index]["has_objective"] = team.has_objective
     seats, ground_units = iter(team.seats), iter(team.ground_units)
     for entry in team.aircraft:
         for x_cm, y_cm in entry.positions_cm():

@@ -37,9 +37,10 @@ class Reader:
         self._row = namedtuple("Row", [name for name, _, _ in fields])  # type: ignore[misc]
 
     def offset_of(self, *path: str) -> int:
-        dtype, offset = self._dtype, 0
+        dtype: Any = self._dtype
+        offset = 0
         for name in path:
-            dtype, inner = (dtype.fields or {})[name][:2]
+            dtype, inner = dtype.fields[name]
             offset += inner
         return offset
 

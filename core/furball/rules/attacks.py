@@ -4,7 +4,7 @@ All who share an initiative choose their targets before any of them fires.
 """
 
 from furball.rules.codes import FIXED_BATTERY, NONE, Exposure
-from furball.rules.compiler import compiled
+from furball.rules.compiler import compiled, inlined
 from furball.rules.condition import in_control
 from furball.rules.damage import brace, settle_damage
 from furball.rules.ground import (
@@ -32,7 +32,7 @@ def next_initiative(battle: Battle, below: int) -> int:
     return highest
 
 
-@compiled
+@inlined
 def take_aim(battle: Battle, aircraft: Aircraft) -> bool:
     """Choose this impulse's attacks, and say whether there are any."""
     turn = aircraft.turn
@@ -91,6 +91,16 @@ def attack_together(battle: Battle, attackers: int, log: EventLog) -> None:
             reveal(battle, unit, Exposure.ATTACK, log)
             fire_from_ground(battle, unit, battle.aircraft[unit.turn.target], log)
     settle_damage(battle, log)
+
+
+@inlined
+def anyone_can_attack(battle: Battle) -> bool:
+    """Most impulses have no attack, and this finds out without going through the initiatives."""
+    for index in range(battle.aircraft_count):
+        aircraft = battle.aircraft[index]
+        if aircraft.turn.initiative != BELOW_ALL and take_aim(battle, aircraft):
+            return True
+    return battle.ground_count > 0
 
 
 @compiled

@@ -39,6 +39,10 @@ class Compiler:
         """For a function that only compiled code calls. It is cached as part of its callers."""
         return cast(Function, register_jitable(**OPTIONS)(function))
 
+    def inlined(self, function: Function) -> Function:
+        """Like `compiled`, for a small function on the path that every impulse takes."""
+        return cast(Function, register_jitable(forceinline=True, **OPTIONS)(function))
+
     def entry_point(self, function: Function) -> Function:
         """For a function that Python calls too, or that is worth caching by itself."""
         # numba reads this setting as it decorates, so other users of numba are left alone.
@@ -67,4 +71,5 @@ event.register("numba:compile", _CompileNotice())
 
 CORE = Compiler(CORE_SOURCES)
 compiled = CORE.compiled
+inlined = CORE.inlined
 entry_point = CORE.entry_point

@@ -2,7 +2,7 @@
 
 from furball.limits import CM_PER_M
 from furball.rules.codes import NONE, EventKind, Source
-from furball.rules.compiler import compiled
+from furball.rules.compiler import compiled, inlined
 from furball.rules.condition import in_control, is_spotted_enemy
 from furball.rules.geometry import range_cm
 from furball.rules.log import aimed_at, report, report_roll
@@ -22,7 +22,7 @@ CONTEST_RANGE_CM = 1_000 * CM_PER_M
 EDGE_BONUS = 4
 
 
-@compiled
+@inlined
 def nearest_enemy(battle: Battle, unit: Unit, within_cm: int) -> int:
     """The nearest spotted enemy aircraft, or NONE."""
     nearest, nearest_cm = NONE, within_cm + 1
@@ -35,7 +35,7 @@ def nearest_enemy(battle: Battle, unit: Unit, within_cm: int) -> int:
     return nearest
 
 
-@compiled
+@inlined
 def roll_contest(battle: Battle, aircraft: Aircraft, log: EventLog) -> None:
     """It rolls even with no rival, since it may be the rival of an enemy that it has not spotted."""
     roll = roll_dexterity(battle, aircraft, aircraft.turn.dice)
@@ -66,7 +66,7 @@ def contest_maneuvers(battle: Battle, log: EventLog) -> None:
                 aircraft.edge_over = NONE
 
 
-@compiled
+@inlined
 def roll_initiative(battle: Battle, aircraft: Aircraft, log: EventLog) -> None:
     roll = roll_dice(battle, aircraft.turn.dice, 1, 6)
     add_modifier(roll, Source.DEXTERITY, dexterity_modifier(aircraft))

@@ -1,7 +1,7 @@
 """Chapter 3: maneuver points, stalls and movement."""
 
 from furball.rules.codes import Difficulty, EventKind, Flight, Outcome, Source
-from furball.rules.compiler import compiled
+from furball.rules.compiler import compiled, inlined
 from furball.rules.condition import is_falling, pilot_is_conscious
 from furball.rules.gees import milligees, strain
 from furball.rules.log import BEFORE_MOVEMENT, only_for, report, report_roll
@@ -60,7 +60,7 @@ def fall_levels(aircraft: Aircraft) -> int:
     return min(aircraft.level // (aircraft.fall_turns + 1), aircraft.level - 1)
 
 
-@compiled
+@inlined
 def move_aircraft(battle: Battle, log: EventLog) -> None:
     for index in range(battle.aircraft_count):
         aircraft = battle.aircraft[index]

@@ -4,7 +4,7 @@ import math
 
 from furball import limits
 from furball.limits import CM_PER_LEVEL, FACINGS
-from furball.rules.compiler import compiled
+from furball.rules.compiler import compiled, inlined
 from furball.rules.record import table
 from furball.rules.state import Battle, Unit
 
@@ -35,7 +35,7 @@ def range_cm(unit: Unit, other: Unit) -> int:
     return horizontal_cm + abs(int(other.level - unit.level)) * CM_PER_LEVEL
 
 
-@compiled
+@inlined
 def ahead_and_right(unit: Unit, facing: int, other: Unit) -> tuple[int, int]:
     """Where `other` lies from `unit` along and across a facing, in thousandths of a centimetre."""
     east_cm, north_cm = int(other.x_cm - unit.x_cm), int(other.y_cm - unit.y_cm)
@@ -45,7 +45,7 @@ def ahead_and_right(unit: Unit, facing: int, other: Unit) -> tuple[int, int]:
     )
 
 
-@compiled
+@inlined
 def in_cone(unit: Unit, facing: int, other: Unit, tangent: int) -> bool:
     """A unit straight above or below is in every cone."""
     ahead, right = ahead_and_right(unit, facing, other)

@@ -2,8 +2,8 @@
 
 from furball.limits import CM_PER_M
 from furball.rules.armour import add_armour, speed_advantage
-from furball.rules.codes import FIXED_BATTERY, NONE, Calibre, EventKind, Location, Pitch, Source
-from furball.rules.compiler import compiled
+from furball.rules.codes import FIXED_BATTERY, NONE, Calibre, EventKind, Location, Source
+from furball.rules.compiler import compiled, inlined
 from furball.rules.condition import is_spotted_enemy
 from furball.rules.contest import EDGE_BONUS
 from furball.rules.damage import hit_aircraft
@@ -66,20 +66,17 @@ def spend_burst(aircraft: Aircraft, battery: int) -> None:
     ready_battery(aircraft, battery, aircraft.turn.batteries[battery].bursts_left - 1)
 
 
-@compiled
+@inlined
 def bears_on(aircraft: Aircraft, battery: int, target: Unit) -> bool:
     """Rule 6.1, but for range."""
     if battery != FIXED_BATTERY:
         manned = aircraft.crew[battery].hp > 0
         return manned and in_arc(aircraft, aircraft.facing, aircraft.arcs[battery], target)
-    if target.level > aircraft.level and aircraft.pitch != Pitch.CLIMBING:
-        return False
-    if target.level < aircraft.level and aircraft.pitch != Pitch.DIVING:
-        return False
-    return in_cone(aircraft, aircraft.facing, target, TAN_15)
+    rise = target.level - aircraft.level
+    return in_cone(aircraft, aircraft.facing, target, TAN_15) and (rise == 0 or rise * aircraft.pitch > 0)
 
 
-@compiled
+@inlined
 def gun_target(battle: Battle, aircraft: Aircraft, battery: int) -> int:
     """Rule 6.2: the preferred target if it can, else the nearest enemy it can, else NONE."""
     reach_cm = aircraft.turn.batteries[battery].reach_cm

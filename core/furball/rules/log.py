@@ -2,7 +2,7 @@
 
 from furball.limits import IMPULSES
 from furball.rules.codes import ALL_TEAMS, NONE, EventKind
-from furball.rules.compiler import compiled
+from furball.rules.compiler import compiled, inlined
 from furball.rules.record import copy_record
 from furball.rules.state import Battle, Event, EventLog, Unit
 
@@ -14,7 +14,7 @@ AFTER_MOVEMENT = IMPULSES + 1
 LOG_CAPACITY = 16_384
 
 
-@compiled
+@inlined
 def announce(battle: Battle, log: EventLog, kind: EventKind) -> Event:
     """Add an event for every team, for the caller to fill in. An empty log records nothing."""
     if len(log) == 0:
@@ -32,7 +32,7 @@ def announce(battle: Battle, log: EventLog, kind: EventKind) -> Event:
     return event
 
 
-@compiled
+@inlined
 def report(battle: Battle, log: EventLog, kind: EventKind, unit: Unit) -> Event:
     """Add an event for the teams that see `unit`."""
     event = announce(battle, log, kind)
@@ -41,7 +41,7 @@ def report(battle: Battle, log: EventLog, kind: EventKind, unit: Unit) -> Event:
     return event
 
 
-@compiled
+@inlined
 def report_roll(battle: Battle, log: EventLog, kind: EventKind, unit: Unit) -> Event:
     """Like `report`, with the roll just made."""
     event = report(battle, log, kind, unit)

@@ -1,19 +1,14 @@
 """Rule 3.3: where an aircraft is at the end of each impulse. Nothing in combat alters a path."""
 
-from furball.limits import FACINGS, IMPULSES
+from numpy import int64, uint32
+
+from furball.limits import FACINGS, IMPULSES, LEVELS_DOWN_PER_POINT, vertical_points
 from furball.rules.codes import Pitch
-from furball.rules.compiler import compiled
+from furball.rules.compiler import compiled, inlined
 from furball.rules.geometry import EAST_CM, NORTH_CM
-from furball.rules.record import copy_record
 from furball.rules.state import Aircraft, Leg, Order, Waypoint
 
-LEVELS_DOWN_PER_POINT = 2
-
-
-@compiled
-def vertical_points(climb: int) -> int:
-    """Rule 3.1: an odd descent rounds its cost up."""
-    return climb if climb >= 0 else -(climb // LEVELS_DOWN_PER_POINT)
+compiled(vertical_points)
 
 
 @compiled
@@ -34,9 +29,10 @@ def order_totals(order: Order) -> tuple[int, int, int]:
 
 
 @compiled
-def share(part: int, whole: int, spent: int) -> int:
-    """How many of `part` points, spread evenly through `whole`, come among the first `spent`."""
-    return 0 if part == 0 else (2 * int(spent) * part + whole) // (2 * whole)
+def copy_place(target: Waypoint, source: Waypoint) -> None:
+    """Field by field: a block copy would stall on the fields that were written just before."""
+    target.x_cm, target.y_cm, target.level = source.x_cm, source.y_cm, source.level
+    target.facing, target.pitch = source.facing, source.pitch
 
 
 @compiled
@@ -46,31 +42,42 @@ def advance(place: Waypoint, forward: int) -> None:
 
 
 @compiled
-def fly_points(place: Waypoint, leg: Leg, start: int, end: int) -> None:
-    """Move `place` from `start` points into a leg to `end` points into it.
+def share(part: int, whole: int, spent: int) -> int:
+    """How many of `part` points, spread evenly through `whole`, come among the first `spent`."""
+    # Unsigned division is the quicker, having no sign to round for.
+    return 0 if part == 0 else int(int64(uint32(2 * spent * part + whole) // uint32(2 * whole)))
+
+
+@inlined
+def fly_points(place: Waypoint, leg: Leg, flown: Leg, spent: int) -> None:
+    """Move `place` on until `spent` points of `leg` are gone. `flown` is the part of it behind.
 
     Steps are spread through all of the leg's points, and level changes through the others.
     """
-    steps, vertical = abs(int(leg.turn)), int(vertical_points(leg.climb))
+    steps, vertical = abs(leg.turn), vertical_points(leg.climb)
     moves = leg.forward + vertical
-    first_step, last_step = share(steps, steps + moves, start), share(steps, steps + moves, end)
-    first_vertical = share(vertical, moves, start - first_step)
-    flown = start - first_step - first_vertical
-    for step in range(first_step + 1, last_step + 1):
+    steps_due = share(steps, steps + moves, spent)
+    while flown.turn < steps_due:
+        flown.turn += 1
         # The first point at which `share` reaches this step, less the steps so far.
-        moved = -(-(2 * step - 1) * (steps + moves) // (2 * steps)) - step
-        forward = moved - share(vertical, moves, moved)
-        advance(place, forward - flown)
-        flown = forward
+        moved = ((2 * flown.turn - 1) * (steps + moves) - 1) // (2 * steps) + 1 - flown.turn
+        fly_forward(place, flown, moved - share(vertical, moves, moved))
         place.facing = (place.facing + (1 if leg.turn > 0 else -1)) % FACINGS
-    last_vertical = share(vertical, moves, end - last_step)
-    advance(place, end - last_step - last_vertical - flown)
-    place.level += levels_gained(leg, last_vertical) - levels_gained(leg, first_vertical)
+    vertical_due = share(vertical, moves, spent - steps_due)
+    fly_forward(place, flown, spent - steps_due - vertical_due)
+    climb = vertical_due if leg.climb >= 0 else max(-LEVELS_DOWN_PER_POINT * vertical_due, leg.climb)
+    place.level, flown.climb = place.level + climb - flown.climb, climb
 
 
 @compiled
-def levels_gained(leg: Leg, vertical: int) -> int:
-    return vertical if leg.climb >= 0 else max(-LEVELS_DOWN_PER_POINT * vertical, leg.climb)
+def fly_forward(place: Waypoint, flown: Leg, forward: int) -> None:
+    advance(place, forward - flown.forward)
+    flown.forward = forward
+
+
+@compiled
+def pitch_of(leg: Leg) -> Pitch:
+    return Pitch.CLIMBING if leg.climb > 0 else Pitch.DIVING if leg.climb < 0 else Pitch.LEVEL
 
 
 @compiled
@@ -83,22 +90,25 @@ def mark_start(aircraft: Aircraft) -> None:
 
 @compiled
 def plot_legs(aircraft: Aircraft) -> None:
+    path, flown = aircraft.turn.path, aircraft.turn.flown
     mark_start(aircraft)
-    path, legs = aircraft.turn.path, aircraft.turn.order.legs
-    spent = leg_index = into_leg = 0
-    for impulse in range(1, IMPULSES + 1):
-        place = path[impulse]
-        copy_record(place, path[impulse - 1])
-        due = aircraft.speed * impulse // IMPULSES
-        while spent < due:
-            leg = legs[leg_index]
-            points = min(due - spent, leg_points(leg) - into_leg)
-            if points == 0:
-                leg_index, into_leg = leg_index + 1, 0
-                continue
-            fly_points(place, leg, into_leg, into_leg + points)
-            place.pitch = Pitch.CLIMBING if leg.climb > 0 else Pitch.DIVING if leg.climb < 0 else Pitch.LEVEL
-            spent, into_leg = spent + points, into_leg + points
+    place, impulse, before_leg = path[1], 1, 0
+    copy_place(place, path[0])
+    for index in range(aircraft.turn.order.leg_count):
+        leg = aircraft.turn.order.legs[index]
+        points = leg_points(leg)
+        flown.forward = flown.turn = flown.climb = 0
+        while True:
+            due = aircraft.speed * impulse // IMPULSES - before_leg
+            if due > 0 and points > 0:
+                fly_points(place, leg, flown, min(due, points))
+                place.pitch = pitch_of(leg)
+            if due > points or impulse == IMPULSES:
+                break
+            impulse += 1
+            copy_place(path[impulse], place)
+            place = path[impulse]
+        before_leg += points
 
 
 @compiled
@@ -108,13 +118,13 @@ def plot_drop(aircraft: Aircraft, levels: int) -> None:
     path = aircraft.turn.path
     for impulse in range(1, IMPULSES + 1):
         place = path[impulse]
-        copy_record(place, path[0])
+        copy_place(place, path[0])
         advance(place, aircraft.speed * impulse // IMPULSES)
         place.level -= levels * impulse // IMPULSES
         place.pitch = Pitch.DIVING
 
 
-@compiled
+@inlined
 def follow_path(aircraft: Aircraft, impulse: int) -> None:
     place = aircraft.turn.path[impulse]
     place.level = max(place.level, 0)

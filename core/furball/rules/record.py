@@ -30,9 +30,13 @@ class Array(Protocol[T]):
     def __len__(self) -> int: ...
 
 
-@cache
 def dtype_of(kind: Any) -> np.dtype[Any]:
     """Always the same object for one type: numba dispatches twenty times faster on it."""
+    return _dtype_of(kind)
+
+
+@cache
+def _dtype_of(kind: Any) -> np.dtype[Any]:
     if typing.get_origin(kind) is Annotated:
         array, length = typing.get_args(kind)
         return np.dtype((dtype_of(typing.get_args(array)[0]), (length,)))

@@ -4,7 +4,7 @@ A roll is built term by term in `battle.roll`, so what an event explains is what
 """
 
 from furball.rules.codes import NONE, Difficulty, Outcome, Role, Source
-from furball.rules.compiler import compiled
+from furball.rules.compiler import compiled, inlined
 from furball.rules.dice import roll_die
 from furball.rules.record import table
 from furball.rules.state import Aircraft, Battle, Dice, Roll
@@ -17,7 +17,7 @@ HALF_HP_PENALTY = 4
 DEXTERITY_MODIFIERS = table(-3, -3, -3, -3, -2, -2, -1, -1, -1, 0, 0, 0, 0, 1, 1, 1, 2, 2, 3)
 
 
-@compiled
+@inlined
 def roll_dice(battle: Battle, dice: Dice, count: int, sides: int) -> Roll:
     """Throw the dice; terms and a test may follow."""
     roll = battle.roll
@@ -30,7 +30,7 @@ def roll_dice(battle: Battle, dice: Dice, count: int, sides: int) -> Roll:
     return roll
 
 
-@compiled
+@inlined
 def note_term(roll: Roll, role: Role, source: Source, amount: int) -> None:
     if amount != 0:
         term = roll.terms[roll.term_count]

@@ -1,9 +1,9 @@
 """Rule 10.6: the sequence of play."""
 
 from furball.limits import IMPULSES
-from furball.rules.attacks import BELOW_ALL, resolve_attacks
+from furball.rules.attacks import BELOW_ALL, anyone_can_attack, resolve_attacks
 from furball.rules.codes import EventKind, Flight, Loss, Reason
-from furball.rules.compiler import compiled, entry_point
+from furball.rules.compiler import compiled, entry_point, inlined
 from furball.rules.condition import in_control, in_play
 from furball.rules.contest import contest_maneuvers, roll_initiative
 from furball.rules.damage import settle_damage, try_restart
@@ -44,7 +44,8 @@ def resolve_turn(battles: Array[Battle], index: int, orders: Array[Order], log: 
         move_aircraft(battle, log)
         if battle.missile_count > 0:
             move_missiles(battle, log)
-        resolve_attacks(battle, log)
+        if anyone_can_attack(battle):
+            resolve_attacks(battle, log)
     battle.impulse = AFTER_MOVEMENT
     recover_and_strain(battle, log)
     settle_damage(battle, log)
@@ -60,7 +61,7 @@ def resolve_turn(battles: Array[Battle], index: int, orders: Array[Order], log: 
     open_turn(battle)
 
 
-@compiled
+@inlined
 def plot_flights(battle: Battle, orders: Array[Order], log: EventLog) -> None:
     for index in range(battle.aircraft_count):
         aircraft = battle.aircraft[index]
@@ -73,7 +74,7 @@ def plot_flights(battle: Battle, orders: Array[Order], log: EventLog) -> None:
             spend_flare(battle, aircraft, log)
 
 
-@compiled
+@inlined
 def ready_attacks(battle: Battle, log: EventLog) -> None:
     for index in range(battle.aircraft_count):
         aircraft = battle.aircraft[index]
@@ -87,7 +88,7 @@ def ready_attacks(battle: Battle, log: EventLog) -> None:
         unit.seen_before, unit.turn.has_fired = unit.seen_by, False
 
 
-@compiled
+@inlined
 def recover_and_strain(battle: Battle, log: EventLog) -> None:
     """Stall recovery, restarts and Gs. None touches another aircraft, so each takes them in one go."""
     for index in range(battle.aircraft_count):
@@ -105,7 +106,7 @@ def recover_and_strain(battle: Battle, log: EventLog) -> None:
             report(battle, log, EventKind.WAKES, aircraft)
 
 
-@compiled
+@inlined
 def leave_fight(battle: Battle, log: EventLog) -> None:
     """Fire, bailing out, impacts and the arena's edge."""
     for index in range(battle.aircraft_count):

@@ -1,0 +1,6 @@
+"""`furball bench`: the speed figures in the docs, each beside a yardstick from the same run."""
+
+from cyclopts import App
+
+app = App(name="bench", help="Measure speed on this machine.")
+app.command("furball_cli.bench.core:core", name="core")

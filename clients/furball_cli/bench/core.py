@@ -1,0 +1,32 @@
+"""`furball bench core`."""
+
+from furball import load_scenario
+from furball.secret import secret_from_seed
+from furball_cli.output import JsonFlag, print_json
+
+MATCHES = 2_000
+
+
+def core(*, scenario: str = "duel", seconds: float = 3.0, json: JsonFlag = False) -> None:
+    """Time the rules alone on one core, replaying the orders of pursuit pilots, set-up included.
+
+    Parameters
+    ----------
+    scenario
+        A built-in name or a TOML file.
+    seconds
+        How long to time each figure.
+    """
+    from furball_agents.scripted.rehearsal import Rehearsal
+    from furball_agents.scripted.scripts import Script
+    from furball_cli.bench.timing import steps_per_second, vector_cartpole
+
+    secrets = [secret_from_seed(seed) for seed in range(MATCHES)]
+    rehearsal = Rehearsal(load_scenario(scenario), Script.PURSUIT, secrets)
+    rates = steps_per_second({"core": rehearsal.play, "cartpole": vector_cartpole()}, seconds)
+    turns, steps = round(rates["core"]), round(rates["cartpole"])
+    if json:
+        print_json({"turns_per_second": turns, "cartpole_steps_per_second": steps, "ratio": turns / steps})
+    else:
+        print(f"rules core       {turns:>12,} turns a second ({turns / steps:.3f}× CartPole)")
+        print(f"vector CartPole  {steps:>12,} steps a second")
