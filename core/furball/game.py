@@ -177,6 +177,14 @@ class Game:
             raise MatchOver(f"the match ended after turn {self.turn - 1}")
 
 
+def game_of(scenario: Scenario, roster: Roster, memory: memoryview, log: bytes) -> Game:
+    """A game over a copy of one battle's record, for code that plays battles in batches."""
+    words = np.frombuffer(memory, dtype_of(state.Battle))["secret"][0].item()
+    game = Game.__new__(Game)
+    game.__setstate__((scenario, roster, memory, np.array(words, "<u8").tobytes(), log))
+    return game
+
+
 def secret_records(secrets: bytes) -> Any:
     """One record for each 16 bytes."""
     if not secrets or len(secrets) % SECRET_BYTES:
