@@ -5,8 +5,7 @@ from contextlib import redirect_stdout
 
 from furball import FurballError
 from furball.protocol.requests import WEEK_SECONDS
-
-Flag = Annotated[bool, Parameter(negative=(), show_default=False)]
+from furball_cli.output import Flag, JsonFlag, print_result
 
 
 def play(

@@ -58,16 +58,16 @@ def table(*values: int) -> Array[int]:
     return typing.cast(Array[int], np.array(values, np.int64))
 
 
-def _bytes_of(record: Any) -> Any:
-    return np.frombuffer(record.data, np.uint8)
-
-
 def copy_record(target: T, source: T) -> None:
-    _bytes_of(target)[:] = _bytes_of(source)
+    _overwrite(target, source)
 
 
-def clear_record(target: Record) -> None:
-    _bytes_of(target)[:] = 0
+def clear_record(target: Any) -> None:
+    _overwrite(target, np.zeros((), target.dtype))
+
+
+def _overwrite(target: Any, source: Any) -> None:
+    target.setfield(source, target.dtype)
 
 
 # numba assigns a record byte by byte, which is slow both to compile and to run.
