@@ -1,0 +1,29 @@
+"""Furball's pilots and environments. Importing this registers `Furball-v0` with Gymnasium.
+
+Every name loads on first use, so that the import does not pay for the compiler.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+import gymnasium
+
+if TYPE_CHECKING:
+    from furball_agents.envs.interpreter import Interpreter
+    from furball_agents.pilots import load_pilot
+
+__all__ = ["Interpreter", "load_pilot"]
+
+_HOMES = {"Interpreter": "furball_agents.envs.interpreter", "load_pilot": "furball_agents.pilots"}
+
+gymnasium.register(
+    "Furball-v0",
+    entry_point="furball_agents.envs.single:FurballEnv",
+    vector_entry_point="furball_agents.envs.vector:FurballVectorEnv",
+)
+
+
+def __getattr__(name: str) -> object:
+    if name in _HOMES:
+        return getattr(import_module(_HOMES[name]), name)
+    raise AttributeError(f"module 'furball_agents' has no attribute {name!r}")

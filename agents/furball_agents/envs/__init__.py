@@ -1,0 +1,1 @@
+"""Reinforcement-learning environments: thin faces on one batch of battles."""

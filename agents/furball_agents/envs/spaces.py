@@ -1,0 +1,80 @@
+"""The compiled layouts as flat arrays and Gymnasium spaces, and the checks on what users pass in."""
+
+import math
+from collections.abc import Mapping
+from itertools import accumulate, pairwise
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Box, MultiDiscrete
+from numpy.typing import ArrayLike, NDArray
+
+from furball.rules.codes import NONE
+from furball.rules.record import dtype_of, new_records
+from furball_agents.envs.compiled.acting import first_bad_choice
+from furball_agents.envs.compiled.layout import Action, Mask, Observation, RewardTerms, Sights
+from furball_agents.envs.errors import EnvError
+
+Floats = NDArray[np.float32]
+
+HEADS = dtype_of(Action).names or ()
+HEAD_SIZES = np.array([dtype_of(Mask)[head].shape[0] for head in HEADS], np.int64)
+HEAD_SLICES = [slice(*ends) for ends in pairwise([0, *accumulate(HEAD_SIZES.tolist())])]
+OBSERVATION_SIZE = dtype_of(Observation).itemsize // np.dtype(np.float32).itemsize
+REWARD_TERMS = dtype_of(RewardTerms).names or ()
+DEFAULT_WEIGHTS = {"result": 1.0, "score": 0.5}
+
+
+def observation_space() -> Any:
+    return Box(-1.0, 1.0, (OBSERVATION_SIZE,), np.float32)
+
+
+def action_space() -> MultiDiscrete:
+    return MultiDiscrete(HEAD_SIZES)
+
+
+def split_mask(flat: NDArray[np.bool_]) -> tuple[NDArray[np.int8], ...]:
+    """A copy, in the form that `MultiDiscrete.sample` takes."""
+    numbers = flat.astype(np.int8)
+    return tuple([numbers[..., head] for head in HEAD_SLICES])
+
+
+def weigh_terms(weights: Mapping[str, float] | None) -> NDArray[np.float64]:
+    """A term that is not named keeps its default weight."""
+    chosen = DEFAULT_WEIGHTS | dict(weights or {})
+    for term, weight in chosen.items():
+        if term not in REWARD_TERMS:
+            raise EnvError(f"unknown reward term {term!r}: the terms are {', '.join(REWARD_TERMS)}")
+        if not isinstance(weight, Real) or not math.isfinite(weight):
+            raise EnvError(f"the weight of {term!r} is {weight!r}, not a finite number")
+    return np.array([chosen.get(term, 0.0) for term in REWARD_TERMS], np.float64)
+
+
+def flatten(records: Any, kind: type[np.generic]) -> Any:
+    """The same memory, as a row of numbers for each record."""
+    return records.view(np.uint8).view(kind).reshape(len(records), -1)
+
+
+class Rows:
+    """What passes between compiled code and learners, a row for each: records, and flat views of them."""
+
+    def __init__(self, count: int) -> None:
+        self.records = tuple(new_records(kind, count) for kind in (Action, Observation, Mask, Sights))
+        actions, observations, masks, _ = self.records
+        self._actions: NDArray[np.int32] = flatten(actions, np.int32)
+        self.observations: Floats = flatten(observations, np.float32)
+        self.masks: NDArray[np.bool_] = flatten(masks, np.bool_)
+
+    def load_actions(self, actions: ArrayLike, shape: tuple[int, ...]) -> None:
+        """Compiled code checks no bounds, so nothing reaches it but through here."""
+        given = np.asarray(actions)
+        if given.shape != shape or given.dtype.kind not in "iu":
+            raise EnvError(
+                f"expected integer actions of shape {shape}, got {given.dtype} of shape {given.shape}"
+            )
+        rows: Any = given.astype(np.int64, order="C").reshape(self._actions.shape)
+        row, head = first_bad_choice(rows, HEAD_SIZES)
+        if row != NONE:
+            raise EnvError(f"the {HEADS[head]} choice is {rows[row, head]}, not 0 to {HEAD_SIZES[head] - 1}")
+        self._actions[:] = rows

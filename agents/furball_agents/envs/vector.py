@@ -1,0 +1,100 @@
+"""`Furball-v0` as a native Gymnasium vector environment."""
+
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike, NDArray
+
+from furball import Scenario
+from furball_agents.envs import spaces
+from furball_agents.envs.batch import Batch
+from furball_agents.envs.errors import EnvError
+from furball_agents.envs.lineup import one_learner
+from furball_agents.envs.spaces import HEADS, REWARD_TERMS, Floats
+from furball_agents.pilots import DEFAULT_PILOT
+
+Info = dict[str, Any]
+Flags = NDArray[np.bool_]
+
+
+class FurballVectorEnv(VectorEnv[Floats, Any, Any]):
+    """Environment n plays the matches of a single environment seeded with `seed + n`."""
+
+    metadata = {"render_modes": [], "autoreset_mode": AutoresetMode.NEXT_STEP}
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        scenario: Scenario | str | Path = "duel",
+        opponent: str = DEFAULT_PILOT,
+        teammate: str = DEFAULT_PILOT,
+        seat: str | None = None,
+        reward_weights: Mapping[str, float] | None = None,
+        threads: int = 1,
+        render_mode: None = None,
+        max_episode_steps: None = None,
+    ) -> None:
+        if num_envs < 1 or threads < 1:
+            raise EnvError(f"num_envs and threads must be at least 1, not {num_envs} and {threads}")
+        if render_mode is not None:
+            raise EnvError("the vector environment does not render: use gymnasium.make")
+        if max_episode_steps is not None:
+            raise EnvError("max_episode_steps is not supported: set the scenario's turn_limit")
+        self._batch = Batch(one_learner(scenario, seat, opponent, teammate), num_envs, reward_weights)
+        self._started = False
+        threads = min(threads, num_envs)
+        self._ranges = [(num_envs * n // threads, num_envs * (n + 1) // threads) for n in range(threads)]
+        self._pool = ThreadPoolExecutor(threads)  # which starts no thread until it is used
+        self.num_envs = num_envs
+        self.single_observation_space = spaces.observation_space()
+        self.single_action_space = spaces.action_space()
+        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self.action_space = batch_space(self.single_action_space, num_envs)
+
+    def reset(
+        self, *, seed: int | Sequence[int] | None = None, options: Info | None = None
+    ) -> tuple[Floats, Info]:
+        if options and "reset_mask" in options:
+            raise EnvError("reset_mask is not supported: each match restarts by itself when it ends")
+        if seed is not None:
+            seeds = seed if isinstance(seed, Sequence) else range(seed, seed + self.num_envs)
+            if len(seeds) != self.num_envs:
+                raise EnvError(f"{len(seeds)} seeds given for {self.num_envs} environments")
+            super().reset(seed=seeds[0])
+            self._batch.seed(seeds)
+        self._batch.reset()
+        self._started = True
+        return self._batch.rows.observations.copy(), self._info()
+
+    def step(self, actions: ArrayLike) -> tuple[Floats, NDArray[np.float64], Flags, Flags, Info]:
+        if not self._started:
+            raise EnvError("no match has begun: call reset()")
+        batch = self._batch
+        batch.rows.load_actions(actions, (self.num_envs, len(HEADS)))
+        others = [self._pool.submit(batch.step, *battles) for battles in self._ranges[1:]]
+        batch.step(*self._ranges[0])
+        for other in others:
+            other.result()
+        truncated = np.zeros(self.num_envs, np.bool_)
+        return batch.rows.observations.copy(), batch.rewards.copy(), ~batch.running, truncated, self._info()
+
+    def action_masks(self) -> Flags:
+        """A row for each environment, with every head's mask end to end."""
+        return self._batch.rows.masks.copy()
+
+    def close_extras(self, **kwargs: Any) -> None:
+        self._pool.shutdown()
+
+    def _info(self) -> Info:
+        """Gymnasium pairs each key with `_key`, which says which environments have it."""
+        everyone = np.ones(self.num_envs, np.bool_)
+        terms = dict(zip(REWARD_TERMS, self._batch.terms.T.copy(), strict=True))
+        return {
+            "reward_terms": terms | {f"_{term}": everyone for term in REWARD_TERMS},
+            "_reward_terms": everyone,
+        }

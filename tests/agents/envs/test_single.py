@@ -1,0 +1,133 @@
+import subprocess
+import sys
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env, data_equivalence
+
+from furball import FurballError, MatchOver, PilotError
+from furball.rules.record import dtype_of
+from furball_agents.envs.compiled import layout
+from furball_agents.envs.spaces import HEADS, OBSERVATION_SIZE, REWARD_TERMS
+from tests.agents.envs.flying import MELEE, action, make, play
+
+BOTS = """
+from pathlib import Path
+from furball import Leg, Order
+from furball_agents.pilots.compiled import PursuitPilot
+
+class Copy(PursuitPilot):
+    def finish(self, result):
+        Path(__file__).with_name("finished").write_text(result.reason)
+
+class TooFast(PursuitPilot):
+    def order(self, view):
+        return Order(legs=[Leg(forward=999)])
+"""
+
+
+@pytest.fixture
+def bots(tmp_path):
+    (tmp_path / "bots.py").write_text(BOTS)
+    return tmp_path / "bots.py"
+
+
+@pytest.mark.parametrize("scenario", ["duel", "dogfight", MELEE])
+def test_gymnasiums_checker_has_no_warning(scenario):
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        check_env(make(scenario=scenario, render_mode="ansi"))
+
+
+def test_importing_the_package_does_not_load_the_compiler():
+    code = "import sys, furball_agents; sys.exit('numba' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_python_pilot_gives_the_episode_that_its_compiled_script_does(bots):
+    python = make(scenario="dogfight", opponent=f"pursuit+{bots}:Copy", teammate=f"{bots}:Copy")
+    for seed in range(4):
+        steps = play(python, seed)
+        assert data_equivalence(steps, play(make(scenario="dogfight"), seed), exact=True)
+        assert bots.with_name("finished").read_text() == steps[-1][-1]["result"].reason
+
+
+def test_a_pilots_illegal_order_is_blamed_on_it(bots):
+    env = make(opponent=f"{bots}:TooFast")
+    env.reset(seed=0)
+    with pytest.raises(PilotError, match=r"pilot of red-1.*999 points ordered"):
+        env.step(action())
+
+
+def test_the_teams_result_is_paid_on_the_last_step_even_after_the_learner_is_lost():
+    env, won_without_it = make(scenario="dogfight", opponent="random", reward_weights={"score": 0}), 0
+    for seed in range(30):
+        steps = play(env, seed)
+        winner = steps[-1][-1]["result"].winner
+        assert [step[1] for step in steps] == [0] * (len(steps) - 1) + [
+            {"blue": 1, "red": -1, None: 0}[winner]
+        ]
+        won_without_it += winner == "blue" and steps[-1][-1]["reward_terms"]["lost"] == 1
+    assert won_without_it > 0
+
+
+def test_rewards_add_up_to_the_final_lead_in_score():
+    env = make(seat="red-1", reward_weights={"result": 0, "score": 100})
+    for seed in range(10):
+        steps = play(env, seed)
+        scores = steps[-1][-1]["result"].scores
+        assert sum(step[1] for step in steps) == pytest.approx(scores["red"] - scores["blue"], abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"scenario": "nowhere"}, "nowhere"),
+        ({"seat": "green-1"}, "unknown seat 'green-1'"),
+        ({"opponent": "nobody"}, "unknown pilot 'nobody'"),
+        ({"reward_weights": {"kills": 1}}, "unknown reward term 'kills'"),
+        ({"reward_weights": {"score": float("nan")}}, "not a finite number"),
+    ],
+)
+def test_a_bad_argument_is_named(arguments, message):
+    with pytest.raises(FurballError, match=message):
+        make(**arguments)
+
+
+@pytest.mark.parametrize(
+    ("bad", "message"),
+    [
+        (action(turn=13), "turn choice is 13, not 0 to 12"),
+        (action(speed=-1), "speed choice is -1"),
+        (action(aim=2**32), "aim choice is 4294967296"),
+        ([0, 0], r"shape \(12,\)"),
+        (np.full(12, 0.5), "integer actions"),
+    ],
+)
+def test_a_bad_action_is_named_and_changes_nothing(bad, message):
+    env = make()
+    env.reset(seed=0)
+    with pytest.raises(FurballError, match=message):
+        env.step(bad)
+    assert env.view().turn == 1
+
+
+def test_a_finished_match_takes_no_step():
+    env = make()
+    play(env, 0)
+    with pytest.raises(MatchOver, match="reset"):
+        env.step(action())
+
+
+def test_the_reference_names_every_field_and_its_example_runs():
+    page = (Path(__file__).parents[3] / "docs" / "environment.md").read_text(encoding="utf-8")
+    parts = (layout.Place, layout.Own, layout.Match, layout.ZoneSight, layout.Contact, layout.Threat)
+    fields = [field for part in parts for field in dtype_of(part).names]
+    assert [name for name in (*fields, *HEADS, *REWARD_TERMS) if f"`{name}`" not in page] == []
+    assert f"{OBSERVATION_SIZE} float32" in page
+    names = {}
+    for block in page.split("```python\n")[1:]:
+        exec(block.partition("```")[0], names)
+    assert names["info"]["result"].turns > 0
