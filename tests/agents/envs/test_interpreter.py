@@ -1,3 +1,4 @@
+import itertools
 import math
 
 import numpy as np
@@ -54,8 +55,8 @@ def test_the_environment_and_a_game_flown_from_views_are_the_same_match(scenario
 
 def test_every_action_is_a_legal_order_and_every_kind_of_order_is_reached():
     reached, interpreter = set(), Interpreter()
-    for seat in load_scenario(MELEE).seats:
-        env = make(scenario=MELEE, seat=seat, opponent=ERRATIC)
+    for seat, opponent in itertools.product(load_scenario(MELEE).seats, ["pursuit", ERRATIC]):
+        env = make(scenario=MELEE, seat=seat, opponent=opponent)
         env.action_space.seed(0)
         for seed in range(12):
             env.reset(seed=seed)
