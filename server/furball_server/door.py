@@ -29,7 +29,7 @@ def join(match: Match, peer: Peer, request: Join, now: float, out: Outbox) -> No
         seat.name, seat.token_digest = peer.name, digest(token)
         out.note("seat taken", match=match.id, seat=seat.id, name=peer.name)
     _connect(match, peer, seat, out)
-    seed = match.game.pilot_seed(seat.id)
+    seed = match.seed_of(seat)
     out.send(
         peer,
         Seated(

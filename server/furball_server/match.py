@@ -1,12 +1,12 @@
 """One match as a state machine: requests and the time go in, and an outbox is filled."""
 
+import hmac
 from dataclasses import dataclass
 from enum import StrEnum
 from math import inf
 
-from furball.game import straight_on
-
 from furball import Game, IllegalOrder, Order
+from furball.game import straight_on
 from furball.protocol import (
     Accepted,
     Delta,
@@ -25,6 +25,8 @@ from furball_server.feed import Feed
 from furball_server.outbox import Outbox, Peer, Question
 from furball_server.seating import Seat, Seating
 from furball_server.turn import OpenTurn
+
+PILOT_SEED_BYTES = 4
 
 
 class State(StrEnum):
@@ -125,6 +127,13 @@ class Match:
             if seat not in self.turn.thinking and (self.turn.overdue or not self.seating.seats[seat].held):
                 self._ask_pilot(self.seating.seats[seat], now, out)
 
+    def seed_of(self, seat: Seat) -> int:
+        """New after each `leave`, or a player could sit in an enemy seat, go, and foresee its pilot."""
+        if not seat.times_left:
+            return self.game.pilot_seed(seat.id)
+        salt = f"pilot seed {seat.id} {seat.times_left}".encode()
+        return int.from_bytes(hmac.digest(self.game.secret, salt, "sha256")[:PILOT_SEED_BYTES])
+
     def roster(self, peer: Peer, request_id: RequestId | None = None) -> Roster:
         seats = self.seating.describe(self.turn.orders if peer.wants_ordered else None)
         return Roster(id=request_id, match=self.id, state=self.state, seats=seats)
@@ -150,7 +159,7 @@ class Match:
             events=self.game.event_data(side) if peer.wants_events else [],
             deadline_ms=self.turn.deadline_ms(now),
             order=pending.to_data() if pending else None,
-            seed=self.game.pilot_seed(seat.id) if seat else None,
+            seed=self.seed_of(seat) if seat else None,
             commitment=self.commitment,
         )
         out.send(peer, snapshot)
@@ -172,7 +181,7 @@ class Match:
         if seat.held:
             out.note("deadline missed", match=self.id, seat=seat.id, turn=self.turn.number)
         self.turn.thinking[seat.id] = now + min(self.terms.pilot_seconds, self.terms.turn_seconds or inf)
-        seed = self.game.pilot_seed(seat.id)
+        seed = self.seed_of(seat)
         out.questions.append(Question(self.id, seat.id, seat.pilot, seed, self.game.view(seat.id)))
 
     def _fly_straight(self, seat: str, why: str, out: Outbox) -> None:

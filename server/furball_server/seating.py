@@ -18,6 +18,7 @@ class Seat:
     name: str | None = None
     token_digest: bytes | None = None
     peer: Peer | None = None
+    times_left: int = 0
 
     @property
     def held(self) -> bool:
@@ -25,6 +26,7 @@ class Seat:
 
     def vacate(self) -> None:
         self.name = self.token_digest = self.peer = None
+        self.times_left += 1
 
 
 class Seating:

@@ -195,3 +195,14 @@ def test_events_and_who_has_ordered_go_only_to_those_who_want_them():
     table.answer_questions()
     assert table.got(bot, "delta")[0]["events"] == []
     assert "flight" in [event["kind"] for event in table.got(player, "delta")[0]["events"]]
+
+
+def test_sitting_in_a_seat_and_leaving_tells_nothing_of_its_next_pilots_seed():
+    table, seeds = Table(), []
+    for visitor in (Peer(), Peer()):
+        seeds.append(table.ask(visitor, "join", seat="red-1")["seed"])
+        table.ask(visitor, "leave")
+    table.seated("blue-1")
+    table.start()
+    [question] = table.questions
+    assert len({*seeds, question.seed}) == 3
