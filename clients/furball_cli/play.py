@@ -73,7 +73,7 @@ def play(
         match=match,
         seat=seat,
         pilot=pilot,
-        by_hand=pilot is None and sys.stdin.isatty() and sys.stdout.isatty(),
+        by_hand=pilot is None and all(stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)),
         fill=fill,
         name=name,
         password=password,

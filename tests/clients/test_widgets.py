@@ -1,5 +1,5 @@
 from furball import Event, Roll
-from furball_clients.terminal.widgets import turn_account
+from furball_clients.terminal.widgets import missed_turns, turn_account
 from tests.clients.views import aircraft, view_of
 
 MISS = Roll(dice="1d20", value=3, at_least=14, outcome="failure")
@@ -21,3 +21,12 @@ def test_misses_between_others_are_only_in_the_full_account():
     assert "fires at blue-1" in turn_account(VIEW).plain
     assert "fires at blue-2" not in turn_account(VIEW).plain
     assert "fires at blue-2" in turn_account(VIEW, in_full=True).plain
+
+
+def test_a_pilot_who_comes_round_is_told_which_turns_went_by():
+    awake = view_of({"blue-1": aircraft()}, turn=6, awaiting=["blue-1"])
+    out = [view_of({"blue-1": aircraft(blackout_turns=6 - turn)}, turn=turn, awaiting=[]) for turn in (4, 5)]
+    assert missed_turns([VIEW, *out], awake).startswith("You were blacked out for turns 4 to 5.")
+    assert missed_turns([VIEW, out[1]], awake).startswith("You were blacked out for turn 5.")
+    assert missed_turns([VIEW, out[0]], out[1]) is None
+    assert missed_turns([*out, awake], awake) is None

@@ -19,7 +19,7 @@ from furball_clients.terminal.draft import Draft
 from furball_clients.terminal.options import OPTIONS
 from furball_clients.terminal.order_text import flight_phrases, hint, option_phrases, warnings
 from furball_clients.terminal.pages import Page
-from furball_clients.terminal.widgets import Phrases, Radar, Sheet, TurnLog, turn_account
+from furball_clients.terminal.widgets import Phrases, Radar, Sheet, TurnLog, missed_turns, turn_account
 
 TICK_SECONDS = 0.25
 HURRY_SECONDS = 10
@@ -93,6 +93,8 @@ class Cockpit(Screen[None]):
         log.add_turn(view)
         if self._history and self._seat.name in self._history[-1].awaiting and self._sent is None:
             log.add_line(Text("Time ran out, so an AI pilot flew that turn for you.", CAUTION))
+        if missed := missed_turns(self._history, view):
+            log.add_line(Text(missed, CAUTION))
         self._history.append(view)
         self._last_draft, self.draft = self.draft, self.draft.next_turn(view)
         self._touched, self._sent, self._preview, self._problem = False, None, None, ""

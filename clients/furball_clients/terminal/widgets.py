@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
@@ -97,6 +98,17 @@ def turn_account(view: View, *, in_full: bool = False) -> Text:
         lines.append(toll)
     heading = Text(f"Turn {view.turn - 1}: " if view.turn > 1 else "At the start: ", "bold")
     return Text.assemble(heading, Text("\n").join(lines) or Text("nothing to report", FAINT))
+
+
+def missed_turns(history: Sequence[View], view: View) -> str | None:
+    """Turns that need no order can pass in a blink, so on the next that does, say where they went."""
+    missed = list(takewhile(lambda past: past.seat not in past.awaiting, reversed(history)))
+    if not missed or view.seat not in view.awaiting:
+        return None
+    first, last = missed[-1], missed[0]
+    turns = f"turn {last.turn}" if first is last else f"turns {first.turn} to {last.turn}"
+    state = "blacked out" if first.me.blackout_turns else "out of control"
+    return f"You were {state} for {turns}. Press v to see what happened."
 
 
 def _is_others_business(view: View, event: Event) -> bool:
