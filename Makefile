@@ -5,6 +5,7 @@ UV := $(or $(shell command -v uv),.tools/bin/uv)
 .PHONY: play test lint
 
 play: | $(UV)
+	@test -d .venv || echo "Installing Furball's libraries into .venv/" >&2
 	@$(UV) run --quiet --locked --no-dev furball play $(ARGS)
 
 test: | $(UV)
@@ -17,4 +18,8 @@ lint: | $(UV)
 	$(UV) run --locked lint-imports
 
 .tools/bin/uv:
-	$(PYTHON) -m pip install --quiet --target .tools uv
+	@echo "Installing uv into .tools/" >&2
+	@if $(PYTHON) -m pip --version >/dev/null 2>&1; then pip="$(PYTHON) -m pip"; \
+	elif $(PYTHON) -m venv .tools/pip >/dev/null 2>&1; then pip=".tools/pip/bin/python -m pip"; \
+	else echo "$(PYTHON) has neither pip nor venv: install one (python3-venv on Debian), or uv" >&2; exit 1; fi; \
+	PIP_USER=0 PIP_REQUIRE_VIRTUALENV=0 $$pip install --quiet --upgrade --target .tools uv
