@@ -10,8 +10,8 @@ from furball_agents.pilots.python_file import describe_failure
 
 
 def seat_pilots(scenario: Scenario, specs: Sequence[str]) -> dict[str, PilotFactory]:
-    """One spec for each team that has aircraft."""
-    teams = [team for team in scenario.teams if team.seats]
+    """One spec for each team. A team with no aircraft may be left out."""
+    teams = [team for team in scenario.teams if team.seats or len(specs) == len(scenario.teams)]
     if len(specs) != len(teams):
         names = ", ".join(team.name for team in teams)
         raise PilotError(f"{scenario.name} needs a pilot for each of {names}: {len(teams)}, not {len(specs)}")
@@ -27,26 +27,26 @@ def play_match(
     """Fly `game` to its end. A pilot that raises or gives an illegal order stops it with a PilotError."""
     pilots = {}
     for seat in game.seats:
-        with _blamed_on(seat, "at the start"):
+        with blamed_on(seat, "at the start"):
             pilots[seat] = factories[seat]()
             start_pilot(pilots[seat], seat, game.pilot_seed(seat))
     while (result := game.result) is None:
         orders = {}
         for seat in game.awaiting:
-            with _blamed_on(seat, f"on turn {game.turn}"):
+            with blamed_on(seat, f"on turn {game.turn}"):
                 orders[seat] = pilots[seat].order(game.view(seat))
                 game.check(seat, orders[seat])
         game.step(orders)
         if after_turn:
             after_turn(orders)
     for seat, pilot in pilots.items():
-        with _blamed_on(seat, "at the finish"):
+        with blamed_on(seat, "at the finish"):
             finish_pilot(pilot, result)
     return result
 
 
 @contextmanager
-def _blamed_on(seat: str, when: str) -> Iterator[None]:
+def blamed_on(seat: str, when: str) -> Iterator[None]:
     try:
         yield
     except IllegalOrder as error:

@@ -20,7 +20,7 @@ from furball_agents.envs.compiled.layout import RewardTerms
 from furball_agents.envs.compiled.stepping import Episode, step_battles
 from furball_agents.envs.lineup import Lineup
 from furball_agents.envs.spaces import Floats, Rows, flatten, weigh_terms
-from furball_agents.local_match import _blamed_on
+from furball_agents.local_match import blamed_on
 from furball_agents.scripted.scripts import Script
 
 
@@ -98,20 +98,20 @@ class Batch:
                 break
         if result := game.result:
             for seat, pilot in self._pilots[index].items():
-                with _blamed_on(seat, "at the finish"):
+                with blamed_on(seat, "at the finish"):
                     finish_pilot(pilot, result)
 
     def _start_pilots(self, index: int) -> None:
         game = self.game(index)
         for seat in self._python_seats:
-            with _blamed_on(seat, "at the start"):
+            with blamed_on(seat, "at the start"):
                 pilot = self._pilots[index][seat] = self.lineup.pilots[seat]()
                 start_pilot(pilot, seat, game.pilot_seed(seat))
 
     def _take_orders(self, index: int, game: Game) -> None:
         for seat in game.awaiting:
             if seat in self._python_seats:
-                with _blamed_on(seat, f"on turn {game.turn}"):
+                with blamed_on(seat, f"on turn {game.turn}"):
                     order = self._pilots[index][seat].order(game.view(seat))
                     game.check(seat, order)
                 number = self._roster.seat_index(seat)
