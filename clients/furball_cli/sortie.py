@@ -4,7 +4,7 @@ import asyncio
 import os
 import shlex
 import sys
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -71,6 +71,7 @@ class Sortie:
         from furball_agents.pilots import load_pilot
         from furball_server import Settings, running
 
+        failures: dict[object, str] = {}
         settings = Settings(
             port=0,
             scenarios={EMBEDDED_SCENARIO: scenario},
@@ -78,9 +79,14 @@ class Sortie:
             seed=self.seed,
             turn_seconds=0,
             log=False,
+            on_log=partial(_note_failure, failures),
         )
         async with running(settings) as server:
-            yield server.url
+            try:
+                yield server.url
+            finally:
+                for failure in failures.values():  # only now, when the screen has closed
+                    _tell(failure)
 
     def _fill_pilots(self) -> list[tuple[str, str]]:
         """Seat by seat, each one's name on the server and its spec, which may be too long for a name."""
@@ -154,6 +160,15 @@ async def _leave(seats: list[Seat]) -> None:
         if seat.result is None:
             with suppress(FurballError):
                 await seat.leave()
+
+
+def _note_failure(failures: dict[object, str], what: str, fields: Mapping[str, object]) -> None:
+    """Each seat's first. The embedded server has no log, where a broken --fill pilot would show."""
+    if what == "pilot failed":
+        words = "The pilot of {seat} failed on turn {turn} and flew straight on: {why}"
+        failures.setdefault(fields["seat"], words.format_map(fields))
+    elif what in ("match failed", "request failed"):
+        failures.setdefault(what, f"The server failed: {fields['exc_info']!r}")
 
 
 def _tell(words: str) -> None:

@@ -79,6 +79,8 @@ class Host:
             self._tend(match_id)
         for what, fields in out.notes:
             (self._log.error if "exc_info" in fields else self._log.info)(what, **fields)
+            if on_log := self.lobby.settings.on_log:
+                on_log(what, fields)
 
     def _deliver(self, out: Outbox) -> None:
         encoder = Encoder()

@@ -34,6 +34,7 @@ class Settings:
     max_matches: int = 10_000
     backlog_bytes: int = 4 * 1024 * 1024
     log: bool = True
+    on_log: Callable[[str, Mapping[str, object]], None] | None = None
 
     def __post_init__(self) -> None:
         if not 0 <= self.port <= MAX_PORT:

@@ -49,6 +49,15 @@ def test_json_is_all_that_is_printed_with_a_scenario_and_pilots_of_ones_own(tmp_
     assert err.count("so long") == 4
 
 
+def test_a_broken_fill_pilot_is_reported_once(tmp_path, capsys):
+    bot = tmp_path / "broken.py"
+    bot.write_text("class Broken:\n    def order(self, view):\n        return 1 / 0\n")
+    assert main(["play", "--scenario", "duel", "--pilot", "pursuit", "--fill", f"{bot}:Broken"]) == 0
+    [report] = [line for line in capsys.readouterr().err.splitlines() if "failed" in line]
+    assert "red-1 failed on turn 1" in report
+    assert "division by zero" in report
+
+
 async def test_a_pilot_joins_a_match_on_a_server(capsys):
     async with running(Settings(port=0, log=False)) as server, connect(server.url) as client:
         created = await client.create("duel", password="swordfish")
