@@ -1,9 +1,8 @@
 """The scenarios and pilots that a server offers. Names from the network are only ever looked up here."""
 
-from furball_agents.pilots import BUILTIN_PILOTS, DEFAULT_PILOT
-
 from furball import PilotError, Scenario, load_scenario, scenario_names
 from furball.protocol import ErrorCode, Refusal, ScenarioInfo
+from furball_agents.pilots import BUILTIN_PILOTS, DEFAULT_PILOT
 from furball_server.settings import PilotFactory, Settings
 
 
