@@ -17,6 +17,8 @@ def build_app() -> App:
     app.command("furball_cli.play:play", name="play")
     app.command("furball_cli.serve:serve", name="serve")
     app.command("furball_cli.match:match", name="match")
+    app.command("furball_cli.scenario:app", name="scenario")
+    app.command("furball_cli.replay:app", name="replay")
     app.command("furball_cli.bench:app", name="bench")
     return app
 

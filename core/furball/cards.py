@@ -13,6 +13,8 @@ from furball.limits import (
     MAX_SPEED,
 )
 
+MAX_CARDS = 64  # of each kind
+
 Name = Annotated[str, Meta(min_length=1, max_length=40)]
 Calibre = Literal["rifle", "heavy", "cannon", "heavy-cannon"]
 Difficulty = Literal["easy", "average", "difficult", "formidable", "impossible"]
@@ -94,7 +96,7 @@ class GroundCard(Data, frozen=True, kw_only=True):
 class Cards(Data, frozen=True, kw_only=True):
     """Cards of each kind, keyed by the id that scenarios and views name them by."""
 
-    aircraft: dict[Name, AircraftCard] = {}
-    crew: dict[Name, CrewCard] = {}
-    missiles: dict[Name, MissileCard] = {}
-    ground: dict[Name, GroundCard] = {}
+    aircraft: Annotated[dict[Name, AircraftCard], Meta(max_length=MAX_CARDS)] = {}
+    crew: Annotated[dict[Name, CrewCard], Meta(max_length=MAX_CARDS)] = {}
+    missiles: Annotated[dict[Name, MissileCard], Meta(max_length=MAX_CARDS)] = {}
+    ground: Annotated[dict[Name, GroundCard], Meta(max_length=MAX_CARDS)] = {}

@@ -25,7 +25,7 @@ RIGHT_REAR_HOUR = 4
 CoordinateM = Annotated[int, Meta(ge=-MAX_ARENA_RADIUS_M, le=MAX_ARENA_RADIUS_M)]
 RadiusM = Annotated[int, Meta(ge=1, le=MAX_ARENA_RADIUS_M)]
 Level = Annotated[int, Meta(ge=0, le=MAX_LEVEL)]
-Facing = Annotated[int, Meta(ge=0, lt=FACINGS)]
+Facing = Annotated[int, Meta(ge=0, le=FACINGS - 1)]
 SpacingM = Annotated[int, Meta(ge=0, le=5_000)]
 SpeedArmour = Literal["speed-bonus", "per-25-mph"]
 
@@ -118,7 +118,7 @@ class Team(Data, frozen=True, kw_only=True):
 class Scenario(Data, frozen=True, kw_only=True):
     """Once loaded, `cards` holds every card that it uses, so it stands without the built-in ones."""
 
-    format: int
+    format: Annotated[int, Meta(ge=1, le=SCENARIO_FORMAT)]
     name: Annotated[str, Meta(min_length=1, max_length=80)]
     description: Annotated[str, Meta(max_length=500)] = ""
     turn_limit: Annotated[int, Meta(ge=1, le=MAX_TURN_LIMIT)]

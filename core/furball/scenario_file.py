@@ -1,5 +1,6 @@
 """Reading scenarios from TOML, built in or a user's own."""
 
+import re
 import tomllib
 from functools import cache
 from pathlib import Path
@@ -8,10 +9,18 @@ from typing import Any
 import msgspec
 
 from furball.cards import Cards
+from furball.checking.bulk import check_bulk
+from furball.checking.deck import check_cards, deal_cards
+from furball.checking.flaw import Flaw, hint, line_of, shown
+from furball.checking.layout import check_layout
+from furball.checking.shape import clean, scenario_shape
+from furball.checking.words import squeezed
 from furball.errors import ScenarioError
 from furball.scenario import SCENARIO_FORMAT, Scenario
 
 DATA = Path(__file__).parent / "data"
+MAX_FILE_KIB = 256
+MAX_KEY_PARTS = 100  # tomllib's time and memory grow with the square of a dotted key's length
 
 
 def scenario_names() -> list[str]:
@@ -25,39 +34,74 @@ def builtin_cards() -> Cards:
 
 
 def load_scenario(source: str | Path) -> Scenario:
-    """Load a built-in scenario by name, or a TOML file by path."""
-    path = DATA / "scenarios" / f"{source}.toml" if source in scenario_names() else Path(source)
-    if not path.is_file():
-        raise ScenarioError(
-            f"unknown scenario {str(source)!r}: give a TOML file or one of {', '.join(scenario_names())}"
-        )
+    """Load a built-in scenario by name, or a TOML file by path. A ScenarioError says where it is wrong."""
+    label = str(source) if str(source).isprintable() and source else repr(str(source))
     try:
-        return scenario_from_data(tomllib.loads(path.read_text("utf-8-sig")))
-    except (OSError, ValueError) as error:
-        raise ScenarioError(f"{source}: {error}") from error
+        text = _read(_find(source))
+        data = _parse(text)
+    except OSError as error:
+        raise ScenarioError(f"{label}: cannot be read: {error.strerror}") from error
+    except ValueError as error:
+        raise ScenarioError(f"{label}: {error}") from error
+    try:
+        return scenario_from_data(data)
+    except Flaw as flaw:
+        line = line_of(flaw.place, text)
+        raise ScenarioError(f"{label}, line {line}: {flaw}" if line else f"{label}: {flaw}") from None
 
 
 def scenario_from_data(data: dict[str, Any]) -> Scenario:
-    """Check a scenario given as plain data, and add the built-in cards that it uses."""
+    """Check a scenario given as plain data from anywhere, and add the built-in cards that it uses."""
+    if not isinstance(data, dict):
+        raise Flaw((), f"must be a table, not {shown(data)}")
+    data = {"format": SCENARIO_FORMAT} | data
+    # First, since a newer format's keys would be taken for misspellings.
+    if isinstance(data["format"], int | float) and data["format"] > SCENARIO_FORMAT:
+        cause = (
+            f"{shown(data['format'])} is newer than this Furball reads, {SCENARIO_FORMAT}; upgrade Furball"
+        )
+        raise Flaw(("format",), cause)
+    scenario = msgspec.convert(clean(data, scenario_shape()), Scenario)
+    check_cards(scenario.cards)
+    scenario = deal_cards(scenario, builtin_cards())
+    check_layout(scenario)
+    check_bulk(scenario)
+    return scenario
+
+
+def _find(source: str | Path) -> Path:
+    names = {squeezed(name): name for name in scenario_names()}
+    if isinstance(source, str) and squeezed(source) in names:
+        return DATA / "scenarios" / f"{names[squeezed(source)]}.toml"
+    path = Path(source).expanduser() if str(source).startswith("~/") else Path(source)
+    if not source or not path.exists():
+        raise ValueError(
+            f"unknown scenario: no such file or built-in name; {hint(path.name, names.values())}"
+        )
+    if not path.is_file():
+        raise ValueError("is a folder, device or pipe, and a scenario must be an ordinary file")
+    return path
+
+
+def _read(path: Path) -> str:
+    with path.open("rb") as file:
+        saved = file.read(MAX_FILE_KIB * 1024 + 1)
+    if len(saved) > MAX_FILE_KIB * 1024:
+        raise ValueError(f"is over {MAX_FILE_KIB} KiB, the limit for a scenario file")
     try:
-        scenario = msgspec.convert({"format": SCENARIO_FORMAT} | data, Scenario)
-        return msgspec.structs.replace(scenario, cards=_cards_used(scenario))
-    except msgspec.ValidationError as error:
-        raise ScenarioError(str(error)) from error
-    except KeyError as error:
-        raise ScenarioError(f"unknown card {error}") from error
+        return saved.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise ValueError(f"line {line} is not UTF-8; save the file as UTF-8") from error
 
 
-def _cards_used(scenario: Scenario) -> Cards:
-    def pick(kind: str, names: list[str]) -> dict[str, Any]:
-        known = getattr(builtin_cards(), kind) | getattr(scenario.cards, kind)
-        return {name: known[name] for name in sorted(names)}
-
-    entries = [entry for team in scenario.teams for entry in team.aircraft]
-    aircraft = pick("aircraft", [entry.card for entry in entries])
-    return Cards(
-        aircraft=aircraft,
-        crew=pick("crew", [entry.crew for entry in entries]),
-        missiles=pick("missiles", [name for card in aircraft.values() for name in card.missiles]),
-        ground=pick("ground", [entry.card for team in scenario.teams for entry in team.ground]),
-    )
+def _parse(text: str) -> dict[str, Any]:
+    for number, line in enumerate(text.split("\n"), 1):
+        if len(re.findall(r"\.+", line)) > MAX_KEY_PARTS and not line.lstrip().startswith("#"):
+            raise ValueError(f"line {number} is nested too deeply: it has over {MAX_KEY_PARTS} dots")
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise ValueError("its lists or tables are nested too deeply") from None
+    except ValueError as error:
+        raise ValueError(f"not valid TOML: {error}") from error

@@ -1,0 +1,1 @@
+"""Checking a scenario before it reaches the core, which makes no checks of its own."""
