@@ -1,5 +1,6 @@
 """The `furball` command. It alone knows every package, and loads each only when it is needed."""
 
+import io
 import sys
 
 from cyclopts import App, CycloptsError
@@ -24,6 +25,8 @@ def build_app() -> App:
 
 
 def main(arguments: list[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot spell
     try:
         build_app()(arguments, exit_on_error=False, print_error=False)
     except (FurballError, CycloptsError) as error:

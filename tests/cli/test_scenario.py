@@ -1,5 +1,6 @@
 """`furball scenario`."""
 
+import io
 import json
 import subprocess
 import sys
@@ -25,6 +26,12 @@ def test_list_names_every_built_in_scenario(capsys):
 def test_check_sums_up_a_good_file(capsys):
     assert run(capsys, "check", GOLDEN) == "Tempête is ready to play. Aircraft: 3v1. Ground units: 3.\n"
     assert json.loads(run(capsys, "check", GOLDEN, "--json"))["name"] == "Tempête"
+
+
+def test_a_name_that_the_terminal_cannot_spell_is_escaped(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True))
+    assert main(["scenario", "check", GOLDEN]) == 0
+    assert sys.stdout.buffer.getvalue().startswith(rb"Temp\xeate is ready")
 
 
 def test_check_refuses_a_bad_file_in_one_line(capsys, tmp_path):

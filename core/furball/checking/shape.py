@@ -3,6 +3,8 @@
 msgspec would check these too, but it can neither forgive a spelling nor word a bound for a game master.
 """
 
+import re
+import unicodedata
 from functools import cache
 from typing import Any
 
@@ -13,6 +15,8 @@ from furball.checking.words import card_id, squeezed, tidy
 from furball.scenario import Scenario
 
 PROSE = ("description",)  # may run over several lines
+# Persian, Indic scripts and emoji are spelt with these invisible joiners.
+JOINERS = re.compile(r"(?<=[^\x00-\x7f])[\u200c\u200d](?=[^\x00-\x7f])")
 SLACK = 10  # times its limit that a text may be before tidying, which is slow on a huge one
 
 
@@ -40,6 +44,8 @@ def expected(kind: Any) -> str:
     match kind:
         case inspect.UnionType():
             return " or ".join(expected(one) for one in kind.types if not isinstance(one, inspect.NoneType))
+        case inspect.IntType() if kind.ge == kind.le:
+            return f"the number {kind.ge}"
         case inspect.IntType():
             return f"a whole number from {kind.ge} to {kind.le}"
         case inspect.StrType():
@@ -101,8 +107,8 @@ def _choice(value: object, kind: inspect.LiteralType) -> str | None:
 
 
 def _clean_text(text: str, place: Place) -> str:
-    for character in tidy(text) if place == PROSE else text.strip():
-        if not character.isprintable() and character != "\N{NO-BREAK SPACE}":
+    for character in JOINERS.sub("", tidy(text) if place == PROSE else text.strip()):
+        if not character.isprintable() and unicodedata.category(character) != "Zs":
             raise Flaw(place, f"{shown(text)} holds U+{ord(character):04X}, which cannot be printed")
     return tidy(text)
 

@@ -94,6 +94,11 @@ def test_built_in_names_and_cards_are_found_however_they_are_typed(load):
     assert list(loaded.cards.aircraft) == ["bf-109g"]
 
 
+def test_a_name_may_be_in_any_script(load):
+    for name in ("東京\u3000航空隊", "\u0645\u06cc\u200c\u06af", "👩\u200d✈️"):
+        assert load(TEXT.replace("Tempête", name)).name == name.replace("\u3000", " ")
+
+
 def test_a_card_of_its_own_replaces_the_built_in_one(load):
     loaded = load(TEXT.replace('card = "épervier"', 'card = "p-51d"').replace('"épervier"', "P51D"))
     assert [card.hp for card in loaded.cards.aircraft.values()] == [64]
@@ -123,13 +128,14 @@ MISTAKES = [
     ("cover = 2", "cover = 11", "must be a whole number from 0 to 10 or 'full', not 11"),
     ("[4, 8]", "[4]", "must be a list of 2, each a whole number from 1 to 12"),
     ("format = 1", "novelty = 1\nformat = 2", "line 3: format: 2 is newer than this Furball reads"),
-    ("format = 1", "format = 0", "format: must be a whole number"),
+    ("format = 1", "format = 0", "format: must be the number 1, not 0"),
     ("count = 3", "count = 16", "17 aircraft in all, 1 to 16 allowed"),
     ("count = 2, spacing_m", "count = 32, spacing_m", "33 ground units in all, 32 allowed"),
     ('"red"', '"ARMÉE"', "line 33: teams[2].name: 'ARMÉE' is already the name of team 1"),
     ('"red"', '"  "', "must be text of 1 to 24 characters"),
     ('"red"', r'"r\u001b[2J"', "holds U+001B"),
     ('"red"', r'"r\ned"', "holds U+000A"),
+    ('"red"', r'"re\u200dd"', "holds U+200D"),
     ('"Every key."', r'"a\u202eb"', "holds U+202E"),
     ("ground.half-track", r'ground."a\u0007"', "cards.ground: a card's id: 'a\\x07' holds U+0007"),
     ("jitter_m", r'"\u001b"', "unknown key '\\x1b'"),

@@ -103,8 +103,10 @@ def test_the_fastest_flight_and_chase_at_the_far_edge_keep_their_places():
 def swarm(letters):
     """Every seat filled, with slow missiles, so that all 128 can be in the air at once."""
     sides = [
-        [plane(fortress(), x=-10_001, y=y, facing=facing, level=MAX_LEVEL, count=8)]
-        + [ground(x=-10_001, y=y, count=16)]
+        [
+            plane(fortress(), x=-10_001, y=y, facing=facing, level=MAX_LEVEL, count=8),
+            ground(x=-10_001, y=y, count=16),
+        ]
         for y, facing in ((-10_001, 0), (10_001, 6))
     ]
     data = msgspec.to_builtins(scenario(*sides, missiles=biggest(speed=1)))
