@@ -2,9 +2,11 @@
 
 import sys
 from contextlib import redirect_stdout
+from pathlib import Path
 
 from furball import FurballError
 from furball.protocol.requests import WEEK_SECONDS
+from furball.saving import check_writable
 from furball_cli.output import Flag, JsonFlag, print_result
 
 
@@ -22,6 +24,7 @@ def play(
     turn_seconds: float | None = None,
     seed: int | None = None,
     wait: Flag = False,
+    replay: Path | None = None,
     json: JsonFlag = False,
 ) -> None:
     """Fly a seat: against AI on this machine, or on a server.
@@ -50,6 +53,8 @@ def play(
         Fixes the dice of a match without a URL.
     wait
         With --pilot, wait until others have taken every seat rather than start at once.
+    replay
+        Save the match's replay to this file when it ends.
     """
     import asyncio
 
@@ -67,6 +72,8 @@ def play(
         raise FurballError(f"--name has {len(name)} characters, and {NAME_CHARACTERS} are allowed")
     if turn_seconds is not None and not 0 <= turn_seconds <= WEEK_SECONDS:
         raise FurballError(f"--turn-seconds is from 0, for no clock, to {WEEK_SECONDS}")
+    if replay:
+        check_writable(replay)
     sortie = Sortie(
         url=url,
         scenario=scenario or "dogfight",
@@ -80,6 +87,7 @@ def play(
         turn_seconds=turn_seconds,
         seed=seed,
         wait=wait,
+        replay=replay,
     )
     with redirect_stdout(sys.stderr):  # whatever a pilot prints stays out of the result
         result = asyncio.run(sortie.fly())

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from furball import FurballError, Pilot, PilotError, Result, load_scenario
-from furball.narration import printable
+from furball.narration import describe_result, printable
 from furball.protocol import Created
 from furball_clients import Client, Seat, connect
 
@@ -37,6 +37,7 @@ class Sortie:
     turn_seconds: float | None
     seed: int | None
     wait: bool
+    replay: Path | None
 
     async def fly(self) -> Result:
         """A player who quits early gets a result whose reason is "left"."""
@@ -46,12 +47,28 @@ class Sortie:
             match = created.match if created else self.match or ""
             seats = await self._take_seats(client, match, max(len(pilots), 1))
             start = partial(client.start, created) if created else None
+            saving = asyncio.create_task(self._save_replay(client, seats[0]))
             try:
                 if self.by_hand:
-                    return await self._fly_by_hand(seats[0], start)
-                return await self._fly_headless(seats, pilots, start)
+                    result = await self._fly_by_hand(seats[0], start)
+                else:
+                    result = await self._fly_headless(seats, pilots, start)
+                if seats[0].result:
+                    await saving
+                elif self.replay:
+                    _tell("There is no replay, since the match had not ended.")
+                return result
             finally:
+                saving.cancel()
                 await _leave(seats)
+
+    async def _save_replay(self, client: Client, seat: Seat) -> None:
+        """As soon as the match ends: the server may forget it while a player sits over the result."""
+        if self.replay and (result := await seat.ended()):
+            try:
+                (await client.replay(seat.match, password=self.password)).save(self.replay)
+            except FurballError as error:
+                raise FurballError(f"{describe_result(result)}, but {error}") from error
 
     def _load_pilots(self) -> list[Pilot]:
         from furball_agents.pilots import DEFAULT_PILOT, load_pilot, split_team
@@ -96,7 +113,10 @@ class Sortie:
             return [(name, name) for name in self.fill.split("+")]
         from furball_agents.pilots import split_team
 
-        return [(f"fill-{place}", spec) for place, spec in enumerate(split_team(self.fill), 1)]
+        return [
+            (f"fill-{place} {Path(spec).name[-NAME_CHARACTERS:]}", spec)
+            for place, spec in enumerate(split_team(self.fill), 1)
+        ]
 
     async def _create(self, client: Client) -> Created:
         scenario = self.scenario if self.url else EMBEDDED_SCENARIO

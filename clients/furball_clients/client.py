@@ -1,12 +1,14 @@
 """A connection to a server, and the seats that it holds."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Literal
 
-from furball import FurballError
+from furball import FurballError, Replay
 from furball import protocol as wire
 from furball_clients.address import websocket_url
+from furball_clients.download import download_replay
 from furball_clients.link import Answer, Disconnected, Link, open_socket
 from furball_clients.seat import Seat
 
@@ -87,6 +89,10 @@ class Client:
     async def watch(self, match: str, *, password: str | None = None) -> Seat:
         """Follow a match as a spectator: a `Seat` with no name, which gives no orders."""
         return await self._follow(wire.Watch(match=match, password=password), None, "")
+
+    async def replay(self, match: str, *, password: str | None = None) -> Replay:
+        """Download a finished match's replay. A server keeps it only for a while."""
+        return await asyncio.to_thread(download_replay, self.url, match, password)
 
     async def _open(self) -> None:
         self._link = Link(

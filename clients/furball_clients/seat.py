@@ -40,6 +40,7 @@ class Seat:
         self._turn_read: int | None = None
         self._warm = False  # even an instant pilot may load or compile for its first order
         self._updates: asyncio.Queue[Update | Disconnected | None] = asyncio.Queue()
+        self._ended = asyncio.Event()
 
     @property
     def seconds_left(self) -> float | None:
@@ -61,6 +62,11 @@ class Seat:
         async for update in self.updates():
             if isinstance(update, View):
                 yield update
+
+    async def ended(self) -> Result | None:
+        """Wait for the result, without reading any update. None if the seat is given up or lost first."""
+        await self._ended.wait()
+        return self.result
 
     async def order(self, order: Order, turn: int | None = None) -> None:
         """Give or replace the order for `turn`: by default that of the last view read, never a newer one."""
@@ -153,4 +159,5 @@ class Seat:
 
     def _end(self, error: Disconnected | None) -> None:
         self._deadline = None
+        self._ended.set()
         self._updates.put_nowait(error)

@@ -1,16 +1,26 @@
 """Furball's rules core and the plain data around it.
 
-`Game` and `preview` load on first use, so that a client never pays for the compiler.
+`Game`, `preview` and `verify_replay` load on first use, so that a client never pays for the compiler.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from furball.errors import FurballError, IllegalOrder, MatchOver, PilotError, ScenarioError, UnknownSeat
+from furball.errors import (
+    FurballError,
+    IllegalOrder,
+    MatchOver,
+    PilotError,
+    ReplayError,
+    ScenarioError,
+    UnknownSeat,
+)
 from furball.events import Event, Roll, Waypoint
 from furball.limits import RULES_VERSION
 from furball.order import Leg, Order, Preview
 from furball.pilot import Pilot
+from furball.replay.reading import Replay, load_replay
+from furball.replay.recorder import Recorder
 from furball.result import Result
 from furball.scenario import Scenario
 from furball.scenario_file import load_scenario, scenario_names
@@ -18,6 +28,7 @@ from furball.view import AircraftView, GroundView, MissileView, TeamView, View
 
 if TYPE_CHECKING:
     from furball.game import Game, preview
+    from furball.replay.verify import verify_replay
 
 __all__ = [
     "RULES_VERSION",
@@ -34,6 +45,9 @@ __all__ = [
     "Pilot",
     "PilotError",
     "Preview",
+    "Recorder",
+    "Replay",
+    "ReplayError",
     "Result",
     "Roll",
     "Scenario",
@@ -42,13 +56,17 @@ __all__ = [
     "UnknownSeat",
     "View",
     "Waypoint",
+    "load_replay",
     "load_scenario",
     "preview",
     "scenario_names",
+    "verify_replay",
 ]
 
 
 def __getattr__(name: str) -> object:
     if name in ("Game", "preview"):
         return getattr(import_module("furball.game"), name)
+    if name == "verify_replay":
+        return import_module("furball.replay.verify").verify_replay
     raise AttributeError(f"module 'furball' has no attribute {name!r}")

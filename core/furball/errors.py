@@ -27,3 +27,7 @@ class MatchOver(FurballError):
 
 class PilotError(FurballError):
     """A pilot cannot be found or loaded, or failed in flight."""
+
+
+class ReplayError(FurballError, ValueError):
+    """A replay cannot be had or read, or is not what its orders and dice give."""

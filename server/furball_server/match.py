@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from math import inf
 
-from furball import Game, IllegalOrder, Order
+from furball import Game, IllegalOrder, Order, Recorder
 from furball.game import straight_on
+from furball.patch import Document
 from furball.protocol import (
     Accepted,
     Delta,
@@ -20,8 +21,9 @@ from furball.protocol import (
     Snapshot,
     SubmitOrder,
 )
+from furball.protocol.replies import REPLAYS_PATH
 from furball.secret import commitment
-from furball_server.feed import Feed
+from furball_server.feed import Feed, Side
 from furball_server.outbox import Outbox, Peer, Question
 from furball_server.seating import Seat, Seating
 from furball_server.turn import OpenTurn
@@ -60,7 +62,11 @@ class Match:
         self.seating = Seating([Seat(seat, game.team_of(seat), terms.fill[seat]) for seat in game.seats])
         self.state = State.WAITING
         self.turn = OpenTurn(game.turn, [])
-        self._feed = Feed(game)
+        self._feed: Feed  # from the start, when it is known who flies
+
+    @property
+    def recorder(self) -> Recorder:
+        return self._feed.recorder
 
     @property
     def alarm(self) -> float:
@@ -68,6 +74,9 @@ class Match:
 
     def begin(self, now: float, out: Outbox) -> None:
         self.state = State.PLAYING
+        self._feed = Feed(
+            self.game, {seat.id: seat.name or seat.pilot for seat in self.seating.seats.values()}
+        )
         self._open_turn(now)
         out.note("match started", match=self.id)
         self.send_roster(out)
@@ -196,20 +205,21 @@ class Match:
             self.turn = OpenTurn(self.game.turn, self.game.awaiting, now + (self.terms.turn_seconds or inf))
 
     def _resolve(self, now: float, out: Outbox) -> None:
-        self.game.step(self.turn.flown())
+        orders = self.turn.flown()
+        self.game.step(orders)
+        patches = self._feed.record(orders, watched=bool(self.seating.watchers))
         result = self.game.result
         if result:
             self.state = State.OVER
             out.note("match over", match=self.id, winner=result.winner, reason=result.reason)
         self._open_turn(now)
-        self._send_deltas(now, out)
+        self._send_deltas(patches, now, out)
         if result:
             for peer, seat in self.seating.listeners():
                 self._send_result(peer, seat, out)
 
-    def _send_deltas(self, now: float, out: Outbox) -> None:
+    def _send_deltas(self, patches: dict[Side, Document], now: float, out: Outbox) -> None:
         listeners = [(peer, seat, seat.team if seat else None) for peer, seat in self.seating.listeners()]
-        patches = self._feed.patches({side for _, _, side in listeners})
         told = {side for peer, _, side in listeners if peer.wants_events}
         events = {side: self.game.event_data(side) for side in told}
         deadline_ms = self.turn.deadline_ms(now)
@@ -235,5 +245,6 @@ class Match:
                 scores=result.scores,
                 fates=result.fates,
                 secret=self.game.secret.hex(),
+                replay=REPLAYS_PATH + self.id,
             )
             out.send(peer, ended)

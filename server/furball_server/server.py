@@ -5,6 +5,7 @@ import os
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 from http import HTTPStatus
 from weakref import WeakSet
 
@@ -17,10 +18,12 @@ from websockets.exceptions import NegotiationError
 from furball import Game
 from furball.game import straight_on
 from furball.protocol import CODECS, MAX_FRAME_BYTES
+from furball.protocol.replies import REPLAYS_PATH
 from furball_server.host import Host
 from furball_server.lobby import Lobby
 from furball_server.logs import make_log, socket_logger
 from furball_server.outbox import Question
+from furball_server.replays import serve_replay
 from furball_server.settings import ServerError, Settings
 from furball_server.threads import off_loop
 
@@ -76,7 +79,7 @@ async def _bind(
             settings.host,
             settings.port,
             select_subprotocol=_select_subprotocol,
-            process_request=_route,
+            process_request=partial(_route, host.lobby),
             compression=None,  # it costs nearly half the throughput, and most of a connection's memory
             max_size=MAX_FRAME_BYTES,
             logger=socket_logger(log),
@@ -119,10 +122,12 @@ def _select_subprotocol(_: ServerConnection, offered: Sequence[Subprotocol]) -> 
     return chosen
 
 
-def _route(socket: ServerConnection, request: Request) -> Response | None:
+async def _route(lobby: Lobby, socket: ServerConnection, request: Request) -> Response | None:
     path = request.path.partition("?")[0]
     if path == "/ws":
         return None
+    if path.startswith(REPLAYS_PATH):
+        return await serve_replay(socket, request, lobby.matches.get(path.removeprefix(REPLAYS_PATH)))
     if path == "/healthz":
         return socket.respond(HTTPStatus.OK, "ok\n")
     return socket.respond(HTTPStatus.NOT_FOUND, "Furball's websocket is at /ws\n")

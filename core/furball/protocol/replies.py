@@ -7,6 +7,8 @@ from furball.order import Preview
 from furball.protocol.base import Message
 from furball.result import Result
 
+REPLAYS_PATH = "/replays/"  # and then a match's id
+
 
 class Limits(Data, frozen=True, kw_only=True):
     frame_bytes: int
@@ -141,6 +143,7 @@ class Ended(Message, frozen=True, kw_only=True, tag="result"):
     scores: dict[str, int]
     fates: dict[str, list[str]]
     secret: str  # hex; its SHA-256 is the commitment
+    replay: str | None = None  # its path on the server, for HTTP
 
     @property
     def result(self) -> Result:

@@ -1,0 +1,49 @@
+"""Fetching a finished match's replay over HTTP."""
+
+from http import HTTPStatus
+from http.client import HTTPException
+from urllib.error import HTTPError
+from urllib.parse import quote, urlsplit, urlunsplit
+from urllib.request import ProxyHandler, Request, build_opener
+
+from websockets.headers import build_authorization_basic
+
+from furball import Replay, ReplayError
+from furball.narration import printable
+from furball.protocol.replies import REPLAYS_PATH
+from furball.replay.container import MAX_REPLAY_BYTES
+from furball_clients.address import is_loopback
+
+TIMEOUT_SECONDS = 30
+REFUSALS: dict[int, str] = {
+    HTTPStatus.UNAUTHORIZED: "the password is missing or wrong",
+    HTTPStatus.NOT_FOUND: "the server has no such match, or has forgotten it",
+    HTTPStatus.CONFLICT: "the match is not over",
+}
+
+
+def download_replay(websocket_url: str, match: str, password: str | None) -> Replay:
+    """It blocks, so call it off the event loop."""
+    request = Request(replay_url(websocket_url, match))
+    if password:
+        request.add_unredirected_header("Authorization", build_authorization_basic("", password))
+    opener = build_opener(ProxyHandler({} if is_loopback(websocket_url) else None))
+    try:
+        with opener.open(request, timeout=TIMEOUT_SECONDS) as response:
+            return Replay(response.read(MAX_REPLAY_BYTES + 1))
+    except HTTPError as error:
+        error.close()
+        raise _no_replay(match, REFUSALS.get(error.code, error)) from error
+    except (OSError, HTTPException, ReplayError) as error:
+        raise _no_replay(match, error) from error
+
+
+def replay_url(websocket_url: str, match: str) -> str:
+    """Beside `/ws`, and with its query, which a proxy may route on."""
+    parts = urlsplit(websocket_url)
+    path = parts.path.removesuffix("/ws") + REPLAYS_PATH + quote(match, safe="")
+    return urlunsplit((parts.scheme.replace("ws", "http"), parts.netloc, path, parts.query, ""))
+
+
+def _no_replay(match: str, why: object) -> ReplayError:
+    return ReplayError(printable(f"cannot download the replay of match {match}: {why}"))

@@ -1,0 +1,164 @@
+"""The screen on which a replay is stepped through."""
+
+from typing import ClassVar
+
+from msgspec.structs import replace
+from rich.text import Text
+from textual.app import App, ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Grid, VerticalScroll
+from textual.widgets import Static
+
+from furball import Replay, View
+from furball.drawing.symbols import CAUTION, team_colours
+from furball.narration import describe_result, printable
+from furball.replay.text import describe_turn
+from furball_clients.terminal.order_text import hint
+from furball_clients.terminal.pages import Page
+from furball_clients.terminal.widgets import Phrases, Radar, Sheet, turn_account
+
+PLAY_SECONDS = 0.8
+HINTS = [
+    hint("←→", "turn"),
+    hint("home end", "first, last"),
+    hint("space", "play"),
+    hint("t", "team"),
+    hint("a", "aircraft"),
+    hint("+-", "zoom"),
+    hint("↑↓", "log"),
+    hint("pgup pgdn", "units"),
+    hint("v", "rolls"),
+    hint("q", "quit"),
+]
+
+
+class ReplayViewer(App[None]):
+    """Shows `replay` as `team` knew it, or everything, from after `turn`."""
+
+    TITLE = "Furball"
+    ENABLE_COMMAND_PALETTE = False
+    CSS = """
+    .bar { background: $panel; }
+    #stage { height: 1fr; grid-size: 2 2; grid-columns: 1fr 38; grid-rows: 1fr 27%; }
+    Radar { height: 100%; }
+    Sheet { padding-left: 1; background: $surface; scrollbar-size-vertical: 1; }
+    #log { column-span: 2; scrollbar-size-vertical: 1; }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        ("right", "step(1)"),
+        ("left", "step(-1)"),
+        ("home", "jump(False)"),
+        ("end", "jump(True)"),
+        ("space", "play"),
+        ("t", "next_team"),
+        ("a", "next_aircraft"),
+        ("plus,equals_sign", "zoom(1)"),
+        ("minus", "zoom(-1)"),
+        ("0", "zoom(0)"),
+        ("up", "scroll('#log', -1)"),
+        ("down", "scroll('#log', 1)"),
+        ("pageup", "scroll('Sheet', -8)"),
+        ("pagedown", "scroll('Sheet', 8)"),
+        ("v", "rolls"),
+        ("q", "quit"),
+        Binding("ctrl+c", "quit", priority=True),
+    ]
+
+    def __init__(self, replay: Replay, team: str | None = None, turn: int = 0) -> None:
+        super().__init__()
+        self._replay = replay
+        self.team, self.turn = team, turn
+        self.seat: str | None = None
+        self.playing = False
+        self._heading, self._account = Static(classes="bar"), Static()
+        self._radar, self._sheet = Radar(), Sheet()
+        self._log_pane = VerticalScroll(self._account, id="log", can_focus=False)
+
+    @property
+    def view(self) -> View:
+        view = self._replay.view(self.turn, self.team)
+        return replace(view, seat=self.seat) if self.seat in view.aircraft else view
+
+    def compose(self) -> ComposeResult:
+        yield self._heading
+        yield Grid(self._radar, self._sheet, self._log_pane, id="stage")
+        yield Static(Phrases(HINTS), classes="bar")
+
+    def on_mount(self) -> None:
+        self.set_interval(PLAY_SECONDS, self.tick)
+        self._redraw()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """While a page is open, the keys are its own."""
+        return action == "quit" or not isinstance(self.screen, Page)
+
+    def tick(self) -> None:
+        if self.playing:
+            self.playing = self.turn + 1 < self._replay.turns
+            self._go_to(self.turn + 1)
+
+    def action_step(self, turns: int) -> None:
+        self.playing = False
+        self._go_to(self.turn + turns)
+
+    def action_jump(self, to_end: bool) -> None:
+        self.action_step(self._replay.turns if to_end else -self.turn)
+
+    def action_play(self) -> None:
+        self.playing = not self.playing
+        self._go_to(0 if self.turn == self._replay.turns else self.turn)
+
+    def action_next_team(self) -> None:
+        self.team, self.seat = _after(self.team, self._replay.teams), None
+        self._redraw()
+
+    def action_next_aircraft(self) -> None:
+        seats = [seat for seat, one in self.view.aircraft.items() if self.team in (None, one.team)]
+        self.seat = _after(self.seat, seats)
+        self._redraw()
+
+    def action_zoom(self, steps: int) -> None:
+        self._radar.zoom(steps)
+
+    def action_scroll(self, selector: str, lines: int) -> None:
+        self.query_one(selector).scroll_relative(y=lines, animate=False)
+
+    def action_rolls(self) -> None:
+        self.playing = False
+        self.push_screen(Page(turn_account(self.view, in_full=True)))
+
+    def _go_to(self, turn: int) -> None:
+        self.turn = min(max(turn, 0), self._replay.turns)
+        self._redraw()
+
+    def _redraw(self) -> None:
+        view = self.view
+        self._heading.update(Phrases(self._heading_phrases(view)))
+        self._radar.show(view)
+        self._sheet.show(view)
+        self._account.update(turn_account(view))
+        self._log_pane.scroll_home(animate=False)
+
+    def _heading_phrases(self, view: View) -> list[Text]:
+        phrases = [
+            Text(printable(view.scenario), "bold"),
+            Text(describe_turn(self._replay, self.turn) + (" ▶" if self.playing else "")),
+            Text(printable(f"as {self.team} saw it") if self.team else "all sides"),
+        ]
+        if pilot := self._replay.pilots.get(self.seat or ""):
+            phrases.append(Text(printable(f"{self.seat} flown by {pilot}")))
+        if view.zone:
+            points = [
+                (printable(f" {team} {view.teams[team].control_points}"), colour)
+                for team, colour in team_colours(view).items()
+            ]
+            phrases.append(Text.assemble("points", *points))
+        if view.reason:
+            phrases.append(Text(f"{describe_result(self._replay.result)}.", f"bold {CAUTION}"))
+        return phrases
+
+
+def _after(chosen: str | None, choices: list[str]) -> str | None:
+    """Round the choices, by way of none."""
+    ring = [None, *choices]
+    return ring[(ring.index(chosen) + 1) % len(ring)] if chosen in ring else None

@@ -1,0 +1,1 @@
+"""Replays: recording, reading, checking and converting. Only `verify` needs the rules."""

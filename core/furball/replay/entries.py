@@ -1,0 +1,39 @@
+"""What a replay holds: a header, an entry for each turn, and an ending. docs/replays.md is the reference."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from furball.patch import Document
+from furball.result import Result
+
+REPLAY_FORMAT = 1
+
+Heard = list[tuple[int, Document]]  # each event with its audience: bit n is set for the nth team
+
+
+class Header(Struct, frozen=True, kw_only=True, tag="furball-replay"):
+    """The scenario and orders stay plain data, so that a replay opens whatever later rules make of them."""
+
+    format: int
+    rules_version: int
+    scenario: dict[str, Any]
+    pilots: dict[str, str]  # who flew each seat; empty text if nobody said
+    commitment: str
+    views: dict[str, Document]  # each team's, before the first turn
+    events: Heard
+
+
+class Turn(Struct, frozen=True, kw_only=True, tag="turn"):
+    turn: int
+    orders: dict[str, Document]
+    patches: dict[str, Document]  # to each team's view
+    events: Heard
+
+
+class Ending(Struct, frozen=True, kw_only=True, tag="ending"):
+    result: Result
+    secret: str  # hex
+
+
+Entry = Header | Turn | Ending

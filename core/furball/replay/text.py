@@ -1,0 +1,27 @@
+"""A replay as plain text."""
+
+from collections.abc import Iterable, Iterator
+
+from furball.drawing import draw_contacts, draw_radar
+from furball.narration import describe_event, describe_result, is_routine, printable
+from furball.replay.reading import Replay
+
+PLOT_COLUMNS, PLOT_ROWS = 72, 20
+
+
+def tell_turns(replay: Replay, team: str | None, turns: Iterable[int]) -> Iterator[str]:
+    """Who flew, then what happened in each turn and where it left everyone, then the result."""
+    flew = [f"{seat}: {pilot}" for seat, pilot in replay.pilots.items() if pilot]
+    yield "\n".join(map(printable, [replay.view(0).scenario, *flew, ""]))
+    for turn in turns:
+        view = replay.view(turn, team)
+        lines = [describe_turn(replay, turn)]
+        lines += [f"  {describe_event(event)}" for event in view.events if not is_routine(event)]
+        for part in (draw_radar(view, PLOT_COLUMNS, PLOT_ROWS), draw_contacts(view)):
+            lines += [line.rstrip() for line in part.plain.split("\n")]
+        yield "\n".join([*lines, ""])
+    yield f"{describe_result(replay.result)}."
+
+
+def describe_turn(replay: Replay, turn: int) -> str:
+    return f"Turn {turn} of {replay.turns}" if turn else "The start"

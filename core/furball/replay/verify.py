@@ -1,0 +1,87 @@
+"""Playing a replay again, to show that its orders and its dice give what it says they gave."""
+
+import msgspec
+
+from furball.errors import FurballError, ReplayError
+from furball.game import Game
+from furball.limits import RULES_VERSION
+from furball.narration import printable
+from furball.patch import apply_patch
+from furball.replay.entries import Heard
+from furball.replay.reading import Replay
+from furball.scenario_file import scenario_from_data
+from furball.secret import SECRET_BYTES, commitment
+
+SHOWN_CHARACTERS = 100
+ABSENT = object()
+
+
+def verify_replay(replay: Replay) -> None:
+    """Raise a ReplayError, naming the first turn that differs and how, unless the replay is true."""
+    secret = _committed_secret(replay)
+    if replay.rules_version != RULES_VERSION:
+        raise ReplayError(
+            f"the match was played under rules version {replay.rules_version}, and this Furball has version "
+            f"{RULES_VERSION}: it can be shown and exported, but not played again"
+        )
+    try:
+        game = Game(scenario_from_data(replay.header.scenario), secret=secret)
+    except FurballError as error:
+        raise ReplayError(printable(f"the replay's scenario cannot be played: {error}")) from error
+    views = replay.header.views
+    _compare("the start", {"seats": list(replay.pilots)}, {"seats": game.seats})
+    _compare("the start", _outcome(replay.header.events, views), _outcome_of(game))
+    for entry in replay.entries:
+        when = f"turn {entry.turn}"
+        _compare(
+            when, {"seats with orders": sorted(entry.orders)}, {"seats with orders": sorted(game.awaiting)}
+        )
+        try:
+            game.step(replay.orders(entry.turn))
+        except FurballError as error:
+            raise ReplayError(printable(f"{when} cannot be played again: {error}")) from error
+        views = {team: apply_patch(view, entry.patches[team]) for team, view in views.items()}
+        _compare(when, _outcome(entry.events, views), _outcome_of(game))
+    _compare("the ending", {"result": replay.result}, {"result": game.result})
+
+
+def _committed_secret(replay: Replay) -> bytes:
+    try:
+        secret = bytes.fromhex(replay.ending.secret)
+    except ValueError as error:
+        raise ReplayError("the replay's secret is not hexadecimal") from error
+    if len(secret) != SECRET_BYTES or commitment(secret) != replay.header.commitment:
+        raise ReplayError(
+            "the dice are not those promised at the start: the secret does not fit the commitment"
+        )
+    return secret
+
+
+def _outcome(heard: Heard, views: object) -> dict[str, object]:
+    """Events first, since they are the causes."""
+    return {"events": [event | {"audience": audience} for audience, event in heard], "views": views}
+
+
+def _outcome_of(game: Game) -> dict[str, object]:
+    return _outcome(game.heard_events(), {team: game.view_data(team) for team in game.teams})
+
+
+def _compare(when: str, recorded: object, played: object) -> None:
+    if recorded != played and (found := _difference("", *map(msgspec.to_builtins, (recorded, played)))):
+        raise ReplayError(printable(f"{when} differs: {found}"))
+
+
+def _difference(place: str, recorded: object, played: object) -> str | None:
+    if recorded == played:
+        return None
+    if isinstance(recorded, list) and isinstance(played, list):
+        recorded, played = dict(enumerate(recorded)), dict(enumerate(played))
+    if isinstance(recorded, dict) and isinstance(played, dict):
+        key = next(key for key in played | recorded if recorded.get(key, ABSENT) != played.get(key, ABSENT))
+        inner = f"{place}[{key}]" if isinstance(key, int) else f"{place}.{key}".removeprefix(".")
+        return _difference(inner, recorded.get(key, ABSENT), played.get(key, ABSENT))
+    return f"{place[:SHOWN_CHARACTERS]} is {_shown(recorded)} in the replay, but {_shown(played)} when played"
+
+
+def _shown(value: object) -> str:
+    return "absent" if value is ABSENT else msgspec.json.encode(value).decode()[:SHOWN_CHARACTERS]
