@@ -39,6 +39,8 @@ def load_scenario(source: str | Path) -> Scenario:
     try:
         text = _read(_find(source))
         data = _parse(text)
+    except ScenarioError:
+        raise
     except OSError as error:
         raise ScenarioError(f"{label}: cannot be read: {error.strerror}") from error
     except ValueError as error:
@@ -75,9 +77,8 @@ def _find(source: str | Path) -> Path:
         return DATA / "scenarios" / f"{names[squeezed(source)]}.toml"
     path = Path(source).expanduser() if str(source).startswith("~/") else Path(source)
     if not source or not path.exists():
-        raise ValueError(
-            f"unknown scenario: no such file or built-in name; {hint(path.name, names.values())}"
-        )
+        advice = hint(path.name, names.values())
+        raise ScenarioError(f"unknown scenario {str(source)!r}: no such file or built-in name; {advice}")
     if not path.is_file():
         raise ValueError("is a folder, device or pipe, and a scenario must be an ordinary file")
     return path
