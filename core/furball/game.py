@@ -34,6 +34,8 @@ class Game:
     def __init__(self, scenario: Scenario, seed: int | None = None, *, secret: bytes | None = None) -> None:
         checked, roster, opening = load_opening(scenario)
         secret = secret_from_seed(seed) if secret is None else secret
+        if len(secret) != SECRET_BYTES:
+            raise ValueError(f"a secret is {SECRET_BYTES} bytes, not {len(secret)}")
         battles = new_records(state.Battle, 1)
         entries.start_first(battles, opening, secret_records(secret), SCRATCH.log)
         self._adopt(checked, roster, battles, secret)
@@ -187,8 +189,6 @@ def game_of(scenario: Scenario, roster: Roster, memory: memoryview, log: bytes) 
 
 def secret_records(secrets: bytes) -> Any:
     """One record for each 16 bytes."""
-    if not secrets or len(secrets) % SECRET_BYTES:
-        raise ValueError(f"a secret is {SECRET_BYTES} bytes, not {len(secrets)}")
     return np.frombuffer(secrets, "<u8").astype(np.uint64).view(dtype_of(state.Secret))
 
 

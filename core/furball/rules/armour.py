@@ -3,7 +3,7 @@
 from furball.rules.codes import Source
 from furball.rules.compiler import compiled
 from furball.rules.rolls import add_basis, dexterity_modifier
-from furball.rules.state import Aircraft, Battle, Roll, Unit
+from furball.rules.state import Aircraft, Roll, Unit
 
 MILLI_MPH_PER_POINT = 4_474
 MPH_PER_SPEED_BONUS = 50
@@ -23,15 +23,15 @@ def capped_mph(aircraft: Aircraft) -> int:
 
 
 @compiled
-def speed_bonus(aircraft: Aircraft) -> int:
-    return max(capped_mph(aircraft) // MPH_PER_SPEED_BONUS - 1, 0)
+def speed_bonus(at_mph: int) -> int:
+    return max(at_mph // MPH_PER_SPEED_BONUS - 1, 0)
 
 
 @compiled
-def speed_advantage(battle: Battle, target: Aircraft, attacker: Aircraft) -> int:
-    if battle.terms.armour_per_25_mph:
-        return max((capped_mph(target) - capped_mph(attacker)) // MPH_PER_OPTIONAL_BONUS, 0)
-    return max(speed_bonus(target) - speed_bonus(attacker), 0)
+def speed_advantage(per_25_mph: bool, target_mph: int, attacker_mph: int) -> int:
+    if per_25_mph:
+        return max((target_mph - attacker_mph) // MPH_PER_OPTIONAL_BONUS, 0)
+    return max(speed_bonus(target_mph) - speed_bonus(attacker_mph), 0)
 
 
 @compiled

@@ -53,13 +53,24 @@ class Compiler:
             numba.config.CACHE_DIR = users_folder
 
 
-class _CompileNotice(event.Listener):  # type: ignore[misc]
+class _CompileWatch(event.Listener):  # type: ignore[misc]
+    """Says that compiling has begun, and has LLVM work less hard on our functions alone.
+
+    The rules are branches and short loops. Higher levels and vectorising make them no faster, and
+    take a fifth longer to compile.
+    """
+
+    def __init__(self) -> None:
+        self._outer_settings: list[tuple[Any, Any]] = []
+
     def on_start(self, started: Any) -> None:
-        if started.data["dispatcher"].py_func.__module__.startswith("furball"):
+        self._outer_settings.append((numba.config.OPT, numba.config.LOOP_VECTORIZE))
+        if str(started.data["dispatcher"].py_func.__module__).startswith("furball"):
             _say_compiling()
+            numba.config.OPT, numba.config.LOOP_VECTORIZE = type(numba.config.OPT)(1), False
 
     def on_end(self, ended: Any) -> None:
-        """Nothing is said: the command's own output shows that it has moved on."""
+        numba.config.OPT, numba.config.LOOP_VECTORIZE = self._outer_settings.pop()
 
 
 @cache
@@ -67,7 +78,7 @@ def _say_compiling() -> None:
     print("furball: compiling for this machine; it happens once and takes under a minute", file=sys.stderr)
 
 
-event.register("numba:compile", _CompileNotice())
+event.register("numba:compile", _CompileWatch())
 
 CORE = Compiler(CORE_SOURCES)
 compiled = CORE.compiled

@@ -1,7 +1,7 @@
 """Chapter 9: ground fire and strafing."""
 
 from furball.limits import CM_PER_M, CM_PER_POINT, MAX_BURSTS
-from furball.rules.armour import add_armour, mph, speed_bonus
+from furball.rules.armour import add_armour, capped_mph, mph, speed_bonus
 from furball.rules.codes import FIXED_BATTERY, NONE, EventKind, Location, Source
 from furball.rules.compiler import compiled
 from furball.rules.condition import in_play
@@ -42,7 +42,7 @@ def fire_from_ground(battle: Battle, unit: GroundUnit, target: Aircraft, log: Ev
     roll = roll_dice(battle, unit.turn.dice, 1, D20)
     add_modifier(roll, Source.ATTACK_BONUS, unit.attack_bonus)
     add_guns(roll, unit.gun_count, unit.calibre, distance_cm)
-    add_armour(roll, target, unit, speed_bonus(target))
+    add_armour(roll, target, unit, speed_bonus(capped_mph(target)))
     hit, natural_20 = hits(roll), roll.value == D20
     aimed_at(report_roll(battle, log, EventKind.GROUND_FIRE, unit), target).amount = distance_cm // CM_PER_M
     if hit:
@@ -81,7 +81,7 @@ def strafe_unit(
     add_gunner(roll, aircraft, batteries >> FIXED_BATTERY & 1 == 1)
     add_guns(roll, guns, calibre, distance_cm)
     add_basis(roll, Source.ARMOUR, unit.armour_class)
-    add_basis(roll, Source.SPEED, speed_bonus(aircraft))
+    add_basis(roll, Source.SPEED, speed_bonus(capped_mph(aircraft)))
     add_basis(roll, Source.COVER, unit.cover)
     hit = hits(roll)
     aimed_at(report_roll(battle, log, EventKind.STRAFE_ATTACK, aircraft), unit)

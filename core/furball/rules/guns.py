@@ -1,7 +1,7 @@
 """Chapter 6: batteries, their targets, and bursts."""
 
 from furball.limits import CM_PER_M
-from furball.rules.armour import add_armour, speed_advantage
+from furball.rules.armour import add_armour, capped_mph, speed_advantage
 from furball.rules.codes import FIXED_BATTERY, NONE, Calibre, EventKind, Location, Source
 from furball.rules.compiler import compiled, inlined
 from furball.rules.condition import is_spotted_enemy
@@ -131,7 +131,8 @@ def fire_burst(battle: Battle, aircraft: Aircraft, battery: int, target: Aircraf
     add_guns(roll, guns, calibre, distance_cm)
     add_modifier(roll, Source.EDGE, EDGE_BONUS if aircraft.edge_over == target.number else 0)
     add_modifier(roll, Source.AIM, -AIM_PENALTY if aim != Location.AIRFRAME else 0)
-    add_armour(roll, target, aircraft, speed_advantage(battle, target, aircraft))
+    for_speed = speed_advantage(battle.terms.armour_per_25_mph, capped_mph(target), capped_mph(aircraft))
+    add_armour(roll, target, aircraft, for_speed)
     hit, natural_20 = hits(roll), roll.value == D20
     event = aimed_at(report_roll(battle, log, EventKind.BURST, aircraft), target)
     event.amount, event.crew_member = distance_cm // CM_PER_M, battery

@@ -114,7 +114,7 @@ def evade_missiles(battle: Battle, log: EventLog) -> None:
 @compiled
 def toward(offset_cm: int, step_cm: int, distance_cm: int) -> int:
     """Rounded toward zero, so that a mirrored chase stays mirrored."""
-    moved_cm = abs(int(offset_cm)) * int(step_cm) // distance_cm
+    moved_cm = abs(int(offset_cm)) * int(step_cm) // int(distance_cm)
     return moved_cm if offset_cm >= 0 else -moved_cm
 
 
