@@ -1,6 +1,7 @@
 """The `furball` command. It alone knows every package, and loads each only when it is needed."""
 
 import io
+import os
 import sys
 
 from cyclopts import App, CycloptsError
@@ -11,6 +12,7 @@ __all__ = ["main"]
 
 USER_ERROR_STATUS = 2
 INTERRUPTED_STATUS = 130
+BROKEN_PIPE_STATUS = 141
 
 
 def build_app() -> App:
@@ -29,9 +31,13 @@ def main(arguments: list[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot spell
     try:
         build_app()(arguments, exit_on_error=False, print_error=False)
+        sys.stdout.flush()
     except (FurballError, CycloptsError) as error:
         print(f"furball: {error}", file=sys.stderr)
         return USER_ERROR_STATUS
     except KeyboardInterrupt:
         return INTERRUPTED_STATUS
+    except BrokenPipeError:  # as under `| head`; Python would otherwise complain as it flushes at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return BROKEN_PIPE_STATUS
     return 0

@@ -1,6 +1,5 @@
 """Finished matches' replays, over HTTP."""
 
-import asyncio
 from http import HTTPStatus
 
 from websockets import Headers, Request, Response
@@ -12,7 +11,7 @@ from furball_server.credentials import fits
 from furball_server.match import Match, State
 
 
-async def serve_replay(socket: ServerConnection, request: Request, match: Match | None) -> Response:
+def serve_replay(socket: ServerConnection, request: Request, match: Match | None) -> Response:
     """A replay holds the dice and every hidden fact, so there is none until the match is over."""
     if match is None:
         return socket.respond(HTTPStatus.NOT_FOUND, "no such match here, or it has been forgotten\n")
@@ -22,7 +21,7 @@ async def serve_replay(socket: ServerConnection, request: Request, match: Match 
         return refusal
     if match.state is not State.OVER:
         return socket.respond(HTTPStatus.CONFLICT, "the match is not over\n")
-    body = await asyncio.to_thread(match.recorder.to_bytes)
+    body = match.recorder.to_bytes()
     headers = {
         "Content-Type": "application/gzip",
         "Content-Length": str(len(body)),

@@ -122,12 +122,12 @@ def _select_subprotocol(_: ServerConnection, offered: Sequence[Subprotocol]) -> 
     return chosen
 
 
-async def _route(lobby: Lobby, socket: ServerConnection, request: Request) -> Response | None:
+def _route(lobby: Lobby, socket: ServerConnection, request: Request) -> Response | None:
     path = request.path.partition("?")[0]
     if path == "/ws":
         return None
     if path.startswith(REPLAYS_PATH):
-        return await serve_replay(socket, request, lobby.matches.get(path.removeprefix(REPLAYS_PATH)))
+        return serve_replay(socket, request, lobby.matches.get(path.removeprefix(REPLAYS_PATH)))
     if path == "/healthz":
         return socket.respond(HTTPStatus.OK, "ok\n")
     return socket.respond(HTTPStatus.NOT_FOUND, "Furball's websocket is at /ws\n")

@@ -3,7 +3,7 @@
 import gzip
 import io
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import msgspec
 
@@ -14,7 +14,8 @@ MIB = 1024 * 1024
 MAX_REPLAY_BYTES = 64 * MIB  # packed or unpacked
 MAX_ENTRY_BYTES = 2 * MIB
 GZIP_MAGIC = b"\x1f\x8b"
-PACKING_LEVEL = 6
+PACKING_LEVEL = 3
+RUN_BYTES = 32 * 1024
 
 NOT_A_REPLAY = "it is not a Furball replay"
 CUT_OFF = "the replay is cut off before its end"
@@ -28,9 +29,25 @@ class _Label(msgspec.Struct):
     format: int
 
 
-def pack(lines: Iterable[bytes]) -> bytes:
-    """With no date in it, the same match gives the same file."""
-    return gzip.compress(b"\n".join(lines) + b"\n", PACKING_LEVEL, mtime=0)
+class Packer:
+    """Packs a run of entries at a time, so that a server neither holds them loose nor stalls at the end."""
+
+    __slots__ = ("_loose", "_packed")
+
+    def __init__(self) -> None:
+        self._loose = bytearray()
+        self._packed: list[bytes] = []
+
+    def add(self, entry: Entry) -> None:
+        self._loose += msgspec.json.encode(entry) + b"\n"
+        if len(self._loose) >= RUN_BYTES or isinstance(entry, Ending):
+            # With no date in it, the same match gives the same file.
+            self._packed.append(gzip.compress(self._loose, PACKING_LEVEL, mtime=0))
+            self._loose.clear()
+
+    def to_bytes(self) -> bytes:
+        """Gzip files laid end to end are one gzip file."""
+        return b"".join(self._packed)
 
 
 def unpack(data: bytes) -> tuple[Header, Iterator[Turn | Ending]]:
