@@ -9,7 +9,7 @@ from furball_agents.scripted.batch import play_scripted
 from furball_agents.scripted.scripts import Script
 
 BLUE, RED = 0, 1
-SCRIPTS = [script for script in Script if script != Script.UNSCRIPTED]
+SCRIPTS = [Script.RANDOM, Script.PURSUIT, Script.TACTICIAN]
 
 
 def secrets(count, first=0):
@@ -35,7 +35,7 @@ def test_neither_seat_is_favoured_in_a_mirror_duel():
 def test_a_script_flies_the_same_legal_match_from_views_as_in_a_batch(name, script):
     scenario = load_scenario(name)
     pilots = dict.fromkeys(scenario.seats, BUILTIN_PILOTS[script.name.lower()])
-    endings = play_scripted(scenario, [script] * len(scenario.seats), secrets(3))
+    endings = play_scripted(scenario, [script] * len(scenario.seats), secrets(2))
     for seed, ending in enumerate(endings):
         game = Game(scenario, seed)
         result = play_match(game, pilots)

@@ -4,13 +4,17 @@ from collections.abc import Callable
 from pathlib import Path
 
 from furball import Pilot, PilotError
-from furball_agents.pilots.compiled import PursuitPilot, RandomPilot
+from furball_agents.pilots.compiled import PursuitPilot, RandomPilot, TacticianPilot
 from furball_agents.pilots.python_file import load_python_pilot
 
 PilotFactory = Callable[[], Pilot]
 
-BUILTIN_PILOTS: dict[str, PilotFactory] = {"random": RandomPilot, "pursuit": PursuitPilot}
-DEFAULT_PILOT = "pursuit"
+BUILTIN_PILOTS: dict[str, PilotFactory] = {
+    "random": RandomPilot,
+    "pursuit": PursuitPilot,
+    "tactician": TacticianPilot,
+}
+DEFAULT_PILOT = "tactician"
 
 
 def load_pilot(spec: str) -> PilotFactory:

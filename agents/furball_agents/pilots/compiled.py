@@ -9,6 +9,7 @@ from furball.bridge.unview import ViewReader
 from furball_agents.scripted.pursuit import fly_pursuit
 from furball_agents.scripted.random import fly_random
 from furball_agents.scripted.scripts import Script
+from furball_agents.scripted.tactician.pilot import fly_tactician
 
 
 class CompiledPilot:
@@ -40,3 +41,7 @@ class RandomPilot(CompiledPilot):
 
 class PursuitPilot(CompiledPilot):
     script, fly = Script.PURSUIT, staticmethod(fly_pursuit)
+
+
+class TacticianPilot(CompiledPilot):
+    script, fly = Script.TACTICIAN, staticmethod(fly_tactician)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from furball.rules.compiler import CORE, Compiler
 
-SCRIPTED = Compiler(Path(__file__).parent.glob("*.py"), base=CORE)
+SCRIPTED = Compiler(Path(__file__).parent.rglob("*.py"), base=CORE)
 compiled = SCRIPTED.compiled
+inlined = SCRIPTED.inlined
 entry_point = SCRIPTED.entry_point

@@ -9,6 +9,8 @@ from furball.rules.record import Array
 from furball.rules.state import Aircraft, Battle, Order
 from furball_agents.scripted.compiler import compiled, entry_point
 from furball_agents.scripted.steering import (
+    LAST_CHANCE_TURNS,
+    RISK_FACES,
     distance_cm,
     sharpest_turn,
     steps_toward,
@@ -20,8 +22,6 @@ LEASH_CM = 500 * CM_PER_M  # an enemy this far outside the zone is running
 LEASH_LEVELS = 20
 STAND_OFF_POINTS = 10
 OPEN_FIRE_CM = 450 * CM_PER_M
-RISK_FACES = 1  # only a natural 20 blacks it out
-LAST_CHANCE_TURNS = 2  # to bail out of a fall
 
 
 @compiled
@@ -39,6 +39,14 @@ def head_for(me: Aircraft, order: Order, x_cm: int, y_cm: int, level: int, stand
     turn_then_fly(me, order, steps, distance_cm(me, x_cm, y_cm) // CM_PER_POINT - stand_off, level)
 
 
+@compiled
+def head_for_zone(seen: Battle, me: Aircraft, order: Order) -> None:
+    """With no zone, for the middle of the arena."""
+    zone = seen.terms.zone
+    level = (zone.floor + zone.ceiling) // 2 if zone.radius_cm > 0 else me.level
+    head_for(me, order, zone.x_cm, zone.y_cm, level, 0)
+
+
 @entry_point
 def fly_pursuit(battles: Array[Battle], seat: int, seed: int, orders: Array[Order]) -> None:
     seen, order = battles[0], orders[seat]
@@ -52,6 +60,4 @@ def fly_pursuit(battles: Array[Battle], seat: int, seed: int, orders: Array[Orde
         x_cm, y_cm = enemy.x_cm + lead * EAST_CM[enemy.facing], enemy.y_cm + lead * NORTH_CM[enemy.facing]
         head_for(me, order, x_cm, y_cm, enemy.level, STAND_OFF_POINTS)
     else:
-        zone = seen.terms.zone
-        level = (zone.floor + zone.ceiling) // 2 if zone.radius_cm > 0 else me.level
-        head_for(me, order, zone.x_cm, zone.y_cm, level, 0)
+        head_for_zone(seen, me, order)

@@ -9,12 +9,21 @@ from furball.rules.state import Battle, Order
 from furball_agents.scripted.compiler import compiled
 from furball_agents.scripted.pursuit import fly_pursuit
 from furball_agents.scripted.random import fly_random
+from furball_agents.scripted.spoilers import fly_hoverer, fly_runner, fly_sitter, throttle_back
+from furball_agents.scripted.steering import take_controls
+from furball_agents.scripted.tactician.pilot import fly_tactician
 
 
 class Script(IntEnum):
     UNSCRIPTED = 0  # its order comes from outside
     RANDOM = 1
     PURSUIT = 2
+    TACTICIAN = 3
+    # These are for the balance report only.
+    SLOW_TACTICIAN = 4
+    SITTER = 5
+    RUNNER = 6
+    HOVERER = 7
 
 
 @compiled
@@ -23,6 +32,18 @@ def fly_script(script: int, seen: Array[Battle], seat: int, seed: int, orders: A
         fly_random(seen, seat, seed, orders)
     elif script == Script.PURSUIT:
         fly_pursuit(seen, seat, seed, orders)
+    elif script == Script.TACTICIAN or script == Script.SLOW_TACTICIAN:
+        if script == Script.SLOW_TACTICIAN:
+            throttle_back(seen, seat)
+        fly_tactician(seen, seat, seed, orders)
+    else:
+        me = take_controls(seen[0], seat, seed, orders[seat])
+        if script == Script.SITTER:
+            fly_sitter(seen[0], me, orders[seat])
+        elif script == Script.RUNNER:
+            fly_runner(seen[0], me, orders[seat])
+        else:
+            fly_hoverer(seen[0], me, orders[seat])
 
 
 @compiled

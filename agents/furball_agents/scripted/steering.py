@@ -11,6 +11,8 @@ from furball.rules.state import Aircraft, Battle, Order
 from furball_agents.scripted.compiler import compiled
 
 LOWEST_SAFE_LEVEL = 3
+RISK_FACES = 1  # the most that a careful pilot risks: only a natural 20 blacks it out
+LAST_CHANCE_TURNS = 2  # to bail out of a fall
 
 
 @compiled
