@@ -6,7 +6,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 from furball import Order, Recorder, Scenario, load_scenario
-from furball.narration import describe_event, is_routine
+from furball.narration import describe_event, in_brief
 from furball.saving import check_writable
 from furball_cli.output import Flag, JsonFlag, print_result
 
@@ -50,7 +50,7 @@ def match(
 
     def tell_turn() -> None:
         events = [from_plain(event, Event) for _, event in game.heard_events()]
-        print(f"Turn {game.turn - 1}", *(describe_event(e) for e in events if not is_routine(e)), sep="\n  ")
+        print(f"Turn {game.turn - 1}", *map(describe_event, in_brief(events)), sep="\n  ")
 
     with redirect_stdout(sys.stderr):  # whatever a pilot prints stays out of the result
         factories = seat_pilots(loaded, pilots)

@@ -1,9 +1,13 @@
 """Events, rolls and results in plain words. Everything returned is safe to print on a terminal."""
 
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
 from furball.events import Event, Roll
 from furball.result import Result
 
-__all__ = ["describe_event", "describe_result", "describe_roll", "is_routine", "printable"]
+__all__ = ["describe_event", "describe_result", "describe_roll", "in_brief", "is_routine", "printable"]
 
 # Keyed by kind, or by "kind:detail" or "kind:outcome" where those change the sentence.
 _SENTENCES = {
@@ -42,6 +46,10 @@ _SENTENCES = {
     "crew-hit": "The fire finds {unit}'s crew",
     "wound": "{unit}'s {member} takes {amount} damage from {detail}",
     "crew-killed": "{unit}'s {member} is killed",
+    **dict.fromkeys(
+        ("crew-killed:gunfire", "crew-killed:explosion", "crew-killed:fire", "crew-killed:impact"),
+        "{unit}'s {member} is killed by {detail}",
+    ),
     "wreck": "{unit} {detail}",
     "wreck:burns": "{unit} catches fire",
     "wreck:spirals": "{unit} spirals down",
@@ -92,6 +100,30 @@ def is_routine(event: Event) -> bool:
     if event.kind == "blackout-task":
         return event.roll is not None and event.roll.outcome == "success"
     return event.kind in _ALWAYS_ROUTINE
+
+
+def in_brief(events: Iterable[Event]) -> list[Event]:
+    """A turn's events for a short account: none that is routine, and each run of a kind told once."""
+    told: list[Event] = []
+    for event in events:
+        if is_routine(event):
+            continue
+        if told and (both := _as_one(told[-1], event)):
+            told[-1] = both
+        else:
+            told.append(event)
+    return told
+
+
+def _as_one(first: Event, second: Event) -> Event | None:
+    match first.kind, second.kind:
+        case "airframe-stress", "airframe-stress" if first.unit == second.unit:
+            return replace(first, amount=(first.amount or 0) + (second.amount or 0), roll=None)
+        case "spotted", "spotted" if first.team == second.team:
+            return replace(first, unit=f"{first.unit}, {second.unit}", roll=None)
+        case "wound", "crew-killed" if (first.unit, first.crew_member) == (second.unit, second.crew_member):
+            return replace(second, detail=first.detail)
+    return None
 
 
 def describe_event(event: Event, *, itemised: bool = False) -> str:

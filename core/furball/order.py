@@ -1,6 +1,6 @@
 """What a seat asks its aircraft to do in one turn, and what that would come to."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 from msgspec import Meta, Struct
@@ -13,6 +13,7 @@ from furball.plain import from_plain, to_plain
 # Wide enough that the rules, not the type, explain any sane mistake; narrow enough for 32-bit sums.
 Number = Annotated[int, Meta(ge=-1_000_000, le=1_000_000)]
 Id = Annotated[str, Meta(max_length=64)]
+Aim = Literal["engine", "crew"]
 
 
 class Leg(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -40,7 +41,7 @@ class Order(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     bursts: Number | None = None
     target: Id | None = None
     open_fire_m: Number | None = None
-    aim: Literal["engine", "crew"] | None = None
+    aim: Aim | None = None
     defensive: bool = False
     strafe: Id | None = None
     missile: Id | None = None
@@ -61,7 +62,10 @@ class Order(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
         try:
             return from_plain(data, Order)
         except (msgspec.ValidationError, RecursionError) as error:
-            raise IllegalOrder(f"malformed order: {str(error)[:200]}") from error
+            choices = (
+                f"; the choices are {' and '.join(get_args(Aim))}" if str(error).endswith("`$.aim`") else ""
+            )
+            raise IllegalOrder(f"malformed order: {str(error)[:200]}{choices}") from error
 
 
 class Preview(Struct, frozen=True, kw_only=True):

@@ -1,8 +1,10 @@
 import pytest
+from msgspec.structs import replace
 from rich.cells import cell_len
 
 from furball import Event, Waypoint
-from furball.drawing import draw_contacts, draw_radar, draw_sheet, draw_text
+from furball.drawing import draw_contacts, draw_heading, draw_radar, draw_sheet, draw_text
+from furball.drawing.symbols import TEAM_COLOURS, team_colours
 from tests.clients.views import aircraft, missile, truck, view_of
 
 
@@ -65,6 +67,30 @@ def test_contacts_are_given_from_the_nose_with_missiles_first():
     assert lines[2].split() == ["↑", "red-1", "9h", "500m", "+12", "50", "50"]
 
 
+def test_a_ground_contact_says_what_it_is_and_whether_it_can_be_hit():
+    ground = {"red-g1": truck(card="flak-gun", y_m=300.0, full_cover=True)}
+    lines = draw_contacts(view_of({"blue-1": aircraft()}, ground=ground)).plain.split("\n")
+    assert lines[1].split() == ["■", "red-g1", "12h", "300m", "flak-gun", "12"]
+    assert len(lines[1]) == len(lines[0])
+    assert lines[2] == "  in full cover"
+
+
+def test_the_heading_keeps_teams_that_are_out_apart_from_the_points():
+    view = view_of({})
+    assert draw_heading(view).plain == "Test  turn 1/60  points: blue 0, red 0"
+    teams = {
+        "blue": replace(view.teams["blue"], out=True),
+        "red": replace(view.teams["red"], control_points=7),
+    }
+    assert draw_heading(replace(view, teams=teams)).plain == "Test  turn 1/60  points: red 7  out: blue"
+
+
+def test_a_team_named_for_a_colour_has_it_in_any_letter_case():
+    first, second = view_of({}).teams.values()
+    colours = team_colours(view_of({}, teams={"Red": first, "RAF": second}))
+    assert colours == {"Red": TEAM_COLOURS["red"], "RAF": TEAM_COLOURS["blue"]}
+
+
 def test_unspotted_enemies_are_counted():
     assert draw_contacts(view_of({"blue-1": aircraft()})).plain == "1 enemy aircraft not yet spotted"
 
@@ -72,7 +98,7 @@ def test_unspotted_enemies_are_counted():
 def test_the_sheet_shows_stores_and_troubles():
     me = aircraft(card="grav-fighter", hp=30, blacked_out=True, blackout_turns=4)
     sheet = draw_sheet(view_of({"blue-1": me}, missiles={"m1": missile()}), "blue-1").plain
-    for words in ("30/80", "infrared 2", "flares 6", "MISSILE m1", "BLACKED OUT, turns left: 4"):
+    for words in ("30/80", "infrared 2", "flares 6", "MISSILE m1: infrared", "BLACKED OUT, turns left: 4"):
         assert words in sheet
 
 

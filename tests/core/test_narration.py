@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from furball import Event, Result, Roll
-from furball.narration import describe_event, describe_result, describe_roll, is_routine
+from furball.narration import describe_event, describe_result, describe_roll, in_brief, is_routine
 
 DOCUMENTED_KINDS = re.findall(
     r"^\| `([a-z-]+)` \| (?:unit|team)", (Path(__file__).parents[2] / "docs/events.md").read_text(), re.M
@@ -61,6 +61,27 @@ def test_rolls_read_as_they_fell(roll, attack, words):
 def test_stress_is_worth_telling_only_when_it_costs_something():
     assert is_routine(Event(kind="airframe-stress", impulse=11, unit="a-1", amount=0))
     assert not is_routine(Event(kind="airframe-stress", impulse=11, unit="a-1", amount=1))
+
+
+def test_a_brief_account_tells_each_run_once():
+    stress = Roll(dice="1d6", value=1, at_least=3, outcome="failure")
+    events = [
+        *(Event(kind="airframe-stress", impulse=11, unit="a-1", amount=hp, roll=stress) for hp in (1, 0, 1)),
+        Event(kind="airframe-stress", impulse=11, unit="a-2", amount=1),
+        Event(kind="wound", impulse=11, unit="a-2", crew_member=1, amount=3, detail="fire"),
+        Event(kind="wound", impulse=11, unit="a-2", crew_member=2, amount=6, detail="fire"),
+        Event(kind="crew-killed", impulse=11, unit="a-2", crew_member=2),
+        *(Event(kind="spotted", impulse=11, unit=unit, team="a") for unit in ("b-1", "b-2", "b-3")),
+        Event(kind="spotted", impulse=11, unit="a-1", team="b"),
+    ]
+    assert [describe_event(event) for event in in_brief(events)] == [
+        "The Gs cost a-1's airframe 2 hit points",
+        "The Gs cost a-2's airframe 1 hit point",
+        "a-2's pilot takes 3 damage from fire",
+        "a-2's crew member 2 is killed by fire",
+        "Team a spots b-1, b-2, b-3",
+        "Team b spots a-1",
+    ]
 
 
 def test_results_name_the_winner_and_the_way():

@@ -85,8 +85,7 @@ class Cockpit(Screen[None]):
 
     def on_mount(self) -> None:
         self.set_interval(TICK_SECONDS, self.tick)
-        goal = "Shoot the enemy down, or hold the green zone. " if self.draft.view.zone else ""
-        self.query_one(TurnLog).add_line(Text(f"{goal}Press ? for help."))
+        self.query_one(TurnLog).add_line(Text(f"{_goal(self.draft.view)} Press ? for help."))
 
     def open_turn(self, view: View) -> None:
         log = self.query_one(TurnLog)
@@ -190,7 +189,7 @@ class Cockpit(Screen[None]):
         if self._sent == self.draft.order:
             return [Text("Order sent.", GOOD), self._waiting()]
         changed = [Text("Changed: enter replaces the order you sent.", "bold")] if self._sent else []
-        return changed + (warnings(self.draft.order, self._preview) if self._preview else [])
+        return changed + (warnings(self.draft.view, self.draft.order, self._preview) if self._preview else [])
 
     def _waiting(self) -> Text:
         seats = self._seat.roster.seats if self._seat.roster else {}
@@ -200,6 +199,13 @@ class Cockpit(Screen[None]):
             if it.name and it.ordered is False and seat != self._seat.name
         ]
         return Text(printable(f"Waiting for {', '.join(names) or 'the others'}."), FAINT)
+
+
+def _goal(view: View) -> str:
+    keepers = {name for name, team in view.teams.items() if team.has_objective}
+    attack = "Destroy the enemy's objectives (◆)" if keepers - {view.team} else "Shoot the enemy down"
+    guard = " Keep your own objectives (◆) alive." if view.team in keepers else ""
+    return f"{attack}{', or hold the green zone' if view.zone else ''}.{guard}"
 
 
 def _clock(seconds: float) -> str:

@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from furball import Leg, Order, Preview
+from furball import Leg, Order, Preview, View
 from furball.drawing.symbols import CAUTION, DANGER, DEGREES_PER_FACING, FAINT, GOOD
 from furball.narration import printable
 from furball_clients.terminal.draft import BLANK, Draft
@@ -42,7 +42,7 @@ def option_phrases(draft: Draft) -> list[Text]:
     return phrases
 
 
-def warnings(order: Order, preview: Preview) -> list[Text]:
+def warnings(view: View, order: Order, preview: Preview) -> list[Text]:
     """The gravest first."""
     risk = preview.blackout_chance
     possible = [
@@ -55,9 +55,26 @@ def warnings(order: Order, preview: Preview) -> list[Text]:
         (preview.damage_rolls > 0, f"airframe may lose {preview.damage_rolls} hp", CAUTION),
         (order.maneuver_points > 0, f"push succeeds {preview.maneuver_chance:.0%}", CAUTION),
     ]
-    return [Text(words, style) for holds, words, style in possible if holds] or [
-        Text("A safe flight.", FAINT)
-    ]
+    risks = [Text(words, style) for holds, words, style in possible if holds]
+    return risks + reminders(view, order) or [Text("A safe flight.", FAINT)]
+
+
+def reminders(view: View, order: Order) -> list[Text]:
+    """What a weapon needs, since it is silent when the chance never comes, and how to meet a missile."""
+    notes = []
+    if order.missile:
+        card = view.cards.missiles[order.missile]
+        aspect = ", from behind" if card.seeker == "infrared" else ""
+        notes.append(f"launches at {card.min_range_m}-{card.max_range_m} m, nose on{aspect}")
+    fixed_guns = any(group.arc is None for group in view.cards.aircraft[view.me.card].guns)
+    if order.strafe and fixed_guns and all(leg.climb >= 0 for leg in order.legs):
+        notes.append("fixed guns strafe only in a dive: press s")
+    seekers = {view.cards.missiles[it.card].seeker for it in view.missiles.values() if it.target == view.seat}
+    if seekers and not order.defensive:
+        notes.append("a missile is chasing you: d tries to shake it off")
+    if order.flare and "infrared" not in seekers:
+        notes.append("no infrared missile is chasing you, so the flare is wasted")
+    return [Text(note, CAUTION) for note in notes]
 
 
 def _leg(leg: Leg) -> str:

@@ -10,7 +10,8 @@ from textual.containers import Grid, VerticalScroll
 from textual.widgets import Static
 
 from furball import Replay, View
-from furball.drawing.symbols import CAUTION, team_colours
+from furball.drawing.sheet import draw_standings
+from furball.drawing.symbols import CAUTION
 from furball.narration import describe_result, printable
 from furball.replay.text import describe_turn
 from furball_clients.terminal.order_text import hint
@@ -148,11 +149,7 @@ class ReplayViewer(App[None]):
         if pilot := self._replay.pilots.get(self.seat or ""):
             phrases.append(Text(printable(f"{self.seat} flown by {pilot}")))
         if view.zone:
-            points = [
-                (printable(f" {team} {view.teams[team].control_points}"), colour)
-                for team, colour in team_colours(view).items()
-            ]
-            phrases.append(Text.assemble("points", *points))
+            phrases.append(draw_standings(view))
         if view.reason:
             phrases.append(Text(f"{describe_result(self._replay.result)}.", f"bold {CAUTION}"))
         return phrases

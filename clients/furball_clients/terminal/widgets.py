@@ -14,7 +14,7 @@ from textual.widgets import Static
 from furball import Event, View, Waypoint
 from furball.drawing import draw_contacts, draw_radar, draw_sheet
 from furball.drawing.symbols import DANGER, FAINT, GOOD
-from furball.narration import describe_event, is_routine, printable
+from furball.narration import describe_event, in_brief, printable
 
 ZOOM_RANGE = range(-3, 7)
 PHRASE_GAP = "  "
@@ -87,11 +87,8 @@ class Phrases:
 
 def turn_account(view: View, *, in_full: bool = False) -> Text:
     """The turn that led to `view`. In full it has the routine rolls too, and names every modifier."""
-    lines = [
-        Text(describe_event(event, itemised=in_full), _style(view, event))
-        for event in view.events
-        if in_full or not (is_routine(event) or _is_others_business(view, event))
-    ]
+    events = view.events if in_full else in_brief(e for e in view.events if not _is_others_business(view, e))
+    lines = [Text(describe_event(event, itemised=in_full), _style(view, event)) for event in events]
     for line in lines:
         line.highlight_regex(r" \(\d.*\)$", f"not bold {FAINT}")
     if toll := _toll(view):
@@ -112,9 +109,10 @@ def missed_turns(history: Sequence[View], view: View) -> str | None:
 
 
 def _is_others_business(view: View, event: Event) -> bool:
-    """In a crowded sky, other aircraft's misses and jockeying would bury this seat's own."""
+    """In a crowded sky, other aircraft's misses, pushes and jockeying would bury this seat's own."""
     missed = event.target is not None and event.roll is not None and event.roll.outcome == "failure"
-    return (missed or event.kind == "edge") and view.seat not in (None, event.unit, event.target)
+    jockeying = event.kind in ("edge", "maneuver-points")
+    return (missed or jockeying) and view.seat not in (None, event.unit, event.target)
 
 
 def _toll(view: View) -> Text | None:

@@ -15,6 +15,9 @@ from furball.checking.words import card_id, squeezed, tidy
 from furball.scenario import Scenario
 
 PROSE = ("description",)  # may run over several lines
+# In TOML, a setting added at the end of a file lands in its last table.
+TOP_LEVEL_SETTINGS = ("turn_limit", "arena_radius_m", "visibility", "jitter_m", "speed_armour")
+MOVE_UP = "it is a setting of the whole scenario, so put it above the first [heading]"
 # Persian, Indic scripts and emoji are spelt with these invisible joiners.
 JOINERS = re.compile(r"(?<=[^\x00-\x7f])[\u200c\u200d](?=[^\x00-\x7f])")
 SLACK = 10  # times its limit that a text may be before tidying, which is slow on a huge one
@@ -133,7 +136,8 @@ def _clean_table(table: dict[Any, Any], kind: inspect.StructType, place: Place) 
     for key in table:
         if key not in fields:
             plain = isinstance(key, str) and shown(key) == f"'{key}'"
-            raise Flaw((*place, key) if plain else place, f"unknown key {shown(key)}; {hint(key, fields)}")
+            advice = MOVE_UP if place and key in TOP_LEVEL_SETTINGS else hint(key, fields)
+            raise Flaw((*place, key) if plain else place, f"unknown key {shown(key)}; {advice}")
     for name, field in fields.items():
         if field.required and name not in table:
             raise Flaw(place, f"the key {name!r} is missing; it must be {expected(field.type)}")

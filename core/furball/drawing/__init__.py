@@ -5,7 +5,7 @@ The parts are Rich `Text`, which prints in colour and whose `.plain` is the bare
 
 from furball.drawing.radar import draw_radar
 from furball.drawing.sheet import draw_contacts, draw_heading, draw_sheet
-from furball.narration import describe_event, is_routine
+from furball.narration import describe_event, in_brief
 from furball.view import View
 
 __all__ = ["draw_contacts", "draw_heading", "draw_radar", "draw_sheet", "draw_text"]
@@ -18,5 +18,5 @@ def draw_text(view: View, columns: int = 72, rows: int = 20) -> str:
         parts.append(draw_sheet(view, view.seat))
     parts.append(draw_contacts(view))
     lines = [line.rstrip() for part in parts for line in part.plain.split("\n")]
-    lines += [describe_event(event) for event in view.events if not is_routine(event)]
+    lines += [describe_event(event) for event in in_brief(view.events)]
     return "\n".join(lines) + "\n"

@@ -12,6 +12,7 @@ from furball.view import AircraftView, GroundView, MissileView, View
 
 BAR_CELLS = 10
 NAME_CELLS = 10
+CARD_CELLS = 8
 M_PER_LEVEL = CM_PER_LEVEL // CM_PER_M
 ENGINE_QUARTERS = 4
 
@@ -22,12 +23,19 @@ def draw_heading(view: View) -> Text:
     """The scenario, the turn and the teams' control points."""
     turn = f"ended on turn {view.turn - 1}" if view.reason else f"turn {view.turn}/{view.turn_limit}"
     text = Text.assemble((printable(view.scenario), "bold"), f"  {turn}")
-    if view.zone:
-        text.append("  points")
-        for team, colour in team_colours(view).items():
-            standing = "out" if view.teams[team].out else view.teams[team].control_points
-            text.append(f" {printable(team)} {standing}", colour)
-    return text
+    return Text.assemble(text, "  ", draw_standings(view)) if view.zone else text
+
+
+def draw_standings(view: View) -> Text:
+    """Such as "points: blue 3, red 7  out: green"."""
+    groups: dict[str, list[Text]] = {"points": [], "out": []}
+    for name, colour in team_colours(view).items():
+        team = view.teams[name]
+        words = name if team.out else f"{name} {team.control_points}"
+        groups["out" if team.out else "points"].append(Text(printable(words), colour))
+    return Text("  ").join(
+        Text.assemble(f"{label}: ", Text(", ").join(teams)) for label, teams in groups.items() if teams
+    )
 
 
 def draw_sheet(view: View, seat: str) -> Text:
@@ -56,6 +64,7 @@ def draw_contacts(view: View) -> Text:
     """Every other unit still in play: missiles, then enemies, then friends, the nearest first.
 
     From a seat, each has its clock bearing, its distance on the plot and its levels above or below.
+    A ground unit has its card in place of a height and a speed.
     """
     me = view.me if view.seat else None
     units = _contacts(view, me)
@@ -65,9 +74,11 @@ def draw_contacts(view: View) -> Text:
     colours = team_colours(view)
     for name, unit in units.items():
         label = set_cell_size(f"{_mark(unit)} {printable(name)}", width)
-        lines.append(Text.assemble((label, colours[unit.team]), _place(me, unit), _figures(unit)))
+        lines.append(Text.assemble((label, colours[unit.team]), _place(me, unit), _figures(me, unit)))
         if isinstance(unit, AircraftView) and (state := _state(unit)):
             lines.append(Text(f"  {state}", CAUTION))
+        elif isinstance(unit, GroundView) and unit.full_cover:
+            lines.append(Text("  in full cover", FAINT))
     if me and (unseen := _unseen_aircraft(view)):
         lines.append(Text(f"{unseen} enemy aircraft not yet spotted", FAINT))
     return Text("\n").join(lines)
@@ -103,25 +114,23 @@ def _unseen_aircraft(view: View) -> int:
 
 def _mark(unit: Unit) -> str:
     if isinstance(unit, AircraftView):
-        return ARROWS[unit.facing]
+        return "◆" if unit.objective else ARROWS[unit.facing]
     return "*" if isinstance(unit, MissileView) else "◆" if unit.objective else "■"
 
 
 def _place(me: AircraftView | None, unit: Unit) -> str:
-    level = unit.level if isinstance(unit, AircraftView) else 0
-    if isinstance(unit, MissileView):
-        level = round(unit.altitude_m / M_PER_LEVEL)
     if me is None:
-        return f"{level:6}"
+        return " "
     hour, distance_m = bearing(me, unit.x_m, unit.y_m)
-    height = f"{level - me.level:+}" if level != me.level else "0"
-    return f"{hour:4}h {distance_m:5}m {height:>4}"
+    return f"{hour:4}h {distance_m:5}m"
 
 
-def _figures(unit: Unit) -> str:
-    if isinstance(unit, MissileView):
-        return ""
-    return f"{unit.speed if isinstance(unit, AircraftView) else '':>4}{unit.hp:4}"
+def _figures(me: AircraftView | None, unit: Unit) -> str:
+    if isinstance(unit, GroundView):
+        return f" {set_cell_size(printable(unit.card), CARD_CELLS)}{unit.hp:4}"
+    level = unit.level if isinstance(unit, AircraftView) else round(unit.altitude_m / M_PER_LEVEL)
+    height = str(level) if me is None else f"{level - me.level:+}" if level != me.level else "0"
+    return f"{height:>5}" + (f"{unit.speed:4}{unit.hp:4}" if isinstance(unit, AircraftView) else "")
 
 
 def _state(one: AircraftView) -> str:
@@ -159,7 +168,7 @@ def _conditions(view: View, seat: str) -> list[Text]:
             Text(f"LOST: {printable(one.lost).replace('-', ' ')}{', burning' if one.burning else ''}", DANGER)
         ]
     lines = [
-        Text(f"MISSILE {printable(name)} is chasing", DANGER)
+        Text(f"MISSILE {printable(name)}: {view.cards.missiles[it.card].seeker}", DANGER)
         for name, it in view.missiles.items()
         if it.target == seat
     ]

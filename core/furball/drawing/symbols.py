@@ -14,6 +14,7 @@ DANGER = "bold #ff5f5f"
 
 def team_colours(view: View) -> dict[str, str]:
     """A team named for a colour has it; the others take what is left, in scenario order."""
-    spare = (colour for name, colour in TEAM_COLOURS.items() if name not in view.teams)
+    named = {team.lower() for team in view.teams}
+    spare = (colour for name, colour in TEAM_COLOURS.items() if name not in named)
     teams = sorted(view.teams, key=lambda team: view.teams[team].index)
-    return {team: TEAM_COLOURS.get(team) or next(spare) for team in teams}
+    return {team: TEAM_COLOURS.get(team.lower()) or next(spare) for team in teams}

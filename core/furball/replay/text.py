@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from furball.drawing import draw_contacts, draw_radar
-from furball.narration import describe_event, describe_result, is_routine, printable
+from furball.narration import describe_event, describe_result, in_brief, printable
 from furball.replay.reading import Replay
 
 PLOT_COLUMNS, PLOT_ROWS = 72, 20
@@ -16,7 +16,7 @@ def tell_turns(replay: Replay, team: str | None, turns: Iterable[int]) -> Iterat
     for turn in turns:
         view = replay.view(turn, team)
         lines = [describe_turn(replay, turn)]
-        lines += [f"  {describe_event(event)}" for event in view.events if not is_routine(event)]
+        lines += [f"  {describe_event(event)}" for event in in_brief(view.events)]
         for part in (draw_radar(view, PLOT_COLUMNS, PLOT_ROWS), draw_contacts(view)):
             lines += [line.rstrip() for line in part.plain.split("\n")]
         yield "\n".join([*lines, ""])

@@ -123,6 +123,7 @@ MISTAKES = [
     ("hp = 64", "hp = true", "not true"),
     ("hp = 64", "hp = nan", "not nan"),
     ("hp = 64", "hp = 6.5", "not 6.5"),
+    ("hp = 64", "hp = 64\nvisibility = 2", "put it above the first [heading]"),
     ("hp = 64", "hp = 0x" + "f" * 5000, "not a huge number"),
     ("hp = 64", "hp = ", "not valid TOML: Invalid value (at line 48"),
     ("cover = 2", "cover = 11", "must be a whole number from 0 to 10 or 'full', not 11"),
