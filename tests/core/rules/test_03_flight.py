@@ -287,3 +287,23 @@ def test_out_of_control_it_makes_no_attacks(condition):
     match = Match([gunship()], [plane(y=100)]).stage(ME, **condition)
     match.game.step({ME: shoot(), FOE: fly()})
     assert not match.events.of("burst")
+
+
+def test_points_not_won_skip_no_leg_on_their_way_back():
+    order = legs((96,), (0, 3), (4,), (1,), maneuver_points=4)
+    match = solo().until(rolled("maneuver-points", "failure"), order)
+    assert (match[ME].x_m, match[ME].y_m) == (10, 960)
+
+
+def test_a_single_point_is_flown_in_the_impulse_that_it_falls_due():
+    assert [place.y_m for place in solo().preview(legs((1,), (9,))).path] == list(range(0, 101, 10))
+
+
+def test_a_preview_ends_with_a_crash_in_the_first_impulse():
+    assert [place.level for place in solo(level=1).preview(fly(0, 0, -20)).path] == [1, 0]
+
+
+def test_a_crash_ends_every_timer():
+    match = solo(level=1).stage(ME, blackout_turns=5)
+    match.play()
+    assert (match[ME].lost, match[ME].blackout_turns, match[ME].fall_turns) == ("crashed", 0, 0)

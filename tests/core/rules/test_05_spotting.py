@@ -225,3 +225,7 @@ def test_within_an_impulse_attacks_go_from_high_initiative_to_low():
     events = match.play(*[shoot()] * 6)
     order = [events.one("initiative", burst.unit).roll.total for burst in events.of("burst")]
     assert (len(order), order) == (6, sorted(order, reverse=True))
+
+
+def test_the_nearest_enemy_is_not_contested_a_centimetre_past_1000_m():
+    assert not Match([plane()], [plane()]).stage(FOE, y_cm=100_001).play().of("contest")

@@ -271,3 +271,13 @@ def test_linked_guns_do_the_damage_of_the_largest_calibre(calibre):
 def test_a_miss_does_no_damage():
     match = Match([plane()], [plane(y=50)]).until(rolled("burst", "failure"), shoot())
     assert (match[FOE].hp, match.events.of("damage")) == (1000, [])
+
+
+@pytest.mark.parametrize(("x_cm", "fires"), [(18_756, 1), (18_770, 0)], ids=["15.00", "15.01"])
+def test_the_fixed_arc_is_exact_to_a_hundredth_of_a_degree(x_cm, fires):
+    match = Match([armed(guns(calibre="heavy"))], [plane(y=700)]).stage(FOE, x_cm=x_cm)
+    assert len(match.play(shoot()).of("burst")) == fires
+
+
+def test_fixed_guns_bear_on_a_target_one_level_up_while_climbing():
+    assert bursts(plane(), plane(y=300, level=101), shoot(10, 0, 1))[0].impulse == 1

@@ -325,3 +325,23 @@ def test_strain_hinders_bailing_out_only_in_the_turn_that_it_was_pulled():
         lambda e: len(e.of("bail-out")) > 1 and not e.of("blackout"), fly(59, 1, bail_out=True)
     )
     assert [check.roll.basis.get("strain") for check in match.events.of("bail-out")[:2]] == [-2, None]
+
+
+def test_hits_on_the_engine_that_land_together_take_no_fifth_quarter():
+    turrets = card(crew=10, guns=[guns(4, "heavy-cannon", arc=[1, 12])] * 9)
+    match = under_fire(attacker=plane(turrets, MARKSMAN)).stage(FOE, engine_quarters=1)
+    match = match.until(
+        lambda e: sum(not succeeded(c) for c in e.of("engine-check")) > 1, shoot(aim="engine")
+    )
+    assert (match.events.one("engine-weakened").amount, match[FOE].lost) == (0, "engine-dead")
+
+
+def test_a_wreck_that_is_played_out_falls_too_low_to_leave():
+    match = Match([plane(None, crew(dexterity=3), level=10)], [far()])
+    match = match.until(lambda events: not succeeded(events.of("bail-out")[0]), fly(bail_out=True))
+    assert (len(match.events.of("bail-out")), len(match.events.of("impact"))) == (1, 1)
+
+
+def test_a_wound_is_told_only_to_its_own_team():
+    match = under_fire().until(hit, shoot(aim="crew"))
+    assert (len(match.heard_by("red").of("wound")), match.heard_by("blue").of("wound")) == (1, [])

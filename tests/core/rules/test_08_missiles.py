@@ -197,3 +197,7 @@ def test_a_veteran_breaks_a_formidable_lock_as_often_as_the_dice_say(flare, chan
     match = launched(plane(PREY, "veteran", y=2000), hunters=10, seeker="infrared", evasion="formidable")
     tasks = match.sample("evasion", 1000, *[None] * 10, fly(defensive=True, flare=flare))
     assert_frequency(map(succeeded, tasks), Fraction(chance))
+
+
+def test_a_target_exactly_30_degrees_off_can_be_launched_at():
+    assert hunt(plane(y=2000)).stage(FOE, x_cm=115_470).play(LAUNCH).of("missile-launch")

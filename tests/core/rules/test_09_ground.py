@@ -183,3 +183,16 @@ def test_naming_an_unspotted_friendly_or_unknown_unit_is_no_strafing_order(named
     match = Match([plane(level=10), ground(y=300)], [ground(y=300)], visibility=BLIND)
     assert match.refusal(run(strafe=named, bursts=1)) is None
     assert not match.play(run(strafe=named)).of("strafe")
+
+
+def test_the_strip_includes_its_very_edge():
+    # At 30 degrees, 700 cm east and 298 cm north is exactly 15 feet to the right.
+    match = Match([plane("p-51d", level=10, facing=1)], [ground(x=200, y=346, count=2)])
+    match.stage(UNIT, x_cm=20_000, y_cm=34_600).stage("red-g2", x_cm=20_700, y_cm=34_898)
+    assert len(match.play(run()).of("strafe-attack")) == 2
+
+
+def test_a_turret_that_strafes_takes_no_aim_at_an_aircraft_in_reach():
+    turret = plane(card(crew=2, guns=[guns(arc=ALL_ROUND)]), level=10)
+    _, events = strafed(ground(y=100), plane(y=100, level=10), attacker=turret, order=run(0, 0))
+    assert (len(events.of("strafe")), events.of("burst")) == (1, [])

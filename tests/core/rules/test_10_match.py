@@ -3,6 +3,7 @@
 import pytest
 
 from furball import Game, IllegalOrder, Leg, Order, ScenarioError
+from furball.scenario_file import scenario_from_data
 from tests.core.rules.sky import (
     BLIND,
     FOE,
@@ -293,3 +294,20 @@ def test_a_turn_follows_the_sequence_of_play():
     kinds = [event.kind for event in events]
     assert sorted(stages, key=kinds.index) == stages
     assert [events.of(kind)[0].impulse for kind in stages] == [0, 0, 0, 1, 1, *[11] * 7]
+
+
+def test_a_fifth_team_is_refused():
+    def teams(count):
+        flights = [{"name": name, "aircraft": [plane("p-51d", "ace")]} for name in "abcde"[:count]]
+        return {"name": "Test", "turn_limit": 9, "arena_radius_m": 5000, "teams": flights}
+
+    assert len(scenario_from_data(teams(4)).teams) == 4
+    with pytest.raises(ScenarioError):
+        scenario_from_data(teams(5))
+
+
+def test_a_spectator_sees_only_what_every_team_has_spotted():
+    match = Match([plane(count=3)], [far()], [far()], visibility=BLIND)
+    match.seen_by(ME, "red", "green").seen_by("blue-2", "red").seen_by("blue-3", "green")
+    match.seen_by(FOE, "green")
+    assert list(match.view(None).aircraft) == [ME]
