@@ -33,7 +33,7 @@ KEYS = {
         "t a": "preferred target; aim at the engine or crew, at −6 to hit",
         "d f": "fly defensively: +4 AC, but no attacks or zone points; drop a flare",
         "l g": "launch a missile; strafe a ground unit",
-        "m e": "push for extra points, on a piloting roll; bail out",
+        "m e": "push for extra points, on a piloting roll; bail out, from level 10 up",
     },
     "Looking": {
         "+ - 0": "zoom in, zoom out, fit everything",
