@@ -311,3 +311,7 @@ def test_a_spectator_sees_only_what_every_team_has_spotted():
     match.seen_by(ME, "red", "green").seen_by("blue-2", "red").seen_by("blue-3", "green")
     match.seen_by(FOE, "green")
     assert list(match.view(None).aircraft) == [ME]
+
+
+def test_with_no_zone_a_unit_at_the_very_centre_stays_unspotted():
+    assert not Match([plane()], [far(), ground()], visibility=BLIND).view("blue").ground
