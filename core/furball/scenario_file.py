@@ -105,4 +105,6 @@ def _parse(text: str) -> dict[str, Any]:
     except RecursionError:
         raise ValueError("its lists or tables are nested too deeply") from None
     except ValueError as error:
-        raise ValueError(f"not valid TOML: {error}") from error
+        place = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(place[1]) - 1].strip() if place else ""
+        raise ValueError(f"not valid TOML: {error}" + (f": {line[:80]!r}" if line else "")) from error

@@ -32,7 +32,9 @@ every_scenario = pytest.mark.parametrize("name", scenario_names())
 def pair(name, **changes):
     """Two copies of one match, and a seat to keep secrets about."""
     match = Match(game=Game(msgspec.structs.replace(load_scenario(name), **changes), seed=3))
-    return match.with_dice(0), match.with_dice(0), match.game.seats[-1]
+    seats = match.game.seats
+    carriers = [seat for seat in seats if match.game.view(seat).me.missiles]
+    return match.with_dice(0), match.with_dice(0), (carriers or seats)[-1]
 
 
 def assert_outsiders_cannot_tell(one, other, seat):

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from furball import Pilot, PilotError
-from furball_agents.pilots.compiled import PursuitPilot, RandomPilot, TacticianPilot
 from furball_agents.pilots.python_file import load_python_pilot
+from furball_agents.scripted.pilots import PursuitPilot, RandomPilot, TacticianPilot
+from furball_agents.search.pilot import SearchPilot
 
 PilotFactory = Callable[[], Pilot]
 
@@ -13,6 +14,7 @@ BUILTIN_PILOTS: dict[str, PilotFactory] = {
     "random": RandomPilot,
     "pursuit": PursuitPilot,
     "tactician": TacticianPilot,
+    "search": SearchPilot,
 }
 DEFAULT_PILOT = "tactician"
 

@@ -100,7 +100,7 @@ def plot_legs(aircraft: Aircraft) -> None:
         flown.forward = flown.turn = flown.climb = 0
         while True:
             due = aircraft.speed * impulse // IMPULSES - before_leg
-            if due > 0 and points > 0:
+            if points > 0 and (due > 0 or before_leg == 0):  # the first leg is current from the start
                 fly_points(place, leg, flown, min(due, points))
                 place.pitch = pitch_of(leg)
             if due > points or impulse == IMPULSES:

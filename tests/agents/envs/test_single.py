@@ -16,7 +16,7 @@ from tests.agents.envs.flying import MELEE, action, make, play
 BOTS = """
 from pathlib import Path
 from furball import Leg, Order
-from furball_agents.pilots.compiled import PursuitPilot
+from furball_agents.scripted.pilots import PursuitPilot
 
 class Copy(PursuitPilot):
     def finish(self, result):

@@ -307,3 +307,9 @@ def test_a_crash_ends_every_timer():
     match = solo(level=1).stage(ME, blackout_turns=5)
     match.play()
     assert (match[ME].lost, match[ME].blackout_turns, match[ME].fall_turns) == ("crashed", 0, 0)
+
+
+def test_a_slow_aircraft_is_climbing_before_it_has_spent_a_point():
+    match = Match([plane("grav-fighter")], [plane(y=100, level=105)])
+    match.play(Order(legs=[Leg(climb=1)], bursts=1))
+    assert [event.impulse for event in match.view("blue").events if event.kind == "burst"] == [1]

@@ -13,7 +13,7 @@ from furball_agents.scripted.steering import RISK_FACES, fastest_speed, least_sp
 from furball_agents.scripted.tactician.tracks import Fighter, Track, expected_damage, offset_m, track_of
 
 SPEED_CHOICES = 4
-SPEED_SPAN = 12  # points of choice that are worth one more speed to weigh
+SPEED_SPAN = 8  # points of choice that are worth one more speed to weigh
 ARENA_MARGIN_M = 500
 ZONE_MARGIN_M = 20
 LOST_VALUE = 100.0
@@ -24,7 +24,7 @@ TOO_CLOSE_LENGTHS, TOO_FAR_LENGTHS = 0.63, 1.4  # outside these, angles count fo
 FIGHTING_LENGTHS, RUN_IN_LENGTHS = 0.5, 2.0  # the range to end at, against aircraft and against the ground
 CLOSING_VALUE, RUN_IN_VALUE = 0.01, 0.9  # hits, for each length off that range
 INWARD_VALUE, OUTSIDE_VALUE_PER_KM = 0.7, 0.2  # control points, for facing the zone and for being off it
-BLACKOUT_FACE_VALUE = 0.025  # of its full hit points
+BLACKOUT_FACE_VALUE = 1.27
 DEFENSIVE_GAIN, DEFENSIVE_COST = (
     0.15,
     1.5,
@@ -116,12 +116,12 @@ def weigh(seen: Battle, me: Aircraft, situation: Situation, steps: int, speed: i
     taken = damage_taken(situation, situation.target, mine)
     taken += damage_taken(situation, situation.threat, mine) / 2  # it may well go for someone else
     value, in_zone = place_value(seen, situation, mine)
-    value -= BLACKOUT_FACE_VALUE * blackout_faces(me, pulled) * me.card.hp
+    value -= BLACKOUT_FACE_VALUE * blackout_faces(me, pulled)
     value -= situation.caution * taken
     attacking = situation.zone_value * in_zone
-    if situation.fighter.fixed_bursts > 0 and situation.target.fighter.armour > 0:
+    if situation.target.fighter.armour > 0:
         needed = needed_to_hit(situation, mine, strain(pulled))
-        value += position_value(situation, mine)
+        value += position_value(situation, mine) if situation.fighter.fixed_bursts > 0 else 0.0
         attacking += expected_damage(situation.fighter, mine, situation.target.track, needed)
     defending = situation.evasion_value / (1 + strain(pulled)) + DEFENSIVE_GAIN * taken - DEFENSIVE_COST
     return Plan(value + max(attacking, defending), steps, speed, defending > attacking, mine)

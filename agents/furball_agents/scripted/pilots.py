@@ -31,8 +31,12 @@ class CompiledPilot:
             self._reader = ViewReader(view)
         roster, seen = self._reader.roster, self._reader.read(view)
         seat = roster.seat_index(view.seat or "spectator")
+        return read_order(self._decide(seen, seat), roster, racks_of(seen, seat, roster))
+
+    def _decide(self, seen: Any, seat: int) -> Any:
+        """The record of the order to give."""
         self.fly(seen, seat, self._seed, SCRATCH.orders)
-        return read_order(SCRATCH.orders[seat], roster, racks_of(seen, seat, roster))
+        return SCRATCH.orders[seat]
 
 
 class RandomPilot(CompiledPilot):
