@@ -311,5 +311,5 @@ def test_a_crash_ends_every_timer():
 
 def test_a_slow_aircraft_is_climbing_before_it_has_spent_a_point():
     match = Match([plane("grav-fighter")], [plane(y=100, level=105)])
-    match.play(Order(legs=[Leg(climb=1)], bursts=1))
-    assert [event.impulse for event in match.view("blue").events if event.kind == "burst"] == [1]
+    events = match.play(Order(legs=[Leg(climb=1)], bursts=1))
+    assert [event.impulse for event in events if event.kind == "burst"] == [1]
