@@ -7,14 +7,13 @@ Document = dict[str, Any]
 
 def make_patch(old: Document, new: Document) -> Document:
     """The smallest patch that turns `old` into `new`."""
-    patch: Document = {}
-    for key, value in new.items():
-        before = old.get(key)
-        if before is value or before == value:
-            continue
-        patch[key] = make_patch(before, value) if type(before) is type(value) is dict else value
-    for key in sorted(old.keys() - new.keys()):
-        patch[key] = None
+    was = old.get
+    patch = {key: value for key, value in new.items() if was(key) != value}
+    for key, value in patch.items():
+        if type(value) is dict and type(was(key)) is dict:
+            patch[key] = make_patch(old[key], value)
+    if not old.keys() <= new.keys():
+        patch |= dict.fromkeys(sorted(old.keys() - new.keys()))
     return patch
 
 

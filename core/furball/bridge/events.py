@@ -1,6 +1,8 @@
 """A turn's event log as plain data."""
 
+import struct
 from enum import IntEnum
+from functools import lru_cache
 from typing import Any
 
 from furball.bridge.roster import Roster
@@ -14,7 +16,10 @@ from furball.rules.codes import NONE, EventKind
 EVENT, TERM, WAYPOINT = Reader(state.Event), Reader(state.Term), Reader(state.Waypoint)
 TERMS_AT = EVENT.offset_of("roll", "terms")
 PATH_AT, PATH_LENGTH_AT = AIRCRAFT.offset_of("turn", "path"), AIRCRAFT.offset_of("turn", "path_length")
+PLACE_AT = EVENT.offset_of("place")
 INT_BYTES = 4
+DICE_AT, TERM_COUNT_AT = EVENT.offset_of("roll", "count"), EVENT.offset_of("roll", "term_count")
+ROLL_SIZE = struct.Struct(f"={DICE_AT}xi{TERM_COUNT_AT - DICE_AT - INT_BYTES}xi")
 
 KINDS, ROLES, SOURCES = words(EventKind), words(codes.Role), words(codes.Source)
 OUTCOMES, DIFFICULTIES = words(codes.Outcome), words(codes.Difficulty)
@@ -42,22 +47,30 @@ def heard_events(log: bytes, battle: memoryview, roster: Roster) -> list[tuple[i
     heard: list[tuple[int, Data]] = []
     missile_paths: dict[str, list[list[float]]] = {}
     for at in range(0, len(log), EVENT.size):
-        event = EVENT.read(log, at)
-        data = _event(event, roster)
-        if event.roll_count:
-            data["roll"] = _roll(event, log, at + TERMS_AT)
+        dice, terms = ROLL_SIZE.unpack_from(log, at)
+        entry = _read(roster, log[at : at + (TERMS_AT + terms * TERM.size if dice else PLACE_AT)])
+        audience, data = entry
         if data["kind"] == "flight":
-            data["path"] = flown_path(battle, event.unit)
+            entry = audience, data | {"path": flown_path(battle, roster.seat_indices[data["unit"]])}
         elif data["kind"] == "missile-flight":
             # The core logs a waypoint an impulse; they are gathered into the first.
-            data["path"] = missile_paths.setdefault(data["missile"], [])
-            data["path"].append(
-                [event.place_x_cm / CM_PER_M, event.place_y_cm / CM_PER_M, event.place_level, 0]
-            )
-            if len(data["path"]) > 1:
+            path, place = missile_paths.setdefault(data["missile"], []), WAYPOINT.read(log, at + PLACE_AT)
+            path.append([place.x_cm / CM_PER_M, place.y_cm / CM_PER_M, place.level, 0])
+            if len(path) > 1:
                 continue
-        heard.append((event.audience, data))
+            entry = audience, data | {"path": path}
+        heard.append(entry)
     return sorted(heard, key=lambda entry: entry[1]["impulse"])
+
+
+@lru_cache(maxsize=4_096)
+def _read(roster: Roster, used: bytes) -> tuple[int, Data]:
+    """From the part of a record that is in use. Most events are the same few rolls over again."""
+    event = EVENT.read(used.ljust(TERMS_AT, b"\0"))
+    data = _event(event, roster)
+    if event.roll_count:
+        data["roll"] = _roll(event, used, TERMS_AT)
+    return event.audience, data
 
 
 def flown_path(battle: memoryview, seat: int) -> list[list[float]]:
@@ -65,7 +78,7 @@ def flown_path(battle: memoryview, seat: int) -> list[list[float]]:
     length = battle[at + PATH_LENGTH_AT : at + PATH_LENGTH_AT + INT_BYTES].cast("i")[0]
     return [
         [x_cm / CM_PER_M, y_cm / CM_PER_M, level, facing]
-        for x_cm, y_cm, level, facing, _ in WAYPOINT.read_array(battle, at + PATH_AT, length)
+        for x_cm, y_cm, level, facing, _ in WAYPOINT.read_tuples(battle, at + PATH_AT, length)
     ]
 
 
@@ -90,7 +103,7 @@ def _event(event: Any, roster: Roster) -> Data:
 
 def _roll(event: Any, log: bytes, terms_at: int) -> Data:
     roll: Data = {"dice": f"{event.roll_count}d{event.roll_sides}", "value": event.roll_value}
-    for role, source, amount in TERM.read_array(log, terms_at, event.roll_term_count):
+    for role, source, amount in TERM.read_tuples(log, terms_at, event.roll_term_count):
         roll.setdefault(ROLES[role], {})[SOURCES[source]] = amount
     if event.roll_outcome:
         roll["outcome"] = OUTCOMES[event.roll_outcome]

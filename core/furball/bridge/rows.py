@@ -34,6 +34,7 @@ class Reader:
             layout += f"{offset - position}x" + ("Q" if dtype == np.uint64 else dtype.char)
             position = offset + dtype.itemsize
         self._unpack = struct.Struct(layout).unpack_from
+        self._unpack_all = struct.Struct(f"{layout}{self.size - position}x").iter_unpack
         self._row = namedtuple("Row", [name for name, _, _ in fields])  # type: ignore[misc]
 
     def offset_of(self, *path: str) -> int:
@@ -53,6 +54,10 @@ class Reader:
             tuple.__new__(row, unpack(buffer, at))
             for at in range(offset, offset + count * self.size, self.size)
         ]
+
+    def read_tuples(self, buffer: bytes | memoryview, offset: int, count: int) -> Iterator[tuple[Any, ...]]:
+        """Quicker than `read_array`, for a small record whose fields the caller unpacks."""
+        return self._unpack_all(buffer[offset : offset + count * self.size])
 
 
 def memory_of(records: Any) -> memoryview:
