@@ -8,6 +8,8 @@ from furball.bridge.opening import load_opening
 from furball_agents.pilots import BUILTIN_PILOTS, PilotFactory, load_team
 from furball_agents.scripted.scripts import Script
 
+ENV_PILOT = "pursuit"  # part of Furball-v0's episodes, so it does not follow the server's default
+
 
 @dataclass(frozen=True)
 class Lineup:

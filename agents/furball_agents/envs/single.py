@@ -12,9 +12,8 @@ from furball import Game, MatchOver, Scenario, View
 from furball_agents.envs import spaces
 from furball_agents.envs.batch import Batch
 from furball_agents.envs.errors import EnvError
-from furball_agents.envs.lineup import one_learner
+from furball_agents.envs.lineup import ENV_PILOT, one_learner
 from furball_agents.envs.spaces import HEADS, REWARD_TERMS, Floats, split_mask
-from furball_agents.pilots import DEFAULT_PILOT
 
 Info = dict[str, Any]
 
@@ -27,8 +26,8 @@ class FurballEnv(gymnasium.Env[Floats, Any]):
     def __init__(
         self,
         scenario: Scenario | str | Path = "duel",
-        opponent: str = DEFAULT_PILOT,
-        teammate: str = DEFAULT_PILOT,
+        opponent: str = ENV_PILOT,
+        teammate: str = ENV_PILOT,
         seat: str | None = None,
         reward_weights: Mapping[str, float] | None = None,
         render_mode: str | None = None,

@@ -14,9 +14,8 @@ from furball import Scenario
 from furball_agents.envs import spaces
 from furball_agents.envs.batch import Batch
 from furball_agents.envs.errors import EnvError
-from furball_agents.envs.lineup import one_learner
+from furball_agents.envs.lineup import ENV_PILOT, one_learner
 from furball_agents.envs.spaces import HEADS, REWARD_TERMS, Floats
-from furball_agents.pilots import DEFAULT_PILOT
 
 Info = dict[str, Any]
 Flags = NDArray[np.bool_]
@@ -31,8 +30,8 @@ class FurballVectorEnv(VectorEnv[Floats, Any, Any]):
         self,
         num_envs: int = 1,
         scenario: Scenario | str | Path = "duel",
-        opponent: str = DEFAULT_PILOT,
-        teammate: str = DEFAULT_PILOT,
+        opponent: str = ENV_PILOT,
+        teammate: str = ENV_PILOT,
         seat: str | None = None,
         reward_weights: Mapping[str, float] | None = None,
         threads: int = 1,
