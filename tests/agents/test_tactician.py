@@ -64,7 +64,7 @@ def test_it_strafes_in_a_dive():
 
 
 def test_it_bails_out_only_of_a_falling_aircraft():
-    leaving = [view.me for view, order in orders_given("dogfight", 25) if order.bail_out]
+    leaving = [view.me for view, order in orders_given("dogfight", 100) if order.bail_out]
     assert leaving
     assert all(me.engine_stalled for me in leaving)
 

@@ -71,7 +71,7 @@ def test_where_an_unspotted_aircraft_is_and_what_it_does_are_hidden(name):
     other.stage(seat, x_cm=123, y_cm=456, level=77, facing=5, hp=3)
     assert_outsiders_cannot_tell(one, other, seat)
     one.play()
-    other.play(*[None] * (len(other.game.seats) - 1), fly(other[seat].points - 1, 1, defensive=True))
+    other.play(*[None] * other.game.seats.index(seat), fly(other[seat].min_speed, 1, defensive=True))
     assert_outsiders_cannot_tell(one, other, seat)
     assert one[seat] != other[seat]
 
