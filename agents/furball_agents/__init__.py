@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 import gymnasium
 
 if TYPE_CHECKING:
-    from furball_agents.envs.interpreter import Interpreter
+    from furball_agents.envs.policy_pilot import PolicyPilot
     from furball_agents.pilots import load_pilot
 
-__all__ = ["Interpreter", "load_pilot"]
+__all__ = ["PolicyPilot", "load_pilot"]
 
-_HOMES = {"Interpreter": "furball_agents.envs.interpreter", "load_pilot": "furball_agents.pilots"}
+_HOMES = {"PolicyPilot": "furball_agents.envs.policy_pilot", "load_pilot": "furball_agents.pilots"}
 
 gymnasium.register(
     "Furball-v0",

@@ -5,7 +5,7 @@ from pathlib import Path
 import gymnasium
 import numpy as np
 
-from furball_agents import Interpreter
+from furball_agents.envs.interpreter import Interpreter
 from furball_agents.envs.spaces import HEAD_SIZES, HEADS
 
 MELEE = str(Path(__file__).with_name("melee.toml"))

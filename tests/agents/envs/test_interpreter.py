@@ -6,8 +6,9 @@ import pytest
 
 from furball import Game, Leg, load_scenario
 from furball.rules.record import dtype_of
-from furball_agents import Interpreter, load_pilot
+from furball_agents import load_pilot
 from furball_agents.envs.compiled.layout import Climb, Observation, Shape, Speed
+from furball_agents.envs.interpreter import Interpreter
 from tests.agents.envs.flying import ERRATIC, MELEE, action, make
 
 
