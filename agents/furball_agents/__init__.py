@@ -9,12 +9,17 @@ from typing import TYPE_CHECKING
 import gymnasium
 
 if TYPE_CHECKING:
+    from furball_agents.envs.parallel import parallel_env
     from furball_agents.envs.policy_pilot import PolicyPilot
     from furball_agents.pilots import load_pilot
 
-__all__ = ["PolicyPilot", "load_pilot"]
+__all__ = ["PolicyPilot", "load_pilot", "parallel_env"]
 
-_HOMES = {"PolicyPilot": "furball_agents.envs.policy_pilot", "load_pilot": "furball_agents.pilots"}
+_HOMES = {
+    "PolicyPilot": "furball_agents.envs.policy_pilot",
+    "load_pilot": "furball_agents.pilots",
+    "parallel_env": "furball_agents.envs.parallel",
+}
 
 gymnasium.register(
     "Furball-v0",

@@ -31,7 +31,7 @@ class Batch:
     """
 
     def __init__(self, lineup: Lineup, count: int, weights: Mapping[str, float] | None = None) -> None:
-        self.lineup, self.count = lineup, count
+        self.lineup, self.count, self._weights = lineup, count, weights
         _, self._roster, opening = load_opening(lineup.scenario)
         seats, rows = self._roster.seats, count * len(lineup.learners)
         self._battles, self._episodes = new_records(state.Battle, count), new_records(Episode, count)
@@ -40,6 +40,7 @@ class Batch:
         self._python_seats = [seat for seat in lineup.pilots if lineup.script_of(seat) == Script.UNSCRIPTED]
         self._pilots: list[dict[str, Pilot]] = [{} for _ in range(count)]
         self._logs = [b""] * count
+        self.python_orders: list[dict[tuple[int, str], Order]] = [{} for _ in range(count)]  # by turn, seat
         totals = new_records(RewardTerms, rows)
         total_values = flatten(totals, np.float32)
         self.rows, self.rewards, self.running = Rows(rows), np.zeros(rows), self._episodes["running"]
@@ -53,6 +54,16 @@ class Batch:
             *(totals, total_values, np.zeros_like(total_values), self.terms, self.rewards),
         )
         self.seed([None] * count)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The arrays share memory, so a copy builds its own and then fills them."""
+        saved = self._arguments, self._pilots, self._logs, self.python_orders
+        return type(self), (self.lineup, self.count, self._weights), saved
+
+    def __setstate__(self, saved: tuple[Any, ...]) -> None:
+        arguments, self._pilots, self._logs, self.python_orders = saved
+        for own, other in zip(self._arguments, arguments, strict=True):
+            own[...] = other
 
     def seed(self, seeds: Sequence[int | None]) -> None:
         """Each battle's next match will have the dice of `Game(scenario, seed)`."""
@@ -75,6 +86,9 @@ class Batch:
     def game(self, index: int) -> Game:
         """A copy of one battle. It has last turn's events in a batch of one, or with Python pilots."""
         return game_of(self.lineup.scenario, self._roster, self._memory_of(index), self._logs[index])
+
+    def awaiting(self, index: int) -> list[str]:
+        return self._roster.seats_in(int(self._battles["awaiting"][index]))
 
     def _memory_of(self, index: int) -> memoryview:
         size = self._battles.itemsize
@@ -102,7 +116,7 @@ class Batch:
                     finish_pilot(pilot, result)
 
     def _start_pilots(self, index: int) -> None:
-        game = self.game(index)
+        game, self.python_orders[index] = self.game(index), {}
         for seat in self._python_seats:
             with blamed_on(seat, "at the start"):
                 pilot = self._pilots[index][seat] = self.lineup.pilots[seat]()
@@ -116,4 +130,5 @@ class Batch:
                     game.check(seat, order)
                 number = self._roster.seat_index(seat)
                 racks = racks_of(self._battles, number, self._roster)
-                self._orders[index, number] = order_row(Order.from_data(order.to_data()), self._roster, racks)
+                order = self.python_orders[index][game.turn, seat] = Order.from_data(order.to_data())
+                self._orders[index, number] = order_row(order, self._roster, racks)

@@ -20,6 +20,10 @@ class Interpreter:
         self._rows = Rows(1)
         self._reader: ViewReader | None = None
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Its buffers share memory, which a copy would lose, and hold nothing from one turn to the next."""
+        return type(self), ()
+
     def observe(self, view: View) -> tuple[Floats, NDArray[np.bool_]]:
         """The observation, and the flat mask of `action_masks()`."""
         if view.seat is None:

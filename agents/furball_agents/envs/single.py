@@ -8,81 +8,64 @@ import gymnasium
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from furball import Game, MatchOver, Scenario, View
+from furball import Event, Game, Replay, Scenario, View
 from furball_agents.envs import spaces
-from furball_agents.envs.batch import Batch
-from furball_agents.envs.errors import EnvError
-from furball_agents.envs.lineup import ENV_PILOT, one_learner
-from furball_agents.envs.spaces import HEADS, REWARD_TERMS, Floats, split_mask
-
-Info = dict[str, Any]
+from furball_agents.envs.lineup import ENV_PILOT, PilotChoice, one_learner
+from furball_agents.envs.one_match import Info, OneMatch
+from furball_agents.envs.rendering import RENDERING, check_render_mode, render_view
+from furball_agents.envs.spaces import HEADS, Floats
 
 
 class FurballEnv(gymnasium.Env[Floats, Any]):
     """One seat of one match. A step is one of that seat's orders, and an episode is the whole match."""
 
-    metadata = {"render_modes": ["ansi"], "render_fps": 2}
+    metadata = RENDERING.copy()  # Gymnasium's vector environments write into it
 
     def __init__(
         self,
         scenario: Scenario | str | Path = "duel",
-        opponent: str = ENV_PILOT,
-        teammate: str = ENV_PILOT,
+        opponent: PilotChoice = ENV_PILOT,
+        teammate: PilotChoice = ENV_PILOT,
         seat: str | None = None,
         reward_weights: Mapping[str, float] | None = None,
         render_mode: str | None = None,
     ) -> None:
-        if render_mode not in (None, *self.metadata["render_modes"]):
-            raise EnvError(f"unknown render mode {render_mode!r}: the only one is 'ansi'")
-        self._batch = Batch(one_learner(scenario, seat, opponent, teammate), 1, reward_weights)
-        self._started = False
-        self.seat, self.render_mode = self._batch.lineup.learners[0], render_mode
+        lineup = one_learner(scenario, seat, opponent, teammate)
+        self.seat, self.render_mode = lineup.learners[0], check_render_mode(render_mode)
+        self._match = OneMatch(lineup, reward_weights)
         self.observation_space, self.action_space = spaces.observation_space(), spaces.action_space()
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Floats, Info]:
         super().reset(seed=seed)
-        if seed is not None:
-            self._batch.seed([seed])
-        self._batch.reset()
-        self._started = True
-        return self._batch.rows.observations[0].copy(), self._info()
+        self._match.reset(seed)
+        return self._match.batch.rows.observations[0].copy(), self._match.info(0)
 
     def step(self, action: ArrayLike) -> tuple[Floats, float, bool, bool, Info]:
         """The turn limit is a rule of the game and gives a result, so no episode is truncated."""
-        batch = self._batch
-        if not batch.running[0]:
-            raise MatchOver("no match is under way: call reset()")
-        batch.rows.load_actions(action, (len(HEADS),))
-        batch.step(0, 1)
-        info, ended = self._info(), not batch.running[0]
-        if ended:
-            info["result"] = self.game().result
-        return batch.rows.observations[0].copy(), batch.rewards.item(0), ended, False, info
+        self._match.step(action, (len(HEADS),))
+        batch, info = self._match.batch, self._match.info(0)
+        return batch.rows.observations[0].copy(), batch.rewards.item(0), "result" in info, False, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Every head's mask end to end, as MaskablePPO takes it."""
-        mask: NDArray[np.bool_] = self._batch.rows.masks[0].copy()
+        mask: NDArray[np.bool_] = self._match.batch.rows.masks[0].copy()
         return mask
 
     def game(self) -> Game:
         """A copy of the whole match, hidden facts and dice included."""
-        if not self._started:
-            raise EnvError("no match has begun: call reset()")
-        return self._batch.game(0)
+        return self._match.game()
 
     def view(self) -> View:
         """What the learner's seat may know, with the last turn's events."""
         return self.game().view(self.seat)
 
+    def events(self) -> list[Event]:
+        """All that the learner's seat heard during the last step, which may span several turns."""
+        return self._match.events(self.seat)
+
+    def replay(self) -> Replay:
+        """The episode that has just ended."""
+        return self._match.replay()
+
     def render(self) -> Any:
-        if self.render_mode is None:
-            return None
-        from furball.drawing import draw_text  # training need not load Rich
-
-        return draw_text(self.view())
-
-    def _info(self) -> Info:
-        return {
-            "action_mask": split_mask(self._batch.rows.masks[0]),
-            "reward_terms": dict(zip(REWARD_TERMS, self._batch.terms[0].tolist(), strict=True)),
-        }
+        return render_view(self.view(), self.render_mode) if self.render_mode else None

@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
+from msgspec.structs import replace
 from numpy.typing import ArrayLike, NDArray
 
-from furball import Scenario
+from furball import Game, Scenario, View
 from furball_agents.envs import spaces
 from furball_agents.envs.batch import Batch
 from furball_agents.envs.errors import EnvError
-from furball_agents.envs.lineup import ENV_PILOT, one_learner
+from furball_agents.envs.lineup import ENV_PILOT, PilotChoice, one_learner
+from furball_agents.envs.rendering import RENDERING, check_render_mode, render_view
 from furball_agents.envs.spaces import HEADS, REWARD_TERMS, Floats
 
 Info = dict[str, Any]
@@ -24,24 +26,23 @@ Flags = NDArray[np.bool_]
 class FurballVectorEnv(VectorEnv[Floats, Any, Any]):
     """Environment n plays the matches of a single environment seeded with `seed + n`."""
 
-    metadata = {"render_modes": [], "autoreset_mode": AutoresetMode.NEXT_STEP}
+    metadata = RENDERING | {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
     def __init__(
         self,
         num_envs: int = 1,
         scenario: Scenario | str | Path = "duel",
-        opponent: str = ENV_PILOT,
-        teammate: str = ENV_PILOT,
+        opponent: PilotChoice = ENV_PILOT,
+        teammate: PilotChoice = ENV_PILOT,
         seat: str | None = None,
         reward_weights: Mapping[str, float] | None = None,
         threads: int = 1,
-        render_mode: None = None,
+        render_mode: str | None = None,
         max_episode_steps: None = None,
     ) -> None:
         if num_envs < 1 or threads < 1:
             raise EnvError(f"num_envs and threads must be at least 1, not {num_envs} and {threads}")
-        if render_mode is not None:
-            raise EnvError("the vector environment does not render: use gymnasium.make")
+        self.render_mode = check_render_mode(render_mode)
         if max_episode_steps is not None:
             raise EnvError("max_episode_steps is not supported: set the scenario's turn_limit")
         self._batch = Batch(one_learner(scenario, seat, opponent, teammate), num_envs, reward_weights)
@@ -59,7 +60,7 @@ class FurballVectorEnv(VectorEnv[Floats, Any, Any]):
         self, *, seed: int | Sequence[int] | None = None, options: Info | None = None
     ) -> tuple[Floats, Info]:
         if options and "reset_mask" in options:
-            raise EnvError("reset_mask is not supported: each match restarts by itself when it ends")
+            return self._reset_some(np.asarray(options["reset_mask"]), seed)
         if seed is not None:
             seeds = seed if isinstance(seed, Sequence) else range(seed, seed + self.num_envs)
             if len(seeds) != self.num_envs:
@@ -86,8 +87,36 @@ class FurballVectorEnv(VectorEnv[Floats, Any, Any]):
         """A row for each environment, with every head's mask end to end."""
         return self._batch.rows.masks.copy()
 
+    def game(self, index: int) -> Game:
+        """A copy of one environment's whole match, hidden facts and dice included."""
+        if not self._started:
+            raise EnvError("no match has begun: call reset()")
+        if index not in range(self.num_envs):
+            raise EnvError(f"there is no environment {index!r}: they are 0 to {self.num_envs - 1}")
+        return self._batch.game(index)
+
+    def view(self, index: int) -> View:
+        """What one environment's learner may know. For speed, a batch keeps no events."""
+        return replace(self.game(index).view(self._batch.lineup.learners[0]), events=[])
+
+    def render(self) -> Any:
+        if self.render_mode is None:
+            return None
+        return tuple(render_view(self.view(index), self.render_mode) for index in range(self.num_envs))
+
     def close_extras(self, **kwargs: Any) -> None:
         self._pool.shutdown()
+
+    def _reset_some(self, chosen: Flags, seed: object) -> tuple[Floats, Info]:
+        """Called on the environments that have just ended, this takes the place of their reset step."""
+        if not self._started or seed is not None:
+            raise EnvError("reset_mask comes after a whole reset(), and takes no seed")
+        if chosen.shape != (self.num_envs,) or chosen.dtype != np.bool_:
+            raise EnvError(f"reset_mask needs {self.num_envs} booleans, not {chosen.dtype} of {chosen.shape}")
+        self._batch.running[chosen] = False
+        for index in np.flatnonzero(chosen).tolist():
+            self._batch.step(index, index + 1)
+        return self._batch.rows.observations.copy(), self._info()
 
     def _info(self) -> Info:
         """Gymnasium pairs each key with `_key`, which says which environments have it."""

@@ -42,7 +42,7 @@ class ViewReader:
     """Reads the views of one match. Cards are loaded once, so keep it from turn to turn."""
 
     def __init__(self, view: View) -> None:
-        self._fixed = _fixed_part(view)
+        self._first, self._fixed = view, _fixed_part(view)
         self.roster = Roster.of_view(_checked(view))
         self._battles = new_battle(self.roster, view)
         self._battle = self._battles[0]
@@ -50,6 +50,10 @@ class ViewReader:
         self._changing = self._aircraft[[*SAME_NAMED, *CONVERTED, *MORE_CONVERTED]]
         self._equipped: dict[str, tuple[str, str]] = {}
         self._seen = new_records(state.Battle, 1)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Its arrays share memory, which a plain copy would lose."""
+        return type(self), (self._first,)
 
     def fits(self, view: View) -> bool:
         return _fixed_part(view) == self._fixed
