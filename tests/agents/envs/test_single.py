@@ -59,6 +59,8 @@ def test_a_pilots_illegal_order_is_blamed_on_it(bots):
     env.reset(seed=0)
     with pytest.raises(PilotError, match=r"pilot of red-1.*999 points ordered"):
         env.step(action())
+    with pytest.raises(MatchOver, match="reset"):
+        env.step(action())
 
 
 def test_the_teams_result_is_paid_on_the_last_step_even_after_the_learner_is_lost():
@@ -86,6 +88,8 @@ def test_rewards_add_up_to_the_final_lead_in_score():
     [
         ({"scenario": "nowhere"}, "nowhere"),
         ({"seat": "green-1"}, "unknown seat 'green-1'"),
+        ({"scenario": ["duel"]}, "a name, a path or a Scenario"),
+        ({"opponent": None}, "give a pilot spec"),
         ({"opponent": "nobody"}, "unknown pilot 'nobody'"),
         ({"reward_weights": {"kills": 1}}, "unknown reward term 'kills'"),
         ({"reward_weights": {"score": float("nan")}}, "not a finite number"),
@@ -121,7 +125,8 @@ def test_a_finished_match_takes_no_step():
         env.step(action())
 
 
-def test_the_reference_names_every_field_and_its_example_runs():
+def test_the_reference_names_every_field_and_its_examples_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     page = (Path(__file__).parents[3] / "docs" / "environment.md").read_text(encoding="utf-8")
     parts = (layout.Place, layout.Own, layout.Match, layout.ZoneSight, layout.Contact, layout.Threat)
     fields = [field for part in parts for field in dtype_of(part).names]

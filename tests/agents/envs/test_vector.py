@@ -1,19 +1,22 @@
 import gymnasium
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from furball import FurballError, load_scenario
 from furball_agents.envs.batch import Batch
 from furball_agents.envs.lineup import Lineup
-from tests.agents.envs.flying import MELEE
+from tests.agents.envs.flying import ERRATIC, MELEE, make
 
 ID = "furball_agents:Furball-v0"
 
 
-@pytest.mark.parametrize(("scenario", "threads"), [("duel", 1), (MELEE, 2)])
-def test_the_native_batch_plays_the_matches_of_single_environments(scenario, threads):
-    native = gymnasium.make_vec(ID, 5, scenario=scenario, threads=threads)
-    singles = gymnasium.make_vec(ID, 5, vectorization_mode="sync", scenario=scenario)
+@pytest.mark.parametrize(
+    ("scenario", "opponent", "threads"), [("duel", "pursuit", 1), (MELEE, "pursuit", 2), ("jets", ERRATIC, 2)]
+)
+def test_the_native_batch_plays_the_matches_of_single_environments(scenario, opponent, threads):
+    native = gymnasium.make_vec(ID, 5, scenario=scenario, opponent=opponent, threads=threads)
+    singles = gymnasium.make_vec(ID, 5, vectorization_mode="sync", scenario=scenario, opponent=opponent)
     np.testing.assert_array_equal(native.reset(seed=3)[0], singles.reset(seed=3)[0])
     native.action_space.seed(0)
     endings = 0
@@ -45,3 +48,38 @@ def test_self_play_in_a_duel_is_zero_sum():
         np.testing.assert_array_equal(batch.rewards[::2], -batch.rewards[1::2])
         paid += abs(batch.rewards).sum()
     assert paid > 0
+
+
+def test_a_reset_mask_takes_the_place_of_the_reset_step():
+    envs, single = gymnasium.make_vec(ID, 3), make()
+    envs.reset(seed=4)
+    single.reset(seed=5)
+    envs.action_space.seed(0)
+    endings = 0
+    for _ in range(60):
+        actions = envs.action_space.sample()
+        ended = envs.step(actions)[2]
+        expected, _, over, *_ = single.step(actions[1])
+        if over:
+            assert envs.game(1).result == single.game().result
+            expected, endings = single.reset()[0], endings + 1
+        np.testing.assert_array_equal(envs.reset(options={"reset_mask": ended})[0][1], expected)
+        assert envs.view(1) == replace(single.view(), events=[])
+    assert endings > 1
+
+
+@pytest.mark.parametrize(
+    ("misuse", "message"),
+    [
+        (lambda envs: envs.view(2), "no environment 2: they are 0 to 1"),
+        (lambda envs: envs.game(-1), "no environment -1"),
+        (lambda envs: envs.reset(options={"reset_mask": [0, 1]}), "needs 2 booleans"),
+        (lambda envs: envs.reset(options={"reset_mask": [True]}), "needs 2 booleans"),
+        (lambda envs: envs.reset(seed=1, options={"reset_mask": [True, True]}), "takes no seed"),
+    ],
+)
+def test_a_misuse_of_a_batch_is_named(misuse, message):
+    envs = gymnasium.make_vec(ID, 2)
+    envs.reset()
+    with pytest.raises(FurballError, match=message):
+        misuse(envs)

@@ -1,0 +1,116 @@
+"""Train with sb3-contrib's MaskablePPO, then fly the result on a server.
+
+    pip install sb3-contrib
+    python examples/maskable_ppo.py train --steps 500000
+    furball serve
+    python examples/maskable_ppo.py fly localhost:8765
+
+After training, `examples/maskable_ppo.py:Trainee` is a pilot wherever a command takes one.
+"""
+
+import asyncio
+from functools import cache
+from pathlib import Path
+
+import cyclopts
+import gymnasium
+import torch
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.vec_env import VecEnv, VecMonitor
+
+from furball_agents import PolicyPilot
+from furball_clients import connect
+
+MODEL = Path("maskable_ppo.zip")  # SB3's files hold pickles: load only your own
+
+app = cyclopts.App(help=__doc__, help_format="plaintext")
+
+
+class NativeVecEnv(VecEnv):
+    """Furball's native vector environment behind SB3's own vector interface."""
+
+    def __init__(self, num_envs, **arguments):
+        self.envs = gymnasium.make_vec("furball_agents:Furball-v0", num_envs, **arguments)
+        super().__init__(num_envs, self.envs.single_observation_space, self.envs.single_action_space)
+
+    def reset(self):
+        observations, _ = self.envs.reset(seed=self._seeds[0])
+        self._reset_seeds()
+        return observations
+
+    def step_async(self, actions):
+        self.actions = actions
+
+    def step_wait(self):
+        last, rewards, ended, _, _ = self.envs.step(self.actions)
+        # SB3 wants each new match's first observation now, where Gymnasium would spend a step on it.
+        observations, _ = self.envs.reset(options={"reset_mask": ended})
+        infos = [{"terminal_observation": row} if over else {} for row, over in zip(last, ended, strict=True)]
+        return observations, rewards, ended, infos
+
+    def env_method(self, method_name, *arguments, indices=None, **keywords):
+        """MaskablePPO calls `action_masks` this way, and gets a row for each environment."""
+        return getattr(self.envs, method_name)(*arguments, **keywords)[list(self._get_indices(indices))]
+
+    def get_attr(self, attr_name, indices=None):
+        return [getattr(self.envs, attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name, value, indices=None):
+        setattr(self.envs, attr_name, value)
+
+    def env_is_wrapped(self, wrapper_class, indices=None):
+        return [False for _ in self._get_indices(indices)]
+
+    def close(self):
+        self.envs.close()
+
+
+@cache
+def load_model(path):
+    return MaskablePPO.load(path, device="cpu")
+
+
+class Trainee(PolicyPilot):
+    """The model that `train` saved in the current folder. Each match makes a new pilot, on the same model."""
+
+    def __init__(self):
+        model = load_model(MODEL.resolve())
+        super().__init__(lambda seen, mask: model.predict(seen, action_masks=mask, deterministic=True)[0])
+
+
+@app.command
+def train(*, steps: int = 500_000, scenario: str = "duel", opponent: str = "pursuit", seed: int = 0):
+    """Train a new model, and save it in the current folder."""
+    torch.set_num_threads(1)  # a network this small gains nothing from more
+    torch.distributions.Distribution.set_default_validate_args(False)  # the checks cost more than the network
+    envs = VecMonitor(NativeVecEnv(256, scenario=scenario, opponent=opponent))
+    model = MaskablePPO(
+        "MlpPolicy",
+        envs,
+        learning_rate=2e-3,
+        n_steps=16,
+        batch_size=1024,
+        n_epochs=3,
+        seed=seed,
+        device="cpu",
+        verbose=1,
+    )
+    model.learn(steps, log_interval=10)
+    model.save(MODEL)
+    envs.close()
+
+
+@app.command
+async def fly(url: str, *, scenario: str = "duel", opponent: str = "pursuit"):
+    """Open a match on a server, and fly its first seat with the saved model."""
+    pilot = await asyncio.to_thread(Trainee)
+    async with connect(url, name="maskable-ppo") as client:
+        created = await client.create(scenario, fill=opponent)
+        seat = await client.join(created.match)
+        await client.start(created)
+        result = await seat.fly(pilot)
+    print(f"Flew {seat.name} for {result.turns} turns. Winner: {result.winner or 'nobody'} ({result.reason})")
+
+
+if __name__ == "__main__":
+    app()
