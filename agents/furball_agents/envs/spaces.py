@@ -42,6 +42,8 @@ def split_mask(flat: NDArray[np.bool_]) -> tuple[NDArray[np.int8], ...]:
 
 def weigh_terms(weights: Mapping[str, float] | None) -> NDArray[np.float64]:
     """A term that is not named keeps its default weight."""
+    if not isinstance(weights, Mapping | None):
+        raise EnvError(f"reward_weights maps terms to weights, as in {DEFAULT_WEIGHTS}: got {weights!r}")
     chosen = DEFAULT_WEIGHTS | dict(weights or {})
     for term, weight in chosen.items():
         if term not in REWARD_TERMS:

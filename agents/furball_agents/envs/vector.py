@@ -56,13 +56,20 @@ class FurballVectorEnv(VectorEnv[Floats, Any, Any]):
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_pool": None}
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        vars(self).update(saved, _pool=ThreadPoolExecutor(len(saved["_ranges"])))
+
     def reset(
         self, *, seed: int | Sequence[int] | None = None, options: Info | None = None
     ) -> tuple[Floats, Info]:
         if options and "reset_mask" in options:
             return self._reset_some(np.asarray(options["reset_mask"]), seed)
         if seed is not None:
-            seeds = seed if isinstance(seed, Sequence) else range(seed, seed + self.num_envs)
+            given = np.array(seed, object).tolist()  # Gymnasium refuses numpy's integers
+            seeds = given if isinstance(given, list) else range(given, given + self.num_envs)
             if len(seeds) != self.num_envs:
                 raise EnvError(f"{len(seeds)} seeds given for {self.num_envs} environments")
             super().reset(seed=seeds[0])

@@ -91,6 +91,7 @@ def test_rewards_add_up_to_the_final_lead_in_score():
         ({"scenario": ["duel"]}, "a name, a path or a Scenario"),
         ({"opponent": None}, "give a pilot spec"),
         ({"opponent": "nobody"}, "unknown pilot 'nobody'"),
+        ({"reward_weights": [1, 2]}, "maps terms to weights"),
         ({"reward_weights": {"kills": 1}}, "unknown reward term 'kills'"),
         ({"reward_weights": {"score": float("nan")}}, "not a finite number"),
     ],

@@ -1,3 +1,5 @@
+import copy
+
 import gymnasium
 import numpy as np
 import pytest
@@ -35,6 +37,22 @@ def test_the_native_batch_plays_the_matches_of_single_environments(scenario, opp
 def test_a_batch_needs_a_seed_for_each_environment():
     with pytest.raises(FurballError, match="1 seeds given for 2"):
         gymnasium.make_vec(ID, 2).reset(seed=[1])
+
+
+@pytest.mark.parametrize("seed", [[7, 8], np.arange(7, 9), np.int64(7)])
+def test_seeds_come_in_any_form(seed):
+    envs = gymnasium.make_vec(ID, 2)
+    np.testing.assert_array_equal(envs.reset(seed=seed)[0], envs.reset(seed=7)[0])
+
+
+def test_a_copy_of_a_batch_flies_on_alone():
+    envs = gymnasium.make_vec(ID, 4, threads=2)
+    envs.reset(seed=0)
+    twin = copy.deepcopy(envs)
+    for actions in [envs.action_space.sample() for _ in range(20)]:
+        np.testing.assert_equal(twin.step(actions), envs.step(actions))
+    envs.close()
+    twin.close()
 
 
 def test_self_play_in_a_duel_is_zero_sum():
