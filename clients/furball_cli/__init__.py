@@ -22,6 +22,8 @@ def build_app() -> App:
     app.command("furball_cli.match:match", name="match")
     app.command("furball_cli.scenario:app", name="scenario")
     app.command("furball_cli.replay:app", name="replay")
+    app.command("furball_cli.train:train", name="train")
+    app.command("furball_cli.evaluate:evaluate", name="evaluate")
     app.command("furball_cli.balance:balance", name="balance")
     app.command("furball_cli.bench:app", name="bench")
     return app

@@ -7,7 +7,7 @@ from pathlib import Path
 from furball import PilotError, Scenario, load_scenario
 from furball.bridge.opening import load_opening
 from furball_agents.envs.errors import EnvError
-from furball_agents.pilots import BUILTIN_PILOTS, PilotFactory, load_team, split_team
+from furball_agents.pilots import PilotFactory, load_team, script_of, split_team
 from furball_agents.scripted.scripts import Script
 
 ENV_PILOT = "pursuit"  # part of Furball-v0's episodes, so it does not follow the server's default
@@ -25,10 +25,7 @@ class Lineup:
     names: dict[str, str] = field(default_factory=dict)  # of the pilots, for replays
 
     def script_of(self, seat: str) -> Script:
-        """A user's subclass of a built-in pilot inherits `script`, but flies by its own `order`."""
-        factory = self.pilots.get(seat)
-        built_in = factory in BUILTIN_PILOTS.values()
-        return getattr(factory, "script", Script.UNSCRIPTED) if built_in else Script.UNSCRIPTED
+        return script_of(self.pilots.get(seat))
 
 
 def one_learner(

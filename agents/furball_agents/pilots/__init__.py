@@ -5,7 +5,9 @@ from pathlib import Path
 
 from furball import Pilot, PilotError
 from furball_agents.pilots.python_file import load_python_pilot
+from furball_agents.pilots.saved_policy import load_saved_policy
 from furball_agents.scripted.pilots import PursuitPilot, RandomPilot, TacticianPilot
+from furball_agents.scripted.scripts import Script
 from furball_agents.search.pilot import SearchPilot
 
 PilotFactory = Callable[[], Pilot]
@@ -20,16 +22,25 @@ DEFAULT_PILOT = "tactician"
 
 
 def load_pilot(spec: str) -> PilotFactory:
-    """Something to call for each new pilot, from a built-in name or `file.py:Class`."""
+    """Something to call for each new pilot, from a built-in name, `file.py:Class` or a policy file."""
     spec = spec.strip()
     if spec.lower() in BUILTIN_PILOTS:
         return BUILTIN_PILOTS[spec.lower()]
+    if spec.lower().endswith(".safetensors"):
+        return load_saved_policy(Path(spec).expanduser())
     if spec.endswith(".py"):
         return load_python_pilot(Path(spec).expanduser(), "")
     path, _, class_name = spec.rpartition(":")
     if path.endswith(".py"):
         return load_python_pilot(Path(path).expanduser(), class_name)
-    raise PilotError(f"unknown pilot {spec!r}: give file.py:Class or one of {', '.join(BUILTIN_PILOTS)}")
+    names = ", ".join(BUILTIN_PILOTS)
+    raise PilotError(f"unknown pilot {spec!r}: give file.py:Class, file.safetensors or one of {names}")
+
+
+def script_of(factory: PilotFactory | None) -> Script:
+    """A user's subclass of a built-in pilot inherits `script`, but flies by its own `order`."""
+    built_in = factory in BUILTIN_PILOTS.values()
+    return getattr(factory, "script", Script.UNSCRIPTED) if built_in else Script.UNSCRIPTED
 
 
 def split_team(spec: str) -> list[str]:

@@ -1,0 +1,1 @@
+"""Neural policies: their files, and flying them without torch."""

@@ -1,0 +1,1 @@
+"""What policies need from compiled code."""

@@ -1,0 +1,42 @@
+"""A policy's forward pass in numpy, with the same bits whatever the batch or the BLAS.
+
+Weights and activations are rounded to a grid and bounded, so that every partial sum of a layer is exact
+in float64. The order of summation, which BLAS varies with the size of the batch, then cannot matter.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from furball_agents.envs.spaces import Floats
+
+# 2 × 14 bits of fraction, and 6 + 8 + 10 of magnitude, fit in a float64's 53.
+GRID = 2.0**14
+MAX_WEIGHT = 2.0**6
+MAX_ACTIVATION = 2.0**8
+MAX_WIDTH = 2**10
+
+Layer = tuple[Floats, Floats]  # weights by output and input, and biases
+Doubles = NDArray[np.float64]
+
+
+class Network:
+    """Dense layers with ReLU between them, from observations to a logit for each choice of each head."""
+
+    def __init__(self, layers: Sequence[Layer]) -> None:
+        self._layers = [(_on_grid(weights.T), _on_grid(biases)) for weights, biases in layers]
+
+    def __call__(self, observations: Floats) -> Doubles:
+        inputs = observations
+        for weights, biases in self._layers:
+            outputs: Doubles = _on_grid(inputs) @ weights + biases
+            inputs = outputs.clip(0.0, MAX_ACTIVATION)  # type: ignore[assignment]
+        return outputs
+
+
+def _on_grid(numbers: NDArray[np.floating]) -> Doubles:
+    scaled: Doubles = np.multiply(numbers, GRID, dtype=np.float64, order="C")
+    np.rint(scaled, out=scaled)
+    scaled *= 1 / GRID
+    return scaled

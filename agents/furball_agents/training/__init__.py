@@ -1,0 +1,1 @@
+"""`furball train`. Only `learner`, and `run` through it, import torch."""

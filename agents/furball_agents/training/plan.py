@@ -1,0 +1,68 @@
+"""What a user asked to have trained, and where it goes."""
+
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+from furball import FurballError, Scenario
+from furball.narration import printable
+from furball.saving import check_writable
+
+
+class TrainingError(FurballError):
+    """A run cannot start or go on as asked."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(printable(message))
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Each entry of `scenarios` gets an equal share of the steps. The budget is for the whole run."""
+
+    scenarios: list[Scenario]
+    names: list[str]  # as they were typed, less their folders
+    seed: int
+    out: Path
+    steps: int | None = None
+    minutes: float | None = None
+
+    @property
+    def folder(self) -> Path:
+        return self.out.with_suffix(".run")
+
+    @property
+    def checkpoint(self) -> Path:
+        return self.folder / "checkpoint.safetensors"
+
+    @property
+    def command(self) -> str:
+        budget = f"--steps {self.steps}" if self.steps else f"--minutes {self.minutes:g}"
+        return f"furball train {options_for(self.names, self.seed)} {budget}"
+
+    def share_done(self, steps: int, seconds: float) -> float:
+        return min(1.0, seconds / (60 * self.minutes) if self.minutes else steps / (self.steps or 1))
+
+    def check(self, *, resume: bool, overwrite: bool) -> None:
+        """Everything that can be refused before torch is loaded."""
+        if (self.steps is None) == (self.minutes is None):
+            raise TrainingError("say how long to train, with either --minutes or --steps")
+        if resume and overwrite:
+            raise TrainingError("give --resume or --overwrite, not both")
+        if self.out.suffix != ".safetensors":
+            raise TrainingError(
+                f"--out must end in .safetensors, which makes it a pilot spec: got {self.out}"
+            )
+        check_writable(self.out)
+        if resume and not self.checkpoint.exists():
+            raise TrainingError(f"there is no run to resume: {self.checkpoint} does not exist")
+        if not resume and not overwrite and (self.out.exists() or self.checkpoint.exists()):
+            earlier = self.out if self.out.exists() else self.checkpoint
+            advice = "--resume to go on, " if self.checkpoint.exists() else ""
+            raise TrainingError(
+                f"{earlier} exists: give {advice}--overwrite to start again, or another --out"
+            )
+
+
+def options_for(names: list[str], seed: int) -> str:
+    return " ".join(f"--scenario {shlex.quote(name)}" for name in names) + f" --seed {seed}"

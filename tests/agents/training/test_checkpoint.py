@@ -1,0 +1,22 @@
+from pathlib import Path
+
+import pytest
+
+from furball import PilotError
+from furball_agents.training.checkpoint import Progress, load_checkpoint
+
+GOLDEN = Path(__file__).parent / "golden" / "checkpoint-v1.safetensors"  # of a network of three weights
+LENGTHS = {"updates": 1, "weights": 3, "exp_avg": 3, "exp_avg_sq": 3, "past_selves": 3}
+
+
+def test_the_golden_checkpoint_opens():
+    progress, tensors = load_checkpoint(GOLDEN, LENGTHS)
+    assert progress == Progress(
+        scenarios=["duel"], seed=7, steps_per_match=[9.5], rounds=2, steps=40, seconds=1.5
+    )
+    assert tensors["weights"].tolist() == [[0, 1, 2]]
+
+
+def test_a_checkpoint_of_another_network_is_refused():
+    with pytest.raises(PilotError, match="not of the network"):
+        load_checkpoint(GOLDEN, LENGTHS | {"weights": 4})

@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+
+from furball import load_scenario
+from furball.rules.codes import NONE
+from furball_agents.policies.file import CHOICES
+from furball_agents.training import rollout
+from furball_agents.training.league import OPPONENTS, TEAMMATES, Flier, draw_fixtures
+from furball_agents.training.rollout import DISCOUNT, GAE_LAMBDA, Moment, estimate_advantages, play_round
+
+SCENARIOS = [load_scenario(name) for name in ("duel", "dogfight", "strafe")]
+
+
+def indifferent(observations):
+    return np.zeros((len(observations), CHOICES), np.float32), np.zeros(len(observations), np.float32)
+
+
+def test_the_learner_flies_either_side_with_and_against_everyone():
+    fixtures = draw_fixtures(SCENARIOS[1:2], [2000], np.random.default_rng(0))
+    teams, matches = fixtures.fliers.reshape(-1, 2, 2), np.arange(2000)
+    own, enemy = np.sort(teams[matches, fixtures.team]), teams[matches, 1 - fixtures.team]
+    assert fixtures.team.mean() == pytest.approx(0.5, abs=0.05)
+    assert (set(own[:, 0]), set(own[:, 1])) == ({Flier.SELF}, set(TEAMMATES))
+    assert set(fixtures.opponent) == set(OPPONENTS)
+    assert (enemy == fixtures.opponent[:, None]).all()
+
+
+def test_a_match_with_no_enemy_aircraft_has_no_opponent():
+    fixtures = draw_fixtures(SCENARIOS, [5, 5, 5], np.random.default_rng(0))
+    assert (fixtures.opponent == NONE).tolist() == [False] * 10 + [True] * 5
+
+
+def test_a_lost_seat_is_paid_what_its_team_goes_on_to_earn():
+    moments = [
+        Moment(np.array([0, 1]), np.array([0.0, 0.0]), np.array([0.1, 0.2])),
+        Moment(np.array([1]), np.array([-0.25]), np.array([0.3])),
+    ]
+    last = 1.0 + 0.25 - 0.3
+    first = -0.25 + DISCOUNT * 0.3 - 0.2 + DISCOUNT * GAE_LAMBDA * last
+    assert estimate_advantages(moments, np.array([1.0, 1.0])) == pytest.approx([1.0 - 0.1, first, last])
+
+
+def test_a_round_has_a_row_for_each_order_and_pays_by_the_result(monkeypatch):
+    monkeypatch.setattr(rollout, "DISCOUNT", 1.0)
+    monkeypatch.setattr(rollout, "GAE_LAMBDA", 1.0)
+    monkeypatch.setattr(rollout, "REWARD_WEIGHTS", rollout.weigh_terms({"score": 0.0}))
+    fixtures = draw_fixtures(SCENARIOS, [20, 20, 5], np.random.default_rng(0))
+    experience, scores, steps = play_round(SCENARIOS, fixtures, indifferent, indifferent)
+    assert {len(column) for column in experience} == {steps.sum()}
+    one_sided = fixtures.opponent != Flier.SELF
+    losing_steps = steps[one_sided & (scores == 0)].sum()
+    assert set(experience.advantages) <= {-1, 0, 1}
+    assert 0 < losing_steps <= (experience.advantages == -1).sum() <= losing_steps + steps[~one_sided].sum()
