@@ -22,6 +22,8 @@ from furball_agents import PolicyPilot
 from furball_clients import connect
 
 MODEL = Path("maskable_ppo.zip")  # SB3's files hold pickles: load only your own
+# Paying for damage and the zone as they come teaches far sooner than the default weights do.
+REWARD_WEIGHTS = {"result": 1, "score": 0, "control": 1, "damage_dealt": 2}
 
 app = cyclopts.App(help=__doc__, help_format="plaintext")
 
@@ -83,14 +85,17 @@ def train(*, steps: int = 500_000, scenario: str = "duel", opponent: str = "purs
     """Train a new model, and save it in the current folder."""
     torch.set_num_threads(1)  # a network this small gains nothing from more
     torch.distributions.Distribution.set_default_validate_args(False)  # the checks cost more than the network
-    envs = VecMonitor(NativeVecEnv(256, scenario=scenario, opponent=opponent))
+    envs = VecMonitor(NativeVecEnv(256, scenario=scenario, opponent=opponent, reward_weights=REWARD_WEIGHTS))
     model = MaskablePPO(
         "MlpPolicy",
         envs,
         learning_rate=2e-3,
         n_steps=16,
-        batch_size=1024,
-        n_epochs=3,
+        batch_size=512,
+        n_epochs=2,
+        gamma=0.95,
+        gae_lambda=0.8,
+        policy_kwargs={"activation_fn": torch.nn.ReLU},
         seed=seed,
         device="cpu",
         verbose=1,
