@@ -4,3 +4,4 @@ from cyclopts import App
 
 app = App(name="bench", help="Measure speed on this machine.")
 app.command("furball_cli.bench.core:core", name="core")
+app.command("furball_cli.bench.env:env", name="env")

@@ -19,12 +19,18 @@ def core(*, scenario: str = "duel", seconds: float = 3.0, json: JsonFlag = False
     """
     from furball_agents.scripted.rehearsal import Rehearsal
     from furball_agents.scripted.scripts import Script
-    from furball_cli.bench.timing import steps_per_second, vector_cartpole
+    from furball_cli.bench.timing import Stopwatch, steps_per_second
+    from furball_cli.bench.yardsticks import vector_cartpole
 
     secrets = [secret_from_seed(seed) for seed in range(MATCHES)]
     rehearsal = Rehearsal(load_scenario(scenario), Script.PURSUIT, secrets)
-    rates = steps_per_second({"core": rehearsal.play, "cartpole": vector_cartpole()}, seconds)
-    turns, steps = round(rates["core"]), round(rates["cartpole"])
+
+    def rehearse(watch: Stopwatch) -> int:
+        with watch:
+            return rehearsal.play()
+
+    rates = steps_per_second({"core": rehearse, "cartpole": vector_cartpole()}, seconds)
+    turns, steps = rates["core"], rates["cartpole"]
     if json:
         print_json({"turns_per_second": turns, "cartpole_steps_per_second": steps, "ratio": turns / steps})
     else:

@@ -4,39 +4,35 @@ import statistics
 import time
 from collections.abc import Callable, Mapping
 
-import gymnasium
-import numpy as np
-
-Work = Callable[[], int]  # does a little, and says how many steps that was
-
 ROUNDS = 9
-CARTPOLE_ENVS = 1_024
 
 
-def steps_per_second(works: Mapping[str, Work], seconds: float) -> dict[str, float]:
+class Stopwatch:
+    """Adds up the time spent inside its `with` blocks."""
+
+    seconds = 0.0
+
+    def __enter__(self) -> None:
+        self._start = time.perf_counter()
+
+    def __exit__(self, *_: object) -> None:
+        self.seconds += time.perf_counter() - self._start
+
+
+Work = Callable[[Stopwatch], int]  # does a little, times what counts, and says how many steps that was
+
+
+def steps_per_second(works: Mapping[str, Work], seconds: float) -> dict[str, int]:
     """The median of several rounds. The works take turns, so that a slow spell hits them all alike."""
     for work in works.values():
-        work()  # compiles, and warms the caches
+        work(Stopwatch())  # compiles, and warms the caches
     rounds = [{name: _rate(work, seconds / ROUNDS) for name, work in works.items()} for _ in range(ROUNDS)]
-    return {name: statistics.median(rates[name] for rates in rounds) for name in works}
+    return {name: round(statistics.median(rates[name] for rates in rounds)) for name in works}
 
 
 def _rate(work: Work, seconds: float) -> float:
-    start, steps = time.perf_counter(), work()
+    watch, start = Stopwatch(), time.perf_counter()
+    steps = work(watch)
     while time.perf_counter() - start < seconds:
-        steps += work()
-    return steps / (time.perf_counter() - start)
-
-
-def vector_cartpole() -> Work:
-    """Gymnasium's own numpy CartPole, the yardstick for this machine."""
-    envs = gymnasium.make_vec("CartPole-v1", CARTPOLE_ENVS, vectorization_mode="vector_entry_point")
-    envs.reset(seed=0)
-    actions = np.random.default_rng(0).integers(2, size=(64, CARTPOLE_ENVS))
-
-    def work() -> int:
-        for action in actions:
-            envs.step(action)
-        return actions.size
-
-    return work
+        steps += work(watch)
+    return steps / watch.seconds
