@@ -38,9 +38,7 @@ def env(*, seconds: float = 1.0, json: JsonFlag = False) -> None:
         return
     for name, label in LABELS.items():
         unit = "turns" if label.startswith("duel") else "steps"
-        figure = (
-            f"{rates[name]:>12,} {unit} a second" if name in rates else "not timed: needs the mpe2 package"
-        )
+        figure = f"{rates[name]:>12,} {unit} a second" if name in rates else ABSENT
         print(f"{label:<32}{figure}")
     print(f"\nThe vector env runs at {ratios['vector_to_cartpole']:.3f}× vector CartPole.")
     print(f"Two threads give {ratios['two_threads_to_one']:.2f}× the turns of one.")
