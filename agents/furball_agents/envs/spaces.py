@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from furball.rules.codes import NONE
 from furball.rules.record import dtype_of, new_records
-from furball_agents.envs.compiled.acting import first_bad_choice
+from furball_agents.envs.compiled.acting import copy_choices
 from furball_agents.envs.compiled.layout import Action, Mask, Observation, RewardTerms, Sights
 from furball_agents.envs.errors import EnvError
 
@@ -64,7 +64,7 @@ class Rows:
     def __init__(self, count: int) -> None:
         self.records = tuple(new_records(kind, count) for kind in (Action, Observation, Mask, Sights))
         actions, observations, masks, _ = self.records
-        self._actions: NDArray[np.int32] = flatten(actions, np.int32)
+        self._actions = flatten(actions, np.int32)
         self.observations: Floats = flatten(observations, np.float32)
         self.masks: NDArray[np.bool_] = flatten(masks, np.bool_)
 
@@ -76,7 +76,6 @@ class Rows:
                 f"expected integer actions of shape {shape}, got {given.dtype} of shape {given.shape}"
             )
         rows: Any = given.astype(np.int64, order="C").reshape(self._actions.shape)
-        row, head = first_bad_choice(rows, HEAD_SIZES)
+        row, head = copy_choices(self._actions, rows, HEAD_SIZES)
         if row != NONE:
             raise EnvError(f"the {HEADS[head]} choice is {rows[row, head]}, not 0 to {HEAD_SIZES[head] - 1}")
-        self._actions[:] = rows

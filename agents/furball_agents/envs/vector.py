@@ -83,12 +83,13 @@ class FurballVectorEnv(VectorEnv[Floats, Any, Any]):
             raise EnvError("no match has begun: call reset()")
         batch = self._batch
         batch.rows.load_actions(actions, (self.num_envs, len(HEADS)))
-        others = [self._pool.submit(batch.step, *battles) for battles in self._ranges[1:]]
-        batch.step(*self._ranges[0])
+        observations = np.empty_like(batch.rows.observations)
+        others = [self._pool.submit(self._step_range, *battles, observations) for battles in self._ranges[1:]]
+        self._step_range(*self._ranges[0], observations)
         for other in others:
             other.result()
         truncated = np.zeros(self.num_envs, np.bool_)
-        return batch.rows.observations.copy(), batch.rewards.copy(), ~batch.running, truncated, self._info()
+        return observations, batch.rewards.copy(), ~batch.running, truncated, self._info()
 
     def action_masks(self) -> Flags:
         """A row for each environment, with every head's mask end to end."""
@@ -113,6 +114,11 @@ class FurballVectorEnv(VectorEnv[Floats, Any, Any]):
 
     def close_extras(self, **kwargs: Any) -> None:
         self._pool.shutdown()
+
+    def _step_range(self, first: int, last: int, observations: Floats) -> None:
+        """Each thread copies out its own rows, which are still in its core's cache."""
+        self._batch.step(first, last)
+        observations[first:last] = self._batch.rows.observations[first:last]
 
     def _reset_some(self, chosen: Flags, seed: object) -> tuple[Floats, Info]:
         """Called on the environments that have just ended, this takes the place of their reset step."""

@@ -7,7 +7,7 @@ from furball.rules.geometry import EAST_CM, NORTH_CM
 from furball.rules.orders import ANY_RANGE_CM
 from furball.rules.record import Array
 from furball.rules.state import Aircraft, Battle, Order
-from furball_agents.scripted.compiler import compiled, entry_point
+from furball_agents.scripted.compiler import compiled, entry_point, inlined
 from furball_agents.scripted.steering import (
     LAST_CHANCE_TURNS,
     RISK_FACES,
@@ -33,7 +33,7 @@ def worth_chasing(seen: Battle, enemy: Aircraft) -> bool:
     return near and zone.floor - LEASH_LEVELS <= enemy.level <= zone.ceiling + LEASH_LEVELS
 
 
-@compiled
+@inlined
 def head_for(me: Aircraft, order: Order, x_cm: int, y_cm: int, level: int, stand_off: int) -> None:
     steps = sharpest_turn(me, steps_toward(me, x_cm, y_cm), RISK_FACES)
     turn_then_fly(me, order, steps, distance_cm(me, x_cm, y_cm) // CM_PER_POINT - stand_off, level)

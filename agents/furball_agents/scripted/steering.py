@@ -35,8 +35,9 @@ def steps_toward(me: Aircraft, x_cm: int, y_cm: int) -> int:
     """The turn, from -5 to 6, that points most nearly at a place."""
     east_cm, north_cm = int(x_cm - me.x_cm), int(y_cm - me.y_cm)
     best, best_ahead = 0, east_cm * EAST_CM[me.facing] + north_cm * NORTH_CM[me.facing]
+    facing = (me.facing - MAX_STEPS) % FACINGS
     for steps in range(1 - MAX_STEPS, MAX_STEPS + 1):
-        facing = (me.facing + steps) % FACINGS
+        facing = facing + 1 if facing + 1 < FACINGS else 0  # quicker than a remainder
         ahead = east_cm * EAST_CM[facing] + north_cm * NORTH_CM[facing]
         if ahead > best_ahead:
             best, best_ahead = steps, ahead
@@ -66,6 +67,8 @@ def fastest_speed(me: Aircraft, steps: int) -> int:
     """The most points at which a turn is no riskier than at its slowest."""
     slow, fast = min(least_speed(me, steps), me.points), int(me.points)
     risk_faces = blackout_faces(me, milligees(slow, steps))
+    if blackout_faces(me, milligees(fast, steps)) <= risk_faces:
+        return fast
     while slow < fast:
         middle = (slow + fast + 1) // 2
         if blackout_faces(me, milligees(middle, steps)) <= risk_faces:

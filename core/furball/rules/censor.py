@@ -4,7 +4,7 @@ A censored record is a playable battle: what is hidden is replaced by a plain gu
 """
 
 from furball.rules.codes import ALL_TEAMS, NONE, Loss
-from furball.rules.compiler import compiled
+from furball.rules.compiler import compiled, inlined
 from furball.rules.condition import is_falling
 from furball.rules.record import clear_record, copy_record
 from furball.rules.setup import copy_battle
@@ -27,7 +27,7 @@ def hide_unit(unit: Unit, team: Team) -> None:
     unit.number, unit.team, unit.lost, unit.objective = number, team_index, Loss.UNSEEN, team.has_objective
 
 
-@compiled
+@inlined
 def guess_secrets(aircraft: Aircraft) -> None:
     for index in range(aircraft.card.gun_group_count):
         aircraft.guns[index].rounds = aircraft.guns[index].full_rounds
@@ -40,7 +40,7 @@ def guess_secrets(aircraft: Aircraft) -> None:
     aircraft.fall_turns = GUESSED_TURNS if is_falling(aircraft) else 0
 
 
-@compiled
+@inlined
 def hide_aircraft(battle: Battle, team: int, needed: int) -> None:
     for index in range(battle.aircraft_count):
         aircraft = battle.aircraft[index]
@@ -60,7 +60,7 @@ def hide_aircraft(battle: Battle, team: int, needed: int) -> None:
             aircraft.edge_over = NONE
 
 
-@compiled
+@inlined
 def hide_ground(battle: Battle, needed: int) -> None:
     for index in range(battle.ground_count):
         unit = battle.ground[index]
@@ -71,7 +71,7 @@ def hide_ground(battle: Battle, needed: int) -> None:
             clear_record(unit.turn)
 
 
-@compiled
+@inlined
 def hide_missiles(battle: Battle) -> None:
     """A missile is seen with its target, which it would otherwise point to."""
     kept = 0

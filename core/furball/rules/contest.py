@@ -2,7 +2,7 @@
 
 from furball.limits import CM_PER_M
 from furball.rules.codes import NONE, EventKind, Source
-from furball.rules.compiler import compiled, inlined
+from furball.rules.compiler import inlined
 from furball.rules.condition import in_control, is_spotted_enemy
 from furball.rules.geometry import range_cm
 from furball.rules.log import aimed_at, report, report_roll
@@ -48,7 +48,7 @@ def roll_contest(battle: Battle, aircraft: Aircraft, log: EventLog) -> None:
         aimed_at(report_roll(battle, log, EventKind.CONTEST, aircraft), battle.aircraft[aircraft.edge_over])
 
 
-@compiled
+@inlined
 def contest_maneuvers(battle: Battle, log: EventLog) -> None:
     """Each pilot claims the edge over its rival, and keeps it only with the better roll."""
     for index in range(battle.aircraft_count):

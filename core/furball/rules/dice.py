@@ -4,7 +4,7 @@ import numpy as np
 from numpy import uint64
 
 from furball.limits import MAX_AIRCRAFT, MAX_GROUND_UNITS
-from furball.rules.compiler import compiled
+from furball.rules.compiler import compiled, inlined
 from furball.rules.state import Battle, Dice, Secret
 
 # SipHash's constants, and the last block of an 8-byte message.
@@ -42,7 +42,7 @@ def rotate(word: uint64, bits: int) -> uint64:
     return (word << uint64(bits)) | (word >> uint64(64 - bits))
 
 
-@compiled
+@inlined
 def sip_rounds(v0: uint64, v1: uint64, v2: uint64, v3: uint64, rounds: int) -> SipState:
     for _ in range(rounds):
         v0, v2 = wrapping_add(v0, v1), wrapping_add(v2, v3)
@@ -84,7 +84,7 @@ def roll_die(dice: Dice, sides: int) -> int:
     return 1 + int(np.int64(((draw(dice) >> HALF_WORD) * uint64(sides)) >> HALF_WORD))
 
 
-@compiled
+@inlined
 def deal_dice(battle: Battle) -> None:
     """Key every stream for this turn."""
     key = siphash(battle.secret, uint64(battle.turn))

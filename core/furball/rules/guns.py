@@ -33,7 +33,7 @@ AIM_PENALTY = 6
 ROUNDS_PER_BURST = 10
 
 
-@compiled
+@inlined
 def linked_guns(aircraft: Aircraft, batteries: int) -> tuple[int, int]:
     """Rule 6.6: the number and largest calibre of loaded guns in `batteries` (a bit for each)."""
     guns, calibre = 0, Calibre.RIFLE.value
@@ -49,7 +49,7 @@ def longest_range_cm(calibre: int) -> int:
     return MAX_INCREMENTS * INCREMENT_M[calibre] * CM_PER_M
 
 
-@compiled
+@inlined
 def ready_battery(aircraft: Aircraft, battery: int, bursts: int) -> None:
     guns, calibre = linked_guns(aircraft, 1 << battery)
     reach_cm = min(longest_range_cm(calibre), aircraft.turn.order.open_fire_cm)

@@ -30,22 +30,31 @@ def order_totals(order: Order) -> tuple[int, int, int]:
 
 @compiled
 def copy_place(target: Waypoint, source: Waypoint) -> None:
-    """Field by field: a block copy would stall on the fields that were written just before."""
-    target.x_cm, target.y_cm, target.level = source.x_cm, source.y_cm, source.level
-    target.facing, target.pitch = source.facing, source.pitch
+    """One field at a time, or LLVM joins the loads, which then stall on fields written just before."""
+    target.x_cm = source.x_cm
+    target.y_cm = source.y_cm
+    target.level = source.level
+    target.facing = source.facing
+    target.pitch = source.pitch
 
 
 @compiled
 def advance(place: Waypoint, forward: int) -> None:
-    place.x_cm += forward * EAST_CM[place.facing]
-    place.y_cm += forward * NORTH_CM[place.facing]
+    east_cm, north_cm = EAST_CM[place.facing], NORTH_CM[place.facing]
+    place.x_cm += forward * east_cm
+    place.y_cm += forward * north_cm
+
+
+@compiled
+def divide(count: int, by: int) -> int:
+    """`//` for numbers that are not negative. It is the quicker, having no sign to round for."""
+    return int(int64(uint32(count) // uint32(by)))
 
 
 @compiled
 def share(part: int, whole: int, spent: int) -> int:
     """How many of `part` points, spread evenly through `whole`, come among the first `spent`."""
-    # Unsigned division is the quicker, having no sign to round for.
-    return 0 if part == 0 else int(int64(uint32(2 * spent * part + whole) // uint32(2 * whole)))
+    return 0 if part == 0 else divide(2 * spent * part + whole, 2 * whole)
 
 
 @inlined
@@ -60,7 +69,7 @@ def fly_points(place: Waypoint, leg: Leg, flown: Leg, spent: int) -> None:
     while flown.turn < steps_due:
         flown.turn += 1
         # The first point at which `share` reaches this step, less the steps so far.
-        moved = ((2 * flown.turn - 1) * (steps + moves) - 1) // (2 * steps) + 1 - flown.turn
+        moved = divide((2 * flown.turn - 1) * (steps + moves) - 1, 2 * steps) + 1 - flown.turn
         fly_forward(place, flown, moved - share(vertical, moves, moved))
         place.facing = (place.facing + (1 if leg.turn > 0 else -1)) % FACINGS
     vertical_due = share(vertical, moves, spent - steps_due)
@@ -92,14 +101,14 @@ def mark_start(aircraft: Aircraft) -> None:
 def plot_legs(aircraft: Aircraft) -> None:
     path, flown = aircraft.turn.path, aircraft.turn.flown
     mark_start(aircraft)
-    place, impulse, before_leg = path[1], 1, 0
+    place, impulse, before_leg, speed = path[1], 1, 0, aircraft.speed
     copy_place(place, path[0])
     for index in range(aircraft.turn.order.leg_count):
         leg = aircraft.turn.order.legs[index]
         points = leg_points(leg)
         flown.forward = flown.turn = flown.climb = 0
         while True:
-            due = aircraft.speed * impulse // IMPULSES - before_leg
+            due = divide(speed * impulse, IMPULSES) - before_leg
             if points > 0 and (due > 0 or before_leg == 0):  # the first leg is current from the start
                 fly_points(place, leg, flown, min(due, points))
                 place.pitch = pitch_of(leg)

@@ -1,7 +1,7 @@
 """Starting a battle, and opening each turn for orders."""
 
 from furball.rules.codes import Reason
-from furball.rules.compiler import compiled
+from furball.rules.compiler import compiled, inlined
 from furball.rules.condition import in_play, needs_order
 from furball.rules.damage import ENGINE_QUARTERS
 from furball.rules.dice import deal_dice, roll_die
@@ -32,7 +32,7 @@ def copy_battle(target: Battle, source: Battle) -> None:
         copy_record(target.missiles[index], source.missiles[index])
 
 
-@compiled
+@inlined
 def open_turn(battle: Battle) -> None:
     """Work out what follows from each aircraft's condition. Engine damage tells from now (rule 7.2)."""
     battle.awaiting = 0

@@ -1,7 +1,7 @@
 """Rules 10.3 and 10.4: the zone, and the end of the match."""
 
 from furball.rules.codes import NONE, EventKind, Loss, Reason
-from furball.rules.compiler import compiled
+from furball.rules.compiler import compiled, inlined
 from furball.rules.condition import in_control, in_play
 from furball.rules.geometry import inside_zone
 from furball.rules.log import announce
@@ -14,7 +14,7 @@ SCORE_FOR_FULL_HP = 50
 SCORE_PER_CONTROL_POINT = 5
 
 
-@compiled
+@inlined
 def zone_holders(battle: Battle, team: int) -> int:
     holders = 0
     for index in range(battle.aircraft_count):
@@ -24,7 +24,7 @@ def zone_holders(battle: Battle, team: int) -> int:
     return holders
 
 
-@compiled
+@inlined
 def award_zone(battle: Battle, log: EventLog) -> None:
     leader, most = NONE, 0
     for team in range(battle.team_count):
@@ -42,7 +42,7 @@ def counts_for(team: int, unit: Unit) -> bool:
     return unit.team == team and (in_play(unit) or unit.lost == Loss.UNSEEN)
 
 
-@compiled
+@inlined
 def units_left(battle: Battle, team: int) -> tuple[int, int, int]:
     """Aircraft, ground units, and objectives of either kind."""
     aircraft = ground = objectives = 0
@@ -55,7 +55,7 @@ def units_left(battle: Battle, team: int) -> tuple[int, int, int]:
     return aircraft, ground, objectives
 
 
-@compiled
+@inlined
 def why_out(battle: Battle, team: int) -> Reason:
     aircraft, ground, objectives = units_left(battle, team)
     if battle.teams[team].has_objective and objectives == 0:
@@ -77,7 +77,7 @@ def put_out(battle: Battle, team: int, log: EventLog) -> None:
             lose(battle, battle.ground[index], Loss.WITHDRAWN, log)
 
 
-@compiled
+@inlined
 def eliminate_teams(battle: Battle, log: EventLog) -> None:
     reason, teams_in, last_in = Reason.ELIMINATION, 0, NONE
     for team in range(battle.team_count):
@@ -100,7 +100,7 @@ def aircraft_score(aircraft: Aircraft) -> int:
     )
 
 
-@compiled
+@inlined
 def tally_scores(battle: Battle) -> None:
     for team in range(battle.team_count):
         battle.teams[team].score = SCORE_PER_CONTROL_POINT * battle.teams[team].control_points
@@ -133,7 +133,7 @@ def winner_on_time(battle: Battle) -> int:
     return keeper if keepers == 1 else leader
 
 
-@compiled
+@inlined
 def decide_victory(battle: Battle, log: EventLog) -> None:
     eliminate_teams(battle, log)
     tally_scores(battle)

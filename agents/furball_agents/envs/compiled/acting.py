@@ -12,9 +12,9 @@ from furball.limits import (
 from furball.rules.codes import NONE
 from furball.rules.gees import LEAST_TESTED_GEES, MILLI, blackout_faces, milligees
 from furball.rules.orders import ANY_RANGE_CM, blank_order
-from furball.rules.record import Array, table
+from furball.rules.record import Array, dtype_of, table
 from furball.rules.state import Aircraft, Battle, Order
-from furball_agents.envs.compiled.compiler import compiled, entry_point
+from furball_agents.envs.compiled.compiler import entry_point, inlined
 from furball_agents.envs.compiled.layout import (
     TURN_CHOICES,
     Action,
@@ -36,9 +36,10 @@ OPEN_FIRE_CM = table(*(m * CM_PER_M for m in (450, ANY_RANGE_CM // CM_PER_M, 300
 MANEUVER_POINTS = table(*MANEUVER_POINT_CHOICES)
 
 STAND_OFF_POINTS = 10
+HEAD_COUNT = len(dtype_of(Action).names or ())
 
 
-@compiled
+@inlined
 def apply_mask(action: Action, mask: Mask) -> None:
     """A closed turn eases to the sharpest that is open, and any other closed choice becomes 0."""
     while not mask.turn[action.turn]:
@@ -56,7 +57,7 @@ def apply_mask(action: Action, mask: Mask) -> None:
     action.bail_out *= mask.bail_out[action.bail_out]
 
 
-@compiled
+@inlined
 def set_weapons(order: Order, action: Action, sights: Sights) -> None:
     order.target = sights.enemies[action.target]
     order.defensive, order.flare = action.defence != Defence.FIGHT, action.defence == Defence.FLARE
@@ -68,7 +69,7 @@ def set_weapons(order: Order, action: Action, sights: Sights) -> None:
         order.strafe, order.bursts = sights.ground[action.strafe - 1], MAX_BURSTS
 
 
-@compiled
+@inlined
 def find_goal(battle: Battle, me: Aircraft, order: Order, sights: Sights) -> tuple[int, int]:
     """The level of what it is after, and the forward points that close in on it."""
     ground = order.strafe if order.strafe != NONE or order.target != NONE else sights.ground[0]
@@ -81,7 +82,7 @@ def find_goal(battle: Battle, me: Aircraft, order: Order, sights: Sights) -> tup
     return me.level, distance_cm(me, battle.terms.zone.x_cm, battle.terms.zone.y_cm) // CM_PER_POINT
 
 
-@compiled
+@inlined
 def speed_limit(me: Aircraft, steps: int, slowest: int, available: int, hard: bool) -> int:
     """The most points at which a turn is no riskier than at its slowest or, if `hard`, than at 2 Gs."""
     pulled = max(milligees(slowest, steps), LEAST_TESTED_GEES * MILLI if hard else 0)
@@ -96,7 +97,7 @@ def speed_limit(me: Aircraft, steps: int, slowest: int, available: int, hard: bo
     return fast
 
 
-@compiled
+@inlined
 def levels_wanted(battle: Battle, me: Aircraft, choice: int, goal_level: int) -> int:
     level = me.level + CLIMB_LEVELS[choice]
     if choice == Climb.TO_TARGET:
@@ -106,7 +107,7 @@ def levels_wanted(battle: Battle, me: Aircraft, choice: int, goal_level: int) ->
     return min(max(level, LOWEST_LEVEL), me.card.ceiling) - me.level
 
 
-@compiled
+@inlined
 def lay_legs(order: Order, me: Aircraft, shape: int, forward: int, turn: int, climb: int) -> None:
     """The climb goes in a straight leg, where it holds the nose up or down for the guns."""
     first, second, third = order.legs[0], order.legs[1], order.legs[2]
@@ -126,7 +127,7 @@ def lay_legs(order: Order, me: Aircraft, shape: int, forward: int, turn: int, cl
         third.forward, third.climb = straight - straight // 2, climb
 
 
-@compiled
+@inlined
 def set_flight(order: Order, action: Action, sights: Sights, battle: Battle, me: Aircraft) -> None:
     """The turn is paid for first, then the climb; the speed head shares out what is left."""
     turn = action.turn - (TURN_CHOICES if action.turn > MAX_STEPS else 0)
@@ -167,10 +168,12 @@ def write_order(
 
 
 @entry_point
-def first_bad_choice(actions: Array[Array[int]], sizes: Array[int]) -> tuple[int, int]:
-    """The row and head of a choice that does not exist, or NONE twice."""
+def copy_choices(actions: Array[Array[int]], given: Array[Array[int]], sizes: Array[int]) -> tuple[int, int]:
+    """Stops at a choice that does not exist, and gives its row and head; or else NONE twice."""
     for row in range(len(actions)):
-        for head in range(len(sizes)):
-            if not 0 <= actions[row][head] < sizes[head]:
+        action, choices = actions[row], given[row]
+        for head in range(HEAD_COUNT):
+            if not 0 <= choices[head] < sizes[head]:
                 return row, head
+            action[head] = choices[head]
     return NONE, NONE

@@ -7,4 +7,5 @@ from furball_agents.scripted.compiler import SCRIPTED
 
 ENVIRONMENT = Compiler(Path(__file__).parent.glob("*.py"), base=SCRIPTED)
 compiled = ENVIRONMENT.compiled
+inlined = ENVIRONMENT.inlined
 entry_point = ENVIRONMENT.entry_point

@@ -8,7 +8,7 @@ from furball.rules.condition import can_be_flown, in_play
 from furball.rules.geometry import EAST_CM, NORTH_CM, range_cm, squared
 from furball.rules.guns import linked_guns
 from furball.rules.state import Aircraft, Battle
-from furball_agents.envs.compiled.compiler import compiled
+from furball_agents.envs.compiled.compiler import inlined
 from furball_agents.envs.compiled.layout import (
     ENEMY_SLOTS,
     FRIEND_SLOTS,
@@ -30,13 +30,13 @@ FEW = 2.0
 FAR_CM = 1 << 30  # past any range in the largest arena
 
 
-@compiled
+@inlined
 def squash(value: float, half: float) -> float:
     """Into (-1, 1), keeping detail near zero, so that no scenario needs scales of its own."""
     return value / (abs(value) + half)
 
 
-@compiled
+@inlined
 def offset_cm(me: Aircraft, x_cm: int, y_cm: int) -> tuple[float, float]:
     """How far a point is ahead and to the right."""
     east, north = (x_cm - me.x_cm) / CM_PER_POINT, (y_cm - me.y_cm) / CM_PER_POINT
@@ -46,7 +46,7 @@ def offset_cm(me: Aircraft, x_cm: int, y_cm: int) -> tuple[float, float]:
     )
 
 
-@compiled
+@inlined
 def locate(place: Place, me: Aircraft, x_cm: int, y_cm: int, altitude_cm: int) -> None:
     ahead_cm, right_cm = offset_cm(me, x_cm, y_cm)
     up_cm = float(altitude_cm - me.level * CM_PER_LEVEL)
@@ -58,12 +58,12 @@ def locate(place: Place, me: Aircraft, x_cm: int, y_cm: int, altitude_cm: int) -
         place.bearing_cos, place.bearing_sin = ahead_cm / level_cm, right_cm / level_cm
 
 
-@compiled
+@inlined
 def firepower(guns: int, calibre: int) -> float:
     return squash(float(guns * (calibre + 1)), FIREPOWER)
 
 
-@compiled
+@inlined
 def describe_contact(contact: Contact, me: Aircraft, other: Aircraft) -> None:
     place = contact.place
     locate(place, me, other.x_cm, other.y_cm, other.level * CM_PER_LEVEL)
@@ -84,7 +84,7 @@ def describe_contact(contact: Contact, me: Aircraft, other: Aircraft) -> None:
     contact.gunners = squash(float(other.card.battery_count - 1), FEW)
 
 
-@compiled
+@inlined
 def sight_aircraft(observation: Observation, sights: Sights, seen: Battle, me: Aircraft) -> None:
     left = 0  # a bit for each aircraft yet to be placed
     for index in range(seen.aircraft_count):
@@ -110,7 +110,7 @@ def sight_aircraft(observation: Observation, sights: Sights, seen: Battle, me: A
             friends += 1
 
 
-@compiled
+@inlined
 def sight_ground(observation: Observation, sights: Sights, seen: Battle, me: Aircraft) -> None:
     """The first slot prefers an objective, so that escorts cannot crowd it out."""
     taken = 0
@@ -131,7 +131,7 @@ def sight_ground(observation: Observation, sights: Sights, seen: Battle, me: Air
             contact.firepower = firepower(unit.gun_count, unit.calibre)
 
 
-@compiled
+@inlined
 def sight_missiles(observation: Observation, seen: Battle, me: Aircraft) -> None:
     """Only those that chase this aircraft. A view's missiles come in no set order, so ties go by launch."""
     last = (-1, NONE, NONE)

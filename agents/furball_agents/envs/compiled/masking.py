@@ -7,7 +7,7 @@ from furball.rules.gees import blackout_faces, milligees
 from furball.rules.record import clear_record
 from furball.rules.rolls import D20
 from furball.rules.state import Aircraft, Battle
-from furball_agents.envs.compiled.compiler import compiled
+from furball_agents.envs.compiled.compiler import inlined
 from furball_agents.envs.compiled.layout import (
     ENEMY_SLOTS,
     GROUND_SLOTS,
@@ -25,7 +25,7 @@ LOWEST_LEVEL = 1
 SUICIDAL_FACES = D20 // 2  # an even chance of blacking out
 
 
-@compiled
+@inlined
 def open_flight(mask: Mask, has_target: bool, seen: Battle, me: Aircraft) -> None:
     for choice in range(len(mask.speed)):
         mask.speed[choice] = True
@@ -44,7 +44,7 @@ def open_flight(mask: Mask, has_target: bool, seen: Battle, me: Aircraft) -> Non
     climb[Climb.DOWN_1.value] = climb[Climb.DOWN_5.value] = climb[Climb.DOWN_20.value] = can_dive
 
 
-@compiled
+@inlined
 def open_weapons(mask: Mask, observation: Observation, sights: Sights, seen: Battle, me: Aircraft) -> None:
     has_enemy, loaded = sights.enemies[0] != NONE, observation.own.bursts > 0
     for slot in range(1, ENEMY_SLOTS):
@@ -67,7 +67,7 @@ def open_weapons(mask: Mask, observation: Observation, sights: Sights, seen: Bat
             mask.defence[Defence.FLARE.value] = me.flares > 0
 
 
-@compiled
+@inlined
 def write_mask(mask: Mask, observation: Observation, sights: Sights, seen: Battle, me: Aircraft) -> None:
     clear_record(mask)
     mask.speed[0] = mask.turn[0] = mask.climb[0] = mask.shape[0] = mask.target[0] = mask.guns[0] = True

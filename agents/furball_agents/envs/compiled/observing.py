@@ -9,7 +9,7 @@ from furball.rules.guns import ROUNDS_PER_BURST, linked_guns, longest_range_cm
 from furball.rules.record import Array, clear_record
 from furball.rules.state import Aircraft, Battle
 from furball.rules.victory import WINNING_LEAD
-from furball_agents.envs.compiled.compiler import compiled, entry_point
+from furball_agents.envs.compiled.compiler import entry_point, inlined
 from furball_agents.envs.compiled.contacts import (
     DISTANCE_CM,
     FEW,
@@ -34,7 +34,7 @@ BURSTS = 10.0
 TURNS = 20.0
 
 
-@compiled
+@inlined
 def describe_own(own: Own, me: Aircraft) -> None:
     own.in_control, own.engine_stalled, own.objective = can_be_flown(me), me.engine_stalled, me.objective
     own.fall_turns = squash(float(me.fall_turns), FEW)
@@ -60,7 +60,7 @@ def describe_own(own: Own, me: Aircraft) -> None:
     own.missiles, own.flares = squash(float(missiles), FEW), squash(float(me.flares), FEW)
 
 
-@compiled
+@inlined
 def describe_match(match: Match, seen: Battle, me: Aircraft) -> None:
     match.turns_left = squash(float(seen.terms.turn_limit + 1 - seen.turn), TURNS)
     match.control_lead = min(max(control_lead(seen, me.team) / WINNING_LEAD, -1.0), 1.0)
@@ -83,7 +83,7 @@ def describe_match(match: Match, seen: Battle, me: Aircraft) -> None:
         match.centre_cos, match.centre_sin = ahead_cm / centre_cm, right_cm / centre_cm
 
 
-@compiled
+@inlined
 def describe_zone(sight: ZoneSight, seen: Battle, me: Aircraft) -> None:
     zone = seen.terms.zone
     locate(sight.place, me, zone.x_cm, zone.y_cm, (zone.floor + zone.ceiling) // 2 * CM_PER_LEVEL)

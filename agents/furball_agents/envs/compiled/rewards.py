@@ -4,13 +4,13 @@ from furball.rules.codes import NONE, Reason
 from furball.rules.condition import in_play
 from furball.rules.state import Aircraft, Battle
 from furball.rules.victory import SCORE_FOR_FULL_HP, SCORE_FOR_SURVIVING, WINNING_LEAD
-from furball_agents.envs.compiled.compiler import compiled
+from furball_agents.envs.compiled.compiler import inlined
 from furball_agents.envs.compiled.layout import RewardTerms
 
 FRESH_AIRCRAFT_SCORE = SCORE_FOR_SURVIVING + SCORE_FOR_FULL_HP
 
 
-@compiled
+@inlined
 def control_lead(battle: Battle, team: int) -> int:
     """Over the best other team."""
     best = 0
@@ -20,7 +20,7 @@ def control_lead(battle: Battle, team: int) -> int:
     return battle.teams[team].control_points - best
 
 
-@compiled
+@inlined
 def tally_damage(totals: RewardTerms, battle: Battle, team: int) -> None:
     """In whole units: one that is lost counts as 1, however it went."""
     dealt = taken = 0.0
@@ -35,7 +35,7 @@ def tally_damage(totals: RewardTerms, battle: Battle, team: int) -> None:
     totals.damage_dealt, totals.damage_taken = dealt, taken
 
 
-@compiled
+@inlined
 def tally(totals: RewardTerms, battle: Battle, me: Aircraft) -> None:
     team, best = battle.teams[me.team], 0
     for other in range(battle.team_count):

@@ -10,9 +10,10 @@ from furball.rules.setup import start_battle
 from furball.rules.state import Battle, EventLog, Order, Secret
 from furball.rules.turn import resolve_turn
 from furball_agents.envs.compiled.acting import write_order
-from furball_agents.envs.compiled.compiler import compiled, entry_point
+from furball_agents.envs.compiled.compiler import entry_point, inlined
 from furball_agents.envs.compiled.layout import Action, Mask, Observation, RewardTerms, Sights
 from furball_agents.envs.compiled.observing import observe
+from furball_agents.envs.compiled.prefetching import OBSERVATION_BYTES, prefetch, prefetch_battle
 from furball_agents.envs.compiled.rewards import tally
 from furball_agents.scripted.scripts import Script, fly_scripted_seats
 
@@ -24,7 +25,7 @@ class Episode(Record):
     running: bool  # if not, the next step starts a match
 
 
-@compiled
+@inlined
 def seats_flown_outside(scripts: Array[int]) -> int:
     """A bit for each seat of a learner or a Python pilot."""
     seats = 0
@@ -34,7 +35,7 @@ def seats_flown_outside(scripts: Array[int]) -> int:
     return seats
 
 
-@compiled
+@inlined
 def begin_episode(episode: Episode, battle: Battle, seeds: Array[int]) -> None:
     """Each match's secret follows from the last one's, so one seed fixes a whole run."""
     episode.next_secret.low = siphash(battle.secret, NEXT_LOW_TAG)
@@ -43,12 +44,13 @@ def begin_episode(episode: Episode, battle: Battle, seeds: Array[int]) -> None:
         seeds[seat] = pilot_seed(battle, seat)
 
 
-@compiled
+@inlined
 def pay(terms: Array[float], totals: Array[float], paid: Array[float], weights: Array[float]) -> float:
     reward = 0.0
     for term in range(len(weights)):
-        terms[term], paid[term] = totals[term] - paid[term], totals[term]
-        reward += weights[term] * terms[term]
+        change = totals[term] - paid[term]
+        terms[term], paid[term] = change, totals[term]
+        reward += weights[term] * change
     return reward
 
 
@@ -87,6 +89,8 @@ def step_battles(
         learning |= 1 << seat
     for index in range(first, last):
         battle, episode, rows = battles[index], episodes[index], index * len(learners)
+        prefetch_battle(battles[min(index + 1, last - 1)], battle.aircraft_count)
+        prefetch(observations[rows], OBSERVATION_BYTES)
         playing = episode.running
         if playing:
             for place in range(len(learners)):
