@@ -2,7 +2,7 @@
 PYTHON ?= python3
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 
-.PHONY: play test lint
+.PHONY: play test test-train lint
 
 play: | $(UV)
 	@test -d .venv || echo "Installing Furball's libraries into .venv/" >&2
@@ -10,6 +10,13 @@ play: | $(UV)
 
 test: | $(UV)
 	$(UV) run --locked pytest --numprocesses auto $(ARGS)
+
+# It adds torch to .venv with pip, which takes a CPU build where it is set up to find one; uv would not.
+test-train: | $(UV)
+	$(UV) sync --quiet --locked --inexact
+	$(UV) pip install --quiet pip
+	.venv/bin/python -m pip install --quiet torch==2.13.0 tensorboard sb3-contrib
+	.venv/bin/pytest -m torch $(ARGS)
 
 lint: | $(UV)
 	$(UV) run --locked ruff check

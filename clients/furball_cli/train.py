@@ -57,7 +57,7 @@ def train(
         Start again, in place of an earlier policy and checkpoint.
     """
     if not (find_spec("torch") and find_spec("tensorboard")):
-        raise FurballError("training needs torch and tensorboard: run `pip install 'furball[train]'`")
+        raise FurballError("training needs furball[train]: add it with `pip install torch tensorboard`")
     if minutes is not None and not 0 < minutes <= MAX_MINUTES:
         raise FurballError(f"--minutes must be over 0 and at most {MAX_MINUTES:,}, not {minutes:g}")
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from furball import Pilot, PilotError
 from furball_agents.pilots.python_file import load_python_pilot
-from furball_agents.pilots.saved_policy import load_saved_policy
+from furball_agents.pilots.saved_policy import TRAINED_PATH, SavedPolicy
 from furball_agents.scripted.pilots import PursuitPilot, RandomPilot, TacticianPilot
 from furball_agents.scripted.scripts import Script
 from furball_agents.search.pilot import SearchPilot
@@ -17,6 +17,7 @@ BUILTIN_PILOTS: dict[str, PilotFactory] = {
     "pursuit": PursuitPilot,
     "tactician": TacticianPilot,
     "search": SearchPilot,
+    "trained": SavedPolicy(TRAINED_PATH),
 }
 DEFAULT_PILOT = "tactician"
 
@@ -24,10 +25,10 @@ DEFAULT_PILOT = "tactician"
 def load_pilot(spec: str) -> PilotFactory:
     """Something to call for each new pilot, from a built-in name, `file.py:Class` or a policy file."""
     spec = spec.strip()
-    if spec.lower() in BUILTIN_PILOTS:
-        return BUILTIN_PILOTS[spec.lower()]
+    if built_in := BUILTIN_PILOTS.get(spec.lower()):
+        return built_in.ready() if isinstance(built_in, SavedPolicy) else built_in
     if spec.lower().endswith(".safetensors"):
-        return load_saved_policy(Path(spec).expanduser())
+        return SavedPolicy(Path(spec).expanduser()).ready()
     if spec.endswith(".py"):
         return load_python_pilot(Path(spec).expanduser(), "")
     path, _, class_name = spec.rpartition(":")

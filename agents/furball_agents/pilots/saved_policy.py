@@ -4,7 +4,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from furball import Pilot
+from furball import Game, Pilot, load_scenario
 
 if TYPE_CHECKING:
     from furball_agents.policies.network import Network
@@ -28,9 +28,8 @@ class SavedPolicy:
 
         return NetworkPilot(self.network)
 
-
-def load_saved_policy(path: Path) -> SavedPolicy:
-    """Read at once, so that a bad file is refused before any match, and a later save changes nothing."""
-    policy = SavedPolicy(path)
-    _ = policy.network
-    return policy
+    def ready(self) -> "SavedPolicy":
+        """Read and compile now, so that a bad file is refused before any match and no turn waits."""
+        pilot, game = self(), Game(load_scenario("duel"), 0)
+        pilot.order(game.view(game.seats[0]))
+        return self

@@ -7,7 +7,14 @@ from typing import ClassVar
 import numpy as np
 
 from furball_agents.envs.spaces import HEAD_SIZES, OBSERVATION_SIZE
-from furball_agents.policies.container import MEGABYTE, Contents, read_tensors, refusal, write_tensors
+from furball_agents.policies.container import (
+    MEGABYTE,
+    Contents,
+    Tensors,
+    read_tensors,
+    refusal,
+    write_tensors,
+)
 from furball_agents.policies.network import MAX_WEIGHT, MAX_WIDTH, Layer
 
 CHOICES = int(HEAD_SIZES.sum())
@@ -26,7 +33,7 @@ class Pedigree(Contents):
 
 
 def save_policy(path: Path, pedigree: Pedigree, layers: Sequence[Layer]) -> None:
-    tensors = {}
+    tensors: Tensors = {}
     for index, layer in enumerate(layers):
         tensors |= dict(zip(_names(index), layer, strict=True))
     write_tensors(path, pedigree, tensors)

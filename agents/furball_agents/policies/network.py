@@ -31,7 +31,7 @@ class Network:
         inputs = observations
         for weights, biases in self._layers:
             outputs: Doubles = _on_grid(inputs) @ weights + biases
-            inputs = outputs.clip(0.0, MAX_ACTIVATION)  # type: ignore[assignment]
+            inputs = outputs.clip(0.0, MAX_ACTIVATION)
         return outputs
 
 

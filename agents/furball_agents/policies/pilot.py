@@ -1,5 +1,7 @@
 """A network as an ordinary pilot."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -19,7 +21,8 @@ class NetworkPilot(PolicyPilot):
     def __init__(self, network: Network) -> None:
         super().__init__(self._choose)
         self._network = network
-        self._calls, self._seeds = new_records(Call, 1), np.zeros((1, 1), np.int64)
+        self._calls = new_records(Call, 1)
+        self._seeds: Any = np.zeros((1, 1), np.int64)
 
     def start(self, seat: str, seed: int) -> None:
         self._seeds[:] = seed
@@ -29,7 +32,7 @@ class NetworkPilot(PolicyPilot):
         return super().order(view)
 
     def _choose(self, observation: Floats, mask: NDArray[np.bool_]) -> NDArray[np.int32]:
-        actions = np.zeros((1, len(HEAD_SIZES)), np.int32)
-        logits = self._network(observation[None])
+        actions: Any = np.zeros((1, len(HEAD_SIZES)), np.int32)
+        logits: Any = self._network(observation[None])
         choose_actions(self._calls, self._seeds, HEAD_SIZES, logits, mask[None], actions)
-        return actions.reshape(-1)
+        return np.ravel(actions)

@@ -41,13 +41,14 @@ class Wave:
         if not len(keys) == len(scripts) == len(seats) or (seats > scripts.shape[1]).any():
             raise ValueError("each match needs a secret, and a script for each seat")
         most_calls = max(1, int((scripts == Script.UNSCRIPTED).sum()))
-        self._battles, self._seeds = new_records(state.Battle, len(scripts)), np.zeros_like(scripts)
+        self._battles = new_records(state.Battle, len(scripts))
+        self._seeds: Any = np.zeros_like(scripts)
         self._calls, self._rows = new_records(Call, most_calls), Rows(most_calls)
         self._actions = flatten(self._rows.records[0], np.int32)
         totals = new_records(RewardTerms, scripts.shape)
         # The running totals of the reward terms, by match and seat, as of its last call or the end.
         self.totals: Floats = flatten(totals.reshape(-1), np.float32).reshape(*scripts.shape, -1)
-        self._arguments = (
+        self._arguments: tuple[Any, ...] = (
             *(openings, scenario_of, keys, self._battles, scripts, self._seeds),
             *(new_records(state.Order, scripts.shape), totals, self._calls, *self._rows.records),
         )
@@ -57,7 +58,7 @@ class Wave:
         """Fly on, and return the actions that were drawn."""
         if logits.shape != self.masks.shape:
             raise ValueError(f"expected logits of shape {self.masks.shape}, got {logits.shape}")
-        scratch = logits.astype(np.float64, order="C")
+        scratch: Any = logits.astype(np.float64, order="C")
         choose_actions(self.calls, self._seeds, HEAD_SIZES, scratch, self.masks, self._actions)
         actions: NDArray[np.int32] = self._actions[: len(self.calls)].copy()
         self._fly(len(self.calls))

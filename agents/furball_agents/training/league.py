@@ -27,10 +27,10 @@ SCRIPT_OF = np.array([Script.__members__.get(flier.name, Script.UNSCRIPTED) for 
 
 # One is drawn for each match, and flies every enemy seat.
 OPPONENTS = {
-    Flier.SELF: 0.25,
-    Flier.PAST_SELF: 0.13,
-    Flier.TACTICIAN: 0.35,
-    Flier.PURSUIT: 0.25,
+    Flier.SELF: 0.22,
+    Flier.PAST_SELF: 0.11,
+    Flier.TACTICIAN: 0.25,
+    Flier.PURSUIT: 0.40,
     Flier.RANDOM: 0.02,
 }
 # One is drawn for each seat beside the learner's, so that it cannot count on knowing its leader's mind.

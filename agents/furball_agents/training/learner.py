@@ -34,6 +34,7 @@ MAX_GRADIENT = 1.0
 MOMENTUM = 0.9
 WEIGHT_DECAY = 0.02
 NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)  # Muon's polynomial, which draws singular values towards 1
+SHARPNESS = 4.0  # a saved policy need not explore, and keeps only enough chance not to be read
 MAX_LOGIT = 30.0  # keeps a sum of exponentials within float32
 
 # A new network leans to each of these heads' default, so that it meets an enemy with its guns live.
@@ -59,9 +60,10 @@ class Learner:
         return np.array(self._weights.detach().numpy())
 
     def layers(self) -> list[Layer]:
-        """Without the value, which only training needs."""
-        *hidden, (weights, biases) = _layers(torch.from_numpy(self.weights()))
-        return [(w.numpy(), b.numpy()) for w, b in (*hidden, (weights[:CHOICES], biases[:CHOICES]))]
+        """As it is to be flown: sharpened, and without the value, which only training needs."""
+        *hidden, last = _layers(torch.from_numpy(self.weights()))
+        weights, biases = ((part[:CHOICES] * SHARPNESS).clamp(-MAX_WEIGHT, MAX_WEIGHT) for part in last)
+        return [(weights.numpy(), biases.numpy()) for weights, biases in (*hidden, (weights, biases))]
 
     def state(self) -> Tensors:
         """A row of each of `STATE_LENGTHS`."""
@@ -149,7 +151,7 @@ def _judge(layers: Sequence[tuple[Tensor, Tensor]], observations: Floats) -> tup
 def _first_weights(rng: np.random.Generator) -> Floats:
     """He's scale, but a last layer near zero, so that only the leanings tell choices apart."""
     parts = [
-        rng.normal(0, math.sqrt(2 / shape[1]), shape) if shape[1:] else np.zeros(shape) for shape in SHAPES
+        rng.normal(0, math.sqrt(2 / shape[-1]), shape) if shape[1:] else np.zeros(shape) for shape in SHAPES
     ]
     *_, last_weights, last_biases = parts
     last_weights *= 0.01

@@ -10,13 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from furball import Scenario
-from furball.rules.codes import NONE
+from furball.rules.codes import NONE, Reason
 from furball_agents.envs.spaces import Floats, weigh_terms
 from furball_agents.policies.wave import Wave
 from furball_agents.training.league import SCRIPT_OF, Fixtures, Flier, Numbers
 
 # Every term is the whole team's, so covering a leader pays as well as a kill.
 REWARD_WEIGHTS = weigh_terms({"result": 1.0, "score": 0.5, "control": 0.2, "damage_dealt": 0.2})
+# Running out the clock must cost more than dying, or it learns to keep away from flak and from its equals.
+TURN_LIMIT_COST = 2.0
 DISCOUNT = 0.99
 GAE_LAMBDA = 0.85
 
@@ -63,9 +65,10 @@ def play_round(scenarios: Sequence[Scenario], fixtures: Fixtures, learner: Judge
             logits[~own], _ = past_self(wave.observations[~own])
         moments.append(Moment(seats[own], _earned(totals[seats[own]]), values))
         rows.append((observations, masks, wave.answer(logits)[own], logits[own], values))
-    advantages = estimate_advantages(moments, _earned(totals))
+    endings = wave.endings()
+    winners, timed_out = endings["winner"], endings["reason"] == Reason.TURN_LIMIT
+    advantages = estimate_advantages(moments, _earned(totals) - TURN_LIMIT_COST * timed_out.repeat(width))
     experience = Experience._make([*map(np.concatenate, zip(*rows, strict=True)), advantages])
-    winners = wave.endings()["winner"]
     steps = np.bincount(np.concatenate([moment.seats for moment in moments]) // width, minlength=matches)
     return Round(experience, (winners == fixtures.team) + (winners == NONE) / 2, steps)
 

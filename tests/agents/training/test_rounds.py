@@ -1,3 +1,4 @@
+import msgspec
 import numpy as np
 import pytest
 
@@ -43,6 +44,7 @@ def test_a_lost_seat_is_paid_what_its_team_goes_on_to_earn():
 def test_a_round_has_a_row_for_each_order_and_pays_by_the_result(monkeypatch):
     monkeypatch.setattr(rollout, "DISCOUNT", 1.0)
     monkeypatch.setattr(rollout, "GAE_LAMBDA", 1.0)
+    monkeypatch.setattr(rollout, "TURN_LIMIT_COST", 0.0)
     monkeypatch.setattr(rollout, "REWARD_WEIGHTS", rollout.weigh_terms({"score": 0.0}))
     fixtures = draw_fixtures(SCENARIOS, [20, 20, 5], np.random.default_rng(0))
     experience, scores, steps = play_round(SCENARIOS, fixtures, indifferent, indifferent)
@@ -51,3 +53,11 @@ def test_a_round_has_a_row_for_each_order_and_pays_by_the_result(monkeypatch):
     losing_steps = steps[one_sided & (scores == 0)].sum()
     assert set(experience.advantages) <= {-1, 0, 1}
     assert 0 < losing_steps <= (experience.advantages == -1).sum() <= losing_steps + steps[~one_sided].sum()
+
+
+def test_running_out_the_clock_costs_every_seat(monkeypatch):
+    monkeypatch.setattr(rollout, "REWARD_WEIGHTS", rollout.weigh_terms({"result": 0.0, "score": 0.0}))
+    one_turn = [msgspec.structs.replace(load_scenario("gunship"), turn_limit=1)]
+    fixtures = draw_fixtures(one_turn, [4], np.random.default_rng(0))
+    experience = play_round(one_turn, fixtures, indifferent, indifferent).experience
+    assert set(experience.advantages) == {-rollout.TURN_LIMIT_COST}

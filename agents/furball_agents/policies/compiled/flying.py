@@ -30,6 +30,12 @@ def plays_on(battle: Battle, scripts: Array[int]) -> bool:
     return battle.reason == Reason.UNDECIDED
 
 
+@compiled
+def deal_seeds(battle: Battle, seeds: Array[int]) -> None:
+    for seat in range(battle.aircraft_count):
+        seeds[seat] = pilot_seed(battle, seat)
+
+
 @entry_point
 def fly_matches(
     answered: int,
@@ -62,8 +68,7 @@ def fly_matches(
         battle, ordered = battles[match], answered > 0
         if not ordered:
             start_battle(battle, openings[opening_of[match]], secrets[match], log)
-            for seat in range(battle.aircraft_count):
-                seeds[match][seat] = pilot_seed(battle, seat)
+            deal_seeds(battle, seeds[match])
         elif battle.reason != Reason.UNDECIDED:
             continue
         while ordered or plays_on(battle, scripts[match]):
