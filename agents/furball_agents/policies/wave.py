@@ -11,6 +11,7 @@ from furball.bridge.opening import load_opening
 from furball.bridge.scratch import NO_LOG, SCRATCH
 from furball.game import secret_records
 from furball.rules import state
+from furball.rules.codes import NONE, Reason
 from furball.rules.record import new_records
 from furball_agents.envs.compiled.layout import RewardTerms
 from furball_agents.envs.spaces import HEAD_SIZES, Floats, Rows, flatten
@@ -69,6 +70,15 @@ class Wave:
         endings["winner"], endings["reason"] = battles["winner"], battles["reason"]
         endings["turns"] = battles["turn"] - 1
         return endings
+
+    def ran_out_of_time(self) -> NDArray[np.bool_]:
+        """By match and seat. A team that won by keeping its objective to the turn limit did not."""
+        battles, width = self._battles, self.totals.shape[1]
+        winners = battles["winner"][:, None]
+        guarded = np.take_along_axis(battles["teams"]["has_objective"], winners, axis=1).astype(bool)
+        held_out = guarded & (winners != NONE) & (battles["aircraft"]["team"][:, :width] == winners)
+        late: NDArray[np.bool_] = (battles["reason"] == Reason.TURN_LIMIT)[:, None] & ~held_out
+        return late
 
     def _fly(self, answered: int) -> None:
         count = fly_matches(answered, SCRATCH.seen, NO_LOG, *self._arguments)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from furball import Scenario
-from furball.rules.codes import NONE, Reason
+from furball.rules.codes import NONE
 from furball_agents.envs.spaces import Floats, weigh_terms
 from furball_agents.policies.wave import Wave
 from furball_agents.training.league import SCRIPT_OF, Fixtures, Flier, Numbers
@@ -65,9 +65,8 @@ def play_round(scenarios: Sequence[Scenario], fixtures: Fixtures, learner: Judge
             logits[~own], _ = past_self(wave.observations[~own])
         moments.append(Moment(seats[own], _earned(totals[seats[own]]), values))
         rows.append((observations, masks, wave.answer(logits)[own], logits[own], values))
-    endings = wave.endings()
-    winners, timed_out = endings["winner"], endings["reason"] == Reason.TURN_LIMIT
-    advantages = estimate_advantages(moments, _earned(totals) - TURN_LIMIT_COST * timed_out.repeat(width))
+    winners, late = wave.endings()["winner"], wave.ran_out_of_time().reshape(-1)
+    advantages = estimate_advantages(moments, _earned(totals) - TURN_LIMIT_COST * late)
     experience = Experience._make([*map(np.concatenate, zip(*rows, strict=True)), advantages])
     steps = np.bincount(np.concatenate([moment.seats for moment in moments]) // width, minlength=matches)
     return Round(experience, (winners == fixtures.team) + (winners == NONE) / 2, steps)

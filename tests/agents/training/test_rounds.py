@@ -61,3 +61,11 @@ def test_running_out_the_clock_costs_every_seat(monkeypatch):
     fixtures = draw_fixtures(one_turn, [4], np.random.default_rng(0))
     experience = play_round(one_turn, fixtures, indifferent, indifferent).experience
     assert set(experience.advantages) == {-rollout.TURN_LIMIT_COST}
+
+
+def test_running_out_the_clock_is_free_for_a_team_that_wins_by_keeping_its_objective(monkeypatch):
+    monkeypatch.setattr(rollout, "REWARD_WEIGHTS", rollout.weigh_terms({"result": 1.0, "score": 0.0}))
+    escort = msgspec.structs.replace(load_scenario("escort"), turn_limit=1)
+    fixtures = draw_fixtures([escort], [40], np.random.default_rng(0))
+    experience = play_round([escort], fixtures, indifferent, indifferent).experience
+    assert set(experience.advantages) == {1, -1 - rollout.TURN_LIMIT_COST}
