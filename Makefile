@@ -2,7 +2,7 @@
 PYTHON ?= python3
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 
-.PHONY: play test test-train lint
+.PHONY: play test test-slow test-train lint
 
 play: | $(UV)
 	@test -d .venv || echo "Installing Furball's libraries into .venv/" >&2
@@ -10,6 +10,10 @@ play: | $(UV)
 
 test: | $(UV)
 	$(UV) run --locked pytest --numprocesses auto $(ARGS)
+
+# These need the programs that .ci/run installs.
+test-slow: | $(UV)
+	$(UV) run --locked pytest --numprocesses auto -m slow $(ARGS)
 
 # It adds torch to .venv with pip, which takes a CPU build where it is set up to find one; uv would not.
 test-train: | $(UV)

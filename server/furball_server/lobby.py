@@ -95,6 +95,7 @@ class Lobby:
             rules_version=RULES_VERSION,
             node=self.settings.node,
             name=peer.name,
+            may_create=peer.may_create,
             limits=limits,
             scenarios=self.catalogue.descriptions,
             pilots=list(self.catalogue.pilots),
@@ -206,4 +207,5 @@ def _describe(match: Match) -> wire.MatchInfo:
         seats=len(match.seating.seats),
         open_seats=match.seating.open_seats() if match.state is State.WAITING else [],
         locked=match.terms.password_digest is not None,
+        names={seat.id: seat.name or seat.pilot for seat in match.seating.seats.values()},
     )

@@ -145,7 +145,9 @@ class Match:
 
     def roster(self, peer: Peer, request_id: RequestId | None = None) -> Roster:
         seats = self.seating.describe(self.turn.orders if peer.wants_ordered else None)
-        return Roster(id=request_id, match=self.id, state=self.state, seats=seats)
+        return Roster(
+            id=request_id, match=self.id, state=self.state, scenario=self.terms.scenario, seats=seats
+        )
 
     def send_roster(self, out: Outbox, but: Peer | None = None) -> None:
         for peer in self.seating.peers():

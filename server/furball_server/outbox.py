@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from furball import View
 from furball.protocol import Reply
+from furball_server.rows import Row
 
 
 @dataclass(eq=False, slots=True)
@@ -12,6 +13,8 @@ class Peer:
     """One connection, as a match knows it."""
 
     name: str = "guest"
+    verified: bool = False  # the name is an access token's
+    may_create: bool = True
     wants_events: bool = True
     wants_ordered: bool = False
     wants_batches: bool = False
@@ -32,6 +35,7 @@ class Question(NamedTuple):
 class Outbox:
     """Everything that one input leads to. None of it has happened until the host carries it out."""
 
+    rows: list[Row] = field(default_factory=list)  # committed before any message leaves
     messages: list[tuple[Peer, Reply]] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
     notes: list[tuple[str, dict[str, object]]] = field(default_factory=list)  # for the log

@@ -8,6 +8,7 @@ from furball.errors import FurballError
 class ErrorCode(StrEnum):
     BAD_FRAME = "bad-frame"
     BAD_MESSAGE = "bad-message"
+    BAD_SCENARIO = "bad-scenario"
     UNKNOWN_TYPE = "unknown-type"
     UNKNOWN_SCENARIO = "unknown-scenario"
     UNKNOWN_PILOT = "unknown-pilot"
@@ -22,8 +23,13 @@ class ErrorCode(StrEnum):
     NOT_STARTED = "not-started"
     ALREADY_STARTED = "already-started"
     MATCH_OVER = "match-over"
+    NOT_OVER = "not-over"
+    NOT_ALLOWED = "not-allowed"
     NOT_AWAITED = "not-awaited"
     ILLEGAL_ORDER = "illegal-order"
+    NEEDS_TOKEN = "needs-token"
+    TOO_FAST = "too-fast"
+    UNAVAILABLE = "unavailable"
     SERVER_FULL = "server-full"
     INTERNAL = "internal"
 

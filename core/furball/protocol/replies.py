@@ -13,6 +13,7 @@ REPLAYS_PATH = "/replays/"  # and then a match's id
 class Limits(Data, frozen=True, kw_only=True):
     frame_bytes: int
     frame_messages: int
+    messages_per_second: int = 0  # of this connection; 0 is no limit
     backlog_bytes: int
     matches: int
     min_turn_seconds: float
@@ -30,6 +31,8 @@ class Welcome(Message, frozen=True, kw_only=True, tag="welcome"):
     rules_version: int
     node: str
     name: str
+    verified: bool = False  # the name is an access token's
+    may_create: bool
     limits: Limits
     scenarios: dict[str, ScenarioInfo]  # keyed by what `create` takes
     pilots: list[str]
@@ -46,6 +49,9 @@ class MatchInfo(Data, frozen=True, kw_only=True):
     seats: int
     open_seats: list[str]
     locked: bool  # it has a password
+    names: dict[str, str]  # who flies each seat: a client's name, or a pilot's
+    winner: str | None = None
+    reason: str | None = None  # once it is over
 
 
 class Matches(Message, frozen=True, kw_only=True, tag="matches"):
@@ -71,18 +77,30 @@ class Started(Message, frozen=True, kw_only=True, tag="started"):
     match: str
 
 
+class Done(Message, frozen=True, kw_only=True, tag="done"):
+    """The answer to a request that has nothing more to say."""
+
+    match: str
+
+
 class SeatInfo(Data, frozen=True, kw_only=True):
     team: str
     pilot: str  # flies the seat if it is empty, and whenever it misses a deadline
     name: str | None = None  # the client that holds the seat
+    verified: bool = False  # the name is an access token's
     connected: bool = False
+    taken_over: bool = False  # its client missed a deadline, and has not been back
     ordered: bool | None = None  # only for clients that asked in `hello`
 
 
 class Roster(Message, frozen=True, kw_only=True, tag="roster"):
     match: str
     state: str
+    scenario: str
     seats: dict[str, SeatInfo]
+    paused: bool = False
+    starts_in_ms: int | None = None  # when the match will start by itself
+    reveal_after_turns: int | None = None  # watchers may see everything, this late
 
 
 class Snapshot(Message, frozen=True, kw_only=True, tag="snapshot"):
@@ -92,6 +110,7 @@ class Snapshot(Message, frozen=True, kw_only=True, tag="snapshot"):
     view: dict[str, Any]
     events: list[dict[str, Any]]
     deadline_ms: int | None = None  # absent without a clock
+    bank_ms: int | None = None  # what the seat may take beyond the deadline
     order: dict[str, Any] | None = None  # the seat's pending order
     seed: int | None = None
     commitment: str
@@ -104,6 +123,17 @@ class Delta(Message, frozen=True, kw_only=True, tag="delta"):
     patch: dict[str, Any]
     events: list[dict[str, Any]]
     deadline_ms: int | None = None
+    bank_ms: int | None = None
+
+
+class Clock(Message, frozen=True, kw_only=True, tag="clock"):
+    """The open turn's deadline has moved, as after a pause. Without `deadline_ms` the clock stands still."""
+
+    match: str
+    seat: str | None = None
+    turn: int
+    deadline_ms: int | None = None
+    bank_ms: int | None = None
 
 
 class Events(Message, frozen=True, kw_only=True, tag="events"):
@@ -128,10 +158,35 @@ class Previewed(Message, frozen=True, kw_only=True, tag="previewed"):
     preview: Preview
 
 
+class Peeked(Message, frozen=True, kw_only=True, tag="peeked"):
+    match: str
+    seat: str
+    info: MatchInfo
+    owing: bool  # the open turn waits for this seat
+    deadline_ms: int | None = None
+
+
+class Said(Message, frozen=True, kw_only=True, tag="said"):
+    match: str
+    number: int  # rises within a match, so that a line sent again after a resume can be passed over
+    speaker: str | None = None  # a seat; none for a watcher
+    name: str
+    to: str  # "all", "team" or "watchers"
+    text: str
+
+
+class Offered(Message, frozen=True, kw_only=True, tag="offered"):
+    """A seat of this finished match has asked for a rematch."""
+
+    match: str
+    by: str
+    sequel: str
+
+
 class Left(Message, frozen=True, kw_only=True, tag="left"):
     match: str
     seat: str | None = None
-    reason: str | None = None  # when unasked: "replaced" or "failed"
+    reason: str | None = None  # when unasked: "replaced", "kicked", "expired" or "failed"
 
 
 class Ended(Message, frozen=True, kw_only=True, tag="result"):
@@ -166,12 +221,17 @@ Reply = (
     | Created
     | Seated
     | Started
+    | Done
     | Roster
     | Snapshot
     | Delta
+    | Clock
     | Events
     | Accepted
     | Previewed
+    | Peeked
+    | Said
+    | Offered
     | Left
     | Ended
     | Error

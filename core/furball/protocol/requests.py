@@ -1,6 +1,6 @@
 """What a client sends. docs/protocol.md is the reference."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
@@ -8,38 +8,82 @@ from furball.protocol.base import Message, Word
 
 WEEK_SECONDS = 7 * 24 * 3600
 
+MAX_CHAT_CHARACTERS = 400
+
 Token = Annotated[str, Meta(max_length=128)]
+OwnToken = Annotated[str, Meta(min_length=16, max_length=128)]  # made by the client, so that it can ask again
+Seconds = Annotated[float, Meta(ge=0, le=WEEK_SECONDS)]
 
 
 class Hello(Message, frozen=True, kw_only=True, tag="hello"):
     name: Annotated[str, Meta(min_length=1, max_length=40)] = "guest"
-    token: Token | None = None
+    token: Token | None = None  # an access token, whose name replaces `name`
     events: bool = True  # send each turn's events
     ordered: bool = False  # send a roster whenever a seat orders
     batch: bool = False  # send messages that are ready together as one array frame
 
 
 class ListMatches(Message, frozen=True, kw_only=True, tag="list"):
-    pass
+    finished: bool = False
+    before: Word | None = None  # the last match of the previous page
 
 
 class Create(Message, frozen=True, kw_only=True, tag="create"):
     scenario: Word = "dogfight"
-    turn_seconds: Annotated[float, Meta(ge=0, le=WEEK_SECONDS)] | None = None  # 0 is no clock
+    scenario_toml: str | None = None  # the text of a scenario file, in place of `scenario`
+    turn_seconds: Seconds | None = None  # 0 is no clock
+    bank_seconds: Seconds = 0  # each seat's extra time, for the whole match
     fill: Word | dict[Word, Word] | None = None  # a pilot for every seat, or pilots by seat
     password: Token | None = None
+    private: bool = False  # never listed
+    late_join: bool = False  # a pilot's seat can be joined after the start
+    reveal_after_turns: Annotated[int, Meta(ge=1, le=1_000)] | None = None  # allows all-seeing watchers
+
+
+class Quick(Message, frozen=True, kw_only=True, tag="quick"):
+    """Take a seat among whoever else asks in the next few seconds. Pilots fly the rest."""
+
+    scenario: Word = "dogfight"
+    token: OwnToken | None = None
 
 
 class Join(Message, frozen=True, kw_only=True, tag="join"):
     match: Word
     seat: Word | None = None
     password: Token | None = None
-    token: Annotated[str, Meta(min_length=16, max_length=128)] | None = None
+    token: OwnToken | None = None
+
+
+class Move(Message, frozen=True, kw_only=True, tag="move"):
+    """Change to a free seat before the start, keeping the token."""
+
+    match: Word
+    seat: Word
+    to: Word
 
 
 class Start(Message, frozen=True, kw_only=True, tag="start"):
     match: Word
     token: Token
+
+
+class Fill(Message, frozen=True, kw_only=True, tag="fill"):
+    match: Word
+    token: Token  # the creator's
+    seat: Word
+    pilot: Word
+
+
+class Kick(Message, frozen=True, kw_only=True, tag="kick"):
+    match: Word
+    token: Token  # the creator's
+    seat: Word
+
+
+class Pause(Message, frozen=True, kw_only=True, tag="pause"):
+    match: Word
+    token: Token  # the creator's
+    paused: bool = True
 
 
 class SubmitOrder(Message, frozen=True, kw_only=True, tag="order"):
@@ -61,9 +105,33 @@ class Resume(Message, frozen=True, kw_only=True, tag="resume"):
     token: Token
 
 
+class Peek(Message, frozen=True, kw_only=True, tag="peek"):
+    """How a seat stands, without taking it from the connection that flies it."""
+
+    match: Word
+    seat: Word
+    token: Token
+
+
 class Watch(Message, frozen=True, kw_only=True, tag="watch"):
     match: Word
     password: Token | None = None
+    all_seeing: bool = False  # every team's knowledge, `reveal_after_turns` late
+
+
+class Chat(Message, frozen=True, kw_only=True, tag="chat"):
+    match: Word
+    seat: Word | None = None  # none: as a watcher
+    to: Literal["all", "team"] = "all"
+    text: Annotated[str, Meta(min_length=1, max_length=MAX_CHAT_CHARACTERS)]
+
+
+class Rematch(Message, frozen=True, kw_only=True, tag="rematch"):
+    """Take the same seat in a finished match's one sequel, which the first to ask creates."""
+
+    match: Word
+    seat: Word
+    token: Token  # the seat's, which serves in the sequel too
 
 
 class Leave(Message, frozen=True, kw_only=True, tag="leave"):
@@ -71,5 +139,7 @@ class Leave(Message, frozen=True, kw_only=True, tag="leave"):
     seat: Word | None = None  # none: every seat of this connection, and its watching
 
 
-MatchRequest = Join | Start | SubmitOrder | PreviewOrder | Resume | Watch | Leave
-Request = Hello | ListMatches | Create | MatchRequest
+CreatorRequest = Start | Fill | Kick | Pause
+SeatRequest = Join | Move | SubmitOrder | PreviewOrder | Resume | Peek | Rematch
+MatchRequest = CreatorRequest | SeatRequest | Watch | Chat | Leave
+Request = Hello | ListMatches | Create | Quick | MatchRequest
