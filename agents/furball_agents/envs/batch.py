@@ -53,7 +53,8 @@ class Batch:
             *self.rows.records,
             *(totals, total_values, np.zeros_like(total_values), self.terms, self.rewards),
         )
-        self.seed([None] * count)
+        unguessable = b"".join(secret_from_seed(None) for _ in range(count))
+        self._episodes["next_secret"] = secret_records(unguessable)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """The arrays share memory, so a copy builds its own and then fills them."""
@@ -66,8 +67,9 @@ class Batch:
             own[...] = other
 
     def seed(self, seeds: Sequence[int | None]) -> None:
-        """Each battle's next match will have the dice of `Game(scenario, seed)`."""
-        self._episodes["next_secret"] = secret_records(b"".join(map(secret_from_seed, seeds)))
+        """Each battle's next match will have the dice of `Game(scenario, seed)`; None follows on."""
+        if given := {index: secret_from_seed(seed) for index, seed in enumerate(seeds) if seed is not None}:
+            self._episodes["next_secret"][list(given)] = secret_records(b"".join(given.values()))
 
     def reset(self) -> None:
         self.running[:] = False

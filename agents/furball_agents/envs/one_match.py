@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from furball import Event, Game, MatchOver, PilotError, Replay, ReplayError
 from furball_agents.envs.batch import Batch
@@ -29,18 +29,16 @@ class OneMatch:
         return vars(self) | {"_retrace": None}
 
     def reset(self, seed: int | None) -> None:
-        if seed is not None:
-            self.batch.seed([seed])
+        self.batch.seed([seed])
         self._started, self._steps, self._retrace = True, [], None
         self.batch.running[0] = False
         self._advance()
 
     def step(self, actions: ArrayLike, shape: tuple[int, ...]) -> None:
         self.check_running()
-        actions = np.array(actions)
-        self.batch.rows.load_actions(actions, shape)
+        rows = self.batch.rows.load_actions(actions, shape)
         self._advance()
-        self._steps.append(actions)
+        self._steps.append(rows)
 
     def check_running(self) -> None:
         if not self.batch.running[0]:
@@ -56,9 +54,12 @@ class OneMatch:
             info["result"] = self.game().result
         return info
 
+    def masks(self) -> NDArray[np.bool_]:
+        self._check_started()
+        return self.batch.rows.masks.copy()
+
     def game(self) -> Game:
-        if not self._started:
-            raise EnvError("no match has begun: call reset()")
+        self._check_started()
         return self.batch.game(0)
 
     def events(self, seat: str) -> list[Event]:
@@ -70,6 +71,10 @@ class OneMatch:
         if game.result is None:
             raise ReplayError("there is no replay until the episode ends: ask before the next reset()")
         return Retrace(self.batch.lineup, game.secret).replay(self._steps, self.batch.python_orders[0])
+
+    def _check_started(self) -> None:
+        if not self._started:
+            raise EnvError("no match has begun: call reset()")
 
     def _advance(self) -> None:
         try:

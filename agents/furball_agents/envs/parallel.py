@@ -15,7 +15,7 @@ from furball_agents.envs.errors import EnvError
 from furball_agents.envs.lineup import PilotChoice, many_learners
 from furball_agents.envs.one_match import Info, OneMatch
 from furball_agents.envs.rendering import RENDERING, check_render_mode, render_view
-from furball_agents.envs.spaces import HEAD_SIZES, HEADS, OBSERVATION_SIZE, Floats, split_mask
+from furball_agents.envs.spaces import HEAD_SIZES, HEADS, OBSERVATION_SIZE, Floats, check_actions, split_mask
 
 IDLE_ACTION = np.zeros(len(HEADS), np.int64)
 IDLE_MASK = np.concatenate([np.arange(size) == 0 for size in HEAD_SIZES])
@@ -57,7 +57,7 @@ class FurballParallelEnv(ParallelEnv[str, Floats, Any]):  # type: ignore[misc]
     def reset(
         self, seed: int | None = None, options: Info | None = None
     ) -> tuple[Observations, dict[str, Info]]:
-        self._match.reset(seed)
+        self._match.reset(spaces.check_seed(seed))
         self.agents = list(self.possible_agents)
         return self._observations(), self._infos()
 
@@ -76,9 +76,9 @@ class FurballParallelEnv(ParallelEnv[str, Floats, Any]):  # type: ignore[misc]
 
     def action_masks(self) -> dict[str, NDArray[np.bool_]]:
         """Each agent's flat mask. One that owes no order has only choice 0, which gives no gradient."""
-        awaiting, masks = self._match.batch.awaiting(0), self._match.batch.rows.masks
+        awaiting, masks = self._match.batch.awaiting(0), self._match.masks()
         return {
-            agent: (mask if agent in awaiting else IDLE_MASK).copy()
+            agent: mask if agent in awaiting else IDLE_MASK.copy()
             for agent, mask in zip(self.possible_agents, masks, strict=True)
         }
 
@@ -114,11 +114,12 @@ class FurballParallelEnv(ParallelEnv[str, Floats, Any]):  # type: ignore[misc]
             raise EnvError(f"unknown agent {unknown[0]!r}: the agents are {', '.join(agents)}")
         if missing := [agent for agent in agents if agent in awaiting and agent not in actions]:
             raise EnvError(f"no action for {', '.join(missing)}")
-        rows = [np.asarray(actions[agent]) if agent in awaiting else IDLE_ACTION for agent in agents]
-        for agent, row in zip(agents, rows, strict=True):
-            if row.shape != IDLE_ACTION.shape:
-                raise EnvError(f"the action of {agent} has shape {row.shape}, not {IDLE_ACTION.shape}")
-        return rows
+        return [
+            check_actions(actions[agent], (len(HEADS),), f" for {agent}")
+            if agent in awaiting
+            else IDLE_ACTION
+            for agent in agents
+        ]
 
     def _observations(self) -> Observations:
         return dict(zip(self.possible_agents, self._match.batch.rows.observations.copy(), strict=True))

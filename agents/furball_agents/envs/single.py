@@ -36,6 +36,7 @@ class FurballEnv(gymnasium.Env[Floats, Any]):
         self.observation_space, self.action_space = spaces.observation_space(), spaces.action_space()
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Floats, Info]:
+        seed = spaces.check_seed(seed)
         super().reset(seed=seed)
         self._match.reset(seed)
         return self._match.batch.rows.observations[0].copy(), self._match.info(0)
@@ -48,7 +49,7 @@ class FurballEnv(gymnasium.Env[Floats, Any]):
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Every head's mask end to end, as MaskablePPO takes it."""
-        mask: NDArray[np.bool_] = self._match.batch.rows.masks[0].copy()
+        mask: NDArray[np.bool_] = self._match.masks()[0]
         return mask
 
     def game(self) -> Game:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from itertools import accumulate, pairwise
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -53,6 +53,28 @@ def weigh_terms(weights: Mapping[str, float] | None) -> NDArray[np.float64]:
     return np.array([chosen.get(term, 0.0) for term in REWARD_TERMS], np.float64)
 
 
+def check_seed(seed: object) -> int | None:
+    """As a plain int, since Gymnasium refuses numpy's."""
+    if seed is None:
+        return None
+    if not isinstance(seed, Integral) or int(seed) < 0:
+        raise EnvError(f"a seed is a whole number from 0, not {seed!r}")
+    return int(seed)
+
+
+def check_actions(actions: ArrayLike, shape: tuple[int, ...], whose: str = "") -> NDArray[np.int64]:
+    """A copy. Whether each choice exists is checked as it is loaded."""
+    try:
+        given = np.asarray(actions)
+    except ValueError as error:
+        raise EnvError(f"expected integer actions of shape {shape}{whose}, got uneven rows") from error
+    if given.shape != shape or given.dtype.kind not in "iu":
+        raise EnvError(
+            f"expected integer actions of shape {shape}{whose}, got {given.dtype} of shape {given.shape}"
+        )
+    return given.astype(np.int64, order="C")
+
+
 def flatten(records: Any, kind: type[np.generic]) -> Any:
     """The same memory, as a row of numbers for each record."""
     return records.view(np.uint8).view(kind).reshape(len(records), -1)
@@ -68,14 +90,10 @@ class Rows:
         self.observations: Floats = flatten(observations, np.float32)
         self.masks: NDArray[np.bool_] = flatten(masks, np.bool_)
 
-    def load_actions(self, actions: ArrayLike, shape: tuple[int, ...]) -> None:
-        """Compiled code checks no bounds, so nothing reaches it but through here."""
-        given = np.asarray(actions)
-        if given.shape != shape or given.dtype.kind not in "iu":
-            raise EnvError(
-                f"expected integer actions of shape {shape}, got {given.dtype} of shape {given.shape}"
-            )
-        rows: Any = given.astype(np.int64, order="C").reshape(self._actions.shape)
+    def load_actions(self, actions: ArrayLike, shape: tuple[int, ...]) -> NDArray[np.int64]:
+        """Compiled code checks no bounds, so nothing reaches it but through here. Returns a copy, in rows."""
+        rows: Any = check_actions(actions, shape).reshape(self._actions.shape)
         row, head = copy_choices(self._actions, rows, HEAD_SIZES)
         if row != NONE:
             raise EnvError(f"the {HEADS[head]} choice is {rows[row, head]}, not 0 to {HEAD_SIZES[head] - 1}")
+        return np.asarray(rows)

@@ -1,7 +1,9 @@
 """`Furball-v0` as a native Gymnasium vector environment."""
 
-from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +19,7 @@ from furball_agents.envs.batch import Batch
 from furball_agents.envs.errors import EnvError
 from furball_agents.envs.lineup import ENV_PILOT, PilotChoice, one_learner
 from furball_agents.envs.rendering import RENDERING, check_render_mode, render_view
-from furball_agents.envs.spaces import HEADS, REWARD_TERMS, Floats
+from furball_agents.envs.spaces import HEADS, REWARD_TERMS, Floats, check_seed
 
 Info = dict[str, Any]
 Flags = NDArray[np.bool_]
@@ -40,8 +42,9 @@ class FurballVectorEnv(VectorEnv[Floats, Any, Any]):
         render_mode: str | None = None,
         max_episode_steps: None = None,
     ) -> None:
-        if num_envs < 1 or threads < 1:
-            raise EnvError(f"num_envs and threads must be at least 1, not {num_envs} and {threads}")
+        for name, count in (("num_envs", num_envs), ("threads", threads)):
+            if not isinstance(count, Integral) or count < 1:
+                raise EnvError(f"{name} is a whole number from 1, not {count!r}")
         self.render_mode = check_render_mode(render_mode)
         if max_episode_steps is not None:
             raise EnvError("max_episode_steps is not supported: set the scenario's turn_limit")
@@ -63,43 +66,37 @@ class FurballVectorEnv(VectorEnv[Floats, Any, Any]):
         vars(self).update(saved, _pool=ThreadPoolExecutor(len(saved["_ranges"])))
 
     def reset(
-        self, *, seed: int | Sequence[int] | None = None, options: Info | None = None
+        self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
     ) -> tuple[Floats, Info]:
         if options and "reset_mask" in options:
             return self._reset_some(np.asarray(options["reset_mask"]), seed)
         if seed is not None:
-            given = np.array(seed, object).tolist()  # Gymnasium refuses numpy's integers
-            seeds = given if isinstance(given, list) else range(given, given + self.num_envs)
-            if len(seeds) != self.num_envs:
-                raise EnvError(f"{len(seeds)} seeds given for {self.num_envs} environments")
+            seeds = self._seeds_from(seed)
             super().reset(seed=seeds[0])
             self._batch.seed(seeds)
-        self._batch.reset()
-        self._started = True
+        with self._stepping():
+            self._batch.reset()
         return self._batch.rows.observations.copy(), self._info()
 
     def step(self, actions: ArrayLike) -> tuple[Floats, NDArray[np.float64], Flags, Flags, Info]:
-        if not self._started:
-            raise EnvError("no match has begun: call reset()")
+        self._check_started()
         batch = self._batch
         batch.rows.load_actions(actions, (self.num_envs, len(HEADS)))
         observations = np.empty_like(batch.rows.observations)
-        others = [self._pool.submit(self._step_range, *battles, observations) for battles in self._ranges[1:]]
-        self._step_range(*self._ranges[0], observations)
-        for other in others:
-            other.result()
+        with self._stepping():
+            self._step_ranges(observations)
         truncated = np.zeros(self.num_envs, np.bool_)
         return observations, batch.rewards.copy(), ~batch.running, truncated, self._info()
 
     def action_masks(self) -> Flags:
         """A row for each environment, with every head's mask end to end."""
+        self._check_started()
         return self._batch.rows.masks.copy()
 
     def game(self, index: int) -> Game:
         """A copy of one environment's whole match, hidden facts and dice included."""
-        if not self._started:
-            raise EnvError("no match has begun: call reset()")
-        if index not in range(self.num_envs):
+        self._check_started()
+        if not isinstance(index, Integral) or index not in range(self.num_envs):
             raise EnvError(f"there is no environment {index!r}: they are 0 to {self.num_envs - 1}")
         return self._batch.game(index)
 
@@ -115,6 +112,36 @@ class FurballVectorEnv(VectorEnv[Floats, Any, Any]):
     def close_extras(self, **kwargs: Any) -> None:
         self._pool.shutdown()
 
+    def _seeds_from(self, seed: object) -> Sequence[int | None]:
+        given = np.array(seed, object).tolist()
+        if not isinstance(given, list):
+            first = check_seed(given) or 0
+            return range(first, first + self.num_envs)
+        if len(given) != self.num_envs:
+            raise EnvError(f"{len(given)} seeds given for {self.num_envs} environments")
+        return [check_seed(one) for one in given]
+
+    def _check_started(self) -> None:
+        if not self._started:
+            raise EnvError("no match has begun: call reset()")
+
+    @contextmanager
+    def _stepping(self) -> Iterator[None]:
+        """A pilot that fails leaves some matches stepped and others not, which only a reset can mend."""
+        self._started = False
+        yield
+        self._started = True
+
+    def _step_ranges(self, observations: Floats) -> None:
+        others = [self._pool.submit(self._step_range, *battles, observations) for battles in self._ranges[1:]]
+        try:
+            self._step_range(*self._ranges[0], observations)
+            for other in others:
+                other.result()
+        except BaseException:
+            wait(others)  # or they would still be writing during the next reset
+            raise
+
     def _step_range(self, first: int, last: int, observations: Floats) -> None:
         """Each thread copies out its own rows, which are still in its core's cache."""
         self._batch.step(first, last)
@@ -127,8 +154,9 @@ class FurballVectorEnv(VectorEnv[Floats, Any, Any]):
         if chosen.shape != (self.num_envs,) or chosen.dtype != np.bool_:
             raise EnvError(f"reset_mask needs {self.num_envs} booleans, not {chosen.dtype} of {chosen.shape}")
         self._batch.running[chosen] = False
-        for index in np.flatnonzero(chosen).tolist():
-            self._batch.step(index, index + 1)
+        with self._stepping():
+            for index in np.flatnonzero(chosen).tolist():
+                self._batch.step(index, index + 1)
         return self._batch.rows.observations.copy(), self._info()
 
     def _info(self) -> Info:

@@ -104,7 +104,9 @@ def test_an_agent_that_owes_no_order_may_be_left_out():
     [
         ({"blue-1": action()}, "no action for red-1"),
         ({"blue-1": action(), "red-1": action(), "red-2": action()}, "unknown agent 'red-2'"),
-        ({"blue-1": action(), "red-1": [0]}, r"red-1 has shape \(1,\)"),
+        ({"blue-1": action(), "red-1": [0]}, r"for red-1, got int64 of shape \(1,\)"),
+        ({"blue-1": action(), "red-1": [[0], 0]}, "for red-1, got uneven rows"),
+        ({"blue-1": action(), "red-1": action() > 0}, "for red-1, got bool"),
         ({"blue-1": action(), "red-1": action(turn=13)}, "turn choice is 13"),
         ([action(), action()], "dict of actions"),
     ],

@@ -108,6 +108,7 @@ def test_a_bad_argument_is_named(arguments, message):
         (action(speed=-1), "speed choice is -1"),
         (action(aim=2**32), "aim choice is 4294967296"),
         ([0, 0], r"shape \(12,\)"),
+        ([[0], *[0] * 11], "uneven rows"),
         (np.full(12, 0.5), "integer actions"),
     ],
 )

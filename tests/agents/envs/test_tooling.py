@@ -62,6 +62,24 @@ def test_every_face_draws_the_same_opening(mode):
     assert not np.array_equal(vector, other)
 
 
+FACES = [make, parallel_env, lambda: gymnasium.make_vec(ID, 2)]
+
+
+@pytest.mark.parametrize("face", FACES)
+def test_every_face_takes_numpys_seeds_and_names_a_bad_one(face):
+    env = face()
+    np.testing.assert_equal(env.reset(seed=np.int64(3))[0], env.reset(seed=3)[0])
+    for bad in (-1, 1.5, "7", [0, -1]):
+        with pytest.raises(FurballError, match="a seed is a whole number"):
+            env.reset(seed=bad)
+
+
+@pytest.mark.parametrize("face", FACES)
+def test_no_face_gives_a_mask_before_a_match(face):
+    with pytest.raises(FurballError, match="call reset"):
+        face().action_masks()
+
+
 def test_an_unknown_render_mode_is_named():
     with pytest.raises(FurballError, match="the modes are ansi, rgb_array"):
         parallel_env(render_mode="human")

@@ -1,13 +1,15 @@
 import copy
+import itertools
 
 import gymnasium
 import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from furball import FurballError, load_scenario
+from furball import FurballError, PilotError, load_scenario
 from furball_agents.envs.batch import Batch
 from furball_agents.envs.lineup import Lineup
+from furball_agents.scripted.pilots import PursuitPilot
 from tests.agents.envs.flying import ERRATIC, MELEE, make
 
 ID = "furball_agents:Furball-v0"
@@ -43,6 +45,35 @@ def test_a_batch_needs_a_seed_for_each_environment():
 def test_seeds_come_in_any_form(seed):
     envs = gymnasium.make_vec(ID, 2)
     np.testing.assert_array_equal(envs.reset(seed=seed)[0], envs.reset(seed=7)[0])
+
+
+def test_an_environment_whose_seed_is_none_follows_on():
+    native, singles = gymnasium.make_vec(ID, 2), gymnasium.make_vec(ID, 2, vectorization_mode="sync")
+    for envs in (native, singles):
+        envs.reset(seed=1)
+        envs.reset(seed=[None, 9])
+    assert [native.game(n).secret for n in (0, 1)] == [game.secret for game in singles.call("game")]
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_after_a_pilot_fails_a_batch_flies_on_only_from_a_reset(threads):
+    orders = itertools.count()
+
+    class FailsOnce(PursuitPilot):
+        def order(self, view):
+            assert next(orders) != 1
+            return super().order(view)
+
+    envs, sound = gymnasium.make_vec(ID, 3, opponent=FailsOnce, threads=threads), gymnasium.make_vec(ID, 3)
+    actions = np.zeros((3, 12), int)
+    envs.reset(seed=0)
+    with pytest.raises(PilotError, match="red-1 failed"):
+        envs.step(actions)
+    with pytest.raises(FurballError, match="call reset"):
+        envs.step(actions)
+    np.testing.assert_equal(envs.reset(seed=0), sound.reset(seed=0))
+    np.testing.assert_equal(envs.step(actions), sound.step(actions))
+    envs.close()
 
 
 def test_a_copy_of_a_batch_flies_on_alone():
@@ -90,6 +121,10 @@ def test_a_reset_mask_takes_the_place_of_the_reset_step():
     ("misuse", "message"),
     [
         (lambda envs: envs.view(2), "no environment 2: they are 0 to 1"),
+        (lambda envs: envs.view(1.0), "no environment 1.0"),
+        (lambda envs: envs.step([[0] * 12, [0]]), "uneven rows"),
+        (lambda _: gymnasium.make_vec(ID, 2.0), "num_envs is a whole number from 1, not 2.0"),
+        (lambda _: gymnasium.make_vec(ID, 2, threads=None), "threads is a whole number"),
         (lambda envs: envs.game(-1), "no environment -1"),
         (lambda envs: envs.reset(options={"reset_mask": [0, 1]}), "needs 2 booleans"),
         (lambda envs: envs.reset(options={"reset_mask": [True]}), "needs 2 booleans"),
