@@ -3,6 +3,7 @@
 import asyncio
 import signal
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -10,7 +11,13 @@ if TYPE_CHECKING:
 
 
 def serve(
-    *, host: str = "127.0.0.1", port: int = 8765, turn_seconds: float = 60.0, fill: str | None = None
+    *,
+    host: str = "127.0.0.1",
+    port: int = 8765,
+    turn_seconds: float = 60.0,
+    fill: str | None = None,
+    data: Path | None = None,
+    messages_per_second: int = 2000,
 ) -> None:
     """Host matches until stopped.
 
@@ -27,7 +34,18 @@ def serve(
     """
     from furball_server import Settings
 
-    asyncio.run(_serve(Settings(host=host, port=port, turn_seconds=turn_seconds, default_pilot=fill)))
+    asyncio.run(
+        _serve(
+            Settings(
+                host=host,
+                port=port,
+                turn_seconds=turn_seconds,
+                default_pilot=fill,
+                data=data,
+                messages_per_second=messages_per_second,
+            )
+        )
+    )
 
 
 async def _serve(settings: "Settings") -> None:

@@ -1,13 +1,34 @@
 """What an operator can choose."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
+
+import platformdirs
 
 from furball import FurballError, Pilot, Scenario
+from furball.protocol import MAX_FRAME_BYTES
 from furball.protocol.requests import WEEK_SECONDS
 
 MIN_TURN_SECONDS = 0.05
 MAX_PORT = 65_535
+ACCESS_FILE = "access.sqlite"
+
+UNBOUNDED = 10**12
+RANGES = {
+    "port": (0, MAX_PORT),
+    "pilot_seconds": (0.001, WEEK_SECONDS),
+    "idle_seconds": (0, UNBOUNDED),
+    "frame_bytes": (1024, MAX_FRAME_BYTES),
+    "messages_per_second": (0, UNBOUNDED),
+    "matches_per_minute": (0, UNBOUNDED),
+    "guesses_per_minute": (0, UNBOUNDED),
+    "max_connections": (1, UNBOUNDED),
+    "max_connections_per_address": (0, UNBOUNDED),
+    "max_matches": (1, UNBOUNDED),
+    "backlog_bytes": (1024, UNBOUNDED),
+}
 
 PilotFactory = Callable[[], Pilot]
 
@@ -23,6 +44,13 @@ class Settings:
     host: str = "127.0.0.1"
     port: int = 8765
     node: str = "1"
+    data: Path | None = None  # none: a temporary folder, gone at exit
+    access_file: Path | None = None  # none: ACCESS_FILE in `data`
+    open: bool = False
+    behind_proxy: bool = False
+    origins: tuple[str, ...] = ()
+    tls_cert: Path | None = None
+    tls_key: Path | None = None
     scenarios: Mapping[str, Scenario] = field(default_factory=dict)
     pilots: Mapping[str, PilotFactory] = field(default_factory=dict)
     default_pilot: str | None = None
@@ -31,18 +59,37 @@ class Settings:
     pilot_seconds: float = 10.0
     idle_seconds: float = 3600.0
     linger_seconds: float = 300.0
+    frame_bytes: int = MAX_FRAME_BYTES
+    messages_per_second: int = 2_000
+    matches_per_minute: int = 300
+    guesses_per_minute: int = 10
+    max_connections: int = 10_000
+    max_connections_per_address: int = 64
     max_matches: int = 10_000
     backlog_bytes: int = 4 * 1024 * 1024
     log: bool = True
     on_log: Callable[[str, Mapping[str, object]], None] | None = None
 
     def __post_init__(self) -> None:
-        if not 0 <= self.port <= MAX_PORT:
-            raise ServerError(f"port {self.port} is not from 0 to {MAX_PORT}")
+        for name, (least, most) in RANGES.items():
+            if not least <= (value := getattr(self, name)) <= most:
+                raise ServerError(f"{name} {value} is not from {least} to {most}")
+        if not re.fullmatch(r"[1-9][0-9]{0,3}", self.node):
+            raise ServerError(f"node {self.node!r} is not a number from 1 to 9999")
+        if self.tls_key and not self.tls_cert:
+            raise ServerError("tls_key needs tls_cert")
+        for origin in self.origins:
+            if not re.fullmatch(r"\*|[a-z][a-z0-9+.-]*://[^/\s*]+/?", origin, re.IGNORECASE):
+                raise ServerError(f"{origin!r} is not an origin: give one such as https://example.org, or *")
         if not self.host:
             raise ServerError("the host is empty: give 127.0.0.1, or 0.0.0.0 for every address")
         if problem := clock_problem(self.turn_seconds):
             raise ServerError(problem)
+
+
+def default_data() -> Path:
+    """Where the commands keep a server's data when given no `--data`."""
+    return platformdirs.user_data_path("furball", appauthor=False)
 
 
 def clock_problem(turn_seconds: float) -> str | None:
