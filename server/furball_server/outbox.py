@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from furball import View
+from furball import Result, View
 from furball.protocol import Reply
 from furball_server.rows import Row
 
@@ -15,10 +15,13 @@ class Peer:
     name: str = "guest"
     verified: bool = False  # the name is an access token's
     may_create: bool = True
+    messages_per_second: int = 0  # 0 is no limit
+    client: str = ""  # whose share of the open matches it uses; none has no limit
     wants_events: bool = True
     wants_ordered: bool = False
     wants_batches: bool = False
-    matches: set[str] = field(default_factory=set)  # where it has a seat or watches
+    matches: set[str] = field(default_factory=set)  # open ones that it flies, watches or created
+    finished: list[str] = field(default_factory=list)  # those that it still follows, oldest first
 
 
 class Question(NamedTuple):
@@ -40,6 +43,7 @@ class Outbox:
     questions: list[Question] = field(default_factory=list)
     notes: list[tuple[str, dict[str, object]]] = field(default_factory=list)  # for the log
     touched: set[str] = field(default_factory=set)  # matches that may have a new alarm, or be gone
+    results: dict[str, Result] = field(default_factory=dict)  # of those that have just ended
 
     def send(self, peer: Peer, message: Reply) -> None:
         self.messages.append((peer, message))
