@@ -22,7 +22,7 @@ MAX_LISTED = 64  # with the longest names, these still fit a frame
 
 
 class Lobby:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, archive: object = None, admit: object = None) -> None:
         self.settings = settings
         self.catalogue = Catalogue(settings)
         self.matches: dict[str, Match] = {}

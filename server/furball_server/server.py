@@ -2,10 +2,9 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from functools import partial
 from http import HTTPStatus
 from weakref import WeakSet
 
@@ -13,19 +12,17 @@ from structlog.typing import FilteringBoundLogger
 from websockets import Request, Response, Subprotocol
 from websockets.asyncio.server import Server as Listener
 from websockets.asyncio.server import ServerConnection, serve
-from websockets.exceptions import NegotiationError
+from websockets.exceptions import ConnectionClosed, NegotiationError
 
-from furball import Game
-from furball.game import straight_on
-from furball.protocol import CODECS, MAX_FRAME_BYTES
+from furball.protocol import CODECS, JSON, MAX_FRAME_BYTES, Refusal
 from furball.protocol.replies import REPLAYS_PATH
-from furball_server.host import Host
+from furball_server.errors import error_reply
+from furball_server.host import Host, hosting
 from furball_server.lobby import Lobby
 from furball_server.logs import make_log, socket_logger
-from furball_server.outbox import Question
+from furball_server.outbox import Outbox, Peer
 from furball_server.replays import serve_replay
 from furball_server.settings import ServerError, Settings
-from furball_server.threads import off_loop
 
 CLOSE_SECONDS = 1.0
 
@@ -42,27 +39,28 @@ async def running(settings: Settings | None = None) -> AsyncIterator[Server]:
     """Host matches for as long as the block runs. It is entered once the rules are compiled."""
     settings = settings or Settings()
     log = make_log(settings.log)
-    host = Host(Lobby(settings), log)
     sockets: WeakSet[ServerConnection] = WeakSet()
-    listener = await _bind(host, sockets, settings, log)
+    listener = await _bind(lambda: host, sockets, settings, log)
     try:
-        await off_loop(lambda: _warm_up(host))
-        try:
-            await listener.start_serving()
-        except OSError as error:
-            raise _cannot_listen(settings, error) from error
-        port = next(iter(listener.sockets)).getsockname()[1]
-        address = f"[{settings.host}]" if ":" in settings.host else settings.host
-        server = Server(f"ws://{address}:{port}/ws", port, host)
-        log.info("listening", url=server.url)
-        yield server
+        async with hosting(settings, log, lambda peer, hello: None) as host:
+            try:
+                await listener.start_serving()
+            except OSError as error:
+                raise _cannot_listen(settings, error) from error
+            port = next(iter(listener.sockets)).getsockname()[1]
+            address = f"[{settings.host}]" if ":" in settings.host else settings.host
+            server = Server(f"ws://{address}:{port}/ws", port, host)
+            log.info("listening", url=server.url)
+            yield server
     finally:
-        host.stop()
         await _close(listener, sockets)
 
 
 async def _bind(
-    host: Host, sockets: WeakSet[ServerConnection], settings: Settings, log: FilteringBoundLogger
+    host: Callable[[], Host],
+    sockets: WeakSet[ServerConnection],
+    settings: Settings,
+    log: FilteringBoundLogger,
 ) -> Listener:
     """Before compiling, so that a busy port is reported at once."""
 
@@ -75,11 +73,11 @@ async def _bind(
 
     try:
         return await serve(
-            host.attend,
+            lambda socket: _attend(host(), socket),
             settings.host,
             settings.port,
             select_subprotocol=_select_subprotocol,
-            process_request=partial(_route, host.lobby),
+            process_request=lambda socket, request: _route(host().lobby, socket, request),
             compression=None,  # it costs nearly half the throughput, and most of a connection's memory
             max_size=MAX_FRAME_BYTES,
             logger=socket_logger(log),
@@ -97,22 +95,25 @@ def _cannot_listen(settings: Settings, error: Exception) -> ServerError:
     return ServerError(f"cannot listen on {settings.host} port {settings.port}: {why}")
 
 
-def _warm_up(host: Host) -> None:
-    """Take a throwaway game through all that a match does, so that no real turn waits for the compiler."""
-    catalogue = host.lobby.catalogue
-    game = Game(catalogue.scenarios["duel"], 0)
-    seat = game.seats[0]
-    for name, factory in catalogue.pilots.items():
-        builtin = name not in host.lobby.settings.pilots  # an operator's own flies only real matches
-        if builtin and (name == catalogue.default_pilot or getattr(factory, "instant", False)):
-            host.pilots.warm_up(Question("", seat, name, 0, game.view(seat)))
-    orders = {seat: straight_on(game.view(seat)) for seat in game.awaiting}
-    game.check(seat, orders[seat])
-    game.preview(seat, orders[seat])
-    game.step(orders)
-    for side in (game.teams[0], None):
-        game.view_data(side)
-        game.event_data(side)
+async def _attend(host: Host, socket: ServerConnection) -> None:
+    peer, codec = Peer(), CODECS.get(socket.subprotocol or "", JSON)
+    connection = host.connect(peer, socket, codec)
+    try:
+        while True:
+            frame = await socket.recv(decode=False)
+            out, now = Outbox(), host.now()
+            try:
+                for data in codec.decode(frame):
+                    host.receive(peer, data, now, out)
+            except Refusal as refusal:
+                out.send(peer, error_reply(None, refusal))
+            host.carry_out(out)
+            if connection.behind:
+                await connection.catch_up()
+    except ConnectionClosed:
+        pass
+    finally:
+        host.disconnect(peer)
 
 
 def _select_subprotocol(_: ServerConnection, offered: Sequence[Subprotocol]) -> Subprotocol | None:

@@ -20,6 +20,7 @@ RANGES = {
     "port": (0, MAX_PORT),
     "pilot_seconds": (0.001, WEEK_SECONDS),
     "idle_seconds": (0, UNBOUNDED),
+    "keep_days": (0, UNBOUNDED),
     "frame_bytes": (1024, MAX_FRAME_BYTES),
     "messages_per_second": (0, UNBOUNDED),
     "matches_per_minute": (0, UNBOUNDED),
@@ -59,6 +60,7 @@ class Settings:
     pilot_seconds: float = 10.0
     idle_seconds: float = 3600.0
     linger_seconds: float = 300.0
+    keep_days: float = 0  # of finished matches; 0 is for ever
     frame_bytes: int = MAX_FRAME_BYTES
     messages_per_second: int = 2_000
     matches_per_minute: int = 300

@@ -1,0 +1,161 @@
+"""Grouped commits: rows gather on the event loop while a thread commits the group before them."""
+
+import asyncio
+import sqlite3
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from queue import SimpleQueue
+
+from furball_server.connection import Connection
+from furball_server.journal.store import Journal
+from furball_server.rows import Finish, Row
+
+RETRY_SECONDS = 0.25
+BUSY_MATCHES = 3  # a group that served this many shows that more rows are worth waiting for
+BUSY_GAP_SECONDS = 0.004
+ROW_OVERHEAD_BYTES = 200
+
+
+@dataclass(slots=True)
+class Group:
+    """The rows of one commit, and what waits for it."""
+
+    rows: list[Row] = field(default_factory=list)
+    matches: set[str] = field(default_factory=set)
+    held: dict[Connection, list[bytes]] = field(default_factory=dict)
+    waiters: list[asyncio.Future[None]] = field(default_factory=list)
+    size_bytes: int = 0
+    wanted: bool = False
+    clock: float = 0.0
+    sweep: bool = False
+    expire_before: float | None = None
+
+
+class Writer:
+    def __init__(
+        self,
+        journal: Journal,
+        now: Callable[[], float],
+        on_commit: Callable[[Group], None],
+        on_failure: Callable[[], None],
+    ) -> None:
+        self.gathering = Group()
+        self.writing: Group | None = None
+        self.failure: Exception | None = None  # why `writing` is being tried again
+        self.commits = 0
+        self._journal = journal
+        self._now, self._on_commit, self._on_failure = now, on_commit, on_failure
+        self._loop = asyncio.get_running_loop()
+        self._not_before = 0.0
+        self._due: asyncio.Handle | None = None
+        self._queue: SimpleQueue[Group | None] = SimpleQueue()
+        self._closing = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="journal", daemon=True)
+        self._thread.start()
+
+    @property
+    def waiting_bytes(self) -> int:
+        return self.gathering.size_bytes + (self.writing.size_bytes if self.writing else 0)
+
+    def last_group(self, match_id: str) -> Group | None:
+        """The one that holds the match's latest rows, if they are not yet committed."""
+        groups = (self.gathering, self.writing)
+        return next((group for group in groups if group and match_id in group.matches), None)
+
+    async def committed(self, group: Group, seconds: float) -> bool:
+        """Wait, no longer than this, for a group that is gathering or being written."""
+        waiter = self._loop.create_future()
+        group.waiters.append(waiter)
+        try:
+            await asyncio.wait([waiter], timeout=seconds)
+        finally:
+            group.waiters.remove(waiter)
+        return waiter.done()
+
+    def add(self, rows: list[Row]) -> None:
+        group = self.gathering
+        group.rows += rows
+        for row in rows:
+            group.matches.add(row.match)
+            group.size_bytes += ROW_OVERHEAD_BYTES + _payload_bytes(row)
+            if isinstance(row, Finish):
+                self._journal.archive.coming[row.match] = row
+        if not group.wanted:
+            self.want_commit()
+
+    def want_commit(self) -> None:
+        self.gathering.wanted = True
+        if self.writing or self._due:
+            return
+        if self._not_before > self._loop.time():
+            self._due = self._loop.call_at(self._not_before, self._hand_over)
+        else:
+            self._due = self._loop.call_soon(self._hand_over)
+
+    def close(self, seconds: float) -> None:
+        """Give up whatever is not committed."""
+        if self._due:
+            self._due.cancel()
+        self._closing.set()
+        self._queue.put(None)
+        self._thread.join(seconds)
+
+    def _hand_over(self) -> None:
+        group, self.gathering, self._due = self.gathering, Group(), None
+        group.clock = self._now()
+        self._not_before = self._loop.time() + BUSY_GAP_SECONDS if len(group.matches) >= BUSY_MATCHES else 0
+        self.writing = group
+        self._queue.put(group)
+
+    def _committed(self, group: Group) -> None:
+        if self._closing.is_set():
+            return
+        self.writing = self.failure = None
+        self.commits += 1
+        if coming := self._journal.archive.coming:
+            for row in group.rows:
+                if coming.get(row.match) is row:
+                    del coming[row.match]
+        if self.gathering.wanted:
+            self.want_commit()
+        for waiter in group.waiters:
+            waiter.set_result(None)
+        self._on_commit(group)
+
+    def _failed(self, error: Exception) -> None:
+        self.failure = error
+        self._on_failure()
+
+    def _run(self) -> None:
+        while group := self._queue.get():
+            try:
+                self._write(group)
+            except Exception as error:  # no retry would mend it, and later rows must not overtake
+                self._tell(self._failed, error)
+                return
+
+    def _write(self, group: Group) -> None:
+        plan = self._journal.plan(group.rows, group.clock, group.sweep, group.expire_before)
+        while not self._closing.is_set():
+            try:
+                self._journal.commit(plan)
+            except sqlite3.Error as error:
+                self._tell(self._failed, error)
+                self._closing.wait(RETRY_SECONDS)
+            else:
+                self._tell(self._committed, group)
+                return
+
+    def _tell(self, callback: Callable[..., None], news: object) -> None:
+        with suppress(RuntimeError):  # the loop closed while the disk hung
+            self._loop.call_soon_threadsafe(callback, news)
+
+
+def _payload_bytes(row: Row) -> int:
+    size_bytes = 0
+    for value in row:
+        if type(value) is bytes:
+            size_bytes += len(value)
+    return size_bytes

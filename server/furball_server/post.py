@@ -1,0 +1,47 @@
+"""When a message may leave: after the rows that it tells of, and after its connection's earlier messages."""
+
+from furball.protocol import Matches, Reply
+from furball_server.connection import Connection
+from furball_server.encoding import Encoder
+from furball_server.journal.writer import Group, Writer
+from furball_server.outbox import Outbox, Peer
+
+
+def post(out: Outbox, connections: dict[Peer, Connection], writer: Writer) -> None:
+    """Send each message of an outbox whose rows the writer has, or leave it with the group that it awaits."""
+    encoder = Encoder()
+    ready: dict[Connection, list[bytes]] = {}
+    for peer, message in out.messages:
+        connection = connections.get(peer)
+        if connection is None:
+            continue
+        connection.batch = peer.wants_batches
+        encoded = encoder.encode(message, connection.codec)
+        group = writer.gathering if out.rows else _awaited(message, connection, writer)
+        if group is None:
+            ready.setdefault(connection, []).extend(encoded)
+            continue
+        group.held.setdefault(connection, []).extend(encoded)
+        size_bytes = sum(map(len, encoded))
+        connection.held_bytes += size_bytes
+        group.size_bytes += size_bytes
+    for connection, encoded in ready.items():
+        connection.write(encoded)
+
+
+def release(group: Group) -> None:
+    for connection, encoded in group.held.items():
+        connection.held_bytes -= sum(map(len, encoded))
+        connection.write(encoded)
+
+
+def _awaited(message: Reply, connection: Connection, writer: Writer) -> Group | None:
+    match_id = getattr(message, "match", None)
+    for group in (writer.gathering, writer.writing):
+        if (
+            group
+            and group.matches
+            and (connection in group.held or match_id in group.matches or isinstance(message, Matches))
+        ):
+            return group
+    return None
