@@ -19,6 +19,7 @@ def build_app() -> App:
     app = App(name="furball", help="Multiplayer air combat with AI opponents.", result_action="return_none")
     app.command("furball_cli.play:play", name="play")
     app.command("furball_cli.serve:serve", name="serve")
+    app.command("furball_cli.backup:backup", name="backup")
     app.command("furball_cli.match:match", name="match")
     app.command("furball_cli.scenario:app", name="scenario")
     app.command("furball_cli.replay:app", name="replay")
@@ -26,6 +27,7 @@ def build_app() -> App:
     app.command("furball_cli.evaluate:evaluate", name="evaluate")
     app.command("furball_cli.balance:balance", name="balance")
     app.command("furball_cli.bench:app", name="bench")
+    app.command("furball_cli.protocol:app", name="protocol")
     return app
 
 

@@ -1,0 +1,69 @@
+"""A copy of a data folder, safe to take while its server runs."""
+
+import os
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from furball_server.journal.folder import JOURNAL_FILE, LOCK_FILE, PRIVATE_FOLDER, cause, make_private
+from furball_server.journal.schema import check_version
+from furball_server.settings import ServerError
+
+DATABASE_SUFFIX = ".sqlite"
+SIDE_FILE_ENDINGS = tuple(f"{DATABASE_SUFFIX}-{ending}" for ending in ("wal", "shm", "journal"))
+
+
+def back_up(data: Path, to: Path) -> list[str]:
+    """Make the folder `to`, whole or not at all, and name the files in it."""
+    try:
+        _check_places(data, to)
+        names = sorted(path.name for path in data.iterdir() if _matters(path))
+        to.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".furball-backup-", dir=to.parent) as scratch:
+            draft = Path(scratch, "draft")
+            draft.mkdir(PRIVATE_FOLDER)
+            for name in names:
+                _copy(data / name, draft / name)
+            draft.rename(to)
+    except (OSError, sqlite3.OperationalError) as error:
+        raise ServerError(f"cannot back up {data} to {to}: {cause(error)}") from error
+    return names
+
+
+def _check_places(data: Path, to: Path) -> None:
+    if not (data / JOURNAL_FILE).is_file():
+        raise ServerError(f"there is no {JOURNAL_FILE} in {data}: give the server's folder as --data")
+    if to.is_symlink() or (to.exists() and (not to.is_dir() or any(to.iterdir()))):
+        raise ServerError(f"{to} exists already: name a new folder")
+
+
+def _matters(path: Path) -> bool:
+    return path.is_file() and path.name != LOCK_FILE and not path.name.endswith(SIDE_FILE_ENDINGS)
+
+
+def _copy(source: Path, target: Path) -> None:
+    make_private(target)
+    if source.suffix != DATABASE_SUFFIX:
+        shutil.copyfile(source, target)
+    else:
+        try:
+            _copy_database(source, target)
+        except sqlite3.OperationalError:
+            raise
+        except sqlite3.DatabaseError as error:
+            raise ServerError(f"{source} is damaged ({error}), so no backup was made") from error
+    with target.open("rb+") as file:
+        os.fsync(file.fileno())
+
+
+def _copy_database(source: Path, target: Path) -> None:
+    """In one step, which sees one commit's state and never holds up the writer."""
+    with closing(sqlite3.connect(source)) as original, closing(sqlite3.connect(target)) as copy:
+        if source.name == JOURNAL_FILE:
+            check_version(original, source)
+        original.backup(copy)
+        (verdict,) = copy.execute("PRAGMA quick_check(1)").fetchone()
+        if verdict != "ok":
+            raise sqlite3.DatabaseError(verdict.splitlines()[-1])
