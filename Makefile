@@ -2,7 +2,7 @@
 PYTHON ?= python3
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 
-.PHONY: play test test-slow test-train lint
+.PHONY: play test test-slow test-train lint lint-js protocol
 
 play: | $(UV)
 	@test -d .venv || echo "Installing Furball's libraries into .venv/" >&2
@@ -12,7 +12,7 @@ test: | $(UV)
 	$(UV) run --locked pytest --numprocesses auto $(ARGS)
 
 # These need the programs that .ci/run installs.
-test-slow: | $(UV)
+test-slow: node_modules | $(UV)
 	$(UV) run --locked pytest --numprocesses auto -m slow $(ARGS)
 
 # It adds torch to .venv with pip, which takes a CPU build where it is set up to find one; uv would not.
@@ -27,6 +27,18 @@ lint: | $(UV)
 	$(UV) run --locked ruff format --check
 	$(UV) run --locked mypy
 	$(UV) run --locked lint-imports
+
+lint-js: node_modules
+	npm run --silent lint
+
+# Run it after a change to a message, an order, a view or an event.
+protocol: | $(UV)
+	$(UV) run --locked furball protocol schema > docs/protocol.schema.json
+	$(UV) run --locked python tools/protocol_types.py > clients/furball_clients/web/net/protocol.d.ts
+
+node_modules: package-lock.json
+	npm ci --no-audit --no-fund
+	@touch $@
 
 .tools/bin/uv:
 	@echo "Installing uv into .tools/" >&2

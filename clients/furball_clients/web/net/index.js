@@ -1,0 +1,6 @@
+/** Furball's network client, for browsers and Node. docs/javascript.md is the reference. */
+export { Client, connect } from "./client.js";
+export { ConnectionLost, Gone, Refusal } from "./errors.js";
+export { applyPatch } from "./patch.js";
+export { Seat } from "./seat.js";
+export { Watcher } from "./watcher.js";

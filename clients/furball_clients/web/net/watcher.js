@@ -1,0 +1,33 @@
+/** @import { Watch } from "./protocol.js" */
+/** @import { Station } from "./station.js" */
+import { Feed } from "./feed.js";
+
+/** A match as a spectator sees it. */
+export class Watcher extends Feed {
+  #request;
+
+  /**
+   * @param {Station} station
+   * @param {Watch} request
+   */
+  constructor(station, request) {
+    super(station, request.match);
+    this.#request = request;
+  }
+
+  async leave() {
+    this.close("left");
+    // A `leave` without a seat would also give up this connection's seats in the match.
+    if (!this.station.feedsOf(this.match).length)
+      await this.station.ask({ type: "leave", match: this.match });
+  }
+
+  /**
+   * @override
+   * @param {boolean} opening
+   */
+  async catchUp(opening) {
+    super.catchUp(opening);
+    await this.station.link.ask(this.#request, () => {}, opening);
+  }
+}
