@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from furball.events import Event, Roll
-from furball.result import Result
+from furball.result import Result, is_cut_short
 
 __all__ = ["describe_event", "describe_result", "describe_roll", "in_brief", "is_routine", "printable"]
 
@@ -162,6 +162,8 @@ def describe_roll(roll: Roll, *, attack: bool = False, itemised: bool = False) -
 def describe_result(result: Result) -> str:
     """Such as "Team blue wins by elimination after 12 turns"."""
     verdict = f"Team {result.winner} wins" if result.winner else "A draw"
+    if is_cut_short(result):
+        verdict = "Cut short"
     how = _REASONS.get(result.reason, f"({result.reason})")
     sentence = f"{verdict} {how} after {_count(result.turns, 'turn')}"
     if result.reason == "turn-limit" and result.scores:

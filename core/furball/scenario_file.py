@@ -38,11 +38,19 @@ def load_scenario(source: str | Path) -> Scenario:
     label = str(source) if str(source).isprintable() and source else repr(str(source))
     try:
         text = _read(_find(source))
-        data = _parse(text)
     except ScenarioError:
         raise
     except OSError as error:
         raise ScenarioError(f"{label}: cannot be read: {error.strerror}") from error
+    except ValueError as error:
+        raise ScenarioError(f"{label}: {error}") from error
+    return scenario_from_text(text, label)
+
+
+def scenario_from_text(text: str, label: str) -> Scenario:
+    """Check the text of a scenario file. Errors name it by `label`."""
+    try:
+        data = _parse(text)
     except ValueError as error:
         raise ScenarioError(f"{label}: {error}") from error
     try:

@@ -28,6 +28,8 @@ RANGES = {
     "max_connections": (1, UNBOUNDED),
     "max_connections_per_address": (0, UNBOUNDED),
     "max_matches": (1, UNBOUNDED),
+    "max_matches_per_client": (0, UNBOUNDED),
+    "quick_seconds": (0, WEEK_SECONDS),
     "backlog_bytes": (1024, UNBOUNDED),
 }
 
@@ -59,6 +61,7 @@ class Settings:
     turn_seconds: float = 60.0
     pilot_seconds: float = 10.0
     idle_seconds: float = 3600.0
+    quick_seconds: float = 5.0
     linger_seconds: float = 300.0
     keep_days: float = 0  # of finished matches; 0 is for ever
     frame_bytes: int = MAX_FRAME_BYTES
@@ -68,6 +71,7 @@ class Settings:
     max_connections: int = 10_000
     max_connections_per_address: int = 64
     max_matches: int = 10_000
+    max_matches_per_client: int = 100  # open at once; 0 is no limit
     backlog_bytes: int = 4 * 1024 * 1024
     log: bool = True
     on_log: Callable[[str, Mapping[str, object]], None] | None = None

@@ -38,6 +38,7 @@ class Create(Message, frozen=True, kw_only=True, tag="create"):
     private: bool = False  # never listed
     late_join: bool = False  # a pilot's seat can be joined after the start
     reveal_after_turns: Annotated[int, Meta(ge=1, le=1_000)] | None = None  # allows all-seeing watchers
+    token: OwnToken | None = None  # becomes the creator's
 
 
 class Quick(Message, frozen=True, kw_only=True, tag="quick"):
@@ -124,6 +125,7 @@ class Chat(Message, frozen=True, kw_only=True, tag="chat"):
     seat: Word | None = None  # none: as a watcher
     to: Literal["all", "team"] = "all"
     text: Annotated[str, Meta(min_length=1, max_length=MAX_CHAT_CHARACTERS)]
+    key: Word | None = None  # a speaker's recent line with the same key is not said again
 
 
 class Rematch(Message, frozen=True, kw_only=True, tag="rematch"):

@@ -38,9 +38,16 @@ class Packer:
         self._loose = bytearray()
         self._packed: list[bytes] = []
 
-    def add(self, entry: Entry) -> None:
-        self._loose += msgspec.json.encode(entry) + b"\n"
-        if len(self._loose) >= RUN_BYTES or isinstance(entry, Ending):
+    def add(self, entry: Entry) -> bytes:
+        """Gives the entry's line."""
+        line = msgspec.json.encode(entry)
+        self.add_line(line, is_last=isinstance(entry, Ending))
+        return line
+
+    def add_line(self, line: bytes, *, is_last: bool = False) -> None:
+        self._loose += line
+        self._loose += b"\n"
+        if len(self._loose) >= RUN_BYTES or is_last:
             # With no date in it, the same match gives the same file.
             self._packed.append(gzip.compress(self._loose, PACKING_LEVEL, mtime=0))
             self._loose.clear()

@@ -16,6 +16,7 @@ from furball.patch import Document, apply_patch
 from furball.replay.container import CUT_OFF, MAX_REPLAY_BYTES, damaged, unpack
 from furball.replay.entries import Ending, Heard, Turn
 from furball.replay.soundness import view_problem
+from furball.result import is_cut_short
 from furball.saving import write_whole
 from furball.view import AircraftView, GroundView, MissileView, View
 
@@ -132,7 +133,8 @@ class Replay:
     def _check_ending(self, ending: Ending, is_last: bool) -> None:
         if not is_last:
             raise damaged("it goes on after its ending")
-        stated = (ending.result.winner, ending.result.reason, ending.result.turns)
+        result = ending.result
+        stated = (result.winner, None if is_cut_short(result) else result.reason, result.turns)
         if any((view.winner, view.reason, self.turns) != stated for view in self._views[-1].values()):
             raise damaged(f"its result does not fit its last turn, {self.turns}")
 

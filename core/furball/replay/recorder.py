@@ -12,6 +12,7 @@ from furball.patch import Document, make_patch
 from furball.plain import to_plain
 from furball.replay.container import Packer
 from furball.replay.entries import REPLAY_FORMAT, Ending, Header, Turn
+from furball.result import Result
 from furball.saving import write_whole
 from furball.secret import commitment
 
@@ -20,9 +21,12 @@ if TYPE_CHECKING:
 
 
 class Recorder:
-    """Make it before a game's first turn, and call `record` after each. `pilots` names who flies."""
+    """Make it before a game's first turn, and call `record` after each. `pilots` names who flies.
 
-    __slots__ = ("_awaited", "_game", "_packer", "_turns", "views")
+    `line` is the header or the latest turn, as the file holds it.
+    """
+
+    __slots__ = ("_awaited", "_game", "_packer", "_turns", "line", "views")
 
     def __init__(self, game: "Game", pilots: Mapping[str, str] | None = None) -> None:
         if game.turn != 1:
@@ -41,7 +45,7 @@ class Recorder:
             views=self.views,
             events=game.heard_events(),
         )
-        self._packer.add(header)
+        self.line = self._packer.add(header)
 
     def record(self, orders: Mapping[str, Order]) -> Turn:
         """Note the turn that `game.step(orders)` has just played."""
@@ -58,10 +62,16 @@ class Recorder:
             events=game.heard_events(),
         )
         self._awaited, self._turns = game.awaiting, due
-        self._packer.add(turn)
+        self.line = self._packer.add(turn)
         if result := game.result:
             self._packer.add(Ending(result=result, secret=game.secret.hex()))
         return turn
+
+    def cut_short(self, reason: str) -> tuple[Result, bytes]:
+        """End the replay of a match that will not go on, for one of `CUT_SHORT`. Gives its file."""
+        result = Result(winner=None, reason=reason, turns=self._turns)
+        self._packer.add(Ending(result=result, secret=self._game.secret.hex()))
+        return result, self._packer.to_bytes()
 
     def to_bytes(self) -> bytes:
         """The replay's file. It reveals the dice and every hidden fact, so the match must be over."""

@@ -9,6 +9,7 @@ from furball.narration import printable
 from furball.patch import apply_patch
 from furball.replay.entries import Heard
 from furball.replay.reading import Replay
+from furball.result import is_cut_short
 from furball.scenario_file import scenario_from_data
 from furball.secret import SECRET_BYTES, commitment
 
@@ -42,7 +43,8 @@ def verify_replay(replay: Replay) -> None:
             raise ReplayError(printable(f"{when} cannot be played again: {error}")) from error
         views = {team: apply_patch(view, entry.patches[team]) for team, view in views.items()}
         _compare(when, _outcome(entry.events, views), _outcome_of(game))
-    _compare("the ending", {"result": replay.result}, {"result": game.result})
+    stated = None if is_cut_short(replay.result) else replay.result
+    _compare("the ending", {"result": stated}, {"result": game.result})
 
 
 def _committed_secret(replay: Replay) -> bytes:
