@@ -1,35 +1,66 @@
 """Finished matches' replays, over HTTP."""
 
+import re
 from http import HTTPStatus
 
-from websockets import Headers, Request, Response
-from websockets.asyncio.server import ServerConnection
+from websockets import Request, Response
 from websockets.exceptions import InvalidHeader
 from websockets.headers import build_www_authenticate_basic, parse_authorization_basic
 
-from furball_server.credentials import fits
-from furball_server.match import Match, State
+from furball.protocol import ErrorCode, Refusal
+from furball_server.allowance import Allowance
+from furball_server.host import Host
+from furball_server.responses import respond, retry_after, say
+
+MATCH_ID = re.compile(r"[0-9A-Za-z-]{1,64}")  # it goes into headers
+GUESS_AGAIN_SECONDS = 10
+STATUSES: dict[str, HTTPStatus] = {
+    ErrorCode.WRONG_NODE: HTTPStatus.MISDIRECTED_REQUEST,
+    ErrorCode.NOT_OVER: HTTPStatus.CONFLICT,
+    ErrorCode.UNAVAILABLE: HTTPStatus.SERVICE_UNAVAILABLE,
+}
 
 
-def serve_replay(socket: ServerConnection, request: Request, match: Match | None) -> Response:
-    """A replay holds the dice and every hidden fact, so there is none until the match is over."""
-    if match is None:
-        return socket.respond(HTTPStatus.NOT_FOUND, "no such match here, or it has been forgotten\n")
-    if match.terms.password_digest and not fits(_password(request), match.terms.password_digest):
-        refusal = socket.respond(HTTPStatus.UNAUTHORIZED, "the replay needs the match's password\n")
-        refusal.headers["WWW-Authenticate"] = build_www_authenticate_basic(f"match {match.id}")
-        return refusal
-    if match.state is not State.OVER:
-        return socket.respond(HTTPStatus.CONFLICT, "the match is not over\n")
-    body = match.recorder.to_bytes()
-    headers = {
-        "Content-Type": "application/gzip",
-        "Content-Length": str(len(body)),
-        "Content-Disposition": f'attachment; filename="{match.id}.furball"',
-        "Cache-Control": "private",
-        "Connection": "close",
-    }
-    return Response(HTTPStatus.OK, HTTPStatus.OK.phrase, Headers(headers), body)
+async def serve_replay(
+    host: Host, match_id: str, request: Request, guesses: Allowance, now: float
+) -> Response:
+    if not MATCH_ID.fullmatch(match_id):
+        return say(HTTPStatus.NOT_FOUND, "that is not a match's id")
+    password = _password(request)
+    try:
+        if password is not None:
+            guesses.check(now)
+        body = _replay(host, match_id, password)
+    except Refusal as refusal:
+        if refusal.code == ErrorCode.WRONG_PASSWORD and password is not None:
+            guesses.charge()
+        return _refuse(match_id, refusal)
+    if not await host.settled(match_id):  # it holds the dice, so the ending must be past undoing
+        return say(HTTPStatus.SERVICE_UNAVAILABLE, "the match's ending is not yet stored", retry_after(1))
+    saving = {"Content-Disposition": f'attachment; filename="{match_id}.furball"', "Cache-Control": "private"}
+    return respond(HTTPStatus.OK, body, "application/gzip", saving)
+
+
+def _replay(host: Host, match_id: str, password: str | None) -> bytes:
+    if hasattr(host.lobby, "replay"):
+        return host.lobby.replay(match_id, password)
+    from furball_server.credentials import fits
+
+    match = host.lobby._find(match_id)
+    if match.terms.password_digest and not fits(password, match.terms.password_digest):
+        raise Refusal(ErrorCode.WRONG_PASSWORD, "")
+    if match.state != "over":
+        raise Refusal(ErrorCode.NOT_OVER, "the match is not over")
+    return match.recorder.to_bytes()
+
+
+def _refuse(match_id: str, refusal: Refusal) -> Response:
+    if refusal.code == ErrorCode.WRONG_PASSWORD:
+        asking = {"WWW-Authenticate": build_www_authenticate_basic(f"match {match_id}")}
+        return say(HTTPStatus.UNAUTHORIZED, "the replay needs the match's password", asking)
+    if refusal.code == ErrorCode.TOO_FAST:
+        return say(HTTPStatus.TOO_MANY_REQUESTS, str(refusal), retry_after(GUESS_AGAIN_SECONDS))
+    return say(STATUSES.get(refusal.code, HTTPStatus.NOT_FOUND), str(refusal))
 
 
 def _password(request: Request) -> str | None:

@@ -1,30 +1,27 @@
-"""Opening and closing the listening socket."""
+"""A server from start to stop: it wires the listener, the door and the host together."""
 
 import asyncio
-import os
-from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager
-from dataclasses import dataclass
-from http import HTTPStatus
-from weakref import WeakSet
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from structlog.typing import FilteringBoundLogger
-from websockets import Request, Response, Subprotocol
-from websockets.asyncio.server import Server as Listener
-from websockets.asyncio.server import ServerConnection, serve
-from websockets.exceptions import ConnectionClosed, NegotiationError
 
-from furball.protocol import CODECS, JSON, MAX_FRAME_BYTES, Refusal
-from furball.protocol.replies import REPLAYS_PATH
-from furball_server.errors import error_reply
+from furball_server.access import AccessFile
+from furball_server.callers import is_sheltered
+from furball_server.doorkeeper import Doorkeeper
 from furball_server.host import Host, hosting
-from furball_server.lobby import Lobby
-from furball_server.logs import make_log, socket_logger
-from furball_server.outbox import Outbox, Peer
-from furball_server.replays import serve_replay
-from furball_server.settings import ServerError, Settings
+from furball_server.listener import Listener, make_room_for
+from furball_server.logs import make_log
+from furball_server.metrics import Tally
+from furball_server.reception import Reception
+from furball_server.routes import route
+from furball_server.settings import ACCESS_FILE, Settings
 
-CLOSE_SECONDS = 1.0
+TOKEN_WAIT_SECONDS = 0.05  # the event loop's, for a command that is changing the access tokens
 
 
 @dataclass(frozen=True)
@@ -32,113 +29,50 @@ class Server:
     url: str
     port: int
     _host: Host
+    _reception: Reception
 
 
 @asynccontextmanager
 async def running(settings: Settings | None = None) -> AsyncIterator[Server]:
     """Host matches for as long as the block runs. It is entered once the rules are compiled."""
     settings = settings or Settings()
-    log = make_log(settings.log)
-    sockets: WeakSet[ServerConnection] = WeakSet()
-    listener = await _bind(lambda: host, sockets, settings, log)
-    try:
-        async with hosting(settings, log, lambda peer, hello: None) as host:
-            try:
-                await listener.start_serving()
-            except OSError as error:
-                raise _cannot_listen(settings, error) from error
-            port = next(iter(listener.sockets)).getsockname()[1]
-            address = f"[{settings.host}]" if ":" in settings.host else settings.host
-            server = Server(f"ws://{address}:{port}/ws", port, host)
-            log.info("listening", url=server.url)
-            yield server
-    finally:
-        await _close(listener, sockets)
+    log, tally = make_log(settings.log), Tally()
+    async with AsyncExitStack() as stack:  # it unwinds as: stop reading, drain the journal, close sockets
+        data = settings.data or Path(stack.enter_context(TemporaryDirectory(prefix="furball-")))
+        settings = _counted(_fitted(replace(settings, data=data), log), tally)
+        tokens = AccessFile(settings.access_file or data / ACCESS_FILE, TOKEN_WAIT_SECONDS)
+        doorkeeper = Doorkeeper(tokens, log)
+        listener = Listener(settings, log)
+        await listener.bind()
+        stack.push_async_callback(listener.close)
+        host = await stack.enter_async_context(hosting(settings, log, doorkeeper.admit))
+        reception = Reception(settings, host, doorkeeper, tally, log)
+        stack.callback(setattr, reception, "stopping", True)
+        stack.callback(asyncio.create_task(reception.make_rounds()).cancel)
+        await listener.start(reception.attend, partial(route, reception))
+        server = Server(_url(settings, listener.port), listener.port, host, reception)
+        log.info("listening", url=server.url, node=settings.node, data=str(data))
+        if not (settings.open or is_sheltered(settings) or any(grant.digest for grant in doorkeeper.grants)):
+            log.warning("nobody can create a match", fix="furball token add NAME, or serve with --open")
+        yield server
 
 
-async def _bind(
-    host: Callable[[], Host],
-    sockets: WeakSet[ServerConnection],
-    settings: Settings,
-    log: FilteringBoundLogger,
-) -> Listener:
-    """Before compiling, so that a busy port is reported at once."""
-
-    class Tracked(ServerConnection):
-        """The listener's own set leaves out sockets that never finish the handshake."""
-
-        def connection_made(self, transport: asyncio.BaseTransport) -> None:
-            super().connection_made(transport)
-            sockets.add(self)
-
-    try:
-        return await serve(
-            lambda socket: _attend(host(), socket),
-            settings.host,
-            settings.port,
-            select_subprotocol=_select_subprotocol,
-            process_request=lambda socket, request: _route(host().lobby, socket, request),
-            compression=None,  # it costs nearly half the throughput, and most of a connection's memory
-            max_size=MAX_FRAME_BYTES,
-            logger=socket_logger(log),
-            create_connection=Tracked,
-            start_serving=False,
-            backlog=1024,
-        )
-    except (OSError, UnicodeError) as error:
-        raise _cannot_listen(settings, error) from error
+def _fitted(settings: Settings, log: FilteringBoundLogger) -> Settings:
+    room = make_room_for(settings.max_connections)
+    if room < settings.max_connections:
+        log.warning("too few descriptors", max_connections=room, fix="raise the hard limit (ulimit -Hn)")
+    return replace(settings, max_connections=room)
 
 
-def _cannot_listen(settings: Settings, error: Exception) -> ServerError:
-    number = getattr(error, "errno", None) or 0
-    why = os.strerror(number).lower() if number > 0 else "this machine has no such address"
-    return ServerError(f"cannot listen on {settings.host} port {settings.port}: {why}")
+def _counted(settings: Settings, tally: Tally) -> Settings:
+    def on_log(what: str, fields: Mapping[str, object]) -> None:
+        tally.events[what] += 1
+        if settings.on_log:
+            settings.on_log(what, fields)
+
+    return replace(settings, on_log=on_log)
 
 
-async def _attend(host: Host, socket: ServerConnection) -> None:
-    peer, codec = Peer(), CODECS.get(socket.subprotocol or "", JSON)
-    connection = host.connect(peer, socket, codec)
-    try:
-        while True:
-            frame = await socket.recv(decode=False)
-            out, now = Outbox(), host.now()
-            try:
-                for data in codec.decode(frame):
-                    host.receive(peer, data, now, out)
-            except Refusal as refusal:
-                out.send(peer, error_reply(None, refusal))
-            host.carry_out(out)
-            if connection.behind:
-                await connection.catch_up()
-    except ConnectionClosed:
-        pass
-    finally:
-        host.disconnect(peer)
-
-
-def _select_subprotocol(_: ServerConnection, offered: Sequence[Subprotocol]) -> Subprotocol | None:
-    chosen = next((name for name in offered if name in CODECS), None)
-    if offered and chosen is None:
-        raise NegotiationError(f"offer one of {', '.join(CODECS)}")
-    return chosen
-
-
-def _route(lobby: Lobby, socket: ServerConnection, request: Request) -> Response | None:
-    path = request.path.partition("?")[0]
-    if path == "/ws":
-        return None
-    if path.startswith(REPLAYS_PATH):
-        return serve_replay(socket, request, lobby.matches.get(path.removeprefix(REPLAYS_PATH)))
-    if path == "/healthz":
-        return socket.respond(HTTPStatus.OK, "ok\n")
-    return socket.respond(HTTPStatus.NOT_FOUND, "Furball's websocket is at /ws\n")
-
-
-async def _close(listener: Listener, sockets: WeakSet[ServerConnection]) -> None:
-    listener.close()
-    try:
-        await asyncio.wait_for(listener.wait_closed(), CLOSE_SECONDS)
-    except TimeoutError:
-        for socket in list(sockets):
-            socket.transport.abort()
-        await listener.wait_closed()
+def _url(settings: Settings, port: int) -> str:
+    address = f"[{settings.host}]" if ":" in settings.host else settings.host
+    return f"{'wss' if settings.tls_cert else 'ws'}://{address}:{port}/ws"
