@@ -8,7 +8,7 @@ import numpy as np
 
 from furball.bridge import events, views
 from furball.bridge.opening import load_opening
-from furball.bridge.orders import order_row, racks_of, refusal
+from furball.bridge.orders import ORDER_BYTES, order_record, racks_of, refusal
 from furball.bridge.outcomes import read_preview, read_result
 from furball.bridge.roster import Roster
 from furball.bridge.rows import memory_of
@@ -63,6 +63,7 @@ class Game:
         self._log = log
         self._heard: list[tuple[int, views.Data]] | None = None
         self._header = views.BATTLE.read(self._memory)
+        self._result = read_result(self._memory, self._roster) if self._header.reason else None
 
     def __getstate__(self) -> tuple[Any, ...]:
         return self._scenario, self._roster, bytes(self._memory), self._secret, self._log
@@ -107,7 +108,7 @@ class Game:
 
     @property
     def result(self) -> Result | None:
-        return read_result(self._memory, self._roster) if self._header.reason else None
+        return self._result
 
     def team_of(self, seat: str) -> str:
         self._roster.seat_index(seat)
@@ -123,12 +124,12 @@ class Game:
         index = self._roster.seat_index(seat)
         if not isinstance(order, Order):
             raise IllegalOrder(f"{seat}: expected an Order, got {type(order).__name__}")
-        order, orders = Order.from_data(order.to_data()), SCRATCH.orders
         racks = racks_of(self._battles, index, self._roster) if order.missile is not None else ()
-        orders[index] = order_row(order, self._roster, racks)
-        fault, ordered, allowed = entries.check_seat(self._battles, index, orders)
+        at = index * ORDER_BYTES
+        SCRATCH.orders_memory[at : at + ORDER_BYTES] = order_record(order, self._roster, racks)
+        fault, ordered, allowed = entries.check_seat(self._battles, index, SCRATCH.orders)
         if fault:
-            raise refusal(seat, order, fault, ordered, allowed)
+            raise refusal(seat, Order.from_data(order.to_data()), fault, ordered, allowed)
 
     def preview(self, seat: str, order: Order) -> Preview:
         """What the order would come to. Changes nothing."""

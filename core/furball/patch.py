@@ -7,12 +7,15 @@ Document = dict[str, Any]
 
 def make_patch(old: Document, new: Document) -> Document:
     """The smallest patch that turns `old` into `new`."""
-    was = old.get
-    patch = {key: value for key, value in new.items() if was(key) != value}
-    for key, value in patch.items():
-        if type(value) is dict and type(was(key)) is dict:
-            patch[key] = make_patch(old[key], value)
-    if not old.keys() <= new.keys():
+    patch, kept = {}, len(new)
+    for key, value in new.items():
+        before = old.get(key)
+        if before is value or before == value:  # views share most of their parts
+            continue
+        if before is None:
+            kept -= 1
+        patch[key] = make_patch(before, value) if type(value) is dict and type(before) is dict else value
+    if kept < len(old):
         patch |= dict.fromkeys(sorted(old.keys() - new.keys()))
     return patch
 

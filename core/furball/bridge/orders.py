@@ -1,17 +1,25 @@
 """Orders to and from their records, and the core's verdicts in words."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, Literal
+
+import msgspec
+import numpy as np
 
 from furball.bridge.roster import Roster
 from furball.bridge.words import code_of
 from furball.errors import IllegalOrder
 from furball.limits import CM_PER_M, MAX_BURSTS, MAX_LEGS, MAX_MISSILE_KINDS
 from furball.order import Leg, Order
+from furball.rules import state
 from furball.rules.codes import NONE, Location
 from furball.rules.legality import Fault
 from furball.rules.orders import ANY_RANGE_CM
+from furball.rules.record import dtype_of
 
+ORDER_BYTES = dtype_of(state.Order).itemsize
+LONGEST_KEPT_BYTES = 256
 EMPTY_LEG = (0, 0, 0)
 NO_SUCH_RACK = MAX_MISSILE_KINDS
 AIMS: dict[int, Literal["engine", "crew"]] = {Location.ENGINE: "engine", Location.CREW: "crew"}
@@ -40,6 +48,26 @@ def refusal(seat: str, order: Order, fault: int, ordered: int, allowed: int) -> 
     return IllegalOrder(
         f"{seat}: {text.format(order=order, ordered=ordered, allowed=allowed)} (rule {rule})", rule
     )
+
+
+def order_record(order: Order, roster: Roster, racks: Sequence[str]) -> bytes:
+    """Check an order's shape, and give its `state.Order`. A server asks twice, so short ones are kept."""
+    try:
+        encoded = msgspec.msgpack.encode(order)
+    except (TypeError, ValueError, OverflowError, RecursionError):  # it holds numpy's numbers, or nonsense
+        return _record(order.to_data(), roster, racks)
+    if len(encoded) > LONGEST_KEPT_BYTES:
+        return _record(order.to_data(), roster, racks)
+    return _kept_record(encoded, roster, tuple(racks))
+
+
+@lru_cache(maxsize=4_096)
+def _kept_record(encoded: bytes, roster: Roster, racks: Sequence[str]) -> bytes:
+    return _record(msgspec.msgpack.decode(encoded), roster, racks)
+
+
+def _record(data: object, roster: Roster, racks: Sequence[str]) -> bytes:
+    return np.array(order_row(Order.from_data(data), roster, racks), dtype_of(state.Order)).tobytes()
 
 
 def order_row(order: Order, roster: Roster, racks: Sequence[str]) -> tuple[object, ...]:

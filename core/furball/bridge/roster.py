@@ -1,6 +1,7 @@
 """The names that go with a battle's record, which holds only numbers."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -25,6 +26,10 @@ class Roster:
         self.ground_team_of = {unit: team for team, _, count in sizes for unit in ground_ids(team, count)}
         self.seats, self.ground = list(self.team_of), list(self.ground_team_of)
         self.seat_indices = {seat: index for index, seat in enumerate(self.seats)}
+        self.seat_bits: dict[str | None, int] = {
+            team: sum(1 << self.seat_indices[seat] for seat in seat_ids(team, count))
+            for team, count, _ in sizes
+        }
         self.ground_indices = {unit: index for index, unit in enumerate(self.ground)}
         self.units = dict(enumerate(self.seats)) | dict(enumerate(self.ground, MAX_AIRCRAFT))
         self.aircraft_cards, self.crew_cards = sorted(self.cards.aircraft), sorted(self.cards.crew)
@@ -63,7 +68,12 @@ class Roster:
         return self.teams.index(team)
 
     def seats_in(self, bits: int) -> list[str]:
-        return [seat for index, seat in enumerate(self.seats) if bits >> index & 1]
+        return list(_seats_in(self, bits))
 
     def missile_id(self, launcher: int, launch_turn: int) -> str:
         return f"{self.seats[launcher]}-m{launch_turn}"
+
+
+@lru_cache(maxsize=1_024)
+def _seats_in(roster: Roster, bits: int) -> tuple[str, ...]:
+    return tuple(seat for index, seat in enumerate(roster.seats) if bits >> index & 1)

@@ -9,6 +9,8 @@ import numpy as np
 
 from furball.rules.record import Record, dtype_of
 
+INT_BYTES = 4
+
 
 def _flatten(dtype: np.dtype[Any], prefix: str, start: int) -> Iterator[tuple[str, int, np.dtype[Any]]]:
     for name, (field, offset, *_) in (dtype.fields or {}).items():
@@ -27,7 +29,7 @@ class Reader:
     def __init__(self, kind: type[Record], until: str | None = None) -> None:
         self._dtype = dtype_of(kind)
         self.size = self._dtype.itemsize
-        end = self.offset_of(until) if until else self.size
+        self._end = end = self.offset_of(until) if until else self.size
         fields = [field for field in _flatten(self._dtype, "", 0) if field[1] < end]
         layout, position = "=", 0
         for _, offset, dtype in fields:
@@ -44,6 +46,15 @@ class Reader:
             dtype, inner = dtype.fields[name]
             offset += inner
         return offset
+
+    def split(self, *names: str) -> tuple[struct.Struct, struct.Struct]:
+        """One layout that reads these integers, named in order, and one that reads the bytes around them."""
+        picked, around, position = "=", "=", 0
+        for offset in map(self.offset_of, names):
+            picked += f"{offset - position}xi"
+            around += (f"{offset - position}s" if offset > position else "") + f"{INT_BYTES}x"
+            position = offset + INT_BYTES
+        return struct.Struct(picked), struct.Struct(f"{around}{self._end - position}s")
 
     def read(self, buffer: bytes | memoryview, offset: int = 0) -> Any:
         return tuple.__new__(self._row, self._unpack(buffer, offset))

@@ -17,6 +17,7 @@ class Scratch(threading.local):
         self.seen = new_records(state.Battle, 1)
         self.seen_memory = memory_of(self.seen)
         self.orders = new_records(state.Order, MAX_AIRCRAFT)
+        self.orders_memory = memory_of(self.orders)
         self.forecasts = new_records(Forecast, 1)
         self.log = new_records(state.Event, LOG_CAPACITY)
         self.log_memory = memory_of(self.log)

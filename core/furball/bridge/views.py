@@ -1,5 +1,6 @@
 """A censored record as the plain data of a view."""
 
+from functools import lru_cache
 from typing import Any
 
 from furball.bridge.roster import Roster
@@ -25,6 +26,12 @@ GUNS_AT, CREW_AT, RACKS_AT = (
     AIRCRAFT.offset_of("racks"),
 )
 
+# An aircraft moves every turn. The rest of its record seldom changes, so what is read from that is kept.
+MOTION, CONDITION = Reader(state.Aircraft, until="turn").split(
+    "x_cm", "y_cm", "level", "facing", "pitch", "speed", "milligees"
+)
+NO_MOTION = dict.fromkeys(("x_m", "y_m", "level", "facing", "speed", "pitch", "gees"), 0)
+
 LOSSES = words(Loss)
 UNSEEN = Loss.UNSEEN.value
 
@@ -32,14 +39,13 @@ UNSEEN = Loss.UNSEEN.value
 def view_data(seen: memoryview, roster: Roster, team: str | None) -> Data:
     """`seen` holds a battle already censored for `team`."""
     battle = BATTLE.read(seen)
-    data = roster.fixed_data | {
-        "turn": battle.turn,
-        "teams": _teams(seen, roster),
-        "aircraft": _all_aircraft(seen, roster, team),
-        "ground": _ground(seen, roster) if battle.ground_count else {},
-        "missiles": _missiles(seen, roster, battle.missile_count) if battle.missile_count else {},
-        "awaiting": [seat for seat in roster.seats_in(battle.awaiting) if roster.team_of[seat] == team],
-    }
+    data = roster.fixed_data.copy()
+    data["turn"] = battle.turn
+    data["teams"] = _teams(roster, seen[TEAMS_AT : TEAMS_AT + battle.team_count * TEAM.size].tobytes())
+    data["aircraft"] = _all_aircraft(seen, roster, team)
+    data["ground"] = _ground(seen, roster) if battle.ground_count else {}
+    data["missiles"] = _missiles(seen, roster, battle.missile_count) if battle.missile_count else {}
+    data["awaiting"] = roster.seats_in(battle.awaiting & roster.seat_bits.get(team, 0))
     if team is not None:
         data["team"] = team
     if battle.reason:
@@ -49,7 +55,8 @@ def view_data(seen: memoryview, roster: Roster, team: str | None) -> Data:
     return data
 
 
-def _teams(seen: memoryview, roster: Roster) -> Data:
+@lru_cache(maxsize=256)
+def _teams(roster: Roster, records: bytes) -> Data:
     return {
         roster.teams[index]: {
             "index": index,
@@ -59,7 +66,7 @@ def _teams(seen: memoryview, roster: Roster) -> Data:
             "control_points": team.control_points,
             "out": team.out,
         }
-        for index, team in enumerate(TEAM.read_array(seen, TEAMS_AT, len(roster.teams)))
+        for index, team in enumerate(TEAM.read_array(records, 0, len(roster.teams)))
     }
 
 
@@ -67,12 +74,26 @@ def _all_aircraft(seen: memoryview, roster: Roster, team: str | None) -> Data:
     shown = {}
     for index, seat in enumerate(roster.seats):
         at = AIRCRAFT_AT + index * AIRCRAFT.size
-        aircraft = AIRCRAFT.read(seen, at)
-        if aircraft.lost != UNSEEN:
-            shown[seat] = data = _aircraft(aircraft, roster)
-            if data["team"] == team:
-                data |= _own_secrets(seen, at, aircraft, roster)
+        if condition := _condition(roster, team, CONDITION.unpack_from(seen, at)):
+            x_cm, y_cm, level, facing, pitch, speed, milligees = MOTION.unpack_from(seen, at)
+            shown[seat] = data = condition.copy()
+            data["x_m"], data["y_m"], data["level"] = x_cm / CM_PER_M, y_cm / CM_PER_M, level
+            data["facing"], data["pitch"], data["speed"] = facing, pitch, speed
+            data["gees"] = milligees / MILLI
     return shown
+
+
+@lru_cache(maxsize=4_096)
+def _condition(roster: Roster, team: str | None, parts: tuple[bytes, ...]) -> Data | None:
+    """An aircraft's data with its motion all zero, or None if it is unseen."""
+    record = CONDITION.pack(*parts)
+    aircraft = AIRCRAFT.read(record)
+    if aircraft.lost == UNSEEN:
+        return None
+    data = _aircraft(aircraft, roster)
+    if data["team"] == team:
+        data |= _own_secrets(record, aircraft, roster)
+    return data
 
 
 def _aircraft(aircraft: Any, roster: Roster) -> Data:
@@ -81,13 +102,7 @@ def _aircraft(aircraft: Any, roster: Roster) -> Data:
         "card": roster.aircraft_cards[aircraft.card_index],
         "crew": roster.crew_cards[aircraft.crew_card_card_index],
         "objective": aircraft.objective,
-        "x_m": aircraft.x_cm / CM_PER_M,
-        "y_m": aircraft.y_cm / CM_PER_M,
-        "level": aircraft.level,
-        "facing": aircraft.facing,
-        "speed": aircraft.speed,
-        "pitch": aircraft.pitch,
-        "gees": aircraft.milligees / MILLI,
+        **NO_MOTION,
         "defensive": aircraft.defensive,
         "in_zone": aircraft.in_zone,
         "hp": aircraft.hp,
@@ -109,13 +124,11 @@ def _aircraft(aircraft: Any, roster: Roster) -> Data:
     return data
 
 
-def _own_secrets(seen: memoryview, at: int, aircraft: Any, roster: Roster) -> Data:
-    crew = CREW.read_array(seen, at + CREW_AT, aircraft.card_crew_count)
-    racks = RACK.read_array(seen, at + RACKS_AT, aircraft.card_rack_count)
+def _own_secrets(record: bytes, aircraft: Any, roster: Roster) -> Data:
+    crew = CREW.read_array(record, CREW_AT, aircraft.card_crew_count)
+    racks = RACK.read_array(record, RACKS_AT, aircraft.card_rack_count)
     return {
-        "rounds": [
-            group.rounds for group in GUNS.read_array(seen, at + GUNS_AT, aircraft.card_gun_group_count)
-        ],
+        "rounds": [group.rounds for group in GUNS.read_array(record, GUNS_AT, aircraft.card_gun_group_count)],
         "missiles": {roster.missile_cards[rack.card_index]: rack.count for rack in racks},
         "flares": aircraft.flares,
         "crew_hp": [member.hp for member in crew],
