@@ -5,3 +5,7 @@ from cyclopts import App
 app = App(name="bench", help="Measure speed on this machine.")
 app.command("furball_cli.bench.core:core", name="core")
 app.command("furball_cli.bench.env:env", name="env")
+app.command("furball_cli.bench.server:server", name="server")
+app.command("furball_cli.bench.server:crowd", name="crowd")
+app.command("furball_cli.bench.server:churn", name="churn")
+app.command("furball_cli.bench.crash:crash", name="crash")

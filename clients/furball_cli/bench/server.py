@@ -1,0 +1,93 @@
+"""`furball bench server`, `crowd` and `churn`. Each starts its own servers, on loopback."""
+
+import asyncio
+from typing import Annotated
+
+from cyclopts import Parameter, validators
+
+from furball_cli.output import JsonFlag, print_json
+
+MAX_DUELS = 10_000
+MIB = 1024 * 1024
+
+Duels = Annotated[int, Parameter(validator=validators.Number(gte=1, lte=MAX_DUELS))]
+Matches = Annotated[int, Parameter(validator=validators.Number(gte=1))]
+Seconds = Annotated[float, Parameter(validator=validators.Number(gt=0, lte=3600))]
+TurnSeconds = Annotated[float, Parameter(validator=validators.Number(gte=0.05, lte=30))]
+
+LABELS = {"bare": "bare server", "seats": "a connection a seat", "fleets": "fleets, no events"}
+
+
+def server(*, duels: Duels = 200, seconds: Seconds = 9.0, json: JsonFlag = False) -> None:
+    """Time the server, with its rules, hiding and journal, beside one that only pairs orders.
+
+    Parameters
+    ----------
+    duels
+        How many are flown at once.
+    seconds
+        How long to time each figure.
+    """
+    from furball_cli.bench.serving.throughput import measure
+
+    tallies = asyncio.run(measure(duels, seconds))
+    rates = {name: round(tally.turns / tally.cpu_seconds) for name, tally in tallies.items()}
+    ratios = {name: rates[name] / rates["bare"] for name in rates}
+    if json:
+        runs = {name: vars(tally) for name, tally in tallies.items()}
+        print_json({"duels": duels, "turns_per_cpu_second": rates, "ratios": ratios, "runs": runs})
+        return
+    print(f"{'':<20}{'turns a CPU second':>20}{'× bare':>8}{'turns a second':>16}{'matches':>9}")
+    for name, tally in tallies.items():
+        figures = f"{rates[name]:>20,}{ratios[name]:>8.2f}{tally.turns / tally.seconds:>16,.0f}"
+        print(f"{LABELS[name]:<20}{figures}{tally.matches:>9,}")
+
+
+def crowd(
+    *, duels: Duels = 2_500, turn_seconds: TurnSeconds = 4.0, seconds: Seconds = 60.0, json: JsonFlag = False
+) -> None:
+    """Hold many slow duels on one server, a connection a seat, and report its delay and memory.
+
+    Parameters
+    ----------
+    duels
+        How many are flown at once.
+    turn_seconds
+        The time between a duel's turns.
+    seconds
+        How long to measure, once all are connected.
+    """
+    from furball_cli.bench.serving.crowd import measure
+
+    report = asyncio.run(measure(duels, turn_seconds, seconds))
+    if json:
+        print_json({**report})
+        return
+    lines = (
+        "{connections:,} connections played {turns:,} turns and finished {matches:,} matches.",
+        "Last order to delta: median {median_ms:.1f} ms, p99 {p99_ms:.1f} ms, worst {worst_ms:.1f} ms.",
+        "Memory: {kib_per_connection:.1f} KiB a connection ({idle_mib:.0f} MiB idle, {peak_mib:.0f} peak).",
+        "CPU: {cores_busy:.2f} of a core.",
+    )
+    print("\n".join(lines).format(**report))
+
+
+def churn(*, matches: Matches = 50_000, duels: Duels = 200, json: JsonFlag = False) -> None:
+    """Play match after match on one server, and report its memory along the way.
+
+    Parameters
+    ----------
+    matches
+        How many to finish.
+    duels
+        How many are flown at once.
+    """
+    from furball_cli.bench.serving.churn import measure
+
+    readings = asyncio.run(measure(matches, duels))
+    if json:
+        print_json({"readings": [{"matches": done, "resident_mib": size / MIB} for done, size in readings]})
+        return
+    print(f"{'matches':>10}{'resident MiB':>14}")
+    for done, size in readings:
+        print(f"{done:>10,}{size / MIB:>14.1f}")
