@@ -1,6 +1,7 @@
 """The pilots that fly empty and late seats. Only those known to be instant think on the event loop."""
 
 import asyncio
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
@@ -16,13 +17,16 @@ from furball_server.threads import off_loop
 T = TypeVar("T")
 Answer = Order | Exception
 
+MOST_THREADS = 32  # for each kind of pilot, so that one that hangs neither fills memory nor stops the others
 
-@dataclass(slots=True)
+
+@dataclass(eq=False, slots=True)
 class Cockpit:
     """One pilot in one seat. It does one thing at a time."""
 
     name: str
     factory: PilotFactory
+    seed: int
     pilot: Pilot | None = None
     busy: bool = False
     waiting: Callable[[], None] | None = None  # only the latest call is worth making
@@ -39,8 +43,8 @@ class Cockpit:
             return Order.from_data(order.to_data())
         except Exception as error:
             return error
-        except SystemExit:
-            return PilotError("it tried to exit")
+        except BaseException as error:
+            return _stopped(error)
 
     def finish(self, result: Result) -> Exception | None:
         try:
@@ -48,7 +52,13 @@ class Cockpit:
                 finish_pilot(self.pilot, result)
         except Exception as error:
             return error
+        except BaseException as error:
+            return _stopped(error)
         return None
+
+
+def _stopped(error: BaseException) -> PilotError:
+    return PilotError(f"it tried to stop the program, with {type(error).__name__}")
 
 
 class FillPilots:
@@ -63,17 +73,22 @@ class FillPilots:
         self._log = log
         self._cockpits: dict[str, dict[str, Cockpit]] = {}
         self._instant: set[str] = set()  # a first order may compile, so a pilot is here only after one
+        self._threads = Counter[str]()
+        self._queues: dict[str, dict[Cockpit, None]] = defaultdict(dict)  # of those that wait for a thread
 
     def warm_up(self, question: Question) -> None:
-        cockpit = Cockpit(question.pilot, self._factories[question.pilot])
+        cockpit = Cockpit(question.pilot, self._factories[question.pilot], question.seed)
         self._learn(cockpit, cockpit.think(question))
 
     def ask(self, question: Question) -> None:
         """The answer always comes later, so that a match of pilots alone takes turns with other work."""
         cockpits = self._cockpits.setdefault(question.match, {})
-        if question.seat not in cockpits:
-            cockpits[question.seat] = Cockpit(question.pilot, self._factories[question.pilot])
-        cockpit = cockpits[question.seat]
+        cockpit = cockpits.get(question.seat)
+        if cockpit is None or (cockpit.name, cockpit.seed) != (question.pilot, question.seed):
+            if cockpit:
+                self._stand_down(cockpit)
+            cockpit = Cockpit(question.pilot, self._factories[question.pilot], question.seed)
+            cockpits[question.seat] = cockpit
 
         def answered(answer: Answer) -> None:
             self._learn(cockpit, answer)
@@ -83,9 +98,13 @@ class FillPilots:
 
     def dismiss(self, match_id: str, result: Result | None) -> None:
         for seat, cockpit in self._cockpits.pop(match_id, {}).items():
-            cockpit.waiting = None
-            if result:
+            self._stand_down(cockpit)
+            if result and (cockpit.busy or hasattr(cockpit.pilot, "finish")):
                 self._finish(cockpit, result, self._log.bind(match=match_id, seat=seat))
+
+    def _stand_down(self, cockpit: Cockpit) -> None:
+        cockpit.waiting = None
+        self._queues[cockpit.name].pop(cockpit, None)
 
     def _finish(self, cockpit: Cockpit, result: Result, log: FilteringBoundLogger) -> None:
         def finished(error: Exception | None) -> None:
@@ -99,18 +118,32 @@ class FillPilots:
             self._instant.add(cockpit.name)
 
     def _run(self, cockpit: Cockpit, work: Callable[[], T], then: Callable[[T], None]) -> None:
-        if cockpit.busy:
+        threaded = cockpit.name not in self._instant
+        if cockpit.busy or (threaded and self._threads[cockpit.name] >= MOST_THREADS):
             cockpit.waiting = lambda: self._run(cockpit, work, then)
+            if not cockpit.busy:
+                self._queues[cockpit.name][cockpit] = None
             return
 
         def done(outcome: T) -> None:
-            waiting, cockpit.waiting, cockpit.busy = cockpit.waiting, None, False
-            if waiting:
-                waiting()
+            cockpit.busy = False
+            self._threads[cockpit.name] -= threaded
+            if cockpit.waiting:
+                self._queues[cockpit.name][cockpit] = None
+            self._serve_queue(cockpit.name)
             then(outcome)
 
-        cockpit.busy = True
-        if cockpit.name in self._instant:
-            asyncio.get_running_loop().call_soon(lambda: done(work()))
-        else:
+        cockpit.busy, cockpit.waiting = True, None
+        self._threads[cockpit.name] += threaded
+        if threaded:
             off_loop(work).add_done_callback(lambda future: done(future.result()))
+        else:
+            asyncio.get_running_loop().call_soon(lambda: done(work()))
+
+    def _serve_queue(self, name: str) -> None:
+        queue = self._queues[name]
+        while queue and (name in self._instant or self._threads[name] < MOST_THREADS):
+            cockpit = next(iter(queue))
+            del queue[cockpit]
+            if cockpit.waiting:
+                cockpit.waiting()

@@ -83,29 +83,29 @@ def test_a_dropped_seat_is_kept_and_a_left_one_goes_to_its_pilot():
     assert red.matches == set()
 
 
-def test_a_finished_match_gives_its_result_for_a_while_and_is_then_forgotten():
+def test_a_finished_match_leaves_memory_and_still_gives_its_result():
     table, late = Table(), Peer()
     table.seated("blue-1")
     table.start()
     table.play_out()
     table.ask(late, "resume", seat="blue-1", token=BLUE_TOKEN)
     assert [message["type"] for message in table.heard[late]] == ["roster", "snapshot", "result"]
-    table.wait(300)
     assert (table.lobby.matches, late.matches) == ({}, set())
 
 
 def test_a_match_expires_only_with_nobody_connected():
     table = Table(idle_seconds=100)
-    blue = table.seated("blue-1")
-    table.wait(1_000)
-    table.run(table.lobby.disconnect, blue)
+    watcher = table.watcher()
+    for peer in (table.creator, watcher):
+        table.wait(1_000)
+        table.drop(peer)
     table.wait(99)
     assert table.id in table.lobby.matches
     table.wait(1)
-    assert table.lobby.matches == {}
+    assert (table.lobby.matches, table.shelf.standings, table.shelf.done) == ({}, {}, {})
 
 
-def test_a_full_server_refuses_a_match_unless_a_finished_one_can_make_way():
+def test_a_full_server_refuses_a_match_until_one_has_finished():
     table = Table(max_matches=1)
     assert table.send(Peer(), "create")["code"] == "server-full"
     table.start()
@@ -121,6 +121,7 @@ def test_a_turn_that_cannot_resolve_ends_only_its_own_match(monkeypatch):
     table.order(blue, "blue-1")
     table.order(red, "red-1")
     assert table.got(blue, "left")[0]["reason"] == "failed"
+    assert table.replay().result.reason == "failed"
     assert list(table.lobby.matches) == [other]
 
 

@@ -1,0 +1,67 @@
+"""What the lobby says of itself: `welcome` and `matches`."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+import msgspec
+
+from furball import RULES_VERSION
+from furball import protocol as wire
+from furball.protocol.requests import WEEK_SECONDS
+from furball_server.catalogue import Catalogue
+from furball_server.match import Match, State
+from furball_server.outbox import Peer
+from furball_server.rows import Archive
+from furball_server.settings import MIN_TURN_SECONDS, Settings
+
+MAX_LISTED = 64
+LIST_BYTES = wire.MAX_FRAME_BYTES - 1024
+
+
+def welcome(peer: Peer, hello: wire.Hello, settings: Settings, catalogue: Catalogue) -> wire.Welcome:
+    limits = wire.Limits(
+        frame_bytes=settings.frame_bytes,
+        frame_messages=wire.MAX_FRAME_MESSAGES,
+        messages_per_second=peer.messages_per_second,
+        backlog_bytes=settings.backlog_bytes,
+        matches=settings.max_matches,
+        min_turn_seconds=MIN_TURN_SECONDS,
+        max_turn_seconds=WEEK_SECONDS,
+    )
+    return wire.Welcome(
+        id=hello.id,
+        version=wire.PROTOCOL_VERSION,
+        rules_version=RULES_VERSION,
+        node=settings.node,
+        name=peer.name,
+        verified=peer.verified,
+        may_create=peer.may_create,
+        limits=limits,
+        scenarios=catalogue.descriptions,
+        pilots=list(catalogue.pilots),
+        default_pilot=catalogue.default_pilot,
+        turn_seconds=settings.turn_seconds,
+    )
+
+
+def listing(request: wire.ListMatches, matches: dict[str, Match], archive: Archive) -> wire.Matches:
+    """Newest first. Of the open matches, those still waiting come before the rest."""
+    infos: Iterable[wire.MatchInfo]
+    if request.finished:
+        infos, total = archive.listing(request.before, MAX_LISTED)
+    else:
+        public = [match for match in reversed(matches.values()) if not match.terms.private]
+        public.sort(key=lambda match: match.state is not State.WAITING)
+        last = matches.get(request.before or "")
+        first = public.index(last) + 1 if last and not last.terms.private else 0
+        infos, total = (match.info() for match in islice(public, first, first + MAX_LISTED)), len(public)
+    return wire.Matches(id=request.id, matches=list(_fitting(infos)), total=total)
+
+
+def _fitting(infos: Iterable[wire.MatchInfo]) -> Iterator[wire.MatchInfo]:
+    room_bytes = LIST_BYTES
+    for info in infos:
+        room_bytes -= len(msgspec.json.encode(info)) + 1
+        if room_bytes < 0:
+            return
+        yield info
