@@ -18,9 +18,10 @@ BROKEN_PIPE_STATUS = 141
 def build_app() -> App:
     app = App(name="furball", help="Multiplayer air combat with AI opponents.", result_action="return_none")
     app.command("furball_cli.play:play", name="play")
+    app.command("furball_cli.matches:matches", name="matches")
     app.command("furball_cli.serve:app", name="serve")
     app.command("furball_cli.token:app", name="token")
-    app.command("furball_cli.backup:backup", name="backup")
+    app.command("furball_cli.backup:app", name="backup")
     app.command("furball_cli.match:match", name="match")
     app.command("furball_cli.scenario:app", name="scenario")
     app.command("furball_cli.replay:app", name="replay")

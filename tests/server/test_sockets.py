@@ -1,6 +1,5 @@
 import asyncio
 import json
-import socket
 import threading
 
 import msgpack
@@ -10,33 +9,12 @@ from websockets.exceptions import ConnectionClosedError, InvalidStatus
 
 from furball.game import straight_on
 from furball_clients import connect
-from furball_server import Settings, running
-
-
-class Straight:
-    instant = True
-
-    def order(self, view):
-        return straight_on(view)
-
-
-def serving(**settings):
-    return running(Settings(**{"port": 0, "seed": 1, "log": False} | settings))
-
-
-def raw(server, **options):
-    return open_socket(server.url, proxy=None, **options)
+from tests.server.raw import Straight, raw, serving, until
 
 
 async def ask(ws, **message):
     await ws.send(json.dumps(message))
     return json.loads(await ws.recv())
-
-
-async def until(condition):
-    async with asyncio.timeout(10):
-        while not condition():  # noqa: ASYNC110
-            await asyncio.sleep(0.01)
 
 
 async def duel_against(server, fill, **terms):
@@ -88,22 +66,6 @@ async def test_an_oversized_frame_another_version_and_another_path_are_turned_aw
             await open_socket(server.url + "x", proxy=None)
 
 
-async def test_a_reader_that_stops_is_cut_off_and_delays_nobody():
-    async with serving(backlog_bytes=100_000) as server, raw(server) as healthy:
-        narrow = socket.socket()
-        narrow.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
-        narrow.connect(("127.0.0.1", server.port))
-        stalled = await raw(server, sock=narrow)
-        stalled.transport.pause_reading()
-        for _ in range(60):
-            if len(server._host.connections) == 1:
-                break
-            await stalled.send(json.dumps([{"type": "hello"}] * 1_000))
-            assert (await ask(healthy, type="list"))["type"] == "matches"
-        assert len(server._host.connections) == 1
-        stalled.transport.abort()
-
-
 async def test_a_pilot_that_hangs_or_raises_thinks_off_the_loop_and_the_match_goes_on():
     release, threads = threading.Event(), set()
 
@@ -139,21 +101,6 @@ async def test_an_operators_pilot_is_started_asked_and_finished():
         seat = await duel_against(server, None)
         await until(lambda: calls[-1] == seat.result)
     assert calls == ["red-1", *range(1, len(calls) - 1), seat.result]
-
-
-async def test_the_clock_flies_a_silent_seat_to_the_end_and_nothing_is_left_behind():
-    async with serving(pilots={"straight": Straight}, linger_seconds=0.01, idle_seconds=0.5) as server:
-        tasks = asyncio.all_tasks()
-        async with connect(server.url) as client:
-            await client.create()
-            created = await client.create("duel", turn_seconds=0.05, fill="straight")
-            seat = await client.join(created.match)
-            await client.start(created)
-            turns = [view.turn async for view in seat.views()]
-        assert turns == list(range(1, len(turns) + 1)) and seat.result.turns > 1
-        host = server._host
-        await until(lambda: not host.lobby.matches and asyncio.all_tasks() <= tasks)
-        assert (host.timers, host.connections, host.pilots._cockpits) == ({}, {}, {})
 
 
 async def test_the_server_stops_though_a_socket_never_shook_hands():

@@ -9,27 +9,29 @@ from tempfile import TemporaryDirectory
 
 from furball_server.journal.folder import JOURNAL_FILE, LOCK_FILE, PRIVATE_FOLDER, cause, make_private
 from furball_server.journal.schema import check_version
-from furball_server.settings import ServerError
+from furball_server.settings import ACCESS_FILE, ServerError
 
 DATABASE_SUFFIX = ".sqlite"
 SIDE_FILE_ENDINGS = tuple(f"{DATABASE_SUFFIX}-{ending}" for ending in ("wal", "shm", "journal"))
 
 
-def back_up(data: Path, to: Path) -> list[str]:
+def back_up(data: Path, to: Path, access_file: Path | None = None) -> list[str]:
     """Make the folder `to`, whole or not at all, and name the files in it."""
     try:
         _check_places(data, to)
-        names = sorted(path.name for path in data.iterdir() if _matters(path))
+        sources = {path.name: path for path in data.iterdir() if _matters(path)}
+        if access_file and access_file.is_file():
+            sources[ACCESS_FILE] = access_file
         to.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".furball-backup-", dir=to.parent) as scratch:
             draft = Path(scratch, "draft")
             draft.mkdir(PRIVATE_FOLDER)
-            for name in names:
-                _copy(data / name, draft / name)
+            for name, source in sources.items():
+                _copy(source, draft / name)
             draft.rename(to)
     except (OSError, sqlite3.OperationalError) as error:
         raise ServerError(f"cannot back up {data} to {to}: {cause(error)}") from error
-    return names
+    return sorted(sources)
 
 
 def _check_places(data: Path, to: Path) -> None:
@@ -45,7 +47,7 @@ def _matters(path: Path) -> bool:
 
 def _copy(source: Path, target: Path) -> None:
     make_private(target)
-    if source.suffix != DATABASE_SUFFIX:
+    if target.suffix != DATABASE_SUFFIX:
         shutil.copyfile(source, target)
     else:
         try:
@@ -61,7 +63,7 @@ def _copy(source: Path, target: Path) -> None:
 def _copy_database(source: Path, target: Path) -> None:
     """In one step, which sees one commit's state and never holds up the writer."""
     with closing(sqlite3.connect(source)) as original, closing(sqlite3.connect(target)) as copy:
-        if source.name == JOURNAL_FILE:
+        if target.name == JOURNAL_FILE:
             check_version(original, source)
         original.backup(copy)
         (verdict,) = copy.execute("PRAGMA quick_check(1)").fetchone()

@@ -10,7 +10,7 @@ from queue import SimpleQueue
 
 from furball_server.connection import Connection
 from furball_server.journal.store import Journal
-from furball_server.rows import Finish, Row
+from furball_server.rows import Finish, Row, SaveEntry
 
 RETRY_SECONDS = 0.25
 BUSY_MATCHES = 3  # a group that served this many shows that more rows are worth waiting for
@@ -27,6 +27,7 @@ class Group:
     held: dict[Connection, list[bytes]] = field(default_factory=dict)
     waiters: list[asyncio.Future[None]] = field(default_factory=list)
     size_bytes: int = 0
+    turns: int = 0
     wanted: bool = False
     clock: float = 0.0
     sweep: bool = False
@@ -44,7 +45,7 @@ class Writer:
         self.gathering = Group()
         self.writing: Group | None = None
         self.failure: Exception | None = None  # why `writing` is being tried again
-        self.commits = 0
+        self.commits = self.turns = 0  # so far
         self._journal = journal
         self._now, self._on_commit, self._on_failure = now, on_commit, on_failure
         self._loop = asyncio.get_running_loop()
@@ -80,7 +81,9 @@ class Writer:
         for row in rows:
             group.matches.add(row.match)
             group.size_bytes += ROW_OVERHEAD_BYTES + _payload_bytes(row)
-            if isinstance(row, Finish):
+            if isinstance(row, SaveEntry):
+                group.turns += row.turn > 0
+            elif isinstance(row, Finish):
                 self._journal.archive.coming[row.match] = row
         if not group.wanted:
             self.want_commit()
@@ -114,6 +117,7 @@ class Writer:
             return
         self.writing = self.failure = None
         self.commits += 1
+        self.turns += group.turns
         if coming := self._journal.archive.coming:
             for row in group.rows:
                 if coming.get(row.match) is row:

@@ -1,0 +1,39 @@
+import json
+import sys
+
+import pytest
+
+from furball_cli import main
+from furball_cli.bench.crashing.run import run_kills
+
+pytestmark = pytest.mark.slow
+
+# At a restart it forgets a match, half the last turns and every pending order, and its clock has run on.
+CARELESS = """
+import sys
+from furball_cli import main
+from furball_server.journal import log
+
+def load(self, database, load=log.Log.load):
+    matches, clock = load(self, database)
+    for match in matches:
+        match.orders.clear()
+    for match in matches[::2]:
+        del match.entries[max(1, len(match.entries) - 1) :]
+    return matches[1:], clock + 5
+
+log.Log.load = load
+sys.exit(main())
+"""
+
+
+def test_a_few_kills_undo_nothing(capsys):
+    assert main(["bench", "crash", "--kills", "3", "--matches", "20", "--json"]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert report["checked"]["kills"] == 3 and all(report["checked"].values())
+    assert not any(report["faults"].values())
+
+
+async def test_a_server_that_forgets_is_found_out():
+    tally = await run_kills(1, 30, seed=0, command=[sys.executable, "-c", CARELESS])
+    assert set(tally.faults) >= {"lost_matches", "lost_orders", "changed_turns", "shrunk_clocks"}

@@ -1,0 +1,197 @@
+import shutil
+import sqlite3
+import stat
+from contextlib import closing
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from furball.protocol import MatchInfo
+from furball_server import ServerError
+from furball_server.journal import log
+from furball_server.journal.folder import JOURNAL_FILE
+from furball_server.journal.store import opened
+from furball_server.rows import Drop, Finish, OpenMatch, SaveEntry, SaveOrder, SaveStanding
+
+
+def finish(match, listed=True, standing=b"s"):
+    info = MatchInfo(
+        match=match,
+        scenario="duel",
+        state="over",
+        turn=3,
+        turn_seconds=0,
+        seats=2,
+        open_seats=[],
+        locked=False,
+        names={"blue-1": "Zoë'); DROP TABLE log;--"},
+    )
+    return Finish(match, info, listed, standing, b"replay")
+
+
+def write(journal, *rows, clock=1.0, **options):
+    journal.commit(journal.plan(list(rows), clock, **options))
+
+
+def count(journal, table):
+    return journal.database.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
+
+
+def names(listing):
+    return [info.match for info in listing[0]], listing[1]
+
+
+class Model:
+    """The rows' meanings, kept the plain way."""
+
+    def __init__(self):
+        self.open, self.finished, self.made = {}, {}, 0
+
+    def row(self, kind, which, data):
+        if kind == "create" or not self.open:
+            self.made += 1
+            match = f"1-{self.made}"
+            self.open[match] = OpenMatch(match, data, [], [])
+            return SaveStanding(match, data)
+        match, _, entries, orders = found = list(self.open.values())[which % len(self.open)]
+        if kind == "standing":
+            self.open[match] = found._replace(standing=data)
+            return SaveStanding(match, data)
+        if kind == "entry":
+            entries.append(SaveEntry(match, len(entries), data, 2.5))
+            orders.clear()
+            return entries[-1]
+        if kind in ("blue-1", "red-1"):
+            row = SaveOrder(match, len(entries), kind, data, 1.5)
+            orders[:] = sorted([row, *(order for order in orders if order.seat != kind)])
+            return row
+        del self.open[match]
+        if kind == "drop":
+            return Drop(match)
+        self.finished[match] = finish(match, standing=data)
+        return self.finished[match]
+
+
+KINDS = ["create", "standing", "entry", "entry", "blue-1", "blue-1", "red-1", "drop", "finish"]
+STEPS = st.lists(st.tuples(st.sampled_from(KINDS), st.integers(0, 2), st.binary(max_size=3)), max_size=12)
+
+
+@given(st.lists(st.lists(st.tuples(STEPS, st.booleans()), min_size=1, max_size=3), min_size=1, max_size=3))
+def test_however_rows_are_grouped_and_swept_a_reopened_journal_gives_what_they_meant(tmp_path_factory, lives):
+    folder, model, clock = tmp_path_factory.mktemp("journal"), Model(), 0.0
+    for groups in [*lives, []]:
+        with opened(folder) as journal:
+            found = {one.match: one._replace(orders=sorted(one.orders)) for one in journal.open_matches}
+            assert (found, journal.clock) == (model.open, clock)
+            assert {match: journal.archive.finished(match) for match in model.finished} == model.finished
+            assert journal.archive.listing(None, 0)[1] == len(model.finished)
+            for steps, sweep in groups:
+                clock += 1
+                write(journal, *(model.row(*step) for step in steps), clock=clock, sweep=sweep)
+
+
+def test_an_order_whose_turn_resolves_in_the_same_commit_is_never_written_and_one_statement_does():
+    with opened(None) as journal:
+        plan = journal.plan([SaveOrder("1-a", 1, "blue-1", b"order", 0), SaveEntry("1-a", 1, b"turn", 0)], 0)
+    (statement,) = plan
+    assert b"turn" in statement.values and b"order" not in statement.values
+
+
+def test_stale_rows_are_swept_out(monkeypatch):
+    monkeypatch.setattr(log, "SWEEP_ROWS", 20)
+    with opened(None) as journal:
+        for number in range(30):
+            match = f"1-{number}"
+            write(journal, SaveStanding(match, b""), *(SaveEntry(match, turn, b"", 0) for turn in range(200)))
+            write(journal, finish(match))
+        assert (count(journal, "log"), count(journal, "finished")) == (1, 30)
+        assert not journal._log._live
+
+
+def test_finished_matches_are_paged_newest_first_whether_committed_or_not():
+    with opened(None) as journal:
+        archive = journal.archive
+        write(journal, finish("1-a"), finish("1-b"), finish("1-hidden", listed=False))
+        archive.coming = {match: finish(match, standing=b"new") for match in ("1-a", "1-c", "1-d")}
+        for _ in range(2):
+            assert names(archive.listing(None, 3)) == (["1-d", "1-c", "1-b"], 4)
+            assert names(archive.listing("1-d", 9)) == (["1-c", "1-b", "1-a"], 4)
+            assert names(archive.listing("1-b", 9)) == (["1-a"], 4)
+            assert names(archive.listing("1-unknown", 9)) == ([], 4)
+            assert archive.finished("1-a").standing == b"new" and archive.finished("1-none") is None
+            write(journal, *archive.coming.values())
+            archive.coming = {}
+
+
+def test_a_commit_that_fails_leaves_nothing_and_can_be_made_again(tmp_path):
+    with opened(tmp_path) as journal:
+        plan = journal.plan([SaveStanding("1-a", b""), finish("1-b", standing=bytes(100_000))], 7.0)
+        journal.database.execute("PRAGMA max_page_count = 1")
+        with pytest.raises(sqlite3.OperationalError, match="full"):
+            journal.commit(plan)
+        assert count(journal, "log") == 0
+        journal.database.execute("PRAGMA max_page_count = 1000")
+        journal.commit(plan)
+        assert (count(journal, "log"), count(journal, "finished")) == (3, 1)
+
+
+def test_the_journal_is_durable_and_private(tmp_path):
+    folder = tmp_path / "new" / "data ?#%"
+    with opened(folder) as journal:
+        write(journal)
+        settings = [
+            journal.database.execute(f"PRAGMA {name}").fetchone() for name in ("journal_mode", "synchronous")
+        ]
+        assert settings == [("wal",), (2,)]
+        assert {stat.S_IMODE(path.stat().st_mode) for path in folder.iterdir()} == {0o600}
+    assert stat.S_IMODE(folder.stat().st_mode) == 0o700
+    (folder / JOURNAL_FILE).chmod(0o644)
+    with opened(folder):
+        assert {stat.S_IMODE(path.stat().st_mode) for path in folder.iterdir()} == {0o600}
+
+
+def test_a_folder_serves_one_server_at_a_time(tmp_path):
+    with opened(tmp_path), pytest.raises(ServerError, match="another server is using"), opened(tmp_path):
+        pass
+    with opened(tmp_path) as journal:
+        assert journal.open_matches == []
+
+
+def run_sql(sql):
+    def spoil(path):
+        with closing(sqlite3.connect(path)) as database:
+            database.executescript(sql)
+
+    return spoil
+
+
+@pytest.mark.parametrize(
+    ("spoil", "words"),
+    [
+        (run_sql("PRAGMA user_version = 99"), "version 99 journal.*upgrade"),
+        (run_sql("PRAGMA application_id = 0"), "not a Furball journal"),
+        (run_sql("UPDATE log SET kind = 'odd'"), "damaged"),
+        (run_sql("UPDATE finished SET info = '{'"), "damaged"),
+        (run_sql("DROP TABLE log"), "no such table"),
+        (lambda path: path.write_bytes(path.read_bytes()[:9000]), "damaged.*restore a backup"),
+        (lambda path: path.write_bytes(path.read_bytes()[:4096].ljust(path.stat().st_size, b"x")), "damaged"),
+        (lambda path: path.write_text("not a database\n" * 100), "damaged"),
+    ],
+)
+def test_a_journal_that_cannot_be_read_is_named_and_left_as_it_is(tmp_path, spoil, words):
+    with opened(tmp_path) as journal:
+        write(journal, SaveStanding("1-a", b""), finish("1-b"))
+    path = tmp_path / JOURNAL_FILE
+    spoil(path)
+    before = path.read_bytes()
+    with pytest.raises(ServerError, match=words) as refusal, opened(tmp_path):
+        pass
+    assert str(path) in str(refusal.value) and path.read_bytes() == before
+
+
+def test_a_file_is_no_data_folder(tmp_path):
+    shutil.copy(__file__, tmp_path / "file")
+    for folder in (tmp_path / "file", tmp_path / "file" / "below"):
+        with pytest.raises(ServerError, match=r"cannot keep data.*not a"), opened(folder):
+            pass
