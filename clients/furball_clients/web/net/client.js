@@ -87,8 +87,8 @@ export class Client extends Emitter {
    * @param {Fields<wire.Create>} fields
    * @returns {Promise<wire.Created>}
    */
-  create(fields = {}) {
-    return this.#home.ask({ ...fields, type: "create" });
+  async create(fields = {}) {
+    return this.#home.ask({ ...fields, type: "create", token: fields.token ?? (await newToken()) });
   }
 
   /** @param {Fields<wire.Quick>} fields */
@@ -205,7 +205,7 @@ export class Client extends Emitter {
   }
 }
 
-/** A seat token made here lets a `join` that got no answer be sent again. */
+/** A token made here lets a request that got no answer be sent again. */
 async function newToken() {
   const source = globalThis.crypto ?? (await import("node:crypto")).webcrypto; // Node 18 has no global one
   const bytes = source.getRandomValues(new Uint8Array(TOKEN_BYTES));

@@ -72,7 +72,7 @@ export class Feed extends Emitter {
   /** What is left of the time bank, which starts to run at the deadline. */
   get bankMs() {
     const { at, deadlineMs, bankMs } = this.#clock;
-    return deadlineMs === undefined ? bankMs : leftOf(bankMs, Math.min(at + deadlineMs, Date.now()));
+    return deadlineMs === undefined ? bankMs : leftOf(bankMs, at + deadlineMs);
   }
 
   /** Until a quick match starts by itself. */
@@ -102,7 +102,8 @@ export class Feed extends Emitter {
    * @param {"all" | "team"} to
    */
   async say(text, to = "all") {
-    await this.station.ask({ type: "chat", match: this.match, seat: this.seat, to, text });
+    const key = Math.random().toString(36); // tells a repeat from the same words said twice
+    await this.station.ask({ type: "chat", match: this.match, seat: this.seat, to, text, key });
   }
 
   /** Stop following the match, without telling the server. A seat can still be resumed. */
@@ -115,10 +116,10 @@ export class Feed extends Emitter {
 
   /**
    * For the station: ask for a snapshot.
-   * @param {boolean} _opening
+   * @param {boolean} opening a new connection is taking up what the last one followed
    */
-  async catchUp(_opening) {
-    this.#early = [];
+  async catchUp(opening) {
+    if (opening) this.#early = [];
   }
 
   /**
@@ -152,7 +153,7 @@ export class Feed extends Emitter {
         this.result = reply;
         return this.announce("result", reply);
       case "left":
-        return this.close(reply.reason ?? "left");
+        return reply.reason && this.close(reply.reason);
     }
   }
 
@@ -175,13 +176,13 @@ export class Feed extends Emitter {
     const before = this.view;
     const events = [...this.#early.splice(0), ...reply.events];
     this.view = view;
+    this.events = events;
     this.#setClock(reply);
     if (reply.type === "snapshot" && before?.turn === view.turn && before.reason === view.reason) {
       this.emit("change", undefined);
       return;
     }
     this.previous = reply.type === "delta" || before?.turn === view.turn - 1 ? before : undefined;
-    this.events = events;
     this.#forgetOrdered(reply);
     this.announce("turn", { view, previous: this.previous, events });
   }
@@ -215,5 +216,5 @@ export class Feed extends Emitter {
  * @param {number} from
  */
 function leftOf(spanMs, from) {
-  return spanMs === undefined ? undefined : Math.max(0, spanMs - (Date.now() - from));
+  return spanMs === undefined ? undefined : Math.max(0, spanMs - Math.max(0, Date.now() - from));
 }

@@ -42,8 +42,6 @@ export class Link {
   #timer;
   #failures = 0;
   #changedAt = Date.now();
-  /** @type {Refusal | undefined} one that answered no request, as when a full server turns a connection away */
-  #complaint;
   #url;
   #setup;
   #owner;
@@ -89,7 +87,6 @@ export class Link {
     /** @type {WebSocket} */
     const socket = new this.#setup.WebSocket(this.#url.href, SUBPROTOCOL);
     this.#socket = socket;
-    this.#complaint = undefined;
     socket.onopen = () => this.#open(socket);
     socket.onmessage = ({ data }) => this.#read(socket, data);
     socket.onclose = socket.onerror = () => this.#lose(socket);
@@ -115,6 +112,7 @@ export class Link {
   /** @param {Welcome} welcome */
   #greeted(welcome) {
     this.welcome = welcome;
+    this.#requests.frameBytes = welcome.limits.frame_bytes;
     this.#url = onNode(this.#url, welcome.node);
   }
 
@@ -134,7 +132,6 @@ export class Link {
     }
     this.#after(this.#setup.timing.silenceMs, () => this.#probe(socket));
     for (const reply of replies) {
-      if (reply.type === "error" && reply.id === undefined) this.#complaint = new Refusal(reply);
       this.#owner.receive(reply);
       this.#requests.settle(reply);
     }
@@ -161,7 +158,7 @@ export class Link {
     const { firstRetryMs, longestRetryMs, giveUpMs } = this.#setup.timing;
     const lastedMs = Date.now() - this.#changedAt;
     if (this.status === "connecting" || (this.status === "reconnecting" && lastedMs >= giveUpMs)) {
-      this.close(this.#complaint ?? new ConnectionLost(`cannot reach a Furball server at ${this.#url.host}`));
+      this.close(new ConnectionLost(`cannot reach a Furball server at ${this.#url.host}`));
       return;
     }
     if (this.status === "open" && lastedMs >= STEADY_MS) this.#failures = 0;

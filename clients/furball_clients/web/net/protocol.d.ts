@@ -133,6 +133,7 @@ export type Chat = {
   seat?: string | null;
   to?: "all" | "team";
   text: string;
+  key?: string | null;
 };
 
 export type Clock = {
@@ -157,6 +158,7 @@ export type Create = {
   private?: boolean;
   late_join?: boolean;
   reveal_after_turns?: number | null;
+  token?: string | null;
 };
 
 export type Created = {

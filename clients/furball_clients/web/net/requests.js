@@ -1,11 +1,10 @@
 /** @import { Reply, Request } from "./protocol.js" */
 import { ConnectionLost, Refusal } from "./errors.js";
 
-const MAX_FRAME_BYTES = 60 * 1024 - 1;
 const RETRY_MS = 500;
 
-/** Twice would not be the same as once. Every `join` and `quick` carries a token, so those are safe. */
-const UNSAFE_TO_REPEAT = new Set(["create", "chat", "move", "kick"]);
+/** Twice would not be the same as once. Others that would not be carry a token or a key. */
+const UNSAFE_TO_REPEAT = new Set(["move", "kick"]);
 /** These wait for a server that cannot write just now, since a match hangs on them. */
 const PATIENT = new Set(["order", "resume", "watch"]);
 
@@ -21,6 +20,8 @@ const PATIENT = new Set(["order", "resume", "watch"]);
 
 /** The requests that await an answer, over one connection after another. */
 export class Requests {
+  /** The server's limit, once it is known. */
+  frameBytes = Infinity;
   /** @type {Map<unknown, Pending>} */
   #pending = new Map();
   #lastId = 0;
@@ -41,7 +42,7 @@ export class Requests {
   add(request, read, opening) {
     return new Promise((resolve, reject) => {
       const id = ++this.#lastId;
-      const text = encode({ ...request, id });
+      const text = encode({ ...request, id }, this.frameBytes);
       const answered = (/** @type {Reply} */ answer) => resolve(read(answer));
       this.#pending.set(id, {
         type: request.type,
@@ -113,14 +114,15 @@ export class Requests {
 /**
  * A frame that the server can read: one that it cannot gets no answer with an `id`.
  * @param {Request} request
+ * @param {number} frameBytes
  */
-function encode(request) {
+function encode(request, frameBytes) {
   const text = JSON.stringify(request).replace(/\\\\|\\ud[89a-f]../g, withoutHalfCharacters);
   const bytes = new TextEncoder().encode(text).length;
-  if (bytes > MAX_FRAME_BYTES) {
+  if (bytes > frameBytes) {
     throw new Refusal({
       code: "bad-frame",
-      message: `the request is ${bytes} bytes, ${MAX_FRAME_BYTES} allowed`,
+      message: `the request is ${bytes} bytes, ${frameBytes} allowed`,
     });
   }
   return text;

@@ -1,6 +1,6 @@
 /** @import * as wire from "./protocol.js" */
 /** @import { Station } from "./station.js" */
-import { Gone, isRefusal, Refusal } from "./errors.js";
+import { ConnectionLost, Gone, isRefusal, Refusal } from "./errors.js";
 import { Feed } from "./feed.js";
 
 /**
@@ -55,7 +55,7 @@ export class Seat extends Feed {
 
   /** Whether the open turn takes an order from this seat, be it the first or a replacement. */
   get awaited() {
-    return !this.gone && !this.view?.reason && Boolean(this.view?.awaiting.includes(this.seat));
+    return !this.gone && !this.result && Boolean(this.view?.awaiting.includes(this.seat));
   }
 
   /**
@@ -100,13 +100,20 @@ export class Seat extends Feed {
    * @param {string} to
    */
   async move(to) {
-    this.#movingTo = to;
-    await this.station.link.ask({ type: "move", match: this.match, seat: this.seat, to }, (seated) => {
-      this.seat = to;
-      this.seed = seated.seed;
-      this.#movingTo = undefined;
-      this.emit("change", undefined);
-    });
+    while (this.seat !== to) {
+      this.#movingTo = to;
+      try {
+        await this.station.link.ask({ type: "move", match: this.match, seat: this.seat, to }, (seated) => {
+          [this.seat, this.seed] = [to, seated.seed];
+        });
+      } catch (error) {
+        if (!(error instanceof ConnectionLost)) throw error;
+        await this.station.opened(); // by when `catchUp` has found which seat is ours
+      } finally {
+        this.#movingTo = undefined;
+      }
+    }
+    this.emit("change", undefined);
   }
 
   /** The same seat in the finished match's sequel. */

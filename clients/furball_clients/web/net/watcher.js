@@ -1,5 +1,6 @@
 /** @import { Watch } from "./protocol.js" */
 /** @import { Station } from "./station.js" */
+import { isRefusal } from "./errors.js";
 import { Feed } from "./feed.js";
 
 /** A match as a spectator sees it. */
@@ -18,8 +19,12 @@ export class Watcher extends Feed {
   async leave() {
     this.close("left");
     // A `leave` without a seat would also give up this connection's seats in the match.
-    if (!this.station.feedsOf(this.match).length)
+    if (this.station.seatedIn.has(this.match) || this.station.feedsOf(this.match).length) return;
+    try {
       await this.station.ask({ type: "leave", match: this.match });
+    } catch (error) {
+      if (!isRefusal(error, "unknown-match", "match-over")) throw error;
+    }
   }
 
   /**
