@@ -12,7 +12,7 @@ import msgspec
 from cyclopts import App, ArgumentCollection, Group, Parameter
 from cyclopts.config import Dict, Env
 
-from furball import FurballError
+from furball import FurballError, scenario_names
 from furball.checking.flaw import hint
 
 PREFIX = "FURBALL_"
@@ -141,7 +141,8 @@ def _anchored(table: dict[str, Any], folder: Path) -> dict[str, Any]:
     paths = {key: str(folder / Path(table[key]).expanduser()) for key in PATH_KEYS if key in table}
     pilots = {name: _anchored_pilot(spec, folder) for name, spec in table.get("pilots", {}).items()}
     scenarios = {
-        name: str(folder / Path(source).expanduser()) for name, source in table.get("scenarios", {}).items()
+        name: source if source in scenario_names() else str(folder / Path(source).expanduser())
+        for name, source in table.get("scenarios", {}).items()
     }
     return table | paths | {"pilots": pilots, "scenarios": scenarios}
 

@@ -1,0 +1,36 @@
+# From the project's root: docker build -f deploy/Dockerfile -t furball .
+FROM python:3.11-slim-bookworm AS build
+WORKDIR /src
+COPY pyproject.toml uv.lock README.md ./
+RUN pip install --no-cache-dir uv==0.13.15 \
+    && uv export --quiet --frozen --no-dev --no-emit-project --output-file requirements.txt \
+    && python -m venv /opt/furball \
+    && /opt/furball/bin/pip install --no-cache-dir --no-compile --requirement requirements.txt
+COPY core core
+COPY agents agents
+COPY server server
+COPY clients clients
+# Cached code goes stale if a source's time changes, and image layers keep only whole seconds.
+RUN /opt/furball/bin/pip install --no-cache-dir --no-compile --no-deps . \
+    && find /opt/furball -name '*.py' -exec touch -d @1700000000 {} + \
+    && /opt/furball/bin/python -m compileall -f -q /opt/furball/lib
+
+FROM python:3.11-slim-bookworm
+RUN useradd --system --uid 999 --no-create-home furball \
+    && install -d -o furball -m 700 /var/lib/furball /var/cache/furball
+COPY --from=build /opt/furball /opt/furball
+COPY deploy/compile.py /opt/furball/
+# numba keys machine code on the CPU. For a generic one, the image starts anywhere without compiling again.
+ENV PATH=/opt/furball/bin:$PATH \
+    NUMBA_CPU_NAME=generic \
+    FURBALL_CACHE_DIR=/var/cache/furball \
+    FURBALL_DATA=/var/lib/furball/1 \
+    FURBALL_HOST=0.0.0.0
+USER 999
+RUN python /opt/furball/compile.py
+VOLUME /var/lib/furball
+EXPOSE 8765
+HEALTHCHECK --interval=30s --timeout=5s --start-period=60s \
+    CMD ["python", "-c", "import http.client as h; c = h.HTTPConnection('127.0.0.1', 8765); c.request('GET', '/healthz'); raise SystemExit(c.getresponse().status != 200)"]
+ENTRYPOINT ["furball"]
+CMD ["serve"]
