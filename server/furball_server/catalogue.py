@@ -1,5 +1,7 @@
 """The scenarios and pilots that a server offers. Names from the network are only ever looked up here."""
 
+from functools import cache
+
 from furball import PilotError, Scenario, ScenarioError, load_scenario, scenario_names
 from furball.protocol import ErrorCode, Refusal, ScenarioInfo
 from furball.scenario_file import scenario_from_text
@@ -13,7 +15,7 @@ MAX_AIRCRAFT_TURNS = 4_000  # bounds a match's replay, and the time to recover i
 
 class Catalogue:
     def __init__(self, settings: Settings) -> None:
-        self.scenarios = {name: load_scenario(name) for name in scenario_names()} | dict(settings.scenarios)
+        self.scenarios = _built_in_scenarios() | dict(settings.scenarios)
         self.pilots: dict[str, PilotFactory] = {**BUILTIN_PILOTS, **settings.pilots}
         self._operators_pilots = set(settings.pilots)
         self.default_pilot = settings.default_pilot or DEFAULT_PILOT
@@ -62,6 +64,11 @@ class Catalogue:
 
     def _no_pilot(self, name: str) -> str:
         return f"unknown pilot {name!r}: this server has {', '.join(self.pilots)}"
+
+
+@cache
+def _built_in_scenarios() -> dict[str, Scenario]:
+    return {name: load_scenario(name) for name in scenario_names()}
 
 
 def _describe(scenario: Scenario) -> ScenarioInfo:

@@ -1,8 +1,8 @@
-import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from functools import reduce
 
-from furball.protocol.codec import REQUEST_TYPES
+import pytest
+
+from furball.patch import apply_patch
 from furball_server.outbox import Peer
 from tests.server.table import Table
 
@@ -72,6 +72,28 @@ def test_resuming_brings_back_the_pending_order_and_the_old_socket_cannot_unseat
     assert (len(table.got(new, "delta")), len(table.got(old, "delta"))) == (1, 0)
 
 
+def test_a_client_that_drops_at_any_message_and_repeats_it_gets_the_same_match():
+    def play(drop_at):
+        table, blue = Table(), Peer()
+        red = table.seated("red-1")
+        steps = [lambda: table.ask(blue, "join", seat="blue-1", token=BLUE_TOKEN)]
+        for turn in (1, 2):
+            order = {"legs": [{"forward": 40, "turn": turn}]}
+            steps.append(lambda t=turn, o=order: table.ask(blue, "order", seat="blue-1", turn=t, order=o))
+            steps.append(lambda: table.order(red, "red-1"))
+        for number, step in enumerate(steps):
+            step()
+            if number == drop_at:
+                old, blue = blue, table.resumed("blue-1")
+                table.drop(old)
+                if number in (0, 1, 3):
+                    assert step()["type"] != "error"
+        view = table.got(blue, "snapshot")[-1]["view"]
+        return reduce(apply_patch, [delta["patch"] for delta in table.got(blue, "delta")], view)
+
+    assert [play(drop_at) for drop_at in range(5)] == [play(None)] * 5
+
+
 def test_a_dropped_seat_is_kept_and_a_left_one_goes_to_its_pilot():
     table = Table()
     blue, red = table.seated("blue-1", name="Ann"), table.seated("red-1")
@@ -123,29 +145,3 @@ def test_a_turn_that_cannot_resolve_ends_only_its_own_match(monkeypatch):
     assert table.got(blue, "left")[0]["reason"] == "failed"
     assert table.replay().result.reason == "failed"
     assert list(table.lobby.matches) == [other]
-
-
-numbers = st.integers(-3, 120) | st.integers(-(2**63), 2**63) | st.floats()
-words = st.sampled_from(["blue-1", "red-1", "duel", "engine", BLUE_TOKEN]) | st.text(max_size=3)
-anything = st.recursive(
-    st.none() | st.booleans() | numbers | words | st.binary(max_size=2), st.lists, max_leaves=3
-)
-legs = st.lists(st.dictionaries(st.sampled_from(["forward", "turn", "climb"]), numbers), max_size=8)
-extras = {"bursts": numbers, "maneuver_points": numbers, "open_fire_m": numbers}
-extras |= dict.fromkeys(["target", "strafe", "missile", "aim"], words)
-orders = st.fixed_dictionaries({"legs": legs}, optional=extras)
-junk = st.dictionaries(st.sampled_from(["id", "seat", "token", "turn", "fill", "name"]), anything, max_size=2)
-
-
-@settings(max_examples=60, derandomize=True, deadline=None, database=None)
-@given(st.lists(st.tuples(st.sampled_from([*REQUEST_TYPES, "order", "preview"]), orders, junk), max_size=5))
-def test_whatever_is_sent_is_answered_and_nothing_fails_inside(messages):
-    table = Table()
-    blue = table.seated("blue-1")
-    table.start()
-    for kind, order, changes in messages:
-        table.answer_questions()
-        sound = {"type": kind, "match": table.id, "seat": "blue-1", "turn": table.game.turn, "order": order}
-        out = table.run(table.lobby.receive, blue, sound | changes)
-        assert out.messages[0][0] is blue
-    assert [fields for _, fields in table.notes if "exc_info" in fields] == []

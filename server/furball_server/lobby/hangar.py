@@ -84,6 +84,9 @@ class Hangar:
     def advance(self, match: Match, now: float, out: Outbox) -> None:
         """Call after every input to a match."""
         out.touched.add(match.id)
+        if match.state is State.WAITING and _all_have_left(match):
+            self.give_up(match, "expired", out)
+            return
         try:
             match.advance(now, out)
         except Exception as error:
@@ -170,3 +173,9 @@ class Hangar:
         for token_digest in self._tokens.pop(match.id, ()):
             if self.by_token.get(token_digest) is match:
                 del self.by_token[token_digest]
+
+
+def _all_have_left(match: Match) -> bool:
+    """A quick match or a rematch would otherwise start by itself, for nobody."""
+    seats = match.seating.seats.values()
+    return match.terms.gather_seconds is not None and not any(seat.held for seat in seats)

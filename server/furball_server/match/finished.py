@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from furball import protocol as wire
+from furball.patch import Document
 from furball.protocol import RequestId
 from furball.protocol.replies import REPLAYS_PATH
 from furball_server.match.feed import all_events, everything
@@ -57,7 +58,7 @@ class Finished(Room):
     ) -> None:
         views, heard = self.outcome.views, self.outcome.events
         if seat:
-            view = views[seat.team] | {"seat": seat.id}
+            view: Document = views[seat.team] | {"seat": seat.id}
             index = view["teams"][seat.team]["index"]
             events = [event for audience, event in heard if audience >> index & 1]
         else:
