@@ -62,7 +62,6 @@ class Settings:
     pilot_seconds: float = 10.0
     idle_seconds: float = 3600.0
     quick_seconds: float = 5.0
-    linger_seconds: float = 300.0
     keep_days: float = 0  # of finished matches; 0 is for ever
     frame_bytes: int = MAX_FRAME_BYTES
     messages_per_second: int = 2_000
