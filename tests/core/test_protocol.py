@@ -8,6 +8,8 @@ from furball import protocol as wire
 from furball.protocol import JSON, MAX_FRAME_BYTES, MSGPACK, ErrorCode, Refusal
 from furball.protocol.codec import REPLY_TYPES, REQUEST_TYPES
 
+PARTS = [wire.Limits, wire.ScenarioInfo, wire.MatchInfo, wire.SeatInfo]
+
 both_codecs = pytest.mark.parametrize("codec", [MSGPACK, JSON], ids=lambda codec: codec.name)
 
 
@@ -91,5 +93,8 @@ def test_the_reference_names_every_message_field_and_code():
     reference = (Path(__file__).parents[2] / "docs/protocol.md").read_text("utf-8")
     for tag, kind in (REQUEST_TYPES | REPLY_TYPES).items():
         row = "".join(re.findall(rf"^\| `{tag}[ `].*", reference, re.MULTILINE))
-        assert [field for field in kind.__struct_fields__ if field != "id" and field not in row] == []
+        assert set(kind.__struct_fields__) - set(re.findall(r"\w+", row)) <= {"id"}, tag
+    quoted = set(re.findall(r"\w+", " ".join(re.findall(r"`(.*?)`", reference))))
+    for kind in PARTS:
+        assert set(kind.__struct_fields__) <= quoted, kind.__name__
     assert [code for code in ErrorCode if f"`{code}`" not in reference] == []
