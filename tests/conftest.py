@@ -2,6 +2,7 @@
 
 import os
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 # numba reads this as it loads. Without it, a bad index in compiled code corrupts memory in silence.
@@ -16,3 +17,11 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def _state_folder(tmp_path_factory, monkeypatch, request):
+    """No test may find or leave seat tokens in the user's own state folder, or use their access token."""
+    folder = tmp_path_factory.getbasetemp() / "state" / str(id(request.node))
+    monkeypatch.setenv("FURBALL_STATE_DIR", str(folder))
+    monkeypatch.delenv("FURBALL_TOKEN", raising=False)

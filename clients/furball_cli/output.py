@@ -1,12 +1,13 @@
 """What commands that report have in common."""
 
 import json
+import sys
 from typing import Annotated
 
 from cyclopts import Parameter
 
 from furball import Result
-from furball.narration import describe_result
+from furball.narration import describe_result, printable
 
 Flag = Annotated[bool, Parameter(negative=(), show_default=False)]
 JsonFlag = Annotated[Flag, Parameter(help="Print one JSON object and nothing else.")]
@@ -21,3 +22,8 @@ def print_result(result: Result, *, as_json: bool) -> None:
         print_json({"winner": result.winner, "reason": result.reason, "turns": result.turns})
     else:
         print(f"{describe_result(result)}.")
+
+
+def tell(words: str) -> None:
+    """A remark for the user that is no part of the command's result."""
+    print(printable(words), file=sys.stderr)

@@ -3,9 +3,10 @@
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
+from typing import Annotated
 
-from furball import FurballError
-from furball.protocol.requests import WEEK_SECONDS
+from cyclopts import Parameter
+
 from furball.saving import check_writable
 from furball_cli.output import Flag, JsonFlag, print_result
 
@@ -16,12 +17,21 @@ def play(
     *,
     scenario: str | None = None,
     match: str | None = None,
+    quick: Flag = False,
+    watch: Flag = False,
+    all_seeing: Flag = False,
+    new: Flag = False,
     seat: str | None = None,
     pilot: str | None = None,
     fill: str | None = None,
     name: str | None = None,
+    token: Annotated[str | None, Parameter(env_var="FURBALL_TOKEN")] = None,
     password: str | None = None,
     turn_seconds: float | None = None,
+    bank_seconds: float | None = None,
+    private: Flag = False,
+    late_join: Flag = False,
+    reveal_after_turns: int | None = None,
     seed: int | None = None,
     wait: Flag = False,
     replay: Path | None = None,
@@ -32,11 +42,19 @@ def play(
     Parameters
     ----------
     url
-        The server, as host:port or a URL. Without it the match is hosted here, for you alone.
+        The server, as host:port, a URL or an invite link. Without it the match is hosted here, for you alone.
     scenario
-        What to play; dogfight by default. Without a URL it may be a TOML file.
+        What to play: a name or a TOML file; dogfight by default.
     match
         Join this match instead of creating one.
+    quick
+        Play whoever else asks in the next few seconds; AI pilots fly the rest.
+    watch
+        Follow the match as a spectator.
+    all_seeing
+        With --watch, see everything some turns late, if the match allows it.
+    new
+        Take a new seat, rather than go back to one that this command left.
     seat
         The seat to take, such as red-1; the first open one by default.
     pilot
@@ -45,10 +63,20 @@ def play(
         The pilot of the empty seats. With a URL it must be one that the server offers.
     name
         What the other players see you as.
+    token
+        An access token from the server's operator.
     password
         The match's password, to set or to give.
     turn_seconds
         The turn clock; 0 is none. By default the server's, and none without a URL.
+    bank_seconds
+        Each seat's extra time, for the whole match.
+    private
+        Keep the match out of the server's lists.
+    late_join
+        Let people take an AI pilot's seat after the start.
+    reveal_after_turns
+        Let watchers see everything, this many turns late.
     seed
         Fixes the dice of a match without a URL.
     wait
@@ -58,26 +86,19 @@ def play(
     """
     import asyncio
 
-    from furball_cli.sortie import NAME_CHARACTERS, Sortie
+    from furball_cli.plan import Plan
+    from furball_cli.sortie import fly
+    from furball_clients.address import invited_match
 
-    if url is None and (match or wait):
-        raise FurballError(f"{'--match' if match else '--wait'} needs the URL of a server")
-    if url is not None and seed is not None:
-        raise FurballError("--seed works only without a URL: a server rolls its own dice")
-    if match and (scenario or fill or turn_seconds is not None):
-        raise FurballError(
-            "--scenario, --fill and --turn-seconds set up a new match, so they cannot go with --match"
-        )
-    if name and len(name) > NAME_CHARACTERS:
-        raise FurballError(f"--name has {len(name)} characters, and {NAME_CHARACTERS} are allowed")
-    if turn_seconds is not None and not 0 <= turn_seconds <= WEEK_SECONDS:
-        raise FurballError(f"--turn-seconds is from 0, for no clock, to {WEEK_SECONDS}")
-    if replay:
-        check_writable(replay)
-    sortie = Sortie(
+    plan = Plan(
         url=url,
-        scenario=scenario or "dogfight",
-        match=match,
+        token=token or None,
+        scenario=scenario,
+        match=match or invited_match(url or ""),
+        quick=quick,
+        watch=watch,
+        all_seeing=all_seeing,
+        new=new,
         seat=seat,
         pilot=pilot,
         by_hand=pilot is None and all(stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)),
@@ -85,12 +106,18 @@ def play(
         name=name,
         password=password,
         turn_seconds=turn_seconds,
+        bank_seconds=bank_seconds,
+        private=private,
+        late_join=late_join,
+        reveal_after_turns=reveal_after_turns,
         seed=seed,
         wait=wait,
         replay=replay,
     )
+    if replay:
+        check_writable(replay)
     with redirect_stdout(sys.stderr):  # whatever a pilot prints stays out of the result
-        result = asyncio.run(sortie.fly())
+        result = asyncio.run(fly(plan))
     if result.reason == "left" and not json:
         print("You left the match.")
     else:

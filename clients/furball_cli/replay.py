@@ -42,6 +42,36 @@ def show(file: Path, /, *, team: str | None = None, turn: int | None = None) -> 
 
 
 @app.command
+def fetch(url: str, /, *, out: Path, match: str | None = None, password: str | None = None) -> None:
+    """Download a finished match's replay from a server.
+
+    Parameters
+    ----------
+    url
+        The server, or the match's invite link.
+    out
+        Save the replay here.
+    match
+        The match's id, as `furball matches --finished` lists it.
+    password
+        The match's password, if it has one.
+    """
+    import asyncio
+
+    from furball_clients import connect
+
+    async def download() -> Replay:
+        async with connect(url, reconnect_seconds=0) as client:
+            if wanted := match or client.invited:
+                return await client.replay(wanted, password=password)
+        raise FurballError("say which match: give --match ID, or an invite link")
+
+    check_writable(out)
+    asyncio.run(download()).save(out)
+    print(printable(f"Wrote {out}."))
+
+
+@app.command
 def verify(file: Path, /, *, json: JsonFlag = False) -> None:
     """Play a replay again, and check its dice against their commitment.
 

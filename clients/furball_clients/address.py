@@ -1,7 +1,7 @@
 """A server's address as people type it."""
 
 from ipaddress import ip_address
-from urllib.parse import urlsplit, urlunsplit
+from urllib.parse import parse_qs, urlencode, urlsplit, urlunsplit
 
 from furball import FurballError
 
@@ -23,6 +23,22 @@ def websocket_url(address: str) -> str:
     host = f"{parts.netloc}:{DEFAULT_PORT}" if bare and port is None else parts.netloc
     path = parts.path.rstrip("/").removesuffix("/ws") + "/ws"
     return urlunsplit((SCHEMES[parts.scheme], host, path, parts.query, ""))
+
+
+def invited_match(address: str) -> str | None:
+    """The match of an invite link, such as `https://host/#match=ID`."""
+    matches = parse_qs(address.strip().partition("#")[2]).get("match")
+    return matches[0] if matches else None
+
+
+def node_of(match: str) -> str:
+    return match.rpartition("-")[0]
+
+
+def on_node(url: str, node: str) -> str:
+    """The same endpoint, with the query that a proxy routes on."""
+    parts = urlsplit(url)
+    return parts._replace(query=urlencode(parse_qs(parts.query) | {"node": [node]}, doseq=True)).geturl()
 
 
 def is_loopback(url: str) -> bool:

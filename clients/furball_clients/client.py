@@ -1,18 +1,26 @@
-"""A connection to a server, and the seats that it holds."""
+"""A connection to a server, and its lobby."""
 
 import asyncio
+import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from pathlib import Path
 from typing import Literal
 
-from furball import FurballError, Replay
+import msgspec
+
+from furball import FurballError, Replay, Scenario, load_scenario
 from furball import protocol as wire
-from furball_clients.address import websocket_url
+from furball_clients.address import invited_match, node_of, on_node, websocket_url
+from furball_clients.dialling import Manner, tls_context
 from furball_clients.download import download_replay
-from furball_clients.link import Answer, Disconnected, Link, open_socket
+from furball_clients.holdings import Holdings
+from furball_clients.nodes import Nodes
 from furball_clients.seat import Seat
 
 CODECS = {codec.name: codec for codec in wire.CODECS.values()}
+RECONNECT_SECONDS = 120.0
+TOKEN_BYTES = 16
 
 
 @asynccontextmanager
@@ -20,59 +28,100 @@ async def connect(
     url: str,
     *,
     name: str = "guest",
+    token: str | None = None,
+    ca: str | Path | None = None,
+    reconnect_seconds: float = RECONNECT_SECONDS,
     codec: Literal["msgpack", "json"] = "msgpack",
     events: bool = True,
     ordered: bool = False,
 ) -> AsyncIterator["Client"]:
-    """Connect for the length of the block.
+    """Connect for the length of the block. After a drop it tries again for `reconnect_seconds`.
 
+    `token` is an access token, and `ca` a PEM file of the authorities to trust.
     Without `events`, views come with none. With `ordered`, a roster arrives whenever a seat orders.
     """
     if codec not in CODECS:
         raise FurballError(f"unknown codec {codec!r}: give {' or '.join(CODECS)}")
-    hello = wire.Hello(name=name, events=events, ordered=ordered, batch=True)
-    client = Client(websocket_url(url), CODECS[codec], hello)
-    await client._open()
+    hello = wire.Hello(name=name, token=token, events=events, ordered=ordered, batch=True)
+    tls = tls_context(websocket_url(url), ca)
+    client = Client(
+        url, Manner(codec=CODECS[codec], hello=hello, tls=tls, reconnect_seconds=reconnect_seconds)
+    )
+    await client._nodes.home.open()
     try:
         yield client
     finally:
-        await client._link.close()
+        await client._nodes.close()
 
 
 class Client:
-    """Made by `connect`. It can hold any number of seats, in any number of matches."""
+    """Made by `connect`. It can hold any number of seats, in any number of matches, on any node."""
 
-    welcome: wire.Welcome
-    _link: Link
+    def __init__(self, address: str, manner: Manner) -> None:
+        self.url = websocket_url(address)
+        self.invited = invited_match(address)
+        self._tls = manner.tls
+        self._holdings = Holdings()
+        self._nodes = Nodes(self.url, manner, self._holdings)
+        self._ask = self._nodes.ask
 
-    def __init__(self, url: str, codec: wire.Codec, hello: wire.Hello) -> None:
-        self.url = url
-        self._codec = codec
-        self._hello = hello
-        self._seats: dict[str, dict[str | None, Seat]] = {}  # by match, then seat; None is a watcher
-        self._joined: dict[
-            wire.RequestId | None, Seat
-        ] = {}  # until `join` wakes, by when the match may be over
+    @property
+    def welcome(self) -> wire.Welcome:
+        return self._nodes.home.welcome
 
-    async def matches(self) -> list[wire.MatchInfo]:
-        return (await self._ask(wire.ListMatches(), wire.Matches)).matches
+    async def matches(self, *, finished: bool = False, before: str | None = None) -> list[wire.MatchInfo]:
+        """One page. `before` is the last match of the previous one."""
+        return (await self._ask(wire.ListMatches(finished=finished, before=before), wire.Matches)).matches
 
     async def create(
         self,
-        scenario: str = "dogfight",
+        scenario: str | Path | Scenario = "dogfight",
         *,
         turn_seconds: float | None = None,
+        bank_seconds: float = 0,
         fill: str | dict[str, str] | None = None,
         password: str | None = None,
+        private: bool = False,
+        late_join: bool = False,
+        reveal_after_turns: int | None = None,
     ) -> wire.Created:
-        """Open a match. The answer's `match` is the id to join; `start` takes the answer itself."""
-        request = wire.Create(scenario=scenario, turn_seconds=turn_seconds, fill=fill, password=password)
-        return await self._ask(request, wire.Created)
+        """Open a match. The answer's `match` is the id to join; `start` and the like take the answer."""
+        request = wire.Create(
+            turn_seconds=turn_seconds,
+            bank_seconds=bank_seconds,
+            fill=fill,
+            password=password,
+            private=private,
+            late_join=late_join,
+            reveal_after_turns=reveal_after_turns,
+            token=_new_token(),
+        )
+        return await self._ask(msgspec.structs.replace(request, **_naming(scenario)), wire.Created)
 
     async def join(self, match: str, seat: str | None = None, *, password: str | None = None) -> Seat:
         """Take a seat, or any open one."""
-        answer = await self._ask(wire.Join(match=match, seat=seat, password=password), wire.Seated)
-        return self._joined.pop(answer.id)
+        return await self._sit(wire.Join(match=match, seat=seat, password=password, token=_new_token()))
+
+    async def quick(self, scenario: str = "dogfight") -> Seat:
+        """Take a seat among whoever else asks in the next few seconds. AI pilots fly the rest."""
+        return await self._sit(wire.Quick(scenario=scenario, token=_new_token()))
+
+    async def resume(self, match: str, seat: str, token: str) -> Seat:
+        """Take back a seat that an earlier client held, by its `Seat.token`."""
+        return await self._follow(
+            Seat(self, match, seat, token), wire.Resume(match=match, seat=seat, token=token)
+        )
+
+    async def peek(self, match: str, seat: str, token: str) -> wire.Peeked:
+        """How a seat stands, without taking it from whoever flies it."""
+        return await self._ask(wire.Peek(match=match, seat=seat, token=token), wire.Peeked)
+
+    async def watch(self, match: str, *, password: str | None = None, all_seeing: bool = False) -> Seat:
+        """Follow a match as a spectator: a `Seat` with no name, which gives no orders."""
+        request = wire.Watch(match=match, password=password, all_seeing=all_seeing)
+        watcher = await self._follow(Seat(self, match, None, ""), request)
+        watcher._watch = request
+        return watcher
 
     async def start(self, created: wire.Created) -> None:
         """Give the empty seats to AI pilots and begin, unless the match has filled and begun by itself."""
@@ -82,67 +131,58 @@ class Client:
             if refusal.code not in (wire.ErrorCode.ALREADY_STARTED, wire.ErrorCode.MATCH_OVER):
                 raise
 
-    async def resume(self, match: str, seat: str, token: str) -> Seat:
-        """Take back a seat that an earlier connection held, by its `Seat.token`."""
-        return await self._follow(wire.Resume(match=match, seat=seat, token=token), seat, token)
+    async def fill(self, created: wire.Created, seat: str, pilot: str) -> None:
+        """Choose the pilot that flies a seat when nobody else does."""
+        await self._ask(
+            wire.Fill(match=created.match, token=created.token, seat=seat, pilot=pilot), wire.Done
+        )
 
-    async def watch(self, match: str, *, password: str | None = None) -> Seat:
-        """Follow a match as a spectator: a `Seat` with no name, which gives no orders."""
-        return await self._follow(wire.Watch(match=match, password=password), None, "")
+    async def kick(self, created: wire.Created, seat: str) -> None:
+        await self._ask(wire.Kick(match=created.match, token=created.token, seat=seat), wire.Done)
+
+    async def pause(self, created: wire.Created, paused: bool = True) -> None:
+        await self._ask(wire.Pause(match=created.match, token=created.token, paused=paused), wire.Done)
 
     async def replay(self, match: str, *, password: str | None = None) -> Replay:
-        """Download a finished match's replay. A server keeps it only for a while."""
-        return await asyncio.to_thread(download_replay, self.url, match, password)
+        """Download a finished match's replay."""
+        url = on_node(self.url, node_of(match) or self.welcome.node)
+        return await asyncio.to_thread(download_replay, url, match, password, self._tls)
 
-    async def _open(self) -> None:
-        self._link = Link(
-            await open_socket(self.url, self._codec), self._codec, self._route, self._drop_seats
-        )
+    async def _sit(self, request: wire.Join | wire.Quick | wire.Rematch) -> Seat:
+        seats: list[Seat] = []
+
+        def sit(seated: wire.Seated) -> None:
+            """At once, since the match may be over by the time that `_sit` wakes."""
+            seat = self._holdings.add(Seat(self, seated.match, seated.seat, seated.token))
+            seat.seed, seat._granted = seated.seed, True
+            seats.append(seat)
+
+        await self._ask(request, wire.Seated, sit)
+        return seats[0]
+
+    async def _follow(self, seat: Seat, request: wire.Resume | wire.Watch) -> Seat:
+        # The seat must exist before the answer comes, since a roster and events may come ahead of it.
+        seat = self._holdings.add(seat)
         try:
-            self.welcome = await self._ask(self._hello, wire.Welcome)
-        except BaseException:
-            await self._link.close()
-            raise
-
-    async def _ask(self, request: wire.Request, kind: type[Answer]) -> Answer:
-        return await self._link.ask(request, kind)
-
-    async def _follow(self, request: wire.Resume | wire.Watch, name: str | None, token: str) -> Seat:
-        # The seat must exist before the answer comes, since events may come ahead of it.
-        held = name in self._seats.get(request.match, {})
-        seat = self._seat(request.match, name, token)
-        try:
-            await self._ask(request, wire.Message)  # a snapshot, or a roster before the start
-        except FurballError:
-            if not held:
-                self._forget(request.match, name)
-            raise
+            await self._ask(request, wire.Message, lambda _: setattr(seat, "_granted", True))
+        finally:
+            if not seat._granted:
+                self._holdings.remove(seat)
         return seat
 
-    def _seat(self, match: str, name: str | None, token: str) -> Seat:
-        return self._seats.setdefault(match, {}).setdefault(name, Seat(self, match, name, token))
 
-    def _forget(self, match: str, name: str | None) -> None:
-        seats = self._seats.get(match, {})
-        seats.pop(name, None)
-        if not seats:
-            self._seats.pop(match, None)
+def _new_token() -> str:
+    """Made here, so that a request whose answer is lost can be sent again."""
+    return secrets.token_urlsafe(TOKEN_BYTES)
 
-    def _route(self, reply: wire.Reply) -> None:
-        if isinstance(reply, wire.Seated):
-            seat = self._joined[reply.id] = self._seat(reply.match, reply.seat, reply.token)
-            seat.seed = reply.seed
-        elif isinstance(reply, wire.Roster):
-            for seat in self._seats.get(reply.match, {}).values():
-                seat._receive(reply)
-        elif isinstance(reply, wire.Snapshot | wire.Delta | wire.Events | wire.Ended | wire.Left):
-            if held := self._seats.get(reply.match, {}).get(reply.seat):
-                held._receive(reply)
-            if isinstance(reply, wire.Ended | wire.Left):
-                self._forget(reply.match, reply.seat)
 
-    def _drop_seats(self, error: Disconnected) -> None:
-        for seats in self._seats.values():
-            for seat in seats.values():
-                seat._end(error)
-        self._seats.clear()
+def is_scenario_file(scenario: str) -> bool:
+    return scenario.lower().endswith(".toml") or Path(scenario).name != scenario
+
+
+def _naming(scenario: str | Path | Scenario) -> dict[str, str]:
+    """A file is checked here, where a mistake can be given its file and line."""
+    if isinstance(scenario, str) and not is_scenario_file(scenario):
+        return {"scenario": scenario}
+    custom = scenario if isinstance(scenario, Scenario) else load_scenario(scenario)
+    return {"scenario_toml": msgspec.toml.encode(custom).decode()}

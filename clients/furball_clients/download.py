@@ -2,9 +2,10 @@
 
 from http import HTTPStatus
 from http.client import HTTPException
+from ssl import SSLContext
 from urllib.error import HTTPError
 from urllib.parse import quote, urlsplit, urlunsplit
-from urllib.request import ProxyHandler, Request, build_opener
+from urllib.request import HTTPSHandler, ProxyHandler, Request, build_opener
 
 from websockets.headers import build_authorization_basic
 
@@ -22,12 +23,12 @@ REFUSALS: dict[int, str] = {
 }
 
 
-def download_replay(websocket_url: str, match: str, password: str | None) -> Replay:
+def download_replay(websocket_url: str, match: str, password: str | None, tls: SSLContext | None) -> Replay:
     """It blocks, so call it off the event loop."""
     request = Request(replay_url(websocket_url, match))
     if password:
         request.add_unredirected_header("Authorization", build_authorization_basic("", password))
-    opener = build_opener(ProxyHandler({} if is_loopback(websocket_url) else None))
+    opener = build_opener(ProxyHandler({} if is_loopback(websocket_url) else None), HTTPSHandler(context=tls))
     try:
         with opener.open(request, timeout=TIMEOUT_SECONDS) as response:
             return Replay(response.read(MAX_REPLAY_BYTES + 1))

@@ -1,109 +1,135 @@
-"""One socket to a server: requests matched with their answers, and everything read in the background."""
+"""A lasting connection to one node: when its socket drops, it opens another and asks again."""
 
 import asyncio
-import os
-from collections.abc import Callable
-from contextlib import suppress
-from itertools import count
-from typing import TypeVar
+import time
+from typing import Protocol
 
-import msgspec
-from websockets import ConnectionClosed, Subprotocol, WebSocketException
-from websockets.asyncio.client import ClientConnection, connect
+from furball import protocol as wire
+from furball_clients.address import on_node
+from furball_clients.backoff import LONGEST_WAIT_SECONDS, Backoff
+from furball_clients.channel import Answer, Channel, OnAnswer
+from furball_clients.dialling import Manner, open_socket
+from furball_clients.errors import BUSY, Disconnected, Dropped, RepeatRefused
 
-from furball import FurballError, IllegalOrder
-from furball.narration import printable
-from furball.protocol import Codec, Error, ErrorCode, Message, Refusal, Reply, Request, RequestId, parse_reply
-from furball_clients.address import is_loopback
-
-Answer = TypeVar("Answer", bound=Message)
+MAX_SENDS = 20  # of one request, in case it is what makes the server hang up
 
 
-class Disconnected(FurballError):
-    """The server cannot be reached, the connection has ended, or the server took the seat back."""
+class Listener(Protocol):
+    def receive(self, reply: wire.Reply) -> None: ...
 
+    async def restore(self, node: str, channel: Channel) -> None:
+        """Take back what the last socket held, before any other request goes."""
 
-async def open_socket(url: str, codec: Codec) -> ClientConnection:
-    try:
-        return await connect(
-            url,
-            subprotocols=[Subprotocol(codec.subprotocol)],
-            compression=None,
-            proxy=None if is_loopback(url) else True,
-        )
-    except (OSError, ValueError, WebSocketException) as error:
-        cause = os.strerror(error.errno) if isinstance(error, ConnectionError) and error.errno else error
-        raise Disconnected(printable(f"cannot reach a Furball server at {url}: {cause}")) from error
+    def lose(self, node: str, error: Disconnected) -> None: ...
 
 
 class Link:
-    """Every reply goes to `on_reply` before whoever asked for it wakes. It knows nothing of seats."""
+    welcome: wire.Welcome
+    _channel: Channel
+    _keeper: asyncio.Task[None]
 
-    def __init__(
-        self,
-        socket: ClientConnection,
-        codec: Codec,
-        on_reply: Callable[[Reply], None],
-        on_end: Callable[[Disconnected], None],
-    ) -> None:
-        self._socket = socket
-        self._codec = codec
-        self._on_reply = on_reply
-        self._on_end = on_end
-        self._ids = count(1)
-        self._answers: dict[RequestId | None, asyncio.Future[Reply | None]] = {}
-        self._ending = "the connection to the server was lost"
-        self._reader = asyncio.create_task(self._read())
+    def __init__(self, url: str, manner: Manner, listener: Listener) -> None:
+        self._url = url
+        self._manner = manner
+        self._listener = listener
+        self._settled = asyncio.Event()  # clear while it reconnects
+        self._ending: Disconnected | None = None
 
-    async def ask(self, request: Request, kind: type[Answer]) -> Answer:
-        """The request's answer. An `error` is raised, as `IllegalOrder` or `Refusal`."""
-        if self._reader.done():
-            raise Disconnected(self._ending)
-        number = next(self._ids)
-        answer = self._answers[number] = asyncio.get_running_loop().create_future()
-        try:
-            frame = self._codec.encode(msgspec.structs.replace(request, id=number))
-            with suppress(ConnectionClosed):  # the reader reports it
-                await self._socket.send(frame, text=self._codec.text)
-            reply = await answer
-        finally:
-            del self._answers[number]
-        if reply is None:
-            raise Disconnected(self._ending)
-        if isinstance(reply, Error):
-            raise _refusal(reply)
-        if not isinstance(reply, kind):
-            raise FurballError(f"the server answered {type(request).__name__} with {type(reply).__name__}")
-        return reply
+    @property
+    def connected(self) -> bool:
+        return self._settled.is_set() and self._channel.is_open
+
+    @property
+    def lost(self) -> bool:
+        return self._ending is not None
+
+    async def open(self, node: str | None = None) -> None:
+        """It tries once: a wrong address should be told at once."""
+        await self._greet(node)
+        self._url = on_node(self._url, self.welcome.node)
+        self._settled.set()
+        self._keeper = asyncio.create_task(self._keep())
 
     async def close(self) -> None:
-        self._ending = "the connection is closed"
-        await self._socket.close()
-        await self._reader
+        self._keeper.cancel()
+        await asyncio.wait([self._keeper])
+        self._end(Disconnected("the connection is closed"))
+        await self._channel.close()
 
-    async def _read(self) -> None:
+    async def ask(
+        self, request: wire.Request, kind: type[Answer], on_answer: OnAnswer[Answer] = None
+    ) -> Answer:
+        """The request must be safe to repeat."""
+        for sends in range(MAX_SENDS):
+            await self._settled.wait()
+            if self._ending:
+                raise self._ending
+            channel = self._channel
+            try:
+                return await channel.ask(request, kind, on_answer)
+            except Dropped:
+                if channel is self._channel and not self._ending:
+                    self._settled.clear()
+            except wire.Refusal as refusal:
+                if sends:
+                    raise RepeatRefused(refusal.code, str(refusal), refusal.rule) from None
+                raise
+        raise Disconnected(f"the connection dropped each of the {MAX_SENDS} times that a request was sent")
+
+    async def _greet(self, node: str | None) -> None:
+        self._channel = Channel(
+            await open_socket(self._url, self._manner), self._manner, self._listener.receive
+        )
         try:
-            async for frame in self._socket:
-                for data in self._codec.decode(frame):
-                    if reply := parse_reply(data):
-                        self._deliver(reply)
-        except ConnectionClosed:
-            pass
-        except (Refusal, msgspec.ValidationError) as error:
-            self._ending = printable(f"the server sent something that this client cannot read: {error}")
+            welcome = await self._channel.ask(self._manner.hello, wire.Welcome)
+            if node not in (None, welcome.node):
+                problem = f"node {node!r} was asked for, and {self._url} leads to node {welcome.node!r}"
+                raise wire.Refusal(wire.ErrorCode.WRONG_NODE, problem)
+        except BaseException:
+            await self._channel.close()
+            raise
+        self.welcome, self._channel.limits = welcome, welcome.limits
+
+    async def _keep(self) -> None:
+        backoff = Backoff(self._manner.reconnect_seconds)
+        ending = Disconnected("the client failed while reading from the server")
+        try:
+            while True:
+                since = time.monotonic()
+                cause = await self._channel.ended()
+                self._settled.clear()
+                # A server that greets and then hangs up must not be tried ever faster.
+                if time.monotonic() - since > LONGEST_WAIT_SECONDS:
+                    backoff = Backoff(self._manner.reconnect_seconds)
+                backoff.renew_patience()
+                await self._reconnect(cause, backoff)
+                self._settled.set()
+        except Disconnected as error:
+            ending = error
+        except asyncio.CancelledError:
+            ending = Disconnected("the connection is closed")
+            raise
         finally:
-            for answer in self._answers.values():
-                if not answer.done():
-                    answer.set_result(None)
-            self._on_end(Disconnected(self._ending))
+            self._end(ending)
 
-    def _deliver(self, reply: Reply) -> None:
-        self._on_reply(reply)
-        if (answer := self._answers.get(reply.id)) and not answer.done():
-            answer.set_result(reply)
+    async def _reconnect(self, cause: Disconnected, backoff: Backoff) -> None:
+        node = self.welcome.node
+        while isinstance(cause, Dropped) and await backoff.wait():
+            try:
+                await self._channel.close()
+                await self._greet(node)
+                return await self._listener.restore(node, self._channel)
+            except Dropped as error:
+                cause = error
+            except wire.Refusal as refusal:
+                passing = refusal.code in (*BUSY, wire.ErrorCode.SERVER_FULL)
+                cause = (Dropped if passing else Disconnected)(f"the server refused to reconnect: {refusal}")
+        if isinstance(cause, Dropped) and (seconds := self._manner.reconnect_seconds):
+            raise Disconnected(f"gave up reconnecting after {seconds:g} seconds: {cause}")
+        raise Disconnected(str(cause))
 
-
-def _refusal(error: Error) -> FurballError:
-    if error.code == ErrorCode.ILLEGAL_ORDER:
-        return IllegalOrder(printable(error.message), error.rule or "")
-    return Refusal(error.code, printable(error.message), error.rule)
+    def _end(self, error: Disconnected) -> None:
+        if self._ending is None:
+            self._ending = error
+            self._settled.set()
+            self._listener.lose(self.welcome.node, error)

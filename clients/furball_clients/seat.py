@@ -1,163 +1,129 @@
-"""One seat in one match: its view, kept up from patches, and its orders."""
+"""One seat in one match, and all that it can ask for."""
 
 import asyncio
+import secrets
 import time
-from collections.abc import AsyncIterator, Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Literal
 
-from furball import FurballError, IllegalOrder, Order, Pilot, PilotError, Preview, Result, UnknownSeat, View
+from furball import Order, Pilot, Preview, Result, UnknownSeat
 from furball import protocol as wire
-from furball.narration import printable
-from furball.patch import apply_patch
-from furball.pilot import finish_pilot, start_pilot
-from furball_clients.link import Disconnected
+from furball_clients.errors import RepeatRefused
+from furball_clients.flight import TOO_LATE, Flight
+from furball_clients.tracking import Tracker
 
 if TYPE_CHECKING:
     from furball_clients.client import Client
 
-T = TypeVar("T")
-Update = wire.Roster | View | Result
-
-# An order that met the deadline on its way; the server's own pilot flew that turn.
-TOO_LATE = (wire.ErrorCode.WRONG_TURN, wire.ErrorCode.MATCH_OVER)
+CHAT_KEY_BYTES = 8
 
 
-class Seat:
-    """Made by `Client.join`, `resume` or `watch`. Its attributes are always the newest known."""
+class Seat(Tracker):
+    """Made by `Client.join`, `quick`, `resume` or `watch`."""
 
     def __init__(self, client: "Client", match: str, name: str | None, token: str) -> None:
-        self.match = match
-        self.name = name
+        super().__init__(match, name)
         self.token = token
-        self.seed = 0
-        self.roster: wire.Roster | None = None
-        self.view: View | None = None
-        self.result: Result | None = None
         self._client = client
-        self._document: dict[str, Any] = {}
-        self._early_events: list[dict[str, Any]] = []
-        self._deadline: float | None = None
-        self._turn_read: int | None = None
-        self._warm = False  # even an instant pilot may load or compile for its first order
-        self._updates: asyncio.Queue[Update | Disconnected | None] = asyncio.Queue()
-        self._ended = asyncio.Event()
+        self._ask = client._nodes.ask
+        self._watch = wire.Watch(match=match)
+        self._granted = False  # the server has said yes to it
+        self._moving_to: str | None = None
+        self._leaving = False
+        self._ordering = asyncio.Lock()  # or an order that is sent again could overtake its replacement
 
     @property
-    def seconds_left(self) -> float | None:
-        """Until the open turn's deadline; None without a clock."""
-        return None if self._deadline is None else max(self._deadline - time.monotonic(), 0.0)
+    def connected(self) -> bool:
+        """False while the client reconnects, and once it has closed or given up."""
+        return self._client._nodes.link_of(self.match).connected
 
-    async def updates(self) -> AsyncIterator[Update]:
-        """Each roster and each turn's view, once and in order, then the result."""
-        while not isinstance(update := await self._updates.get(), Disconnected | None):
-            if isinstance(update, View):
-                self._turn_read = update.turn
-            yield update
-        self._updates.put_nowait(update)  # so that a later reader ends the same way
-        if update is not None:
-            raise update
-
-    async def views(self) -> AsyncIterator[View]:
-        """Each turn's view, the final one too. When it ends, `result` is set."""
-        async for update in self.updates():
-            if isinstance(update, View):
-                yield update
-
-    async def ended(self) -> Result | None:
-        """Wait for the result, without reading any update. None if the seat is given up or lost first."""
-        await self._ended.wait()
-        return self.result
+    async def fly(self, pilot: Pilot) -> Result:
+        """Let `pilot` give every order until the match ends. One that falls behind skips to the open turn."""
+        return await Flight(self, pilot).fly(self._own_name())
 
     async def order(self, order: Order, turn: int | None = None) -> None:
         """Give or replace the order for `turn`: by default that of the last view read, never a newer one."""
-        if turn is None:
-            turn = self._turn_read or (self.view.turn if self.view else 1)
+        open_turn, deadline = self.view.turn if self.view else 1, self._last_moment()
+        turn = (self._turn_read or open_turn) if turn is None else turn
         request = wire.SubmitOrder(match=self.match, seat=self._own_name(), turn=turn, order=order.to_data())
-        await self._client._ask(request, wire.Accepted)
+        first = self.pending is None and turn == open_turn and not (self.result or self.taken_over)
+        async with self._ordering:
+            try:
+                await self._ask(request, wire.Accepted, lambda _: self._note_accepted(order, turn))
+            except RepeatRefused as refusal:
+                # Before its deadline, only this order can have let the turn be flown.
+                if not (refusal.code in TOO_LATE and first and time.monotonic() < deadline):
+                    raise
 
     async def preview(self, order: Order) -> Preview:
         """What the order would come to. It changes nothing."""
         request = wire.PreviewOrder(match=self.match, seat=self._own_name(), order=order.to_data())
-        return (await self._client._ask(request, wire.Previewed)).preview
+        return (await self._ask(request, wire.Previewed)).preview
+
+    async def take_back(self) -> None:
+        """End a takeover without ordering, so that the turn waits for this seat again."""
+        if not self._ended.is_set():
+            await self._ask(self._claim(), wire.Message)
+
+    async def move(self, to: str) -> None:
+        """Change to a free seat before the start. `name` follows."""
+        self._moving_to = to
+        try:
+            await self._ask(
+                wire.Move(match=self.match, seat=self._own_name(), to=to), wire.Seated, self._moved
+            )
+        except RepeatRefused:
+            if self.name != to:
+                raise
+        finally:
+            self._moving_to = None
+
+    async def say(self, text: str, to: Literal["all", "team"] = "all") -> None:
+        """Only other watchers hear a watcher."""
+        key = secrets.token_hex(CHAT_KEY_BYTES)
+        await self._ask(wire.Chat(match=self.match, seat=self.name, to=to, text=text, key=key), wire.Done)
+
+    async def rematch(self) -> "Seat":
+        """The same seat in this finished match's sequel."""
+        request = wire.Rematch(match=self.match, seat=self._own_name(), token=self.token)
+        return await self._client._sit(request)
 
     async def leave(self) -> None:
         """Give the seat up. In a running match an AI pilot flies it from then on."""
-        await self._client._ask(wire.Leave(match=self.match, seat=self.name), wire.Left)
+        holdings = self._client._holdings
+        # A watcher's `leave` would give up this connection's seats in the match too.
+        if self.name is not None or holdings.of(self.match).keys() <= {None}:
+            self._leaving = True
+            try:
+                await self._ask(wire.Leave(match=self.match, seat=self.name), wire.Left)
+            except wire.Refusal:
+                if not self._ended.is_set():
+                    raise
+            finally:
+                self._leaving = False
+        holdings.remove(self)
+        self._end(None)
 
-    async def fly(self, pilot: Pilot) -> Result:
-        """Let `pilot` give every order until the match ends. One that falls behind skips to the open turn."""
-        name = self._own_name()
-        await self._think(pilot, lambda: start_pilot(pilot, name, self.seed))
-        async for view in self.views():
-            if view is self.view and name in view.awaiting:
-                await self._fly_turn(pilot, view)
-        if (result := self.result) is None:
-            raise Disconnected(f"{name} was given up before the match ended")
-        await self._think(pilot, lambda: finish_pilot(pilot, result))
-        return result
+    def _claim(self) -> wire.Resume | wire.Watch:
+        """The request that puts this seat on a new socket."""
+        return (
+            self._watch
+            if self.name is None
+            else wire.Resume(match=self.match, seat=self.name, token=self.token)
+        )
 
-    async def _fly_turn(self, pilot: Pilot, view: View) -> None:
-        order = await self._think(pilot, lambda: pilot.order(view))
-        self._warm = True
-        if not isinstance(order, Order):
-            raise PilotError(f"{type(pilot).__name__} returned {type(order).__name__}, not an Order")
-        try:
-            await self.order(order, view.turn)
-        except IllegalOrder as error:
-            raise PilotError(
-                f"{type(pilot).__name__} gave an illegal order on turn {view.turn}: {error}"
-            ) from error
-        except wire.Refusal as refusal:
-            if refusal.code not in TOO_LATE and self.result is None:
-                raise
+    def _moved(self, seated: wire.Seated) -> None:
+        self._client._holdings.rename(self, seated.seat)
+        self.seed = seated.seed
 
-    async def _think(self, pilot: Pilot, thought: Callable[[], T]) -> T:
-        """Off the event loop, which must keep reading, unless the pilot says that it is `instant`."""
-        try:
-            if self._warm and getattr(pilot, "instant", False):
-                return thought()
-            return await asyncio.to_thread(thought)
-        except FurballError:
-            raise
-        except Exception as error:
-            raise PilotError(printable(f"{type(pilot).__name__} failed in flight: {error!r}")) from error
+    def _note_accepted(self, order: Order, turn: int) -> None:
+        if self.view and self.view.turn == turn:
+            self._bank_seconds = self.bank_seconds
+            self.pending = order
+
+    def _last_moment(self) -> float:
+        return float("inf") if self._deadline is None else self._deadline + (self._bank_seconds or 0)
 
     def _own_name(self) -> str:
         if self.name is None:
             raise UnknownSeat("a spectator has no aircraft to fly")
         return self.name
-
-    def _receive(
-        self, reply: wire.Roster | wire.Snapshot | wire.Delta | wire.Events | wire.Ended | wire.Left
-    ) -> None:
-        match reply:
-            case wire.Roster():
-                self.roster = reply
-                self._updates.put_nowait(reply)
-            case wire.Events():
-                self._early_events += reply.events
-            case wire.Snapshot():
-                self.seed = self.seed if reply.seed is None else reply.seed
-                self._open_turn(reply.view, reply)
-            case wire.Delta():
-                self._open_turn(apply_patch(self._document, reply.patch), reply)
-            case wire.Ended():
-                self.result = reply.result
-                self._updates.put_nowait(self.result)
-                self._end(None)
-            case wire.Left(reason=reason):
-                self._end(
-                    Disconnected(printable(f"the server took the seat back: {reason}")) if reason else None
-                )
-
-    def _open_turn(self, document: dict[str, Any], reply: wire.Snapshot | wire.Delta) -> None:
-        self._document = document
-        self.view = View.from_data(document, self._early_events + reply.events)
-        self._early_events = []
-        self._deadline = None if reply.deadline_ms is None else time.monotonic() + reply.deadline_ms / 1000
-        self._updates.put_nowait(self.view)
-
-    def _end(self, error: Disconnected | None) -> None:
-        self._deadline = None
-        self._ended.set()
-        self._updates.put_nowait(error)

@@ -1,7 +1,7 @@
 import pytest
 
 from furball import FurballError
-from furball_clients.address import websocket_url
+from furball_clients.address import invited_match, on_node, websocket_url
 
 
 @pytest.mark.parametrize(
@@ -25,3 +25,13 @@ def test_addresses_are_taken_as_people_type_them(typed, url):
 def test_what_is_no_address_is_refused(typed):
     with pytest.raises(FurballError, match="is not a server's address"):
         websocket_url(typed)
+
+
+def test_an_invite_link_is_an_address_and_a_match():
+    link = " https://example.org/#match=2-ab12\n"
+    assert (websocket_url(link), invited_match(link)) == ("wss://example.org/ws", "2-ab12")
+    assert invited_match("example.org/#top") is None
+
+
+def test_a_node_replaces_the_one_in_the_address():
+    assert on_node("ws://host/ws?node=1&a=b", "2") == "ws://host/ws?node=2&a=b"

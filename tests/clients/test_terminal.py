@@ -1,9 +1,12 @@
 import asyncio
-from functools import partial
 
 from furball import Leg, Order
+from furball.protocol import Said
 from furball_clients import Disconnected, connect
-from furball_clients.terminal import TerminalClient
+from furball_clients.terminal import Table, TerminalClient
+from furball_clients.terminal.notices import chat_line
+from tests.clients.relay import relaying
+from tests.clients.test_reconnect import until
 
 CIRCLE = Order(legs=[Leg(forward=22, turn=2)])
 
@@ -28,7 +31,7 @@ async def duel(client, **options):
 async def test_an_order_is_built_previewed_sent_and_flown(server):
     async with connect(server.url, name="ann", ordered=True) as client:
         blue, red = await duel(client)
-        app = TerminalClient(blue)
+        app = TerminalClient(Table(client, blue))
         async with app.run_test(size=(80, 24)) as player:
             await shows(app, "A safe flight")
             await player.press("right", "right", "w")
@@ -55,9 +58,7 @@ async def test_an_order_is_built_previewed_sent_and_flown(server):
 async def test_the_waiting_room_shows_names_as_text_and_lets_the_creator_start(server):
     async with connect(server.url, name="[bold]ann[/]") as client:
         created = await client.create("duel")
-        app = TerminalClient(
-            await client.join(created.match), "the invitation", partial(client.start, created)
-        )
+        app = TerminalClient(Table(client, await client.join(created.match), created, "the invitation"))
         async with app.run_test(size=(140, 40)) as player:
             await shows(app, "[bold]ann[/] (you)")
             await shows(app, "the invitation")
@@ -70,7 +71,7 @@ async def test_the_waiting_room_shows_names_as_text_and_lets_the_creator_start(s
 async def test_an_edited_order_goes_in_the_last_second(server, monkeypatch):
     async with connect(server.url) as client:
         blue, _ = await duel(client, turn_seconds=600)
-        app = TerminalClient(blue)
+        app = TerminalClient(Table(client, blue))
         async with app.run_test() as player:
             await shows(app, "A safe flight")
             await player.press("left")
@@ -82,5 +83,73 @@ async def test_an_edited_order_goes_in_the_last_second(server, monkeypatch):
 async def test_a_lost_connection_ends_the_client_with_its_cause(server):
     async with connect(server.url) as client:
         blue, _ = await duel(client)
-    app = TerminalClient(blue)
+    app = TerminalClient(Table(client, blue))
     assert isinstance(await app.run_async(headless=True), Disconnected)
+
+
+async def test_the_creator_moves_fills_kicks_and_chats_in_the_waiting_room(server):
+    async with connect(server.url, name="ann") as client, connect(server.url, name="bob") as guest:
+        created = await client.create("dogfight", fill="pursuit", reveal_after_turns=3)
+        ann, bob = await client.join(created.match, "blue-1"), await guest.join(created.match, "red-1")
+        moves = []
+        app = TerminalClient(Table(client, ann, created, "come", lambda: moves.append(ann.name)))
+        async with app.run_test(size=(80, 24)) as player:
+            await shows(app, "Watchers may see everything, 3 turns late.")
+            await bob.say("[red]hi[/]")
+            await shows(app, "bob (red-1): [red]hi[/]")
+            await player.press("c", *"qf", "enter")
+            await shows(app, "ann (blue-1): qf")
+            await player.press("down", "m")
+            await shows(app, "> blue-2       ann (you)")
+            await player.press("down", "k")
+            await shows(app, "> red-1        open (pursuit")
+            await player.press("f")
+            await until(lambda: ann.roster.seats["red-1"].pilot != "pursuit")
+            await player.press("c", "w")
+            await client.start(created)
+            await shows(app, "turn 1/60")
+            await player.press("s", "enter")
+            await shows(app, "ann (blue-2): ws")
+    assert moves == ["blue-2"]
+
+
+async def test_the_cockpit_shows_the_bank_a_pause_and_a_reconnection_and_offers_a_rematch(server):
+    async with (
+        relaying(server) as relay,
+        connect(relay.url, codec="json") as client,
+        connect(server.url) as rival,
+    ):
+        created = await client.create("duel", turn_seconds=600, bank_seconds=90)
+        blue, red = await client.join(created.match), await rival.join(created.match)
+        app = TerminalClient(Table(client, blue, created, "come"))
+        async with app.run_test(size=(80, 24)) as player:
+            await shows(app, " + 1:30")
+            await player.press("p")
+            await shows(app, "Paused")
+            relay.cut = lambda message: True
+            await player.press("p")
+            await shows(app, "Reconnecting")
+            relay.cut = lambda message: False
+            await player.press("e", "enter")
+            await red.order(CIRCLE)
+            await shows(app, "DEFEAT")
+            sequel = await red.rematch()
+            await shows(app, "offers a rematch")
+            await player.press("R")
+            await until(lambda: app.return_value)
+    assert (app.return_value.match, app.return_value.name) == (sequel.match, "blue-1")
+
+
+async def test_a_watcher_follows_the_turns(server):
+    async with connect(server.url) as client:
+        blue, red = await duel(client)
+        app = TerminalClient(Table(client, await client.watch(blue.match)))
+        async with app.run_test(size=(80, 24)):
+            await shows(app, "You are watching.")
+            await asyncio.gather(blue.order(CIRCLE), red.order(CIRCLE))
+            await shows(app, "turn 2/60")
+
+
+def test_a_line_of_chat_has_nothing_that_a_terminal_obeys():
+    said = Said(match="1-a", number=1, speaker="\x07", name="\x1b[2J", to="\r", text="a\nb\x9b")
+    assert chat_line(said).plain.isprintable()

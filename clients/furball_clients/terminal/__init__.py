@@ -1,5 +1,6 @@
-"""The terminal client. Only `app` and `cockpit` touch a connection."""
+"""The terminal client."""
 
 from furball_clients.terminal.app import TerminalClient
+from furball_clients.terminal.table import Table
 
-__all__ = ["TerminalClient"]
+__all__ = ["Table", "TerminalClient"]

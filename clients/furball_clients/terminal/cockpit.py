@@ -1,36 +1,30 @@
 """The screen on which a seat is flown."""
 
+from contextlib import suppress
 from typing import ClassVar
 
 from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import Grid, Horizontal
-from textual.screen import Screen
 from textual.widgets import Static
 
 from furball import FurballError, Order, Preview, View
-from furball.drawing import draw_heading
 from furball.drawing.symbols import CAUTION, DANGER, FAINT, GOOD
-from furball.narration import describe_result, printable
+from furball.narration import printable
 from furball_clients.seat import Seat
 from furball_clients.terminal.draft import Draft
+from furball_clients.terminal.notices import seconds_to_order, verdict
 from furball_clients.terminal.options import OPTIONS
 from furball_clients.terminal.order_text import flight_phrases, hint, option_phrases, warnings
-from furball_clients.terminal.pages import Page
-from furball_clients.terminal.widgets import Phrases, Radar, Sheet, TurnLog, missed_turns, turn_account
+from furball_clients.terminal.theatre import STANDING_HINTS, Theatre
+from furball_clients.terminal.widgets import Radar, TurnLog, missed_turns
 
-TICK_SECONDS = 0.25
-HURRY_SECONDS = 10
 LAST_CALL_SECONDS = 1.0
-FLYING_HINTS = [hint("←→", "turn"), hint("↑↓", "speed"), hint("w s", "climb, dive"), hint("enter", "send")]
-STANDING_HINTS = [hint("v", "log"), hint("?", "help"), hint("q", "quit")]
+FLYING_HINTS = [hint("←→", "turn"), hint("↑↓", "speed"), hint("w s", "climb"), hint("enter", "send")]
 
 
-class Cockpit(Screen[None]):
-    CSS_PATH = "cockpit.tcss"
-    HORIZONTAL_BREAKPOINTS: ClassVar[list[tuple[int, str]]] = [(0, "-narrow"), (120, "-wide")]  # type: ignore[misc]
+class Cockpit(Theatre):
     BINDINGS: ClassVar[list[BindingType]] = [
         ("left", "edit('steer', -1)"),
         ("right", "edit('steer', 1)"),
@@ -51,18 +45,10 @@ class Cockpit(Screen[None]):
         *((option.key, f"edit('cycle', '{option.key}')") for option in OPTIONS),
         ("r", "repeat"),
         ("enter,space", "send"),
-        ("plus,equals_sign", "zoom(1)"),
-        ("minus", "zoom(-1)"),
-        ("0", "zoom(0)"),
-        ("pageup", "page_contacts(-1)"),
-        ("pagedown", "page_contacts(1)"),
-        ("v", "full_log"),
     ]
 
-    def __init__(self, seat: Seat, view: View) -> None:
-        super().__init__()
-        self._seat = seat
-        self._history: list[View] = []
+    def __init__(self, seat: Seat, extra_hints: list[Text], view: View) -> None:
+        super().__init__(seat, extra_hints)
         self.draft = self._last_draft = Draft.first(view)
         self._touched = False
         self._sent: Order | None = None
@@ -73,43 +59,42 @@ class Cockpit(Screen[None]):
     def _awaited(self) -> bool:
         return self._seat.name in self.draft.view.awaiting and self._seat.result is None
 
-    def compose(self) -> ComposeResult:
-        with Horizontal(id="top", classes="bar"):
-            yield Static(id="heading")
-            yield Static(id="clock")
-        yield Grid(Radar(), Sheet(), TurnLog())
+    def compose_foot(self) -> ComposeResult:
         yield Static(id="flight", classes="order")
         yield Static(id="status", classes="order")
         yield Static(id="options", classes="order")
-        yield Static(id="keys", classes="bar")
 
     def on_mount(self) -> None:
-        self.set_interval(TICK_SECONDS, self.tick)
         self.query_one(TurnLog).add_line(Text(f"{_goal(self.draft.view)} Press ? for help."))
 
     def open_turn(self, view: View) -> None:
-        log = self.query_one(TurnLog)
-        log.add_turn(view)
-        if self._history and self._seat.name in self._history[-1].awaiting and self._sent is None:
-            log.add_line(Text("Time ran out, so an AI pilot flew that turn for you.", CAUTION))
-        if missed := missed_turns(self._history, view):
-            log.add_line(Text(missed, CAUTION))
-        self._history.append(view)
+        remarks = [self._stand_in_remark(view), missed_turns(self._history, view)]
+        super().open_turn(view)
+        for remark in filter(None, remarks):
+            self.query_one(TurnLog).add_line(Text(remark, CAUTION))
         self._last_draft, self.draft = self.draft, self.draft.next_turn(view)
-        self._touched, self._sent, self._preview, self._problem = False, None, None, ""
-        self.query_one("#heading", Static).update(draw_heading(view))
-        self.query_one(Sheet).show(view)
+        self._touched, self._preview, self._problem = False, None, ""
+        self._sent = self._seat.pending if view is self._seat.view else None
         self._redraw_and_preview()
 
+    def _stand_in_remark(self, view: View) -> str | None:
+        last = self._history[-1] if self._history else view
+        if view.turn > last.turn + 1:
+            return f"Turns {last.turn} to {view.turn - 1} were flown while you were cut off."
+        if view.turn > last.turn and self._seat.name in last.awaiting and self._sent is None:
+            return "Time ran out, so an AI pilot flew that turn for you."
+        return None
+
     def tick(self) -> None:
-        """Show the clock, and send an edited order rather than lose it to the deadline."""
-        left = self._seat.seconds_left
-        clock = Text() if left is None else Text(_clock(left), DANGER if left < HURRY_SECONDS else "bold")
-        self.query_one("#clock", Static).update(clock)
+        """Send an edited order rather than lose it to the deadline."""
+        super().tick()
+        left = seconds_to_order(self._seat)
         if left is not None and left < LAST_CALL_SECONDS and self._touched and not self.draft.order.bail_out:
             self.action_send()
 
     def action_edit(self, change: str, *arguments: object) -> None:
+        if self._seat.taken_over:
+            self._take_back()
         if self._awaited:
             getattr(self.draft, change)(*arguments)
             self._touched = True
@@ -119,36 +104,26 @@ class Cockpit(Screen[None]):
         self.action_edit("repeat", self._last_draft)
 
     def action_send(self) -> None:
+        if self._seat.taken_over:
+            self._take_back()
         if self._awaited:
             self._touched = False
             self._send(self.draft.order, self.draft.view, self._sent)
             self._sent = self.draft.order
             self.redraw()
 
-    def action_zoom(self, steps: int) -> None:
-        self.query_one(Radar).zoom(steps)
-
-    def action_page_contacts(self, pages: int) -> None:
-        sheet = self.query_one(Sheet)
-        sheet.scroll_relative(y=pages * (sheet.size.height - 1), animate=False)
-
-    def action_full_log(self) -> None:
-        turns = [turn_account(view, in_full=True) for view in self._history if view.events]
-        self.app.push_screen(
-            Page(Text("\n\n").join(turns) or Text("Nothing has happened yet."), from_end=True)
-        )
-
     def redraw(self) -> None:
         awaited = self._awaited
         self.query_one(Radar).show(self.draft.view, self._preview.path if self._preview and awaited else ())
+        hints = FLYING_HINTS if awaited else [hint("R", "rematch")] if self._seat.result else []
         rows = {
             "#flight": flight_phrases(self.draft, self._preview) if awaited else [],
             "#status": self._status(),
             "#options": option_phrases(self.draft) if awaited else [],
-            "#keys": (FLYING_HINTS if awaited else []) + STANDING_HINTS,
+            "#keys": hints + self._extra_hints + STANDING_HINTS,
         }
         for selector, phrases in rows.items():
-            self.query_one(selector, Static).update(Phrases(phrases))
+            self._show(selector, phrases)
 
     def _redraw_and_preview(self) -> None:
         self.redraw()
@@ -165,6 +140,11 @@ class Cockpit(Screen[None]):
             self._preview, self._problem = preview, problem
             self.redraw()
 
+    @work(exclusive=True, group="take back")
+    async def _take_back(self) -> None:
+        with suppress(FurballError):  # the banner goes on saying so
+            await self._seat.take_back()
+
     @work(group="send")
     async def _send(self, order: Order, view: View, standing: Order | None) -> None:
         try:
@@ -176,11 +156,7 @@ class Cockpit(Screen[None]):
 
     def _status(self) -> list[Text]:
         if result := self._seat.result:
-            won = result.winner == self.draft.view.team
-            verdict, colour = (
-                ("VICTORY", GOOD) if won else ("DEFEAT", DANGER) if result.winner else ("DRAW", CAUTION)
-            )
-            return [Text(f" {verdict} ", f"reverse {colour}"), Text(describe_result(result) + ".", "bold")]
+            return verdict(result, self.draft.view.team)
         if not self._awaited:
             state = "lost" if self.draft.view.me.lost else "out of control"
             return [Text(f"Your aircraft is {state}, so it takes no order.", CAUTION), self._waiting()]
@@ -188,7 +164,7 @@ class Cockpit(Screen[None]):
             return [Text(self._problem, DANGER)]
         if self._sent == self.draft.order:
             return [Text("Order sent.", GOOD), self._waiting()]
-        changed = [Text("Changed: enter replaces the order you sent.", "bold")] if self._sent else []
+        changed = [Text("You have sent another order; enter replaces it.", "bold")] if self._sent else []
         return changed + (warnings(self.draft.view, self.draft.order, self._preview) if self._preview else [])
 
     def _waiting(self) -> Text:
@@ -206,8 +182,3 @@ def _goal(view: View) -> str:
     attack = "Destroy the enemy's objectives (◆)" if keepers - {view.team} else "Shoot the enemy down"
     guard = " Keep your own objectives (◆) alive." if view.team in keepers else ""
     return f"{attack}{', or hold the green zone' if view.zone else ''}.{guard}"
-
-
-def _clock(seconds: float) -> str:
-    minutes, rest = divmod(round(seconds), 60)
-    return f"{minutes // 60} h {minutes % 60} min" if minutes >= 60 else f"{minutes}:{rest:02}"

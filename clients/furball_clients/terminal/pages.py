@@ -1,14 +1,15 @@
-"""Pages that open over the cockpit: the help, the full log, and the question before leaving."""
+"""Pages that open over the cockpit: help, the full log, chat, and the question before leaving."""
 
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import VerticalScroll
 from textual.screen import ModalScreen
-from textual.widgets import Static
+from textual.widgets import Input, Static
 
+from furball.protocol.requests import MAX_CHAT_CHARACTERS
 from furball_clients.terminal.order_text import KEY_STYLE, hint
 from furball_clients.terminal.widgets import Phrases
 
@@ -39,6 +40,11 @@ KEYS = {
         "+ - 0": "zoom in, zoom out, fit everything",
         "v": "the full log, with every roll and modifier",
         "pgup pgdn": "scroll the contacts",
+    },
+    "With others": {
+        "c C": "chat to everyone; to your team",
+        "p": "pause or go on, if you created the match",
+        "R": "ask for a rematch, once it is over",
         "q": "leave the match",
     },
 }
@@ -77,12 +83,49 @@ class Page(ModalScreen[None]):
             self.query_one(VerticalScroll).scroll_end(animate=False)
 
 
-class LeaveQuestion(ModalScreen[bool]):
-    BINDINGS: ClassVar[list[BindingType]] = [("y,q", "dismiss(True)"), ("n,escape", "dismiss(False)")]
+class LeaveQuestion(ModalScreen[str]):
+    """Its answer is "quit", "give up" or nothing."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        ("y,q", "dismiss('quit')"),
+        ("g", "dismiss('give up')"),
+        ("n,escape", "dismiss('')"),
+    ]
     DEFAULT_CSS = """
     LeaveQuestion { align: center middle; }
     LeaveQuestion > Static { width: auto; padding: 1 3; background: $panel; }
     """
 
+    def __init__(self, *, can_return: bool) -> None:
+        super().__init__()
+        self._can_return = can_return
+
     def compose(self) -> ComposeResult:
-        yield Static(Text.assemble("Leave the match?\n\n", hint("y", "leave"), "   ", hint("n", "stay")))
+        returning = [hint("y", "for now: the same command brings you back"), hint("g", "give the seat up")]
+        choices = returning if self._can_return else [hint("y", "leave")]
+        yield Static(Text("\n").join([Text("Leave the match?\n"), *choices, hint("n", "stay")]))
+
+
+class ChatBox(ModalScreen[str]):
+    BINDINGS: ClassVar[list[BindingType]] = [("escape", "dismiss('')")]
+    DEFAULT_CSS = "ChatBox { align-vertical: bottom; background: transparent; }"
+
+    def __init__(self, to: Literal["all", "team"], text: str = "") -> None:
+        super().__init__()
+        self.to = to
+        self._input = Input(
+            text,
+            placeholder=f"Say to {to}: enter sends, esc cancels",
+            max_length=MAX_CHAT_CHARACTERS,
+            select_on_focus=False,
+            compact=True,
+        )
+
+    def compose(self) -> ComposeResult:
+        yield self._input
+
+    def copy(self) -> "ChatBox":
+        return ChatBox(self.to, self._input.value)
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        self.dismiss(event.value.strip())

@@ -1,0 +1,93 @@
+"""What `furball play` was asked to do."""
+
+import os
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+from furball import FurballError
+from furball.protocol.requests import WEEK_SECONDS
+
+NAME_CHARACTERS = 40
+MAX_REVEAL_TURNS = 1_000
+NEW_MATCH_OPTIONS = ("fill", "turn_seconds", "bank_seconds", "private", "late_join", "reveal_after_turns")
+SERVER_OPTIONS = ("match", "quick", "watch", "wait", "private", "late_join", "reveal_after_turns")
+CLASHES = {
+    "match": ("scenario", "quick", *NEW_MATCH_OPTIONS),
+    "quick": ("seat", "password", "wait", *NEW_MATCH_OPTIONS),
+    "watch": ("seat", "pilot", "wait"),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """The command's options. `by_hand` is whether there is a screen."""
+
+    url: str | None
+    token: str | None
+    scenario: str | None
+    match: str | None
+    quick: bool
+    watch: bool
+    all_seeing: bool
+    new: bool
+    seat: str | None
+    pilot: str | None
+    by_hand: bool
+    fill: str | None
+    name: str | None
+    password: str | None
+    turn_seconds: float | None
+    bank_seconds: float | None
+    private: bool
+    late_join: bool
+    reveal_after_turns: int | None
+    seed: int | None
+    wait: bool
+    replay: Path | None
+
+    def __post_init__(self) -> None:
+        self._check_together()
+        if self.name and len(self.name) > NAME_CHARACTERS:
+            raise FurballError(f"--name has {len(self.name)} characters, and {NAME_CHARACTERS} are allowed")
+        if not 0 <= (self.turn_seconds or 0) <= WEEK_SECONDS:
+            raise FurballError(f"--turn-seconds is from 0, for no clock, to {WEEK_SECONDS}")
+        if not 0 <= (self.bank_seconds or 0) <= WEEK_SECONDS:
+            raise FurballError(f"--bank-seconds is from 0 to {WEEK_SECONDS}")
+        if self.reveal_after_turns is not None and not 1 <= self.reveal_after_turns <= MAX_REVEAL_TURNS:
+            raise FurballError(f"--reveal-after-turns is from 1 to {MAX_REVEAL_TURNS}")
+
+    @property
+    def player_name(self) -> str:
+        flier = os.environ.get("USER") if self.by_hand else Path(self.pilot or "").name
+        return self.name or (flier or "guest")[:NAME_CHARACTERS]
+
+    @property
+    def setup(self) -> list[object]:
+        """What tells one command from another that would find or make a different match."""
+        return [
+            getattr(self, option) for option in ("match", "scenario", "quick", "seat", *NEW_MATCH_OPTIONS)
+        ]
+
+    def invitation(self, match: str) -> str:
+        if self.url is None:
+            return ""
+        command = shlex.join(["furball", "play", self.url.partition("#")[0], "--match", match])
+        return command + (" --password ..." if self.password else "")
+
+    def _check_together(self) -> None:
+        if self.url is None and (flag := self._first_given(SERVER_OPTIONS)):
+            raise FurballError(f"{flag} needs the URL of a server")
+        if self.url is not None and self.seed is not None:
+            raise FurballError("--seed works only without a URL: a server rolls its own dice")
+        if self.watch and not self.match:
+            raise FurballError("--watch needs --match or an invite link; `furball matches URL` lists matches")
+        if self.all_seeing and not self.watch:
+            raise FurballError("--all-seeing goes with --watch")
+        for option, others in CLASHES.items():
+            if getattr(self, option) and (flag := self._first_given(others)):
+                raise FurballError(f"{flag} cannot go with --{option}")
+
+    def _first_given(self, options: tuple[str, ...]) -> str | None:
+        given = (it for it in options if getattr(self, it) is not None and getattr(self, it) is not False)
+        return next((f"--{option.replace('_', '-')}" for option in given), None)

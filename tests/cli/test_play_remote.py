@@ -1,0 +1,101 @@
+import asyncio
+import json
+import stat
+from pathlib import Path
+
+import pytest
+
+from furball import load_replay
+from furball.scenario_file import DATA
+from furball_cli import main
+from furball_cli.kept_seats import Keeper, seats_folder
+from furball_server import Settings, running
+from furball_server.access import AccessFile
+from furball_server.settings import ACCESS_FILE
+
+GOLDEN = Path(__file__).parent / "golden/kept-seat-1.json"
+FRAGILE = """
+import os
+from furball import Leg, Order
+
+class Fragile:
+    def order(self, view):
+        assert view.turn < int(os.environ["CRASH_ON_TURN"])
+        print("ordering turn", view.turn)
+        return Order(legs=[Leg(forward=22)], bail_out=view.turn == 3)
+"""
+
+
+@pytest.fixture
+async def server(tmp_path):
+    async with running(Settings(port=0, data=tmp_path, turn_seconds=0, quick_seconds=0, log=False)) as server:
+        yield server
+
+
+@pytest.fixture
+def run(capsys):
+    async def run(*arguments):
+        status = await asyncio.to_thread(main, list(map(str, arguments)))
+        return status, *capsys.readouterr()
+
+    return run
+
+
+async def test_the_same_command_gets_the_seat_back_after_a_crash(server, run, tmp_path, monkeypatch):
+    (tmp_path / "bot.py").write_text(FRAGILE)
+    command = ["play", server.url, "--scenario", "duel", "--pilot", f"{tmp_path}/bot.py:Fragile", "--json"]
+    monkeypatch.setenv("CRASH_ON_TURN", "2")
+    status, _, err = await run(*command)
+    assert (status, "Your seat is kept" in err) == (2, True)
+    [kept] = seats_folder().glob("*.json")
+    assert [stat.S_IMODE(path.stat().st_mode) for path in (kept, kept.parent)] == [0o600, 0o700]
+    monkeypatch.setenv("CRASH_ON_TURN", "99")
+    assert "ordering turn 1" in (await run(*command, "--new"))[2]
+    status, out, err = await run(*command)
+    assert (status, json.loads(out)["turns"]) == (0, 3)
+    assert "Back in match" in err
+    assert "ordering turn 1" not in err
+    assert list(seats_folder().iterdir()) == []
+
+
+async def test_a_custom_match_is_played_under_a_token_then_listed_watched_and_fetched(
+    server, run, tmp_path, monkeypatch
+):
+    file = tmp_path / "short.toml"
+    file.write_text((DATA / "scenarios/duel.toml").read_text().replace("turn_limit = 60", "turn_limit = 2"))
+    token = AccessFile(tmp_path / ACCESS_FILE).add("ann")
+    monkeypatch.setenv("FURBALL_TOKEN", token)
+    _, played, _ = await run("play", server.url, "--scenario", file, "--pilot", "random", "--fill", "pursuit")
+    [info] = json.loads((await run("matches", server.url, "--finished", "--json"))[1])["matches"]
+    assert info["names"] == {"blue-1": "ann", "red-1": "pursuit"}
+    assert "ann, pursuit" in (await run("matches", server.url, "--finished"))[1]
+    link = f"http://127.0.0.1:{server.port}/#match={info['match']}"
+    assert (await run("play", link, "--watch"))[:2] == (0, played)
+    await run("replay", "fetch", link, "--out", tmp_path / "got.furball")
+    assert load_replay(tmp_path / "got.furball").result.turns == 2
+
+
+async def test_a_quick_match_is_filled_and_flown(server, run):
+    status, out, _ = await run(
+        "play", server.url, "--quick", "--scenario", "duel", "--pilot", "pursuit", "--json"
+    )
+    assert (status, json.loads(out)["turns"] > 0) == (0, True)
+
+
+def test_a_kept_seat_of_format_1_is_read_and_written_the_same_and_has_one_holder():
+    seats_folder().mkdir(parents=True)
+    file = seats_folder() / "kept.json"
+    file.write_bytes(GOLDEN.read_bytes())
+    (seats_folder() / "cut.json").write_bytes(GOLDEN.read_bytes()[:50])
+    (seats_folder() / "future.json").write_text(GOLDEN.read_text().replace('"format":1', '"format":2'))
+    keeper = Keeper()
+    kept = keeper.claim(lambda kept: True)
+    assert (kept.tokens, kept.created.token) == (
+        {"blue-1": "the-token-of-the-seat"},
+        "the-token-of-the-creator",
+    )
+    keeper.keep(kept)
+    assert file.read_bytes() == GOLDEN.read_bytes()
+    assert Keeper().claim(lambda kept: True) is None
+    keeper.release()
+    assert Keeper().claim(lambda kept: True) == kept
