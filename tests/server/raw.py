@@ -23,11 +23,9 @@ class Straight:
         return straight_on(view)
 
 
-def serving(**settings):
-    defaults = {"port": 0, "seed": 1, "log": False, "messages_per_second": 0}
-    return running(
-        Settings(**defaults | {"pilots": {"straight": Straight}, "default_pilot": "straight"} | settings)
-    )
+def serving(pilots=(), **settings):
+    defaults = {"port": 0, "seed": 1, "log": False, "messages_per_second": 0, "default_pilot": "straight"}
+    return running(Settings(pilots={"straight": Straight, **dict(pilots)}, **defaults | settings))
 
 
 def raw(server, **options):

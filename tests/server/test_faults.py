@@ -142,7 +142,7 @@ class Pondering:
 
 async def leave_by_every_exit(server):
     async with calling(server) as player, calling(server) as watcher:
-        await player.ask("create", "created")  # never started
+        await player.ask("create", "created", turn_seconds=0)  # never started
         match = await player.duel(["blue-1"], fill="pondering")
         await watcher.ask("watch", "snapshot", match=match)
         await player.play_out(match, ["blue-1"])
@@ -173,6 +173,7 @@ async def back_to(baseline):
     assert not grown, baseline
 
 
+@pytest.mark.slow
 async def test_after_churn_through_every_exit_nothing_is_left_behind():
     without_a_server = holdings()
     async with serving(pilots={"pondering": Pondering}, default_pilot="random", idle_seconds=0.05) as server:

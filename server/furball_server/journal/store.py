@@ -16,6 +16,7 @@ class Journal:
     def __init__(self, folder: Path, writing: sqlite3.Connection, reading: sqlite3.Connection) -> None:
         self.folder = folder
         self.database = writing
+        self.stuck = False  # a commit has not returned, and closing would wait for it
         self.archive = archive.Shelf(reading)
         self._log = Log()
         self.open_matches, self.clock = self._log.load(writing)  # as they were found
@@ -46,4 +47,8 @@ def opened(folder: Path | None) -> Iterator[Journal]:
             reading = stack.enter_context(closing(schema.connect(path)))
             journal = Journal(folder, writing, reading)
             journal.archive.listing(None, 1)  # a damaged table is better found now than by a player
-        yield journal
+        try:
+            yield journal
+        finally:
+            if journal.stuck:
+                stack.pop_all()

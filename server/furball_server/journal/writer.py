@@ -104,6 +104,7 @@ class Writer:
         self._closing.set()
         self._queue.put(None)
         self._thread.join(seconds)
+        self._journal.stuck = self._thread.is_alive()
 
     def _hand_over(self) -> None:
         group, self.gathering, self._due = self.gathering, Group(), None

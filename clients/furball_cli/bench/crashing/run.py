@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
+from typing import Any
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
@@ -49,7 +50,8 @@ async def _resume(tables: list[Table], life: Life) -> asyncio.Future[list[None]]
     plays = [asyncio.create_task(table.play(life)) for table in tables]
     ready = asyncio.gather(*(table.playing.wait() for table in tables))
     playing = asyncio.gather(*plays)
-    await asyncio.wait([ready, playing], timeout=PATIENCE_SECONDS, return_when=asyncio.FIRST_COMPLETED)
+    either: list[asyncio.Future[Any]] = [ready, playing]
+    await asyncio.wait(either, timeout=PATIENCE_SECONDS, return_when=asyncio.FIRST_COMPLETED)
     if playing.done():
         playing.result()
     if not ready.done():

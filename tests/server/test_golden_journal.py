@@ -1,0 +1,88 @@
+"""What a release stored opens in every later one. A new version adds a file; none is ever made again.
+
+`python -m tests.server.test_golden_journal` makes the file of the current version.
+"""
+
+import asyncio
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pytest
+
+from furball import RULES_VERSION
+from furball.replay.reading import Replay
+from furball.replay.verify import verify_replay
+from furball_server.journal.backup import back_up
+from furball_server.journal.folder import JOURNAL_FILE
+from furball_server.journal.schema import JOURNAL_VERSION
+from tests.server.raw import SEATS, calling, get, serving, token
+
+GOLDEN = Path(__file__).parent / "golden"
+CREATOR = "the-token-of-the-creator"
+PASSWORD = "tally-ho"
+
+
+async def make(path):
+    """A finished match, one in its third turn with an order pending, and one waiting behind a password."""
+    with TemporaryDirectory() as folder:
+        data = Path(folder, "data")
+        async with serving(data=data, default_pilot="pursuit") as server, calling(server) as player:
+            await player.ask("hello", "welcome", name="Zoë")
+            await player.play_out(await player.duel())
+            match = await player.duel(turn_seconds=3600, bank_seconds=90)
+            await player.ask("chat", "done", match=match, seat="red-1", text="check six")
+            for _ in range(2):
+                await player.play_turn(match)
+            await player.order(match, "blue-1")
+            created = await player.ask("create", "created", scenario="duel", password=PASSWORD, token=CREATOR)
+            seat = {"seat": "red-1", "token": token("red-1")}
+            await player.ask("join", "seated", match=created["match"], password=PASSWORD, **seat)
+            back_up(data, Path(folder, "copy"))
+        shutil.copyfile(Path(folder, "copy", JOURNAL_FILE), path)
+
+
+@pytest.mark.parametrize("version", range(1, JOURNAL_VERSION + 1))
+async def test_a_journal_of_each_version_opens_resumes_and_verifies(tmp_path, version):
+    shutil.copyfile(GOLDEN / f"journal-{version}.sqlite", tmp_path / JOURNAL_FILE)
+    async with serving(data=tmp_path) as server, calling(server) as player:
+
+        async def listed(**which):
+            return (await player.ask("list", "matches", **which))["matches"]
+
+        async def replay_of(info):
+            return Replay((await get(server, f"/replays/{info['match']}"))[1])
+
+        *cut_short, finished = await listed(finished=True)
+        replay = await replay_of(finished)
+        assert (finished["names"], finished["reason"]) == (dict.fromkeys(SEATS, "Zoë"), replay.result.reason)
+        if replay.rules_version != RULES_VERSION:
+            stopped = [await replay_of(info) for info in cut_short if not info["locked"]]
+            assert [(one.turns, one.result.reason) for one in stopped] == [(2, "rules-changed")]
+            return
+        verify_replay(replay)
+
+        waiting, running = await listed()
+        match = running["match"]
+        blue, red = [await player.resume(match, seat) for seat in SEATS]
+        assert (blue["turn"], blue["bank_ms"], "order" in red) == (3, 90_000, False)
+        assert 3_500_000 < blue["deadline_ms"] <= 3_600_000
+        assert (await player.hear("said"))["text"] == "check six"
+        await player.order(match, "red-1")
+        for _ in SEATS:
+            await player.hear("delta")
+        await player.play_out(match)
+        replay = await replay_of(running)
+        verify_replay(replay)
+        assert replay.orders(3)["blue-1"].to_data() == blue["order"]
+
+        match = waiting["match"]
+        assert (await player.ask("join", "error", match=match, password="wrong"))["code"] == "wrong-password"
+        await player.ask("join", "seated", match=match, password=PASSWORD, token=token("blue-1"))
+        await player.ask("pause", "done", match=match, token=CREATOR, paused=False)
+        await player.resume(match, "red-1")
+        await player.play_turn(match)
+
+
+if __name__ == "__main__":
+    asyncio.run(make(GOLDEN / f"journal-{JOURNAL_VERSION}.sqlite"))
