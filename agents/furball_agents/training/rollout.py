@@ -16,7 +16,7 @@ from furball_agents.policies.wave import Wave
 from furball_agents.training.league import SCRIPT_OF, Fixtures, Flier, Numbers
 
 # Every term is the whole team's, so covering a leader pays as well as a kill.
-REWARD_WEIGHTS = weigh_terms({"result": 1.0, "score": 0.5, "control": 0.2, "damage_dealt": 0.2})
+REWARD_WEIGHTS = weigh_terms({"result": 1.0, "score": 0.5, "control": 1.0, "damage_dealt": 0.5})
 # Running out the clock must cost more than dying, or it learns to keep away from flak and from its equals.
 TURN_LIMIT_COST = 2.0
 DISCOUNT = 0.99
