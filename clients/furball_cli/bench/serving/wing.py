@@ -11,6 +11,8 @@ from furball_cli.bench.serving.load import Load
 from furball_cli.bench.serving.processes import BenchError
 from furball_cli.bench.serving.scripts import SCENARIO, Script, Scripts
 
+CLOCK_SECONDS = 3_600  # it runs as any clock does, but outlasts the rounds in which other servers are timed
+
 
 class Heard(msgspec.Struct):
     """What the driver reads of a reply. Skipping the rest keeps it ahead of the server."""
@@ -96,7 +98,7 @@ class Wing:
 
     def _create(self) -> None:
         self._scripts.expect_match()
-        self.sides[0].unsent.append({"type": "create", "scenario": SCENARIO})
+        self.sides[0].unsent.append({"type": "create", "scenario": SCENARIO, "turn_seconds": CLOCK_SECONDS})
 
     def _join(self, created: Heard) -> None:
         script = self._scripts.of_match(created.commitment)
