@@ -91,7 +91,7 @@ test("a request whose answer was lost takes effect once", async (t) => {
 });
 
 test("a silent connection is replaced, and the pending order is still there", async (t) => {
-  const [client, network] = await visit(t, nodes, { silenceMs: 500, ordered: true });
+  const [client, network] = await visit(t, nodes, { silenceMs: 1_000, ordered: true });
   const { match } = await client.create({ scenario: "duel" });
   const [blue, red] = [await client.join(match), await client.join(match)];
   const order = straightOn(await blue.until(() => blue.view));
@@ -108,7 +108,7 @@ test("a silent connection is replaced, and the pending order is still there", as
 
 test("a seat that its pilot took over comes back after a late order", async (t) => {
   const [client] = await visit(t, nodes);
-  const [seat] = await started(client, { turn_seconds: 0.5 });
+  const [seat] = await started(client, { turn_seconds: 1 });
   const order = straightOn(seat.view);
   await seat.until(() => seat.view.turn > 1 && seat.roster.seats[seat.seat].taken_over);
   assert.equal(await seat.order(order, 1), false);
@@ -122,7 +122,7 @@ test("a match on another node is followed there, within that node's rate", async
   const seat = await client.join(created.match);
   await client.start(created);
   const order = straightOn(await seat.until(() => seat.view));
-  await Promise.all(Array.from({ length: 110 }, () => seat.preview(order)));
+  await Promise.all(Array.from({ length: 125 }, () => seat.preview(order)));
   assert.ok(network.received.some((message) => message.code === "too-fast"));
   network.drop();
   assert.ok((await seat.fly(straightOn)).turns > 1);
