@@ -5,15 +5,12 @@ COPY pyproject.toml uv.lock README.md ./
 RUN pip install --no-cache-dir uv==0.13.15 \
     && uv export --quiet --frozen --no-dev --no-emit-project --output-file requirements.txt \
     && python -m venv /opt/furball \
-    && /opt/furball/bin/pip install --no-cache-dir --no-compile --requirement requirements.txt
+    && /opt/furball/bin/pip install --no-cache-dir --requirement requirements.txt
 COPY core core
 COPY agents agents
 COPY server server
 COPY clients clients
-# Cached code goes stale if a source's time changes, and image layers keep only whole seconds.
-RUN /opt/furball/bin/pip install --no-cache-dir --no-compile --no-deps . \
-    && find /opt/furball -name '*.py' -exec touch -d @1700000000 {} + \
-    && /opt/furball/bin/python -m compileall -f -q /opt/furball/lib
+RUN /opt/furball/bin/pip install --no-cache-dir --no-deps .
 
 FROM python:3.11-slim-bookworm
 RUN useradd --system --uid 999 --no-create-home furball \

@@ -5,6 +5,7 @@ name: furball
 x-node: &node
   image: furball
   pull_policy: never
+  init: true
   restart: unless-stopped
   stop_grace_period: 10s
   cap_drop: [ALL]

@@ -67,6 +67,7 @@ def settings_of(options: Options) -> "Settings":
 async def _serve_until_signalled(options: Options) -> None:
     serving = asyncio.create_task(_serve(options))
     deadline = threading.Timer(STOP_SECONDS, _give_up)
+    deadline.daemon = True
 
     def stop() -> None:
         if not deadline.is_alive():  # a second signal must not cut the drain short
@@ -76,11 +77,8 @@ async def _serve_until_signalled(options: Options) -> None:
     with suppress(NotImplementedError):  # Windows has only Ctrl-C, which cancels this task
         for number in STOP_SIGNALS:
             asyncio.get_running_loop().add_signal_handler(number, stop)
-    try:
-        with suppress(asyncio.CancelledError):
-            await serving
-    finally:
-        deadline.cancel()
+    with suppress(asyncio.CancelledError):
+        await serving
 
 
 async def _serve(options: Options) -> None:
@@ -94,7 +92,8 @@ async def _serve(options: Options) -> None:
 
 
 def _give_up() -> None:
-    print(f"furball: not drained after {STOP_SECONDS} s; all that was acknowledged is kept", file=sys.stderr)
+    with suppress(OSError):
+        print(f"furball: not drained in {STOP_SECONDS} s; all that was acknowledged is kept", file=sys.stderr)
     _exit(1)
 
 

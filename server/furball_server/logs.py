@@ -2,9 +2,12 @@
 
 import logging
 import sys
+from contextlib import suppress
 
 import structlog
-from structlog.typing import FilteringBoundLogger, Processor
+from structlog.typing import EventDict, FilteringBoundLogger, Processor
+
+from furball.narration import printable
 
 
 def make_log(enabled: bool) -> FilteringBoundLogger:
@@ -12,6 +15,7 @@ def make_log(enabled: bool) -> FilteringBoundLogger:
         structlog.processors.add_log_level,
         structlog.processors.TimeStamper(fmt="iso"),
         structlog.processors.format_exc_info,
+        _plain_traceback,
         # repr() keeps control characters in users' names away from the terminal.
         structlog.dev.ConsoleRenderer(repr_native_str=True, exception_formatter=structlog.dev.plain_traceback)
         if sys.stderr.isatty()
@@ -19,9 +23,26 @@ def make_log(enabled: bool) -> FilteringBoundLogger:
     ]
     level = logging.INFO if enabled else logging.CRITICAL
     log: FilteringBoundLogger = structlog.wrap_logger(
-        structlog.PrintLogger(sys.stderr), processors, structlog.make_filtering_bound_logger(level)
+        _Printer(sys.stderr), processors, structlog.make_filtering_bound_logger(level)
     ).bind()
     return log
+
+
+def _plain_traceback(_logger: object, _level: str, line: EventDict) -> EventDict:
+    """It is printed with no repr(), and an exception's words may hold a user's."""
+    if "exception" in line:
+        line["exception"] = "\n".join(map(printable, line["exception"].split("\n")))
+    return line
+
+
+class _Printer(structlog.PrintLogger):
+    """A log on a full disk or a closed pipe must not stop the matches."""
+
+    def msg(self, message: str) -> None:
+        with suppress(OSError):
+            super().msg(message)
+
+    info = warning = error = msg
 
 
 class _Relay(logging.Handler):

@@ -46,6 +46,7 @@ class Metrics(Collector):
         states = Counter({"waiting": 0, "playing": 0})
         states.update(str(match.state) for match in host.lobby.matches.values())
         yield _by(GaugeMetricFamily("furball_matches", "Matches in memory", labels=["state"]), states)
+        yield CounterMetricFamily("furball_turns", "Turns resolved and committed", host.writer.turns)
         yield CounterMetricFamily("furball_journal_commits", "Groups of rows committed", host.writer.commits)
         yield GaugeMetricFamily(
             "furball_journal_waiting_bytes", "Not yet committed", host.writer.waiting_bytes

@@ -30,7 +30,7 @@ async def serve_replay(
     try:
         if password is not None:
             guesses.check(now)
-        body = _replay(host, match_id, password)
+        body = host.lobby.replay(match_id, password)
     except Refusal as refusal:
         if refusal.code == ErrorCode.WRONG_PASSWORD and password is not None:
             guesses.charge()
@@ -39,19 +39,6 @@ async def serve_replay(
         return say(HTTPStatus.SERVICE_UNAVAILABLE, "the match's ending is not yet stored", retry_after(1))
     saving = {"Content-Disposition": f'attachment; filename="{match_id}.furball"', "Cache-Control": "private"}
     return respond(HTTPStatus.OK, body, "application/gzip", saving)
-
-
-def _replay(host: Host, match_id: str, password: str | None) -> bytes:
-    if hasattr(host.lobby, "replay"):
-        return host.lobby.replay(match_id, password)
-    from furball_server.credentials import fits
-
-    match = host.lobby._find(match_id)
-    if match.terms.password_digest and not fits(password, match.terms.password_digest):
-        raise Refusal(ErrorCode.WRONG_PASSWORD, "")
-    if match.state != "over":
-        raise Refusal(ErrorCode.NOT_OVER, "the match is not over")
-    return match.recorder.to_bytes()
 
 
 def _refuse(match_id: str, refusal: Refusal) -> Response:

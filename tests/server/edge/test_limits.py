@@ -1,0 +1,170 @@
+"""Each limit refuses quickly and clearly, and spares everyone else."""
+
+import asyncio
+import json
+import subprocess
+import sys
+
+import pytest
+from websockets import Headers
+from websockets.exceptions import ConnectionClosed
+from websockets.headers import build_authorization_basic
+
+from furball.protocol import Refusal
+from furball_server import Settings
+from furball_server.access import AccessFile
+from furball_server.callers import identify
+from furball_server.line import Line
+from furball_server.listener import SPARE_SOCKETS
+from furball_server.visitors import Visitors
+from tests.server.edge.callers import ask, dial, get, serving, turned_away
+
+HOME, AWAY = "203.0.113.7", "203.0.113.8"
+
+
+def line_of(settings, visitors=None):
+    caller = identify(HOME, Headers(), settings)
+    return Line(caller, (visitors or Visitors(settings)).at(caller.address), settings)
+
+
+def afforded(line, message, now):
+    count = 0
+    with pytest.raises(Refusal, match="too fast: the limit is"):
+        for count in range(10**6):  # noqa: B007
+            line.pay(message, now)
+    return count
+
+
+@pytest.mark.parametrize(
+    ("message", "burst", "each_second"),
+    [
+        ({"type": "preview"}, 10_000, 2_000),
+        ({"type": "list"}, 500, 100),
+        ({"type": "create"}, 300, 5),
+        ({"type": "create", "scenario_toml": "x"}, 25, 5),
+        ({"type": []}, 10_000, 2_000),
+    ],
+)
+def test_what_the_default_allowances_afford(message, burst, each_second):
+    line = line_of(Settings())
+    assert afforded(line, message, 100) == burst
+    assert afforded(line, message, 101) == each_second
+
+
+def test_an_address_is_remembered_only_while_it_holds_or_owes_something():
+    settings = Settings()
+    visitors = Visitors(settings)
+    line = line_of(settings, visitors)
+    afforded(line, {"type": "create"}, 0)
+    line.hang_up()
+    visitors.forget_idle(0)
+    assert afforded(line_of(settings, visitors), {"type": "create"}, 0) == 0
+    visitors.at(AWAY)
+    visitors.forget_idle(61)
+    assert list(visitors.by_address) == [HOME]
+
+
+@pytest.mark.parametrize(
+    ("socket_address", "forwarded", "settings", "address"),
+    [
+        ("127.0.0.1", f"1.2.3.4, {HOME}", {}, HOME),
+        ("172.18.0.2", HOME, {"behind_proxy": True}, HOME),
+        ("172.18.0.2", HOME, {}, "172.18.0.2"),
+        ("1.2.3.4", HOME, {"behind_proxy": True}, "1.2.3.4"),
+        ("127.0.0.1", "nonsense", {}, "127.0.0.1"),
+        ("::ffff:1.2.3.4", None, {}, "1.2.3.4"),
+        ("2001:db8::5", None, {}, "2001:db8::/64"),
+    ],
+)
+def test_only_a_proxy_is_believed_about_an_address(socket_address, forwarded, settings, address):
+    headers = Headers({"X-Forwarded-For": forwarded} if forwarded else {})
+    assert identify(socket_address, headers, Settings(**settings)).address == address
+
+
+@pytest.mark.parametrize(("host", "trusted"), [("::1", True), ("localhost", True), ("0.0.0.0", False)])
+def test_only_a_loopback_server_trusts_its_own_machine(host, trusted):
+    assert identify("127.0.0.1", Headers(), Settings(host=host)).trusted == trusted
+
+
+async def test_a_flood_is_refused_by_id_unless_it_is_a_fleets(tmp_path):
+    fleet_token = AccessFile(tmp_path / "access.sqlite").add("swarm", fleet=True)
+    flood = json.dumps([{"type": "leave", "match": "1-none", "id": number} for number in range(100)])
+    async with serving(data=tmp_path, messages_per_second=10) as server:
+        for token, limit, last_code in ((None, 10, "too-fast"), (fleet_token, 0, "unknown-match")):
+            async with dial(server.url) as ws:
+                assert (await ask(ws, "hello", token=token))["limits"].get("messages_per_second", 0) == limit
+                await ws.send(flood)
+                answers = [json.loads(await ws.recv()) for _ in range(100)]
+            assert [answer["id"] for answer in answers] == list(range(100))
+            assert (answers[0]["code"], answers[-1]["code"]) == ("unknown-match", last_code)
+
+
+async def test_wrong_passwords_run_out_for_their_address_over_sockets_and_http():
+    async with serving(guesses_per_minute=3) as server, dial(server.url) as creator:
+        match = (await ask(creator, "create", password="right"))["match"]
+
+        async def join(password, address):
+            async with dial(server.url, forwarded=address) as ws:
+                return (await ask(ws, "join", match=match, password=password)).get("code")
+
+        async def download(password):
+            basic = build_authorization_basic("", password)
+            return (
+                await get(server.port, f"/replays/{match}", X_Forwarded_For=HOME, Authorization=basic)
+            ).status
+
+        tries = ["right", "one", "two"]
+        assert [await join(password, HOME) for password in tries] == [
+            None,
+            "wrong-password",
+            "wrong-password",
+        ]
+        assert [await download("three"), await download("right")] == [401, 429]
+        assert [await join("right", HOME), await join("right", AWAY)] == ["too-fast", None]
+
+
+async def test_connections_are_limited_in_all_and_for_each_address_but_loopback_and_fleets(tmp_path):
+    fleet_token = AccessFile(tmp_path / "access.sqlite").add("swarm", fleet=True)
+    async with serving(data=tmp_path, max_connections=5, max_connections_per_address=1) as server:
+        first = await dial(server.url, forwarded=HOME)
+        refused = await turned_away(dial(server.url, forwarded=f"{AWAY}, {HOME}"))
+        assert (refused.status_code, refused.body) == (
+            429,
+            b"your address holds its limit of 1 connections\n",
+        )
+        await ask(first, "hello", token=fleet_token)
+        others = [await dial(server.url, forwarded=address) for address in (HOME, AWAY, None, None)]
+        refused = await turned_away(dial(server.url))
+        assert (refused.status_code, refused.headers["Retry-After"]) == (503, "5")
+        assert (await get(server.port, "/healthz")).status == 200
+        await others.pop(0).close()
+        await ask(first, "list")
+        others.append(await dial(server.url, forwarded=HOME))
+        await asyncio.gather(*(ws.close() for ws in (first, *others)))
+
+
+async def test_silent_sockets_past_the_limit_are_dropped_at_once():
+    async with serving(max_connections=1) as server:
+        silent = [await asyncio.open_connection("127.0.0.1", server.port) for _ in range(SPARE_SOCKETS + 2)]
+        assert await asyncio.wait_for(silent[-1][0].read(), 5) == b""
+        assert not silent[-2][0].at_eof()
+        for _, writer in silent:
+            writer.close()
+
+
+async def test_a_frame_past_the_stated_size_closes_the_connection():
+    async with serving(frame_bytes=2000) as server, dial(server.url) as ws:
+        assert (await ask(ws, "hello"))["limits"]["frame_bytes"] == 2000
+        with pytest.raises(ConnectionClosed) as closed:
+            await ask(ws, "list", padding="x" * 2000)
+        assert closed.value.rcvd.code == 1009
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="no descriptor limit")
+def test_the_descriptor_limit_rises_to_fit_as_far_as_it_can():
+    script = (
+        "from resource import *; from furball_server.listener import make_room_for\n"
+        "setrlimit(RLIMIT_NOFILE, (256, 1000))\n"
+        "print(make_room_for(500), make_room_for(5000), getrlimit(RLIMIT_NOFILE)[0])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "500 744 1000\n"
