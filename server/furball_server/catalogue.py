@@ -9,6 +9,8 @@ from furball_agents.pilots import BUILTIN_PILOTS, DEFAULT_PILOT
 from furball_server.settings import PilotFactory, Settings
 
 MAX_CUSTOM_BYTES = 32 * 1024
+MARKS = "=,.[{"  # the time to parse TOML, on the event loop, goes by how many of these it has
+MAX_MARKS = 3_000
 MAX_PROBLEM_CHARACTERS = 1_000
 MAX_AIRCRAFT_TURNS = 4_000  # bounds a match's replay, and the time to recover it
 
@@ -33,8 +35,13 @@ class Catalogue:
         """A client's own scenario, from the text of its file."""
         if (size := len(text.encode())) > MAX_CUSTOM_BYTES:
             raise Refusal(ErrorCode.BAD_SCENARIO, f"the scenario is {size} bytes, {MAX_CUSTOM_BYTES} allowed")
+        if (marks := sum(map(text.count, MARKS))) > MAX_MARKS:
+            problem = (
+                f"the scenario is too intricate: it has {marks} of the marks {MARKS}, {MAX_MARKS} allowed"
+            )
+            raise Refusal(ErrorCode.BAD_SCENARIO, problem)
         try:
-            scenario = scenario_from_text(text.removeprefix("\N{BYTE ORDER MARK}"), "the scenario")
+            scenario = scenario_from_text(text.removeprefix("\N{BYTE ORDER MARK}"), "scenario_toml")
         except ScenarioError as error:
             raise Refusal(ErrorCode.BAD_SCENARIO, str(error)[:MAX_PROBLEM_CHARACTERS]) from error
         if (aircraft := len(scenario.seats)) * scenario.turn_limit > MAX_AIRCRAFT_TURNS:

@@ -134,7 +134,8 @@ def test_a_custom_scenario_is_played_and_survives_a_restart(text):
     [
         (str(DATA / "scenarios" / "duel.toml"), "not valid TOML"),
         ("", "name"),
-        ("a = " + "[" * 20_000, "nested too deeply"),
+        ("a = " + "[" * 2_000, "nested too deeply"),
+        ("a = [" + "1," * 9_000 + "]", "too intricate"),
         (DUEL_TOML + "#" * 40_000, "32768 allowed"),
         (DUEL_TOML.replace("turn_limit", "turn_limt"), "turn_limt"),
         (
@@ -142,7 +143,7 @@ def test_a_custom_scenario_is_played_and_survives_a_restart(text):
             "500",
         ),
     ],
-    ids=["path", "empty", "deep", "long", "misspelt", "heavy"],
+    ids=["path", "empty", "deep", "intricate", "long", "misspelt", "heavy"],
 )
 def test_a_bad_custom_scenario_is_refused_with_its_cause(text, words):
     error = Table().send(Peer(), "create", scenario_toml=text)

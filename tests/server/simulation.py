@@ -1,0 +1,280 @@
+"""Clients who do things at random to a lobby, and hold it to everything that it has told them."""
+
+import random
+from collections import Counter
+from dataclasses import dataclass, field
+from math import inf
+
+import msgspec
+from msgspec.structs import replace
+
+from furball import Replay, View, load_scenario, verify_replay
+from furball import protocol as wire
+from furball.game import straight_on
+from furball.patch import apply_patch
+from furball_server.lobby import Lobby
+from furball_server.outbox import Outbox, Peer
+from furball_server.settings import Settings
+from tests.server.table import Shelf
+
+SCENARIOS = {
+    "duel": replace(load_scenario("duel"), turn_limit=5),
+    "dogfight": replace(load_scenario("dogfight"), turn_limit=3),
+}
+CLOCKS = [0, 0.1, 30, 30, 86_400]
+ACTIONS = {
+    "order": 14,
+    "answer": 6,
+    "join": 4,
+    "resume": 4,
+    "wait": 3,
+    "chat": 2,
+    "command": 3,
+    "drop": 2,
+    "restart": 0.7,
+    "leave": 1,
+    "move": 1,
+    "watch": 1,
+    "rematch": 1,
+    "quick": 0.2,
+}
+ROUNDING_SECONDS = 0.002
+
+
+@dataclass(eq=False)
+class Client:
+    peer: Peer = field(default_factory=Peer)
+    tokens: dict = field(default_factory=dict)  # by match and seat
+    views: dict = field(default_factory=dict)  # by match and seat, on this connection
+
+
+class Simulation:
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+        self.settings = Settings(seed=seed, scenarios=SCENARIOS, idle_seconds=600)
+        self.shelf, self.now, self.questions = Shelf(), 0.0, []
+        self.lobby = Lobby(self.settings, self.shelf)
+        self.clients = [Client() for _ in range(3)]
+        self.accepted = {}  # the last order, by match, seat and turn
+        self.promised = {}  # the moment before which no pilot may take over, by the same
+        self.shown = {}  # each view that a seat was sent, by the same
+        self.tally = Counter()
+        create = {
+            "scenario": self.random.choice(list(SCENARIOS)),
+            "turn_seconds": self.random.choice(CLOCKS),
+            "bank_seconds": self.random.choice([0, 20]),
+            "late_join": self.random.random() < 0.5,
+            "reveal_after_turns": self.random.choice([None, 1]),
+        }
+        self.created = self.send(self.clients[0], "create", **create)
+        self.match = self.created.match
+
+    def play(self, steps):
+        opening = self.random.sample(["join", "join", "join", "move", "command", "chat", "restart"], 5)
+        for action in [*opening, *self.random.choices(list(ACTIONS), list(ACTIONS.values()), k=steps)]:
+            getattr(self, action)(self.random.choice(self.clients))
+        self.wind_up()
+        self.check_replays()
+        return self.tally
+
+    def run(self, step, *arguments):
+        out = Outbox()
+        step(*arguments, self.now, out)
+        for row in out.rows:
+            self.shelf.keep(row)
+        self.questions += out.questions
+        for what, fields in out.notes:
+            self.check_note(what, fields)
+        for peer, message in out.messages:
+            [client] = [client for client in self.clients if client.peer is peer]  # never one that has gone
+            self.hear(client, message)
+        return out
+
+    def send(self, client, kind, **fields):
+        out = self.run(self.lobby.receive, client.peer, {"type": kind, "id": 1} | fields)
+        [(peer, answer)] = [(peer, message) for peer, message in out.messages if message.id == 1]
+        assert peer is client.peer
+        if isinstance(answer, wire.Error):
+            assert (out.rows, len(out.messages), out.questions) == ([], 1, [])
+        else:
+            self.tally[kind] += 1
+        return answer
+
+    def check_note(self, what, fields):
+        assert "exc_info" not in fields, fields
+        self.tally[what] += 1
+        if what == "deadline missed":
+            key = (fields["match"], fields["seat"], fields["turn"])
+            assert key not in self.accepted
+            assert self.now >= self.promised.get(key, self.now) - ROUNDING_SECONDS
+
+    def hear(self, client, message):
+        if match := self.lobby.matches.get(getattr(message, "match", None)):
+            assert match.secret.hex().encode() not in msgspec.json.encode(message)
+        match message:
+            case wire.Seated():
+                client.tokens[message.match, message.seat] = message.token
+            case wire.Snapshot():
+                self.see(client, message, message.view)
+                if match and message.seat:
+                    assert message.order == self.accepted.get((message.match, message.seat, message.turn))
+            case wire.Delta():
+                before = client.views[message.match, message.seat]
+                assert message.turn == before["turn"] + 1  # each turn resolves once
+                self.see(client, message, apply_patch(before, message.patch))
+            case wire.Clock():
+                self.note_promise(message)
+            case wire.Said() if message.to != "all":
+                seats = [seat for match, seat in client.tokens if match == message.match]
+                if message.to == "team":
+                    assert team_of(message.speaker) in map(team_of, seats)
+                else:
+                    assert (message.match, None) in client.views
+
+    def see(self, client, message, view):
+        client.views[message.match, message.seat] = view
+        if message.seat:
+            key = (message.match, message.seat, message.turn)
+            assert self.shown.setdefault(key, view) == view
+            self.note_promise(message)
+
+    def note_promise(self, message):
+        if message.deadline_ms is not None and (left_ms := message.deadline_ms + (message.bank_ms or 0)):
+            key = (message.match, message.seat, message.turn)
+            self.promised[key] = max(self.now + left_ms / 1000, self.promised.get(key, -inf))
+
+    def place(self, client):
+        """One of the client's seats, which it may have lost, and mostly the latest."""
+        places = list(client.tokens) or [(self.match, "blue-1")]
+        match, seat = self.random.choice(places[-2:])
+        return {"match": match, "seat": seat, "token": client.tokens.get((match, seat), "none")}
+
+    def some_seat(self):
+        return self.random.choice(["blue-1", "red-1", "red-2"])
+
+    def order(self, client):
+        place = self.place(client)
+        if place["match"] in self.shelf.done and self.random.random() < 0.5:
+            self.send(client, "rematch", **place)
+        elif (place["match"], place["seat"]) not in client.views:
+            self.send(client, "resume", **place)
+        if view := client.views.get((place["match"], place["seat"])):
+            me = view["aircraft"][place["seat"]]
+            order = {"legs": [{"forward": min(me["min_speed"] + self.random.randrange(20), me["points"])}]}
+            turn = view["turn"] - (self.random.random() < 0.1)
+            if isinstance(self.send(client, "order", **place, turn=turn, order=order), wire.Accepted):
+                self.accepted[place["match"], place["seat"], turn] = order
+
+    def answer(self, _):
+        self.random.shuffle(self.questions)
+        for _ in range(min(3, len(self.questions))):
+            question = self.questions.pop()
+            answer = straight_on(question.view) if self.random.random() < 0.9 else ValueError("oops")
+            self.run(self.lobby.answer, question, answer)
+
+    def join(self, client):
+        self.send(client, "join", match=self.match, seat=self.random.choice([None, None, self.some_seat()]))
+
+    def resume(self, client):
+        """With its own token or, as from another device, with another client's."""
+        place = self.place(self.random.choice([client, client, client, *self.clients]))
+        client.tokens[place["match"], place["seat"]] = place["token"]
+        self.send(client, "resume", **place)
+
+    def chat(self, client):
+        place = self.place(client) | self.random.choice([{}, {}, {"seat": None}])
+        self.send(client, "chat", **place, to=self.random.choice(["all", "team"]), text="tally-ho")
+
+    def command(self, client):
+        kind = self.random.choice(["start", "start", "start", "pause", "pause", "kick", "fill"])
+        fields = {"seat": self.some_seat(), "pilot": "random", "paused": self.random.random() < 0.4}
+        self.send(client, kind, match=self.match, token=self.created.token, **fields)
+
+    def leave(self, client):
+        self.send(client, "leave", **self.place(client) | self.random.choice([{}, {"seat": None}]))
+
+    def move(self, client):
+        self.send(client, "move", **self.place(client), to=self.some_seat())
+
+    def watch(self, client):
+        self.send(client, "watch", match=self.match, all_seeing=self.random.random() < 0.5)
+
+    def rematch(self, client):
+        self.send(client, "rematch", **self.place(client))
+
+    def quick(self, client):
+        self.send(client, "quick", scenario="duel")
+
+    def drop(self, client):
+        peer, client.peer, client.views = client.peer, Peer(), {}
+        self.run(self.lobby.disconnect, peer)
+        assert (peer.matches, peer.finished) == (set(), [])
+
+    def wait(self, _):
+        until = self.now + self.random.choice([0.05, 4, 20, 31, 31, 31, 700, 86_401])
+        for _ in range(2):
+            self.ring(until)
+
+    def ring(self, until):
+        """Go on to the next alarm."""
+        alarm, match = min(
+            ((self.lobby.alarm(match), match) for match in self.lobby.matches), default=(until, None)
+        )
+        self.now = max(self.now, min(alarm, until))
+        if match and alarm <= until:
+            turn = self.lobby.matches[match].turn.number
+            self.run(self.lobby.wake, match)
+            after = self.lobby.matches.get(match)
+            assert not after or after.turn.number > turn or self.lobby.alarm(match) > self.now
+
+    def restart(self, _):
+        """The clock goes back to its last stored reading, and every promise with it."""
+        before = self.portraits()
+        lost_seconds, self.now = self.now - self.shelf.last_reading, self.shelf.last_reading
+        self.promised = {key: moment - lost_seconds for key, moment in self.promised.items()}
+        self.lobby, self.questions = Lobby(self.settings, self.shelf), []
+        for client in self.clients:
+            client.peer, client.views = Peer(), {}
+        out = Outbox()
+        for rows in self.shelf.open_matches():
+            self.lobby.hangar.restore(rows, self.now, out)
+        assert self.portraits() == before
+        self.lobby = Lobby(self.settings, self.shelf)
+        for rows in self.shelf.open_matches():
+            self.run(self.lobby.restore, rows)
+
+    def portraits(self):
+        return {
+            match.id: (match.standing(), match.state, match.turn.number, match.turn.orders, match.turn.paused)
+            for match in self.lobby.matches.values()
+        }
+
+    def wind_up(self):
+        """Once everyone has gone, time alone clears everything away."""
+        for client in self.clients:
+            self.drop(client)
+        for _ in range(200):
+            if self.questions:
+                self.answer(None)
+            elif self.lobby.matches:
+                self.ring(self.now + 1e7)
+        hangar, shelf = self.lobby.hangar, self.shelf
+        assert not any([hangar.matches, hangar.by_token, self.lobby.gallery.followers, shelf.standings])
+
+    def check_replays(self):
+        replays = {match: Replay(row.replay) for match, row in self.shelf.done.items()}
+        for replay in replays.values():
+            verify_replay(replay)
+            self.tally[replay.result.reason] += 1
+        for (match, seat, turn), order in self.accepted.items():
+            replay = replays[match]
+            if replay.result.reason != "abandoned" or turn <= replay.turns:
+                assert replay.entries[turn - 1].orders[seat] == order
+        for (match, seat, turn), view in self.shown.items():
+            assert View.from_data(view) == replace(
+                replays[match].view(turn - 1, team_of(seat)), seat=seat, events=[]
+            )
+
+
+def team_of(seat):
+    return seat.rpartition("-")[0]
