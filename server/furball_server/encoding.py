@@ -1,4 +1,4 @@
-"""Messages to bytes: a side's turn is encoded once however many get it, and split if it is too big."""
+"""Messages to bytes: a side's turn is encoded at most twice however many get it, and split if too big."""
 
 from msgspec import Raw
 from msgspec.structs import replace
@@ -13,7 +13,7 @@ class Encoder:
     """Good for one outbox, which keeps alive the patches that it remembers by identity."""
 
     def __init__(self) -> None:
-        self._turns: dict[tuple[Codec, int, bool], dict[str, Raw]] = {}
+        self._turns: dict[tuple[Codec, int, int], dict[str, Raw]] = {}
 
     def encode(self, message: Reply, codec: Codec) -> list[bytes]:
         encoded = codec.encode(self._shared(message, codec) if isinstance(message, Delta) else message)
@@ -22,8 +22,11 @@ class Encoder:
         return [encoded]
 
     def _shared(self, delta: Delta, codec: Codec) -> Delta:
-        key = (codec, id(delta.patch), bool(delta.events))
+        key = (codec, id(delta.patch), id(delta.events) if delta.events else 0)
         if key not in self._turns:
+            self._turns[key] = {}
+            return delta  # most turns have one reader a side, and sharing would only cost
+        if not self._turns[key]:
             self._turns[key] = {
                 "patch": Raw(codec.encode(delta.patch)),
                 "events": Raw(codec.encode(delta.events)),

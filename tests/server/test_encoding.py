@@ -27,7 +27,8 @@ def test_events_that_overflow_a_frame_go_ahead_in_order(codec, kind, fields):
 
 def test_seats_that_share_a_turn_each_get_their_own_message():
     encoder, patch = Encoder(), {"turn": 2}
+    flight, burst = [{"kind": "flight"}], [{"kind": "burst"}]
     for codec in (wire.MSGPACK, wire.JSON):
-        for seat, events in (("a", [{"kind": "flight"}]), ("b", []), ("c", [{"kind": "flight"}])):
+        for seat, events in zip("abcdefg", (flight, [], flight, burst, flight, [], burst), strict=True):
             delta = wire.Delta(match="m", seat=seat, turn=2, patch=patch, events=events)
             assert decoded(codec, encoder.encode(delta, codec)) == [delta]
