@@ -4,9 +4,8 @@ import sys
 import pytest
 
 from furball_cli import main
+from furball_cli.bench.crashing.ledger import Ledger, Tally
 from furball_cli.bench.crashing.run import run_kills
-
-pytestmark = pytest.mark.slow
 
 # At a restart it forgets a match, half the last turns and every pending order, and its clock has run on.
 CARELESS = """
@@ -27,6 +26,7 @@ sys.exit(main())
 """
 
 
+@pytest.mark.slow
 def test_a_few_kills_undo_nothing(capsys):
     assert main(["bench", "crash", "--kills", "3", "--matches", "20", "--json"]) == 0
     report = json.loads(capsys.readouterr().out)
@@ -34,6 +34,13 @@ def test_a_few_kills_undo_nothing(capsys):
     assert not any(report["faults"].values())
 
 
+@pytest.mark.slow
 async def test_a_server_that_forgets_is_found_out():
     tally = await run_kills(1, 30, seed=0, command=[sys.executable, "-c", CARELESS])
     assert set(tally.faults) >= {"lost_matches", "lost_orders", "changed_turns", "shrunk_clocks"}
+
+
+def test_a_replay_that_does_not_verify_is_a_fault():
+    ledger = Ledger(Tally(), ("blue-1",))
+    ledger.check_replay(b"not a replay")
+    assert ledger.tally.faults == {"bad_replays": 1}

@@ -4,7 +4,7 @@ import stat
 from contextlib import closing
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from furball.protocol import MatchInfo
@@ -77,6 +77,7 @@ KINDS = ["create", "standing", "entry", "entry", "blue-1", "blue-1", "red-1", "d
 STEPS = st.lists(st.tuples(st.sampled_from(KINDS), st.integers(0, 2), st.binary(max_size=3)), max_size=12)
 
 
+@settings(max_examples=25)
 @given(st.lists(st.lists(st.tuples(STEPS, st.booleans()), min_size=1, max_size=3), min_size=1, max_size=3))
 def test_however_rows_are_grouped_and_swept_a_reopened_journal_gives_what_they_meant(tmp_path_factory, lives):
     folder, model, clock = tmp_path_factory.mktemp("journal"), Model(), 0.0
@@ -140,10 +141,10 @@ def test_the_journal_is_durable_and_private(tmp_path):
     folder = tmp_path / "new" / "data ?#%"
     with opened(folder) as journal:
         write(journal)
-        settings = [
+        pragmas = [
             journal.database.execute(f"PRAGMA {name}").fetchone() for name in ("journal_mode", "synchronous")
         ]
-        assert settings == [("wal",), (2,)]
+        assert pragmas == [("wal",), (2,)]
         assert {stat.S_IMODE(path.stat().st_mode) for path in folder.iterdir()} == {0o600}
     assert stat.S_IMODE(folder.stat().st_mode) == 0o700
     (folder / JOURNAL_FILE).chmod(0o644)

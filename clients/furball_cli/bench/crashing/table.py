@@ -44,6 +44,7 @@ class Table:
         self._views: dict[str, Document] = {}
         self._sent: dict[tuple[int, str], Order] = {}
         self._asked_at = 0.0
+        self._resuming: set[str] = set()
 
     async def play(self, life: Life) -> None:
         """Until the server dies, or its last life has seen the match out."""
@@ -63,6 +64,7 @@ class Table:
     async def _play_match(self, socket: ClientConnection, ledger: Ledger, life: Life) -> None:
         self._views.clear()
         self._sent.clear()
+        self._resuming = set(ledger.seats if ledger.latest_turn else ())
         if ledger.match:
             await self._sit(socket, ledger)
         else:
@@ -95,7 +97,8 @@ class Table:
             case wire.Accepted():
                 ledger.accepted[reply.turn, reply.seat] = self._sent.pop((reply.turn, reply.seat))
             case wire.Snapshot(seat=str(seat)):
-                if ledger.latest_turn and seat not in self._views:
+                if seat in self._resuming:
+                    self._resuming.remove(seat)
                     ledger.check_resumed(reply, life.previous_killed_at, time.monotonic() - life.listening_at)
                 self._views[seat] = reply.view
                 await self._take_turn(socket, reply, seat, ledger, life)
