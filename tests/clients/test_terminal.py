@@ -129,8 +129,10 @@ async def test_the_cockpit_shows_the_bank_a_pause_and_a_reconnection_and_offers_
             relay.cut = lambda message: True
             await player.press("p")
             await shows(app, "Reconnecting")
-            relay.cut = lambda message: False
             await player.press("e", "enter")
+            await shows(app, "Sending…")
+            relay.cut = lambda message: False
+            await shows(app, "Order sent.")
             await red.order(CIRCLE)
             await shows(app, "DEFEAT")
             sequel = await red.rematch()

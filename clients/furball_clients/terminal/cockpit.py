@@ -52,6 +52,7 @@ class Cockpit(Theatre):
         self.draft = self._last_draft = Draft.first(view)
         self._touched = False
         self._sent: Order | None = None
+        self._orders_on_their_way = 0
         self._preview: Preview | None = None
         self._problem = ""
 
@@ -108,6 +109,7 @@ class Cockpit(Theatre):
             self._take_back()
         if self._awaited:
             self._touched = False
+            self._orders_on_their_way += 1
             self._send(self.draft.order, self.draft.view, self._sent)
             self._sent = self.draft.order
             self.redraw()
@@ -152,7 +154,8 @@ class Cockpit(Theatre):
         except FurballError as error:
             if view is self.draft.view:
                 self._sent, self._problem = standing, f"Not sent: {error}"
-                self.redraw()
+        self._orders_on_their_way -= 1
+        self.redraw()
 
     def _status(self) -> list[Text]:
         if result := self._seat.result:
@@ -162,6 +165,8 @@ class Cockpit(Theatre):
             return [Text(f"Your aircraft is {state}, so it takes no order.", CAUTION), self._waiting()]
         if self._problem:
             return [Text(self._problem, DANGER)]
+        if self._orders_on_their_way:
+            return [Text("Sending…", CAUTION)]
         if self._sent == self.draft.order:
             return [Text("Order sent.", GOOD), self._waiting()]
         changed = [Text("You have sent another order; enter replaces it.", "bold")] if self._sent else []
