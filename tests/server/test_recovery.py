@@ -67,6 +67,15 @@ def test_a_restart_leaves_no_less_time_and_enough_to_reconnect(turn_seconds, lef
     assert table.got(table.resumed("red-1"), "snapshot")[0]["deadline_ms"] == left_ms
 
 
+def test_a_deadline_that_a_pause_moved_stays_moved():
+    table, _, _ = duel()
+    table.command("pause")
+    table.wait(100)
+    table.command("pause", paused=False)
+    table.restart()
+    assert table.got(table.resumed("red-1"), "snapshot")[0]["deadline_ms"] == 30_000
+
+
 def test_pilots_are_asked_again_only_for_the_open_turn():
     table = Table()
     table.start()
