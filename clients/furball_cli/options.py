@@ -164,6 +164,14 @@ def _from_file(app: App, commands: tuple[str, ...], arguments: ArgumentCollectio
             source(app, commands, arguments)
 
 
+def _refuse_empty(_app: App, _commands: tuple[str, ...], arguments: ArgumentCollection) -> None:
+    """An empty path, as from a shell variable that is not set, would mean the working folder."""
+    for argument in arguments:
+        for token in argument.tokens:
+            if argument.hint in (Path, Path | None) and not token.value:
+                raise FurballError(f"{token.keyword} is empty: give a path, or leave it out")
+
+
 def warn_of_misspelt_variables() -> None:
     """Only a warning, and only for near misses: other programs set FURBALL_* variables too."""
     known = [key.upper() for key in (*KEYS, "config")]
@@ -173,4 +181,4 @@ def warn_of_misspelt_variables() -> None:
             print(f"furball: {PREFIX + name!r} is ignored; did you mean {PREFIX}{near[0]}?", file=sys.stderr)
 
 
-SOURCES = (Env(PREFIX, command=False, show=False), _from_file)
+SOURCES = (Env(PREFIX, command=False, show=False), _refuse_empty, _from_file)

@@ -54,7 +54,7 @@ def settings_of(options: Options) -> "Settings":
     }
     if options.port:  # nobody could find their way back to a port picked at random
         given.setdefault("data", default_data())
-    loaded = {
+    loaded: dict[str, Any] = {
         "node": str(options.node),
         "origins": tuple(options.origins),
         "default_pilot": options.fill,

@@ -8,6 +8,7 @@ import sys
 import pytest
 from websockets import Headers
 from websockets.exceptions import ConnectionClosed
+from websockets.frames import Frame, Opcode
 from websockets.headers import build_authorization_basic
 
 from furball.protocol import Refusal
@@ -160,6 +161,7 @@ async def test_a_frame_past_the_stated_size_closes_the_connection():
         assert closed.value.rcvd.code == 1009
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="no descriptor limit")
 def test_the_descriptor_limit_rises_to_fit_as_far_as_it_can():
     script = (
@@ -168,3 +170,16 @@ def test_the_descriptor_limit_rises_to_fit_as_far_as_it_can():
         "print(make_room_for(500), make_room_for(5000), getrlimit(RLIMIT_NOFILE)[0])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "500 744 1000\n"
+
+
+@pytest.mark.slow
+async def test_a_client_that_pings_and_never_reads_is_cut_off():
+    pings = Frame(Opcode.PING, b"x" * 125).serialize(mask=True) * 1000
+    async with serving(backlog_bytes=10_000) as server:
+        ws = await dial(server.url)
+        ws.transport.pause_reading()
+        async with asyncio.timeout(15):  # sooner than the keepalive would notice
+            while server._host.connections:
+                ws.transport.write(pings)
+                await asyncio.sleep(0.01)
+        ws.transport.abort()

@@ -100,6 +100,13 @@ def test_a_bad_or_misspelt_variable_is_named(monkeypatch, capsys):
     assert warning == "furball: 'FURBALL_MAX_MATCHS' is ignored; did you mean FURBALL_MAX_MATCHES?"
 
 
+@pytest.mark.parametrize("command", [["serve"], ["token", "list"]])
+def test_an_empty_path_is_not_taken_for_the_working_folder(monkeypatch, capsys, command):
+    monkeypatch.setenv("FURBALL_DATA", "")
+    assert main(command) == 2
+    assert capsys.readouterr().err == "furball: FURBALL_DATA is empty: give a path, or leave it out\n"
+
+
 def test_every_setting_is_an_option_and_the_help_and_manual_tell_of_each():
     assert {field.name for field in fields(Settings)} - set(KEYS) == {"default_pilot", "log", "on_log"}
     manual = (ROOT / "docs/hosting.md").read_text()
