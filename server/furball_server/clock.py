@@ -3,13 +3,19 @@
 import asyncio
 from collections.abc import Callable
 from math import inf
+from typing import NamedTuple
+
+
+class Timer(NamedTuple):
+    when: float  # on the loop's clock; uvloop's handle does not tell if it is due at once
+    handle: asyncio.Handle
 
 
 class Clock:
     """It is made stopped."""
 
     def __init__(self, reading: float, on_alarm: Callable[[str], None]) -> None:
-        self.timers: dict[str, asyncio.TimerHandle] = {}
+        self.timers: dict[str, Timer] = {}
         self._on_alarm = on_alarm
         self._loop = asyncio.get_running_loop()
         self._stopped_at: float | None = reading
@@ -32,16 +38,17 @@ class Clock:
     def set_alarm(self, match_id: str, alarm: float) -> None:
         """A timer that is early is left to ring and be set again, so a quick turn sets none."""
         timer, when = self.timers.get(match_id), alarm + self._behind_seconds
-        if when >= (timer.when() if timer else inf):
+        if when >= (timer.when if timer else inf):
             return
         if timer:
-            timer.cancel()
-        self.timers[match_id] = self._loop.call_at(max(when, self._loop.time()), self._ring, match_id)
+            timer.handle.cancel()
+        when = max(when, self._loop.time())
+        self.timers[match_id] = Timer(when, self._loop.call_at(when, self._ring, match_id))
 
     def clear_alarm(self, match_id: str) -> None:
         self._rung.discard(match_id)
         if timer := self.timers.pop(match_id, None):
-            timer.cancel()
+            timer.handle.cancel()
 
     def _ring(self, match_id: str) -> None:
         del self.timers[match_id]

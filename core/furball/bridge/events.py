@@ -22,6 +22,7 @@ ROLL_AT, TERM_COUNT_AT = EVENT.offset_of("roll"), EVENT.offset_of("roll", "term_
 OUTLINE = struct.Struct(
     f"={PLACE_AT}s{ROLL_AT - PLACE_AT}xi{TERM_COUNT_AT - ROLL_AT - INT_BYTES}xi{EVENT.size - TERMS_AT}x"
 )
+EVENT_COUNT = struct.Struct(f"={BATTLE.offset_of('event_count')}xi")
 PATH_LENGTH = struct.Struct(f"={PATH_LENGTH_AT}xi")
 
 KINDS, ROLES, SOURCES = words(EventKind), words(codes.Role), words(codes.Source)
@@ -42,7 +43,8 @@ DETAILS = {int(kind): words(details) for kind, details in DETAIL_CODES.items()}
 
 def copy_log(log: memoryview, battle: memoryview) -> bytes:
     """The events that `battle`'s last turn wrote."""
-    return log[: BATTLE.read(battle).event_count * EVENT.size].tobytes()
+    (count,) = EVENT_COUNT.unpack_from(battle)
+    return log[: count * EVENT.size].tobytes()
 
 
 def heard_events(log: bytes, battle: memoryview, roster: Roster) -> list[tuple[int, Data]]:

@@ -56,6 +56,12 @@ class Reader:
             position = offset + INT_BYTES
         return struct.Struct(picked), struct.Struct(f"{around}{self._end - position}s")
 
+    def columns(self, name: str, most: int, offset: int) -> list[struct.Struct]:
+        """For each length up to `most`, a layout that reads one field all along an array at `offset`."""
+        field, start = self._dtype[name], offset + self.offset_of(name)
+        gap = f"{self.size - field.itemsize}x"
+        return [struct.Struct(f"={start}x" + gap.join(field.char * count)) for count in range(most + 1)]
+
     def read(self, buffer: bytes | memoryview, offset: int = 0) -> Any:
         return tuple.__new__(self._row, self._unpack(buffer, offset))
 

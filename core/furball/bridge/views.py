@@ -6,7 +6,7 @@ from typing import Any
 from furball.bridge.roster import Roster
 from furball.bridge.rows import Reader
 from furball.bridge.words import words
-from furball.limits import CM_PER_M
+from furball.limits import CM_PER_M, MAX_CREW, MAX_GUN_GROUPS
 from furball.rules import state
 from furball.rules.codes import NONE, Loss, Reason
 from furball.rules.gees import MILLI
@@ -26,11 +26,11 @@ GUNS_AT, CREW_AT, RACKS_AT = (
     AIRCRAFT.offset_of("racks"),
 )
 
-# An aircraft moves every turn. The rest of its record seldom changes, so what is read from that is kept.
-MOTION, CONDITION = Reader(state.Aircraft, until="turn").split(
-    "x_cm", "y_cm", "level", "facing", "pitch", "speed", "milligees"
-)
+# An aircraft moves every turn. Its condition seldom changes, so what is read from that is kept.
+MOTION, CONDITION = AIRCRAFT.split("x_cm", "y_cm", "level", "facing", "pitch", "speed", "milligees")
 NO_MOTION = dict.fromkeys(("x_m", "y_m", "level", "facing", "speed", "pitch", "gees"), 0)
+ROUNDS = GUNS.columns("rounds", MAX_GUN_GROUPS, GUNS_AT)
+CREW_HP, CREW_ABOARD = CREW.columns("hp", MAX_CREW, CREW_AT), CREW.columns("aboard", MAX_CREW, CREW_AT)
 
 LOSSES = words(Loss)
 UNSEEN = Loss.UNSEEN.value
@@ -74,26 +74,23 @@ def _all_aircraft(seen: memoryview, roster: Roster, team: str | None) -> Data:
     shown = {}
     for index, seat in enumerate(roster.seats):
         at = AIRCRAFT_AT + index * AIRCRAFT.size
-        if condition := _condition(roster, team, CONDITION.unpack_from(seen, at)):
+        aircraft, condition = _condition(roster, CONDITION.unpack_from(seen, at))
+        if condition:
             x_cm, y_cm, level, facing, pitch, speed, milligees = MOTION.unpack_from(seen, at)
             shown[seat] = data = condition.copy()
             data["x_m"], data["y_m"], data["level"] = x_cm / CM_PER_M, y_cm / CM_PER_M, level
             data["facing"], data["pitch"], data["speed"] = facing, pitch, speed
             data["gees"] = milligees / MILLI
+            if data["team"] == team:
+                _add_own_secrets(data, seen, at, aircraft, roster)
     return shown
 
 
-@lru_cache(maxsize=4_096)
-def _condition(roster: Roster, team: str | None, parts: tuple[bytes, ...]) -> Data | None:
-    """An aircraft's data with its motion all zero, or None if it is unseen."""
-    record = CONDITION.pack(*parts)
-    aircraft = AIRCRAFT.read(record)
-    if aircraft.lost == UNSEEN:
-        return None
-    data = _aircraft(aircraft, roster)
-    if data["team"] == team:
-        data |= _own_secrets(record, aircraft, roster)
-    return data
+@lru_cache(maxsize=2_048)
+def _condition(roster: Roster, parts: tuple[bytes, ...]) -> tuple[Any, Data | None]:
+    """An aircraft with its motion all zero, and what anyone may know of it unless it is unseen."""
+    aircraft = AIRCRAFT.read(CONDITION.pack(*parts))
+    return aircraft, None if aircraft.lost == UNSEEN else _aircraft(aircraft, roster)
 
 
 def _aircraft(aircraft: Any, roster: Roster) -> Data:
@@ -124,19 +121,20 @@ def _aircraft(aircraft: Any, roster: Roster) -> Data:
     return data
 
 
-def _own_secrets(record: bytes, aircraft: Any, roster: Roster) -> Data:
-    crew = CREW.read_array(record, CREW_AT, aircraft.card_crew_count)
-    racks = RACK.read_array(record, RACKS_AT, aircraft.card_rack_count)
-    return {
-        "rounds": [group.rounds for group in GUNS.read_array(record, GUNS_AT, aircraft.card_gun_group_count)],
-        "missiles": {roster.missile_cards[rack.card_index]: rack.count for rack in racks},
-        "flares": aircraft.flares,
-        "crew_hp": [member.hp for member in crew],
-        "crew_aboard": [member.aboard for member in crew],
-        "blackout_turns": aircraft.blackout_turns,
-        "fall_turns": aircraft.fall_turns,
-        "recovery_penalty": aircraft.recovery_penalty,
-    }
+def _add_own_secrets(data: Data, seen: memoryview, at: int, aircraft: Any, roster: Roster) -> None:
+    data["rounds"] = [*ROUNDS[aircraft.card_gun_group_count].unpack_from(seen, at)]
+    data["missiles"] = _racks(seen, at, aircraft.card_rack_count, roster) if aircraft.card_rack_count else {}
+    data["flares"] = aircraft.flares
+    data["crew_hp"] = [*CREW_HP[aircraft.card_crew_count].unpack_from(seen, at)]
+    data["crew_aboard"] = [*CREW_ABOARD[aircraft.card_crew_count].unpack_from(seen, at)]
+    data["blackout_turns"] = aircraft.blackout_turns
+    data["fall_turns"] = aircraft.fall_turns
+    data["recovery_penalty"] = aircraft.recovery_penalty
+
+
+def _racks(seen: memoryview, at: int, count: int, roster: Roster) -> Data:
+    racks = RACK.read_array(seen, at + RACKS_AT, count)
+    return {roster.missile_cards[rack.card_index]: rack.count for rack in racks}
 
 
 def _ground(seen: memoryview, roster: Roster) -> Data:

@@ -38,7 +38,8 @@ def snapshot(
 
 
 def send_deltas(match: "Match", patches: dict[Side, Document], over: bool, now: float, out: Outbox) -> None:
-    game, events = match.game, dict[Side, list[Document]]()
+    game = match.game
+    events: dict[Side, list[Document]] = {}
     deadline_ms = match.turn.deadline_ms(now)
     for peer, seat in match.seating.listeners():
         if not seat and match.seating.watchers[peer]:

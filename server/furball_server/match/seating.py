@@ -108,7 +108,7 @@ class Seating:
     def listeners(self) -> list[Listener]:
         """Everyone who follows the match: once for each seat, and once for watching."""
         listeners: list[Listener] = [(seat.peer, seat) for seat in self.seats.values() if seat.peer]
-        return listeners + [(peer, None) for peer in self.watchers]
+        return listeners + [(peer, None) for peer in self.watchers] if self.watchers else listeners
 
     def peers(self) -> list[Peer]:
         return list(dict.fromkeys(peer for peer, _ in self.listeners()))
