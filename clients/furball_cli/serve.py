@@ -52,8 +52,8 @@ def settings_of(options: Options) -> "Settings":
         for key, value in asdict(options).items()
         if value is not None and key not in ("config", "fill")
     }
-    if options.port:  # nobody could find their way back to a port picked at random
-        given.setdefault("data", default_data())
+    if options.port and not options.data:  # nobody could find their way back to a port picked at random
+        given["data"] = default_data()
     loaded: dict[str, Any] = {
         "node": str(options.node),
         "origins": tuple(options.origins),

@@ -11,7 +11,7 @@ from furball_server.settings import Settings
 from furball_server.visitors import Visitor
 
 MAKERS = ("create", "quick", "rematch")
-DEAR = ("hello", "list", *MAKERS)
+DEAR = ("hello", "list", "chat", *MAKERS)
 DEAR_COST = 20  # in messages
 SCENARIO_COST = 400
 
@@ -61,9 +61,10 @@ class Line:
         if kind in MAKERS and not (self.caller.loopback or self.is_fleet):
             self.visitor.matches.check(now)
             self.visitor.matches.charge()
-        if kind in DEAR:
+        has_password = data.get("password") is not None
+        if kind in DEAR or has_password:
             self.messages.charge((SCENARIO_COST if data.get("scenario_toml") else DEAR_COST) - 1)
-        guessing = kind != "create" and data.get("password") is not None
+        guessing = has_password and kind != "create"
         if guessing:
             self.visitor.guesses.check(now)  # right or wrong, or the answer would tell which
         return guessing

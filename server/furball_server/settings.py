@@ -94,7 +94,10 @@ class Settings:
 
 def default_data() -> Path:
     """Where the commands keep a server's data when given no `--data`."""
-    return platformdirs.user_data_path("furball", appauthor=False)
+    try:
+        return platformdirs.user_data_path("furball", appauthor=False)
+    except RuntimeError as error:
+        raise ServerError("this user has no home folder to keep data in: give --data") from error
 
 
 def clock_problem(turn_seconds: float) -> str | None:

@@ -17,6 +17,7 @@ def warm_up(lobby: Lobby, pilots: FillPilots) -> None:
         if builtin and (name == catalogue.default_pilot or getattr(factory, "instant", False)):
             pilots.warm_up(Question("", seat, name, 0, game.view(seat)))
     orders = {seat: straight_on(game.view(seat)) for seat in game.awaiting}
+    game.pilot_seed(seat)
     game.check(seat, orders[seat])
     game.preview(seat, orders[seat])
     game.step(orders)

@@ -41,6 +41,8 @@ def afforded(line, message, now):
     [
         ({"type": "preview"}, 10_000, 2_000),
         ({"type": "list"}, 500, 100),
+        ({"type": "chat"}, 500, 100),
+        ({"type": "join", "password": "x"}, 500, 100),
         ({"type": "create"}, 300, 5),
         ({"type": "create", "scenario_toml": "x"}, 25, 5),
         ({"type": []}, 10_000, 2_000),

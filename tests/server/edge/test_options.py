@@ -107,6 +107,16 @@ def test_an_empty_path_is_not_taken_for_the_working_folder(monkeypatch, capsys, 
     assert capsys.readouterr().err == "furball: FURBALL_DATA is empty: give a path, or leave it out\n"
 
 
+def test_a_user_with_no_home_needs_only_a_data_folder(monkeypatch, capsys, tmp_path):
+    def homeless(*_, **__):
+        raise RuntimeError("could not determine the home directory")
+
+    monkeypatch.setattr("platformdirs.user_data_path", homeless)
+    assert parsed("--data", tmp_path).data == tmp_path
+    assert main(["serve"]) == 2
+    assert "give --data" in capsys.readouterr().err
+
+
 def test_every_setting_is_an_option_and_the_help_and_manual_tell_of_each():
     assert {field.name for field in fields(Settings)} - set(KEYS) == {"default_pilot", "log", "on_log"}
     manual = (ROOT / "docs/hosting.md").read_text()
