@@ -1,0 +1,1 @@
+"""Tournaments: who plays whom on which dice, the workers that play, and the folder that keeps it all."""
