@@ -1,0 +1,71 @@
+"""The Bradley-Terry fit. Strengths here are natural log odds, and an even pilot's is 0."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+
+MAX_STEPS = 200
+CENTRING_HALVINGS = 40
+
+
+def expected_score(lead: Floats) -> Floats:
+    return 1 / (1 + np.exp(-lead))
+
+
+def fit(
+    points: Floats, prior_won: Floats, prior_lost: Floats, start: Floats, free: Flags, tolerance: float
+) -> Floats:
+    """The likeliest strengths, for a stack of tables at once, by Newton's method.
+
+    `points[table, a, b]` is what a took from b. `prior_won[table, a]` and `prior_lost` are what a took from
+    and gave to a pilot of strength 0. Players who are not `free` stay at `start`.
+    """
+    strengths = np.tile(start, (len(points), 1))
+    unsettled = np.arange(len(points))
+    for _ in range(MAX_STEPS):
+        step = _newton_step(
+            points[unsettled], prior_won[unsettled], prior_lost[unsettled], strengths[unsettled], free
+        )
+        reach = step.max(axis=1, initial=0) - step.min(axis=1, initial=0)
+        # Shortened by log(1 + reach) / reach, a step can never overshoot on a logistic likelihood.
+        shortening = np.divide(np.log1p(reach), reach, out=np.ones_like(reach), where=reach > 0)
+        strengths[np.ix_(unsettled, free)] += step * shortening[:, None]
+        unsettled = unsettled[reach > tolerance]
+        if not len(unsettled):
+            break
+    return strengths
+
+
+def _newton_step(
+    points: Floats, prior_won: Floats, prior_lost: Floats, strengths: Floats, free: Flags
+) -> Floats:
+    odds = np.exp(strengths)
+    losing = odds[:, None, :] / (odds[:, :, None] + odds[:, None, :])
+    surprise = points * losing
+    prior_losing = 1 / (1 + odds)
+    slope = surprise.sum(axis=2) - surprise.sum(axis=1) + (prior_won - prior_lost * odds) * prior_losing
+
+    surprise *= losing.transpose(0, 2, 1)
+    curvature = -(surprise + surprise.transpose(0, 2, 1))
+    own = np.arange(len(free))
+    curvature[:, own, own] = (prior_won + prior_lost) * odds * prior_losing**2 - curvature.sum(axis=2)
+    if not free.all():
+        curvature, slope = curvature[:, free][:, :, free], slope[:, free]
+    step: Floats = np.linalg.solve(curvature, slope[:, :, None]).squeeze(axis=2)
+    return step
+
+
+def even_strength(strengths: Floats) -> Floats:
+    """For each row, the strength that would score 50% against its players.
+
+    Unlike the mean, it hardly moves with the guess at how far ahead an unbeaten player is.
+    """
+    low, high = strengths.min(axis=-1, keepdims=True), strengths.max(axis=-1, keepdims=True)
+    for _ in range(CENTRING_HALVINGS):
+        middle = (low + high) / 2
+        too_strong = expected_score(middle - strengths).mean(axis=-1, keepdims=True) > 0.5
+        low, high = np.where(too_strong, low, middle), np.where(too_strong, middle, high)
+    even: Floats = (low + high) / 2
+    return even

@@ -1,0 +1,83 @@
+"""Is the new pilot better? A generalised sequential probability ratio test on the points of each pair."""
+
+import math
+from typing import Literal
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import ArrayLike
+
+from furball import FurballError
+from furball_agents.ratings.bradley_terry import Floats
+from furball_agents.ratings.counts import Pairs
+from furball_agents.ratings.elo import score_from_elo
+
+Verdict = Literal["better", "not-better", "undecided"]
+
+PAIR_SCORES = np.linspace(0, 1, 5)
+HALVINGS = 30
+MAX_ELO = 1_000
+
+
+class Question(Struct, frozen=True, kw_only=True):
+    """A lead of `elo0` is called better with chance `alpha`, and one of `elo1` is missed with chance `beta`."""
+
+    elo0: float = 0.0
+    elo1: float = 20.0
+    alpha: float = 0.05
+    beta: float = 0.05
+
+    def __post_init__(self) -> None:
+        if not -MAX_ELO <= self.elo0 < self.elo1 <= MAX_ELO:
+            raise FurballError(
+                f"elo0 must be less than elo1, and both within ±{MAX_ELO}; got {self.elo0:g} and {self.elo1:g}"
+            )
+        for name, chance in ("alpha", self.alpha), ("beta", self.beta):
+            if not 0 < chance < 0.5:
+                raise FurballError(f"{name} must be above 0 and below 0.5; got {chance:g}")
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """Wald's: the test stops when the log-likelihood ratio leaves them."""
+        return math.log(self.beta / (1 - self.alpha)), math.log((1 - self.beta) / self.alpha)
+
+
+class SequentialTest:
+    """Looks after every pair, so how the pairs are batched cannot change where it stops."""
+
+    def __init__(self, question: Question) -> None:
+        self.question = question
+        self.pairs = Pairs()
+        self.llr = 0.0
+        self.verdict: Verdict = "undecided"
+
+    def add(self, outcomes: ArrayLike) -> None:
+        """Takes rows of the new pilot's two `Outcome`s, in schedule order. Those past a verdict are ignored."""
+        rows = np.asarray(outcomes, dtype=np.int64).reshape(-1, 2)
+        if self.verdict != "undecided" or not len(rows):
+            return
+        running = np.eye(len(PAIR_SCORES))[rows.sum(axis=1)].cumsum(axis=0) + self.pairs.by_points
+        llrs = _misfit(running, self.question.elo0) - _misfit(running, self.question.elo1)
+        low, high = self.question.bounds
+        last = min(np.flatnonzero((llrs <= low) | (llrs >= high)), default=len(rows) - 1)
+        self.pairs += Pairs.of(rows[: last + 1])
+        self.llr = float(llrs[last])
+        self.verdict = "better" if self.llr >= high else "not-better" if self.llr <= low else "undecided"
+
+
+def _misfit(counts: Floats, lead: float) -> Floats:
+    """For each row of counts, the log-likelihood lost by the best distribution that has this lead.
+
+    That distribution is counts / (1 + tilt × gap). Where the tilt reaches its limit, the rest of the weight
+    lies on a result not yet seen, so pairs that all end alike need no special case.
+    """
+    score = score_from_elo(lead)
+    gaps = PAIR_SCORES - score
+    tilt = np.full((len(counts), 1), (1 / score - 1 / (1 - score)) / 2)
+    reach = (1 / score + 1 / (1 - score)) / 2
+    pulls = counts * gaps
+    for _ in range(HALVINGS):
+        reach /= 2
+        tilt += np.copysign(reach, (pulls / (1 + tilt * gaps)).sum(axis=1, keepdims=True))
+    misfit: Floats = (counts * np.log1p(tilt * gaps)).sum(axis=1)
+    return misfit
