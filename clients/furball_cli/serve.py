@@ -15,6 +15,7 @@ from cyclopts import App
 
 from furball import FurballError, load_scenario
 from furball_cli.options import SOURCES, Options, warn_of_misspelt_variables
+from furball_cli.tuning import collect_sparingly, run_quickly
 
 if TYPE_CHECKING:
     from furball_server import Settings
@@ -32,7 +33,7 @@ def serve(*, options: Options | None = None) -> None:
     Each option can also be a FURBALL_* variable, or a key of the --config file.
     """
     warn_of_misspelt_variables()
-    asyncio.run(_serve_until_signalled(options or Options()))
+    run_quickly(_serve_until_signalled(options or Options()))
     if any(thread.daemon for thread in threading.enumerate()):
         _exit(0)  # a thread that is still compiling or thinking can crash an orderly exit
 
@@ -88,7 +89,7 @@ async def _serve(options: Options) -> None:
     settings = await off_loop(lambda: settings_of(options))  # an operator's pilot may be slow to load
     async with running(settings) as server:
         print(f"Furball is listening on {server.url}", flush=True)
-        await asyncio.Future()
+        await collect_sparingly()
 
 
 def _give_up() -> None:

@@ -7,7 +7,11 @@ from collections.abc import Coroutine
 from typing import Any
 
 # A turn makes hundreds of objects and no cycles, so at Python's default of 700 the collector runs in vain.
-GC_THRESHOLDS = (10_000, 3, 3)
+YOUNG_OBJECTS = 5_000
+YOUNG_COLLECTIONS = 2
+NEVER = 2**31 - 1
+HEAP_GROWTH = 2
+HEAP_CHECK_SECONDS = 2.0
 
 
 def run_quickly(main: Coroutine[Any, Any, None]) -> None:
@@ -19,8 +23,13 @@ def run_quickly(main: Coroutine[Any, Any, None]) -> None:
         uvloop.run(main)
 
 
-def calm_the_collector() -> None:
-    """Call once everything is loaded: numba alone leaves enough objects for a long pause."""
-    gc.collect()
-    gc.freeze()
-    gc.set_threshold(*GC_THRESHOLDS)
+async def collect_sparingly() -> None:
+    """Until cancelled. A full collection stops every match, so it waits until the heap has doubled."""
+    gc.freeze()  # what is loaded by now stays for good
+    gc.set_threshold(YOUNG_OBJECTS, YOUNG_COLLECTIONS, NEVER)
+    kept_blocks = sys.getallocatedblocks()
+    while True:
+        await asyncio.sleep(HEAP_CHECK_SECONDS)
+        if sys.getallocatedblocks() > HEAP_GROWTH * kept_blocks:
+            gc.collect()
+            kept_blocks = sys.getallocatedblocks()

@@ -11,14 +11,14 @@ from furball.bridge.opening import load_opening
 from furball.bridge.orders import ORDER_BYTES, order_record, racks_of, refusal
 from furball.bridge.outcomes import read_preview, read_result
 from furball.bridge.roster import Roster
-from furball.bridge.rows import memory_of
+from furball.bridge.rows import memory_of, sparse_record
 from furball.bridge.scratch import NO_LOG, SCRATCH
 from furball.bridge.unview import ViewReader
 from furball.errors import IllegalOrder, MatchOver, ScenarioError, UnknownSeat
 from furball.order import Leg, Order, Preview
 from furball.result import Result
 from furball.rules import entries, state
-from furball.rules.record import dtype_of, new_records
+from furball.rules.record import dtype_of
 from furball.rules.turn import resolve_turn
 from furball.scenario import Scenario
 from furball.secret import SECRET_BYTES, secret_from_seed
@@ -36,7 +36,7 @@ class Game:
         secret = secret_from_seed(seed) if secret is None else secret
         if len(secret) != SECRET_BYTES:
             raise ValueError(f"a secret is {SECRET_BYTES} bytes, not {len(secret)}")
-        battles = new_records(state.Battle, 1)
+        battles = sparse_record(state.Battle)  # a duel touches 3 KB of its 25
         entries.start_first(battles, opening, secret_records(secret), SCRATCH.log)
         self._adopt(checked, roster, battles, secret)
         self._note_turn(events.copy_log(SCRATCH.log_memory, self._memory))
@@ -61,7 +61,6 @@ class Game:
 
     def _note_turn(self, log: bytes) -> None:
         self._log = log
-        self._heard: list[tuple[int, views.Data]] | None = None
         self._header = views.BATTLE.read(self._memory)
         self._result = read_result(self._memory, self._roster) if self._header.reason else None
 
@@ -168,9 +167,10 @@ class Game:
 
     def heard_events(self) -> list[tuple[int, views.Data]]:
         """Every event of the last turn once, with its audience: bit n is set for `teams[n]`."""
-        if self._heard is None:
-            self._heard = events.heard_events(self._log, self._memory, self._roster)
-        return self._heard
+        if SCRATCH.heard_header is not self._header:
+            SCRATCH.heard = events.heard_events(self._log, self._memory, self._roster)
+            SCRATCH.heard_header = self._header
+        return SCRATCH.heard
 
     def _censor(self, team: str | None) -> None:
         entries.censor_first(SCRATCH.seen, self._battles, self._roster.team_index(team))

@@ -1,5 +1,6 @@
 """Reading records fast. numpy takes a microsecond to find a field by name; `struct` reads them all in one."""
 
+import mmap
 import struct
 from collections import namedtuple
 from collections.abc import Iterator
@@ -75,6 +76,12 @@ class Reader:
     def read_tuples(self, buffer: bytes | memoryview, offset: int, count: int) -> Iterator[tuple[Any, ...]]:
         """Quicker than `read_array`, for a small record whose fields the caller unpacks."""
         return self._unpack_all(buffer[offset : offset + count * self.size])
+
+
+def sparse_record(kind: type[Record]) -> Any:
+    """A zeroed array of one record, whose pages take memory only once they are touched."""
+    dtype = dtype_of(kind)
+    return np.frombuffer(mmap.mmap(-1, dtype.itemsize, access=mmap.ACCESS_COPY), dtype)
 
 
 def memory_of(records: Any) -> memoryview:

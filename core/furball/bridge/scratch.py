@@ -1,6 +1,7 @@
 """Records that are reused from call to call, one set to a thread."""
 
 import threading
+from typing import Any
 
 from furball.bridge.rows import memory_of
 from furball.limits import MAX_AIRCRAFT
@@ -21,6 +22,9 @@ class Scratch(threading.local):
         self.forecasts = new_records(Forecast, 1)
         self.log = new_records(state.Event, LOG_CAPACITY)
         self.log_memory = memory_of(self.log)
+        # The last turn whose events were read. If each game kept its own, an idle duel would hold 6 KB more.
+        self.heard_header: object = None
+        self.heard: list[tuple[int, dict[str, Any]]] = []
 
 
 SCRATCH = Scratch()
