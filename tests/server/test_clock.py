@@ -28,8 +28,9 @@ def test_time_past_the_deadline_comes_out_of_the_seats_own_bank():
     assert [question.seat for question in table.questions] == ["red-1"]
 
 
-def test_nobody_waits_twice_for_a_seat_that_missed_a_deadline():
-    table, blue, _ = duel()
+def test_nobody_waits_twice_for_a_client_that_has_gone():
+    table, blue, red = duel()
+    table.drop(red)
     miss_a_deadline(table, blue)
     assert table.got(blue, "roster")[-1]["seats"]["red-1"]["taken_over"]
     table.answer_questions()
@@ -37,9 +38,22 @@ def test_nobody_waits_twice_for_a_seat_that_missed_a_deadline():
     assert (table.game.turn, table.now) == (3, 30)
 
 
+@pytest.mark.parametrize(("turn_seconds", "waits"), [(30, [30, 30, 10, 10]), (2, [2, 2, 2, 2])])
+def test_a_match_never_runs_away_from_a_client_that_is_connected(turn_seconds, waits):
+    table, blue, _ = duel(turn_seconds=turn_seconds)
+    for seconds in waits:
+        table.order(blue, "blue-1")
+        table.wait(seconds - 0.5)
+        assert table.questions == []
+        table.wait(0.5)
+        table.answer_questions()
+    assert table.game.turn == len(waits) + 1
+
+
 def test_an_order_takes_the_seat_back_and_is_flown_in_place_of_its_pilots():
     table, blue, red = duel()
     miss_a_deadline(table, blue)
+    table.wait(30)
     table.answer_questions()
     table.order(red, "red-1", legs=[{"forward": 40, "turn": 1}])
     assert "taken_over" not in table.got(blue, "roster")[-1]["seats"]["red-1"]
@@ -48,7 +62,8 @@ def test_an_order_takes_the_seat_back_and_is_flown_in_place_of_its_pilots():
 
 
 def test_a_resume_takes_the_seat_back_even_if_its_pilot_has_ordered():
-    table, blue, _ = duel()
+    table, blue, red = duel()
+    table.drop(red)
     miss_a_deadline(table, blue)
     table.answer_questions()
     table.resumed("red-1")

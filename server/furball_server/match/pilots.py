@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from furball_server.match.machine import Match
 
 COMPILE_SECONDS = 180.0
+PRESENT_SECONDS = 10.0  # of each turn, for a connected client that keeps missing its deadlines
 
 
 @dataclass(slots=True)
@@ -38,7 +39,7 @@ def ask_those_due(match: "Match", owing: list[str], now: float, out: Outbox) -> 
             continue
         if seat.held and not seat.taken_over:
             out.note("deadline missed", match=match.id, seat=seat.id, turn=turn.number)
-            seat.taken_over, seat.bank_seconds = True, 0
+            seat.taken_over, seat.bank_seconds, seat.missed_turn = True, 0, turn.number
             taken = match.changed = True
         turn.thinking[seat.id] = now + match.patience.seconds(seat.pilot, match.terms.turn_seconds)
         out.questions.append(
@@ -73,9 +74,19 @@ def _due(match: "Match", seat: Seat) -> float:
     """With nobody playing, a match keeps to its clock for whoever may still come."""
     deadline = match.turn.deadline
     if seat.token_digest is not None:
-        return -inf if seat.taken_over and _someone_plays(match) else deadline + seat.bank_seconds
+        hurried = seat.taken_over and _someone_plays(match)
+        return _due_again(match, seat) if hurried else deadline + seat.bank_seconds
     waits = match.terms.late_join and deadline < inf and not _someone_plays(match)
     return deadline if waits else -inf
+
+
+def _due_again(match: "Match", seat: Seat) -> float:
+    """Others need not wait for a client that has gone. One that is here must not see its match run away."""
+    if seat.peer is None:
+        return -inf
+    if match.turn.number <= seat.missed_turn + 1:
+        return match.turn.deadline
+    return match.turn.deadline - max(match.terms.turn_seconds - PRESENT_SECONDS, 0)
 
 
 def _someone_plays(match: "Match") -> bool:

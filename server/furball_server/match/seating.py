@@ -29,6 +29,7 @@ class Seat:
     reserved: bool = False  # for whoever held it in the match before, in a rematch
     lines_before: int = 0  # of chat, when it was taken
     peer: Peer | None = None
+    missed_turn: int = 0  # when it was last taken over; it matters only while connected, so is not stored
     token: str = field(default="", repr=False)  # only while connected, to answer `move`; never stored
 
     @property
