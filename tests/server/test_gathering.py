@@ -118,6 +118,22 @@ def test_a_rematch_starts_without_a_straggler_who_can_still_come():
     assert table.got(red, "snapshot")[-1]["turn"] == 1
 
 
+def test_one_invitation_does_not_make_matches_for_ever():
+    table = Table(create={"scenario_toml": DUEL_TOML.replace("turn_limit = 60", "turn_limit = 1")})
+    guest, place = table.seated("blue-1", may_create=False), {"seat": "blue-1", "token": token_of("blue-1")}
+    table.start()
+    for _ in range(10):
+        table.play_out()
+        table.id = table.ask(guest, "rematch", **place)["match"]
+        table.restart()
+        guest = Peer(may_create=False)
+    table.play_out()
+    assert table.ask(guest, "rematch", **place)["code"] == "needs-token"
+    table.id = table.ask(Peer(), "rematch", **place)["match"]
+    table.play_out()
+    assert table.ask(guest, "rematch", **place)["type"] == "seated"
+
+
 @pytest.mark.parametrize("text", [DUEL_TOML, "\ufeff" + DUEL_TOML.replace("\n", "\r\n")])
 def test_a_custom_scenario_is_played_and_survives_a_restart(text):
     table = Table(create={"scenario_toml": text.replace("turn_limit = 60", "turn_limit = 2")})

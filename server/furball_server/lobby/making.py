@@ -17,6 +17,7 @@ from furball_server.outbox import Outbox, Peer
 from furball_server.settings import Settings, clock_problem
 
 REMATCH_SECONDS = 30.0  # or a turn, if that is longer
+MOST_GUEST_REMATCHES = 10  # or one invitation would be as good as an access token, for ever
 
 
 class Maker:
@@ -120,6 +121,10 @@ class Maker:
         return match
 
     def _make_sequel(self, finished: Finished, peer: Peer, now: float, out: Outbox) -> Match:
+        guest_rematches = 0 if peer.may_create else finished.terms.guest_rematches + 1
+        if guest_rematches > MOST_GUEST_REMATCHES:
+            problem = f"after {MOST_GUEST_REMATCHES} rematches in a row, the next takes an access token"
+            raise Refusal(ErrorCode.NEEDS_TOKEN, problem)
         try:
             scenario = scenario_from_data(msgspec.msgpack.decode(finished.scenario))
         except ScenarioError as error:
@@ -130,6 +135,7 @@ class Maker:
             finished.terms,
             client_digest=_client_digest(peer),
             quick=False,
+            guest_rematches=guest_rematches,
             gather_seconds=max(REMATCH_SECONDS, finished.terms.turn_seconds),
         )
         sequel = self._hangar.make(scenario, terms, self._catalogue.fill(scenario.seats, kept), now, out)

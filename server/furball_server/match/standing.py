@@ -33,6 +33,7 @@ class Terms(Stored, frozen=True, kw_only=True):
     reveal_after_turns: int | None = None
     quick: bool = False
     gather_seconds: float | None = None  # it starts by itself, this long after it is made
+    guest_rematches: int = 0  # in a row, up to this match, asked for by those who may not create one
 
 
 class StoredSeat(Stored, frozen=True, kw_only=True):
