@@ -1,8 +1,12 @@
 """How a match ended."""
 
+from collections.abc import Collection, Mapping
+from typing import Any
+
 from msgspec import Struct
 
 CUT_SHORT = ("abandoned", "rules-changed", "failed")  # the reasons of a server, not of the rules
+FORFEIT = "forfeit"  # a referee's reason
 
 
 class Result(Struct, frozen=True, kw_only=True):
@@ -10,7 +14,7 @@ class Result(Struct, frozen=True, kw_only=True):
 
     `fates` has each seat's crew, pilot first: "unhurt", "wounded", "bailed-out", "survived-crash"
     or "killed". A hosted match can also be cut short, with no winner, as "abandoned", "rules-changed"
-    or "failed".
+    or "failed". A refereed one can end by "forfeit".
     """
 
     winner: str | None
@@ -24,3 +28,17 @@ def is_cut_short(result: Result) -> bool:
     return result.reason in CUT_SHORT and result == Result(
         winner=None, reason=result.reason, turns=result.turns
     )
+
+
+def forfeit_result(view: Mapping[str, Any], forfeited: Collection[str]) -> Result:
+    """How a match ends when teams forfeit its open turn, from any team's view as it travels.
+
+    Of the other teams still in the fight, the one with most control points wins. A tie is a draw.
+    """
+    points = {
+        name: team["control_points"]
+        for name, team in view["teams"].items()
+        if name not in forfeited and not team["out"]
+    }
+    best = [name for name in points if points[name] == max(points.values())]
+    return Result(winner=best[0] if len(best) == 1 else None, reason=FORFEIT, turns=view["turn"] - 1)

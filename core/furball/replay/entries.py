@@ -31,9 +31,10 @@ class Turn(Struct, frozen=True, kw_only=True, tag="turn"):
     events: Heard
 
 
-class Ending(Struct, frozen=True, kw_only=True, tag="ending"):
+class Ending(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="ending"):
     result: Result
     secret: str  # hex
+    forfeited: list[str] = []  # teams
 
 
 Entry = Header | Turn | Ending

@@ -16,7 +16,7 @@ from furball.patch import Document, apply_patch
 from furball.replay.container import CUT_OFF, MAX_REPLAY_BYTES, damaged, unpack
 from furball.replay.entries import Ending, Heard, Turn
 from furball.replay.soundness import view_problem
-from furball.result import is_cut_short
+from furball.result import forfeit_result, is_cut_short
 from furball.saving import write_whole
 from furball.view import AircraftView, GroundView, MissileView, View
 
@@ -134,8 +134,15 @@ class Replay:
         if not is_last:
             raise damaged("it goes on after its ending")
         result = ending.result
-        stated = (result.winner, None if is_cut_short(result) else result.reason, result.turns)
-        if any((view.winner, view.reason, self.turns) != stated for view in self._views[-1].values()):
+        views = self._views[-1]
+        if ending.forfeited and not (
+            set(ending.forfeited) <= views.keys()
+            and result == forfeit_result(views[ending.forfeited[0]].to_data(), ending.forfeited)
+        ):
+            raise damaged("its result does not fit the teams that forfeited")
+        by_rules = not (ending.forfeited or is_cut_short(result))
+        stated = (result.winner, result.reason, result.turns) if by_rules else (None, None, result.turns)
+        if any((view.winner, view.reason, self.turns) != stated for view in views.values()):
             raise damaged(f"its result does not fit its last turn, {self.turns}")
 
 

@@ -1,6 +1,6 @@
 """Writing a match down as it is played."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,7 @@ from furball.patch import Document, make_patch
 from furball.plain import to_plain
 from furball.replay.container import Packer
 from furball.replay.entries import REPLAY_FORMAT, Ending, Header, Turn
-from furball.result import Result
+from furball.result import Result, forfeit_result
 from furball.saving import write_whole
 from furball.secret import commitment
 
@@ -71,6 +71,16 @@ class Recorder:
         """End the replay of a match that will not go on, for one of `CUT_SHORT`. Gives its file."""
         result = Result(winner=None, reason=reason, turns=self._turns)
         self._packer.add(Ending(result=result, secret=self._game.secret.hex()))
+        return result, self._packer.to_bytes()
+
+    def forfeit(self, teams: Collection[str]) -> tuple[Result, bytes]:
+        """End the replay of a match that `teams` forfeit in place of its open turn. Gives its file."""
+        game = self._game
+        forfeited = [team for team in game.teams if team in teams]
+        if game.result or not forfeited:
+            raise ReplayError("only a team of a match that is not over can forfeit")
+        result = forfeit_result(self.views[forfeited[0]], forfeited)
+        self._packer.add(Ending(result=result, secret=game.secret.hex(), forfeited=forfeited))
         return result, self._packer.to_bytes()
 
     def to_bytes(self) -> bytes:

@@ -43,7 +43,7 @@ def verify_replay(replay: Replay) -> None:
             raise ReplayError(printable(f"{when} cannot be played again: {error}")) from error
         views = {team: apply_patch(view, entry.patches[team]) for team, view in views.items()}
         _compare(when, _outcome(entry.events, views), _outcome_of(game))
-    stated = None if is_cut_short(replay.result) else replay.result
+    stated = None if replay.ending.forfeited or is_cut_short(replay.result) else replay.result
     _compare("the ending", {"result": stated}, {"result": game.result})
 
 

@@ -1,0 +1,34 @@
+"""What a bot may take."""
+
+import math
+import shlex
+
+from msgspec import Struct
+
+from furball import FurballError
+
+FAULTS_TO_FORFEIT = 3  # of one seat in one game
+MAX_LINE_BYTES = 64 * 1024
+MAX_UNREAD_BYTES = 4 * 1024 * 1024
+
+
+class BotLimits(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    startup_seconds: float = 30  # from `start` to `ready`, in each game
+    turn_seconds: float = 1
+    bank_seconds: float = 10  # time past `turn_seconds` comes out of this, in each game
+    memory_mib: int = 1024  # resident, of the bot and all that it starts
+    stderr_kib: int = 16  # kept for each seat and game
+    build_seconds: float = 600
+    wrap: str = ""  # a command to put before every build and run; `{folder}` is the bot's
+
+    def __post_init__(self) -> None:
+        for name in ("startup_seconds", "turn_seconds", "memory_mib", "build_seconds"):
+            if not 0 < getattr(self, name) < math.inf:
+                raise FurballError(f"{name} must be more than 0, not {getattr(self, name)}")
+        for name in ("bank_seconds", "stderr_kib"):
+            if not 0 <= getattr(self, name) < math.inf:
+                raise FurballError(f"{name} must be 0 or more, not {getattr(self, name)}")
+        try:
+            shlex.split(self.wrap)
+        except ValueError as error:
+            raise FurballError(f"wrap is not a command: {str(error).lower()}") from error

@@ -1,0 +1,62 @@
+"""A folder's bot.toml."""
+
+import tomllib
+from pathlib import Path
+
+import msgspec
+
+from furball import PilotError
+from furball.checking.flaw import hint
+from furball.narration import printable
+
+MANIFEST = "bot.toml"
+MANIFEST_FORMAT = 1
+MAX_MANIFEST_KIB = 16
+MAX_NAME_CHARACTERS = 64
+
+
+class Manifest(msgspec.Struct, frozen=True, kw_only=True):
+    format: int = MANIFEST_FORMAT
+    name: str = ""  # the folder's, if empty
+    build: str = ""  # shell commands, as is `run`
+    run: str
+    ignore: list[str] = []  # patterns of files that are no part of the bot
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    if not path.is_file():
+        raise PilotError(printable(f"the folder {folder} has no {MANIFEST}; `furball bot new` writes one"))
+    try:
+        with path.open("rb") as file:
+            manifest = _parse(file.read(MAX_MANIFEST_KIB * 1024 + 1))
+    except OSError as error:
+        raise PilotError(printable(f"{path}: cannot be read: {error.strerror}")) from error
+    except UnicodeDecodeError as error:
+        raise PilotError(printable(f"{path}: is not UTF-8; save the file as UTF-8")) from error
+    except tomllib.TOMLDecodeError as error:
+        raise PilotError(printable(f"{path}: not valid TOML: {error}")) from error
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        raise PilotError(printable(f"{path}: {error}".replace("`$.", "`"))) from error
+    name = manifest.name.strip() or printable(folder.resolve().name)
+    return msgspec.structs.replace(manifest, name=name, build=manifest.build.strip(), run=manifest.run.strip())
+
+
+def _parse(saved: bytes) -> Manifest:
+    if len(saved) > MAX_MANIFEST_KIB * 1024:
+        raise ValueError(f"is over {MAX_MANIFEST_KIB} KiB, the limit for a {MANIFEST}")
+    table = tomllib.loads(saved.decode("utf-8-sig"))
+    # First, since a newer format's keys would be taken for misspellings.
+    if (version := table.get("format", MANIFEST_FORMAT)) != MANIFEST_FORMAT:
+        raise ValueError(f"has format {version!r}, and this Furball reads format {MANIFEST_FORMAT}")
+    for key in table:
+        if key not in Manifest.__struct_fields__:
+            raise ValueError(f"unknown key {key[:80]!r}; {hint(key, Manifest.__struct_fields__)}")
+    manifest = msgspec.convert({"run": ""} | table, Manifest)
+    if not manifest.run.strip():
+        raise ValueError('needs the command that starts the bot, such as run = "node bot.js"')
+    if "\0" in manifest.run + manifest.build:
+        raise ValueError("a command cannot hold a NUL character")
+    if len(manifest.name) > MAX_NAME_CHARACTERS or not manifest.name.strip().isprintable():
+        raise ValueError(f"the name must be at most {MAX_NAME_CHARACTERS} printable characters")
+    return manifest
