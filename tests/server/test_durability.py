@@ -1,4 +1,5 @@
 import asyncio
+import json
 import threading
 import time
 from contextlib import contextmanager
@@ -64,6 +65,27 @@ async def test_a_message_waits_for_the_rows_that_it_tells_of_and_for_no_others()
         kinds = [(await player.hear("accepted", "welcome", "delta"))["type"] for _ in range(5)]
         assert kinds == ["accepted", "welcome", "accepted", "delta", "delta"]
         assert (await other.hear("snapshot"))["turn"] == 2
+
+
+@pytest.mark.parametrize("over", [False, True])
+async def test_a_burst_of_chat_is_stored_once_and_stops_no_clock(monkeypatch, over):
+    monkeypatch.setattr(keeper, "MAX_WAITING_BYTES", 200_000)
+    async with serving() as server, calling(server) as talker:
+        created = await talker.ask("create", "created", scenario="duel", fill="pursuit")
+        match = created["match"]
+        await talker.ask("watch", "roster", match=match)
+        if over:
+            await talker.send("start", match=match, token=created["token"])
+            await talker.hear("result")
+        with stalled(server):
+            await talker.ws.send(json.dumps([{"type": "chat", "match": match, "text": "hi"}] * 200))
+            await until(lambda: server._host.writer.writing)
+            assert (len(server._host.writer.writing.rows), server._host.healthy) == (1, True)
+        while (await talker.hear("said"))["number"] < 200:
+            pass
+        async with calling(server) as latecomer:
+            await latecomer.send("watch", match=match)
+            assert (await latecomer.hear("said"))["number"] == 191
 
 
 async def test_neither_a_replay_nor_a_listing_shows_an_ending_that_is_not_committed(monkeypatch):

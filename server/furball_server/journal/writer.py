@@ -10,7 +10,7 @@ from queue import SimpleQueue
 
 from furball_server.connection import Connection
 from furball_server.journal.store import Journal
-from furball_server.rows import Finish, Row, SaveEntry
+from furball_server.rows import Finish, Row, SaveEntry, SaveStanding
 
 RETRY_SECONDS = 0.25
 BUSY_MATCHES = 3  # a group that served this many shows that more rows are worth waiting for
@@ -24,6 +24,7 @@ class Group:
 
     rows: list[Row] = field(default_factory=list)
     matches: set[str] = field(default_factory=set)
+    places: dict[tuple[type, str], int] = field(default_factory=dict)  # in `rows`, of standings and finishes
     held: dict[Connection, list[bytes]] = field(default_factory=dict)
     waiters: list[asyncio.Future[None]] = field(default_factory=list)
     size_bytes: int = 0
@@ -32,6 +33,12 @@ class Group:
     clock: float = 0.0
     sweep: bool = False
     expire_before: float | None = None
+
+    def put(self, row: SaveStanding | Finish) -> None:
+        """In place of the match's last, or a burst of chat would pile up whole copies of the match."""
+        place = self.places.setdefault((type(row), row.match), len(self.rows))
+        self.size_bytes -= sum(map(_size_bytes, self.rows[place : place + 1]))
+        self.rows[place : place + 1] = [row]
 
 
 class Writer:
@@ -77,10 +84,13 @@ class Writer:
 
     def add(self, rows: list[Row]) -> None:
         group = self.gathering
-        group.rows += rows
         for row in rows:
             group.matches.add(row.match)
-            group.size_bytes += ROW_OVERHEAD_BYTES + _payload_bytes(row)
+            group.size_bytes += _size_bytes(row)
+            if isinstance(row, (SaveStanding, Finish)):
+                group.put(row)
+            else:
+                group.rows.append(row)
             if isinstance(row, SaveEntry):
                 group.turns += row.turn > 0
             elif isinstance(row, Finish):
@@ -158,8 +168,8 @@ class Writer:
             self._loop.call_soon_threadsafe(callback, news)
 
 
-def _payload_bytes(row: Row) -> int:
-    size_bytes = 0
+def _size_bytes(row: Row) -> int:
+    size_bytes = ROW_OVERHEAD_BYTES
     for value in row:
         if type(value) is bytes:
             size_bytes += len(value)
