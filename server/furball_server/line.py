@@ -14,6 +14,8 @@ MAKERS = ("create", "quick", "rematch")
 DEAR = ("hello", "list", "chat", *MAKERS)
 DEAR_COST = 20  # in messages
 SCENARIO_COST = 400
+ENTRANCES = ("join", "resume", "watch")  # each is answered with a roster, a whole view and recent chat
+ENTRANCE_COST = 5
 
 
 @dataclass(eq=False, slots=True)
@@ -64,6 +66,8 @@ class Line:
         has_password = data.get("password") is not None
         if kind in DEAR or has_password:
             self.messages.charge((SCENARIO_COST if data.get("scenario_toml") else DEAR_COST) - 1)
+        elif kind in ENTRANCES:
+            self.messages.charge(ENTRANCE_COST - 1)
         guessing = has_password and kind != "create"
         if guessing:
             self.visitor.guesses.check(now)  # right or wrong, or the answer would tell which

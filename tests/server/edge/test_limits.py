@@ -40,6 +40,7 @@ def afforded(line, message, now):
     ("message", "burst", "each_second"),
     [
         ({"type": "preview"}, 10_000, 2_000),
+        ({"type": "watch"}, 2_000, 400),
         ({"type": "list"}, 500, 100),
         ({"type": "chat"}, 500, 100),
         ({"type": "join", "password": "x"}, 500, 100),
