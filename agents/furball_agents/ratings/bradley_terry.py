@@ -2,12 +2,15 @@
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 MAX_STEPS = 200
-CENTRING_HALVINGS = 40
+CENTRING_HALVINGS = 30
+
+_blas = ThreadpoolController()
 
 
 def expected_score(lead: Floats) -> Floats:
@@ -15,18 +18,18 @@ def expected_score(lead: Floats) -> Floats:
 
 
 def fit(
-    points: Floats, prior_won: Floats, prior_lost: Floats, start: Floats, free: Flags, tolerance: float
+    points: Floats, tether_won: Floats, tether_lost: Floats, start: Floats, free: Flags, tolerance: float
 ) -> Floats:
     """The likeliest strengths, for a stack of tables at once, by Newton's method.
 
-    `points[table, a, b]` is what a took from b. `prior_won[table, a]` and `prior_lost` are what a took from
+    `points[table, a, b]` is what a took from b. `tether_won[table, a]` and `tether_lost` are what a took from
     and gave to a pilot of strength 0. Players who are not `free` stay at `start`.
     """
     strengths = np.tile(start, (len(points), 1))
     unsettled = np.arange(len(points))
     for _ in range(MAX_STEPS):
         step = _newton_step(
-            points[unsettled], prior_won[unsettled], prior_lost[unsettled], strengths[unsettled], free
+            points[unsettled], tether_won[unsettled], tether_lost[unsettled], strengths[unsettled], free
         )
         reach = step.max(axis=1, initial=0) - step.min(axis=1, initial=0)
         # Shortened by log(1 + reach) / reach, a step can never overshoot on a logistic likelihood.
@@ -39,21 +42,22 @@ def fit(
 
 
 def _newton_step(
-    points: Floats, prior_won: Floats, prior_lost: Floats, strengths: Floats, free: Flags
+    points: Floats, tether_won: Floats, tether_lost: Floats, strengths: Floats, free: Flags
 ) -> Floats:
     odds = np.exp(strengths)
     losing = odds[:, None, :] / (odds[:, :, None] + odds[:, None, :])
     surprise = points * losing
-    prior_losing = 1 / (1 + odds)
-    slope = surprise.sum(axis=2) - surprise.sum(axis=1) + (prior_won - prior_lost * odds) * prior_losing
+    tether_losing = 1 / (1 + odds)
+    slope = surprise.sum(axis=2) - surprise.sum(axis=1) + (tether_won - tether_lost * odds) * tether_losing
 
     surprise *= losing.transpose(0, 2, 1)
     curvature = -(surprise + surprise.transpose(0, 2, 1))
     own = np.arange(len(free))
-    curvature[:, own, own] = (prior_won + prior_lost) * odds * prior_losing**2 - curvature.sum(axis=2)
+    curvature[:, own, own] = (tether_won + tether_lost) * odds * tether_losing**2 - curvature.sum(axis=2)
     if not free.all():
         curvature, slope = curvature[:, free][:, :, free], slope[:, free]
-    step: Floats = np.linalg.solve(curvature, slope[:, :, None]).squeeze(axis=2)
+    with _blas.limit(limits=1):  # on a busy machine its threads make a solve 30 times slower
+        step: Floats = np.linalg.solve(curvature, slope[:, :, None]).squeeze(axis=2)
     return step
 
 
