@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from furball import Game, IllegalOrder, Order, PilotError, Result, Scenario
 from furball.pilot import finish_pilot, start_pilot
 from furball_agents.pilots import PilotFactory, load_team
-from furball_agents.pilots.python_file import describe_failure
+from furball_agents.python_file import describe_failure
 
 
 def seat_pilots(scenario: Scenario, specs: Sequence[str]) -> dict[str, PilotFactory]:

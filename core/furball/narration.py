@@ -83,6 +83,7 @@ _REASONS = {
     "objective": "on the objective",
     "zone": "by holding the zone",
     "turn-limit": "at the turn limit",
+    "forfeit": "by forfeit",
 }
 _ATTACKS = {"burst", "ground-fire", "strafe-attack"}
 _ALWAYS_ROUTINE = {"initiative", "flight", "missile-flight", "contest", "crew-hit", "revealed"}

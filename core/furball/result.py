@@ -33,12 +33,12 @@ def is_cut_short(result: Result) -> bool:
 def forfeit_result(view: Mapping[str, Any], forfeited: Collection[str]) -> Result:
     """How a match ends when teams forfeit its open turn, from any team's view as it travels.
 
-    Of the other teams still in the fight, the one with most control points wins. A tie is a draw.
+    Of the other teams still in the fight, the one with most control points wins, or the first of those.
     """
     points = {
         name: team["control_points"]
         for name, team in view["teams"].items()
         if name not in forfeited and not team["out"]
     }
-    best = [name for name in points if points[name] == max(points.values())]
-    return Result(winner=best[0] if len(best) == 1 else None, reason=FORFEIT, turns=view["turn"] - 1)
+    winner = min(points, key=lambda name: (-points[name], view["teams"][name]["index"]), default=None)
+    return Result(winner=winner, reason=FORFEIT, turns=view["turn"] - 1)

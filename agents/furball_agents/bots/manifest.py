@@ -39,7 +39,9 @@ def read_manifest(folder: Path) -> Manifest:
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise PilotError(printable(f"{path}: {error}".replace("`$.", "`"))) from error
     name = manifest.name.strip() or printable(folder.resolve().name)
-    return msgspec.structs.replace(manifest, name=name, build=manifest.build.strip(), run=manifest.run.strip())
+    return msgspec.structs.replace(
+        manifest, name=name, build=manifest.build.strip(), run=manifest.run.strip()
+    )
 
 
 def _parse(saved: bytes) -> Manifest:

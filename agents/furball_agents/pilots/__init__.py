@@ -1,14 +1,17 @@
 """Pilot specs: the one way that commands and environments name a pilot."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 from furball import Pilot, PilotError
-from furball_agents.pilots.python_file import load_python_pilot
+from furball_agents.bots.entrants import Kind, load_member
+from furball_agents.bots.pilot import BotPilots
 from furball_agents.pilots.saved_policy import TRAINED_PATH, SavedPolicy
+from furball_agents.python_file import load_python_pilot
 from furball_agents.scripted.pilots import PursuitPilot, RandomPilot, TacticianPilot
 from furball_agents.scripted.scripts import Script
 from furball_agents.search.pilot import SearchPilot
+from furball_agents.specs import path_of, python_class
+from furball_agents.specs import split_team as split_team
 
 PilotFactory = Callable[[], Pilot]
 
@@ -23,32 +26,22 @@ DEFAULT_PILOT = "tactician"
 
 
 def load_pilot(spec: str) -> PilotFactory:
-    """Something to call for each new pilot, from a built-in name, `file.py:Class` or a policy file."""
-    spec = spec.strip()
-    if built_in := BUILTIN_PILOTS.get(spec.lower()):
+    """Something to call for each new pilot. docs/python.md lists the specs. A bot's folder is built now."""
+    member = load_member(spec)
+    if member.kind == Kind.BUILT_IN:
+        built_in = BUILTIN_PILOTS[member.run]
         return built_in.ready() if isinstance(built_in, SavedPolicy) else built_in
-    if spec.lower().endswith(".safetensors"):
-        return SavedPolicy(Path(spec).expanduser()).ready()
-    if spec.endswith(".py"):
-        return load_python_pilot(Path(spec).expanduser(), "")
-    path, _, class_name = spec.rpartition(":")
-    if path.endswith(".py"):
-        return load_python_pilot(Path(path).expanduser(), class_name)
-    names = ", ".join(BUILTIN_PILOTS)
-    raise PilotError(f"unknown pilot {spec!r}: give file.py:Class, file.safetensors or one of {names}")
+    if member.kind == Kind.POLICY:
+        return SavedPolicy(path_of(spec.strip())).ready()
+    if member.kind == Kind.PYTHON and (found := python_class(spec.strip())):
+        return load_python_pilot(*found)
+    return BotPilots(member)
 
 
 def script_of(factory: PilotFactory | None) -> Script:
     """A user's subclass of a built-in pilot inherits `script`, but flies by its own `order`."""
     built_in = factory in BUILTIN_PILOTS.values()
     return getattr(factory, "script", Script.UNSCRIPTED) if built_in else Script.UNSCRIPTED
-
-
-def split_team(spec: str) -> list[str]:
-    """`A+B` as its specs. A plus sign inside the path of a file that exists is left alone."""
-    if "+" in spec and Path(spec.rpartition(":")[0] or spec).is_file():
-        return [spec]
-    return spec.split("+")
 
 
 def load_team(spec: str, seats: list[str]) -> dict[str, PilotFactory]:
