@@ -6,12 +6,10 @@ import sys
 from collections.abc import Coroutine
 from typing import Any
 
-# A turn makes hundreds of objects and no cycles, so at Python's default of 700 the collector runs in vain.
-YOUNG_OBJECTS = 5_000
-YOUNG_COLLECTIONS = 2
-NEVER = 2**31 - 1
+YOUNG_SECONDS = 0.2
+YOUNG_ROUNDS = 10  # between looks at the heap
+OLDEST_YOUNG_GENERATION = 1
 HEAP_GROWTH = 2
-HEAP_CHECK_SECONDS = 2.0
 
 
 def run_quickly(main: Coroutine[Any, Any, None]) -> None:
@@ -24,12 +22,22 @@ def run_quickly(main: Coroutine[Any, Any, None]) -> None:
 
 
 async def collect_sparingly() -> None:
-    """Until cancelled. A full collection stops every match, so it waits until the heap has doubled."""
+    """Takes over from Python's own collector, until cancelled. Every match waits while either runs.
+
+    That one goes by net growth, so on a steady server young objects pile up for one long pause. Here they
+    are collected by the clock, and old ones only when the heap has doubled.
+    """
     gc.freeze()  # what is loaded by now stays for good
-    gc.set_threshold(YOUNG_OBJECTS, YOUNG_COLLECTIONS, NEVER)
+    gc.disable()
     kept_blocks = sys.getallocatedblocks()
-    while True:
-        await asyncio.sleep(HEAP_CHECK_SECONDS)
-        if sys.getallocatedblocks() > HEAP_GROWTH * kept_blocks:
-            gc.collect()
-            kept_blocks = sys.getallocatedblocks()
+    try:
+        while True:
+            for _ in range(YOUNG_ROUNDS):
+                await asyncio.sleep(YOUNG_SECONDS)
+                gc.collect(OLDEST_YOUNG_GENERATION)
+            if sys.getallocatedblocks() > HEAP_GROWTH * kept_blocks:
+                gc.collect()
+                kept_blocks = sys.getallocatedblocks()
+    finally:
+        gc.enable()
+        gc.unfreeze()

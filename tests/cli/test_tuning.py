@@ -10,23 +10,27 @@ class Cycle:
         self.itself = self
 
 
-async def test_old_cycles_are_collected_once_the_heap_has_doubled(monkeypatch):
-    blocks, thresholds = 1_000, gc.get_threshold()
-    monkeypatch.setattr(tuning, "HEAP_CHECK_SECONDS", 0)
+async def a_round():
+    for _ in range(tuning.YOUNG_ROUNDS + 1):
+        await asyncio.sleep(0)
+
+
+async def test_young_cycles_go_at_once_and_old_ones_when_the_heap_has_doubled(monkeypatch):
+    blocks = 1_000
+    monkeypatch.setattr(tuning, "YOUNG_SECONDS", 0)
     monkeypatch.setattr(tuning.sys, "getallocatedblocks", lambda: blocks)
     collector = asyncio.create_task(tuning.collect_sparingly())
-    try:
-        await asyncio.sleep(0)
-        cycle = Cycle()
-        gc.collect(1)  # which makes it old
-        garbage = weakref.ref(cycle)
-        del cycle
-        await asyncio.sleep(0)
-        assert garbage()
-        blocks = 2_001
-        await asyncio.sleep(0)
-        assert not garbage()
-    finally:
-        collector.cancel()
-        gc.unfreeze()
-        gc.set_threshold(*thresholds)
+    await a_round()
+    kept = Cycle()
+    young, old = weakref.ref(Cycle()), weakref.ref(kept)
+    await a_round()
+    del kept
+    await a_round()
+    assert not young()
+    assert old()
+    blocks = 2_001
+    await a_round()
+    assert not old()
+    collector.cancel()
+    await asyncio.wait([collector])
+    assert gc.isenabled()

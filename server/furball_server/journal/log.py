@@ -9,7 +9,7 @@ from typing import NamedTuple
 from furball_server.rows import OpenMatch, Row, SaveEntry, SaveOrder, SaveStanding
 
 ROWS_A_STATEMENT = 128  # each statement hands the interpreter's lock to the event loop and back
-SWEEP_ROWS = 4_000  # neighbours go stale together, so a sweep frees whole pages
+SWEEP_ROWS = 400  # neighbours share pages, but every answer waits for a sweep: 4,000 can take 90 ms
 
 
 class Kind(StrEnum):
