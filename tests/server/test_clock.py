@@ -50,6 +50,17 @@ def test_a_match_never_runs_away_from_a_client_that_is_connected(turn_seconds, w
     assert table.game.turn == len(waits) + 1
 
 
+def test_a_restart_gives_a_late_client_time_to_come_back_after_a_quicker_one():
+    table, blue, _ = duel()
+    miss_a_deadline(table, blue)
+    table.restart()
+    table.order(table.resumed("blue-1"), "blue-1")
+    table.wait(9.5)
+    assert table.questions == []
+    table.wait(0.5)
+    assert [question.seat for question in table.questions] == ["red-1"]
+
+
 def test_an_order_takes_the_seat_back_and_is_flown_in_place_of_its_pilots():
     table, blue, red = duel()
     miss_a_deadline(table, blue)

@@ -83,7 +83,7 @@ def _due(match: "Match", seat: Seat) -> float:
 def _due_again(match: "Match", seat: Seat) -> float:
     """Others need not wait for a client that has gone. One that is here must not see its match run away."""
     if seat.peer is None:
-        return -inf
+        return match.turn.grace_ends
     if match.turn.number <= seat.missed_turn + 1:
         return match.turn.deadline
     return match.turn.deadline - max(match.terms.turn_seconds - PRESENT_SECONDS, 0)

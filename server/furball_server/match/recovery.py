@@ -64,6 +64,7 @@ def _reopen_turn(match: Match, rows: OpenMatch, clock: StoredClock | None, now: 
     if clock and clock.turn == turn.number:
         turn.deadline, turn.paused_at = clock.deadline, clock.paused_at
     turn.deadline += max(0, turn.late_seconds(now) + GRACE_SECONDS)
+    turn.grace_ends = now + GRACE_SECONDS
     for row in rows.orders:
         if row.turn == turn.number:
             turn.orders[row.seat] = Order.from_data(msgspec.msgpack.decode(row.order))

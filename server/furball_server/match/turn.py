@@ -12,6 +12,7 @@ class OpenTurn:
     awaited: list[str]
     deadline: float = inf  # a seat's bank comes on top
     paused_at: float | None = None
+    grace_ends: float = -inf  # after a restart, until when a seat that was taken over may be on its way back
     next_due: float = inf  # when a pilot is next to be asked
     orders: dict[str, Order] = field(default_factory=dict)  # from clients
     fill_orders: dict[str, Order] = field(default_factory=dict)
