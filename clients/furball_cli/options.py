@@ -22,7 +22,8 @@ MISSPELT = 0.75  # how like an option's variable an unknown one is before it is 
 
 ACCESS = Parameter(group=Group("Who gets in", sort_key=1))
 MATCHES = Parameter(group=Group("Matches", sort_key=2))
-LIMITS = Parameter(group=Group("Limits", sort_key=3))
+LADDER = Parameter(group=Group("Ladder", sort_key=3))
+LIMITS = Parameter(group=Group("Limits", sort_key=4))
 
 
 @Parameter(name="*", negative_iterable=())
@@ -75,6 +76,16 @@ class Options(Places):
     """How long finished matches and their replays are kept. Default: 0, which is for ever."""
     seed: Annotated[int | None, MATCHES] = None
     """Make the dice predictable, for tests and benchmarks only."""
+    ladder: Annotated[bool, LADDER] = True
+    """Hold rated matches, on node 1."""
+    ladder_scenario: Annotated[str | None, LADDER] = None
+    """A one-on-one scenario of this server. Each has standings of its own. Default: duel."""
+    ladder_turn_seconds: Annotated[float | None, LADDER] = None
+    """The turn clock of a rated match. Default: 45."""
+    ladder_bank_seconds: Annotated[float | None, LADDER] = None
+    """Each side's extra time, for the whole match. Default: 120."""
+    ladder_wait_seconds: Annotated[float | None, LADDER] = None
+    """How long one waits for a rival before meeting a built-in pilot. Default: 5."""
     frame_bytes: Annotated[int | None, LIMITS] = None
     """The largest frame that a client may send. Default, and the most: 61439."""
     messages_per_second: Annotated[int | None, LIMITS] = None

@@ -46,6 +46,9 @@ class Doorkeeper:
         standing = {None, *self.grants}
         return (line for line in self.lines.values() if line.grant not in standing and not line.dismissed)
 
+    def revoked_names(self) -> list[str]:
+        return [grant.name for grant in self.grants if grant.digest is None]
+
     def _take(self, grants: list[Grant]) -> None:
         if grants != self.grants:
             self.grants, self._likenesses = grants, [likeness(grant.name) for grant in grants]

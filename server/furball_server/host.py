@@ -112,7 +112,7 @@ class Host:
         if not isinstance(data, dict):
             return True
         kind, match_id = data.get("type"), data.get("match")
-        if kind == "list":
+        if kind in ("list", "ladder"):
             return not any(group and group.matches for group in (self.writer.gathering, self.writer.writing))
         return kind == "hello" or (kind in READING_REQUESTS and not self.writer.last_group(str(match_id)))
 

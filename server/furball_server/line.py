@@ -10,8 +10,8 @@ from furball_server.outbox import Outbox, Peer
 from furball_server.settings import Settings
 from furball_server.visitors import Visitor
 
-MAKERS = ("create", "quick", "rematch")
-DEAR = ("hello", "list", "chat", *MAKERS)
+MAKERS = ("create", "quick", "queue", "rematch")
+DEAR = ("hello", "list", "ladder", "chat", *MAKERS)
 DEAR_COST = 20  # in messages
 SCENARIO_COST = 400
 ENTRANCES = ("join", "resume", "watch")  # each is answered with a roster, a whole view and recent chat

@@ -1,6 +1,6 @@
 """When a message may leave: after the rows that it tells of, and after its connection's earlier messages."""
 
-from furball.protocol import Matches, Reply
+from furball.protocol import Matches, Reply, Standings
 from furball_server.connection import Connection
 from furball_server.encoding import Encoder
 from furball_server.journal.writer import Group, Writer
@@ -41,7 +41,11 @@ def _awaited(message: Reply, connection: Connection, writer: Writer) -> Group | 
         if (
             group
             and group.matches
-            and (connection in group.held or match_id in group.matches or isinstance(message, Matches))
+            and (
+                connection in group.held
+                or match_id in group.matches
+                or isinstance(message, Matches | Standings)
+            )
         ):
             return group
     return None

@@ -35,6 +35,14 @@ class SaveEntry(NamedTuple):
     at: float
 
 
+class LadderRow(NamedTuple):
+    """Replaces a name's record, so that writing it twice counts nothing twice."""
+
+    scenario: str
+    name: str
+    record: str
+
+
 class Finish(NamedTuple):
     """Replaces all the rows of a match that is over. A second one for the match replaces the first."""
 
@@ -43,6 +51,7 @@ class Finish(NamedTuple):
     listed: bool
     standing: bytes
     replay: bytes
+    ladder: tuple[LadderRow, ...] = ()  # a rated match's result, which outlives the rest
 
 
 class Drop(NamedTuple):
@@ -70,3 +79,6 @@ class Archive(Protocol):
 
     def listing(self, before: str | None, limit: int) -> tuple[list[MatchInfo], int]:
         """Listed matches, newest first, and how many there are in all."""
+
+    def ladder(self) -> list[LadderRow]:
+        """Only those that are committed: it is read once, at the start."""

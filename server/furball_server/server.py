@@ -14,6 +14,7 @@ from furball_server.access import AccessFile
 from furball_server.callers import is_sheltered
 from furball_server.doorkeeper import Doorkeeper
 from furball_server.host import Host, hosting
+from furball_server.ladder.rater import keep_rating
 from furball_server.listener import Listener, make_room_for
 from furball_server.logs import make_log
 from furball_server.metrics import Tally
@@ -46,6 +47,8 @@ async def running(settings: Settings | None = None) -> AsyncIterator[Server]:
         await listener.bind()
         stack.push_async_callback(listener.close)
         host = await stack.enter_async_context(hosting(settings, log, doorkeeper.admit))
+        host.lobby.book.revoked = doorkeeper.revoked_names
+        stack.callback(asyncio.create_task(keep_rating(host.lobby.book, log)).cancel)
         reception = Reception(settings, host, doorkeeper, tally, log)
         stack.callback(setattr, reception, "stopping", True)
         stack.callback(asyncio.create_task(reception.make_rounds()).cancel)

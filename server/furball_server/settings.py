@@ -30,6 +30,9 @@ RANGES = {
     "max_matches": (1, UNBOUNDED),
     "max_matches_per_client": (0, UNBOUNDED),
     "quick_seconds": (0, WEEK_SECONDS),
+    "ladder_turn_seconds": (MIN_TURN_SECONDS, WEEK_SECONDS),
+    "ladder_bank_seconds": (0, WEEK_SECONDS),
+    "ladder_wait_seconds": (0, WEEK_SECONDS),
     "backlog_bytes": (1024, UNBOUNDED),
 }
 
@@ -62,6 +65,11 @@ class Settings:
     pilot_seconds: float = 10.0
     idle_seconds: float = 3600.0
     quick_seconds: float = 5.0
+    ladder: bool = True
+    ladder_scenario: str = "duel"
+    ladder_turn_seconds: float = 45.0
+    ladder_bank_seconds: float = 120.0
+    ladder_wait_seconds: float = 5.0
     keep_days: float = 0  # of finished matches; 0 is for ever
     frame_bytes: int = MAX_FRAME_BYTES
     messages_per_second: int = 2_000

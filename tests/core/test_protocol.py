@@ -8,7 +8,7 @@ from furball import protocol as wire
 from furball.protocol import JSON, MAX_FRAME_BYTES, MSGPACK, ErrorCode, Refusal
 from furball.protocol.codec import REPLY_TYPES, REQUEST_TYPES
 
-PARTS = [wire.Limits, wire.ScenarioInfo, wire.MatchInfo, wire.SeatInfo]
+PARTS = [wire.Limits, wire.ScenarioInfo, wire.MatchInfo, wire.SeatInfo, wire.StandingInfo]
 
 both_codecs = pytest.mark.parametrize("codec", [MSGPACK, JSON], ids=lambda codec: codec.name)
 

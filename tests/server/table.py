@@ -19,7 +19,7 @@ class Shelf:
     """Keeps rows as rows.py says that a journal does."""
 
     def __init__(self):
-        self.standings, self.done = {}, {}
+        self.standings, self.done, self.records = {}, {}, {}
         self.entries, self.orders = defaultdict(list), defaultdict(dict)
         self.last_reading = 0.0
 
@@ -39,6 +39,7 @@ class Shelf:
                     rows.pop(row.match, None)
                 if isinstance(row, Finish):
                     self.done[row.match] = row
+                    self.records |= {(it.scenario, it.name): it for it in row.ladder}
         self.last_reading = getattr(row, "at", self.last_reading)
 
     def open_matches(self):
@@ -49,6 +50,9 @@ class Shelf:
 
     def finished(self, match_id):
         return self.done.get(match_id)
+
+    def ladder(self):
+        return list(self.records.values())
 
     def listing(self, before, limit):
         listed = [match for match, row in reversed(self.done.items()) if row.listed]

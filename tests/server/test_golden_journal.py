@@ -13,9 +13,11 @@ import pytest
 from furball import RULES_VERSION
 from furball.replay.reading import Replay
 from furball.replay.verify import verify_replay
+from furball_server.access import AccessFile
 from furball_server.journal.backup import back_up
 from furball_server.journal.folder import JOURNAL_FILE
 from furball_server.journal.schema import JOURNAL_VERSION
+from furball_server.settings import ACCESS_FILE
 from tests.server.raw import SEATS, calling, get, serving, token
 
 GOLDEN = Path(__file__).parent / "golden"
@@ -24,10 +26,17 @@ PASSWORD = "tally-ho"
 
 
 async def make(path):
-    """A finished match, one in its third turn with an order pending, and one waiting behind a password."""
+    """A finished match, one in its third turn with an order pending, and one waiting behind a password.
+
+    Before them, Ada forfeits to Bo on the ladder, and Bo makes a fault in a rated match that is still open.
+    """
     with TemporaryDirectory() as folder:
         data = Path(folder, "data")
-        async with serving(data=data, default_pilot="pursuit") as server, calling(server) as player:
+        async with (
+            serving(data=data, default_pilot="pursuit", ladder_turn_seconds=3600) as server,
+            calling(server) as player,
+        ):
+            await make_ladder(server, data)
             await player.ask("hello", "welcome", name="Zoë")
             await player.play_out(await player.duel())
             match = await player.duel(turn_seconds=3600, bank_seconds=90)
@@ -42,17 +51,37 @@ async def make(path):
         shutil.copyfile(Path(folder, "copy", JOURNAL_FILE), path)
 
 
+async def make_ladder(server, data):
+    async with calling(server) as ada, calling(server) as bo:
+        for name, player in (("Ada", ada), ("Bo", bo)):
+            await player.ask("hello", "welcome", token=AccessFile(data / ACCESS_FILE).add(name))
+            seated = await player.ask("queue", "seated")
+        await ada.ask("leave", "left", match=seated["match"])
+        for player in (ada, bo):
+            seated = await player.ask("queue", "seated")
+        await bo.ask("order", "error", match=seated["match"], seat=seated["seat"], turn=1, order={"legs": 0})
+
+
+async def check_ladder(player, expected):
+    while (ladder := await player.ask("ladder", "standings")).get("updating"):  # noqa: ASYNC110
+        await asyncio.sleep(0.01)
+    rows = [row for row in ladder["standings"] if "anchor" not in row]
+    assert {row["name"]: (row["wins"], row["losses"], row["faults"]) for row in rows} == expected
+
+
 @pytest.mark.parametrize("version", range(1, JOURNAL_VERSION + 1))
 async def test_a_journal_of_each_version_opens_resumes_and_verifies(tmp_path, version):
     shutil.copyfile(GOLDEN / f"journal-{version}.sqlite", tmp_path / JOURNAL_FILE)
     async with serving(data=tmp_path) as server, calling(server) as player:
 
         async def listed(**which):
-            return (await player.ask("list", "matches", **which))["matches"]
+            infos = (await player.ask("list", "matches", **which))["matches"]
+            return [info for info in infos if "rated" not in info]
 
         async def replay_of(info):
             return Replay((await get(server, f"/replays/{info['match']}"))[1])
 
+        await check_ladder(player, {"Bo": (1, 0, 0), "Ada": (0, 1, 0)})
         *cut_short, finished = await listed(finished=True)
         replay = await replay_of(finished)
         assert (finished["names"], finished["reason"]) == (dict.fromkeys(SEATS, "Zoë"), replay.result.reason)
@@ -82,6 +111,10 @@ async def test_a_journal_of_each_version_opens_resumes_and_verifies(tmp_path, ve
         await player.ask("pause", "done", match=match, token=CREATOR, paused=False)
         await player.resume(match, "red-1")
         await player.play_turn(match)
+
+        await player.ask("hello", "welcome", token=AccessFile(tmp_path / ACCESS_FILE).add("Bo"))
+        await player.ask("leave", "left", match=(await player.ask("queue", "seated"))["match"])
+        await check_ladder(player, {"Bo": (1, 1, 1), "Ada": (1, 1, 0)})
 
 
 if __name__ == "__main__":

@@ -28,6 +28,7 @@ class ErrorCode(StrEnum):
     NOT_AWAITED = "not-awaited"
     ILLEGAL_ORDER = "illegal-order"
     NEEDS_TOKEN = "needs-token"
+    NO_LADDER = "no-ladder"
     TOO_FAST = "too-fast"
     UNAVAILABLE = "unavailable"
     SERVER_FULL = "server-full"

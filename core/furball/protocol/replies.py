@@ -50,6 +50,7 @@ class MatchInfo(Data, frozen=True, kw_only=True):
     open_seats: list[str]
     locked: bool  # it has a password
     names: dict[str, str]  # who flies each seat: a client's name, or a pilot's
+    rated: bool = False
     winner: str | None = None
     reason: str | None = None  # once it is over
 
@@ -57,6 +58,27 @@ class MatchInfo(Data, frozen=True, kw_only=True):
 class Matches(Message, frozen=True, kw_only=True, tag="matches"):
     matches: list[MatchInfo]
     total: int  # more than are listed, if they do not fit a frame
+
+
+class StandingInfo(Data, frozen=True, kw_only=True):
+    name: str
+    anchor: bool = False  # a built-in pilot, whose rating is fixed
+    rating: float
+    interval: tuple[float, float] | None = None  # 95%; an anchor has none
+    games: int
+    wins: int
+    draws: int
+    losses: int
+    faults: int
+
+
+class Standings(Message, frozen=True, kw_only=True, tag="standings"):
+    scenario: str
+    turn_seconds: float
+    bank_seconds: float
+    standings: list[StandingInfo]  # a page of them, best first
+    total: int
+    updating: bool = False  # the latest results are not in them yet
 
 
 class Created(Message, frozen=True, kw_only=True, tag="created"):
@@ -90,6 +112,7 @@ class SeatInfo(Data, frozen=True, kw_only=True):
     verified: bool = False  # the name is an access token's
     connected: bool = False
     taken_over: bool = False  # its client missed a deadline, and has not been back
+    faults: int = 0  # in a rated match
     ordered: bool | None = None  # only for clients that asked in `hello`
 
 
@@ -98,6 +121,7 @@ class Roster(Message, frozen=True, kw_only=True, tag="roster"):
     state: str
     scenario: str
     seats: dict[str, SeatInfo]
+    rated: bool = False
     paused: bool = False
     starts_in_ms: int | None = None  # when the match will start by itself
     reveal_after_turns: int | None = None  # watchers may see everything, this late
@@ -218,6 +242,7 @@ class Error(Message, frozen=True, kw_only=True, tag="error"):
 Reply = (
     Welcome
     | Matches
+    | Standings
     | Created
     | Seated
     | Started

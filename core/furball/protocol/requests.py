@@ -9,6 +9,7 @@ from furball.protocol.base import Message, Word
 WEEK_SECONDS = 7 * 24 * 3600
 
 MAX_CHAT_CHARACTERS = 400
+LADDER_NODE = "1"
 
 Token = Annotated[str, Meta(max_length=128)]
 OwnToken = Annotated[str, Meta(min_length=16, max_length=128)]  # made by the client, so that it can ask again
@@ -46,6 +47,16 @@ class Quick(Message, frozen=True, kw_only=True, tag="quick"):
 
     scenario: Word = "dogfight"
     token: OwnToken | None = None
+
+
+class Queue(Message, frozen=True, kw_only=True, tag="queue"):
+    """Take a seat in a rated match, or again the one that this access token's name has."""
+
+    token: OwnToken | None = None
+
+
+class AskLadder(Message, frozen=True, kw_only=True, tag="ladder"):
+    offset: Annotated[int, Meta(ge=0, le=1_000_000)] = 0  # how many of the best to pass over
 
 
 class Join(Message, frozen=True, kw_only=True, tag="join"):
@@ -144,4 +155,4 @@ class Leave(Message, frozen=True, kw_only=True, tag="leave"):
 CreatorRequest = Start | Fill | Kick | Pause
 SeatRequest = Join | Move | SubmitOrder | PreviewOrder | Resume | Peek | Rematch
 MatchRequest = CreatorRequest | SeatRequest | Watch | Chat | Leave
-Request = Hello | ListMatches | Create | Quick | MatchRequest
+Request = Hello | ListMatches | Create | Quick | Queue | AskLadder | MatchRequest

@@ -1,4 +1,4 @@
-"""The `finished` table, and the rows that are on their way to it."""
+"""The `finished` and `ladder` tables, and the rows that are on their way to them."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ import msgspec
 
 from furball.protocol import MatchInfo
 from furball_server.journal.log import Statement
-from furball_server.rows import Finish, Row
+from furball_server.rows import Finish, LadderRow, Row
 
 EXPIRED_A_COMMIT = 500
 MATCHES_A_STATEMENT = 32
@@ -45,6 +45,9 @@ class Shelf:
             stored = [_decode_info(info) for (info,) in self._database.execute(query, (below_id, limit))]
         return ([row.info for row in fresh] + stored)[:limit], total
 
+    def ladder(self) -> list[LadderRow]:
+        return list(map(LadderRow._make, self._database.execute("SELECT scenario, name, record FROM ladder")))
+
     def holds_older_than(self, wall_time: float) -> bool:
         query = "SELECT 1 FROM finished WHERE ended < ? LIMIT 1"
         return bool(self._database.execute(query, (wall_time,)).fetchall())
@@ -66,6 +69,9 @@ def shelve(rows: list[Row], wall_time: float) -> Iterator[Statement]:
             " standing = excluded.standing, replay = excluded.replay"
         )
         yield Statement(sql, [value for row in part for value in _columns(row, wall_time)])
+    for finish in finishes:
+        for record in finish.ladder:
+            yield Statement("REPLACE INTO ladder VALUES (?,?,?)", list(record))
 
 
 def expire(wall_time: float) -> Statement:

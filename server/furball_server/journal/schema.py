@@ -24,6 +24,9 @@ CREATE TABLE finished (
 );
 CREATE INDEX finished_listed ON finished (id) WHERE listed;
 CREATE INDEX finished_ended ON finished (ended);
+CREATE TABLE ladder (
+    scenario TEXT NOT NULL, name TEXT NOT NULL, record TEXT NOT NULL, PRIMARY KEY (scenario, name)
+);
 CREATE TABLE totals (listed INTEGER NOT NULL);
 INSERT INTO totals VALUES (0);
 CREATE TRIGGER count_insert AFTER INSERT ON finished

@@ -47,6 +47,7 @@ def opened(folder: Path | None) -> Iterator[Journal]:
             reading = stack.enter_context(closing(schema.connect(path)))
             journal = Journal(folder, writing, reading)
             journal.archive.listing(None, 1)  # a damaged table is better found now than by a player
+            journal.archive.ladder()
         try:
             yield journal
         finally:

@@ -11,8 +11,9 @@ import msgspec
 from furball import Game, Scenario
 from furball.protocol import ErrorCode, Refusal
 from furball_server.catalogue import Catalogue
+from furball_server.ladder.book import Book
 from furball_server.lobby.gallery import Gallery
-from furball_server.match import Match, State, creator, door
+from furball_server.match import Match, State, creator, door, referee
 from furball_server.match.finished import ended, finish_row
 from furball_server.match.pilots import Patience
 from furball_server.match.recovery import recover, standing_row
@@ -26,7 +27,7 @@ DESERTED_TURNS = 3  # a match with a slow clock is not abandoned before so many 
 
 
 class Hangar:
-    def __init__(self, settings: Settings, catalogue: Catalogue, gallery: Gallery) -> None:
+    def __init__(self, settings: Settings, catalogue: Catalogue, gallery: Gallery, book: Book) -> None:
         self.matches: dict[str, Match] = {}
         self.unrestored: set[str] = set()  # their rows stay in the journal
         self.patience = Patience(settings.pilot_seconds, catalogue.slow_built_ins())
@@ -36,6 +37,7 @@ class Hangar:
         self._settings = settings
         self._catalogue = catalogue
         self._gallery = gallery
+        self._book = book
         self._seeds: Iterator[int | None] = repeat(None) if settings.seed is None else count(settings.seed)
 
     def make(self, scenario: Scenario, terms: Terms, fill: dict[str, str], now: float, out: Outbox) -> Match:
@@ -87,8 +89,9 @@ class Hangar:
         if match.state is State.WAITING and _all_have_left(match):
             self.give_up(match, "expired", out)
             return
+        rated = match.terms.rated
         try:
-            match.advance(now, out)
+            (referee.advance if rated else Match.advance)(match, now, out)
         except Exception as error:
             # A turn that cannot resolve would fail again at every alarm.
             out.note("match failed", match=match.id, exc_info=error)
@@ -96,6 +99,9 @@ class Hangar:
             return
         if match.state is State.OVER:
             self._finish(match, out)
+            return
+        if rated and (teams := referee.forfeiting_teams(match)):
+            self._forfeit(match, teams, out)
             return
         waiting = match.state is State.WAITING
         if waiting or match.turn.paused_at is not None:
@@ -113,6 +119,8 @@ class Hangar:
         if match.deserted_at == inf or match.goes_on_at < inf:
             return inf
         terms, turn = match.terms, match.turn
+        if terms.rated and match.state is State.PLAYING:
+            return inf  # the absent forfeit
         turns_seconds = DESERTED_TURNS * terms.turn_seconds + terms.bank_seconds
         expiry = match.deserted_at + max(self._settings.idle_seconds, turns_seconds)
         if turn.deadline == inf or turn.paused:
@@ -139,9 +147,16 @@ class Hangar:
         self._remove(match, out)
         self._file(match, outcome, recorder.to_bytes(), out)
 
+    def _forfeit(self, match: Match, teams: list[str], out: Outbox) -> None:
+        recorder = match.feed.recorder
+        result, replay = recorder.forfeit(teams)
+        self._remove(match, out)
+        self._file(match, Outcome(result=result, views=recorder.views, events=[]), replay, out)
+
     def _file(self, match: Match, outcome: Outcome, replay: bytes, out: Outbox) -> None:
         result = out.results[match.id] = outcome.result
-        out.rows.append(finish_row(match.id, match.standing(), outcome, replay))
+        row = finish_row(match.id, match.standing(), outcome, replay)
+        out.rows.append(row._replace(ladder=self._book.count(match, result)))
         out.note("match over", match=match.id, winner=result.winner, reason=result.reason)
         for peer, seat in match.seating.listeners():
             out.send(peer, ended(match, seat, outcome))

@@ -50,12 +50,17 @@ def listing(request: wire.ListMatches, matches: dict[str, Match], archive: Archi
     if request.finished:
         infos, total = archive.listing(request.before, MAX_LISTED)
     else:
-        public = [match for match in reversed(matches.values()) if not match.terms.private]
+        public = [match for match in reversed(matches.values()) if _is_listed(match)]
         public.sort(key=lambda match: match.state is not State.WAITING)
         last = matches.get(request.before or "")
-        first = public.index(last) + 1 if last and not last.terms.private else 0
+        first = public.index(last) + 1 if last and _is_listed(last) else 0
         infos, total = (match.info() for match in islice(public, first, first + MAX_LISTED)), len(public)
     return wire.Matches(id=request.id, matches=list(_fitting(infos)), total=total)
+
+
+def _is_listed(match: Match) -> bool:
+    """Whoever could see the ladder's queue could choose an opponent."""
+    return not match.terms.private and not (match.terms.rated and match.state is State.WAITING)
 
 
 def _fitting(infos: Iterable[wire.MatchInfo]) -> Iterator[wire.MatchInfo]:

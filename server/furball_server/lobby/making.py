@@ -135,6 +135,7 @@ class Maker:
             finished.terms,
             client_digest=_client_digest(peer),
             quick=False,
+            rated=False,
             guest_rematches=guest_rematches,
             gather_seconds=max(REMATCH_SECONDS, finished.terms.turn_seconds),
         )

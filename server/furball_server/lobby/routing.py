@@ -7,6 +7,8 @@ from furball import protocol as wire
 from furball.protocol import ErrorCode, Refusal
 from furball_server.catalogue import Catalogue
 from furball_server.errors import error_reply
+from furball_server.ladder.book import Book
+from furball_server.ladder.desk import Desk
 from furball_server.lobby.gallery import Gallery
 from furball_server.lobby.hangar import Hangar
 from furball_server.lobby.listing import listing, welcome
@@ -30,15 +32,18 @@ class Lobby:
         self.settings = settings
         self.catalogue = Catalogue(settings)
         self.gallery = Gallery(archive)
-        self.hangar = Hangar(settings, self.catalogue, self.gallery)
+        self.book = Book(settings, archive.ladder())
+        self.hangar = Hangar(settings, self.catalogue, self.gallery, self.book)
         self.matches = self.hangar.matches
         self._maker = Maker(settings, self.catalogue, self.hangar, self.gallery)
+        self._desk = Desk(settings, self.catalogue, self.hangar, self.book)
         self._admit = admit
 
     def restore(self, rows: OpenMatch, now: float, out: Outbox) -> None:
         """Never raises: a match that cannot be restored is noted, and its rows are left as they are."""
         if match := self.hangar.restore(rows, now, out):
             self._maker.adopt(match)
+            self._desk.adopt(match)
             self.hangar.advance(match, now, out)
 
     def receive(self, peer: Peer, data: object, now: float, out: Outbox) -> None:
@@ -102,6 +107,10 @@ class Lobby:
             self.hangar.advance(self._maker.create(peer, request, now, out), now, out)
         elif isinstance(request, wire.Quick):
             self.hangar.advance(self._maker.quick(peer, request, now, out), now, out)
+        elif isinstance(request, wire.Queue):
+            self.hangar.advance(self._desk.queue(peer, request, now, out), now, out)
+        elif isinstance(request, wire.AskLadder):
+            out.send(peer, self._desk.standings(request))
         elif match := self.matches.get(request.match):
             self._to_open(match, peer, request, now, out)
             self.hangar.advance(match, now, out)

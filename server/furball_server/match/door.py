@@ -2,7 +2,7 @@
 
 from furball.protocol import ErrorCode, Join, Leave, Left, Move, Refusal, RequestId, Resume, Watch
 from furball_server.credentials import digest, new_token
-from furball_server.match import chat
+from furball_server.match import chat, referee
 from furball_server.match.machine import Match
 from furball_server.match.room import Room, State
 from furball_server.match.seating import Seat
@@ -39,7 +39,7 @@ def move(match: Match, peer: Peer, request: Move, now: float, out: Outbox) -> No
     old = match.seating.flown_by(peer, request.seat)
     if match.state is not State.WAITING:
         raise Refusal(ErrorCode.ALREADY_STARTED, "seats change only before the start")
-    seat = old if request.to == old.id else match.seating.free(request.to)
+    seat = old if request.to == old.id else match.free_seat(request.to)
     if seat is not old:
         _take(match, seat, old.name, old.verified, old.token_digest, creators=old.creators)
         seat.peer, seat.token = peer, old.token
@@ -72,7 +72,10 @@ def leave(match: Match, peer: Peer, request: Leave, now: float, out: Outbox) -> 
     else:
         seats = [match.seating.flown_by(peer, request.seat)]
     for seat in seats:
-        seat.vacate()
+        if match.terms.rated and match.state is State.PLAYING:
+            seat.peer, seat.resigned = None, True
+        else:
+            seat.vacate()
         match.changed = True
         out.note("seat left", match=match.id, seat=seat.id)
     release(match, peer)
@@ -130,6 +133,8 @@ def _all_here(match: Match, expected: bool) -> bool:
 
 
 def _connect(room: Room, peer: Peer, seat: Seat, token: str, now: float, out: Outbox) -> None:
+    if room.terms.rated and room.state is not State.OVER:
+        referee.check_holder(seat, peer)
     previous, seat.peer, seat.token = seat.peer, peer, token
     peer.matches.add(room.id)
     room.hand_back(seat, now)

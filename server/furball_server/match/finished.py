@@ -33,7 +33,7 @@ class Finished(Room):
         standing = replace(
             self.standing(), outcome=self.outcome, sequel=self.sequel, sequel_by=self.sequel_by
         )
-        return self._row._replace(standing=pack(standing))
+        return self._row._replace(standing=pack(standing), ladder=())
 
     def info(self) -> wire.MatchInfo:
         return self._row.info
@@ -41,7 +41,12 @@ class Finished(Room):
     def roster(self, peer: Peer, now: float, request_id: RequestId | None = None) -> wire.Roster:
         seats = self.seating.describe(() if peer.wants_ordered else None)
         return wire.Roster(
-            id=request_id, match=self.id, state=self.state, scenario=self.terms.scenario, seats=seats
+            id=request_id,
+            match=self.id,
+            state=self.state,
+            scenario=self.terms.scenario,
+            seats=seats,
+            rated=self.terms.rated,
         )
 
     def peek(self, seat: Seat, request_id: RequestId | None, now: float) -> wire.Peeked:
@@ -93,6 +98,7 @@ def finish_row(match_id: str, standing: Standing, outcome: Outcome, replay: byte
         open_seats=[],
         locked=terms.password_hash is not None,
         names={seat.id: seat.name or seat.pilot for seat in standing.seats},
+        rated=terms.rated,
         winner=result.winner,
         reason=result.reason,
     )

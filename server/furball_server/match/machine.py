@@ -84,9 +84,10 @@ class Match(Room):
             turn=self.turn.number,
             turn_seconds=self.terms.turn_seconds,
             seats=len(self.seating.seats),
-            open_seats=self.seating.open_seats() if joinable else [],
+            open_seats=self.seating.open_seats() if joinable and not self.terms.rated else [],
             locked=self.terms.password_hash is not None,
             names=self.seating.names(),
+            rated=self.terms.rated,
         )
 
     def roster(self, peer: Peer, now: float, request_id: RequestId | None = None) -> wire.Roster:
@@ -96,6 +97,7 @@ class Match(Room):
             state=self.state,
             scenario=self.terms.scenario,
             seats=self.seating.describe(self.turn.orders if peer.wants_ordered else None),
+            rated=self.terms.rated,
             paused=self.turn.paused,
             starts_in_ms=ms_until(self.goes_on_at, now),
             reveal_after_turns=self.terms.reveal_after_turns,
@@ -113,6 +115,8 @@ class Match(Room):
         )
 
     def free_seat(self, seat_id: str | None) -> Seat:
+        if self.terms.rated:
+            raise Refusal(ErrorCode.NOT_ALLOWED, "the ladder deals the seats of a rated match")
         if self.state is State.WAITING:
             return self.seating.free(seat_id)
         if not self.terms.late_join:

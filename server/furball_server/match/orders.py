@@ -4,6 +4,7 @@ import msgspec
 
 from furball import Order
 from furball.protocol import Accepted, ErrorCode, Previewed, PreviewOrder, Refusal, SubmitOrder
+from furball_server.match import referee
 from furball_server.match.machine import Match
 from furball_server.match.room import State
 from furball_server.match.seating import Seat
@@ -13,6 +14,8 @@ from furball_server.rows import SaveOrder
 
 def submit(match: Match, peer: Peer, request: SubmitOrder, now: float, out: Outbox) -> None:
     seat, turn = _awaited_seat(match, peer, request.seat, request.turn), match.turn
+    if match.terms.rated and referee.faults_order(match, seat, peer, request, now, out):
+        return
     order = Order.from_data(request.order)
     match.game.check(seat.id, order)
     first, back = seat.id not in turn.orders, seat.taken_over

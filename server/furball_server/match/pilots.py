@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from furball import IllegalOrder, Order
 from furball.game import straight_on
+from furball_server.match import referee
 from furball_server.match.seating import Seat
 from furball_server.outbox import Outbox, Question
 
@@ -36,6 +37,9 @@ def ask_those_due(match: "Match", owing: list[str], now: float, out: Outbox) -> 
         seat = match.seating.seats[seat_id]
         if (due := _due(match, seat)) > now:
             turn.next_due = min(turn.next_due, due)
+            continue
+        if seat.held and match.terms.rated:
+            referee.fault(match, seat, "deadline missed", now, out)
             continue
         if seat.held and not seat.taken_over:
             out.note("deadline missed", match=match.id, seat=seat.id, turn=turn.number)

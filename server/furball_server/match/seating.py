@@ -28,6 +28,9 @@ class Seat:
     creators: bool = False  # its client created the match
     reserved: bool = False  # for whoever held it in the match before, in a rematch
     lines_before: int = 0  # of chat, when it was taken
+    faults: int = 0  # in a rated match
+    fault_turn: int = 0  # of the last one
+    resigned: bool = False  # it has left a rated match, which ends before anything is stored
     peer: Peer | None = None
     missed_turn: int = 0  # when it was last taken over; it matters only while connected, so is not stored
     token: str = field(default="", repr=False)  # only while connected, to answer `move`; never stored
@@ -124,6 +127,7 @@ class Seating:
                 verified=seat.verified,
                 connected=seat.peer is not None,
                 taken_over=seat.taken_over,
+                faults=seat.faults,
                 ordered=seat.id in ordered if seat.held and ordered is not None else None,
             )
             for seat in self.seats.values()

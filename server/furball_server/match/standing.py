@@ -32,6 +32,7 @@ class Terms(Stored, frozen=True, kw_only=True):
     late_join: bool = False
     reveal_after_turns: int | None = None
     quick: bool = False
+    rated: bool = False
     gather_seconds: float | None = None  # it starts by itself, this long after it is made
     guest_rematches: int = 0  # in a row, up to this match, asked for by those who may not create one
 
@@ -51,6 +52,8 @@ class StoredSeat(Stored, frozen=True, kw_only=True):
     creators: bool = False
     reserved: bool = False
     lines_before: int = 0
+    faults: int = 0
+    fault_turn: int = 0
 
 
 class Line(Stored, frozen=True, kw_only=True):

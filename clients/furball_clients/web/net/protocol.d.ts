@@ -112,6 +112,12 @@ export type AircraftViewPatch = {
   recovery_penalty?: number | null;
 };
 
+export type AskLadder = {
+  type: "ladder";
+  id?: number | string | null;
+  offset?: number;
+};
+
 export type Cards = {
   aircraft?: Record<string, AircraftCard>;
   crew?: Record<string, CrewCard>;
@@ -398,6 +404,7 @@ export type MatchInfo = {
   open_seats: Array<string>;
   locked: boolean;
   names: Record<string, string>;
+  rated?: boolean;
   winner?: string;
   reason?: string;
 };
@@ -539,6 +546,12 @@ export type Previewed = {
   preview: Preview;
 };
 
+export type Queue = {
+  type: "queue";
+  id?: number | string | null;
+  token?: string | null;
+};
+
 export type Quick = {
   type: "quick";
   id?: number | string | null;
@@ -554,9 +567,9 @@ export type Rematch = {
   token: string;
 };
 
-export type Reply = Welcome | Matches | Created | Seated | Started | Done | Roster | Snapshot | Delta | Clock | Events | Accepted | Previewed | Peeked | Said | Offered | Left | Ended | Error;
+export type Reply = Welcome | Matches | Standings | Created | Seated | Started | Done | Roster | Snapshot | Delta | Clock | Events | Accepted | Previewed | Peeked | Said | Offered | Left | Ended | Error;
 
-export type Request = Hello | ListMatches | Create | Quick | Start | Fill | Kick | Pause | Join | Move | SubmitOrder | PreviewOrder | Resume | Peek | Rematch | Watch | Chat | Leave;
+export type Request = Hello | ListMatches | Create | Quick | Queue | AskLadder | Start | Fill | Kick | Pause | Join | Move | SubmitOrder | PreviewOrder | Resume | Peek | Rematch | Watch | Chat | Leave;
 
 export type Resume = {
   type: "resume";
@@ -586,6 +599,7 @@ export type Roster = {
   state: string;
   scenario: string;
   seats: Record<string, SeatInfo>;
+  rated?: boolean;
   paused?: boolean;
   starts_in_ms?: number;
   reveal_after_turns?: number;
@@ -615,6 +629,7 @@ export type SeatInfo = {
   verified?: boolean;
   connected?: boolean;
   taken_over?: boolean;
+  faults?: number;
   ordered?: boolean;
 };
 
@@ -641,6 +656,29 @@ export type Snapshot = {
   order?: Order;
   seed?: number;
   commitment: string;
+};
+
+export type StandingInfo = {
+  name: string;
+  anchor?: boolean;
+  rating: number;
+  interval?: [number, number];
+  games: number;
+  wins: number;
+  draws: number;
+  losses: number;
+  faults: number;
+};
+
+export type Standings = {
+  type: "standings";
+  id?: number | string;
+  scenario: string;
+  turn_seconds: number;
+  bank_seconds: number;
+  standings: Array<StandingInfo>;
+  total: number;
+  updating?: boolean;
 };
 
 export type Start = {
