@@ -1,18 +1,19 @@
 """What a pair of games is: its dice, and who flies which team."""
 
 import hashlib
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import msgspec
 
-from furball import Scenario
+from furball import Scenario, load_scenario
+from furball.scenario import Team
 from furball.secret import SECRET_BYTES
-
-LOSS, DRAW, WIN = 0, 1, 2  # a game's half points
+from furball_agents.ratings import Outcome
 
 
 class PlayedPair(NamedTuple):
-    """Each field has two values. In game 0 the first entrant takes the first side, and in game 1 the second."""
+    """In game 0 the first entrant takes the first side, and in game 1 the second."""
 
     half_points: tuple[int, int]  # the first entrant's, by game
     reasons: tuple[str, str]  # by game
@@ -20,21 +21,42 @@ class PlayedPair(NamedTuple):
 
 
 def scenario_digest(scenario: Scenario) -> str:
-    return hashlib.sha256(msgspec.json.encode(scenario, order="sorted")).hexdigest()
+    return hashlib.sha256(msgspec.json.encode(scenario, order="deterministic")).hexdigest()
 
 
-def pair_secrets(seed: int, scenario: Scenario, numbers: range) -> list[bytes]:
+def load_scenarios(sources: Sequence[str]) -> list[Scenario]:
+    """One named twice counts once."""
+    return list({scenario_digest(scenario): scenario for scenario in map(load_scenario, sources)}.values())
+
+
+def pair_secrets(seed: int, scenario_digest: str, numbers: range) -> list[bytes]:
     """Every pairing meets the same dice, so nothing about the entrants can change them."""
-    stem = f"furball tournament {seed:x} {scenario_digest(scenario)} ".encode()
+    stem = f"furball tournament {seed:x} {scenario_digest} ".encode()
     return [hashlib.sha256(b"%s%d" % (stem, number)).digest()[:SECRET_BYTES] for number in numbers]
 
 
-def sides(scenario: Scenario) -> list[int | None]:
-    """For each team, the side that it belongs to: 0, 1, or None if its win is a draw.
+def team_sides(scenario: Scenario) -> list[tuple[Team, int]]:
+    """The teams with aircraft are dealt to sides 0 and 1 in turn.
 
-    The teams with aircraft are dealt to the two sides in turn. If there is only one, the second side
-    has the ground that it attacks.
+    If there is only one, side 1 has the ground that it attacks. Otherwise the ground is nobody's.
     """
-    flying = [team.name for team in scenario.teams if team.seats]
-    grounded = 1 if len(flying) == 1 else None
-    return [flying.index(team.name) % 2 if team.seats else grounded for team in scenario.teams]
+    flying = [team for team in scenario.teams if team.seats]
+    grounded = [(team, 1) for team in scenario.teams if not team.seats and len(flying) == 1]
+    return [(team, place % 2) for place, team in enumerate(flying)] + grounded
+
+
+def seat_sides(scenario: Scenario) -> list[tuple[str, int, int]]:
+    """Each seat, its side, and its place in its team."""
+    return [
+        (seat, side, place) for team, side in team_sides(scenario) for place, seat in enumerate(team.seats)
+    ]
+
+
+def first_side_outcome(scenario: Scenario, winner: str | None, forfeited: Sequence[str] = ()) -> Outcome:
+    """A forfeit by any of a side's teams loses the game, unless the other side forfeits on that turn too."""
+    side_of = {team.name: side for team, side in team_sides(scenario)}
+    if forfeited:
+        winners = {0, 1} - {side_of[team] for team in forfeited}
+    else:
+        winners = {side for team, side in side_of.items() if team == winner}
+    return Outcome.DRAW if not winners else Outcome.WIN if 0 in winners else Outcome.LOSS

@@ -1,0 +1,90 @@
+"""`furball bench tournament`."""
+
+import json as json_text
+import shlex
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import psutil
+from cyclopts import Parameter, validators
+
+from furball_cli.bench.serving.processes import BenchError
+from furball_cli.output import JsonFlag, print_json
+
+SAMPLE_SECONDS = 0.25
+BOT = Path(__file__).with_name("trivial_bot.py")
+
+Games = Annotated[int, Parameter(validator=validators.Number(gte=0))]
+
+
+def tournament(
+    *, games: Games = 1_000_000, bot_games: Games = 3_000, workers: int = 2, json: JsonFlag = False
+) -> None:
+    """Time whole `furball tournament` commands of duels, from their start to their reports.
+
+    Parameters
+    ----------
+    games
+        Between the tactician and pursuit; 0 leaves it out.
+    bot_games
+        Between two exec: bots that read each view and fly straight on; 0 leaves it out.
+    workers
+        How many processes play.
+    """
+    # The second differs only in how it spells its turn, so that they are two entrants.
+    bots = [f"exec:{shlex.join([sys.executable, '-S', str(BOT), turn])}" for turn in ("0", "00")]
+    contests = {"scripted": (["tactician", "pursuit"], games), "exec": (bots, bot_games)}
+    found = {kind: _measure(pilots, count, workers) for kind, (pilots, count) in contests.items() if count}
+    if json:
+        print_json(dict(found))
+        return
+    for kind, figures in found.items():
+        print(
+            f"{kind:<9}{figures['games']:>10,} duels {figures['games_per_second']:>8,} a second"
+            f" {figures['turns_per_game']:>5} turns each {figures['peak_mb']:>5} MB at most"
+        )
+
+
+def _measure(pilots: list[str], games: int, workers: int) -> dict[str, float]:
+    from furball_agents.tournament.store import read_store
+
+    with TemporaryDirectory(prefix="furball-") as folder:
+        out, log = Path(folder, "out"), Path(folder, "log")
+        command = [sys.executable, "-m", "furball_cli", "tournament", *pilots, "--scenario", "duel"]
+        command += ["--games", str(games), "--seed", "0", "--workers", str(workers), "--out", str(out)]
+        started = time.perf_counter()
+        with log.open("wb") as errors, psutil.Popen(command, stdout=errors, stderr=errors) as runner:
+            peak_bytes = _watch(runner)
+        seconds = time.perf_counter() - started
+        if not (out / "report.json").exists():
+            raise BenchError(f"the tournament failed: {' '.join(log.read_text().split())}")
+        report = json_text.loads((out / "report.json").read_text())
+        if any(standing["faults"] for standing in report["standings"]):
+            raise BenchError("a bot made faults, so the games were not whole")
+        with read_store(out) as (store, _):
+            turns = sum(int(played.endings["turns"].sum()) for played in store.chunks())
+    return {
+        "games": report["games"],
+        "games_per_second": round(report["games"] / seconds),
+        "turns_per_game": round(turns / report["games"], 1),
+        "peak_mb": round(peak_bytes / 1e6),
+    }
+
+
+def _watch(runner: psutil.Popen) -> int:
+    """The most that it and all its descendants held at once. Pages that they share count for each."""
+    peak_bytes = 0
+    try:
+        while runner.poll() is None:
+            with suppress(psutil.NoSuchProcess, psutil.TimeoutExpired):
+                family = [runner, *runner.children(recursive=True)]
+                peak_bytes = max(peak_bytes, sum(process.memory_info().rss for process in family))
+                runner.wait(SAMPLE_SECONDS)
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            runner.kill()
+    return peak_bytes
