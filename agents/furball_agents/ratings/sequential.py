@@ -20,7 +20,7 @@ MAX_ELO = 1_000
 
 
 class Question(Struct, frozen=True, kw_only=True):
-    """A lead of `elo0` is called better with chance `alpha`, and one of `elo1` is missed with chance `beta`."""
+    """A lead of `elo0` passes with chance `alpha`, and one of `elo1` fails with chance `beta`."""
 
     elo0: float = 0.0
     elo1: float = 20.0
@@ -30,7 +30,7 @@ class Question(Struct, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if not -MAX_ELO <= self.elo0 < self.elo1 <= MAX_ELO:
             raise FurballError(
-                f"elo0 must be less than elo1, and both within ±{MAX_ELO}; got {self.elo0:g} and {self.elo1:g}"
+                f"elo0 must be below elo1, and both within ±{MAX_ELO}; got {self.elo0:g} and {self.elo1:g}"
             )
         for name, chance in ("alpha", self.alpha), ("beta", self.beta):
             if not 0 < chance < 0.5:
@@ -52,7 +52,7 @@ class SequentialTest:
         self.verdict: Verdict = "undecided"
 
     def add(self, outcomes: ArrayLike) -> None:
-        """Takes rows of the new pilot's two `Outcome`s, in schedule order. Those past a verdict are ignored."""
+        """Takes rows of the new pilot's two `Outcome`s, in schedule order, until there is a verdict."""
         rows = np.asarray(outcomes, dtype=np.int64).reshape(-1, 2)
         if self.verdict != "undecided" or not len(rows):
             return

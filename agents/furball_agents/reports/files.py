@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from furball.saving import write_whole
 from furball_agents.reports.page import ReplayLink, report_html
 from furball_agents.reports.report import Report
 from furball_agents.reports.spreadsheet import pairings_csv, standings_csv
@@ -27,7 +28,4 @@ def write_report(report: Report, folder: Path, replay_link: ReplayLink = lambda 
 
 
 def _write(path: Path, text: str, encoding: str = "utf-8") -> None:
-    """Whole or not at all."""
-    draft = path.with_name(f".{path.name}.part")
-    draft.write_text(text, encoding, errors="replace", newline="")
-    draft.replace(path)
+    write_whole(path, text.encode(encoding, errors="replace"))

@@ -24,7 +24,7 @@ class ScenarioVersion(Struct, frozen=True):
 
     @classmethod
     def of(cls, scenario: Scenario) -> "ScenarioVersion":
-        encoded = msgspec.json.encode(scenario, order="deterministic")
+        encoded = msgspec.json.encode(scenario, order="sorted")
         return cls(scenario.name, hashlib.sha256(encoded).hexdigest()[:DIGEST_DIGITS])
 
 
