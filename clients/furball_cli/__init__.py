@@ -26,6 +26,7 @@ def build_app() -> App:
     app.command("furball_cli.match:match", name="match")
     app.command("furball_cli.scenario:app", name="scenario")
     app.command("furball_cli.replay:app", name="replay")
+    app.command("furball_cli.bot:app", name="bot")
     app.command("furball_cli.train:train", name="train")
     app.command("furball_cli.evaluate:evaluate", name="evaluate")
     app.command("furball_cli.tournament:app", name="tournament")

@@ -38,13 +38,17 @@ class Boarding:
         plan, client = self._plan, self._client
         if plan.watch and plan.match:
             return Berth([await client.watch(plan.match, password=plan.password, all_seeing=plan.all_seeing)])
+        if plan.ladder:
+            if count > 1:
+                raise FurballError("--ladder takes one seat, so give it one pilot")
+            return Berth([await client.queue()])
         berth = await self._return(count) if plan.url and not plan.new else None
         berth = berth or await self._find_seats(count)
         self.keep(berth)
         return berth
 
     def keep(self, berth: Berth) -> None:
-        if self._plan.url is None:
+        if self._plan.url is None or self._plan.ladder:  # the ladder finds a seat by its holder's name
             return
         kept = Kept(
             format=KEPT_FORMAT,

@@ -11,8 +11,9 @@ from furball.protocol.requests import WEEK_SECONDS
 NAME_CHARACTERS = 40
 MAX_REVEAL_TURNS = 1_000
 NEW_MATCH_OPTIONS = ("fill", "turn_seconds", "bank_seconds", "private", "late_join", "reveal_after_turns")
-SERVER_OPTIONS = ("match", "quick", "watch", "wait", "private", "late_join", "reveal_after_turns")
+SERVER_OPTIONS = ("match", "quick", "ladder", "watch", "wait", "private", "late_join", "reveal_after_turns")
 CLASHES = {
+    "ladder": ("match", "scenario", "quick", "new", "seat", "name", "password", "wait", *NEW_MATCH_OPTIONS),
     "match": ("scenario", "quick", *NEW_MATCH_OPTIONS),
     "quick": ("seat", "password", "wait", *NEW_MATCH_OPTIONS),
     "watch": ("seat", "pilot", "wait"),
@@ -28,6 +29,8 @@ class Plan:
     scenario: str | None
     match: str | None
     quick: bool
+    ladder: bool
+    games: int | None
     watch: bool
     all_seeing: bool
     new: bool
@@ -48,6 +51,7 @@ class Plan:
 
     def __post_init__(self) -> None:
         self._check_together()
+        self._check_ladder()
         if self.name and len(self.name) > NAME_CHARACTERS:
             raise FurballError(f"--name has {len(self.name)} characters, and {NAME_CHARACTERS} are allowed")
         if not 0 <= (self.turn_seconds or 0) <= WEEK_SECONDS:
@@ -70,7 +74,7 @@ class Plan:
         ]
 
     def invitation(self, match: str) -> str:
-        if self.url is None:
+        if self.url is None or self.ladder:
             return ""
         command = shlex.join(["furball", "play", self.url.partition("#")[0], "--match", match])
         return command + (" --password ..." if self.password else "")
@@ -87,6 +91,20 @@ class Plan:
         for option, others in CLASHES.items():
             if getattr(self, option) and (flag := self._first_given(others)):
                 raise FurballError(f"{flag} cannot go with --{option}")
+
+    def _check_ladder(self) -> None:
+        if self.games is not None and not (self.ladder and self.pilot):
+            raise FurballError("--games goes with --ladder and --pilot")
+        if self.games is not None and self.games < 1:
+            raise FurballError("--games is 1 or more")
+        if self.ladder and not (self.pilot or self.by_hand):
+            raise FurballError(
+                "--ladder needs a terminal or --pilot: nobody stands in for you in a rated match"
+            )
+        if self.ladder and not self.token:
+            raise FurballError(
+                "--ladder needs an access token from the operator: give --token or FURBALL_TOKEN"
+            )
 
     def _first_given(self, options: tuple[str, ...]) -> str | None:
         given = (it for it in options if getattr(self, it) is not None and getattr(self, it) is not False)

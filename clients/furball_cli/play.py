@@ -7,6 +7,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from furball import Result
 from furball.saving import check_writable
 from furball_cli.output import Flag, JsonFlag, print_result
 
@@ -18,6 +19,8 @@ def play(
     scenario: str | None = None,
     match: str | None = None,
     quick: Flag = False,
+    ladder: Flag = False,
+    games: int | None = None,
     watch: Flag = False,
     all_seeing: Flag = False,
     new: Flag = False,
@@ -49,6 +52,10 @@ def play(
         Join this match instead of creating one.
     quick
         Play whoever else asks in the next few seconds; AI pilots fly the rest.
+    ladder
+        Play a rated match on the server's ladder. It takes an access token.
+    games
+        With --ladder and --pilot, play this many in a row.
     watch
         Follow the match as a spectator.
     all_seeing
@@ -86,6 +93,7 @@ def play(
     """
     import asyncio
 
+    from furball_cli.climb import climb, print_climb
     from furball_cli.plan import Plan
     from furball_cli.sortie import fly
     from furball_clients.address import invited_match
@@ -96,6 +104,8 @@ def play(
         scenario=scenario,
         match=match or invited_match(url or ""),
         quick=quick,
+        ladder=ladder,
+        games=games,
         watch=watch,
         all_seeing=all_seeing,
         new=new,
@@ -117,8 +127,10 @@ def play(
     if replay:
         check_writable(replay)
     with redirect_stdout(sys.stderr):  # whatever a pilot prints stays out of the result
-        result = asyncio.run(fly(plan))
-    if result.reason == "left" and not json:
+        result = asyncio.run(climb(plan)) if ladder else asyncio.run(fly(plan))
+    if not isinstance(result, Result):
+        print_climb(result, as_json=json)
+    elif result.reason == "left" and not json:
         print("You left the match.")
     else:
         print_result(result, as_json=json)

@@ -1,7 +1,8 @@
 """The wiring behind `furball play`: find or host a server, take seats, and hand them to whoever flies."""
 
 import asyncio
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
 from urllib.parse import quote
@@ -20,6 +21,12 @@ LEAVE_SECONDS = 5
 
 async def fly(plan: Plan) -> Result:
     """A player who quits early gets a result whose reason is "left"."""
+    async with prepared(plan) as sortie:
+        return await sortie.fly()
+
+
+@asynccontextmanager
+async def prepared(plan: Plan) -> AsyncIterator["Sortie"]:
     pilots = [] if plan.by_hand or plan.watch else _load_pilots(plan)
     async with (
         server_for(plan) as url,
@@ -31,31 +38,35 @@ async def fly(plan: Plan) -> Result:
             ordered=plan.by_hand,
         ) as client,
     ):
-        return await Sortie(plan, client, pilots).fly()
+        yield Sortie(plan, client, pilots)
 
 
 class Sortie:
     def __init__(self, plan: Plan, client: Client, pilots: list[Pilot]) -> None:
         self._plan = plan
-        self._client = client
+        self.client = client
         self._pilots = pilots
         self._boarding = Boarding(plan, client)
+        self._matches_flown = 0
+        self.on_result: Callable[[Seat], None] = lambda _: None
 
     async def fly(self) -> Result:
         try:
             berth = await self._boarding.board(max(len(self._pilots), 1))
-            outcome = await self._fly_match(berth, self._plan.replay)
+            outcome = await self._fly_match(berth)
             while isinstance(outcome, Berth):
                 self._boarding.keep(outcome)
-                outcome = await self._fly_match(outcome, _beside(self._plan.replay, outcome.seats[0].match))
+                outcome = await self._fly_match(outcome)
             return outcome
         finally:
             if self._boarding.keeper.release():
                 tell("Your seat is kept: run the same command to get it back.")
 
-    async def _fly_match(self, berth: Berth, replay: Path | None) -> Result | Berth:
+    async def _fly_match(self, berth: Berth) -> Result | Berth:
         """A `Berth` is a seat in a rematch."""
         seat = berth.seats[0]
+        replay = _beside(self._plan.replay, seat.match) if self._matches_flown else self._plan.replay
+        self._matches_flown += 1
         saving = asyncio.create_task(self._save_replay(seat, replay))
         try:
             outcome = await (self._fly_by_hand(berth) if self._plan.by_hand else self._fly_headless(berth))
@@ -68,12 +79,15 @@ class Sortie:
             saving.cancel()
             if seat.result:
                 self._boarding.keeper.forget()
+                self.on_result(seat)
+            elif seat.rated and seat.view:
+                tell("The rated match goes on, and so does your clock: run the same command to get back in.")
 
     async def _save_replay(self, seat: Seat, path: Path | None) -> None:
         """As soon as the match ends, since a player may sit over the result until the server has gone."""
         if path and (result := await seat.ended()):
             try:
-                (await self._client.replay(seat.match, password=self._plan.password)).save(path)
+                (await self.client.replay(seat.match, password=self._plan.password)).save(path)
             except FurballError as error:
                 raise FurballError(f"{describe_result(result)}, but {error}") from error
 
@@ -82,10 +96,10 @@ class Sortie:
 
         [seat] = berth.seats
         if berth.created and self._plan.url is None:
-            await self._client.start(berth.created)
+            await self.client.start(berth.created)
         on_move = partial(self._boarding.keep, berth)
         app = TerminalClient(
-            Table(self._client, seat, berth.created, self._plan.invitation(seat.match), on_move)
+            Table(self.client, seat, berth.created, self._plan.invitation(seat.match), on_move)
         )
         outcome = await app.run_async()
         if isinstance(outcome, FurballError):
@@ -114,7 +128,7 @@ class Sortie:
         if berth.created and plan.wait:
             tell(f"Waiting for the other seats. Join with: {plan.invitation(seats[0].match)}")
         elif berth.created:
-            await self._client.start(berth.created)
+            await self.client.start(berth.created)
         flights = (seat.fly(pilot) for seat, pilot in zip(seats, self._pilots, strict=True))
         return (await asyncio.gather(*flights))[0]
 
@@ -134,5 +148,5 @@ def _load_pilots(plan: Plan) -> list[Pilot]:
 
 
 def _beside(replay: Path | None, match: str) -> Path | None:
-    """A rematch's replay must not replace the first one."""
+    """A later match's replay must not replace the first one."""
     return replay and replay.with_stem(f"{replay.stem}-{quote(match, safe='')}")

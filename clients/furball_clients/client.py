@@ -106,6 +106,21 @@ class Client:
         """Take a seat among whoever else asks in the next few seconds. AI pilots fly the rest."""
         return await self._sit(wire.Quick(scenario=scenario, token=_new_token()))
 
+    async def queue(self) -> Seat:
+        """Take a seat in a rated match, or again the one that this access token's name has."""
+        return await self._sit(wire.Queue(token=_new_token()))
+
+    async def ladder(self) -> wire.Standings:
+        """All of the standings, best first."""
+        rows: dict[tuple[str, bool], wire.StandingInfo] = {}  # a result between two pages may move a row
+        offset = 0
+        while True:
+            page = await self._ask(wire.AskLadder(offset=offset), wire.Standings)
+            rows |= {(info.name, info.anchor): info for info in page.standings}
+            offset += len(page.standings)
+            if offset >= page.total or not page.standings:
+                return msgspec.structs.replace(page, id=None, standings=list(rows.values()))
+
     async def resume(self, match: str, seat: str, token: str) -> Seat:
         """Take back a seat that an earlier client held, by its `Seat.token`."""
         return await self._follow(
@@ -148,13 +163,13 @@ class Client:
         url = on_node(self.url, node_of(match) or self.welcome.node)
         return await asyncio.to_thread(download_replay, url, match, password, self._tls)
 
-    async def _sit(self, request: wire.Join | wire.Quick | wire.Rematch) -> Seat:
+    async def _sit(self, request: wire.Join | wire.Quick | wire.Queue | wire.Rematch) -> Seat:
         seats: list[Seat] = []
 
         def sit(seated: wire.Seated) -> None:
             """At once, since the match may be over by the time that `_sit` wakes."""
             seat = self._holdings.add(Seat(self, seated.match, seated.seat, seated.token))
-            seat.seed, seat._granted = seated.seed, True
+            seat.seed, seat.token, seat._granted = seated.seed, seated.token, True
             seats.append(seat)
 
         await self._ask(request, wire.Seated, sit)

@@ -1,6 +1,7 @@
 """A pilot at the controls of a seat on a server."""
 
 import asyncio
+import logging
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-# An order that met the deadline on its way; the server's own pilot flew that turn.
+# An order that met the deadline on its way; that turn was flown without it.
 TOO_LATE = (ErrorCode.WRONG_TURN, ErrorCode.MATCH_OVER)
 
 
@@ -51,9 +52,11 @@ class Flight:
                 await self._seat.order(order, view.turn)
                 return
             except IllegalOrder as error:
-                raise PilotError(
-                    f"{self._label} gave an illegal order on turn {view.turn}: {error}"
-                ) from error
+                problem = f"{self._label} gave an illegal order on turn {view.turn}: {error}"
+                if not self._seat.rated:
+                    raise PilotError(problem) from error
+                logging.getLogger("furball").warning(printable(problem))  # a fault; the match goes on
+                return
             except Refusal as refusal:
                 if refusal.code == ErrorCode.WRONG_TURN and self._seat.taken_over:
                     await self._seat.take_back()  # or the server's pilot would always be first

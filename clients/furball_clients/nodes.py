@@ -24,17 +24,17 @@ class Nodes:
     async def ask(
         self, request: wire.Request, kind: type[Answer], on_answer: OnAnswer[Answer] = None
     ) -> Answer:
-        match: str = getattr(request, "match", "")
-        node = node_of(match)
+        for_ladder = isinstance(request, wire.Queue | wire.AskLadder)
+        node = wire.LADDER_NODE if for_ladder else node_of(getattr(request, "match", ""))
         if node in self._others and self._others[node].lost:
             await self._others.pop(node).close()
         try:
-            return await self.link_of(match).ask(request, kind, on_answer)
+            return await self._others.get(node, self.home).ask(request, kind, on_answer)
         except wire.Refusal as refusal:
             if refusal.code != wire.ErrorCode.WRONG_NODE:
                 raise
         await self._reach(node)
-        return await self.link_of(match).ask(request, kind, on_answer)
+        return await self._others[node].ask(request, kind, on_answer)
 
     async def close(self) -> None:
         await asyncio.gather(*(link.close() for link in (self.home, *self._others.values())))

@@ -18,7 +18,7 @@ CHAT_KEY_BYTES = 8
 
 
 class Seat(Tracker):
-    """Made by `Client.join`, `quick`, `resume` or `watch`."""
+    """Made by `Client.join`, `quick`, `queue`, `resume` or `watch`."""
 
     def __init__(self, client: "Client", match: str, name: str | None, token: str) -> None:
         super().__init__(match, name)
@@ -88,7 +88,7 @@ class Seat(Tracker):
         return await self._client._sit(request)
 
     async def leave(self) -> None:
-        """Give the seat up. In a running match an AI pilot flies it from then on."""
+        """Give the seat up. In a running match an AI pilot flies it from then on; a rated one is lost."""
         holdings = self._client._holdings
         # A watcher's `leave` would give up this connection's seats in the match too.
         if self.name is not None or holdings.of(self.match).keys() <= {None}:

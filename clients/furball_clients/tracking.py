@@ -54,6 +54,10 @@ class Tracker:
         info = self.roster.seats.get(self.name or "") if self.roster else None
         return info is not None and info.taken_over
 
+    @property
+    def rated(self) -> bool:
+        return self.roster is not None and self.roster.rated
+
     async def updates(self) -> AsyncIterator[Update]:
         """Each roster, line of chat and turn's view, once and in order, then the result."""
         while not isinstance(update := await self._updates.get(), Disconnected | None):

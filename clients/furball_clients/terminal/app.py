@@ -77,7 +77,7 @@ class TerminalClient(App[FurballError | Seat | None]):
 
     async def _leave_room(self, view: View) -> Theatre:
         """A line of chat that is being typed stays on top, or its letters would fly the aircraft."""
-        hints = [hint("c", "chat")] if self._table.invitation else []
+        hints = [hint("c", "chat")] if self._table.invitation or self._seat.rated else []
         theatre = Cockpit(self._seat, hints, view) if self._seat.name else Theatre(self._seat, hints)
         typing = self.screen.copy() if isinstance(self.screen, ChatBox) else None
         if isinstance(self.screen, ModalScreen):
@@ -108,7 +108,7 @@ class TerminalClient(App[FurballError | Seat | None]):
             self.attempt(self._rematch())
 
     async def _rematch(self) -> None:
-        self.exit(await self._seat.rematch())
+        self.exit(await (self._table.client.queue() if self._seat.rated else self._seat.rematch()))
 
     def action_help(self) -> None:
         self.push_screen(Page(help_text()))
@@ -117,7 +117,11 @@ class TerminalClient(App[FurballError | Seat | None]):
         if self._seat.result or self._seat.name is None:
             self.exit()
         else:
-            self.push_screen(LeaveQuestion(can_return=bool(self._table.invitation)), self._quit)
+            rated = self._seat.rated
+            stakes = rated and self._seat.view is not None
+            self.push_screen(
+                LeaveQuestion(can_return=rated or bool(self._table.invitation), rated=stakes), self._quit
+            )
 
     def _quit(self, choice: str | None) -> None:
         if choice:

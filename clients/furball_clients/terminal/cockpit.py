@@ -83,7 +83,10 @@ class Cockpit(Theatre):
         if view.turn > last.turn + 1:
             return f"Turns {last.turn} to {view.turn - 1} were flown while you were cut off."
         if view.turn > last.turn and self._seat.name in last.awaiting and self._sent is None:
-            return "Time ran out, so an AI pilot flew that turn for you."
+            flown = (
+                "you flew straight on: a fault" if self._seat.rated else "an AI pilot flew that turn for you"
+            )
+            return f"Time ran out, so {flown}."
         return None
 
     def tick(self) -> None:
@@ -117,7 +120,8 @@ class Cockpit(Theatre):
     def redraw(self) -> None:
         awaited = self._awaited
         self.query_one(Radar).show(self.draft.view, self._preview.path if self._preview and awaited else ())
-        hints = FLYING_HINTS if awaited else [hint("R", "rematch")] if self._seat.result else []
+        again = hint("R", "next match" if self._seat.rated else "rematch")
+        hints = FLYING_HINTS if awaited else [again] if self._seat.result else []
         rows = {
             "#flight": flight_phrases(self.draft, self._preview) if awaited else [],
             "#status": self._status(),
@@ -150,6 +154,8 @@ class Cockpit(Theatre):
     @work(group="send")
     async def _send(self, order: Order, view: View, standing: Order | None) -> None:
         try:
+            if self._seat.rated:  # where a refused order would be a fault
+                await self._seat.preview(order)
             await self._seat.order(order, view.turn)
         except FurballError as error:
             if view is self.draft.view:

@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from furball import Result
-from furball.drawing.symbols import CAUTION, DANGER, GOOD
+from furball.drawing.symbols import CAUTION, DANGER, FAINT, GOOD
 from furball.narration import describe_result, printable
 from furball.protocol import Said
 from furball_clients.seat import Seat
@@ -33,7 +33,7 @@ def clock(seat: Seat) -> Text:
 def notices(seat: Seat) -> list[Text]:
     if not seat.connected:
         return [Text(" Reconnecting… ", f"reverse {DANGER}")]
-    if seat.offer and seat.name:
+    if seat.offer and seat.name and not seat.rated:
         return [Text(printable(f"{seat.offer.by} offers a rematch: press R."), GOOD)]
     if seat.roster is None or seat.result:
         return []
@@ -43,6 +43,10 @@ def notices(seat: Seat) -> list[Text]:
     others = [name for name, info in seat.roster.seats.items() if info.taken_over and name != seat.name]
     if others:
         lines.append(Text(printable(f"An AI pilot stands in for {', '.join(others)}."), CAUTION))
+    if seat.rated:
+        faults = [f"{info.name} {info.faults}" for info in seat.roster.seats.values() if info.faults]
+        words = f"Faults: {', '.join(faults)}. Three forfeit." if faults else "A rated match."
+        lines.append(Text(printable(words), CAUTION if faults else FAINT))
     if turns := seat.roster.reveal_after_turns:
         lines.append(Text(f"Watchers may see everything, {turns} turn{'s' * (turns > 1)} late.", CAUTION))
     return lines

@@ -44,7 +44,7 @@ KEYS = {
     "With others": {
         "c C": "chat to everyone; to your team",
         "p": "pause or go on, if you created the match",
-        "R": "ask for a rematch, once it is over",
+        "R": "a rematch or the next rated match, at the end",
         "q": "leave the match",
     },
 }
@@ -96,12 +96,15 @@ class LeaveQuestion(ModalScreen[str]):
     LeaveQuestion > Static { width: auto; padding: 1 3; background: $panel; }
     """
 
-    def __init__(self, *, can_return: bool) -> None:
+    def __init__(self, *, can_return: bool, rated: bool = False) -> None:
         super().__init__()
         self._can_return = can_return
+        self._rated = rated
 
     def compose(self) -> ComposeResult:
         returning = [hint("y", "for now: the same command brings you back"), hint("g", "give the seat up")]
+        if self._rated:
+            returning = [hint("y", "for now: your clock runs on"), hint("g", "forfeit")]
         choices = returning if self._can_return else [hint("y", "leave")]
         yield Static(Text("\n").join([Text("Leave the match?\n"), *choices, hint("n", "stay")]))
 

@@ -61,7 +61,9 @@ class Room(Screen[None]):
         return cast("TerminalClient", self.app)
 
     def compose(self) -> ComposeResult:
-        hints = (SEAT_HINTS if self._seat.name else []) + (CREATOR_HINTS if self._table.created else [])
+        hints = (SEAT_HINTS if self._seat.name and not self._seat.rated else []) + (
+            CREATOR_HINTS if self._table.created else []
+        )
         yield Static(Text(printable(f"Match {self._seat.match}"), "bold"), classes="bar")
         yield Banner(self._seat)
         yield VerticalScroll(self._list, id="seats", can_focus=False)
@@ -122,6 +124,9 @@ class Room(Screen[None]):
         lines = []
         if self._table.invitation:
             lines += [Text("A friend joins with:"), Text(printable(self._table.invitation), "bold"), Text()]
+        if self._seat.rated:
+            left = duration(max((self._starts_at or 0) - time.monotonic(), 0))
+            return Text(f"Looking for a rival. If none comes in {left}, you meet the built-in pilot.")
         if self._starts_at is not None:
             otherwise = f"in {duration(max(self._starts_at - time.monotonic(), 0))}"
         else:

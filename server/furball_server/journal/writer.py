@@ -34,11 +34,18 @@ class Group:
     sweep: bool = False
     expire_before: float | None = None
 
-    def put(self, row: SaveStanding | Finish) -> None:
+    def put(self, row: SaveStanding | Finish) -> Row:
         """In place of the match's last, or a burst of chat would pile up whole copies of the match."""
         place = self.places.setdefault((type(row), row.match), len(self.rows))
         self.size_bytes -= sum(map(_size_bytes, self.rows[place : place + 1]))
+        if (
+            place < len(self.rows)
+            and isinstance(row, Finish)
+            and isinstance(last := self.rows[place], Finish)
+        ):
+            row = row._replace(ladder=last.ladder)  # only the first has the result
         self.rows[place : place + 1] = [row]
+        return row
 
 
 class Writer:
@@ -88,13 +95,13 @@ class Writer:
             group.matches.add(row.match)
             group.size_bytes += _size_bytes(row)
             if isinstance(row, (SaveStanding, Finish)):
-                group.put(row)
+                kept = group.put(row)
+                if isinstance(kept, Finish):
+                    self._journal.archive.coming[row.match] = kept
             else:
                 group.rows.append(row)
             if isinstance(row, SaveEntry):
                 group.turns += row.turn > 0
-            elif isinstance(row, Finish):
-                self._journal.archive.coming[row.match] = row
         if not group.wanted:
             self.want_commit()
 

@@ -1,5 +1,5 @@
 /** Real servers, and real sockets that fail on request. */
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -7,6 +7,8 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { WebSocket } from "ws";
 import { connect } from "../../../clients/furball_clients/web/net/index.js";
+
+const ACCESS_FILE = join(tmpdir(), `furball-access-${process.pid}.sqlite`); // the nodes share it
 
 export class Server {
   port = 0;
@@ -23,7 +25,7 @@ export class Server {
   }
 
   async start() {
-    const place = ["--port", String(this.port), "--data", this.#folder];
+    const place = ["--port", String(this.port), "--data", this.#folder, "--access-file", ACCESS_FILE];
     const flags = [...place, "--turn-seconds", "0", "--fill", "pursuit", ...this.#flags];
     this.#process = spawn(process.env.PYTHON, ["-m", "furball_cli", "serve", ...flags]);
     let log = "";
@@ -35,6 +37,11 @@ export class Server {
     this.port = Number(/:(\d+)/.exec(line)[1]);
   }
 
+  addToken(name) {
+    const command = ["-m", "furball_cli", "token", "add", name, "--access-file", ACCESS_FILE];
+    return /furball_\S+/.exec(execFileSync(process.env.PYTHON, command, { stdio: "pipe" }))[0];
+  }
+
   async stop(signal) {
     if (this.#process.kill(signal)) await once(this.#process, "exit");
   }
@@ -42,6 +49,7 @@ export class Server {
   async remove() {
     await this.stop("SIGKILL");
     rmSync(this.#folder, { recursive: true });
+    rmSync(ACCESS_FILE, { force: true });
   }
 }
 

@@ -3,10 +3,14 @@ import { execFile } from "node:child_process";
 import { after, before, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { Server, started, straightOn, visit } from "./harness.js";
+import { connect } from "../../../clients/furball_clients/web/net/index.js";
+import { Network, Server, started, straightOn, visit } from "./harness.js";
 
 const BOT = fileURLToPath(new URL("../../../examples/bot.js", import.meta.url));
-const nodes = { 1: new Server("--seed", "1"), 2: new Server("--node", "2", "--messages-per-second", "20") };
+const nodes = {
+  1: new Server("--seed", "1", "--ladder-wait-seconds", "0.1"),
+  2: new Server("--node", "2", "--messages-per-second", "20"),
+};
 const dropOn = (network, type) => {
   network.dropOn = (message) => message.type === type;
 };
@@ -190,4 +194,20 @@ test("tries at a server that stays away grow rarer, and end", async (t) => {
   await closed;
   assert.match(client.error.message, /cannot reach/);
   assert.ok(network.sockets.length <= 16, `${network.sockets.length} tries`);
+});
+
+test("the ladder is reached from another node, through a drop, and counts faults", async (t) => {
+  const network = new Network(nodes);
+  const options = { WebSocket: network.WebSocket, firstRetryMs: 10, token: nodes[1].addToken("ada") };
+  const client = await connect(`${nodes[2].address}/ws?node=2`, options);
+  t.after(() => client.close());
+  dropOn(network, "seated");
+  const seat = await client.queue();
+  const result = await seat.fly(() => ({ legs: [{ forward: 9999 }] }));
+  assert.deepEqual([client.welcome.node, seat.roster.rated, result.reason], ["2", true, "forfeit"]);
+  let ladder;
+  do ladder = await client.ladder();
+  while (ladder.updating);
+  const { games, losses, faults } = ladder.standings.find(({ name }) => name === "ada");
+  assert.deepEqual([games, losses, faults], [1, 1, 3]);
 });

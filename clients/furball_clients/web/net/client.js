@@ -8,6 +8,7 @@ import { Station } from "./station.js";
 import { Watcher } from "./watcher.js";
 
 const TOKEN_BYTES = 16;
+const LADDER_NODE = "1";
 /** @type {Timing} */
 const TIMING = { firstRetryMs: 250, longestRetryMs: 10_000, giveUpMs: Infinity, silenceMs: 20_000 };
 
@@ -94,6 +95,24 @@ export class Client extends Emitter {
   /** @param {Fields<wire.Quick>} fields */
   async quick(fields = {}) {
     return Seat.take(this.#home, { ...fields, type: "quick", token: fields.token ?? (await newToken()) });
+  }
+
+  /**
+   * A seat in a rated match, or again the one that this access token's name has.
+   * @param {Fields<wire.Queue>} fields
+   */
+  async queue(fields = {}) {
+    const token = fields.token ?? (await newToken());
+    return Seat.take(this.#stationOn(LADDER_NODE), { ...fields, type: "queue", token });
+  }
+
+  /**
+   * One page of the standings.
+   * @param {Fields<wire.AskLadder>} fields
+   * @returns {Promise<wire.Standings>}
+   */
+  ladder(fields = {}) {
+    return this.#stationOn(LADDER_NODE).ask({ ...fields, type: "ladder" });
   }
 
   /**
@@ -185,7 +204,11 @@ export class Client extends Emitter {
 
   /** @param {string} match */
   #stationOf(match) {
-    const node = nodeOf(match);
+    return this.#stationOn(nodeOf(match));
+  }
+
+  /** @param {string | undefined} node */
+  #stationOn(node) {
     if (!node || node === this.welcome.node || this.error) return this.#home;
     let station = this.#others.get(node);
     if (!station || station.link.error) {

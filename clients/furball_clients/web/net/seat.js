@@ -36,11 +36,15 @@ export class Seat extends Feed {
   /**
    * Send a request that is answered with `seated`.
    * @param {Station} station
-   * @param {wire.Join | wire.Quick | wire.Rematch} request
+   * @param {wire.Join | wire.Quick | wire.Queue | wire.Rematch} request
    */
   static take(station, request) {
     if (request.type === "join") station.seatedIn.add(request.match);
     return station.link.ask(request, (/** @type {wire.Seated} */ seated) => {
+      // A second `queue` gives the same seat a new token, and the old one would be refused after a drop.
+      for (const feed of station.feedsOf(seated.match)) {
+        if (feed instanceof Seat && feed.seat === seated.seat) feed.#token = seated.token;
+      }
       const seat = station.add(new Seat(station, seated));
       seat.seed = seated.seed;
       seat.commitment = seated.commitment;
@@ -89,7 +93,10 @@ export class Seat extends Feed {
       await this.until(() => this.result || (this.awaited && !this.pending && this.view?.turn !== flown));
       if (this.result || !this.view) break;
       flown = this.view.turn;
-      await this.order(await pilot(this.view, this.events), flown);
+      await this.order(await pilot(this.view, this.events), flown).catch((error) => {
+        // In a rated match it is a fault, and the match goes on.
+        if (!(this.roster?.rated && isRefusal(error, "illegal-order"))) throw error;
+      });
     }
     this.close();
     return /** @type {wire.Ended} */ (this.result);
