@@ -51,5 +51,7 @@ def blamed_on(seat: str, when: str) -> Iterator[None]:
         yield
     except IllegalOrder as error:
         raise PilotError(f"illegal order {when} from the pilot of {seat}: {error}") from error
+    except PilotError as error:
+        raise PilotError(f"the pilot of {seat} failed {when}: {error}") from error
     except Exception as error:
         raise PilotError(f"the pilot of {seat} failed {when}: {describe_failure(error)}") from error

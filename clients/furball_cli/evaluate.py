@@ -32,7 +32,8 @@ def evaluate(
     Parameters
     ----------
     pilot
-        A built-in name, file.safetensors or file.py:Class. A+B names a team seat by seat.
+        A built-in name, file.safetensors, file.py:Class, exec:COMMAND or a bot's folder.
+        A+B names a team seat by seat.
     opponent
         The same, for every other team.
     scenario

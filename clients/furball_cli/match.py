@@ -24,7 +24,8 @@ def match(
     Parameters
     ----------
     pilots
-        A built-in name, file.safetensors or file.py:Class. A+B names a team seat by seat.
+        A built-in name, file.safetensors, file.py:Class, exec:COMMAND or a bot's folder.
+        A+B names a team seat by seat.
     scenario
         A built-in name or a TOML file.
     seed

@@ -3,6 +3,7 @@
 import difflib
 import os
 import re
+import shlex
 import sys
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -160,8 +161,11 @@ def _anchored(table: dict[str, Any], folder: Path) -> dict[str, Any]:
 
 def _anchored_pilot(spec: str, folder: Path) -> str:
     spec = spec.strip()
-    in_a_file = re.search(r"\.(py(:\w*)?|safetensors)$", spec, re.IGNORECASE) and not spec.startswith("exec:")
-    return str(folder / Path(spec).expanduser()) if in_a_file else spec
+    if spec.startswith("exec:"):
+        return f"exec:cd {shlex.quote(str(folder))} && {spec.removeprefix('exec:')}"
+    path = folder / Path(spec).expanduser()
+    in_a_file = re.search(r"(\.py(:\w*)?|\.safetensors|bot\.toml|/.*)$", spec, re.IGNORECASE)
+    return str(path) if in_a_file or (path / "bot.toml").is_file() else spec
 
 
 def _from_file(app: App, commands: tuple[str, ...], arguments: ArgumentCollection) -> None:

@@ -38,7 +38,7 @@ class Cockpit:
     def __init__(self, seat: str, process: BotProcess, limits: BotLimits) -> None:
         self.seat, self.process, self._limits = seat, process, limits
         self.bank_seconds = limits.bank_seconds
-        self.allowed_seconds = self.spent_seconds = 0.0
+        self.allowed_seconds = self.spent_seconds = self.slowest_seconds = 0.0
         self.owing = False
         self.order: Order | None = None
         self.trouble: Trouble | None = None
@@ -81,6 +81,7 @@ class Cockpit:
         if self.owing:
             self._look_for_trouble()
         if not self.owing and self._turn:
+            self.slowest_seconds = max(self.slowest_seconds, self.spent_seconds)
             overtime = max(self.spent_seconds - self._limits.turn_seconds, 0)
             self.bank_seconds = max(self.bank_seconds - overtime, 0)
 

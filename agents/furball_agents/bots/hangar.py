@@ -53,7 +53,7 @@ class Hangar:
             del self._all[process]
 
     def _housed(self, member: Member) -> Member:
-        """A sandbox is given the bot's folder. A loose file's may hold rivals and results, so it is copied."""
+        """A sandbox is given the bot's folder. A loose file's may hold rivals, so the file is copied."""
         if not self._limits.wrap or member.kind == Kind.FOLDER:
             return member
         if member not in self._copies:

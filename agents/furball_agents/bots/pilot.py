@@ -17,7 +17,7 @@ FRIENDLY_LIMITS = BotLimits(startup_seconds=120, turn_seconds=60, bank_seconds=0
 
 
 class BotPilots:
-    """Makes pilots. A process whose match has finished flies for the next."""
+    """Makes pilots. A process whose match is over or dropped flies for the next."""
 
     def __init__(self, member: Member) -> None:
         build_member(member, FRIENDLY_LIMITS)
@@ -40,45 +40,40 @@ class BotPilot:
 
     def __init__(self, maker: BotPilots) -> None:
         self._maker = maker
-        self._cockpit: Cockpit | None = None
-        self._held: list[BotProcess] = []
-        weakref.finalize(self, _stop, self._held)  # a match may be dropped unfinished
+        self._held: dict[str, Cockpit] = {}  # its one seat, while it flies
+        weakref.finalize(self, _release, self._held, maker.idle)  # a match may be dropped unfinished
 
     def __reduce__(self) -> tuple[object, ...]:
         """A copy starts a process of its own."""
         return type(self), (self._maker,)
 
     def start(self, seat: str, seed: int) -> None:
-        _stop(self._held)
+        _release(self._held, self._maker.idle)
         try:
-            cockpits = {seat: self._seated(seat, self._maker.idle.pop())}
+            self._held[seat] = Cockpit(seat, self._maker.idle.pop(), FRIENDLY_LIMITS)
         except IndexError:
-            cockpits = {seat: self._seated(seat)}
-        start_all(cockpits, lambda _: seed, self._seated)
-        self._cockpit = cockpits[seat]
-        self._report(self._cockpit)
+            self._held[seat] = self._anew(seat)
+        start_all(self._held, lambda _: seed, self._anew)
+        self._report(self._held[seat])
 
     def order(self, view: View) -> Order:
-        if self._cockpit is None:
-            self.start(view.seat or "", 0)
-        assert self._cockpit is not None
-        self._cockpit.ask(view.to_data(), to_plain(view.events), _ViewJudge(view))
-        wait_for([self._cockpit])
-        self._report(self._cockpit)
-        assert self._cockpit.order is not None
-        return self._cockpit.order
+        if (seat := view.seat or "") not in self._held:
+            self.start(seat, 0)
+        cockpit = self._held[seat]
+        cockpit.ask(view.to_data(), to_plain(view.events), _ViewJudge(view))
+        wait_for([cockpit])
+        self._report(cockpit)
+        assert cockpit.order is not None
+        return cockpit.order
 
     def finish(self, result: Result) -> None:
-        if cockpit := self._cockpit:
+        for cockpit in self._held.values():
             cockpit.finish(result)
-            if cockpit.in_step:
-                self._maker.idle.append(self._held.pop())
-        self._cockpit = None
-        _stop(self._held)
+        _release(self._held, self._maker.idle)
 
-    def _seated(self, seat: str, process: BotProcess | None = None) -> Cockpit:
-        self._held[:] = [process or BotProcess(self._maker.member, FRIENDLY_LIMITS, keep_stderr=False)]
-        return Cockpit(seat, self._held[0], FRIENDLY_LIMITS)
+    def _anew(self, seat: str) -> Cockpit:
+        process = BotProcess(self._maker.member, FRIENDLY_LIMITS, keep_stderr=False)
+        return Cockpit(seat, process, FRIENDLY_LIMITS)
 
     def _report(self, cockpit: Cockpit) -> None:
         if noise := cockpit.process.take_transcript():
@@ -96,6 +91,15 @@ class _ViewJudge:
 
     def preview(self, seat: str, order: Order) -> Preview:
         return preview(self._view, order)
+
+
+def _release(held: dict[str, Cockpit], idle: list[BotProcess]) -> None:
+    while held:
+        _, cockpit = held.popitem()
+        if cockpit.in_step:
+            idle.append(cockpit.process)
+        else:
+            cockpit.process.stop()
 
 
 def _stop(processes: list[BotProcess]) -> None:

@@ -24,7 +24,7 @@ def main() -> None:
     except PilotError as error:
         sys.exit(str(error))
     if "furball.game" in sys.modules or re.search(rb"\b(preview|Game)\b", Path(file).read_bytes()):
-        _load_rules()
+        load_rules()
     _fly(factory, questions, answers)
 
 
@@ -36,7 +36,7 @@ def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
     return pipes
 
 
-def _load_rules() -> None:
+def load_rules() -> None:
     """Now, so that it comes out of the start-up allowance and not the first turn."""
     game = furball.Game(furball.load_scenario("duel"), 0)
     view = game.view(game.seats[0])

@@ -9,9 +9,10 @@ from furball.game import straight_on
 from furball.pilot import finish_pilot, start_pilot
 from furball.result import forfeit_result
 from furball_agents.bots.cockpit import Cockpit
-from furball_agents.bots.entrants import Entrant, Member
+from furball_agents.bots.entrants import Entrant, Kind, Member
 from furball_agents.bots.hangar import Hangar
 from furball_agents.bots.limits import FAULTS_TO_FORFEIT, BotLimits
+from furball_agents.bots.python_host import load_rules
 from furball_agents.bots.report import Fault, GameReport
 from furball_agents.bots.waiting import start_all, wait_for
 from furball_agents.pilots import PilotFactory, load_pilot
@@ -42,6 +43,8 @@ class Referee:
             if not member.is_process:
                 self._pilot(member)
                 continue
+            if member.kind == Kind.PYTHON:
+                load_rules()  # a first compile takes longer than its allowance
             seat = load_scenario("duel").seats[0]
             cockpit = Cockpit(seat, self._hangar.launch(member, TRIAL_LEG), self._limits)
             try:
@@ -114,7 +117,12 @@ class _Bout:
         result = game.result or forfeit_result(game.view_data(None), forfeited)
         stderr = self._finish(result)
         return GameReport(
-            result=result, forfeited=forfeited, faults=self._faults, stderr=stderr, orders=flown
+            result=result,
+            forfeited=forfeited,
+            faults=self._faults,
+            stderr=stderr,
+            orders=flown,
+            slowest_seconds={seat: cockpit.slowest_seconds for seat, cockpit in self._cockpits.items()},
         )
 
     def _gather_orders(self) -> dict[str, Order]:

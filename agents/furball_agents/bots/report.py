@@ -29,6 +29,7 @@ class GameReport(Struct, frozen=True, kw_only=True):
     faults: list[Fault]
     stderr: dict[str, str]  # by seat, of those that wrote any
     orders: list[dict[str, Order]]  # as flown, turn by turn
+    slowest_seconds: dict[str, float] = {}  # by seat, of those that are processes
 
 
 def replay_of(

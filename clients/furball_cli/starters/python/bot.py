@@ -1,0 +1,93 @@
+"""A Furball bot: it fights whoever comes near the zone, and otherwise holds it. Start at `decide`.
+
+It reads one JSON object a line and answers likewise. Print your own notes to standard error.
+"""
+
+from __future__ import annotations
+
+import json
+import math
+import sys
+from collections import deque
+from typing import Any
+
+Json = dict[str, Any]
+
+FACINGS = 12  # clockwise from north, which is +y
+HARDEST_TURN = 4
+LEVELS_A_TURN = 3
+BLACKOUT_RISK = 0.1
+LEASH_M = 900  # an enemy farther than this from the zone's centre is not worth chasing
+OPEN_FIRE_M = 450
+
+put_aside = deque[Json]()  # messages that came while we waited for a preview
+
+
+def decide(view: Json) -> Json:
+    """Turn as hard toward the goal as is safe."""
+    me = view["aircraft"][view["seat"]]
+    goal = choose_goal(view, me)
+    wanted = steps_toward(me, goal)
+    climb = max(-LEVELS_A_TURN, min(LEVELS_A_TURN, goal["level"] - me["level"]))
+    for steps in range(min(abs(wanted), HARDEST_TURN), -1, -1):
+        leg = {"forward": me["min_speed"], "turn": steps if wanted > 0 else -steps, "climb": climb}
+        order = {"legs": [leg], "open_fire_m": OPEN_FIRE_M}
+        if is_safe(preview(view["turn"], order)):
+            return order
+    return {"legs": [{"forward": min(me["min_speed"], me["points"])}]}  # always legal
+
+
+def choose_goal(view: Json, me: Json) -> Json:
+    zone = view.get("zone", {"floor": me["level"], "ceiling": me["level"]})
+    level = (zone["floor"] + zone["ceiling"]) // 2
+    centre = {"x_m": zone.get("x_m", 0), "y_m": zone.get("y_m", 0), "level": level}
+    enemies = [one for one in view["aircraft"].values() if one["team"] != me["team"] and "lost" not in one]
+    near = [one for one in enemies if distance_m(one, centre) < LEASH_M]
+    return min(near, key=lambda one: distance_m(one, me), default=centre) | {"level": level}
+
+
+def distance_m(one: Json, other: Json) -> float:
+    return math.hypot(one["x_m"] - other["x_m"], one["y_m"] - other["y_m"])
+
+
+def steps_toward(me: Json, goal: Json) -> int:
+    """From -6 to 5; right is positive."""
+    bearing = math.atan2(goal["x_m"] - me["x_m"], goal["y_m"] - me["y_m"]) / math.tau * FACINGS
+    return (round(bearing) - int(me["facing"]) + FACINGS // 2) % FACINGS - FACINGS // 2
+
+
+def is_safe(outcome: Json | None) -> bool:
+    if outcome is None or outcome["stalls"] or outcome["crashes"]:
+        return False
+    return bool(outcome["blackout_chance"] <= BLACKOUT_RISK)
+
+
+def preview(turn: int, order: Json) -> Json | None:
+    """What the order would come to, or None if it is illegal."""
+    send({"type": "preview", "id": "preview", "turn": turn, "order": order})
+    while (message := receive()).get("id") != "preview":
+        put_aside.append(message)
+    return message.get("preview")
+
+
+def send(message: Json) -> None:
+    print(json.dumps(message), flush=True)
+
+
+def receive() -> Json:
+    return dict(json.loads(sys.stdin.readline() or sys.exit()))
+
+
+def main() -> None:
+    while True:
+        message = put_aside.popleft() if put_aside else receive()
+        if message["type"] == "start":  # a new game: forget the last one here
+            send({"type": "ready", "protocol": 1})
+        elif message["type"] == "turn":
+            send({"type": "order", "turn": message["turn"], "order": decide(message["view"])})
+        elif message["type"] == "error":
+            print(message["message"], file=sys.stderr)
+
+
+if __name__ == "__main__":
+    main()
