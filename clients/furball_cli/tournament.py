@@ -86,7 +86,12 @@ def tournament(
 
     if config is None and len(pilots) == 1 and pilots[0].lower().endswith(".toml"):
         config, pilots = Path(pilots[0]), ()
-    flags = {"entrants": list(pilots) or None, "gauntlet": gauntlet, "scenarios": scenario, "games": games}
+    flags: dict[str, object] = {
+        "entrants": list(pilots) or None,
+        "gauntlet": gauntlet,
+        "scenarios": scenario,
+        "games": games,
+    }
     flags |= {"seed": seed, "out": out, "workers": workers, "cluster": cluster} | asdict(bots or BotFlags())
     settings = make_settings({key: value for key, value in flags.items() if value is not None}, config)
     watcher = LiveStandings()

@@ -4,12 +4,11 @@ import hashlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import msgspec
-
 from furball import Scenario, load_scenario
 from furball.scenario import Team
 from furball.secret import SECRET_BYTES
 from furball_agents.ratings import Outcome
+from furball_agents.scenario_digest import scenario_digest
 
 
 class PlayedPair(NamedTuple):
@@ -20,18 +19,14 @@ class PlayedPair(NamedTuple):
     faults: tuple[int, int]  # by entrant, over both games
 
 
-def scenario_digest(scenario: Scenario) -> str:
-    return hashlib.sha256(msgspec.json.encode(scenario, order="deterministic")).hexdigest()
-
-
 def load_scenarios(sources: Sequence[str]) -> list[Scenario]:
     """One named twice counts once."""
     return list({scenario_digest(scenario): scenario for scenario in map(load_scenario, sources)}.values())
 
 
-def pair_secrets(seed: int, scenario_digest: str, numbers: range) -> list[bytes]:
-    """Every pairing meets the same dice, so nothing about the entrants can change them."""
-    stem = f"furball tournament {seed:x} {scenario_digest} ".encode()
+def pair_secrets(seed: int, digest: str, numbers: range) -> list[bytes]:
+    """`digest` is the scenario's. Every pairing meets the same dice, whoever the entrants are."""
+    stem = f"furball tournament {seed:x} {digest} ".encode()
     return [hashlib.sha256(b"%s%d" % (stem, number)).digest()[:SECRET_BYTES] for number in numbers]
 
 

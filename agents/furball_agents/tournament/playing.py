@@ -17,10 +17,10 @@ from furball_agents.bots.report import GameReport
 from furball_agents.matches import play_matches
 from furball_agents.pilots import load_pilot
 from furball_agents.ratings import Outcome
+from furball_agents.scenario_digest import scenario_digest
 from furball_agents.tournament.pairs import (
     first_side_outcome,
     pair_secrets,
-    scenario_digest,
     seat_sides,
     team_sides,
 )
@@ -36,6 +36,7 @@ class Player(ExitStack):
     def __init__(self, commission: Commission) -> None:
         super().__init__()
         self._commission = commission
+        self._digests = [scenario_digest(scenario) for scenario in commission.scenarios]
         self._referee: Referee | None = None
         self._pairing: Pairing | None = None
         self._unseen_from: dict[int, int] = {}  # by scenario, the first pair that its bots have not met
@@ -44,7 +45,7 @@ class Player(ExitStack):
         started = time.perf_counter()
         scenario = self._commission.scenarios[chunk.scenario]
         entrants = [self._commission.entrants[number] for number in chunk.pairing]
-        secrets = pair_secrets(self._commission.seed, scenario_digest(scenario), chunk.numbers)
+        secrets = pair_secrets(self._commission.seed, self._digests[chunk.scenario], chunk.numbers)
         endings = np.zeros((len(secrets), 2), ENDING)
         traces = {}
         for leg, sides in enumerate((entrants, entrants[::-1])):

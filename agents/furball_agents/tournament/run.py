@@ -11,12 +11,13 @@ from msgspec.structs import replace
 from furball import RULES_VERSION, PilotError
 from furball_agents.bots.entrants import Entrant
 from furball_agents.reports import Broken
+from furball_agents.scenario_digest import scenario_digest
 from furball_agents.tournament.dispatch import play_chunks
 from furball_agents.tournament.enrolling import call_roll, check_same_terms
 from furball_agents.tournament.entering import Tell, digest_of, file_stamps, load_entrants, make_ready
 from furball_agents.tournament.errors import TournamentError
 from furball_agents.tournament.games import parcel_of
-from furball_agents.tournament.pairs import load_scenarios, scenario_digest
+from furball_agents.tournament.pairs import load_scenarios
 from furball_agents.tournament.publishing import withdraw_reports
 from furball_agents.tournament.records import Commission, Enrolled, Terms
 from furball_agents.tournament.settings import SEED_BITS, Settings
