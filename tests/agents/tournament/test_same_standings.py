@@ -1,0 +1,141 @@
+"""One seed gives one table, however the tournament is run, stopped or spread."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.agents.tournament.running import bot_folder, games_in, is_alive, run, started, table, wait_until
+
+pytestmark = pytest.mark.slow
+
+LOOPBACK = str(Path(__file__).with_name("loopback.py"))
+GAMES = 48
+PLANNED = 6 * GAMES
+SEEDED = ("--seed", 7, "--scenario", "duel", "--scenario", "gunship")
+
+
+@pytest.fixture(scope="module")
+def field(tmp_path_factory):
+    """One bot has to be built, and so has to be built on a cluster too."""
+    folder = tmp_path_factory.mktemp("field")
+    built = bot_folder(folder / "built", "nervous", build="cp source.txt bot.py")
+    (folder / "built/bot.py").rename(folder / "built/source.txt")
+    return [bot_folder(folder / "calm", "calm"), built, "pursuit", "tactician"]
+
+
+@pytest.fixture(scope="module")
+def expected(field, tmp_path_factory):
+    with started(
+        *field, *SEEDED, "--games", GAMES, "--workers", 1, "--out", tmp_path_factory.mktemp("o")
+    ) as one:
+        report = json.loads(one.communicate()[0])
+    assert report["games"] == PLANNED
+    assert not any(standing["faults"] for standing in report["standings"])
+    return table(report)
+
+
+def test_with_two_workers_and_entrants_shuffled_and_renamed(capsys, tmp_path, field, expected):
+    renamed = [bot_folder(tmp_path / "z", "calm", "Zed"), bot_folder(tmp_path / "a", "nervous", "Abe")]
+    scenarios = ("--scenario", "gunship", "--scenario", "duel")
+    entrants = ["tactician", renamed[1], "pursuit", renamed[0]]
+    flags = ("--seed", 7, "--games", GAMES, "--workers", 2, "--out", tmp_path / "out")
+    assert table(run(capsys, *entrants, *scenarios, *flags)) == expected
+
+
+def test_after_more_games_and_a_late_entrant(capsys, tmp_path, field, expected):
+    assert table(run(capsys, *field[1:], *SEEDED, "--games", 8, "--out", tmp_path)) != expected
+    assert table(run(capsys, *field, *SEEDED, "--games", GAMES, "--out", tmp_path)) == expected
+
+
+def test_after_ctrl_c_and_kill_9_and_the_death_of_a_worker(tmp_path, field, expected):
+    command = (*field, *SEEDED, "--games", GAMES, "--workers", 2, "--out", tmp_path)
+    for stop, status in ((signal.SIGINT, 130), (signal.SIGKILL, -signal.SIGKILL)):
+        before = games_in(tmp_path)
+        with started(*command) as runner:
+            wait_until(lambda before=before: games_in(tmp_path) > before)
+            os.killpg(runner.pid, stop)  # as a terminal does
+            assert "Traceback" not in runner.communicate()[1]
+            assert runner.returncode == status
+    before = games_in(tmp_path)
+    with started(*command) as runner:
+        wait_until(lambda: games_in(tmp_path) > before)
+        runner.children()[0].kill()
+        assert games_in(tmp_path) < PLANNED
+        assert table(json.loads(runner.communicate()[0])) == expected
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_no_process_outlives_a_run_that_is_stopped_in_the_middle_of_a_turn(tmp_path, stop):
+    sleeper = bot_folder(tmp_path / "sleeper", "sleeper")
+    with started(
+        sleeper, "pursuit", "--turn-seconds", 500, "--workers", 1, "--out", tmp_path / "o"
+    ) as runner:
+        wait_until((tmp_path / "sleeper/asleep").exists)
+        family = runner.children(recursive=True)
+        assert any("bot.py" in process.cmdline() for process in family)
+        runner.send_signal(stop)
+        wait_until(lambda: not any(map(is_alive, family)), seconds=20)
+
+
+def test_an_entrant_edited_during_the_run_stops_it(tmp_path):
+    bot = bot_folder(tmp_path / "bot", "calm")
+    with started(bot, "pursuit", "--games", 10**6, "--workers", 1, "--out", tmp_path / "out") as runner:
+        wait_until(lambda: games_in(tmp_path / "out"))
+        bot_folder(tmp_path / "bot", "nervous")
+        assert "changed during the tournament" in runner.communicate()[1]
+        assert runner.returncode == 2
+
+
+@contextmanager
+def dask_node(folder, *arguments):
+    folder.mkdir()
+    command, pipe = [sys.executable, LOOPBACK, *arguments], subprocess.PIPE
+    environment = os.environ | {"TMPDIR": str(folder)}
+    with psutil.Popen(command, stdin=pipe, stdout=pipe, text=True, cwd=folder, env=environment) as node:
+        address = node.stdout.readline().strip()
+        assert address.startswith("tcp://127.0.0.1:")
+        listening = [each.laddr for each in node.net_connections() if each.status == psutil.CONN_LISTEN]
+        assert [f"tcp://{host}:{port}" for host, port in listening] == [address]
+        yield node, address
+
+
+def test_on_a_cluster_that_loses_a_worker_and_flies_its_own_copies_of_the_entrants(tmp_path, field, expected):
+    pytest.importorskip("distributed")
+    out, own = (
+        tmp_path / "out",
+        [shutil.copytree(bot, tmp_path / "bots" / Path(bot).name) for bot in field[:2]],
+    )
+    with ExitStack() as stack:
+        _, address = stack.enter_context(dask_node(tmp_path / "scheduler", "scheduler"))
+        (lost, _), (left, _) = (stack.enter_context(dask_node(tmp_path / n, "worker", address)) for n in "ab")
+        command = (*own, *field[2:], *SEEDED, "--games", GAMES, "--cluster", address, "--out", out)
+        with started(*command, program=(LOOPBACK, "furball")) as runner:
+            wait_until(lambda: not is_alive(runner) or (games_in(out) and len(lost.children(True)) > 1))
+            assert is_alive(runner), runner.communicate()
+            family = lost.children(recursive=True)
+            assert all(Path(each.cwd()).is_relative_to(tmp_path / "a") for each in family if is_alive(each))
+            lost.kill()
+            assert games_in(out) < PLANNED
+            printed, errors = runner.communicate()
+            assert runner.returncode == 0, errors
+        assert table(json.loads(printed)) == expected
+        assert is_alive(left)
+        assert (left.children(), list((tmp_path / "b").glob("furball-*"))) == ([], [])
+        wait_until(lambda: not any(map(is_alive, family)), seconds=20)
+
+
+@pytest.mark.parametrize("address", ["", "0.0.0.0:8786"])
+def test_an_address_that_would_let_dask_choose_is_refused(tmp_path, address):
+    pytest.importorskip("distributed")
+    command = ("pursuit", "random", f"--cluster={address}", "--out", tmp_path)
+    with started(*command, program=(LOOPBACK, "furball")) as runner:
+        assert "is not a scheduler's address" in runner.communicate()[1]
+        assert runner.returncode == 2

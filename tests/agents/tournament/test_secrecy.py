@@ -1,0 +1,63 @@
+"""Entrants learn nothing of the dice."""
+
+import json
+import stat
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from furball_agents.tournament.pairs import pair_secrets
+from furball_agents.tournament.store import STORE_FILE, read_store
+from tests.agents.tournament.running import bot_folder, games_in, run, started, wait_until
+
+pytestmark = pytest.mark.slow
+
+DUELS = ("--scenario", "duel", "--workers", 1)
+GIVEN = '{ env; ls -AR; echo "$0 $*"; } >> given.log'
+
+
+@pytest.fixture(autouse=True)
+def _elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_nothing_given_to_a_bot_or_its_build_holds_the_seed_or_a_secret(capsys):
+    bot = Path(bot_folder(Path("bot"), "calm", build=GIVEN))
+    manifest = bot / "bot.toml"
+    manifest.write_text(
+        manifest.read_text().replace('run = "', f"run = {json.dumps(GIVEN)[:-1]}; tee -a given.log | ")
+    )
+    command = (bot, "pursuit", *DUELS, "--games", 10**6, "--out", "out")
+    with started(*command) as runner:
+        wait_until(lambda: games_in(Path("out")))
+        family = [runner, *runner.children(recursive=True)]
+        launched = repr([(process.cmdline(), process.environ()) for process in family])
+    unfinished = run(capsys, "report", "out")
+    with read_store(Path("out")) as (_, terms):
+        seed, (digest,) = int(terms.seed), terms.scenario_digests
+    readable = [path for path in Path().rglob("*") if path.is_file() and path.stat().st_mode & stat.S_IROTH]
+    assert {bot / "given.log", Path("out/report.html")} <= set(readable)
+    assert Path("out", STORE_FILE) not in readable
+    seen = b"".join([launched.encode(), *(path.read_bytes() for path in readable)])
+    assert all(word in seen for word in (b"PATH=", b'"view"', b"worker_main"))
+    secrets = pair_secrets(seed, digest, range(3))
+    hidden = [b"%d" % seed, b"%x" % seed, *secrets, *(secret.hex().encode() for secret in secrets)]
+    assert [each for each in hidden if each in seen] == []
+    assert (unfinished["seed"], list(Path("out").glob("replays/*"))) == ("", [])
+
+
+def test_no_process_meets_the_same_dice_twice(capsys):
+    bots = [bot_folder(Path(name), f"witness {name}") for name in "abc"]
+    run(capsys, *bots, *DUELS, "--games", 6, "--out", "out")
+    met, seeds = Counter(), set()
+    for game in run(capsys, "games", "out")["games"]:
+        for conduct in run(capsys, "game", "out", game["id"])["conduct"]:
+            (said,) = conduct["stderr"].values()
+            process, seed, seat = said.split()
+            pair = game["id"].rpartition("-")[2]
+            met[process, pair] += 1
+            seeds.add((pair, seat, seed))
+    assert (met.total(), set(met.values())) == (36, {1})
+    assert len({process for process, _ in met}) == 12  # each lasts its leg of its pairing
+    assert len(seeds) == 6  # though all pairings share the dice

@@ -1,0 +1,51 @@
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from furball_agents.tournament.store import STORE_FILE, STORE_FORMAT
+from tests.agents.tournament.running import check_every_replay, run
+
+# `wild` and `crasher` of running.py and pursuit, in two duels a pairing.
+GOLDEN = Path(__file__).parent / "golden/results-1.sqlite"
+
+
+@pytest.fixture(autouse=True)
+def _elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_the_first_formats_store_still_opens(capsys):
+    shutil.copy(GOLDEN, STORE_FILE)
+    report = run(capsys, "report", ".")
+    standings = [(each["name"], each["wins"], each["forfeits"]) for each in report["standings"]]
+    assert standings == [("pursuit", 4, 0), ("wild", 2, 0), ("crasher", 0, 4)]
+    assert (report["seed"], report["reasons"]["forfeit"], report["reasons"]["elimination"]) == ("1", 4, 2)
+    assert "engine fell off" in run(capsys, "game", ".", "2-1-1-1")["conduct"][0]["stderr"]["blue-1"]
+    assert len(check_every_replay(capsys, ".")) == 6
+
+
+@pytest.mark.parametrize(
+    ("statement", "cause"),
+    [
+        (f"PRAGMA user_version = {STORE_FORMAT + 1}", "newer than this Furball"),
+        ("PRAGMA user_version = 0", "is not a tournament's results"),
+        ("UPDATE terms SET json = '{}'", "cannot use results.sqlite"),
+    ],
+)
+def test_a_store_that_cannot_be_read_is_refused_and_left_alone(capsys, statement, cause):
+    shutil.copy(GOLDEN, STORE_FILE)
+    with closing(sqlite3.connect(STORE_FILE)) as database, database:
+        database.execute(statement)
+    before = Path(STORE_FILE).read_bytes()
+    assert cause in run(capsys, "report", ".")
+    assert cause in run(capsys, "pursuit", "random", "--out", ".")
+    assert Path(STORE_FILE).read_bytes() == before
+
+
+def test_a_file_that_is_no_store_is_left_alone(capsys):
+    Path(STORE_FILE).write_text("my notes\n" * 100)
+    assert "not a database" in run(capsys, "pursuit", "random", "--out", ".")
+    assert Path(STORE_FILE).read_text() == "my notes\n" * 100
