@@ -2,6 +2,7 @@
 
 import glob
 import hashlib
+import os
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -102,7 +103,7 @@ def _read(path: Path) -> dict[str, Any]:
 
 def _by_key(typed: dict[str, Any]) -> dict[str, Any]:
     # First, since a newer format's keys would be taken for misspellings.
-    if (version := typed.pop("format", FILE_FORMAT)) != FILE_FORMAT:
+    if str(version := typed.pop("format", FILE_FORMAT)) != str(FILE_FORMAT):
         raise ValueError(f"has format {version!r}, and this Furball reads format {FILE_FORMAT}")
     table: dict[str, Any] = {}
     for word, value in typed.items():
@@ -133,4 +134,5 @@ def _anchored(table: dict[str, Any], path: Path) -> dict[str, Any]:
 
 def _expanded(spec: str, folder: Path) -> list[str]:
     is_pattern = "*" in spec and not spec.startswith("exec:")
-    return (sorted(glob.glob(spec, root_dir=folder)) if is_pattern else []) or [spec]  # noqa: PTH207
+    found = glob.glob(os.path.expanduser(spec), root_dir=folder) if is_pattern else []  # noqa: PTH111, PTH207
+    return sorted(found) or [spec]

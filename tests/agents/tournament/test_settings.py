@@ -25,6 +25,13 @@ def test_a_files_paths_are_relative_to_it_and_flags_outrank_it(tmp_path, saved):
     assert settings.folder == tmp_path / "cup-results"
 
 
+def test_a_pattern_may_start_at_home_and_the_format_may_be_quoted(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "bots/al").mkdir(parents=True)
+    (tmp_path / "cup.toml").write_text('format = "1"\nentrants = ["~/bots/*"]')
+    assert make_settings({}, tmp_path / "cup.toml").entrants == [str(tmp_path / "bots/al")]
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
