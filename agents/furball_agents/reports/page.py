@@ -52,6 +52,7 @@ def report_html(report: Report, replay_link: ReplayLink) -> str:
         finalize=lambda value: f"{value:,}" if type(value) is int else value,
     )
     templates.filters |= {"printable": printable, "printable_lines": _printable_lines}
+    templates.tests["replay_file"] = lambda link: link.endswith(".furball")
     return templates.get_template("report.html").render(
         report=report,
         words=words,

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Sequence
 
 from furball.narration import printable
@@ -12,6 +13,8 @@ STANDING_COLUMNS = (
     *("games", "wins", "draws", "losses", "score", "faults", "forfeits"),
 )
 PAIRING_COLUMNS = "first", "second", "scenario", "wins", "draws", "losses"
+# Of what begins with a letter, a spreadsheet converts truth values and dates such as "March 2" or "SEPT1".
+CONVERTED = re.compile(r"(true|false) *|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W*\d.*", re.I)
 
 
 def standings_csv(report: Report) -> str:
@@ -43,6 +46,6 @@ def _csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 
 def _as_text(name: str) -> str:
-    """An apostrophe keeps a spreadsheet from reading a name as a formula, a number or a truth value."""
+    """An apostrophe keeps a spreadsheet from reading a name as a formula, a number, a date or a truth value."""
     name = printable(name)
-    return name if name[:1].isalpha() and name.upper() not in ("TRUE", "FALSE") else f"'{name}"
+    return name if name[:1].isalpha() and not CONVERTED.fullmatch(name) else f"'{name}"

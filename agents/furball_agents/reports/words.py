@@ -7,6 +7,11 @@ def share(score: float | None) -> str:
     return "" if score is None else f"{score:.1%}"
 
 
+def whole_percent(score: float) -> int:
+    """0 and 100 are kept for a clean sweep."""
+    return min(max(round(100 * score), 1), 99) if 0 < score < 1 else round(100 * score)
+
+
 def interval(standing: Standing) -> str:
     return "{:.0f} to {:.0f}".format(*standing.interval) if standing.interval else ""
 

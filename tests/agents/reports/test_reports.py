@@ -22,6 +22,7 @@ from furball_agents.reports import (
     write_report,
 )
 from furball_agents.reports.report import ScenarioVersion
+from furball_agents.reports.words import whole_percent
 from tests.agents.reports.made_up import summary_of
 
 GOLDEN = Path(__file__).parent / "golden"
@@ -121,8 +122,8 @@ def test_a_name_from_a_folder_that_is_not_utf8_is_reported(tmp_path):
 
 
 def test_names_stay_text_in_a_spreadsheet(tmp_path):
-    guarded = ["=1+1", "+1", "-1", "@SUM(A1)", " =1", "007", "3/4", "true"]
-    plain = ['a, "b"', "Zoë", "tactician"]
+    guarded = ["=1+1", "+1", "-1", "@SUM(A1)", " =1", "007", "3/4", "true", "SEPT1", "March 2", "dec-24"]
+    plain = ['a, "b"', "Zoë", "tactician", "marlin", "ace-2"]
     write_report(make_report(summary_of(guarded + plain)), tmp_path)
     cells = {*plain, *(f"'{name}" for name in guarded)}
     assert {row["name"] for row in sheet(tmp_path / "standings.csv")} == cells
@@ -140,6 +141,16 @@ def test_the_cross_table_gives_each_row_its_own_side(tmp_path):
     page = Page(write_report(make_report(small()), tmp_path))
     cells = [(attrs["class"], attrs["title"]) for tag, attrs in page.tags if tag == "td" and "title" in attrs]
     assert cells == [("ahead", "8 / 1 / 1 against weak"), ("behind", "1 / 1 / 8 against ace")]
+
+
+def test_only_a_clean_sweep_shows_as_100_in_the_cross_table():
+    assert [whole_percent(score) for score in (0, 0.001, 0.5, 0.999, 1)] == [0, 1, 50, 99, 100]
+
+
+@pytest.mark.parametrize(("suffix", "told"), [(".furball", True), (".html", False)])
+def test_the_page_says_how_to_open_a_replay_that_a_browser_cannot(suffix, told, tmp_path):
+    page = Page(write_report(make_report(summary_of(list("abc"))), tmp_path, lambda game: game + suffix))
+    assert ("furball replay show" in page.text) == told
 
 
 @pytest.mark.parametrize("caution", ["Unfinished: 0 of 10 games", "cannot be compared"])
