@@ -4,10 +4,10 @@ import os
 import pickle
 import queue
 import signal
-import sys
 import threading
 import time
 import traceback
+from contextlib import ExitStack
 from typing import IO, Any
 
 from furball import FurballError
@@ -21,12 +21,14 @@ def main() -> None:
     os.dup2(2, 1)  # nothing else may write among the answers
     inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
     commission = pickle.load(orders)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    belongings = ExitStack()
+    signal.signal(signal.SIGTERM, lambda *_: _leave(belongings))
     threading.Thread(target=_listen, args=(orders, inbox), daemon=True).start()
 
     from furball_agents.tournament.playing import Player
 
-    with Player(commission) as player:
+    with belongings:
+        player = belongings.enter_context(Player(commission))
         while True:
             try:
                 answer: object = player.play(inbox.get())
@@ -34,6 +36,14 @@ def main() -> None:
                 answer = str(error)
             answers.write(pickle.dumps(answer))
             answers.flush()
+
+
+def _leave(belongings: ExitStack) -> None:
+    """It raises nothing: a callback of the compiler would swallow the exception, and then fail."""
+    try:
+        belongings.close()
+    finally:
+        os._exit(0)
 
 
 def _listen(orders: IO[bytes], inbox: "queue.SimpleQueue[Any]") -> None:
@@ -50,7 +60,7 @@ def _listen(orders: IO[bytes], inbox: "queue.SimpleQueue[Any]") -> None:
 if __name__ == "__main__":
     try:
         main()
-    except (SystemExit, EOFError, BrokenPipeError):
+    except (EOFError, BrokenPipeError):
         os._exit(0)  # the listening thread would hold up an ordinary exit
     except Exception:
         traceback.print_exc()
