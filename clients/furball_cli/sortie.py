@@ -27,7 +27,8 @@ async def fly(plan: Plan) -> Result:
 
 @asynccontextmanager
 async def prepared(plan: Plan) -> AsyncIterator["Sortie"]:
-    pilots = [] if plan.by_hand or plan.watch else _load_pilots(plan)
+    makers = [] if plan.by_hand or plan.watch else _load_pilots(plan)
+    pilots = [make() for make in makers]  # one that cannot be made must not take a seat
     async with (
         server_for(plan) as url,
         connect(
@@ -38,19 +39,24 @@ async def prepared(plan: Plan) -> AsyncIterator["Sortie"]:
             ordered=plan.by_hand,
         ) as client,
     ):
-        yield Sortie(plan, client, pilots)
+        yield Sortie(plan, client, makers, pilots)
 
 
 class Sortie:
-    def __init__(self, plan: Plan, client: Client, pilots: list[Pilot]) -> None:
+    def __init__(
+        self, plan: Plan, client: Client, makers: list[Callable[[], Pilot]], pilots: list[Pilot]
+    ) -> None:
         self._plan = plan
         self.client = client
+        self._makers = makers
         self._pilots = pilots
         self._boarding = Boarding(plan, client)
         self._matches_flown = 0
         self.on_result: Callable[[Seat], None] = lambda _: None
 
     async def fly(self) -> Result:
+        if self._matches_flown:  # a pilot flies one match, and may keep what it learns there
+            self._pilots = [await asyncio.to_thread(make) for make in self._makers]
         try:
             berth = await self._boarding.board(max(len(self._pilots), 1))
             outcome = await self._fly_match(berth)
@@ -141,10 +147,10 @@ async def _watch(watcher: Seat) -> Result:
     raise FurballError("the watch ended before the match did")
 
 
-def _load_pilots(plan: Plan) -> list[Pilot]:
+def _load_pilots(plan: Plan) -> list[Callable[[], Pilot]]:
     from furball_agents.pilots import DEFAULT_PILOT, load_pilot, split_team
 
-    return [load_pilot(spec)() for spec in split_team(plan.pilot or DEFAULT_PILOT)]
+    return [load_pilot(spec) for spec in split_team(plan.pilot or DEFAULT_PILOT)]
 
 
 def _beside(replay: Path | None, match: str) -> Path | None:

@@ -20,6 +20,20 @@ from tests.clients.relay import relaying
 from tests.clients.test_terminal import shows
 from tests.server.raw import calling, serving, until
 
+FLIES_ONCE = """
+from furball import Leg, Order
+
+class Once:
+    over = False
+
+    def order(self, view):
+        assert not self.over
+        return Order(legs=[Leg(forward=9_999)])
+
+    def finish(self, result):
+        self.over = True
+"""
+
 
 class Reckless:
     def order(self, view):
@@ -139,6 +153,15 @@ async def test_the_commands_enter_a_bot_and_show_the_table(tmp_path, access, cap
         assert report["standing"] in json.loads(capsys.readouterr().out)["standings"]
         assert await command("ladder", server.url) == 0
         assert "[red]ada" in capsys.readouterr().out
+
+
+async def test_each_game_has_a_new_pilot_and_three_faults_lose_it(tmp_path, access, capsys):
+    (tmp_path / "once.py").write_text(FLIES_ONCE)
+    async with serving(data=tmp_path, ladder_wait_seconds=0) as server:
+        entry = ["--ladder", "--pilot", f"{tmp_path / 'once.py'}:Once", "--token", access.add("ada")]
+        assert await command("play", server.url, *entry, "--games", "2", "--json") == 0
+    games = json.loads(capsys.readouterr().out)["games"]
+    assert [(it["outcome"], it["reason"], it["faults"]) for it in games] == [("loss", "forfeit", 3)] * 2
 
 
 @pytest.mark.parametrize(
