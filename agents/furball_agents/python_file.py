@@ -20,7 +20,8 @@ def load_python_pilot(path: Path, class_name: str) -> Callable[[], Pilot]:
         class_name = own[0]
     if class_name not in pilots:
         wanted = f"no class {class_name!r} with an order(view) method" if class_name else "no one clear pilot"
-        raise PilotError(f"{path} has {wanted}; its pilots are: {', '.join(own) or 'none'}")
+        found = ", ".join(own) or f"none. If it reads and writes JSON lines, name it 'exec:python3 {path}'"
+        raise PilotError(f"{path} has {wanted}; its pilots are: {found}")
     factory: Callable[[], Pilot] = pilots[class_name]
     return factory
 

@@ -14,6 +14,7 @@ from furball import FurballError, load_scenario, scenario_names
 from furball.narration import printable
 from furball_agents.bots.limits import BotLimits
 from furball_agents.bots.manifest import MANIFEST, MAX_NAME_CHARACTERS
+from furball_agents.bots.transcript import IGNORED_MARK, ending
 from furball_cli.output import JsonFlag, print_json
 
 if TYPE_CHECKING:
@@ -23,7 +24,6 @@ STARTERS = Path(__file__).with_name("starters")
 STARTER_NAME = 'name = "starter"\n'
 DEFAULTS = BotLimits()
 FAULTY_STATUS = 1
-STDERR_LINES = 12
 
 app = App(name="bot", help="Write and check bots in any language.")
 
@@ -106,6 +106,8 @@ def check(
     from furball_agents.bots.entrants import load_entrant
 
     entrant = load_entrant(spec)
+    if not json:
+        print(printable(f"Checking {entrant.name}, which has {startup_seconds:g} s to start."), flush=True)
     trials: list[Trial] = []
     for trial in check_bot(entrant, scenarios, limits, seed):
         if not json:
@@ -131,12 +133,17 @@ def _print_trial(trial: "Trial", *, with_stderr: bool) -> None:
     for fault in sorted(firsts.values(), key=trial.faults.index):
         print(printable(f"      {fault.seat}, turn {fault.turn}: {fault.kind}: {fault.message}"))
     if with_stderr and trial.faults and (written := trial.stderr.get(trial.faults[0].seat)):
-        print(textwrap.indent("\n".join(written.splitlines()[-STDERR_LINES:]), "      | "))
+        print(textwrap.indent(ending(written), "      | "))
 
 
 def _print_verdict(name: str, trials: "list[Trial]") -> None:
     faulty = sum(bool(trial.faults) for trial in trials)
     verdict = f"made faults in {faulty} of" if faulty else "made no fault in"
     print(printable(f"{name} {verdict} {len(trials)} {'game' if len(trials) == 1 else 'games'}."))
-    if any("[stdout] " in text for trial in trials for text in trial.stderr.values()):
-        print("It printed lines on standard output that were ignored; --json shows them, marked [stdout].")
+    if trials and trials[-1].stuck:
+        print("The check stopped there, since each game would take as long.")
+    written = (line for trial in trials for text in trial.stderr.values() for line in text.splitlines())
+    ignored = next((line for line in written if line.startswith(IGNORED_MARK)), None)
+    if ignored and not faulty:
+        print(f"Lines such as `{ignored.removeprefix(IGNORED_MARK):.80}` on standard output were ignored.")
+        print("Print notes to standard error.")

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from msgspec import Struct
 
 from furball import Scenario
+from furball.result import FORFEIT
 from furball.secret import secret_from_seed
 from furball_agents.bots.building import build_entrant
 from furball_agents.bots.entrants import Entrant, load_entrant
@@ -29,6 +30,10 @@ class Trial(Struct, frozen=True, kw_only=True):
     faults: list[Fault]
     stderr: dict[str, str]
 
+    @property
+    def stuck(self) -> bool:
+        return self.reason == FORFEIT and self.faults[-1].kind in STUCK
+
 
 def check_bot(
     entrant: Entrant, scenarios: Mapping[str, Scenario], limits: BotLimits, seed: int
@@ -46,8 +51,8 @@ def check_bot(
             for team in teams:
                 entrants = dict.fromkeys(teams, partner) | {team: entrant}
                 report = referee.play(scenario, entrants, secret_from_seed(seed), leg=0)
-                yield _trial(name, team, seed, report)
-                if report.forfeited and report.faults[-1].kind in STUCK:
+                yield (trial := _trial(name, team, seed, report))
+                if trial.stuck:
                     return
 
 

@@ -8,6 +8,7 @@ from furball import IllegalOrder, Order, Preview, Result
 from furball.narration import printable
 from furball.protocol.refusal import ErrorCode
 from furball_agents.bots import lines
+from furball_agents.bots.clues import Clues
 from furball_agents.bots.limits import MAX_UNREAD_BYTES, BotLimits
 from furball_agents.bots.lines import Message, Noise
 from furball_agents.bots.process import BotProcess
@@ -15,7 +16,6 @@ from furball_agents.bots.report import FaultKind
 
 POLL_SECONDS = 0.1  # the most that one wait can cost a bot, even if we were suspended during it
 LINES_AT_ONCE = 32  # so that one bot's flood holds up no other's previews
-SHOWN_BYTES = 120
 
 
 class Trouble(NamedTuple):
@@ -43,7 +43,7 @@ class Cockpit:
         self.order: Order | None = None
         self.trouble: Trouble | None = None
         self.down: Trouble | None = None  # why it takes no more part in this game
-        self.noise = ""  # the last line that was ignored, and why
+        self._clues = Clues()
         self._turn = 0  # the one asked; 0 while it starts
 
     @property
@@ -87,7 +87,7 @@ class Cockpit:
 
     def _open(self, allowed_seconds: float, question: Message) -> None:
         self.allowed_seconds, self.spent_seconds = allowed_seconds, 0.0
-        self.owing, self.order, self.trouble, self.noise = True, None, None, ""
+        self.owing, self.order, self.trouble, self._clues = True, None, None, Clues()
         self.process.send(question)
 
     def _look_for_trouble(self) -> None:
@@ -100,7 +100,7 @@ class Cockpit:
             self._go_down(FaultKind.CRASH, "was stopped, since it does not read its standard input")
         elif self.spent_seconds >= self.allowed_seconds:
             wanted = "order" if self._turn else '{"type": "ready"}'
-            clue = self.noise or "each message needs a newline and a flush"
+            clue = self._clues.explain_silence(process)
             words = f"sent no {wanted} in {self.allowed_seconds:.3g} s; {clue}"
             (self._fail if self._turn else self._go_down)(FaultKind.TIMEOUT, words)
 
@@ -116,8 +116,8 @@ class Cockpit:
             self._take(lines.read_message(line))
         except Noise as why:
             if line.strip():
-                self.noise = f"its line `{line[:SHOWN_BYTES].decode(errors='replace').strip()}` {why}"
-                self.process.transcript.add(b"[stdout] %s\n" % line[: SHOWN_BYTES * 10])
+                self._clues.note(line, str(why))
+                self.process.transcript.add_ignored(line)
 
     def _take(self, message: Message) -> None:
         if message["type"] == "preview":
@@ -125,7 +125,7 @@ class Cockpit:
         elif message["type"] == "order":
             self._take_order(message)
         elif self._turn:
-            raise Noise("answers no start")
+            raise Noise("answers a `start`, and a `turn` was sent")
         elif (spoken := message.get("protocol")) in (None, lines.LINE_PROTOCOL_VERSION):
             self.owing = False
         else:
@@ -134,11 +134,14 @@ class Cockpit:
 
     def _take_order(self, message: Message) -> None:
         turn = message.get("turn")
-        if not self._turn or (type(turn) in (int, float) and turn < self._turn):  # type: ignore[operator]
-            raise Noise("is for a turn that is not open")
+        if not self._turn:
+            raise Noise("is an order, and no turn is open")
+        if type(turn) in (int, float) and turn < self._turn:  # type: ignore[operator]
+            raise Noise(f'is for an earlier turn: this order must repeat "turn": {self._turn}')
         try:
             if turn != self._turn:
-                raise IllegalOrder(f'an order must repeat "turn": {self._turn}, and this has {turn!r:.20}')
+                found = "none" if turn is None else f"{turn!r:.20}"
+                raise IllegalOrder(f'an order must repeat "turn": {self._turn}, and this has {found}')
             order = _order_in(message)
             self._judge.check(self.seat, order)
         except IllegalOrder as error:

@@ -4,8 +4,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from furball_agents.bots.entrants import Kind, Member
+from furball_agents.bots.launch import COMPILED_COPY
 from furball_agents.bots.limits import BotLimits
 from furball_agents.bots.process import BotProcess
+from furball_agents.bots.warming import compile_for, copy_compiled
 
 LEAST_KEPT = 8  # idle processes; more if both legs of a large scenario need them
 
@@ -59,4 +61,7 @@ class Hangar:
         if member not in self._copies:
             folder = TemporaryDirectory(prefix="furball-bot-", ignore_cleanup_errors=True)
             self._copies[member] = member.copied(Path(folder.name)), folder
+            if member.kind == Kind.PYTHON:
+                compile_for(member)
+                copy_compiled(Path(folder.name, COMPILED_COPY))
         return self._copies[member][0]

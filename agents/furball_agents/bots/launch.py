@@ -14,7 +14,12 @@ from furball_agents.bots import keeper
 from furball_agents.bots.entrants import Kind, Member
 
 SHELL = "/bin/sh"
+COMPILED_COPY = ".furball-compiled"  # in the copy that a sandboxed Python pilot runs from
 VERDICT_SECONDS = 5
+SHELL_STATUSES = {
+    126: " (a file is not executable)",
+    keeper.NOT_FOUND_STATUS: " (a program is not installed, or not on the PATH)",
+}
 
 # What toolchains need. Any other variable might hold a seed or an access token.
 PASSED_VARIABLES = (
@@ -48,6 +53,9 @@ class Kept:
             raise PilotError("bots that run as processes need Linux or macOS; on Windows, use WSL")
         home = str(member.root or member.folder)
         wrapper = [word.replace("{folder}", home) for word in shlex.split(wrap)]
+        environment = bot_environment()
+        if wrap and member.kind == Kind.PYTHON:
+            environment["FURBALL_CACHE_DIR"] = f"{home}/{COMPILED_COPY}"
         self._lifeline, theirs = socket.socketpair()
         self._verdict: str | None = None
         script = [sys.executable, "-P", keeper.__file__, str(theirs.fileno()), str(int(memory_mib * 2**20))]
@@ -59,7 +67,7 @@ class Kept:
                 stdout=subprocess.PIPE,
                 stderr=stderr,
                 cwd=member.folder,
-                env=bot_environment(),
+                env=environment,
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # Ctrl-C is for the runner, which then stops its bots
             )
@@ -93,4 +101,4 @@ def describe_status(verdict: str) -> str:
         return "closed its standard output"
     if (status := int(verdict)) < 0:
         return f"was killed by signal {-status} ({signal.strsignal(-status)})"
-    return f"exited with status {status}"
+    return f"exited with status {status}{SHELL_STATUSES.get(status, '')}"

@@ -8,6 +8,7 @@ from msgspec import Struct
 from furball import FurballError
 
 FAULTS_TO_FORFEIT = 3  # of one seat in one game
+MOST_SECONDS = 24 * 60 * 60
 MAX_LINE_BYTES = 64 * 1024
 MAX_UNREAD_BYTES = 4 * 1024 * 1024
 
@@ -28,6 +29,9 @@ class BotLimits(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         for name in ("bank_seconds", "stderr_kib"):
             if not 0 <= getattr(self, name) < math.inf:
                 raise FurballError(f"{name} must be 0 or more, not {getattr(self, name)}")
+        for name in ("startup_seconds", "turn_seconds", "bank_seconds", "build_seconds"):
+            if getattr(self, name) > MOST_SECONDS:
+                raise FurballError(f"{name} must be at most {MOST_SECONDS}, not {getattr(self, name)}")
         try:
             shlex.split(self.wrap)
         except ValueError as error:

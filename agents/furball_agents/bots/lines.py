@@ -1,5 +1,6 @@
 """The line protocol's messages. docs/bots.md is the reference."""
 
+import re
 from typing import Any
 
 import msgspec
@@ -23,14 +24,24 @@ class Noise(ValueError):
 def read_message(line: bytes) -> Message:
     if len(line) > MAX_LINE_BYTES:
         raise Noise(f"is over {MAX_LINE_BYTES // 1024} KiB")
+    start = max(line.find(b"{"), 0)  # debugging text with no newline of its own may come first
     try:
-        # Debugging text with no newline of its own may come first.
-        message = _decode(line[max(line.find(b"{"), 0) :])
+        message = _decode(line[start:])
     except (ValueError, RecursionError, msgspec.DecodeError) as error:
-        raise Noise("is not one JSON object") from error
+        raise Noise(f"is not one JSON object{_flaw(line[start:], error)}") from error
     if message.get("type") not in FROM_BOTS:
         raise Noise(f'has no "type" of {", ".join(FROM_BOTS)}')
     return message
+
+
+def _flaw(text: bytes, error: Exception) -> str:
+    if not text.startswith(b"{"):
+        return " on one line"
+    if text.startswith(b"{'"):
+        return ": JSON puts text in double quotes"
+    if re.search(rb"[:,\[]\s*-?(NaN|Infinity)", text):
+        return ": JSON has no NaN or Infinity"
+    return f": {error}".replace("JSON is malformed: ", "")
 
 
 def start_message(seat: str, seed: int, limits: BotLimits) -> Message:

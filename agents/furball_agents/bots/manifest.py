@@ -13,6 +13,7 @@ MANIFEST = "bot.toml"
 MANIFEST_FORMAT = 1
 MAX_MANIFEST_KIB = 16
 MAX_NAME_CHARACTERS = 64
+JOINERS = "\u200c\u200d"  # unseen, but part of some emoji and of Persian words
 
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
@@ -38,7 +39,7 @@ def read_manifest(folder: Path) -> Manifest:
         raise PilotError(printable(f"{path}: not valid TOML: {error}")) from error
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise PilotError(printable(f"{path}: {error}".replace("`$.", "`"))) from error
-    name = manifest.name.strip() or printable(folder.resolve().name)
+    name = manifest.name or printable(folder.resolve().name)
     return msgspec.structs.replace(
         manifest, name=name, build=manifest.build.strip(), run=manifest.run.strip()
     )
@@ -50,7 +51,7 @@ def _parse(saved: bytes) -> Manifest:
     table = tomllib.loads(saved.decode("utf-8-sig"))
     # First, since a newer format's keys would be taken for misspellings.
     if (version := table.get("format", MANIFEST_FORMAT)) != MANIFEST_FORMAT:
-        raise ValueError(f"has format {version!r}, and this Furball reads format {MANIFEST_FORMAT}")
+        raise ValueError(f"has format {version!r}, and this Furball reads `format = {MANIFEST_FORMAT}`")
     for key in table:
         if key not in Manifest.__struct_fields__:
             raise ValueError(f"unknown key {key[:80]!r}; {hint(key, Manifest.__struct_fields__)}")
@@ -59,6 +60,14 @@ def _parse(saved: bytes) -> Manifest:
         raise ValueError('needs the command that starts the bot, such as run = "node bot.js"')
     if "\0" in manifest.run + manifest.build:
         raise ValueError("a command cannot hold a NUL character")
-    if len(manifest.name) > MAX_NAME_CHARACTERS or not manifest.name.strip().isprintable():
-        raise ValueError(f"the name must be at most {MAX_NAME_CHARACTERS} printable characters")
-    return manifest
+    return msgspec.structs.replace(manifest, name=_checked_name(manifest.name))
+
+
+def _checked_name(typed: str) -> str:
+    name = " ".join(typed.split())  # pasted text has other kinds of space
+    if len(name) > MAX_NAME_CHARACTERS:
+        raise ValueError(f"the name has {len(name)} characters, and the most is {MAX_NAME_CHARACTERS}")
+    for character in name:
+        if not character.isprintable() and character not in JOINERS:
+            raise ValueError(f"the name holds U+{ord(character):04X}, which is not printable")
+    return name

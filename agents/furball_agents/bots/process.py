@@ -37,7 +37,7 @@ class BotProcess:
         self.unsent = bytearray()
         self.at_end = False  # of its standard output
         self.games = 0
-        self._partial = b""
+        self.partial = b""  # a line that has not ended yet
         self.transcript = Transcript(limits.stderr_kib * 1024)
 
     def send(self, message: object) -> None:
@@ -97,11 +97,11 @@ class BotProcess:
 
     def _read(self) -> None:
         if chunk := _read(self._output):
-            *whole, partial = (self._partial + chunk).split(b"\n")
-            self._partial = partial[: MAX_LINE_BYTES + 1]
+            *whole, partial = (self.partial + chunk).split(b"\n")
+            self.partial = partial[: MAX_LINE_BYTES + 1]
             self.lines.extend(whole)
         elif chunk is not None:
-            self.lines.append(self._partial)
+            self.lines.append(self.partial)
             self.at_end = True
 
 

@@ -12,9 +12,10 @@ from furball_agents.bots.cockpit import Cockpit
 from furball_agents.bots.entrants import Entrant, Kind, Member
 from furball_agents.bots.hangar import Hangar
 from furball_agents.bots.limits import FAULTS_TO_FORFEIT, BotLimits
-from furball_agents.bots.python_host import load_rules
 from furball_agents.bots.report import Fault, GameReport
+from furball_agents.bots.transcript import with_trace
 from furball_agents.bots.waiting import start_all, wait_for
+from furball_agents.bots.warming import compile_for
 from furball_agents.pilots import PilotFactory, load_pilot
 
 TRIAL_LEG = 0
@@ -44,7 +45,7 @@ class Referee:
                 self._pilot(member)
                 continue
             if member.kind == Kind.PYTHON:
-                load_rules()  # a first compile takes longer than its allowance
+                compile_for(member)
             seat = load_scenario("duel").seats[0]
             cockpit = Cockpit(seat, self._hangar.launch(member, TRIAL_LEG), self._limits)
             try:
@@ -53,7 +54,8 @@ class Referee:
             finally:
                 self._hangar.put_back([])
             if cockpit.trouble:
-                raise PilotError(f"{member.name} {cockpit.trouble.message}")
+                words = f"{member.name} {cockpit.trouble.message}"
+                raise PilotError(with_trace(words, cockpit.process.take_transcript()))
 
     def play(
         self, scenario: Scenario, entrants: Mapping[str, Entrant], secret: bytes, leg: int

@@ -34,7 +34,7 @@ def misbehave(message, order):
             [sys.executable, "-c", "import time; x = b'x' * 2**27; time.sleep(60)"]
         ),
         "stale": lambda: say(type="order", turn=turn - 1, order={"legs": [{"forward": 23}]}),
-        "spy": lambda: note(pid=os.getpid(), argv=sys.argv, env=dict(os.environ), files=os.listdir()),
+        "spy": lambda: note(pid=os.getpid(), argv=sys.argv, env=dict(os.environ), files=os.listdir()),  # noqa: PTH208
     }
     acts.get(vice, lambda: None)()
     wrong = {"illegal": {"legs": [{"forward": 9999}]}, "misspelt": order | {"burst": 1}}

@@ -37,6 +37,17 @@ def test_the_golden_manifest_reads_however_it_was_saved():
     assert read_manifest(GOLDEN) == read_manifest(folder_with(saved)) == expected
 
 
+@pytest.mark.parametrize(("typed", "name"), [(" Red\xa0Baron", "Red Baron"), ("👩\u200d✈️", "👩\u200d✈️")])
+def test_a_pasted_name_is_read(typed, name):
+    assert read_manifest(folder_with(f'run = "x"\nname = "{typed}"')).name == name
+
+
+def test_a_line_bot_named_as_a_python_pilot_is_pointed_to_exec():
+    Path("bot.py").write_text("import json")
+    with pytest.raises(PilotError, match=r"exec:python3 bot\.py"):
+        load_pilot("bot.py")
+
+
 @pytest.mark.parametrize(
     ("manifest", "words"),
     [
@@ -70,7 +81,9 @@ def test_a_bad_spec_is_explained(spec, words):
         load_entrant(spec)
 
 
-@pytest.mark.parametrize("bad", [{"turn_seconds": 0}, {"bank_seconds": float("nan")}, {"wrap": "a 'b"}])
+@pytest.mark.parametrize(
+    "bad", [{"turn_seconds": 0}, {"bank_seconds": float("nan")}, {"bank_seconds": 1e308}, {"wrap": "a 'b"}]
+)
 def test_bad_limits_are_refused(bad):
     with pytest.raises(FurballError, match=next(iter(bad))):
         BotLimits(**bad)
