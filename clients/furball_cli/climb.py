@@ -98,4 +98,5 @@ def _rated_game(seat: Seat) -> RatedGame:
 def _describe(game: RatedGame) -> str:
     opponent = f"the built-in {game.opponent}" if game.anchor else game.opponent
     faults = f", with {game.faults} fault{'s' * (game.faults > 1)}" if game.faults else ""
-    return f"{game.outcome} against {opponent} ({game.reason}, turn {game.turns}){faults}"
+    turns = f"{game.turns} turn{'s' * (game.turns != 1)}"
+    return f"{game.outcome} against {opponent} ({game.reason} after {turns}){faults}"

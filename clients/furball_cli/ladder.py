@@ -34,6 +34,7 @@ def ladder(url: str, /, *, json: JsonFlag = False) -> None:
         return
     clock = f"{standings.turn_seconds:g} s a turn and {standings.bank_seconds:g} s in the bank"
     print(printable(f"The ladder of {standings.scenario}, with {clock}."))
+    print("Anchors are built-in pilots, whose ratings are fixed.")
     console = Console(highlight=False)
     console.print(_table(standings), width=None if console.is_terminal else 200, crop=False)
     if standings.updating:

@@ -14,7 +14,8 @@ _blas = ThreadpoolController()
 
 
 def expected_score(lead: Floats) -> Floats:
-    return 1 / (1 + np.exp(-lead))
+    score: Floats = 1 / (1 + np.exp(-lead))
+    return score
 
 
 def fit(

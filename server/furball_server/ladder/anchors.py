@@ -1,3 +1,3 @@
-"""The built-in pilots' fixed ratings, which give the ladder its scale. docs/ladder.md has the method."""
+"""The built-in pilots' fixed ratings, which give the ladder its scale. docs/ratings.md has the games."""
 
-ANCHORS = {"random": 1000.0, "pursuit": 1300.0, "tactician": 1500.0, "trained": 1600.0, "search": 1650.0}
+ANCHORS = {"trained": 1827.0, "search": 1670.0, "tactician": 1547.0, "pursuit": 1382.0, "random": 374.0}

@@ -1,13 +1,14 @@
-"""Players of known strength. Run it as a module for the tables in docs/ratings.md."""
+"""Players of known strength. Run it as a module, with `coverage` or `sequential`, for docs/ratings.md."""
 
 import itertools
+import sys
 from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import brentq
 
-from furball_agents.ratings import Games, Pairs, SequentialTest, rate
+from furball_agents.ratings import Games, Pairs, Question, SequentialTest, rate
 
 
 class Weather(NamedTuple):
@@ -88,23 +89,19 @@ def sequential_runs(runs, question, lead, weather):
     return verdicts["better"] / runs, games / runs
 
 
-def main():
-    from furball_agents.ratings import Question
-
-    for players, pairs, gauntlet in (
-        (2, 50, False),
-        (5, 5, False),
-        (5, 50, False),
-        (8, 25, True),
-        (20, 1, False),
-    ):
+def print_coverage():
+    shapes = (2, 50, False), (5, 5, False), (5, 50, False), (8, 25, True), (20, 1, False)
+    for players, pairs, gauntlet in shapes:
         shares = (coverage(2_000, players, pairs, each, gauntlet) for each in WEATHERS.values())
         print(f"{players=} {pairs=} {gauntlet=}", *(f"{share:.1%}" for share in shares), flush=True)
     print(f"ladder {ladder_coverage(2_000):.1%}")
-    for lead in -50, 0, 20, 50:
+
+
+def print_sequential():
+    for lead in 0, 20:
         runs = (sequential_runs(2_000, Question(), lead, each) for each in WEATHERS.values())
-        print(f"{lead=}", *(f"{better:.1%} in {games:,.0f}" for better, games in runs), sep=" | ", flush=True)
+        print(f"{lead=}", *(f"{better:.2%} in {games:,.0f}" for better, games in runs), sep=" | ", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    {"coverage": print_coverage, "sequential": print_sequential}[sys.argv[1]]()

@@ -1,0 +1,46 @@
+"""The anchors, the tables in docs/ratings.md and the pilots themselves must agree."""
+
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+
+from furball_agents.pilots import BUILTIN_PILOTS
+from furball_agents.ratings import Games, Pairs, rate
+from furball_agents.tournament.stream import pairs_in_order
+from furball_server.ladder.anchors import ANCHORS
+
+PAGE = Path(__file__).parents[3] / "docs/ratings.md"
+
+
+def documented():
+    """Each pilot's rating, and its games against each of the others."""
+    section = PAGE.read_text("utf-8").split("## The built-in pilots")[1].split("\n## ")[0]
+    lines = [line for line in section.splitlines() if line.startswith("| ")]
+    heading, *rows = ([cell.strip(" `") for cell in line.split("|")[1:-1]] for line in lines)
+    table = {row[0]: dict(zip(heading, row, strict=True)) for row in rows}
+    met = {
+        (pilot, other): Games(*map(int, row[other].split("/")))
+        for pilot, row in table.items()
+        for other in table
+        if row.get(other)
+    }
+    return {pilot: float(row["rating"]) for pilot, row in table.items()}, met
+
+
+def test_the_anchors_are_the_documented_ratings_and_follow_from_the_documented_games():
+    ratings, met = documented()
+    assert ratings == ANCHORS
+    assert set(ANCHORS) == set(BUILTIN_PILOTS)
+    fitted = {pilot: each.rating for pilot, each in rate(met, resamples=0).items()}
+    assert fitted == pytest.approx(ANCHORS, abs=0.51)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("pilots", list(pairwise(ANCHORS)), ids="-".join)
+def test_the_pilots_still_fly_as_they_were_measured(pilots):
+    """The same dice; the margin is for a network's rounding on another processor."""
+    measured = documented()[1][pilots]
+    with pairs_in_order(*pilots, scenarios=["duel"], most_pairs=measured.total // 2, seed=1) as pairs:
+        flown = Pairs.of([pair.half_points for pair in pairs]).games
+    assert flown.score == pytest.approx(measured.score, abs=0.01), "measure again, as docs/ratings.md says"
