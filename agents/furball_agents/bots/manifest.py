@@ -13,7 +13,7 @@ MANIFEST = "bot.toml"
 MANIFEST_FORMAT = 1
 MAX_MANIFEST_KIB = 16
 MAX_NAME_CHARACTERS = 64
-JOINERS = "\u200c\u200d"  # unseen, but part of some emoji and of Persian words
+JOINERS = dict.fromkeys(map(ord, "\u200c\u200d"))  # unseen parts of some emoji and words; they are dropped
 
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
@@ -64,10 +64,10 @@ def _parse(saved: bytes) -> Manifest:
 
 
 def _checked_name(typed: str) -> str:
-    name = " ".join(typed.split())  # pasted text has other kinds of space
+    name = " ".join(typed.translate(JOINERS).split())  # pasted text has other kinds of space
     if len(name) > MAX_NAME_CHARACTERS:
         raise ValueError(f"the name has {len(name)} characters, and the most is {MAX_NAME_CHARACTERS}")
     for character in name:
-        if not character.isprintable() and character not in JOINERS:
+        if not character.isprintable():
             raise ValueError(f"the name holds U+{ord(character):04X}, which is not printable")
     return name

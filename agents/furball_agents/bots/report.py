@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from furball import Game, Order, Recorder, Result, Scenario
+from furball import Order, Result, Scenario
 
 
 class FaultKind(StrEnum):
@@ -40,6 +40,8 @@ def replay_of(
     pilots: Mapping[str, str] | None = None,
 ) -> bytes:
     """The replay's file. Orders are much cheaper to keep, and no bot is asked again."""
+    from furball import Game, Recorder  # a tournament's runner needs faults, but not the compiler
+
     game = Game(scenario, secret=secret)
     recorder = Recorder(game, pilots)
     for turn in orders:

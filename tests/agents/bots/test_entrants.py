@@ -37,7 +37,7 @@ def test_the_golden_manifest_reads_however_it_was_saved():
     assert read_manifest(GOLDEN) == read_manifest(folder_with(saved)) == expected
 
 
-@pytest.mark.parametrize(("typed", "name"), [(" Red\xa0Baron", "Red Baron"), ("👩\u200d✈️", "👩\u200d✈️")])
+@pytest.mark.parametrize(("typed", "name"), [(" Red\xa0Baron", "Red Baron"), ("👩\u200d✈️", "👩✈️")])
 def test_a_pasted_name_is_read(typed, name):
     assert read_manifest(folder_with(f'run = "x"\nname = "{typed}"')).name == name
 
