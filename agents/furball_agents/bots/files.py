@@ -36,7 +36,7 @@ def built_files(folder: Path) -> list[str]:
 
 def command_files(command: str, folder: Path) -> list[Path]:
     """Those that the command names, but for installed programs and what it writes to."""
-    installed = {Path(place) for place in (*os.get_exec_path(), Path(sys.executable).parent)} - {folder}
+    installed = {*map(Path, os.get_exec_path()), Path(sys.executable).parent} - {folder}
     found: set[Path] = set()
     for before, word in pairwise(["", *shlex.split(command)]):
         path = Path(os.path.normpath(folder / os.path.expanduser(word)))  # noqa: PTH111

@@ -1,8 +1,10 @@
+import gc
 import pickle
 import shutil
 from pathlib import Path
 
 import gymnasium
+import psutil
 import pytest
 
 from furball import FurballError, Game, PilotError
@@ -182,3 +184,6 @@ def test_an_environment_keeps_its_bot_through_unfinished_episodes(capfd):
     pids = [line.split(",")[0] for line in capfd.readouterr().err.splitlines() if line.startswith('{"pid"')]
     assert len(pids) == 4
     assert len(set(pids)) <= 2
+    del env
+    gc.collect()
+    assert not any(psutil.pid_exists(int(pid.split()[-1])) for pid in pids)
