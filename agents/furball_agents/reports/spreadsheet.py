@@ -46,6 +46,6 @@ def _csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 
 def _as_text(name: str) -> str:
-    """An apostrophe keeps a spreadsheet from reading a name as a formula, a number, a date or a truth value."""
+    """An apostrophe keeps a spreadsheet from reading a name as a formula, number, date or truth value."""
     name = printable(name)
     return name if name[:1].isalpha() and not CONVERTED.fullmatch(name) else f"'{name}"
