@@ -98,7 +98,7 @@ def replay(folder: Path, game_id: str, /, *, out: Path | None = None) -> None:
 
     with read_store(folder) as (store, terms):
         found = _find(store, game_id)
-        saved = Replayer(store, terms).replay(found.id)
+        saved = Replayer(store, terms).replay(found)
     write_whole(out := out or Path(f"{found.id}.furball"), saved)
     print(printable(str(out)))
 

@@ -12,7 +12,7 @@ from furball_agents.bots.entrants import Entrant, Kind
 from furball_agents.ratings import Outcome
 from furball_agents.tournament.entering import built_in_digest
 from furball_agents.tournament.errors import TournamentError
-from furball_agents.tournament.pairs import pair_secrets, seat_sides
+from furball_agents.tournament.pairs import first_side_outcome, pair_secrets, seat_sides
 from furball_agents.tournament.records import REASONS, Conduct, GameId, Terms
 from furball_agents.tournament.store import Store
 
@@ -52,9 +52,14 @@ def find_game(store: Store, game: GameId) -> StoredGame | None:
 
 
 def _stored(game: GameId, ending: Any) -> StoredGame:
-    (half_points, reason, turns), (first, second) = ending, game.pairing
-    winner = {Outcome.WIN: first, Outcome.LOSS: second}.get(half_points)
-    return StoredGame(game, winner, REASONS[reason], turns)
+    half_points, reason, turns = ending
+    return StoredGame(game, _winner(half_points, game.pairing), REASONS[reason], turns)
+
+
+def _winner(outcome: Outcome, entrants: tuple[int, int]) -> int | None:
+    """`outcome` is the first entrant's."""
+    first, second = entrants
+    return {Outcome.WIN: first, Outcome.LOSS: second}.get(outcome)
 
 
 def conduct_in(store: Store, game: GameId) -> list[Conduct]:
@@ -68,10 +73,10 @@ class Replayer:
         self._store, self._terms = store, terms
         self._pilots: dict[int, list[Any]] = {}
 
-    def replay(self, game: GameId) -> bytes:
+    def replay(self, stored: StoredGame) -> bytes:
         from furball_agents.bots.report import replay_of
 
-        terms = self._terms
+        terms, game = self._terms, stored.id
         if terms.rules_version != RULES_VERSION:
             raise TournamentError(
                 f"its replays need a Furball with version {terms.rules_version} of the rules"
@@ -83,18 +88,23 @@ class Replayer:
         if trace := self._store.trace(game):
             forfeited = [team for conduct in trace.conduct for team in conduct.forfeited]
             return replay_of(scenario, secret, trace.read_orders(), forfeited, names)
-        return replay_of(scenario, secret, self._fly_again(game, scenario, secret), (), names)
+        return replay_of(scenario, secret, self._fly_again(stored, scenario, secret), (), names)
 
-    def _fly_again(self, game: GameId, scenario: Scenario, secret: bytes) -> list[dict[str, Order]]:
+    def _fly_again(self, stored: StoredGame, scenario: Scenario, secret: bytes) -> list[dict[str, Order]]:
         from furball import Game
         from furball_agents.local_match import play_match
 
-        crews = [self._crew(entrant) for entrant in game.sides]
+        crews = [self._crew(entrant) for entrant in stored.id.sides]
         pilots = {
             seat: crews[side][min(place, len(crews[side]) - 1)] for seat, side, place in seat_sides(scenario)
         }
         orders: list[dict[str, Order]] = []
-        play_match(Game(scenario, secret=secret), pilots, lambda turn: orders.append(dict(turn)))
+        result = play_match(Game(scenario, secret=secret), pilots, lambda turn: orders.append(dict(turn)))
+        winner = _winner(first_side_outcome(scenario, result.winner), stored.id.sides)
+        if StoredGame(stored.id, winner, result.reason, result.turns) != stored:
+            raise TournamentError(
+                f"game {stored.id} ends otherwise here: its replay needs the Furball that played it"
+            )
         return orders
 
     def _crew(self, entrant: int) -> list[Any]:

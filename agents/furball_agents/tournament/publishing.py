@@ -45,7 +45,7 @@ def publish(store: Store, tally: Tally, folder: Path, export: Export = as_replay
         (folder / REPLAYS).mkdir(exist_ok=True)
         for game in games:
             with suppress(TournamentError):  # played by another version of Furball
-                suffix, contents = export(replayer.replay(game.id))
+                suffix, contents = export(replayer.replay(game))
                 links[str(game.id)] = link = f"{REPLAYS}/{game.id}{suffix}"
                 (folder / link).write_bytes(contents)
     write_report(report, folder, links.get)

@@ -3,9 +3,13 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from furball_agents.ratings import Outcome
+from furball_agents.tournament.records import ENDING
 from furball_agents.tournament.store import STORE_FILE, STORE_FORMAT
+from furball_cli import main
 from tests.agents.tournament.running import check_every_replay, run
 
 # `wild` and `crasher` of running.py and pursuit, in two duels a pairing.
@@ -43,6 +47,18 @@ def test_a_store_that_cannot_be_read_is_refused_and_left_alone(capsys, statement
     assert cause in run(capsys, "report", ".")
     assert cause in run(capsys, "pursuit", "random", "--out", ".")
     assert Path(STORE_FILE).read_bytes() == before
+
+
+def test_a_game_that_ends_otherwise_when_flown_again_has_no_replay(capsys):
+    run(capsys, "pursuit", "random", "--games", 2, "--workers", 1, "--seed", 1, "--out", ".")
+    assert len(check_every_replay(capsys, ".")) == 2
+    with closing(sqlite3.connect(STORE_FILE)) as database, database:
+        (stored,) = database.execute("SELECT endings FROM chunks").fetchone()
+        endings = np.frombuffer(stored, ENDING).copy()
+        endings["half_points"] = Outcome.WIN - endings["half_points"]
+        database.execute("UPDATE chunks SET endings = ?", [endings.tobytes()])
+    assert main(["tournament", "replay", ".", "2-1-1-1"]) == 2
+    assert "ends otherwise" in capsys.readouterr().err
 
 
 def test_a_file_that_is_no_store_is_left_alone(capsys):
