@@ -16,6 +16,7 @@ from furball_cli.bench.serving.processes import BenchError
 from furball_cli.output import JsonFlag, print_json
 
 SAMPLE_SECONDS = 0.25
+WARM_UP_GAMES = 2
 BOT = Path(__file__).with_name("trivial_bot.py")
 
 Games = Annotated[int, Parameter(validator=validators.Number(gte=0))]
@@ -38,6 +39,9 @@ def tournament(
     # The second differs only in how it spells its turn, so that they are two entrants.
     bots = [f"exec:{shlex.join([sys.executable, '-S', str(BOT), turn])}" for turn in ("0", "00")]
     contests = {"scripted": (["tactician", "pursuit"], games), "exec": (bots, bot_games)}
+    for pilots, count in contests.values():
+        if count:
+            _measure(pilots, WARM_UP_GAMES, workers=1)  # the first run on a machine compiles
     found = {kind: _measure(pilots, count, workers) for kind, (pilots, count) in contests.items() if count}
     if json:
         print_json(dict(found))
