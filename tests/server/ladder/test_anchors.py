@@ -1,6 +1,5 @@
 """The anchors, the tables in docs/ratings.md and the pilots themselves must agree."""
 
-from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -11,6 +10,12 @@ from furball_agents.tournament.stream import pairs_in_order
 from furball_server.ladder.anchors import ANCHORS
 
 PAGE = Path(__file__).parents[3] / "docs/ratings.md"
+FLOWN_AGAIN = (
+    ("trained", "tactician"),
+    ("search", "tactician"),
+    ("tactician", "pursuit"),
+    ("pursuit", "random"),
+)
 
 
 def documented():
@@ -37,7 +42,7 @@ def test_the_anchors_are_the_documented_ratings_and_follow_from_the_documented_g
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("pilots", list(pairwise(ANCHORS)), ids="-".join)
+@pytest.mark.parametrize("pilots", FLOWN_AGAIN, ids="-".join)
 def test_the_pilots_still_fly_as_they_were_measured(pilots):
     """The same dice; the margin is for a network's rounding on another processor."""
     measured = documented()[1][pilots]
