@@ -29,7 +29,7 @@ class Compiler:
     """
 
     def __init__(self, sources: Iterable[Path], base: "Compiler | None" = None) -> None:
-        digest = hashlib.sha256(f"{base and base.folder} {numba.config.BOUNDSCHECK}".encode())
+        digest = hashlib.sha256(f"{base and base.folder.name} {numba.config.BOUNDSCHECK}".encode())
         for source in sorted(sources):
             digest.update(source.read_bytes())
         root = os.environ.get("FURBALL_CACHE_DIR") or platformdirs.user_cache_dir("furball")
