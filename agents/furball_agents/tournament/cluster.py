@@ -1,5 +1,6 @@
 """Workers on a Dask cluster, seen from the runner. It only connects, and listens on nothing."""
 
+import logging
 import secrets
 import sys
 import time
@@ -27,6 +28,7 @@ DEFAULT_PORT = 8786
 def cluster_crew(commission: Commission, address: str, most_workers: int | None) -> Iterator[RollCall]:
     """A worker for each thread of each Dask worker. With none, the tournament waits for one."""
     address = _checked(address)
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # its tracebacks repeat our error
     try:
         with Client(
             address, timeout=CONNECT_SECONDS, set_as_default=False, direct_to_workers=False

@@ -132,6 +132,20 @@ def test_on_a_cluster_that_loses_a_worker_and_flies_its_own_copies_of_the_entran
         wait_until(lambda: not any(map(is_alive, family)), seconds=20)
 
 
+def test_a_lost_scheduler_stops_the_run_in_one_line_and_its_games_are_kept(tmp_path):
+    pytest.importorskip("distributed")
+    with ExitStack() as stack:
+        scheduler, address = stack.enter_context(dask_node(tmp_path / "scheduler", "scheduler"))
+        stack.enter_context(dask_node(tmp_path / "worker", "worker", address))
+        command = ("pursuit", "random", "--games", 10**8, "--cluster", address, "--out", tmp_path / "out")
+        runner = stack.enter_context(started(*command, program=(LOOPBACK, "furball")))
+        wait_until(lambda: games_in(tmp_path / "out"))
+        scheduler.kill()
+        assert runner.communicate()[1] == f"furball: the Dask scheduler at {address} does not answer\n"
+        assert runner.returncode == 2
+        assert games_in(tmp_path / "out")
+
+
 @pytest.mark.parametrize("address", ["", "0.0.0.0:8786"])
 def test_an_address_that_would_let_dask_choose_is_refused(tmp_path, address):
     pytest.importorskip("distributed")
