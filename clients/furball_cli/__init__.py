@@ -1,10 +1,11 @@
 """The `furball` command. It alone knows every package, and loads each only when it is needed."""
 
+import importlib.metadata
 import io
 import os
 import sys
 
-from cyclopts import App, CycloptsError
+from cyclopts import App, CycloptsError, Group
 
 from furball import FurballError
 
@@ -14,34 +15,50 @@ USER_ERROR_STATUS = 2
 INTERRUPTED_STATUS = 130
 BROKEN_PIPE_STATUS = 141
 
+COMMANDS = {
+    "Play": ["play:play", "matches:matches", "ladder:ladder", "replay:app", "scenario:app"],
+    "Make and rate pilots": [
+        "match:match",
+        "bot:app",
+        "train:train",
+        "evaluate:evaluate",
+        "compare:compare",
+        "tournament:app",
+    ],
+    "Host": ["serve:app", "token:app", "backup:app"],
+    "Develop": ["balance:balance", "bench:app", "protocol:app"],
+}
+
 
 def build_app() -> App:
-    app = App(name="furball", help="Multiplayer air combat with AI opponents.", result_action="return_none")
-    app.command("furball_cli.play:play", name="play")
-    app.command("furball_cli.matches:matches", name="matches")
-    app.command("furball_cli.ladder:ladder", name="ladder")
-    app.command("furball_cli.serve:app", name="serve")
-    app.command("furball_cli.token:app", name="token")
-    app.command("furball_cli.backup:app", name="backup")
-    app.command("furball_cli.match:match", name="match")
-    app.command("furball_cli.scenario:app", name="scenario")
-    app.command("furball_cli.replay:app", name="replay")
-    app.command("furball_cli.bot:app", name="bot")
-    app.command("furball_cli.train:train", name="train")
-    app.command("furball_cli.evaluate:evaluate", name="evaluate")
-    app.command("furball_cli.tournament:app", name="tournament")
-    app.command("furball_cli.compare:compare", name="compare")
-    app.command("furball_cli.balance:balance", name="balance")
-    app.command("furball_cli.bench:app", name="bench")
-    app.command("furball_cli.protocol:app", name="protocol")
+    app = App(
+        name="furball",
+        help="Multiplayer air combat with AI opponents.",
+        version=lambda: importlib.metadata.version("furball"),
+        result_action="return_none",
+    )
+    app["--help"].group = app["--version"].group = Group("Options", sort_key=len(COMMANDS))
+    for rank, (heading, sources) in enumerate(COMMANDS.items()):
+        group = Group(heading, sort_key=rank)
+        for source in sources:
+            app.command(f"furball_cli.{source}", name=source.partition(":")[0], group=group)
     return app
+
+
+def _load_listed_commands(app: App, arguments: list[str]) -> None:
+    """Help gives a command's summary only if the command is loaded."""
+    _, (*_, named), rest = app.parse_commands([word for word in arguments if word not in app.help_flags])
+    if not rest:
+        named.resolved_commands()
 
 
 def main(arguments: list[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot spell
     try:
-        build_app()(arguments, exit_on_error=False, print_error=False)
+        app = build_app()
+        _load_listed_commands(app, sys.argv[1:] if arguments is None else arguments)
+        app(arguments, exit_on_error=False, print_error=False)
         sys.stdout.flush()
     except (FurballError, CycloptsError) as error:
         print(f"furball: {error}", file=sys.stderr)
