@@ -6,8 +6,8 @@ import sys
 from collections.abc import Coroutine
 from typing import Any
 
-YOUNG_SECONDS = 0.2
-YOUNG_ROUNDS = 10  # between looks at the heap
+YOUNG_SECONDS = 0.5
+YOUNG_ROUNDS = 4  # between looks at the heap
 OLDEST_YOUNG_GENERATION = 1
 HEAP_GROWTH = 2
 

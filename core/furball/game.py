@@ -157,8 +157,7 @@ class Game:
 
     def view_data(self, team: str | None) -> views.Data:
         """A team's view as it travels. Its unchanging parts are shared between calls: do not edit them."""
-        self._censor(team)
-        return views.view_data(SCRATCH.seen_memory, self._roster, team)
+        return self._picture(team).data()
 
     def event_data(self, team: str | None) -> list[views.Data]:
         """The events of the last turn that a team heard, as they travel. Do not edit them."""
@@ -171,6 +170,10 @@ class Game:
             SCRATCH.heard = events.heard_events(self._log, self._memory, self._roster)
             SCRATCH.heard_header = self._header
         return SCRATCH.heard
+
+    def _picture(self, team: str | None) -> views.Picture:
+        self._censor(team)
+        return views.take_picture(SCRATCH.seen_memory, self._roster, team)
 
     def _censor(self, team: str | None) -> None:
         entries.censor_first(SCRATCH.seen, self._battles, self._roster.team_index(team))

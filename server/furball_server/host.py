@@ -1,5 +1,6 @@
 """Gives the lobby its clock, journal, pilots and sockets, and carries out each outbox."""
 
+import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import partial
@@ -46,6 +47,7 @@ class Host:
         )
         self._log = log
         self._put_off: list[tuple[Question, Answer]] = []  # until the journal takes rows again
+        self._unlogged: list[tuple[str, dict[str, object]]] = []
         self._stopped = False
 
     def connect(self, peer: Peer, socket: ServerConnection, codec: Codec) -> Connection:
@@ -105,6 +107,7 @@ class Host:
             if not await self.writer.committed(self.writer.gathering, DRAIN_SECONDS):
                 self._note("stopped with unacknowledged work undone", {"why": self._keeper.trouble()})
         finally:
+            self._write_log()
             self.writer.close(WRITER_EXIT_SECONDS)
 
     def _only_reads(self, data: object) -> bool:
@@ -153,10 +156,18 @@ class Host:
         self._note("slow reader cut off", {"name": peer.name})
 
     def _note(self, what: str, fields: dict[str, object]) -> None:
-        grave = "exc_info" in fields or what == "journal failing"
-        (self._log.error if grave else self._log.info)(what, **fields)
+        if not self._unlogged:
+            asyncio.get_running_loop().call_soon(self._write_log)
+        self._unlogged.append((what, fields))
         if on_log := self.lobby.settings.on_log:
             on_log(what, fields)
+
+    def _write_log(self) -> None:
+        """Once a round of the loop: lines cost less in a run, while the logger is in the CPU's cache."""
+        unlogged, self._unlogged = self._unlogged, []
+        for what, fields in unlogged:
+            grave = "exc_info" in fields or what == "journal failing"
+            (self._log.error if grave else self._log.info)(what, **fields)
 
 
 @asynccontextmanager

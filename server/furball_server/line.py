@@ -26,6 +26,8 @@ class Line:
     peer: Peer = field(default_factory=Peer)
     grant: Grant | None = None
     dismissed: bool = False
+    in_tray: int = 0  # how much of its share of the round it has used
+    resting_until: float = 0.0  # after refusals, on the loop's clock
     messages: Allowance = field(init=False)
 
     def __post_init__(self) -> None:

@@ -17,13 +17,14 @@ from furball.protocol import CODECS
 from furball_server.callers import may_be_proxy, subscriber
 from furball_server.logs import socket_logger
 from furball_server.settings import ServerError, Settings
+from furball_server.shortcut import Socket
 
 CLOSE_SECONDS = 1.0
 OPEN_SECONDS = 10.0
 SPARE_SOCKETS = 128  # beyond the limit, so that a full server can still say so and answer /healthz
 OTHER_DESCRIPTORS = 128
 
-Attend = Callable[[ServerConnection], Awaitable[None]]
+Attend = Callable[[Socket], Awaitable[None]]
 Route = Callable[[ServerConnection, Request], Awaitable[Response | None]]
 
 
@@ -50,7 +51,7 @@ class Listener:
         settings, listener = self._settings, self
         tls = _tls(settings)
 
-        class Tracked(ServerConnection):
+        class Tracked(Socket):
             """websockets' own set leaves out sockets that never finish the handshake."""
 
             def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -100,6 +101,7 @@ class Listener:
                 await asyncio.wait_for(self._server.wait_closed(), CLOSE_SECONDS)
 
     async def _handle(self, socket: ServerConnection) -> None:
+        assert isinstance(socket, Socket)
         self._opened(socket)
         await self._attend(socket)
 

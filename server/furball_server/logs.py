@@ -1,5 +1,6 @@
 """The server's log: readable on a terminal, JSON lines anywhere else. It changes no global setting."""
 
+import json
 import logging
 import sys
 from contextlib import suppress
@@ -8,6 +9,8 @@ import structlog
 from structlog.typing import EventDict, FilteringBoundLogger, Processor
 
 from furball.narration import printable
+
+_to_json = json.JSONEncoder(default=repr).encode  # JSONRenderer would make an encoder for each line
 
 
 def make_log(enabled: bool) -> FilteringBoundLogger:
@@ -19,7 +22,7 @@ def make_log(enabled: bool) -> FilteringBoundLogger:
         # repr() keeps control characters in users' names away from the terminal.
         structlog.dev.ConsoleRenderer(repr_native_str=True, exception_formatter=structlog.dev.plain_traceback)
         if sys.stderr.isatty()
-        else structlog.processors.JSONRenderer(),
+        else lambda _logger, _level, line: _to_json(line),
     ]
     level = logging.INFO if enabled else logging.CRITICAL
     log: FilteringBoundLogger = structlog.wrap_logger(
@@ -35,7 +38,7 @@ def _plain_traceback(_logger: object, _level: str, line: EventDict) -> EventDict
     return line
 
 
-class _Printer(structlog.PrintLogger):
+class _Printer(structlog.WriteLogger):
     """A log on a full disk or a closed pipe must not stop the matches."""
 
     def msg(self, message: str) -> None:

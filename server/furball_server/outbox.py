@@ -36,10 +36,11 @@ class Question(NamedTuple):
 
 @dataclass(slots=True)
 class Outbox:
-    """Everything that one input leads to. None of it has happened until the host carries it out."""
+    """Everything that some inputs lead to. None of it has happened until the host carries it out."""
 
     rows: list[Row] = field(default_factory=list)  # committed before any message leaves
     messages: list[tuple[Peer, Reply]] = field(default_factory=list)
+    rowless: set[int] = field(default_factory=set)  # the messages, by index, of inputs that made no rows
     questions: list[Question] = field(default_factory=list)
     notes: list[tuple[str, dict[str, object]]] = field(default_factory=list)  # for the log
     touched: set[str] = field(default_factory=set)  # matches that may have a new alarm, or be gone

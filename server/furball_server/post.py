@@ -11,13 +11,14 @@ def post(out: Outbox, connections: dict[Peer, Connection], writer: Writer) -> No
     """Send each message of an outbox whose rows the writer has, or leave it with the group that it awaits."""
     encoder = Encoder()
     ready: dict[Connection, list[bytes]] = {}
-    for peer, message in out.messages:
+    for index, (peer, message) in enumerate(out.messages):
         connection = connections.get(peer)
         if connection is None:
             continue
         connection.batch = peer.wants_batches
         encoded = encoder.encode(message, connection.codec)
-        group = writer.gathering if out.rows else _awaited(message, connection, writer)
+        has_rows = out.rows and index not in out.rowless
+        group = writer.gathering if has_rows else _awaited(message, connection, writer)
         if group is None:
             ready.setdefault(connection, []).extend(encoded)
             continue

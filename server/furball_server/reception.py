@@ -1,29 +1,27 @@
-"""Reads each connection's frames, and hands the lobby those messages that it can afford."""
+"""Reads each connection's frames into the tray, no faster than it may send them."""
 
 import asyncio
 from contextlib import suppress
+from functools import partial
 
 from structlog.typing import FilteringBoundLogger
 from websockets import CloseCode
 from websockets.asyncio.server import ServerConnection
 from websockets.exceptions import ConnectionClosed
 
-from furball.protocol import CODECS, JSON, Codec, Refusal
+from furball.protocol import CODECS, JSON
 from furball_server.callers import identify
 from furball_server.connection import Connection
 from furball_server.doorkeeper import Doorkeeper
-from furball_server.errors import error_reply
 from furball_server.host import Host
 from furball_server.line import Line
 from furball_server.listener import CLOSE_SECONDS, address_of
 from furball_server.metrics import Metrics, Tally
-from furball_server.outbox import Outbox
 from furball_server.settings import Settings
+from furball_server.shortcut import Socket
+from furball_server.tray import Tray
 from furball_server.visitors import Visitors
 
-FRAMES_IN_A_ROW = 32  # then others get a turn: `recv` never yields while frames are queued
-BYTES_PER_MESSAGE = 1024  # a frame costs at least a message for each of these
-REFUSAL_SECONDS = 0.001  # of not reading, for each message refused, so that refusing a flood is cheap
 ROUND_SECONDS = 0.5
 ROUNDS_PER_SWEEP = 60
 
@@ -37,12 +35,12 @@ class Reception:
         self.tally = tally
         self.metrics = Metrics(host, tally)
         self.visitors = Visitors(settings)
-        self.stopping = False
+        self.tray = Tray(host, tally)
         self._doorkeeper = doorkeeper
         self._log = log
         self._closings: set[asyncio.Task[None]] = set()
 
-    async def attend(self, socket: ServerConnection) -> None:
+    async def attend(self, socket: Socket) -> None:
         """One connection, from its opening to its close."""
         assert socket.request is not None
         caller = identify(address_of(socket), socket.request.headers, self.settings)
@@ -51,11 +49,12 @@ class Reception:
         self._doorkeeper.lines[line.peer] = line
         connection = self.host.connect(line.peer, socket, codec)
         try:
-            await self._read(line, connection)
+            await self._read(line, socket, connection)
         except ConnectionClosed as closed:
             if closed.sent and closed.sent.code == CloseCode.MESSAGE_TOO_BIG:
                 self.tally.refusals["frame-too-big"] += 1
         finally:
+            self.tray.empty()  # its last frames still count
             line.hang_up()
             del self._doorkeeper.lines[line.peer]
             self.host.disconnect(line.peer)
@@ -85,54 +84,10 @@ class Reception:
             if transport.get_write_buffer_size() > connection.backlog_bytes and not connection.behind:
                 transport.abort()
 
-    async def _read(self, line: Line, connection: Connection) -> None:
-        socket, codec, clock = connection.socket, connection.codec, asyncio.get_running_loop().time
+    async def _read(self, line: Line, socket: Socket, connection: Connection) -> None:
+        take = partial(self.tray.take, line, connection)
         while True:
-            for _ in range(FRAMES_IN_A_ROW):
-                frame = await socket.recv(decode=False)
-                if self.stopping or line.dismissed:
-                    continue
-                if refused := self._receive(line, codec, frame, clock()):
-                    await asyncio.sleep(refused * REFUSAL_SECONDS)
-                if connection.behind:
-                    await connection.catch_up()
-                if len(frame) > BYTES_PER_MESSAGE:
-                    break
-            await asyncio.sleep(0)
-
-    def _receive(self, line: Line, codec: Codec, frame: bytes, real_now: float) -> int:
-        """Returns how many messages it refused. Allowances go by real time, as the host's may stand still."""
-        host, peer, out, refused = self.host, line.peer, Outbox(), 0
-        try:
-            messages = codec.decode(frame)
-        except Refusal as refusal:
-            messages = []
-            self._refuse(line, None, refusal, out)
-        now = host.now()
-        for data in messages:
-            try:
-                guessing = line.pay(data, real_now)
-            except Refusal as refusal:
-                refused += 1
-                self._refuse(line, data, refusal, out)
-                continue
-            first_answer = len(out.messages)
-            host.receive(peer, data, now, out)
-            if guessing:
-                line.settle(out, first_answer)
-        host.carry_out(out)
-        self.tally.messages += len(messages)
-        self.tally.received_bytes += len(frame)
-        weight = len(frame) // BYTES_PER_MESSAGE
-        if not messages or refused:
-            return max(refused, weight, 1)
-        if weight > len(messages):
-            line.messages.charge(weight - len(messages))
-        return 0
-
-    def _refuse(self, line: Line, data: object, refusal: Refusal, out: Outbox) -> None:
-        self.tally.refusals[refusal.code] += 1
-        out.send(line.peer, error_reply(data, refusal))
+            await self.tray.put_in_turn(line, connection, await socket.next_declined(take))
 
 
 async def _turn_out(socket: ServerConnection) -> None:

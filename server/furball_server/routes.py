@@ -34,7 +34,7 @@ async def route(reception: Reception, socket: ServerConnection, request: Request
     """None lets the handshake go on."""
     caller = identify(address_of(socket), request.headers, reception.settings)
     call = Call(request.path.partition("?")[0], request, caller, reception)
-    if reception.stopping:
+    if reception.tray.stopping:
         return say(HTTPStatus.SERVICE_UNAVAILABLE, "the server is stopping", retry_after(1))
     if problem := page_problem(caller, request.headers, reception.settings, websocket=call.path == "/ws"):
         return _turn_away(call, "origin", HTTPStatus.FORBIDDEN, problem)

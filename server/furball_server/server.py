@@ -50,7 +50,7 @@ async def running(settings: Settings | None = None) -> AsyncIterator[Server]:
         host.lobby.book.revoked = doorkeeper.revoked_names
         stack.callback(asyncio.create_task(keep_rating(host.lobby.book, log)).cancel)
         reception = Reception(settings, host, doorkeeper, tally, log)
-        stack.callback(setattr, reception, "stopping", True)
+        stack.callback(setattr, reception.tray, "stopping", True)
         stack.callback(asyncio.create_task(reception.make_rounds()).cancel)
         await listener.start(reception.attend, partial(route, reception))
         server = Server(_url(settings, listener.port), listener.port, host, reception)

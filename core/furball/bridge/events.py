@@ -4,9 +4,10 @@ import struct
 from enum import IntEnum
 from functools import lru_cache
 
+from furball.bridge.aircraft import AIRCRAFT
 from furball.bridge.roster import Roster
 from furball.bridge.rows import INT_BYTES, Reader
-from furball.bridge.views import AIRCRAFT, AIRCRAFT_AT, BATTLE, Data
+from furball.bridge.views import AIRCRAFT_AT, BATTLE, Data
 from furball.bridge.words import words
 from furball.limits import CM_PER_M
 from furball.rules import codes, state
@@ -24,6 +25,7 @@ OUTLINE = struct.Struct(
 )
 EVENT_COUNT = struct.Struct(f"={BATTLE.offset_of('event_count')}xi")
 PATH_LENGTH = struct.Struct(f"={PATH_LENGTH_AT}xi")
+MOST_KNOWN = 16_384  # about 8 MB
 
 KINDS, ROLES, SOURCES = words(EventKind), words(codes.Role), words(codes.Source)
 OUTCOMES, DIFFICULTIES = words(codes.Outcome), words(codes.Difficulty)
@@ -51,14 +53,16 @@ def heard_events(log: bytes, battle: memoryview, roster: Roster) -> list[tuple[i
     """Each event with its audience (a bit for each team), in order of impulse."""
     heard: list[tuple[int, Data]] = []
     missile_paths: dict[str, list[list[float]]] = {}
-    at = -EVENT.size
+    known, at, size = _KNOWN.of(roster), -EVENT.size, EVENT.size
     for happening, dice, terms in OUTLINE.iter_unpack(log):
-        at += EVENT.size
-        audience, data = _event(roster, happening)
+        at += size
+        key = happening + log[at + ROLL_AT : at + TERMS_AT + terms * TERM.size] if dice else happening
+        entry = known.get(key) or _KNOWN.learn(roster, key)
         if dice:
-            data = data.copy()
-            data["roll"] = _roll(log[at + ROLL_AT : at + TERMS_AT + terms * TERM.size])
-        elif data["kind"] == "flight":
+            heard.append(entry)
+            continue
+        audience, data = entry
+        if data["kind"] == "flight":
             data = data.copy()
             data["path"] = flown_path(battle, roster.seat_indices[data["unit"]])
         elif data["kind"] == "missile-flight":
@@ -82,9 +86,32 @@ def flown_path(battle: memoryview, seat: int) -> list[list[float]]:
     ]
 
 
-@lru_cache(maxsize=4_096)
+class _Known:
+    """Most events have happened before. When full it forgets them all, since ranking them by use is slow."""
+
+    def __init__(self) -> None:
+        self._by_roster: dict[Roster, dict[bytes, tuple[int, Data]]] = {}
+        self._count = 0
+
+    def of(self, roster: Roster) -> dict[bytes, tuple[int, Data]]:
+        return self._by_roster.get(roster, {})
+
+    def learn(self, roster: Roster, key: bytes) -> tuple[int, Data]:
+        """`key` is the bytes of what happened, and then of its roll if it has one."""
+        if self._count >= MOST_KNOWN:
+            self._by_roster, self._count = {}, 0
+        audience, data = _event(roster, key)
+        if roll := key[PLACE_AT:]:
+            data["roll"] = _roll(roll)
+        self._count += 1
+        entry = self._by_roster.setdefault(roster, {})[key] = audience, data
+        return entry
+
+
+_KNOWN = _Known()
+
+
 def _event(roster: Roster, happening: bytes) -> tuple[int, Data]:
-    """Most events are the same few over again, and so are most rolls."""
     event = HAPPENING.read(happening)
     data = {"kind": KINDS[event.kind], "impulse": event.impulse}
     if event.unit != NONE:

@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from furball.bridge.aircraft import AIRCRAFT, CREW, CREW_AT
 from furball.bridge.events import flown_path
 from furball.bridge.roster import Roster
 from furball.bridge.rows import Reader, memory_of
-from furball.bridge.views import AIRCRAFT, AIRCRAFT_AT, BATTLE, CREW, CREW_AT, TEAM, TEAMS_AT
+from furball.bridge.views import AIRCRAFT_AT, BATTLE, TEAM, TEAMS_AT
 from furball.bridge.words import words
 from furball.events import Waypoint
 from furball.order import Preview

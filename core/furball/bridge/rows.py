@@ -30,15 +30,16 @@ class Reader:
     def __init__(self, kind: type[Record], until: str | None = None) -> None:
         self._dtype = dtype_of(kind)
         self.size = self._dtype.itemsize
-        self._end = end = self.offset_of(until) if until else self.size
+        end = self.offset_of(until) if until else self.size
         fields = [field for field in _flatten(self._dtype, "", 0) if field[1] < end]
         layout, position = "=", 0
         for _, offset, dtype in fields:
             layout += f"{offset - position}x" + ("Q" if dtype == np.uint64 else dtype.char)
             position = offset + dtype.itemsize
-        self._unpack = struct.Struct(layout).unpack_from
+        self.unpack = struct.Struct(layout).unpack_from
         self._unpack_all = struct.Struct(f"{layout}{self.size - position}x").iter_unpack
-        self._row = namedtuple("Row", [name for name, _, _ in fields])  # type: ignore[misc]
+        self.fields = [name for name, _, _ in fields]
+        self._row = namedtuple("Row", self.fields)  # type: ignore[misc]
 
     def offset_of(self, *path: str) -> int:
         dtype: Any = self._dtype
@@ -48,15 +49,6 @@ class Reader:
             offset += inner
         return offset
 
-    def split(self, *names: str) -> tuple[struct.Struct, struct.Struct]:
-        """One layout that reads these integers, named in order, and one that reads the bytes around them."""
-        picked, around, position = "=", "=", 0
-        for offset in map(self.offset_of, names):
-            picked += f"{offset - position}xi"
-            around += (f"{offset - position}s" if offset > position else "") + f"{INT_BYTES}x"
-            position = offset + INT_BYTES
-        return struct.Struct(picked), struct.Struct(f"{around}{self._end - position}s")
-
     def columns(self, name: str, most: int, offset: int) -> list[struct.Struct]:
         """For each length up to `most`, a layout that reads one field all along an array at `offset`."""
         field, start = self._dtype[name], offset + self.offset_of(name)
@@ -64,10 +56,10 @@ class Reader:
         return [struct.Struct(f"={start}x" + gap.join(field.char * count)) for count in range(most + 1)]
 
     def read(self, buffer: bytes | memoryview, offset: int = 0) -> Any:
-        return tuple.__new__(self._row, self._unpack(buffer, offset))
+        return tuple.__new__(self._row, self.unpack(buffer, offset))
 
     def read_array(self, buffer: bytes | memoryview, offset: int, count: int) -> list[Any]:
-        row, unpack = self._row, self._unpack
+        row, unpack = self._row, self.unpack
         return [
             tuple.__new__(row, unpack(buffer, at))
             for at in range(offset, offset + count * self.size, self.size)

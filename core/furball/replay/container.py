@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator
 
 import msgspec
+from isal import igzip
 
 from furball.errors import ReplayError
 from furball.replay.entries import REPLAY_FORMAT, Ending, Entry, Header, Turn
@@ -14,7 +15,7 @@ MIB = 1024 * 1024
 MAX_REPLAY_BYTES = 64 * MIB  # packed or unpacked
 MAX_ENTRY_BYTES = 2 * MIB
 GZIP_MAGIC = b"\x1f\x8b"
-PACKING_LEVEL = 3
+PACKING_LEVEL = 2  # ISA-L's, which packs as tightly as zlib's 3 in a fifth of the time
 RUN_BYTES = 32 * 1024
 
 NOT_A_REPLAY = "it is not a Furball replay"
@@ -49,7 +50,7 @@ class Packer:
         self._loose += b"\n"
         if len(self._loose) >= RUN_BYTES or is_last:
             # With no date in it, the same match gives the same file.
-            self._packed.append(gzip.compress(self._loose, PACKING_LEVEL, mtime=0))
+            self._packed.append(igzip.compress(self._loose, PACKING_LEVEL, mtime=0))
             self._loose.clear()
 
     def to_bytes(self) -> bytes:

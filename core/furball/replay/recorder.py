@@ -8,7 +8,7 @@ from furball.errors import ReplayError
 from furball.limits import RULES_VERSION
 from furball.narration import printable
 from furball.order import Order
-from furball.patch import Document, make_patch
+from furball.patch import Document
 from furball.plain import to_plain
 from furball.replay.container import Packer
 from furball.replay.entries import REPLAY_FORMAT, Ending, Header, Turn
@@ -26,14 +26,14 @@ class Recorder:
     `line` is the header or the latest turn, as the file holds it.
     """
 
-    __slots__ = ("_awaited", "_game", "_packer", "_turns", "line", "views")
+    __slots__ = ("_awaited", "_game", "_packer", "_pictures", "_turns", "line")
 
     def __init__(self, game: "Game", pilots: Mapping[str, str] | None = None) -> None:
         if game.turn != 1:
             raise ReplayError(f"recording starts before turn 1, and this game is at turn {game.turn}")
         self._game = game
         self._awaited = game.awaiting
-        self.views: dict[str, Document] = {team: game.view_data(team) for team in game.teams}
+        self._pictures = {team: game._picture(team) for team in game.teams}
         self._packer = Packer()
         self._turns = 0
         header = Header(
@@ -47,6 +47,14 @@ class Recorder:
         )
         self.line = self._packer.add(header)
 
+    @property
+    def views(self) -> dict[str, Document]:
+        """Each team's, after the last turn that was recorded."""
+        return {team: self.view(team) for team in self._pictures}
+
+    def view(self, team: str) -> Document:
+        return self._pictures[team].data()
+
     def record(self, orders: Mapping[str, Order]) -> Turn:
         """Note the turn that `game.step(orders)` has just played."""
         game = self._game
@@ -54,13 +62,13 @@ class Recorder:
             raise ReplayError(f"record each turn once: turn {due} is due, not {game.turn - 1}")
         if missing := [seat for seat in self._awaited if seat not in orders]:
             raise ReplayError(f"the orders to record lack that of {', '.join(missing)}")
-        before, self.views = self.views, {team: game.view_data(team) for team in self.views}
-        turn = Turn(
-            turn=due,
-            orders={seat: orders[seat].to_data() for seat in self._awaited},
-            patches={team: make_patch(before[team], view) for team, view in self.views.items()},
-            events=game.heard_events(),
-        )
+        pictures, patches = {}, {}
+        for team, before in self._pictures.items():
+            picture = pictures[team] = game._picture(team)
+            patches[team] = picture.patch_from(before)
+        flown = to_plain({seat: orders[seat] for seat in self._awaited})
+        turn = Turn(turn=due, orders=flown, patches=patches, events=game.heard_events())
+        self._pictures = pictures
         self._awaited, self._turns = game.awaiting, due
         self.line = self._packer.add(turn)
         if result := game.result:
@@ -79,7 +87,7 @@ class Recorder:
         forfeited = [team for team in game.teams if team in teams]
         if game.result or not forfeited:
             raise ReplayError("only a team of a match that is not over can forfeit")
-        result = forfeit_result(self.views[forfeited[0]], forfeited)
+        result = forfeit_result(self.view(forfeited[0]), forfeited)
         self._packer.add(Ending(result=result, secret=game.secret.hex(), forfeited=forfeited))
         return result, self._packer.to_bytes()
 

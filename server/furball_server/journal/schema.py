@@ -9,6 +9,8 @@ from furball_server.settings import ServerError
 
 JOURNAL_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"FURJ")
+PAGE_BYTES = 16 * 1024  # a duel's turn is just over half of SQLite's usual page, and would take a whole one
+CHECKPOINT_BYTES = 8 * 1024 * 1024
 WAL_KEPT_BYTES = 16 * 1024 * 1024  # it grows past this only while a backup reads
 
 # `log` has no index, so a commit writes only the pages at its end, however many matches it serves.
@@ -50,11 +52,14 @@ def prepare(database: sqlite3.Connection, path: Path) -> None:
     empty = not database.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]
     if not empty:
         check_version(database, path)
+    database.execute(f"PRAGMA page_size = {PAGE_BYTES}")  # it binds only a new file
     database.execute("PRAGMA journal_mode = WAL")
     database.execute("PRAGMA synchronous = FULL")
     database.execute("PRAGMA fullfsync = ON")  # macOS's plain fsync leaves data in the drive's cache
     database.execute("PRAGMA secure_delete = OFF")
     database.execute(f"PRAGMA journal_size_limit = {WAL_KEPT_BYTES}")
+    page_bytes = database.execute("PRAGMA page_size").fetchone()[0]
+    database.execute(f"PRAGMA wal_autocheckpoint = {CHECKPOINT_BYTES // page_bytes}")
     if empty:
         database.executescript(SCHEMA)
 

@@ -15,6 +15,8 @@ from furball_server.rows import Finish, Row, SaveEntry, SaveStanding
 RETRY_SECONDS = 0.25
 BUSY_MATCHES = 3  # a group that served this many shows that more rows are worth waiting for
 BUSY_GAP_SECONDS = 0.004
+GAP_SECONDS_A_MATCH = 0.0004  # about the CPU time of a turn, so only a server near its limit waits longer
+LONGEST_GAP_SECONDS = 0.025
 ROW_OVERHEAD_BYTES = 200
 
 
@@ -126,7 +128,7 @@ class Writer:
     def _hand_over(self) -> None:
         group, self.gathering, self._due = self.gathering, Group(), None
         group.clock = self._now()
-        self._not_before = self._loop.time() + BUSY_GAP_SECONDS if len(group.matches) >= BUSY_MATCHES else 0
+        self._not_before = self._loop.time() + _gap_seconds(len(group.matches))
         self.writing = group
         self._queue.put(group)
 
@@ -173,6 +175,13 @@ class Writer:
     def _tell(self, callback: Callable[..., None], news: object) -> None:
         with suppress(RuntimeError):  # the loop closed while the disk hung
             self._loop.call_soon_threadsafe(callback, news)
+
+
+def _gap_seconds(matches: int) -> float:
+    """How long after a commit for so many matches the next one may start."""
+    if matches < BUSY_MATCHES:
+        return 0
+    return min(max(matches * GAP_SECONDS_A_MATCH, BUSY_GAP_SECONDS), LONGEST_GAP_SECONDS)
 
 
 def _size_bytes(row: Row) -> int:

@@ -25,7 +25,7 @@ class Feed:
     def view(self, side: Side) -> Document:
         """The view that the side's next patch will start from."""
         if side is not None:
-            return self.recorder.views[side]
+            return self.recorder.view(side)
         if self._spectators_view is None:
             self._spectators_view = self._game.view_data(None)
         return self._spectators_view
