@@ -115,9 +115,10 @@ def _find(store: "Store", game_id: str) -> "StoredGame":
 def _entrant(terms: "Terms", typed: str) -> int:
     names = {entrant.name: number for number, entrant in terms.entrants.items()}
     known = names | {entrant.pilot: number for number, entrant in terms.entrants.items()}
-    if typed not in known:
+    paths = {Path(entrant.pilot): number for number, entrant in terms.entrants.items()}  # ./al/ is al
+    if (number := known.get(typed, paths.get(Path(typed)))) is None:
         raise FurballError(printable(f"no entrant is called {typed!r}; {hint(typed, names)}"))
-    return known[typed]
+    return number
 
 
 def _facts(terms: "Terms", stored: "StoredGame") -> dict[str, Any]:

@@ -4,8 +4,8 @@ import os
 import select
 import subprocess
 import time
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from furball import PilotError
 from furball.saving import write_whole
@@ -27,13 +27,13 @@ def build_entrant(entrant: Entrant, limits: BotLimits) -> None:
 def build_member(member: Member, limits: BotLimits) -> None:
     if not member.build:
         return
-    before, output = set(folder_files(member.folder, member.ignore)), Transcript(SHOWN_OUTPUT_BYTES)
-    kept = Kept(member, [SHELL, "-c", member.build], limits.wrap, stderr=subprocess.STDOUT)
-    try:
-        in_time = _follow(kept, output, time.monotonic() + limits.build_seconds)
-    finally:
-        verdict = kept.stop()
-        _note_built(member, set(folder_files(member.folder, member.ignore)) - before)
+    output = Transcript(SHOWN_OUTPUT_BYTES)
+    with noting_new_files(member):
+        kept = Kept(member, [SHELL, "-c", member.build], limits.wrap, stderr=subprocess.STDOUT)
+        try:
+            in_time = _follow(kept, output, time.monotonic() + limits.build_seconds)
+        finally:
+            verdict = kept.stop()
     if verdict != "0":
         how = describe_status(verdict) if in_time else f"took over {limits.build_seconds:g} s"
         raise PilotError(f"the build of {member.name} {how}\n{output.text()}".strip())
@@ -55,8 +55,13 @@ def _follow(kept: Kept, output: Transcript, deadline: float) -> bool:
     return kept.keeper.returncode is not None
 
 
-def _note_built(member: Member, made: set[Path]) -> None:
-    """So that the bot's digest is the same before and after."""
-    if made:
-        names = {*built_files(member.folder), *(str(path.relative_to(member.folder)) for path in made)}
-        write_whole(member.folder / BUILT_LIST, os.fsencode("\n".join(sorted(names))))
+@contextmanager
+def noting_new_files(member: Member) -> Iterator[None]:
+    """Those made meanwhile in a bot's folder are no part of it, so its digest stays the same."""
+    before = set(folder_files(member.folder, member.ignore))
+    try:
+        yield
+    finally:
+        if made := set(folder_files(member.folder, member.ignore)) - before:
+            names = {*built_files(member.folder), *(str(path.relative_to(member.folder)) for path in made)}
+            write_whole(member.folder / BUILT_LIST, os.fsencode("\n".join(sorted(names))))

@@ -1,6 +1,6 @@
 """Trying a bot in every scenario, as a tournament would."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec import Struct
 
@@ -43,17 +43,23 @@ def check_bot(
     It stops at a game that the bot forfeits by hanging, since every other would take as long.
     """
     build_entrant(entrant, limits)
-    partner = load_entrant(SPARRING_PARTNER)
     with Referee(limits) as referee:
         referee.try_out(entrant)
-        for name, scenario in scenarios.items():
-            teams = [team.name for team in scenario.teams if team.seats]
-            for team in teams:
-                entrants = dict.fromkeys(teams, partner) | {team: entrant}
-                report = referee.play(scenario, entrants, secret_from_seed(seed), leg=0)
-                yield (trial := _trial(name, team, seed, report))
-                if trial.stuck:
-                    return
+        for trial in fly_trials(referee, entrant, scenarios.items(), seed):
+            yield trial
+            if trial.stuck:
+                return
+
+
+def fly_trials(
+    referee: Referee, entrant: Entrant, scenarios: Iterable[tuple[str, Scenario]], seed: int
+) -> Iterator[Trial]:
+    partner = load_entrant(SPARRING_PARTNER)
+    for name, scenario in scenarios:
+        teams = [team.name for team in scenario.teams if team.seats]
+        for team in teams:
+            entrants = dict.fromkeys(teams, partner) | {team: entrant}
+            yield _trial(name, team, seed, referee.play(scenario, entrants, secret_from_seed(seed), leg=0))
 
 
 def _trial(scenario: str, team: str, seed: int, report: GameReport) -> Trial:

@@ -91,6 +91,11 @@ class Entrant(Struct, frozen=True, kw_only=True):
     def member(self, place: int) -> Member:
         return self.members[min(place, len(self.members) - 1)]
 
+    def as_built(self) -> "Entrant":
+        """A build may replace or remove a file that came with the bot, such as its author's own binary."""
+        members = tuple(replace(one, files=tuple(filter(Path.is_file, one.files))) for one in self.members)
+        return replace(self, members=members, digest=_digest(members))
+
     def under(self, root: Path) -> "Entrant":
         return replace(self, members=tuple(member.under(root) for member in self.members))
 
@@ -106,7 +111,7 @@ def load_entrant(spec: str, skip: Sequence[Path] = ()) -> Entrant:
     """Runs none of the entrant's code. What is in `skip` is no part of any bot's folder."""
     try:
         members = tuple(load_member(part, skip) for part in split_team(spec))
-        digest = hashlib.sha256(repr([_fingerprint(member) for member in members]).encode()).hexdigest()
+        digest = _digest(members)
     except OSError as error:
         raise PilotError(printable(f"{error.filename}: cannot be read: {error.strerror}")) from error
     return Entrant(spec=spec, name="+".join(one.name for one in members), digest=digest, members=members)
@@ -165,6 +170,10 @@ def _folder(typed: Path, skip: Sequence[Path]) -> Member:
         files=tuple(folder_files(folder, ignore, [path.resolve() for path in skip])),
         ignore=ignore,
     )
+
+
+def _digest(members: Sequence[Member]) -> str:
+    return hashlib.sha256(repr([_fingerprint(member) for member in members]).encode()).hexdigest()
 
 
 def _fingerprint(member: Member) -> list[str]:

@@ -9,7 +9,8 @@ from fnmatch import fnmatch
 from itertools import pairwise
 from pathlib import Path
 
-BUILT_LIST = ".furball-built"  # the files that builds have made, one a line
+BUILT_LIST = ".furball-built"  # the files that it or its builds have made, one a line
+RESULTS_FILE = "results.sqlite"  # it marks a tournament's folder, which may be inside a bot's
 ALWAYS_IGNORED = (".*", "__pycache__", "*.log")
 IGNORED_IF_BUILT = ("node_modules", "target")
 
@@ -24,7 +25,8 @@ def folder_files(folder: Path, ignore: Sequence[str], skip: Sequence[Path] = ())
 
     found: list[Path] = []
     for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if counts(Path(parent, name))]
+        own = (name for name in folders if not os.path.exists(Path(parent, name, RESULTS_FILE)))  # noqa: PTH110
+        folders[:] = [name for name in own if counts(Path(parent, name))]
         found += (path for name in names if counts(path := Path(parent, name)) and path.is_file())
     return sorted(found)
 

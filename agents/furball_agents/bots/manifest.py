@@ -27,7 +27,9 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
 def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST
     if not path.is_file():
-        raise PilotError(printable(f"the folder {folder} has no {MANIFEST}; `furball bot new` writes one"))
+        inner = min(folder.glob(f"*/{MANIFEST}"), default=None)  # as an unpacked archive often has it
+        advice = f"there is one in {inner.parent}" if inner else "`furball bot new` writes one"
+        raise PilotError(printable(f"the folder {folder} has no {MANIFEST}; {advice}"))
     try:
         with path.open("rb") as file:
             manifest = _parse(file.read(MAX_MANIFEST_KIB * 1024 + 1))

@@ -68,26 +68,27 @@ def _plain(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
-def make_ready(entrant: Entrant, scenarios: Sequence[Scenario], limits: BotLimits) -> None:
-    """Builds it and sees that it starts, or raises PilotError."""
+def make_ready(
+    entrant: Entrant, scenarios: Sequence[Scenario], limits: BotLimits, *, qualified: bool = False
+) -> Entrant:
+    """Builds it and sees that it can play, or raises PilotError. A `qualified` one need only start."""
     seats = max(len(team.seats) for scenario in scenarios for team in scenario.teams)
     if len(entrant.members) > seats:
         raise PilotError(
             f"{entrant.spec!r} names {len(entrant.members)} pilots, and no team has over {seats}"
         )
     if all(member.kind == Kind.BUILT_IN for member in entrant.members):
-        return  # and the runner need not load the compiler
+        return entrant  # and the runner need not load the compiler
 
     from furball_agents.bots.building import build_entrant
     from furball_agents.bots.referee import Referee
+    from furball_agents.tournament.qualifying import qualify
 
     build_entrant(entrant, limits)
-    with Referee(limits) as referee:
-        referee.try_out(entrant)
-
-
-def file_stamps(entrant: Entrant) -> list[tuple[int, int] | None]:
-    """Cheap enough to take after every chunk, and different once a file has been written."""
-    return [
-        (stat.st_mtime_ns, stat.st_size) if (stat := f.exists() and f.stat()) else None for f in entrant.files
-    ]
+    entrant = entrant.as_built()
+    if qualified or entrant.batchable:
+        with Referee(limits) as referee:
+            referee.try_out(entrant)
+    else:
+        qualify(entrant, scenarios, limits)
+    return entrant

@@ -10,17 +10,19 @@ from msgspec.structs import replace
 
 from furball import RULES_VERSION, PilotError
 from furball_agents.bots.entrants import Entrant
+from furball_agents.bots.manifest import MANIFEST
 from furball_agents.reports import Broken
 from furball_agents.scenario_digest import scenario_digest
 from furball_agents.tournament.dispatch import play_chunks
 from furball_agents.tournament.enrolling import call_roll, check_same_terms
-from furball_agents.tournament.entering import Tell, digest_of, file_stamps, load_entrants, make_ready
+from furball_agents.tournament.entering import Tell, digest_of, load_entrants, make_ready
 from furball_agents.tournament.errors import TournamentError
 from furball_agents.tournament.games import parcel_of
 from furball_agents.tournament.pairs import load_scenarios
 from furball_agents.tournament.publishing import withdraw_reports
 from furball_agents.tournament.records import Commission, Enrolled, Terms
 from furball_agents.tournament.settings import SEED_BITS, Settings
+from furball_agents.tournament.stamps import file_stamps, rewritten_file
 from furball_agents.tournament.store import Store
 from furball_agents.tournament.tally import Tally
 
@@ -44,6 +46,10 @@ class Tournament:
         self._scenarios = load_scenarios(settings.scenarios)
         self._entrants, self._broken = _load(settings, watcher.tell)
         self._check_field()
+        if (settings.folder / MANIFEST).is_file():
+            raise TournamentError(
+                f"{settings.folder} is a bot's folder: give another --out, or one inside it"
+            )
         unit = 2 * len(self._scenarios)
         self._pairs = math.ceil(settings.games / unit)
         if settings.games % unit:
@@ -71,8 +77,8 @@ class Tournament:
         ) as chunks:
             for played in chunks:
                 for number in played.chunk.pairing:
-                    if file_stamps(entrants[number]) != stamps[number]:
-                        problem = f"a file of {entrants[number].spec} changed during the tournament"
+                    if path := rewritten_file(entrants[number], stamps[number]):
+                        problem = f"{path.name} of {entrants[number].spec} changed during the tournament"
                         raise TournamentError(f"{problem}: put it back and run again, or add --discard")
                 store.add(played)
                 tally.add(played)
@@ -83,7 +89,7 @@ class Tournament:
         stored = store.terms() if store.has_games() else None
         terms, known = self._terms(stored), stored.entrants if stored else {}
         self._roll(known, discard)  # first, so that a refusal does not wait for the builds
-        self._drop_those_that_cannot_start()
+        self._drop_those_that_cannot_play({entrant.digest for entrant in known.values()})
         entrants, stale = self._roll(known, discard)
         enrolled = {number: self._enrolled(entrant) for number, entrant in entrants.items()}
         terms = replace(terms, entrants=enrolled, broken=self._broken)
@@ -128,13 +134,15 @@ class Tournament:
             pilot=entrant.spec, name=entrant.name, digest=digest_of(entrant), challenger=challenger
         )
 
-    def _drop_those_that_cannot_start(self) -> None:
-        for entrant in list(self._entrants):
+    def _drop_those_that_cannot_play(self, enrolled_digests: set[str]) -> None:
+        """A trial is by the clock, so nobody who has passed one is put to it again."""
+        asked, self._entrants, limits = self._entrants, [], self._settings.limits
+        for entrant in asked:
             self._watcher.preparing(entrant)
+            qualified = digest_of(entrant) in enrolled_digests
             try:
-                make_ready(entrant, self._scenarios, self._settings.limits)
+                self._entrants.append(make_ready(entrant, self._scenarios, limits, qualified=qualified))
             except PilotError as error:
-                self._entrants.remove(entrant)
                 self._broken.append(Broken(pilot=entrant.spec, error=str(error)))
         self._check_field()
         for broken in self._broken:

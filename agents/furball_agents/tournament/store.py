@@ -9,12 +9,13 @@ import msgspec
 import numpy as np
 from filelock import FileLock, Timeout
 
+from furball_agents.bots.files import RESULTS_FILE
 from furball_agents.tournament.errors import TournamentError
 from furball_agents.tournament.records import ENDING, GameId, Played, Terms, Trace
 from furball_agents.tournament.schedule import Chunk
 
 STORE_FORMAT = 1
-STORE_FILE = "results.sqlite"
+STORE_FILE = RESULTS_FILE
 LOCK_FILE = ".lock"
 PRIVATE_FILE = 0o600  # it holds the seed
 SCHEMA = f"""

@@ -33,9 +33,8 @@ def pairs_in_order(
     """The scenarios take turns. These are the games that a tournament with that seed would play."""
     Settings(scenarios=list(scenarios), seed=seed, workers=workers)  # for its checks
     loaded, limits = load_scenarios(scenarios), limits or BotLimits()
-    entrants = dict(enumerate(map(load_entrant, (first, second))))
-    for entrant in entrants.values():
-        make_ready(entrant, loaded, limits)
+    named = [load_entrant(first), load_entrant(second)]
+    entrants = {number: make_ready(entrant, loaded, limits) for number, entrant in enumerate(named)}
     commission = Commission(secrets.randbits(SEED_BITS) if seed is None else seed, loaded, entrants, limits)
     numbers = range(math.ceil(most_pairs / len(loaded)))
     unplayed = [Chunk(PAIRING, scenario, numbers) for scenario in range(len(loaded)) if numbers]

@@ -119,12 +119,20 @@ def test_a_digest_follows_sources_but_not_what_is_built_or_logged():
     entrant = load_entrant("bot")
     build_entrant(entrant, BotLimits())
     (folder / "notes").mkdir()
-    for name in ("notes/ideas", "debug.log", "results"):
+    (folder / "cup").mkdir()
+    for name in ("notes/ideas", "debug.log", "results", "cup/results.sqlite", "cup/report.html"):
         (folder / name).touch()
     assert (folder / "made").read_text() == "one"
     assert load_entrant("bot/bot.toml", skip=[folder / "results"]).digest == entrant.digest
     (folder / "source").write_text("two")
     assert load_entrant("bot", skip=[folder / "results"]).digest != entrant.digest
+
+
+def test_a_bot_one_folder_down_is_pointed_to():
+    Path("upload").mkdir()
+    folder_with('run = "x"', "upload/ace")
+    with pytest.raises(PilotError, match="there is one in upload/ace"):
+        load_entrant("upload")
 
 
 def test_a_python_files_neighbours_are_part_of_it():

@@ -11,6 +11,7 @@ import psutil
 
 from furball import load_replay, verify_replay
 from furball_agents.tournament.errors import TournamentError
+from furball_agents.tournament.qualifying import OPENING_TURNS
 from furball_agents.tournament.store import read_store
 from furball_agents.tournament.tally import Tally
 from furball_cli import main
@@ -31,7 +32,11 @@ for line in sys.stdin:
     elif message["type"] == "turn":
         if style == "crasher" and message["turn"] == 2:
             sys.exit("engine fell off")
-        if style == "sleeper":
+        if style == "diarist":
+            open("diary.txt", "a").write("dear diary")
+        if style == "stuck" or (style == "stuck as blue" and message["view"]["seat"] == "blue-1"):
+            continue
+        if style == "sleeper" and message["turn"] == {after_trial}:
             open("asleep", "w").close()
             time.sleep(600)
         me = message["view"]["aircraft"][message["view"]["seat"]]
@@ -44,7 +49,7 @@ for line in sys.stdin:
 
 def bot_folder(folder, style, name="", build=""):
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "bot.py").write_text(BOT.format(style=style))
+    (folder / "bot.py").write_text(BOT.format(style=style, after_trial=OPENING_TURNS + 1))
     keys = {"name": name, "build": build, "run": f"{shlex.quote(sys.executable)} -S bot.py"}
     (folder / "bot.toml").write_text("".join(f"{key} = {json.dumps(value)}\n" for key, value in keys.items()))
     return str(folder)

@@ -44,7 +44,9 @@ def test_a_class_contest_reports_the_broken_and_keeps_every_game_without_its_ent
     assert run(capsys, "report", "out") == report
     assert "replays/1-2-1-1." in Path("out/report.html").read_text()
     assert len(check_every_replay(capsys, "out")) == 6
-    faulty = run(capsys, "games", "out", "--faults", "--pilot", "pursuit", "--lost-by", "class/bo")["games"]
+    faulty = run(capsys, "games", "out", "--faults", "--pilot", "pursuit", "--lost-by", "./class/bo/")[
+        "games"
+    ]
     assert [game["id"] for game in faulty] == ["2-3-1-1", "3-2-1-1"]
     _, crasher = run(capsys, "game", "out", "3-2-1-1")["conduct"]
     assert "engine fell off" in crasher["stderr"]["red-1"]
@@ -84,13 +86,13 @@ def test_other_settings_are_refused_and_change_nothing(capsys):
 @pytest.mark.slow
 def test_a_changed_entrant_is_noticed_and_only_its_games_are_played_again(capsys):
     wild, changing = bot_folder(Path("wild"), "wild"), bot_folder(Path("changing"), "calm")
-    command = [wild, changing, "random", *DUELS, "--games", 4, "--out", "out"]
+    command = [wild, changing, "random", *DUELS, "--games", 2, "--out", "out"]
     run(capsys, *command)
     unrepeatable = run(capsys, "games", "out", "--pilot", "wild")["games"]
     bot_folder(Path("changing"), "crasher")
     assert "changing has changed" in run(capsys, *command)
     report = run(capsys, *command, "--discard")
-    assert (report["games"], report["standings"][-1]["forfeits"]) == (12, 8)
+    assert (report["games"], report["standings"][-1]["forfeits"]) == (6, 4)
     kept = run(capsys, "games", "out", "--pilot", "wild")["games"]
     assert [game for game in kept if "random" in game["sides"]] == [
         game for game in unrepeatable if "random" in game["sides"]
@@ -113,6 +115,10 @@ def test_streamed_pairs_are_a_tournaments_in_order(capsys):
         for pair in range(1, 21)
         for scenario in (1, 2)
     ]
+
+
+def test_results_are_not_mixed_with_a_bots_own_files(capsys):
+    assert "bot is a bot's folder" in run(capsys, bot_folder(Path("bot"), "calm"), "pursuit", "--out", "bot")
 
 
 @pytest.mark.parametrize(

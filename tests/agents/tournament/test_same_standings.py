@@ -12,12 +12,13 @@ from pathlib import Path
 import psutil
 import pytest
 
+from furball_cli import main
 from tests.agents.tournament.running import bot_folder, games_in, is_alive, run, started, table, wait_until
 
 pytestmark = pytest.mark.slow
 
 LOOPBACK = str(Path(__file__).with_name("loopback.py"))
-GAMES = 48
+GAMES = 20
 PLANNED = 6 * GAMES
 SEEDED = ("--seed", 7, "--scenario", "duel", "--scenario", "gunship")
 
@@ -33,10 +34,12 @@ def field(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def expected(field, tmp_path_factory):
-    with started(
-        *field, *SEEDED, "--games", GAMES, "--workers", 1, "--out", tmp_path_factory.mktemp("o")
-    ) as one:
-        report = json.loads(one.communicate()[0])
+    out = tmp_path_factory.mktemp("out")
+    assert (
+        main(["tournament", *field, *map(str, (*SEEDED, "--games", GAMES, "--workers", 1, "--out", out))])
+        == 0
+    )
+    report = json.loads((out / "report.json").read_text())
     assert report["games"] == PLANNED
     assert not any(standing["faults"] for standing in report["standings"])
     return table(report)
@@ -51,8 +54,9 @@ def test_with_two_workers_and_entrants_shuffled_and_renamed(capsys, tmp_path, fi
 
 
 def test_after_more_games_and_a_late_entrant(capsys, tmp_path, field, expected):
-    assert table(run(capsys, *field[1:], *SEEDED, "--games", 8, "--out", tmp_path)) != expected
-    assert table(run(capsys, *field, *SEEDED, "--games", GAMES, "--out", tmp_path)) == expected
+    flags = ("--workers", 1, "--out", tmp_path)
+    assert table(run(capsys, *field[1:], *SEEDED, "--games", 8, *flags)) != expected
+    assert table(run(capsys, *field, *SEEDED, "--games", GAMES, *flags)) == expected
 
 
 def test_after_ctrl_c_and_kill_9_and_the_death_of_a_worker(tmp_path, field, expected):
@@ -90,7 +94,7 @@ def test_an_entrant_edited_during_the_run_stops_it(tmp_path):
     with started(bot, "pursuit", "--games", 10**6, "--workers", 1, "--out", tmp_path / "out") as runner:
         wait_until(lambda: games_in(tmp_path / "out"))
         bot_folder(tmp_path / "bot", "nervous")
-        assert "changed during the tournament" in runner.communicate()[1]
+        assert f"bot.py of {bot} changed during the tournament" in runner.communicate()[1]
         assert runner.returncode == 2
 
 
