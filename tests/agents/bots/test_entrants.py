@@ -148,7 +148,10 @@ def test_a_python_files_neighbours_are_part_of_it():
 
 @pytest.mark.parametrize(
     ("build", "words"),
-    [("echo no such header >&2; exit 3", "status 3\nno such header"), ("sleep 60", "took over")],
+    [
+        ("echo no such header >&2; exit 3", "status 3\nno such header"),
+        pytest.param("sleep 60", "took over", marks=pytest.mark.slow),
+    ],
 )
 def test_a_failed_build_shows_why(build, words):
     folder_with(f'build = "{build}"\nrun = "x"')

@@ -88,6 +88,7 @@ def test_a_bot_that_leaves_after_each_game_makes_no_fault():
         assert [duel(referee, rogue("one-game")).faults for _ in range(2)] == [[], []]
 
 
+@slow
 def test_a_bot_that_never_reads_blocks_nothing():
     report = one_duel(rogue("deaf"))
     assert "does not read its standard input" in report.faults[0].message

@@ -22,6 +22,7 @@ def enter(limits=None, **options):
     return make_ready(load_entrant("bot"), [load_scenario("duel")], limits or BotLimits(), **options)
 
 
+@pytest.mark.slow
 def test_a_bot_that_always_hangs_is_left_out_unless_it_is_already_in():
     bot_folder(Path("bot"), "stuck")
     with pytest.raises(PilotError, match="forfeited every trial game; on turn 1 it sent no order"):

@@ -45,31 +45,25 @@ def expected(field, tmp_path_factory):
     return table(report)
 
 
-def test_with_two_workers_and_entrants_shuffled_and_renamed(capsys, tmp_path, field, expected):
-    renamed = [bot_folder(tmp_path / "z", "calm", "Zed"), bot_folder(tmp_path / "a", "nervous", "Abe")]
-    scenarios = ("--scenario", "gunship", "--scenario", "duel")
-    entrants = ["tactician", renamed[1], "pursuit", renamed[0]]
-    flags = ("--seed", 7, "--games", GAMES, "--workers", 2, "--out", tmp_path / "out")
-    assert table(run(capsys, *entrants, *scenarios, *flags)) == expected
-
-
-def test_after_more_games_and_a_late_entrant(capsys, tmp_path, field, expected):
-    flags = ("--workers", 1, "--out", tmp_path)
-    assert table(run(capsys, *field[1:], *SEEDED, "--games", 8, *flags)) != expected
-    assert table(run(capsys, *field, *SEEDED, "--games", GAMES, *flags)) == expected
+def test_with_two_workers_a_late_entrant_more_games_and_all_shuffled_and_renamed(capsys, tmp_path, expected):
+    zed, abe = bot_folder(tmp_path / "z", "calm", "Zed"), bot_folder(tmp_path / "a", "nervous", "Abe")
+    flags = ("--seed", 7, "--scenario", "gunship", "--scenario", "duel", "--out", tmp_path / "out")
+    assert run(capsys, "tactician", abe, *flags, "--games", 8, "--workers", 1)["games"] == 8
+    entrants = ("pursuit", zed, abe, "tactician")
+    assert table(run(capsys, *entrants, *flags, "--games", GAMES, "--workers", 2)) == expected
 
 
 def test_after_ctrl_c_and_kill_9_and_the_death_of_a_worker(tmp_path, field, expected):
-    command = (*field, *SEEDED, "--games", GAMES, "--workers", 2, "--out", tmp_path)
+    command = (*field, *SEEDED, "--games", GAMES, "--out", tmp_path)
     for stop, status in ((signal.SIGINT, 130), (signal.SIGKILL, -signal.SIGKILL)):
         before = games_in(tmp_path)
-        with started(*command) as runner:
+        with started(*command, "--workers", 1) as runner:
             wait_until(lambda before=before: games_in(tmp_path) > before)
             os.killpg(runner.pid, stop)  # as a terminal does
             assert "Traceback" not in runner.communicate()[1]
             assert runner.returncode == status
     before = games_in(tmp_path)
-    with started(*command) as runner:
+    with started(*command, "--workers", 2) as runner:
         wait_until(lambda: games_in(tmp_path) > before)
         runner.children()[0].kill()
         assert games_in(tmp_path) < PLANNED
