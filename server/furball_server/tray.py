@@ -1,6 +1,6 @@
 """The frames of one round of the loop, and the messages in them that their senders can afford.
 
-Python runs up to three times as fast while its code stays in the CPU's caches. So all the frames are
+Python runs faster while its code stays in the CPU's caches. So all the frames are
 decoded, then all answered, like with like, and then all carried out.
 """
 
@@ -19,7 +19,7 @@ from furball_server.outbox import Outbox
 BYTES_PER_MESSAGE = 1024  # a frame costs at least a message for each of these
 REFUSAL_SECONDS = 0.001  # of not reading, for each message refused, so that refusing a flood is cheap
 SHARE_FRAMES = 32  # of one connection, and then others get a turn; a long frame counts as all of them
-MOST_FRAMES = 256  # with more, the data would fall out of the caches
+MOST_FRAMES = 256  # in one outbox, which bounds the memory that their answers take
 
 
 class Arrival(NamedTuple):
