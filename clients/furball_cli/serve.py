@@ -40,6 +40,7 @@ def serve(*, options: Options | None = None) -> None:
 
 def settings_of(options: Options) -> "Settings":
     from furball_agents.pilots import load_pilot
+    from furball_clients import WEB_FOLDER
     from furball_server import Settings
     from furball_server.settings import default_data
 
@@ -57,6 +58,7 @@ def settings_of(options: Options) -> "Settings":
         given["data"] = default_data()
     loaded: dict[str, Any] = {
         "node": str(options.node),
+        "web_folder": WEB_FOLDER,
         "origins": tuple(options.origins),
         "default_pilot": options.fill,
         "pilots": {name: load_pilot(spec) for name, spec in options.pilots.items()},
@@ -88,7 +90,7 @@ async def _serve(options: Options) -> None:
 
     settings = await off_loop(lambda: settings_of(options))  # an operator's pilot may be slow to load
     async with running(settings) as server:
-        print(f"Furball is listening on {server.url}", flush=True)
+        print(f"Furball is listening on {server.url}\nPlay in a browser at {server.page_url}", flush=True)
         await collect_sparingly()
 
 

@@ -16,6 +16,7 @@ from furball_server.listener import address_of
 from furball_server.reception import Reception
 from furball_server.replays import serve_replay
 from furball_server.responses import respond, retry_after, say
+from furball_server.site import Site
 
 RETRY_SECONDS = 5
 
@@ -25,15 +26,18 @@ class Call(NamedTuple):
     request: Request
     caller: Caller
     reception: Reception
+    site: Site
 
 
 Page = Callable[[Call], Awaitable[Response]]
 
 
-async def route(reception: Reception, socket: ServerConnection, request: Request) -> Response | None:
+async def route(
+    reception: Reception, site: Site, socket: ServerConnection, request: Request
+) -> Response | None:
     """None lets the handshake go on."""
     caller = identify(address_of(socket), request.headers, reception.settings)
-    call = Call(request.path.partition("?")[0], request, caller, reception)
+    call = Call(request.path.partition("?")[0], request, caller, reception, site)
     if reception.tray.stopping:
         return say(HTTPStatus.SERVICE_UNAVAILABLE, "the server is stopping", retry_after(1))
     if problem := page_problem(caller, request.headers, reception.settings, websocket=call.path == "/ws"):
@@ -43,7 +47,7 @@ async def route(reception: Reception, socket: ServerConnection, request: Request
     if request.method not in ("GET", "HEAD"):
         return say(HTTPStatus.METHOD_NOT_ALLOWED, "use GET", {"Allow": "GET, HEAD"})
     folder = "/".join(call.path.split("/")[:2]) + "/"
-    response = await (PAGES.get(call.path) or FOLDERS.get(folder, _not_found))(call)
+    response = await (PAGES.get(call.path) or FOLDERS.get(folder, _file))(call)
     if is_listed(",".join(request.headers.get_all("Origin")), reception.settings) and folder == REPLAYS_PATH:
         response.headers.update({"Access-Control-Allow-Origin": "*", "Vary": "Origin"})
     return replace(response, body=b"") if request.method == "HEAD" else response
@@ -83,8 +87,9 @@ async def _replay(call: Call) -> Response:
     return await serve_replay(call.reception.host, match_id, call.request, guesses, now)
 
 
-async def _not_found(_: Call) -> Response:
-    return say(HTTPStatus.NOT_FOUND, "Furball's websocket is at /ws")
+async def _file(call: Call) -> Response:
+    found = call.site.answer(call.path, call.request)
+    return found or say(HTTPStatus.NOT_FOUND, "no such page; Furball's websocket is at /ws")
 
 
 PAGES: dict[str, Page] = {"/healthz": _health, "/metrics": _metrics}

@@ -21,6 +21,7 @@ from furball_server.metrics import Tally
 from furball_server.reception import Reception
 from furball_server.routes import route
 from furball_server.settings import ACCESS_FILE, Settings
+from furball_server.site import Site
 
 TOKEN_WAIT_SECONDS = 0.05  # the event loop's, for a command that is changing the access tokens
 
@@ -32,12 +33,17 @@ class Server:
     _host: Host
     _reception: Reception
 
+    @property
+    def page_url(self) -> str:
+        """Where a browser finds the client, if `Settings.web_folder` gave one."""
+        return f"http{self.url.removeprefix('ws').removesuffix('ws')}"
+
 
 @asynccontextmanager
 async def running(settings: Settings | None = None) -> AsyncIterator[Server]:
     """Host matches for as long as the block runs. It is entered once the rules are compiled."""
     settings = settings or Settings()
-    log, tally = make_log(settings.log), Tally()
+    log, tally, site = make_log(settings.log), Tally(), Site(settings.web_folder)
     async with AsyncExitStack() as stack:  # it unwinds as: stop reading, drain the journal, close sockets
         data = settings.data or Path(stack.enter_context(TemporaryDirectory(prefix="furball-")))
         settings = _counted(_fitted(replace(settings, data=data), log), tally)
@@ -52,7 +58,7 @@ async def running(settings: Settings | None = None) -> AsyncIterator[Server]:
         reception = Reception(settings, host, doorkeeper, tally, log)
         stack.callback(setattr, reception.tray, "stopping", True)
         stack.callback(asyncio.create_task(reception.make_rounds()).cancel)
-        await listener.start(reception.attend, partial(route, reception))
+        await listener.start(reception.attend, partial(route, reception, site))
         server = Server(_url(settings, listener.port), listener.port, host, reception)
         log.info("listening", url=server.url, node=settings.node, data=str(data))
         if not (settings.open or is_sheltered(settings) or any(grant.digest for grant in doorkeeper.grants)):

@@ -52,6 +52,7 @@ class Settings:
     node: str = "1"
     data: Path | None = None  # none: a temporary folder, gone at exit
     access_file: Path | None = None  # none: ACCESS_FILE in `data`
+    web_folder: Path | None = None  # the browser client; none: no pages
     open: bool = False
     behind_proxy: bool = False
     origins: tuple[str, ...] = ()

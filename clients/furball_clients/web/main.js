@@ -1,0 +1,4 @@
+/** The page's entry point. */
+import { h } from "./ui/dom.js";
+
+document.getElementById("app")?.append(h("h1", "Furball"));
