@@ -1,0 +1,92 @@
+/** @import { Feed } from "../net/feed.js" */
+/** @import { Said } from "../net/protocol.js" */
+import { h } from "../ui/dom.js";
+import { badgeOf, typed } from "./parts.js";
+
+const KEPT_LINES = 200;
+const MAX_CHARACTERS = 400;
+const NEAR_THE_END_PX = 40;
+
+/** What is said in a match, and a place to answer. */
+export class Chat {
+  #lines = h("div", { class: "chat-lines", role: "log", "aria-label": "Chat lines", tabIndex: 0 });
+  #text = h("input", {
+    type: "text",
+    maxLength: MAX_CHARACTERS,
+    "aria-label": "Message",
+    placeholder: "Say something",
+    autocomplete: "off",
+  });
+  #to = h(
+    "select",
+    { "aria-label": "To" },
+    h("option", { value: "all" }, "All"),
+    h("option", { value: "team" }, "Team"),
+  );
+  #problem = h("p", { class: "chat-problem", role: "alert" });
+  #feed;
+  #stop;
+
+  /** @param {Feed} feed a seat or a watcher */
+  constructor(feed) {
+    this.#feed = feed;
+    const form = h(
+      "form",
+      {},
+      feed.seat !== undefined && this.#to,
+      this.#text,
+      h("button", { type: "submit" }, "Send"),
+    );
+    form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      this.#send();
+    });
+    const heading = h("header", {}, h("h2", {}, "Chat"));
+    this.element = h(
+      "section",
+      { class: "chat", "aria-label": "Chat" },
+      heading,
+      this.#lines,
+      form,
+      this.#problem,
+    );
+    for (const line of feed.chat) this.#add(line);
+    this.#stop = feed.on("chat", (line) => this.#add(line));
+  }
+
+  destroy() {
+    this.#stop();
+  }
+
+  async #send() {
+    const text = this.#text.value;
+    if (!text.trim()) return;
+    this.#text.value = this.#problem.textContent = "";
+    try {
+      await this.#feed.say(text, this.#to.value === "team" ? "team" : "all");
+    } catch (error) {
+      this.#text.value ||= text;
+      this.#problem.textContent = `Not sent: ${error instanceof Error ? error.message : error}`;
+    }
+  }
+
+  /** @param {Said} said */
+  #add({ speaker, name, to, text }) {
+    const { view, roster } = this.#feed;
+    const lines = this.#lines;
+    const following = lines.scrollHeight - lines.scrollTop - lines.clientHeight < NEAR_THE_END_PX;
+    const notes = [speaker ?? "watching", to !== "all" && `to ${to}`].filter(Boolean).join(", ");
+    lines.append(
+      h(
+        "p",
+        {},
+        view && speaker ? badgeOf(view, roster?.seats[speaker]?.team) : null,
+        typed(name, "chat-name"),
+        h("small", {}, notes),
+        h("bdi", { class: "chat-text" }, text),
+      ),
+    );
+    if (lines.children.length > KEPT_LINES) lines.firstChild?.remove();
+    if (following) lines.scrollTop = lines.scrollHeight;
+  }
+}

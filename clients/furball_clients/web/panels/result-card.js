@@ -1,0 +1,79 @@
+/** @import { Ended, View } from "../net/protocol.js" */
+import { h } from "../ui/dom.js";
+import { teamNames } from "../ui/teams.js";
+import { badgeOf, seatsOf, typed } from "./parts.js";
+import { count, spoken } from "./words.js";
+
+/** @typedef {Pick<Ended, "winner" | "reason" | "turns" | "scores" | "fates">} Result */
+
+const DECIDED = new Map([
+  ["elimination", "By elimination"],
+  ["objective", "On the objective"],
+  ["zone", "By holding the zone"],
+  ["turn-limit", "At the turn limit"],
+  ["forfeit", "By forfeit"],
+]);
+const CUT_SHORT = new Map([
+  ["abandoned", "Abandoned"],
+  ["rules-changed", "The server's rules changed"],
+  ["failed", "The server failed"],
+]);
+
+/**
+ * Who won and how, the scores, and what became of each crew.
+ * @param {Result} result
+ * @param {View} view the last
+ * @param {Record<string, string>} names who flew each seat
+ */
+export function resultCard(result, view, names = {}) {
+  const { winner, reason, turns } = result;
+  const verdict =
+    winner === null ? [CUT_SHORT.has(reason) ? "Cut short" : "A draw"] : ["Team ", typed(winner), " wins"];
+  const how = DECIDED.get(reason) ?? CUT_SHORT.get(reason) ?? spoken(reason);
+  return h(
+    "section",
+    { class: "result-card", "aria-label": "Result" },
+    h("h2", {}, badgeOf(view, winner ?? undefined), h("span", {}, ...verdict)),
+    h("p", { class: "result-how" }, `${how} after ${count(turns, "turn")}`),
+    h(
+      "div",
+      { class: "result-teams" },
+      ...teamNames(view).map((team) => teamPart(result, view, team, names)),
+    ),
+  );
+}
+
+/**
+ * @param {Result} result
+ * @param {View} view
+ * @param {string} team
+ * @param {Record<string, string>} names
+ */
+function teamPart(result, view, team, names) {
+  const scored = Object.hasOwn(result.scores, team);
+  const score =
+    scored && h("span", { class: "score-points" }, h("small", {}, "score "), String(result.scores[team]));
+  const seats = seatsOf(view, team).map((seat) => {
+    const fates = result.fates[seat] ?? [];
+    const pilot = h("span", { class: "result-fate", "data-fate": fates[0] ?? "" }, describeFates(fates));
+    return h("li", {}, typed(seat, "score-id"), typed(names[seat] ?? "", "score-name"), pilot);
+  });
+  return h(
+    "div",
+    { class: "score-team" },
+    h("h3", {}, badgeOf(view, team), typed(team), score),
+    h("ul", {}, ...seats),
+  );
+}
+
+/**
+ * Such as "pilot wounded; 7 bailed out, 2 killed".
+ * @param {string[]} fates the pilot's first
+ */
+function describeFates([pilot, ...others]) {
+  if (!others.length) return spoken(pilot ?? "");
+  const tally = [...new Set(others)].map(
+    (fate) => `${others.filter((it) => it === fate).length} ${spoken(fate)}`,
+  );
+  return `pilot ${spoken(pilot)}; ${tally.join(", ")}`;
+}

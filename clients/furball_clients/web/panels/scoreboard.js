@@ -1,0 +1,115 @@
+/** @import { SeatInfo, View } from "../net/protocol.js" */
+import { h } from "../ui/dom.js";
+import { teamNames } from "../ui/teams.js";
+import { badgeOf, gauge, seatsOf, typed, unitOf } from "./parts.js";
+import { causeOfLoss } from "./words.js";
+
+/** @typedef {{seats: Record<string, SeatInfo>}} Seating a roster, or as much of one as a replay has */
+
+/**
+ * Who flies each seat.
+ * @param {Seating | undefined} roster
+ */
+export function namesOf(roster) {
+  return Object.fromEntries(
+    Object.entries(roster?.seats ?? {}).map(([id, seat]) => [id, seat.name ?? seat.pilot]),
+  );
+}
+
+/** The turn, each team's control points, and how each of its units fares. */
+export class Scoreboard {
+  element = h("section", { class: "scoreboard", "aria-label": "Scoreboard" });
+  #onPick;
+  /** @type {string | undefined} */
+  #picked;
+
+  /** @param {{onPick?: (unitId: string) => void}} options */
+  constructor({ onPick } = {}) {
+    this.#onPick = onPick;
+  }
+
+  /**
+   * @param {View} view
+   * @param {Seating} [roster]
+   */
+  show(view, roster) {
+    const focused = this.#rows().find((row) => row === document.activeElement)?.dataset.unit;
+    const turn = view.reason ? `Ended on turn ${view.turn - 1}` : `Turn ${view.turn} of ${view.turn_limit}`;
+    this.element.replaceChildren(
+      h("header", {}, h("h2", {}, "Teams"), h("span", {}, turn)),
+      ...teamNames(view).map((team) => this.#team(view, team, roster)),
+    );
+    this.select(this.#picked);
+    this.#rows()
+      .find((row) => row.dataset.unit === focused)
+      ?.focus({ preventScroll: true });
+  }
+
+  /** @param {string | undefined} unitId the one to mark */
+  select(unitId) {
+    this.#picked = unitId;
+    for (const row of this.#rows()) row.setAttribute("aria-pressed", String(row.dataset.unit === unitId));
+  }
+
+  #rows() {
+    return [...this.element.querySelectorAll("button")];
+  }
+
+  /**
+   * @param {View} view
+   * @param {string} team
+   * @param {Seating | undefined} roster
+   */
+  #team(view, team, roster) {
+    const { control_points: points, out } = view.teams[team];
+    const ground = Object.keys(view.ground).filter((id) => view.ground[id].team === team);
+    return h(
+      "div",
+      { class: "score-team" },
+      h(
+        "h3",
+        {},
+        badgeOf(view, team),
+        typed(team),
+        out && h("span", { class: "score-out" }, "out"),
+        view.zone ? h("span", { class: "score-points" }, h("small", {}, "control "), String(points)) : null,
+      ),
+      ...[...seatsOf(view, team), ...ground].map((id) => this.#unit(view, id, roster?.seats[id])),
+    );
+  }
+
+  /**
+   * @param {View} view
+   * @param {string} id
+   * @param {SeatInfo | undefined} seat
+   */
+  #unit(view, id, seat) {
+    const unit = unitOf(view, id);
+    const card = unit && ("level" in unit ? view.cards.aircraft : view.cards.ground)?.[unit.card];
+    const state = unit?.lost ? causeOfLoss(unit.lost) : unit ? "" : "not spotted";
+    const attending = !unit?.lost && !view.reason && attendance(seat);
+    return h(
+      "button",
+      {
+        type: "button",
+        class: `score-unit${unit?.lost ? " lost" : ""}${id === view.seat ? " mine" : ""}`,
+        "data-unit": id,
+        onclick: () => this.#onPick?.(id),
+      },
+      typed(id, "score-id"),
+      typed(seat?.name ?? seat?.pilot ?? card?.name ?? "", "score-name"),
+      attending ? h("span", { class: `score-note ${seat?.ordered ? "ordered" : ""}` }, attending) : null,
+      state || !unit || !card
+        ? h("span", { class: "score-state" }, state)
+        : gauge("Hit points", unit.hp, card.hp),
+    );
+  }
+}
+
+/** @param {SeatInfo | undefined} seat */
+function attendance(seat) {
+  if (seat?.name === undefined) return "";
+  if (seat.ordered) return "✓ ordered";
+  if (!seat.connected) return "away";
+  return seat.taken_over ? "on autopilot" : "";
+}
