@@ -16,6 +16,20 @@ export class Watcher extends Feed {
     this.#request = request;
   }
 
+  get allSeeing() {
+    return this.#request.all_seeing === true;
+  }
+
+  /**
+   * Change between the live view and the delayed one that shows everything. A new snapshot comes.
+   * @param {boolean} everything
+   */
+  async seeAll(everything) {
+    const request = { ...this.#request, all_seeing: everything };
+    await this.station.ask(request);
+    this.#request = request;
+  }
+
   async leave() {
     this.close("left");
     // A `leave` without a seat would also give up this connection's seats in the match.

@@ -1,0 +1,78 @@
+/** A replay's entries, as docs/replays.md gives them, unfolded into views. */
+/** @import { Event, View } from "../net/protocol.js" */
+/** @import { Result } from "../panels/result-card.js" */
+import { applyPatch } from "../net/patch.js";
+
+const FORMAT = 1;
+
+/**
+ * @typedef {[audience: number, event: Event][]} Heard
+ * @typedef {{format: number, pilots: Record<string, string>, views: Record<string, View>, events: Heard}} Header
+ * @typedef {{patches: Record<string, object>, events: Heard}} Turn
+ * @typedef {{view: View, events: Event[]}} Frame the match after a turn, and what happened in it
+ */
+
+export class Replay {
+  #header;
+  /** @type {Turn[]} */
+  #turns;
+
+  /** @param {string} lines of JSON: the header, the turns and the ending */
+  constructor(lines) {
+    const entries = lines
+      .trimEnd()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+    this.#header = /** @type {Header} */ (entries.shift());
+    if (this.#header.format > FORMAT) throw new Error("the replay is of a newer format than this viewer's");
+    /** @type {Result} */
+    this.result = entries.pop().result;
+    this.#turns = entries;
+    this.turns = entries.length;
+    this.pilots = this.#header.pilots;
+    const index = (/** @type {string} */ team) => this.#header.views[team].teams[team].index;
+    /** Those whose side it holds, in the scenario's order. */
+    this.teams = Object.keys(this.#header.views).sort((one, other) => index(one) - index(other));
+  }
+
+  /**
+   * The start, then each turn.
+   * @param {string} [team] only what it knew; everything by default
+   * @returns {Frame[]}
+   */
+  frames(team) {
+    const heard = [this.#header, ...this.#turns].map((entry) => entry.events);
+    const sides = (team === undefined ? this.teams : [team]).map((side) => this.#viewsOf(side));
+    return heard.map((events, turn) => {
+      const views = sides.map((side) => side[turn]);
+      const bit = team === undefined ? 0 : 1 << views[0].teams[team].index;
+      return {
+        view: team === undefined ? everything(views) : views[0],
+        events: events.filter(([audience]) => (audience & bit) === bit).map(([, event]) => event),
+      };
+    });
+  }
+
+  /** @param {string} team */
+  #viewsOf(team) {
+    const views = [this.#header.views[team]];
+    for (const [before, { patches }] of this.#turns.entries())
+      views.push(applyPatch(views[before], patches[team]));
+    return views;
+  }
+}
+
+/**
+ * Nothing about a unit is hidden from its own team.
+ * @param {View[]} views
+ * @returns {View}
+ */
+function everything(views) {
+  /** @param {"aircraft" | "ground" | "missiles"} kind */
+  const owned = (kind) =>
+    Object.fromEntries(
+      views.flatMap((view) => Object.entries(view[kind]).filter(([, unit]) => unit.team === view.team)),
+    );
+  const units = { aircraft: owned("aircraft"), ground: owned("ground"), missiles: owned("missiles") };
+  return { ...views[0], ...units, team: undefined, awaiting: views.flatMap((view) => view.awaiting) };
+}

@@ -1,0 +1,154 @@
+/** @import { Turn } from "../net/feed.js" */
+/** @import { Watcher } from "../net/watcher.js" */
+/** @import { View } from "../net/protocol.js" */
+import { Chat, namesOf, resultCard } from "../panels/index.js";
+import { count } from "../panels/words.js";
+import { h } from "../ui/dom.js";
+import { choice } from "./choice.js";
+import { Stage } from "./stage.js";
+
+const MOST_TURNS_BEHIND = 16; // older ones go to the log without being played
+const CLOCK_TICK_MS = 500;
+const MS_PER_SECOND = 1000;
+
+/** @typedef {{watcher: Watcher, onLobby: () => void, onReplay: () => void}} Props */
+
+/**
+ * @param {HTMLElement} root
+ * @param {Props} props
+ * @returns {() => void} unmounts
+ */
+export function mountSpectator(root, props) {
+  const screen = new Spectator(root, props);
+  return () => screen.destroy();
+}
+
+class Spectator {
+  #props;
+  #stage;
+  #chat;
+  #stop;
+  #ticker;
+  #chooser = choice("What to see", [["Live"], ["Everything, delayed"]], (place) => this.#seeAll(place > 0));
+  #sight = h("span", { class: "muted", role: "status" });
+  #clock = h("span");
+  #problem = "";
+  /** @type {Turn[]} received and not yet shown */
+  #queue = [];
+  /** @type {View | undefined} */
+  #received;
+  /** @type {View | undefined} */
+  #shown;
+  #playing = false;
+  #ended = false;
+
+  /**
+   * @param {HTMLElement} root
+   * @param {Props} props
+   */
+  constructor(root, props) {
+    const { watcher, onLobby } = props;
+    this.#props = props;
+    this.#chat = new Chat(watcher);
+    const bar = h("div", { class: "stage-status" }, this.#sight, this.#clock);
+    this.#stage = new Stage(root, {
+      kind: "Watching",
+      sides: this.#chooser.element,
+      bar,
+      chat: this.#chat.element,
+      onLobby,
+    });
+    this.#stop = watcher.on("change", () => this.#update());
+    this.#ticker = setInterval(() => this.#showClock(), CLOCK_TICK_MS);
+    this.#update();
+  }
+
+  destroy() {
+    this.#ended = true;
+    this.#queue = [];
+    clearInterval(this.#ticker);
+    this.#stop();
+    this.#chat.destroy();
+    this.#stage.destroy();
+  }
+
+  /** @param {boolean} everything */
+  async #seeAll(everything) {
+    this.#problem = "";
+    try {
+      await this.#props.watcher.seeAll(everything);
+    } catch (error) {
+      this.#problem = error instanceof Error ? error.message : String(error);
+    }
+    this.#showStatus();
+  }
+
+  #update() {
+    const { view, previous, events, roster } = this.#props.watcher;
+    if (view && view !== this.#received) {
+      this.#queue.push({ view, events, previous: previous === this.#received ? previous : undefined });
+      this.#received = view;
+    } else if (this.#shown) {
+      this.#stage.show(this.#shown, roster);
+    }
+    this.#showStatus();
+    if (!this.#playing) this.#playQueue();
+  }
+
+  /** Pilots can fly faster than anyone can watch, so it hurries when it falls behind. */
+  async #playQueue() {
+    this.#playing = true;
+    for (let turn = this.#queue.shift(); turn; turn = this.#queue.shift()) {
+      const { previous, view, events } = turn;
+      const behind = this.#queue.length;
+      if (previous && behind < MOST_TURNS_BEHIND && !document.hidden) {
+        await this.#stage.plot.play({ previous, view, events }, { speed: 1 + behind });
+      } else {
+        this.#jumpTo(view);
+      }
+      this.#shown = view;
+      this.#stage.log.add(view.turn - 1, events, view);
+      this.#stage.show(view, this.#props.watcher.roster);
+    }
+    this.#playing = false;
+    this.#showResult();
+  }
+
+  /** @param {View} view */
+  #jumpTo(view) {
+    if (this.#shown && view.turn < this.#shown.turn) this.#stage.log.clear();
+    this.#stage.plot.setHistory([]);
+    this.#stage.plot.show(view);
+  }
+
+  #showResult() {
+    const { watcher, onReplay } = this.#props;
+    if (this.#ended || !watcher.result || !this.#shown) return;
+    this.#ended = true;
+    const again = h(
+      "button",
+      { type: "button", class: "primary", onclick: () => onReplay() },
+      "Watch the replay",
+    );
+    this.#stage.showResult(resultCard(watcher.result, this.#shown, namesOf(watcher.roster)), again);
+  }
+
+  #showStatus() {
+    const { roster, result, allSeeing } = this.#props.watcher;
+    const delay = roster?.reveal_after_turns;
+    this.#chooser.element.hidden = !delay || result !== undefined;
+    this.#chooser.press(allSeeing ? 1 : 0);
+    const sight = allSeeing
+      ? `You see everything, ${count(delay, "turn")} late.`
+      : "You see what every team has spotted.";
+    const text = this.#problem || (result ? "The match is over." : sight);
+    if (this.#sight.textContent !== text) this.#sight.textContent = text;
+    this.#showClock();
+  }
+
+  #showClock() {
+    const { roster, result, timeLeftMs } = this.#props.watcher;
+    const left = timeLeftMs === undefined ? "" : `Orders due in ${Math.ceil(timeLeftMs / MS_PER_SECOND)} s`;
+    this.#clock.textContent = result ? "" : roster?.paused ? "Paused" : left;
+  }
+}
