@@ -123,6 +123,11 @@ export class Seat extends Feed {
     this.emit("change", undefined);
   }
 
+  /** Take the seat back from the pilot that stood in, without giving an order yet. */
+  takeBack() {
+    return this.catchUp(false);
+  }
+
   /** The same seat in the finished match's sequel. */
   rematch() {
     return Seat.take(this.station, { type: "rematch", ...this.ticket });
@@ -181,7 +186,7 @@ export class Seat extends Feed {
         throw this.gone && error instanceof Refusal ? new Gone(this.gone) : error;
     }
     // A pilot that has taken over orders at once, so every later order would be late too.
-    if (this.roster?.seats[this.seat].taken_over) await this.catchUp(false);
+    if (this.roster?.seats[this.seat].taken_over) await this.takeBack();
     return false;
   }
 }

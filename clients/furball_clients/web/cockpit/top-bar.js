@@ -1,0 +1,83 @@
+/** @import { Seat } from "../net/seat.js" */
+/** @import { View } from "../net/protocol.js" */
+import { fill, h } from "../ui/dom.js";
+import { teamBadge, teamNames } from "../ui/teams.js";
+
+const HURRY_MS = 10_000;
+
+/** @param {number} spanMs */
+function duration(spanMs) {
+  const seconds = Math.ceil(spanMs / 1000);
+  const minutes = Math.floor(seconds / 60);
+  if (minutes >= 60) return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  return `${minutes}:${String(seconds % 60).padStart(2, "0")}`;
+}
+
+/** The turn, the control score and the clock, with the ways out. */
+export class TopBar {
+  #title = h("h1");
+  #turn = h("span", { class: "top-turn" });
+  #score = h("span", { class: "top-score", title: "Control points, for holding the zone" });
+  #clock = h("span", { class: "top-clock", role: "timer" });
+  #seat;
+  #pause;
+
+  /**
+   * @param {Seat} seat
+   * @param {{onLobby(): void, onGuide(): void, onPause?: () => void}} actions only a creator can pause
+   */
+  constructor(seat, { onLobby, onGuide, onPause }) {
+    this.#seat = seat;
+    this.#pause = onPause && h("button", { class: "quiet", onclick: onPause });
+    this.element = h(
+      "header",
+      { class: "top-bar" },
+      h("button", { class: "quiet", "aria-label": "Lobby", onclick: onLobby }, "‹", h("span", "Lobby")),
+      this.#title,
+      this.#turn,
+      this.#score,
+      this.#clock,
+      this.#pause,
+      h("button", { class: "quiet", "aria-label": "Guide", onclick: onGuide }, "?", h("span", "Guide")),
+    );
+  }
+
+  /** @param {View} view */
+  show(view) {
+    const { roster, result, seat } = this.#seat;
+    const card = view.aircraft[seat].card;
+    const flown = `${seat}, ${view.cards.aircraft?.[card].name ?? card}`;
+    fill(
+      this.#title,
+      h("bdi", view.scenario),
+      h("small", teamBadge(view.teams[view.team ?? ""].index), flown),
+    );
+    fill(this.#turn, view.reason ? "Over" : [`Turn ${view.turn}`, h("small", ` of ${view.turn_limit}`)]);
+    const scores = teamNames(view).map((team, index) =>
+      h(
+        "span",
+        teamBadge(index),
+        h("span", { class: "visually-hidden" }, team),
+        view.teams[team].control_points,
+      ),
+    );
+    fill(this.#score, view.zone && [h("span", { class: "label" }, "Zone"), ...scores]);
+    if (this.#pause) {
+      this.#pause.textContent = roster?.paused ? "Resume" : "Pause";
+      this.#pause.hidden = Boolean(result) || (!roster?.paused && this.#seat.timeLeftMs === undefined);
+    }
+    this.tick();
+  }
+
+  tick() {
+    const { timeLeftMs, bankMs, result, awaited, pending } = this.#seat;
+    this.#clock.hidden = timeLeftMs === undefined || Boolean(result);
+    if (timeLeftMs === undefined) return;
+    fill(
+      this.#clock,
+      duration(timeLeftMs),
+      bankMs ? h("small", { title: "Your time bank" }, ` +${duration(bankMs)}`) : null,
+    );
+    this.#clock.classList.toggle("danger", awaited && !pending && timeLeftMs + (bankMs ?? 0) < HURRY_MS);
+  }
+}
