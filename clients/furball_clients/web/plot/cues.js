@@ -1,0 +1,114 @@
+// Which effects a turn's events call for, and when.
+
+/**
+ * @typedef {import("../net/protocol.js").Event} Event
+ *
+ * @typedef {object} Cue
+ * @property {keyof typeof LENGTH_SECONDS} kind
+ * @property {string} unit where it happens
+ * @property {number} impulse
+ * @property {number} start in seconds
+ * @property {number} length in seconds
+ * @property {number} seed so that a moment looks the same each time that it is drawn
+ * @property {boolean} [still] drawn where it happened, whatever has moved since
+ * @property {string} [target]
+ * @property {boolean} [hit]
+ * @property {number} [amount]
+ * @property {string} [text]
+ * @typedef {Omit<Cue, "impulse" | "start" | "length" | "seed">} Call
+ */
+
+const LENGTH_SECONDS = {
+  tracer: 0.42,
+  sparks: 0.4,
+  damage: 0.9,
+  word: 0.9,
+  explosion: 0.9,
+  strip: 0.9,
+  flare: 1.2,
+  puff: 0.6,
+  parachute: 0.7,
+  ripple: 0.6,
+};
+const TRACER_LEAD_SECONDS = 0.2;
+
+export const ATTACKS = ["burst", "ground-fire", "strafe", "missile-launch", "missile-hit"];
+
+/** @type {Record<string, string>} */
+const WORDS = {
+  stall: "stall",
+  blackout: "blackout",
+  "engine-stall": "engine out",
+  recovered: "recovered",
+  wakes: "awake",
+  "missile-launch": "missile away",
+};
+
+/**
+ * @param {Event[]} events
+ * @param {import("./pacing.js").Pacing} pacing
+ * @returns {Cue[]}
+ */
+export function cuesFor(events, pacing) {
+  return withDamageSummed(events).flatMap((event, index) =>
+    callsFor(event).map((call) => ({
+      ...call,
+      impulse: event.impulse,
+      start: pacing.secondsAt(event.impulse) - (call.kind === "tracer" ? TRACER_LEAD_SECONDS : 0),
+      length: LENGTH_SECONDS[call.kind],
+      seed: index + 1,
+    })),
+  );
+}
+
+/** One figure for each target in an impulse, as several would print over each other. @param {Event[]} events */
+function withDamageSummed(events) {
+  /** @type {Map<string, Event>} */
+  const sums = new Map();
+  for (const event of events.filter(({ kind }) => kind === "damage")) {
+    const key = `${event.impulse} ${event.target}`;
+    sums.set(key, { ...event, amount: (sums.get(key)?.amount ?? 0) + (event.amount ?? 0) });
+  }
+  return [...events.filter(({ kind }) => kind !== "damage"), ...sums.values()];
+}
+
+/** @param {Event} event @returns {Call[]} */
+function callsFor({ kind, unit = "", target = "", missile = "", amount, detail, roll }) {
+  const hit = roll?.outcome === "success";
+  switch (kind) {
+    case "burst":
+    case "ground-fire":
+      return [{ kind: "tracer", unit, target, hit }];
+    case "strafe":
+      return [
+        { kind: "strip", unit, target, amount },
+        { kind: "tracer", unit, target, hit: true },
+      ];
+    case "damage":
+      return [
+        { kind: "sparks", unit: target },
+        { kind: "damage", unit: target, text: `−${amount}` },
+      ];
+    case "airframe-stress":
+      return amount ? [{ kind: "sparks", unit }] : [];
+    case "missile-hit":
+      return [{ kind: "explosion", unit: target }];
+    case "missile-spent":
+      return [{ kind: "puff", unit: missile }];
+    case "evasion":
+      return hit ? [{ kind: "puff", unit: missile }, { kind: "word", unit: target, text: "evaded" }] : [];
+    case "lost":
+      return detail === "destroyed" ? [{ kind: "explosion", unit }] : [];
+    case "crash":
+    case "impact":
+      return [{ kind: "explosion", unit }];
+    case "flare":
+    case "parachute":
+      return [{ kind, unit }];
+    case "spotted":
+    case "revealed":
+      return [{ kind: "ripple", unit }];
+    default:
+      return Object.hasOwn(WORDS, kind) ? [{ kind: "word", unit, text: WORDS[kind] }] : [];
+  }
+}

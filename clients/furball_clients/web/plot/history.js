@@ -1,0 +1,72 @@
+import { distanceM, poseOf, sampled } from "./geometry.js";
+import { pathsOf } from "./timeline.js";
+
+/**
+ * @typedef {import("../net/protocol.js").Event} Event
+ * @typedef {import("./geometry.js").Pose} Pose
+ * @typedef {import("./scene.js").Piece} Piece
+ */
+
+const KEPT_TURNS = 4;
+const JOINED_M = 0.5;
+
+/** The last few turns: where everything flew, and who took to a parachute. */
+export class History {
+  /** @type {{events: Event[], tracks: Map<string, Pose[]>}[]} */
+  #turns = [];
+
+  /** @param {Event[][]} turns oldest first */
+  replace(turns) {
+    this.#turns = [];
+    for (const events of turns.slice(-KEPT_TURNS)) this.add(events);
+  }
+
+  /** @param {Event[]} events */
+  add(events) {
+    const tracks = new Map([...pathsOf(events)].map(([id, path]) => [id, sampled(path)]));
+    this.#turns = [...this.#turns.filter((turn) => turn.events !== events), { events, tracks }].slice(-KEPT_TURNS);
+  }
+
+  /**
+   * The poses that lead to a piece, oldest first. A track that does not join on, as after a missed turn, is left out.
+   * @param {Piece} piece
+   * @param {number} impulses of the turn being played
+   */
+  trail(piece, impulses) {
+    let trail = piece.path ? sampled(piece.path, impulses) : [piece];
+    const start = piece.path && poseOf(piece.path[0]);
+    for (const { tracks } of [...this.#turns].reverse()) {
+      const track = tracks.get(piece.id);
+      if (!track || distanceM(track[track.length - 1], trail[0]) > JOINED_M) continue;
+      const played = start && track[0].level === start.level && distanceM(track[0], start) <= JOINED_M;
+      if (!played) trail = [...track.slice(0, -1), ...trail];
+    }
+    return trail;
+  }
+
+  /**
+   * The team that won a control point in the turn before a view.
+   * @param {import("../net/protocol.js").View} view
+   */
+  holder({ teams }) {
+    for (const { events } of [...this.#turns].reverse()) {
+      const point = events.find(({ kind }) => kind === "control-point");
+      const stillToCome = point?.team && (point.amount ?? 0) > teams[point.team]?.control_points;
+      if (!stillToCome) return point?.team;
+    }
+  }
+
+  /**
+   * Those who jumped lately, where they left their aircraft.
+   * @param {Event[]} [playing] the turn being played, whose own are still to come
+   */
+  parachutes(playing) {
+    const turns = this.#turns.filter(({ events }) => events !== playing);
+    return turns.flatMap(({ events, tracks }, turn) =>
+      events.flatMap(({ kind, unit = "" }, index) => {
+        const pose = kind === "parachute" && tracks.get(unit)?.at(-1);
+        return pose ? [{ ...pose, seed: index + 1, age: (turns.length - 1 - turn) / KEPT_TURNS }] : [];
+      }),
+    );
+  }
+}

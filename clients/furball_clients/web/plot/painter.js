@@ -1,0 +1,81 @@
+import { Camera } from "./camera.js";
+import { cast, levelsToHold, placesToHold } from "./framing.js";
+import { poseOf } from "./geometry.js";
+import { History } from "./history.js";
+import { counterRadius, drawPicture } from "./picture.js";
+import { drawSide } from "./side.js";
+
+/** @typedef {import("./scene.js").Scene} Scene */
+
+const PLAN_INSET_PX = 30;
+
+/** What is on the table, where the camera looks, and the drawing of it. */
+export class Painter {
+  camera = new Camera();
+  history = new History();
+  /** @type {Scene | undefined} */
+  scene;
+  /** The turn that `scene` is a moment of. @type {import("./timeline.js").Timeline | undefined} */
+  timeline;
+  /** @type {import("../net/protocol.js").Preview | undefined} */
+  preview;
+  /** @type {import("./table.js").Handle[]} */
+  handles = [];
+  /** @type {string | undefined} */
+  selected;
+  /** @type {string | undefined} */
+  target;
+  /** @type {Map<string, import("./labels.js").Placed>} */
+  labels = new Map();
+
+  /** Whether the plan has left the shot, or is about to. */
+  get planStrays() {
+    const { camera } = this;
+    return this.#plan().some((place) => !camera.shows(camera.toPixel(place, camera.goal), PLAN_INSET_PX));
+  }
+
+  /** Aim the camera at the fight, and at where it is going. */
+  frame() {
+    const { scene, timeline, camera } = this;
+    if (!scene) return;
+    const { seat } = scene.view;
+    const flying = seat !== undefined && !(timeline?.opening ?? scene).view.aircraft[seat]?.lost;
+    const scenes = timeline ? [scene, timeline.ending] : [scene];
+    const casts = (timeline ? [timeline.opening, timeline.ending] : [scene]).map((one) =>
+      cast(one, flying ? seat : undefined, this.target),
+    );
+    const ids = new Set(casts.flatMap((one) => [...one]));
+    const places = scenes.flatMap((one) => placesToHold(one, ids, one === scenes.at(-1)));
+    camera.frame([...places, ...this.#plan()]);
+  }
+
+  frameLevels() {
+    if (!this.scene) return;
+    const planned = (this.preview?.path ?? []).map((waypoint) => poseOf(waypoint).level);
+    const [low, high] = levelsToHold(this.scene, planned);
+    this.camera.frameLevels(low, high);
+  }
+
+  /** @param {import("./table.js").Table} table */
+  draw(table) {
+    const { scene, camera, history, timeline, target } = this;
+    if (!scene) return;
+    const { chart, side, sideHeight, buttons } = table.begin();
+    const picture = {
+      ...{ pen: chart, camera, scene, timeline, target },
+      trails: new Map(scene.pieces.map((piece) => [piece.id, history.trail(piece, scene.impulses)])),
+      parachutes: history.parachutes(timeline?.events),
+      radius: counterRadius(camera),
+      preview: timeline ? undefined : this.preview,
+      selected: this.selected ?? scene.view.seat,
+      holder: history.holder(scene.view),
+    };
+    const handles = table.placeHandles(timeline ? [] : this.handles, camera);
+    this.labels = drawPicture(picture, [buttons, ...handles], this.labels);
+    if (sideHeight) drawSide({ ...picture, pen: side }, sideHeight);
+  }
+
+  #plan() {
+    return this.timeline ? [] : [...(this.preview?.path ?? []).map(poseOf), ...this.handles];
+  }
+}
