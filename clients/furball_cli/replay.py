@@ -105,6 +105,7 @@ def export(
     file: Path,
     /,
     *,
+    html: Path | None = None,
     json: Path | None = None,
     gif: Path | None = None,
     acmi: Path | None = None,
@@ -116,6 +117,8 @@ def export(
     ----------
     file
         The replay.
+    html
+        Write a web page here: the browser's replay viewer, in one file that opens offline.
     json
         Write all of it here, as one JSON document.
     gif
@@ -123,13 +126,13 @@ def export(
     acmi
         Write a Tacview recording here; Tacview expects a name that ends in .txt.acmi.
     team
-        Show only what this team knew, in a GIF or a Tacview recording.
+        Keep only what this team knew, in a web page, a GIF or a Tacview recording.
     """
     formats: list[tuple[Path | None, Callable[[Replay, str | None], bytes]]]
-    formats = [(json, _as_json), (gif, _as_gif), (acmi, _as_acmi)]
+    formats = [(html, _as_html), (json, _as_json), (gif, _as_gif), (acmi, _as_acmi)]
     wanted = [(path, convert) for path, convert in formats if path]
     if not wanted:
-        raise FurballError("say what to write: --json OUT, --gif OUT or --acmi OUT")
+        raise FurballError("say what to write: --html OUT, --json OUT, --gif OUT or --acmi OUT")
     if json and team:
         raise FurballError("--json holds every team's side, so it cannot go with --team")
     replay = load_replay(file)
@@ -140,6 +143,12 @@ def export(
     for path, convert in wanted:
         write_whole(path, convert(replay, team))
         print(printable(f"Wrote {path}."))
+
+
+def _as_html(replay: Replay, team: str | None) -> bytes:
+    from furball_clients.replay_page import to_html
+
+    return to_html(replay, team)
 
 
 def _as_json(replay: Replay, _: str | None) -> bytes:

@@ -103,7 +103,7 @@ def tournament(
         except KeyboardInterrupt:
             tell(f"Stopped. The games so far are in {settings.folder}; the same command resumes.")
             raise
-        _show(publish(store, tally, settings.folder), settings.folder, as_json=json)
+        _show(publish(store, tally, settings.folder, _as_page), settings.folder, as_json=json)
 
 
 @app.command
@@ -114,7 +114,14 @@ def report(folder: Path, /, *, json: JsonFlag = False) -> None:
     from furball_agents.tournament.tally import Tally
 
     with read_store(folder) as (store, terms):
-        _show(publish(store, Tally.of(store, terms), folder), folder, as_json=json)
+        _show(publish(store, Tally.of(store, terms), folder, _as_page), folder, as_json=json)
+
+
+def _as_page(replay: bytes) -> tuple[str, bytes]:
+    from furball import Replay
+    from furball_clients.replay_page import to_html
+
+    return ".html", to_html(Replay(replay))
 
 
 def _show(made: "Report", folder: Path, *, as_json: bool) -> None:

@@ -1,8 +1,12 @@
 """Finished matches' replays, over HTTP."""
 
+import asyncio
+import io
 import re
+import shutil
 from http import HTTPStatus
 
+from isal import igzip
 from websockets import Request, Response
 from websockets.exceptions import InvalidHeader
 from websockets.headers import build_www_authenticate_basic, parse_authorization_basic
@@ -14,6 +18,8 @@ from furball_server.responses import respond, retry_after, say
 
 MATCH_ID = re.compile(r"[0-9A-Za-z-]{1,64}")  # it goes into headers
 GUESS_AGAIN_SECONDS = 10
+LINES = "application/jsonl"
+CACHING = {"Cache-Control": "private", "Vary": "Accept"}
 STATUSES: dict[str, HTTPStatus] = {
     ErrorCode.WRONG_NODE: HTTPStatus.MISDIRECTED_REQUEST,
     ErrorCode.NOT_OVER: HTTPStatus.CONFLICT,
@@ -37,8 +43,19 @@ async def serve_replay(
         return _refuse(match_id, refusal)
     if not await host.settled(match_id):  # it holds the dice, so the ending must be past undoing
         return say(HTTPStatus.SERVICE_UNAVAILABLE, "the match's ending is not yet stored", retry_after(1))
-    saving = {"Content-Disposition": f'attachment; filename="{match_id}.furball"', "Cache-Control": "private"}
-    return respond(HTTPStatus.OK, body, "application/gzip", saving)
+    if LINES in ",".join(request.headers.get_all("Accept")):
+        body = await asyncio.to_thread(_as_one_member, body)
+        return respond(HTTPStatus.OK, body, LINES, CACHING | {"Content-Encoding": "gzip"})
+    saving = {"Content-Disposition": f'attachment; filename="{match_id}.furball"'}
+    return respond(HTTPStatus.OK, body, "application/gzip", CACHING | saving)
+
+
+def _as_one_member(replay: bytes) -> bytes:
+    """A browser unpacks only the first of a gzip file's members."""
+    whole = io.BytesIO()
+    with igzip.IGzipFile(fileobj=whole, mode="wb", mtime=0) as packer:  # type: ignore[no-untyped-call]
+        shutil.copyfileobj(igzip.IGzipFile(fileobj=io.BytesIO(replay)), packer)  # type: ignore[no-untyped-call]
+    return whole.getvalue()
 
 
 def _refuse(match_id: str, refusal: Refusal) -> Response:

@@ -1,0 +1,100 @@
+"""A replay as one web page, which carries the browser client's viewer and fetches nothing."""
+
+import base64
+import gzip
+import hashlib
+import html
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import cache
+from importlib.resources import files
+
+import msgspec
+
+from furball import Replay
+from furball.narration import printable
+from furball.patch import Document
+from furball.replay.entries import Heard
+
+__all__ = ["to_html"]
+
+ENTRY = "viewer/offline.js"
+UNPACKER = "viewer/unpack.js"
+STYLES = ("base", "plot", "panels", "viewer")
+PACKING_LEVEL = 6
+IMPORT = re.compile(r'^((?:import|export) (?:\{[^}]*\}|\*(?: as \w+)?) from ")([^"]+)', re.MULTILINE)
+COMMENT = re.compile(r"^ */\*(?:(?!\*/).)*\*/\n", re.MULTILINE | re.DOTALL)
+
+# Whatever users wrote is in the packed text, whose alphabet cannot end an element, or in the escaped title.
+PAGE = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title} · Furball replay</title>
+<style>{style}</style>
+<main id="screen"><noscript>This replay needs JavaScript.</noscript></main>
+<script id="packed" type="text/plain">{packed}</script>
+<script type="module">{script}</script>
+</html>
+"""
+POLICY = (
+    "default-src 'none'; script-src {script} blob:; style-src {style}; base-uri 'none'; form-action 'none'"
+)
+
+Module = list[str | int]  # its text, with each import's path replaced by that module's place in the list
+
+
+def to_html(replay: Replay, team: str | None = None) -> bytes:
+    """With a team, the page holds only what that team knew."""
+    title = html.escape(printable(replay.view(0, team).scenario))
+    lines = msgspec.json.Encoder().encode_lines(_entries(replay, team)).decode()
+    contents = msgspec.json.encode({"modules": _modules(), "replay": lines})
+    packed = base64.b64encode(gzip.compress(contents, PACKING_LEVEL, mtime=0)).decode()
+    script, style = _source(UNPACKER), "".join(_source(f"style/{name}.css") for name in STYLES)
+    policy = POLICY.format(script=_hash_source(script), style=_hash_source(style))
+    return PAGE.format(policy=policy, title=title, style=style, packed=packed, script=script).encode()
+
+
+def _entries(replay: Replay, team: str | None) -> Iterator[Document]:
+    """What the viewer reads of the file's entries. The scenario, the orders and the dice stay behind."""
+    teams = replay.teams if team is None else [team]
+    bit = 0 if team is None else 1 << replay.view(0, team).teams[team].index
+
+    def heard(events: Heard) -> Heard:
+        return [(bit, event) for audience, event in events if audience & bit] if bit else events
+
+    header = replay.header
+    views = {name: header.views[name] for name in teams}
+    yield {"format": header.format, "pilots": header.pilots, "views": views, "events": heard(header.events)}
+    for turn in replay.entries:
+        yield {"patches": {name: turn.patches[name] for name in teams}, "events": heard(turn.events)}
+    yield {"result": replay.result}
+
+
+@cache
+def _modules() -> list[Module]:
+    """The viewer's modules, each after those that it imports."""
+    modules: dict[str, Module] = {}
+
+    def add(path: str) -> int:
+        if path not in modules:
+            pieces = IMPORT.split(_source(path))
+            module: Module = [pieces[0]]
+            for statement, imported, after in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
+                module += [statement, add(posixpath.normpath(f"{path}/../{imported}")), after]
+            modules[path] = module
+        return list(modules).index(path)
+
+    add(ENTRY)
+    return list(modules.values())
+
+
+@cache
+def _source(path: str) -> str:
+    return COMMENT.sub("", files("furball_clients").joinpath(f"web/{path}").read_text(encoding="utf-8"))
+
+
+def _hash_source(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

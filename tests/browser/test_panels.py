@@ -1,0 +1,76 @@
+"""The wording of the log, the record sheet and the result card."""
+
+import re
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from furball import Result, load_replay
+from tests.core.replay.making import RAID
+
+EVENTS = (Path(__file__).parents[2] / "docs/events.md").read_text().partition("## Rolls")[0]
+FIELDS = {kind: fields.split(", ") for kind, fields in re.findall(r"^\| `(.+?)` \| (.+?) \|", EVENTS, re.M)}
+SAMPLES = {
+    "unit": "blue-1",
+    "target": "red-1",
+    "team": "blue",
+    "missile": "m1",
+    "crew_member": 2,
+    "amount": 3,
+    "detail": "engine",
+    "path": [],
+    "roll": {"dice": "1d20", "value": 7, "at_least": 5, "outcome": "success"},
+}
+ACCOUNT = "async (events) => (await import('./panels/account.js')).account(events)"
+
+
+@pytest.fixture
+async def page(server, open_page):
+    return await open_page(server.page_url, bare=True)
+
+
+async def test_every_kind_of_event_has_a_wording_that_needs_only_its_own_fields(page):
+    worded = await page.evaluate("async () => (await import('./panels/sentences.js')).WORDED_KINDS")
+    assert sorted(worded) == sorted(FIELDS)
+    events = [{"kind": kind} | {field: SAMPLES[field] for field in fields} for kind, fields in FIELDS.items()]
+    for line in await page.evaluate(ACCOUNT, events):
+        assert "undefined" not in line["text"] + line["roll"]
+        assert bool(line["roll"]) == ("roll" in line["event"])
+    (newer,) = await page.evaluate(ACCOUNT, [{"kind": "barrel-roll", "unit": "blue-1"}])
+    assert newer["text"] == "blue-1: barrel roll"
+
+
+async def test_a_roll_is_explained_and_a_hit_is_told_with_its_own_damage(page):
+    pair = {"unit": "blue-1", "target": "red-1"}
+    aim = {"dice": "1d20", "modifiers": {"attack-bonus": 8, "range": -2}, "at_least": 15}
+    task = {"dice": "1d20", "value": 18, "at_most": 4, "difficulty": "formidable", "second": 11}
+    events = [
+        {"kind": "burst", **pair, "amount": 200, "roll": aim | {"value": 14, "outcome": "success"}},
+        {"kind": "damage", **pair, "amount": 9, "roll": {"dice": "2d6", "value": 9}},
+        {"kind": "burst", **pair, "amount": 150, "roll": aim | {"value": 1, "outcome": "failure"}},
+        {"kind": "missile-hit", **pair, "missile": "m1"},
+        {"kind": "damage", **pair, "amount": 20, "roll": {"dice": "6d6", "value": 20}},
+        {"kind": "blackout-task", "unit": "red-1", "amount": 7, "roll": task | {"outcome": "catastrophe"}},
+        {"kind": "lost", "unit": "red-1", "detail": "left-arena"},
+    ]
+    lines = await page.evaluate(ACCOUNT, events)
+    assert [(line["weight"], line["roll"]) for line in lines] == [
+        ("notable", "14 + 6 against AC 15: hit, 9 damage"),
+        ("routine", "9 on 2d6"),
+        ("plain", "1 + 6 against AC 15: natural 1, miss"),
+        ("notable", ""),
+        ("notable", "20 on 6d6"),
+        ("plain", "18 on 1d20, needs 4 or less, formidable, then 11: catastrophe"),
+        ("grave", ""),
+    ]
+    assert lines[0]["parts"] == ["Roll: attack bonus +8, range \N{MINUS SIGN}2", "Damage: 9 on 2d6"]
+
+
+async def test_a_result_tells_a_bombers_crew_apart_from_its_pilot(page):
+    fates = {"red-1": ["wounded", "bailed-out", "killed", "bailed-out"]}
+    result = msgspec.to_builtins(Result(winner=None, reason="turn-limit", turns=1, fates=fates))
+    card = "async (parts) => (await import('./panels/index.js')).resultCard(...parts).textContent"
+    text = await page.evaluate(card, [result, load_replay(RAID).view(0).to_data(), {"red-1": "Ada"}])
+    assert text.startswith("A drawAt the turn limit after 1 turn")
+    assert "red-1Adapilot wounded; 2 bailed out, 1 killed" in text

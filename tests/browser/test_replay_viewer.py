@@ -1,0 +1,181 @@
+"""Replays in the browser: exported, served, and linked from a tournament's report."""
+
+import asyncio
+import re
+import sys
+
+import msgspec
+import pytest
+from playwright.async_api import expect
+
+from furball import Game, Recorder, Replay, load_replay, load_scenario
+from furball_agents.pilots import load_pilot
+from furball_cli import main
+from furball_clients import connect
+from tests.core.replay.making import DUEL, RAID, record
+
+MARKUP = "</script><!--<b>&amp;"
+
+
+@pytest.fixture
+def open_export(open_page, tmp_path):
+    async def open_export(replay, *flags, **options):
+        file, out = tmp_path / "match.furball", tmp_path / "match.html"
+        replay.save(file)
+        assert main(["replay", "export", str(file), "--html", str(out), *flags]) == 0
+        page = await open_page(out.as_uri(), **options)
+        await expect(page.get_by_role("button", name="Play")).to_be_visible()
+        return page
+
+    return open_export
+
+
+async def ending_of(page):
+    await expect(page.get_by_role("slider")).to_be_visible()
+    await page.keyboard.press("End")
+    return page.get_by_role("region", name="Result")
+
+
+async def expect_result(card, result):
+    await expect(card.locator("h2")).to_have_text(f"Team {result.winner} wins" if result.winner else "A draw")
+    await expect(card).to_contain_text(f"after {result.turns} turns")
+    await expect(card.locator(".score-points")).to_have_text([f"score {it}" for it in result.scores.values()])
+    fates = [crew[0].replace("-", " ") for crew in result.fates.values()]
+    await expect(card.locator(".result-fate")).to_have_text(fates)
+
+
+async def hosted(server, scenario, **terms):
+    async with connect(server.url) as client:
+        created = await client.create(scenario, fill="pursuit", **terms)
+        seat = await client.join(created.match, password=terms.get("password"))
+        await client.start(created)
+        result = await seat.fly(load_pilot("pursuit")())
+        return created.match, result, await client.replay(created.match, password=terms.get("password"))
+
+
+async def test_an_export_opens_offline_and_plays_to_the_servers_result(server, open_export):
+    _, result, replay = await hosted(server, "duel")
+    page = await open_export(replay, offline=True)
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    await page.reload()
+    await page.get_by_label("Speed", exact=True).select_option("8")
+    await page.get_by_role("button", name="Play").click()
+    await expect_result(page.get_by_role("region", name="Result"), result)
+    assert [url for url in requests if not url.startswith("blob:")] == [page.url]
+
+
+async def test_a_forfeit_and_an_abandoned_match_end_as_they_did(open_export):
+    forfeited = Recorder(Game(load_scenario("duel"), 1)).forfeit(["blue"])[1]
+    card = await ending_of(await open_export(Replay(forfeited)))
+    await expect(card).to_contain_text("Team red winsBy forfeit after 0 turns")
+
+    recorder = Recorder(game := Game(load_scenario("duel"), 1))
+    game.step(orders := {seat: load_pilot("pursuit")().order(game.view(seat)) for seat in game.awaiting})
+    recorder.record(orders)
+    card = await ending_of(await open_export(Replay(recorder.cut_short("abandoned")[1])))
+    await expect(card).to_contain_text("Cut shortAbandoned after 1 turn")
+
+
+async def test_a_teams_side_hides_what_it_had_not_spotted(open_export):
+    replay = Replay(record(load_scenario("dawn-patrol"), 1).to_bytes())
+    unseen = sorted(replay.view(0).aircraft.keys() - replay.view(0, "blue").aircraft.keys())
+    assert unseen
+    page = await open_export(replay)
+    hidden = page.locator(".score-unit", has_text="not spotted").locator(".score-id")
+    await expect(hidden).to_have_count(0)
+    await page.keyboard.press("t")
+    await expect(hidden).to_have_text(unseen)
+    await page.locator(f"[data-unit={unseen[0]}]").click()
+    await expect(page.get_by_role("region", name="Record sheet")).to_have_text(
+        f"{unseen[0]} has not been spotted."
+    )
+
+    page = await open_export(replay, "--team", "blue")
+    await expect(page.get_by_role("group", name="Point of view").get_by_role("button")).to_have_text(["blue"])
+    await expect(page.locator(".score-unit", has_text="not spotted")).to_have_count(len(unseen))
+
+
+async def test_the_viewer_unfolds_the_same_views_and_events_as_python(server, open_page):
+    replay = load_replay(RAID)
+    lines = msgspec.json.Encoder().encode_lines([replay.header, *replay.entries, replay.ending]).decode()
+    frames = """async ([lines, team]) => {
+        const { Replay } = await import("./viewer/replay.js");
+        return JSON.stringify(new Replay(lines).frames(team ?? undefined));
+    }"""
+    page = await open_page(server.page_url, bare=True)
+    for team in [None, *replay.teams]:
+        known = [{"view": view.to_data(), "events": view.events} for view in replay.views(team)]
+        shown = await page.evaluate(frames, [lines, team])
+        assert msgspec.json.decode(shown) == msgspec.json.decode(msgspec.json.encode(known))
+
+
+async def test_keys_and_the_scrubber_move_through_the_turns_and_the_log_follows(open_export):
+    replay = load_replay(DUEL)
+    page = await open_export(replay)
+    scrubber, latest = page.get_by_role("slider"), page.locator(".roll-log summary").first
+    for key, turn in (("PageDown", 5), ("ArrowRight", 6), ("ArrowLeft", 5), ("End", replay.turns)):
+        await page.keyboard.press(key)
+        await expect(scrubber).to_have_value(str(turn))
+        await expect(latest).to_have_text(f"Turn {turn}")
+    await expect(
+        page.locator(".log-roll", has_text=re.compile(r"AC \d+: .*hit, \d+ damage")).first
+    ).to_be_visible()
+    for option, lines in (("Modifiers", ".log-notable .log-parts"), ("Every roll", "[data-kind=initiative]")):
+        await expect(page.locator(lines).first).to_be_hidden()
+        await page.get_by_label(option).check()
+        await expect(page.locator(lines).first).to_be_visible()
+    await scrubber.fill("2.5")
+    await expect(latest).to_have_text("Turn 2")
+    await expect(page.get_by_role("region", name="Result")).to_have_count(0)
+    for key in ("Shift+ArrowRight", "]"):
+        await page.keyboard.press(key)
+    await expect(scrubber).to_have_value("2.6")
+    await expect(page.get_by_label("Speed", exact=True)).to_have_value("2")
+    await page.keyboard.press("Space")
+    await expect(latest).not_to_have_text("Turn 2")
+    await page.keyboard.press("Space")
+    await expect(page.get_by_role("button", name="Play")).to_be_visible()
+
+
+async def test_markup_shows_as_typed_and_fits_a_phone(open_export):
+    duel, rename = load_scenario("duel"), msgspec.structs.replace
+    teams = [rename(duel.teams[0], name=MARKUP), rename(duel.teams[1], name="__proto__")]
+    replay = Replay(record(rename(duel, name=MARKUP * 3, teams=teams), 1, name=f"<i>{MARKUP}").to_bytes())
+    page = await open_export(replay, phone=True)
+    card = await ending_of(page)
+    await expect(page).to_have_title(f"{MARKUP * 3} · Furball replay")
+    await expect(page.locator("h1 bdi")).to_have_text(MARKUP * 3)
+    await expect(card.locator(".score-name")).to_have_text([f"<i>{MARKUP}"] * 2)
+    await expect(card.locator("h3 bdi")).to_have_text([MARKUP, "__proto__"])
+    await expect(page.locator(".roll-log")).to_contain_text(f"{MARKUP}-1")
+    assert await page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
+
+
+async def test_a_served_replay_of_several_gzip_members_opens_with_its_password(
+    serve, open_page, console_errors, tmp_path
+):
+    server = await serve(node="2")
+    match, result, replay = await hosted(server, "dogfight", password="päss")
+    replay.save(tmp_path / "served")
+    assert (tmp_path / "served").read_bytes().count(b"\x1f\x8b\x08\x00") > 1
+    page = await open_page(f"{server.page_url}#replay={match}")
+    await page.get_by_label("Password").fill("päss")
+    await page.keyboard.press("Enter")
+    await expect_result(await ending_of(page), result)
+    assert "401" in console_errors.pop()
+
+
+async def test_a_reports_link_opens_its_game(open_page, tmp_path):
+    contest = ["tournament", "pursuit", "random", "--scenario", "duel", "--games", "2", "--seed", "1"]
+    for command in (
+        [*contest, "--workers", "1", "--out", "out"],
+        ["tournament", "replay", "out", "1-2-1-1", "--out", "one"],
+    ):
+        process = await asyncio.create_subprocess_exec(
+            sys.executable, "-m", "furball_cli", *command, cwd=tmp_path
+        )
+        assert await process.wait() == 0
+    page = await open_page((tmp_path / "out/report.html").as_uri())
+    await page.get_by_role("link", name="1-2-1-1").click()
+    await expect_result(await ending_of(page), load_replay(tmp_path / "one").result)
