@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from furball.bridge import events, views
+from furball.bridge.happening import Happening, encoded
 from furball.bridge.opening import load_opening
 from furball.bridge.orders import ORDER_BYTES, order_record, racks_of, refusal
 from furball.bridge.outcomes import read_preview, read_result
@@ -161,13 +162,24 @@ class Game:
 
     def event_data(self, team: str | None) -> list[views.Data]:
         """The events of the last turn that a team heard, as they travel. Do not edit them."""
-        needed = (1 << len(self._roster.teams)) - 1 if team is None else 1 << self._roster.team_index(team)
-        return [event for audience, event in self.heard_events() if audience & needed == needed]
+        needed = self._audience(team)
+        return [one.data for one in self._happenings() if one.audience & needed == needed]
 
     def heard_events(self) -> list[tuple[int, views.Data]]:
         """Every event of the last turn once, with its audience: bit n is set for `teams[n]`."""
+        return [(one.audience, one.data) for one in self._happenings()]
+
+    def _encoded_events(self, team: str | None, *, text: bool) -> list[Any]:
+        """`event_data`, with each event already in JSON or in msgpack."""
+        return encoded(self._happenings(), self._audience(team), text=text)
+
+    def _audience(self, team: str | None) -> int:
+        """Who must have heard an event for this team to be told. A spectator needs them all."""
+        return (1 << len(self._roster.teams)) - 1 if team is None else 1 << self._roster.team_index(team)
+
+    def _happenings(self) -> list[Happening]:
         if SCRATCH.heard_header is not self._header:
-            SCRATCH.heard = events.heard_events(self._log, self._memory, self._roster)
+            SCRATCH.heard = events.happenings(self._log, self._memory, self._roster)
             SCRATCH.heard_header = self._header
         return SCRATCH.heard
 

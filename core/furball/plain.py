@@ -26,6 +26,9 @@ def _from_numpy(value: Any) -> object:
     raise TypeError(f"a {type(value).__name__} is not plain data")
 
 
+to_json = msgspec.json.Encoder(enc_hook=_from_numpy).encode  # as of `to_plain`, without building that
+
+
 def _with_whole_numbers(data: object) -> object:
     if isinstance(data, float) and data.is_integer():
         return int(data)

@@ -29,6 +29,7 @@ class Connection:
     batch: bool = False
     held_bytes: int = 0  # waiting for a commit
     on_cut_off: Callable[[], None] | None = None
+    on_failure: Callable[[Exception], None] | None = None
     _ceiling_bytes: int = 0  # while it is past its backlog
 
     @property
@@ -46,7 +47,12 @@ class Connection:
         transport = self.socket.transport
         if self.socket.protocol.state is not OPEN or transport.is_closing():
             return
-        transport.write(framed(list(self.codec.frames(encoded)) if self.batch else encoded, self.codec.text))
+        try:
+            payloads = list(self.codec.frames(encoded)) if self.batch else encoded
+            transport.write(framed(payloads, self.codec.text))
+        except Exception as error:
+            self.fail(error)
+            return
         unsent_bytes = transport.get_write_buffer_size()
         if unsent_bytes <= self.backlog_bytes:
             self._ceiling_bytes = 0
@@ -55,6 +61,12 @@ class Connection:
             self._watch(unsent_bytes)
         elif unsent_bytes > self._ceiling_bytes:
             self._cut_off()
+
+    def fail(self, error: Exception) -> None:
+        """It has missed a message through our fault, and must resume. No other connection is the worse."""
+        self.socket.transport.abort()
+        if self.on_failure:
+            self.on_failure(error)
 
     def _watch(self, unsent_bytes: int) -> None:
         self.socket.loop.call_later(STALLED_SECONDS, self._check, unsent_bytes, self._ceiling_bytes)

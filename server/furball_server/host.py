@@ -8,7 +8,7 @@ from functools import partial
 from structlog.typing import FilteringBoundLogger
 from websockets.asyncio.server import ServerConnection
 
-from furball.protocol import Codec, ErrorCode, Hello, Refusal
+from furball.protocol import ErrorCode, Hello, Refusal
 from furball_server.clock import Clock
 from furball_server.connection import Connection
 from furball_server.errors import error_reply
@@ -17,6 +17,7 @@ from furball_server.journal.keeper import Keeper
 from furball_server.journal.store import Journal, opened
 from furball_server.journal.writer import Group, Writer
 from furball_server.lobby import Lobby
+from furball_server.logs import in_one_write
 from furball_server.outbox import Outbox, Peer, Question
 from furball_server.post import post, release
 from furball_server.settings import Settings
@@ -50,9 +51,12 @@ class Host:
         self._unlogged: list[tuple[str, dict[str, object]]] = []
         self._stopped = False
 
-    def connect(self, peer: Peer, socket: ServerConnection, codec: Codec) -> Connection:
-        connection = self.connections[peer] = Connection(socket, codec, self.lobby.settings.backlog_bytes)
+    def connect(self, peer: Peer, socket: ServerConnection) -> Connection:
+        connection = self.connections[peer] = Connection(
+            socket, peer.codec, self.lobby.settings.backlog_bytes
+        )
         connection.on_cut_off = partial(self._note_cut_off, peer)
+        connection.on_failure = partial(self._note_failure, peer)
         return connection
 
     def receive(self, peer: Peer, data: object, now: float, out: Outbox) -> None:
@@ -155,6 +159,9 @@ class Host:
     def _note_cut_off(self, peer: Peer) -> None:
         self._note("slow reader cut off", {"name": peer.name})
 
+    def _note_failure(self, peer: Peer, error: Exception) -> None:
+        self._note("connection failed", {"name": peer.name, "exc_info": error})
+
     def _note(self, what: str, fields: dict[str, object]) -> None:
         if not self._unlogged:
             asyncio.get_running_loop().call_soon(self._write_log)
@@ -165,9 +172,10 @@ class Host:
     def _write_log(self) -> None:
         """Once a round of the loop: lines cost less in a run, while the logger is in the CPU's cache."""
         unlogged, self._unlogged = self._unlogged, []
-        for what, fields in unlogged:
-            grave = "exc_info" in fields or what == "journal failing"
-            (self._log.error if grave else self._log.info)(what, **fields)
+        with in_one_write(self._log):
+            for what, fields in unlogged:
+                grave = "exc_info" in fields or what == "journal failing"
+                (self._log.error if grave else self._log.info)(what, **fields)
 
 
 @asynccontextmanager

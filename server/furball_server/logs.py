@@ -3,7 +3,8 @@
 import json
 import logging
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 import structlog
 from structlog.typing import EventDict, FilteringBoundLogger, Processor
@@ -31,6 +32,18 @@ def make_log(enabled: bool) -> FilteringBoundLogger:
     return log
 
 
+@contextmanager
+def in_one_write(log: FilteringBoundLogger) -> Iterator[None]:
+    printer: _Printer = log._logger  # type: ignore[attr-defined]
+    lines = printer.held = []
+    try:
+        yield
+    finally:
+        printer.held = None
+        if lines:
+            printer.msg("\n".join(lines))
+
+
 def _plain_traceback(_logger: object, _level: str, line: EventDict) -> EventDict:
     """It is printed with no repr(), and an exception's words may hold a user's."""
     if "exception" in line:
@@ -41,7 +54,12 @@ def _plain_traceback(_logger: object, _level: str, line: EventDict) -> EventDict
 class _Printer(structlog.WriteLogger):
     """A log on a full disk or a closed pipe must not stop the matches."""
 
+    held: list[str] | None = None
+
     def msg(self, message: str) -> None:
+        if self.held is not None:
+            self.held.append(message)
+            return
         with suppress(OSError):
             super().msg(message)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from furball import Result, View
-from furball.protocol import Reply
+from furball.protocol import MSGPACK, Codec, Reply
 from furball_server.rows import Row
 
 
@@ -12,6 +12,7 @@ from furball_server.rows import Row
 class Peer:
     """One connection, as a match knows it."""
 
+    codec: Codec = MSGPACK
     name: str = "guest"
     verified: bool = False  # the name is an access token's
     may_create: bool = True

@@ -45,9 +45,9 @@ class Reception:
         assert socket.request is not None
         caller = identify(address_of(socket), socket.request.headers, self.settings)
         line = Line(caller, self.visitors.at(caller.address), self.settings)
-        codec = CODECS.get(socket.subprotocol or "", JSON)
+        line.peer.codec = CODECS.get(socket.subprotocol or "", JSON)
         self._doorkeeper.lines[line.peer] = line
-        connection = self.host.connect(line.peer, socket, codec)
+        connection = self.host.connect(line.peer, socket)
         try:
             await self._read(line, socket, connection)
         except ConnectionClosed as closed:

@@ -6,7 +6,8 @@ decoded, then all answered, like with like, and then all carried out.
 
 import asyncio
 from operator import attrgetter
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from furball.protocol import Codec, Refusal
 from furball_server.connection import Connection
@@ -22,7 +23,7 @@ SHARE_FRAMES = 32  # of one connection, and then others get a turn; a long frame
 MOST_FRAMES = 256  # in one outbox, which bounds the memory that their answers take
 
 
-class Arrival(NamedTuple):
+class Arrival(Struct, gc=False):
     kind: str  # of its connection's first message, so that sorting keeps a connection's frames in order
     line: Line
     messages: list[object] | Refusal
@@ -74,21 +75,29 @@ class Tray:
                 messages: list[object] | Refusal = codec.decode(frame)
             except Refusal as refusal:
                 messages = refusal
+            except Exception as error:
+                self._dismiss(line, error)
+                continue
             arrivals.append(Arrival(kinds.setdefault(line, _kind(messages)), line, messages, len(frame)))
         return sorted(arrivals, key=attrgetter("kind"))
 
     def _answer(self, arrivals: list[Arrival]) -> None:
         out, now, real_now = Outbox(), self._host.now(), self._loop.time()
         for arrival in arrivals:
+            if arrival.line.dismissed:
+                continue
             rows, first_answer = len(out.rows), len(out.messages)
-            self._receive(arrival, now, real_now, out)
+            try:
+                self._receive(arrival, now, real_now, out)
+            except Exception as error:
+                self._dismiss(arrival.line, error)
             if len(out.rows) == rows:
                 out.rowless.update(range(first_answer, len(out.messages)))
         self._host.carry_out(out)
 
     def _receive(self, arrival: Arrival, now: float, real_now: float, out: Outbox) -> None:
         """Allowances go by real time, as the host's may stand still."""
-        _, line, messages, size_bytes = arrival
+        line, messages, size_bytes = arrival.line, arrival.messages, arrival.size_bytes
         if isinstance(messages, Refusal):
             self._refuse(line, None, messages, out)
             messages = []
@@ -112,6 +121,10 @@ class Tray:
             line.resting_until = max(line.resting_until, self._loop.time()) + rest_seconds
         elif weight > len(messages):
             line.messages.charge(weight - len(messages))
+
+    def _dismiss(self, line: Line, error: Exception) -> None:
+        line.dismissed = True
+        self._host.connections[line.peer].fail(error)
 
     def _refuse(self, line: Line, data: object, refusal: Refusal, out: Outbox) -> None:
         self._tally.refusals[refusal.code] += 1

@@ -87,7 +87,7 @@ class Simulation:
             self.check_note(what, fields)
         for peer, message in out.messages:
             [client] = [client for client in self.clients if client.peer is peer]  # never one that has gone
-            self.hear(client, message)
+            self.hear(client, wire.parse_reply(*peer.codec.decode(peer.codec.encode(message))))
         return out
 
     def send(self, client, kind, **fields):

@@ -91,7 +91,7 @@ class Table:
         for row in out.rows:
             self.shelf.keep(row)
         for peer, message in out.messages:
-            self.heard[peer].append(to_plain(message))
+            self.heard[peer] += peer.codec.decode(peer.codec.encode(message))
         self.questions += out.questions
         self.notes += out.notes
         return out

@@ -1,7 +1,11 @@
 import pytest
 
 from furball import protocol as wire
-from furball_server.encoding import Encoder
+from furball.game import straight_on
+from furball.patch import apply_patch
+from furball_server.encoding import encode
+from furball_server.outbox import Peer
+from tests.server.table import Table
 
 both_codecs = pytest.mark.parametrize("codec", [wire.MSGPACK, wire.JSON], ids=lambda codec: codec.name)
 
@@ -17,7 +21,7 @@ def decoded(codec, encoded):
 )
 def test_events_that_overflow_a_frame_go_ahead_in_order(codec, kind, fields):
     events = [{"kind": "burst", "amount": number, "detail": "x" * 100} for number in range(2_000)]
-    encoded = Encoder().encode(kind(id=4, match="m", seat="s", turn=2, events=events, **fields), codec)
+    encoded = encode(kind(id=4, match="m", seat="s", turn=2, events=events, **fields), codec)
     *ahead, last = decoded(codec, encoded)
     assert max(map(len, encoded)) <= wire.MAX_FRAME_BYTES
     assert {(type(part), part.id, part.match, part.seat) for part in ahead} == {(wire.Events, None, "m", "s")}
@@ -25,10 +29,26 @@ def test_events_that_overflow_a_frame_go_ahead_in_order(codec, kind, fields):
     assert (type(last), last.id) == (kind, 4)
 
 
-def test_seats_that_share_a_turn_each_get_their_own_message():
-    encoder, patch = Encoder(), {"turn": 2}
-    flight, burst = [{"kind": "flight"}], [{"kind": "burst"}]
-    for codec in (wire.MSGPACK, wire.JSON):
-        for seat, events in zip("abcdefg", (flight, [], flight, burst, flight, [], burst), strict=True):
-            delta = wire.Delta(match="m", seat=seat, turn=2, patch=patch, events=events)
-            assert decoded(codec, encoder.encode(delta, codec)) == [delta]
+def test_those_who_share_a_turn_each_get_it_in_their_own_codec_and_with_events_only_if_wanted():
+    table = Table()
+    options = [
+        {"codec": codec, "wants_events": wanted}
+        for codec in (wire.MSGPACK, wire.JSON)
+        for wanted in (True, False)
+    ]
+    watchers = [Peer(**one) for one in options * 2]
+    for peer in watchers:
+        table.ask(peer, "watch")
+    seats = {
+        seat: table.seated(seat, codec=codec)
+        for seat, codec in (("blue-1", wire.MSGPACK), ("red-1", wire.JSON))
+    }
+    for seat, peer in seats.items():
+        order = straight_on(table.game.view(seat)).to_data()
+        table.ask(peer, "order", seat=seat, turn=1, order=order)
+    sides = dict.fromkeys(watchers) | {peer: table.game.team_of(seat) for seat, peer in seats.items()}
+    for peer, side in sides.items():
+        *_, snapshot, delta = [one for one in table.heard[peer] if one["type"] in ("snapshot", "delta")]
+        assert table.game.event_data(side)
+        assert delta["events"] == (table.game.event_data(side) if peer.wants_events else [])
+        assert apply_patch(snapshot["view"], delta["patch"]).items() >= table.game.view_data(side).items()

@@ -11,6 +11,7 @@ from furball.game import straight_on
 from furball.patch import apply_patch
 from furball.protocol.codec import REPLY_TYPES, REQUEST_TYPES
 from furball_server import Settings, running
+from furball_server.access import AccessFile
 from tests.schema import validator
 
 TYPES = REQUEST_TYPES | REPLY_TYPES
@@ -52,12 +53,18 @@ class Tap:
 
 
 @pytest.fixture
-async def server():
-    async with running(Settings(port=0, seed=1, turn_seconds=0, log=False)) as server:
+def access(tmp_path):
+    return AccessFile(tmp_path / "access.sqlite")
+
+
+@pytest.fixture
+async def server(access):
+    settings = Settings(port=0, seed=1, turn_seconds=0, log=False, access_file=access.path)
+    async with running(settings) as server:
         yield server
 
 
-async def tour(host, guest):
+async def tour(host, guest, access_token):
     """A duel in which every request is made."""
     await host.ask("hello", name="Zoë", ordered=True)
     created = await host.ask("create", scenario="duel", turn_seconds=30.5, bank_seconds=60, password="pw")
@@ -93,6 +100,9 @@ async def tour(host, guest):
     seat = (await guest.ask("join", match=created["match"]))["seat"]
     await host.ask("kick", match=created["match"], token=created["token"], seat=seat)
     await guest.expect("left")
+    await guest.ask("hello", token=access_token)
+    await guest.ask("queue", token="a-token-for-the-ladder")
+    await guest.ask("ladder", offset=0)
 
 
 def check(messages):
@@ -100,10 +110,10 @@ def check(messages):
         validator(TYPES[message["type"]].__name__, closed=True).validate(message)
 
 
-async def test_every_type_of_message_fits_the_schema(server):
+async def test_every_type_of_message_fits_the_schema(server, access):
     async with connect(server.url, proxy=None) as one, connect(server.url, proxy=None) as other:
         host, guest = Tap(one), Tap(other)
-        await tour(host, guest)
+        await tour(host, guest, access.add("ace"))
     messages = host.messages + guest.messages
     assert [message["code"] for message in messages if message["type"] == "error"] == ["illegal-order"]
     assert TYPES.keys() - {message["type"] for message in messages} == {"events"}  # a duel's fit their delta

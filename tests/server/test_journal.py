@@ -99,15 +99,21 @@ def test_an_order_whose_turn_resolves_in_the_same_commit_is_never_written_and_on
     assert b"turn" in statement.values and b"order" not in statement.values
 
 
-def test_stale_rows_are_swept_out(monkeypatch):
-    monkeypatch.setattr(log, "SWEEP_ROWS", 20)
+def test_stale_rows_are_swept_out_once_they_are_ripe_and_all_at_the_end(monkeypatch):
+    monkeypatch.setattr(log, "MARK_BYTES", 10_000)
+    monkeypatch.setattr(log, "RIPE_BYTES", 50_000)
     with opened(None) as journal:
+        write(journal, SaveStanding("1-slow", b"kept"))
         for number in range(30):
             match = f"1-{number}"
-            write(journal, SaveStanding(match, b""), *(SaveEntry(match, turn, b"", 0) for turn in range(200)))
+            entries = [SaveEntry(match, turn, bytes(1_000), 0) for turn in range(20)]
+            write(journal, SaveStanding(match, b""), *entries)
             write(journal, finish(match))
-        assert (count(journal, "log"), count(journal, "finished")) == (1, 30)
-        assert not journal._log._live
+        (left_bytes,) = journal.database.execute("SELECT sum(length(data)) FROM log").fetchone()
+        assert 20_000 <= left_bytes <= 60_000
+        write(journal, sweep=True)
+        assert (count(journal, "log"), count(journal, "finished")) == (2, 30)
+        assert list(journal._log._live) == ["1-slow"]
 
 
 def test_finished_matches_are_paged_newest_first_whether_committed_or_not():

@@ -1,11 +1,15 @@
 """Frames that arrive in one round of the loop are answered together, as if one by one."""
 
 import json
+from dataclasses import replace
 
-from websockets.frames import CONT, TEXT, Frame
+import pytest
+from websockets import ConnectionClosed
+from websockets.frames import CONT, PING, TEXT, Frame
 
+from furball.protocol import JSON, Codec
 from furball_server.tray import SHARE_FRAMES
-from tests.server.raw import calling, serving, token
+from tests.server.raw import calling, serving, token, until
 from tests.server.test_durability import silent, stalled
 
 
@@ -45,3 +49,78 @@ async def test_the_last_frame_before_a_hang_up_counts():
         leaver.ws.transport.close()
         await leaver.ws.wait_closed()
         assert (await other.resume(match, "blue-1"))["order"] == order
+
+
+def broken(*_):
+    raise RuntimeError("a fault of the server's")
+
+
+class Unframing(Codec):
+    frames = broken
+
+
+@pytest.mark.parametrize("stage", ["decoding", "answering", "encoding", "writing"])
+async def test_a_fault_of_the_servers_cuts_off_one_connection_and_the_rest_of_the_round_is_answered(stage):
+    notes = []
+    async with (
+        serving(on_log=lambda what, _: notes.append(what)) as server,
+        calling(server) as first,
+        calling(server) as unlucky,
+        calling(server) as last,
+    ):
+        matches = {caller: await caller.duel() for caller in (first, unlucky, last)}
+        peer = server._host.lobby.matches[matches[unlucky]].creator
+        line, connection = server._reception._doorkeeper.lines[peer], server._host.connections[peer]
+        match stage:
+            case "decoding":
+                connection.codec = replace(JSON, load=broken)
+            case "answering":
+                line.messages = None
+            case "encoding":
+                connection.codec = replace(JSON, encode=broken)
+            case "writing":
+                connection.codec, peer.wants_batches = Unframing("json", True, JSON.encode, JSON.load), True
+        orders = {caller: await caller.order(match, "blue-1") for caller, match in matches.items()}
+        await first.hear("accepted")
+        await last.hear("accepted")
+        with pytest.raises(ConnectionClosed):
+            await unlucky.hear("accepted")
+        await until(lambda: peer not in server._host.connections)
+        assert notes.count("connection failed") == 1
+        kept = (await first.resume(matches[unlucky], "blue-1")).get("order")
+        assert kept == (orders[unlucky] if stage in ("encoding", "writing") else None)
+
+
+def read_by_the_server(server, *reads):
+    """Each as one read, which a real socket would not promise."""
+    (connection,) = server._host.connections.values()
+    for data in reads:
+        connection.socket.data_received(data)
+
+
+@pytest.mark.parametrize("size", [30, 125, 126, 1_024, 1_025])
+async def test_a_frame_is_read_alike_whole_or_cut_anywhere_in_its_header(size):
+    frame = framed(json.dumps({"type": "list", "id": size}).ljust(size))
+    async with serving() as server, calling(server) as caller:
+        await caller.ask("hello", "welcome")
+        for cut in range(10):
+            read_by_the_server(server, frame[:cut], frame[cut:], framed("?", PING), frame)
+            assert [(await caller.hear("matches"))["id"] for _ in range(2)] == [size, size]
+        assert [connection.socket._unparsed_bytes for connection in server._host.connections.values()] == [0]
+
+
+async def test_a_part_of_a_frame_that_looks_like_a_whole_one_is_not_taken_for_it():
+    inner = framed(json.dumps({"type": "hello"}))
+    header, no_mask = bytes((0x82, 0x80 | len(inner))), bytes(4)
+    async with serving() as server, calling(server) as caller:
+        await caller.ask("hello", "welcome")
+        read_by_the_server(server, header + no_mask, inner)
+        assert (await caller.hear("welcome", "error")).get("code") == "bad-frame"
+
+
+async def test_a_whole_message_inside_a_fragmented_one_closes_the_connection():
+    async with serving() as server, calling(server) as caller:
+        await caller.ask("hello", "welcome")
+        read_by_the_server(server, framed("{", fin=False), framed(json.dumps({"type": "hello"})))
+        with pytest.raises(ConnectionClosed, match="expected a continuation frame"):
+            await caller.hear("welcome")

@@ -1,6 +1,7 @@
 """An aircraft of a censored record as plain data, and how that changes from turn to turn."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import compress
 from operator import itemgetter, ne
 from typing import Any, NamedTuple
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple
 from furball.bridge.roster import Roster
 from furball.bridge.rows import Reader
 from furball.bridge.words import words
-from furball.limits import CM_PER_M, MAX_CREW, MAX_GUN_GROUPS, MAX_MISSILE_KINDS
+from furball.limits import CM_PER_M, MAX_AIRCRAFT, MAX_CREW, MAX_GUN_GROUPS, MAX_MISSILE_KINDS
 from furball.patch import Document, make_patch
 from furball.rules import state
 from furball.rules.codes import NONE, Loss
@@ -66,13 +67,14 @@ SECRETS = ("flares", "blackout_turns", "fall_turns", "recovery_penalty")
 COUNTS = ("card_gun_group_count", "card_rack_count", "card_crew_count")
 KEYS = [shown.key for shown in SHOWN]
 LOST, BLACKED_OUT = KEYS.index("lost"), KEYS.index("blacked_out")
-CONVERTED = [(shown.key, shown.convert) for shown in SHOWN if shown.convert]
+STEPS = [(shown.key, shown.convert) for shown in SHOWN]  # plain tuples unpack faster
+CONVERTED = [(key, convert) for key, convert in STEPS if convert]
 
 _pick_shown = itemgetter(*map(AIRCRAFT.fields.index, (shown.field for shown in SHOWN)))
 _pick_own = itemgetter(*map(AIRCRAFT.fields.index, SECRETS + COUNTS))
 
-# The fields that anyone may know; then, for its own team, its secrets and counts, and its load.
-Sighting = tuple[tuple[int, ...], tuple[tuple[int, ...], bytes] | None]
+Own = tuple[tuple[int, ...], bytes]  # its secrets and counts, and its load
+Sighting = tuple[tuple[int, ...], Own | None]  # the fields that anyone may know, and what only its team does
 
 
 def sightings(seen: memoryview, at: int, roster: Roster, team: str | None) -> dict[str, Sighting]:
@@ -105,17 +107,28 @@ def aircraft_data(sighting: Sighting, roster: Roster) -> Document:
 def aircraft_patch(old: Sighting, new: Sighting, roster: Roster) -> Document:
     """What `make_patch` gives for their data, without building that."""
     (old_shown, old_own), (shown, own) = old, new
-    patch = {}
-    for index in compress(range(len(SHOWN)), map(ne, old_shown, shown)):
-        key, _, convert = SHOWN[index]
-        patch[key] = convert(shown[index], roster) if convert else shown[index]
-    if patch.get("blacked_out") and old_shown[BLACKED_OUT]:
-        del patch["blacked_out"]  # only the turns left have changed
+    patch = _shown_patch(old_shown, shown, roster)
     if own != old_own and own and old_own:
-        patch |= make_patch(_own_data(*old_own, roster), _own_data(*own, roster))
+        patch = patch | _own_patch(old_own, own, roster)
         if patch.get("edge_over", "") is None:
             patch["edge_over"] = patch.pop("edge_over")  # a key that goes comes last
     return patch
+
+
+@lru_cache(maxsize=MAX_AIRCRAFT)  # the next team has mostly seen the same
+def _shown_patch(old: tuple[int, ...], new: tuple[int, ...], roster: Roster) -> Document:
+    patch = {}
+    for index in compress(range(len(SHOWN)), map(ne, old, new)):
+        key, convert = STEPS[index]
+        patch[key] = convert(new[index], roster) if convert else new[index]
+    if patch.get("blacked_out") and old[BLACKED_OUT]:
+        del patch["blacked_out"]  # only the turns left have changed
+    return patch
+
+
+@lru_cache(maxsize=512)
+def _own_patch(old: Own, new: Own, roster: Roster) -> Document:
+    return make_patch(_own_data(*old, roster), _own_data(*new, roster))
 
 
 def _own_data(values: tuple[int, ...], load: bytes, roster: Roster) -> Document:

@@ -3,8 +3,10 @@
 import struct
 from enum import IntEnum
 from functools import lru_cache
+from operator import attrgetter
 
 from furball.bridge.aircraft import AIRCRAFT
+from furball.bridge.happening import Happening
 from furball.bridge.roster import Roster
 from furball.bridge.rows import INT_BYTES, Reader
 from furball.bridge.views import AIRCRAFT_AT, BATTLE, Data
@@ -25,7 +27,7 @@ OUTLINE = struct.Struct(
 )
 EVENT_COUNT = struct.Struct(f"={BATTLE.offset_of('event_count')}xi")
 PATH_LENGTH = struct.Struct(f"={PATH_LENGTH_AT}xi")
-MOST_KNOWN = 16_384  # about 8 MB
+MOST_KNOWN = 8_192  # about 8 MB
 
 KINDS, ROLES, SOURCES = words(EventKind), words(codes.Role), words(codes.Source)
 OUTCOMES, DIFFICULTIES = words(codes.Outcome), words(codes.Difficulty)
@@ -42,6 +44,8 @@ DETAIL_CODES: dict[int, type[IntEnum]] = {
 }
 DETAILS = {int(kind): words(details) for kind, details in DETAIL_CODES.items()}
 
+_impulse = attrgetter("impulse")
+
 
 def copy_log(log: memoryview, battle: memoryview) -> bytes:
     """The events that `battle`'s last turn wrote."""
@@ -49,31 +53,32 @@ def copy_log(log: memoryview, battle: memoryview) -> bytes:
     return log[: count * EVENT.size].tobytes()
 
 
-def heard_events(log: bytes, battle: memoryview, roster: Roster) -> list[tuple[int, Data]]:
-    """Each event with its audience (a bit for each team), in order of impulse."""
-    heard: list[tuple[int, Data]] = []
+def happenings(log: bytes, battle: memoryview, roster: Roster) -> list[Happening]:
+    """In order of impulse."""
+    heard: list[Happening] = []
     missile_paths: dict[str, list[list[float]]] = {}
     known, at, size = _KNOWN.of(roster), -EVENT.size, EVENT.size
-    for happening, dice, terms in OUTLINE.iter_unpack(log):
+    for what, dice, terms in OUTLINE.iter_unpack(log):
         at += size
-        key = happening + log[at + ROLL_AT : at + TERMS_AT + terms * TERM.size] if dice else happening
-        entry = known.get(key) or _KNOWN.learn(roster, key)
         if dice:
-            heard.append(entry)
+            key = what + log[at + ROLL_AT : at + TERMS_AT + terms * TERM.size]
+            heard.append(known.get(key) or _KNOWN.learn(roster, key))
             continue
-        audience, data = entry
+        one = known.get(what) or _KNOWN.learn(roster, what)
+        data = one.data
         if data["kind"] == "flight":
-            data = data.copy()
-            data["path"] = flown_path(battle, roster.seat_indices[data["unit"]])
+            path = flown_path(battle, roster.seat_indices[data["unit"]])
         elif data["kind"] == "missile-flight":
             # The core logs a waypoint an impulse; they are gathered into the first.
             path, place = missile_paths.setdefault(data["missile"], []), WAYPOINT.read(log, at + PLACE_AT)
             path.append([place.x_cm / CM_PER_M, place.y_cm / CM_PER_M, place.level, 0])
             if len(path) > 1:
                 continue
-            data = data | {"path": path}
-        heard.append((audience, data))
-    heard.sort(key=lambda entry: entry[1]["impulse"])
+        else:
+            heard.append(one)
+            continue
+        heard.append(Happening(one.audience, one.impulse, data | {"path": path}))
+    heard.sort(key=_impulse)
     return heard
 
 
@@ -90,22 +95,25 @@ class _Known:
     """Most events have happened before. When full it forgets them all, since ranking them by use is slow."""
 
     def __init__(self) -> None:
-        self._by_roster: dict[Roster, dict[bytes, tuple[int, Data]]] = {}
+        self._by_roster: dict[Roster, dict[bytes, Happening]] = {}
         self._count = 0
 
-    def of(self, roster: Roster) -> dict[bytes, tuple[int, Data]]:
+    def of(self, roster: Roster) -> dict[bytes, Happening]:
         return self._by_roster.get(roster, {})
 
-    def learn(self, roster: Roster, key: bytes) -> tuple[int, Data]:
+    def learn(self, roster: Roster, key: bytes) -> Happening:
         """`key` is the bytes of what happened, and then of its roll if it has one."""
-        if self._count >= MOST_KNOWN:
-            self._by_roster, self._count = {}, 0
         audience, data = _event(roster, key)
         if roll := key[PLACE_AT:]:
             data["roll"] = _roll(roll)
+        one = Happening(audience, data["impulse"], data)
+        if data["kind"] == "burst":
+            return one  # few are alike, and they would crowd out all the rest
+        if self._count >= MOST_KNOWN:
+            self._by_roster, self._count = {}, 0
         self._count += 1
-        entry = self._by_roster.setdefault(roster, {})[key] = audience, data
-        return entry
+        self._by_roster.setdefault(roster, {})[key] = one
+        return one
 
 
 _KNOWN = _Known()

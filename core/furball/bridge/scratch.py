@@ -1,8 +1,8 @@
 """Records that are reused from call to call, one set to a thread."""
 
 import threading
-from typing import Any
 
+from furball.bridge.happening import Happening
 from furball.bridge.rows import memory_of
 from furball.limits import MAX_AIRCRAFT
 from furball.rules import state
@@ -24,7 +24,7 @@ class Scratch(threading.local):
         self.log_memory = memory_of(self.log)
         # The last turn whose events were read. If each game kept its own, an idle duel would hold 6 KB more.
         self.heard_header: object = None
-        self.heard: list[tuple[int, dict[str, Any]]] = []
+        self.heard: list[Happening] = []
 
 
 SCRATCH = Scratch()

@@ -1,8 +1,9 @@
 """A censored record as the plain data of a view, and the patch from one view to the next."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
+
+from msgspec import Struct
 
 from furball.bridge.aircraft import (
     AIRCRAFT,
@@ -31,8 +32,7 @@ TEAMS_AT, AIRCRAFT_AT = BATTLE.offset_of("teams"), BATTLE.offset_of("aircraft")
 GROUND_AT, MISSILES_AT = BATTLE.offset_of("ground"), BATTLE.offset_of("missiles")
 
 
-@dataclass(eq=False, slots=True)
-class Picture:
+class Picture(Struct, eq=False, gc=False):
     """A view in a form that is quick to take, to keep and to compare."""
 
     roster: Roster

@@ -9,6 +9,7 @@ import msgspec
 from isal import igzip
 
 from furball.errors import ReplayError
+from furball.plain import to_json
 from furball.replay.entries import REPLAY_FORMAT, Ending, Entry, Header, Turn
 
 MIB = 1024 * 1024
@@ -41,7 +42,7 @@ class Packer:
 
     def add(self, entry: Entry) -> bytes:
         """Gives the entry's line."""
-        line = msgspec.json.encode(entry)
+        line = to_json(entry)
         self.add_line(line, is_last=isinstance(entry, Ending))
         return line
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from furball.bridge.happening import for_replay
 from furball.errors import ReplayError
 from furball.limits import RULES_VERSION
 from furball.narration import printable
@@ -55,8 +56,8 @@ class Recorder:
     def view(self, team: str) -> Document:
         return self._pictures[team].data()
 
-    def record(self, orders: Mapping[str, Order]) -> Turn:
-        """Note the turn that `game.step(orders)` has just played."""
+    def record(self, orders: Mapping[str, Order]) -> dict[str, Document]:
+        """Note the turn that `game.step(orders)` has just played. Gives the patch to each team's view."""
         game = self._game
         if game.turn - 1 != (due := self._turns + 1):
             raise ReplayError(f"record each turn once: turn {due} is due, not {game.turn - 1}")
@@ -66,14 +67,14 @@ class Recorder:
         for team, before in self._pictures.items():
             picture = pictures[team] = game._picture(team)
             patches[team] = picture.patch_from(before)
-        flown = to_plain({seat: orders[seat] for seat in self._awaited})
-        turn = Turn(turn=due, orders=flown, patches=patches, events=game.heard_events())
+        flown: dict[str, Any] = {seat: orders[seat] for seat in self._awaited}
+        turn = Turn(turn=due, orders=flown, patches=patches, events=for_replay(game._happenings()))
         self._pictures = pictures
         self._awaited, self._turns = game.awaiting, due
         self.line = self._packer.add(turn)
         if result := game.result:
             self._packer.add(Ending(result=result, secret=game.secret.hex()))
-        return turn
+        return patches
 
     def cut_short(self, reason: str) -> tuple[Result, bytes]:
         """End the replay of a match that will not go on, for one of `CUT_SHORT`. Gives its file."""

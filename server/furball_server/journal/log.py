@@ -2,14 +2,21 @@
 
 import json
 import sqlite3
+from bisect import bisect
+from collections import deque
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
+from operator import itemgetter
 from typing import NamedTuple
 
 from furball_server.rows import OpenMatch, Row, SaveEntry, SaveOrder, SaveStanding
 
 ROWS_A_STATEMENT = 128  # each statement hands the interpreter's lock to the event loop and back
-SWEEP_ROWS = 400  # neighbours share pages, but every answer waits for a sweep: 4,000 can take 90 ms
+# A stale row is left until this much has been written after it. By then its neighbours are stale too, and
+# their page is freed whole, instead of being written again for each row that it loses.
+RIPE_BYTES = 16 * 1024 * 1024
+MARK_BYTES = 512 * 1024  # between sweeps, which are kept short since every answer waits for them
+ROW_OVERHEAD_BYTES = 512  # so that small rows do not pile up
 
 
 class Kind(StrEnum):
@@ -31,6 +38,9 @@ class Statement(NamedTuple):
 
 Slot = str | int | None  # what a row replaces within its match: a seat's order, a turn's entry, the standing
 
+COLUMNS = ("id", "kind", "match", "turn", "seat", "data", "at")
+_data = itemgetter(COLUMNS.index("data"))
+
 
 class Log:
     """Knows which rows still count, in place of an index."""
@@ -40,6 +50,8 @@ class Log:
         self._stale: list[int] = []
         self._clock_id: int | None = None
         self._last_id = 0
+        self._marks = deque([0], maxlen=RIPE_BYTES // MARK_BYTES + 1)  # the last id, at every `MARK_BYTES`
+        self._unmarked_bytes = 0
 
     def load(self, database: sqlite3.Connection) -> tuple[list[OpenMatch], float]:
         """The open matches, oldest first, and the last reading of the clock."""
@@ -62,6 +74,7 @@ class Log:
                 case Kind.CLOCK:
                     clock = float(at)
                     self._wind()
+        self._marks[0] = self._last_id
         matches = [_gather(match, [rows[id] for id in ids.values()]) for match, ids in self._live.items()]
         return matches, clock
 
@@ -75,9 +88,21 @@ class Log:
             part = lines[start : start + ROWS_A_STATEMENT]
             sql = "REPLACE INTO log VALUES " + ",".join(["(?,?,?,?,?,?,?)"] * len(part))
             yield Statement(sql, [value for line in part for value in line])
-        if sweep or len(self._stale) >= SWEEP_ROWS:
-            stale, self._stale = json.dumps(self._stale), []
-            yield Statement("DELETE FROM log WHERE id IN (SELECT value FROM json_each(?))", [stale])
+        self._unmarked_bytes += sum(map(len, map(_data, lines))) + ROW_OVERHEAD_BYTES * len(lines)
+        if sweep or self._unmarked_bytes >= MARK_BYTES:
+            yield from self._sweep(self._last_id if sweep else self._mark())
+
+    def _mark(self) -> int:
+        """Gives the id up to which rows are ripe."""
+        marks, self._unmarked_bytes = divmod(self._unmarked_bytes, MARK_BYTES)
+        self._marks += [self._last_id] * marks
+        return self._marks[0]
+
+    def _sweep(self, last_id: int) -> Iterator[Statement]:
+        self._stale.sort()
+        if count := bisect(self._stale, last_id):
+            ripe, self._stale = json.dumps(self._stale[:count]), self._stale[count:]
+            yield Statement("DELETE FROM log WHERE id IN (SELECT value FROM json_each(?))", [ripe])
 
     def _line(self, row: Row) -> tuple[object, ...]:
         self._last_id += 1

@@ -3,6 +3,7 @@
 import asyncio
 import sqlite3
 import threading
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -10,7 +11,7 @@ from queue import SimpleQueue
 
 from furball_server.connection import Connection
 from furball_server.journal.store import Journal
-from furball_server.rows import Finish, Row, SaveEntry, SaveStanding
+from furball_server.rows import Finish, Row, SaveEntry, SaveOrder, SaveStanding
 
 RETRY_SECONDS = 0.25
 BUSY_MATCHES = 3  # a group that served this many shows that more rows are worth waiting for
@@ -27,7 +28,7 @@ class Group:
     rows: list[Row] = field(default_factory=list)
     matches: set[str] = field(default_factory=set)
     places: dict[tuple[type, str], int] = field(default_factory=dict)  # in `rows`, of standings and finishes
-    held: dict[Connection, list[bytes]] = field(default_factory=dict)
+    held: defaultdict[Connection, list[bytes]] = field(default_factory=lambda: defaultdict(list))
     waiters: list[asyncio.Future[None]] = field(default_factory=list)
     size_bytes: int = 0
     turns: int = 0
@@ -185,8 +186,8 @@ def _gap_seconds(matches: int) -> float:
 
 
 def _size_bytes(row: Row) -> int:
-    size_bytes = ROW_OVERHEAD_BYTES
-    for value in row:
-        if type(value) is bytes:
-            size_bytes += len(value)
-    return size_bytes
+    if type(row) is SaveEntry:
+        return ROW_OVERHEAD_BYTES + len(row.entry)
+    if type(row) is SaveOrder:
+        return ROW_OVERHEAD_BYTES + len(row.order)
+    return ROW_OVERHEAD_BYTES + sum([len(value) for value in row if type(value) is bytes])

@@ -1,9 +1,12 @@
 """What an open match tells its seats and watchers of the game."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from msgspec import Raw
+
+from furball import Game
 from furball.patch import Document
-from furball.protocol import Clock, Delta, RequestId, Snapshot
+from furball.protocol import Clock, Codec, Delta, RequestId, Snapshot
 from furball_server.match.feed import Reveal, Side, all_events
 from furball_server.match.seating import Seat
 from furball_server.outbox import Outbox, Peer
@@ -38,21 +41,23 @@ def snapshot(
 
 
 def send_deltas(match: "Match", patches: dict[Side, Document], over: bool, now: float, out: Outbox) -> None:
-    game = match.game
-    events: dict[Side, list[Document]] = {}
+    """A side's turn is encoded once however many get it, and at once, while it is in the CPU's cache."""
+    encoded: dict[tuple[Side, Codec, bool], tuple[Any, Any]] = {}
     deadline_ms = match.turn.deadline_ms(now)
     for peer, seat in match.seating.listeners():
         if not seat and match.seating.watchers[peer]:
             continue
-        side = seat.team if seat else None
-        if peer.wants_events and side not in events:
-            events[side] = all_events(game.heard_events()) if over and not seat else game.event_data(side)
+        side, codec = seat.team if seat else None, peer.codec
+        if (key := (side, codec, peer.wants_events)) not in encoded:
+            events = _events(match.game, side, codec, over) if peer.wants_events else []
+            encoded[key] = Raw(codec.encode(patches[side])), events
+        patch, events = encoded[key]
         delta = Delta(
             match=match.id,
             seat=seat.id if seat else None,
             turn=match.turn.number,
-            patch=patches[side],
-            events=events[side] if peer.wants_events else [],
+            patch=patch,
+            events=events,
             deadline_ms=deadline_ms,
             bank_ms=_bank_ms(match, seat, now),
         )
@@ -74,6 +79,16 @@ def send_clocks(match: "Match", now: float, out: Outbox) -> None:
             out.send(peer, clock)
 
 
+def _events(game: Game, side: Side, codec: Codec, over: bool) -> list[Any]:
+    if over and side is None:
+        return _each_encoded(all_events(game.heard_events()), codec)
+    return game._encoded_events(side, text=codec.text)
+
+
+def _each_encoded(events: list[Document], codec: Codec) -> list[Any]:
+    return [Raw(codec.encode(event)) for event in events]
+
+
 def _bank_ms(match: "Match", seat: Seat | None, now: float) -> int | None:
     if not match.terms.bank_seconds or not seat:
         return None
@@ -90,8 +105,9 @@ def _send_reveal(match: "Match", reveal: Reveal, over: bool, out: Outbox) -> Non
         patch = reveal.step()
         if closing and len(reveal.held_back) > MOST_CLOSING_DELTAS:
             continue
+        encoded = {codec: _each_encoded(reveal.events, codec) for codec in {peer.codec for peer in peers}}
         for peer in peers:
-            events = reveal.events if peer.wants_events else []
+            events = encoded[peer.codec] if peer.wants_events else []
             delta = Delta(match=match.id, turn=reveal.turn, patch=patch, events=events)
             out.send(peer, _revealed(match, reveal, peer, None) if skipping else delta)
 

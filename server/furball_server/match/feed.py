@@ -32,7 +32,7 @@ class Feed:
 
     def record(self, orders: Mapping[str, Order], *, watched: bool) -> dict[Side, Document]:
         """Call once after every turn. Gives each side's patch. The last shows spectators everything."""
-        patches: dict[Side, Document] = {**self.recorder.record(orders).patches}  # type: ignore[dict-item]
+        patches: dict[Side, Document] = {**self.recorder.record(orders)}  # type: ignore[dict-item]
         if self.reveal:
             self.reveal.held_back.append(self.recorder.line)
         before, self._spectators_view = self._spectators_view, None

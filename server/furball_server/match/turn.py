@@ -1,22 +1,22 @@
 """The orders and the clock of the turn that is open."""
 
-from dataclasses import dataclass, field
 from math import inf
+
+from msgspec import Struct
 
 from furball import Order
 
 
-@dataclass(slots=True)
-class OpenTurn:
+class OpenTurn(Struct, gc=False):
     number: int
     awaited: list[str]
     deadline: float = inf  # a seat's bank comes on top
     paused_at: float | None = None
     grace_ends: float = -inf  # after a restart, until when a seat that was taken over may be on its way back
     next_due: float = inf  # when a pilot is next to be asked
-    orders: dict[str, Order] = field(default_factory=dict)  # from clients
-    fill_orders: dict[str, Order] = field(default_factory=dict)
-    thinking: dict[str, float] = field(default_factory=dict)  # when each asked pilot runs out of time
+    orders: dict[str, Order] = {}  # from clients
+    fill_orders: dict[str, Order] = {}
+    thinking: dict[str, float] = {}  # when each asked pilot runs out of time
 
     @property
     def paused(self) -> bool:
