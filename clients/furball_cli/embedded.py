@@ -31,7 +31,7 @@ async def server_for(plan: Plan) -> AsyncIterator[str]:
         seed=plan.seed,
         turn_seconds=0,
         log=False,
-        on_log=partial(_note_failure, failures),
+        on_log=partial(note_failure, failures),
     )
     async with running(settings) as server:
         try:
@@ -55,7 +55,7 @@ def fill_pilots(plan: Plan) -> list[tuple[str, str]]:
     ]
 
 
-def _note_failure(failures: dict[object, str], what: str, fields: Mapping[str, object]) -> None:
+def note_failure(failures: dict[object, str], what: str, fields: Mapping[str, object]) -> None:
     """Each seat's first. The embedded server has no log, where a broken --fill pilot would show."""
     if what == "pilot failed":
         words = "The pilot of {seat} failed on turn {turn} and flew straight on: {why}"

@@ -12,7 +12,9 @@ NAME_CHARACTERS = 40
 MAX_REVEAL_TURNS = 1_000
 NEW_MATCH_OPTIONS = ("fill", "turn_seconds", "bank_seconds", "private", "late_join", "reveal_after_turns")
 SERVER_OPTIONS = ("match", "quick", "ladder", "watch", "wait", "private", "late_join", "reveal_after_turns")
+BOARDING_OPTIONS = ("quick", "ladder", "all_seeing", "new", "seat", "name", "password", "wait")
 CLASHES = {
+    "web": ("pilot", "replay", *BOARDING_OPTIONS, *(it for it in NEW_MATCH_OPTIONS if it != "fill")),
     "ladder": ("match", "scenario", "quick", "new", "seat", "name", "password", "wait", *NEW_MATCH_OPTIONS),
     "match": ("scenario", "quick", *NEW_MATCH_OPTIONS),
     "quick": ("seat", "password", "wait", *NEW_MATCH_OPTIONS),
@@ -25,6 +27,7 @@ class Plan:
     """The command's options. `by_hand` is whether there is a screen."""
 
     url: str | None
+    web: bool
     token: str | None
     scenario: str | None
     match: str | None
@@ -84,6 +87,8 @@ class Plan:
             raise FurballError(f"{flag} needs the URL of a server")
         if self.url is not None and self.seed is not None:
             raise FurballError("--seed works only without a URL: a server rolls its own dice")
+        if self.web and self.url and (flag := self._first_given(("scenario", "fill"))):
+            raise FurballError(f"{flag} cannot go with --web and a URL: choose it in the lobby")
         if self.watch and not self.match:
             raise FurballError("--watch needs --match or an invite link; `furball matches URL` lists matches")
         if self.all_seeing and not self.watch:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from furball import Result
+from furball import FurballError, Result
 from furball.saving import check_writable
 from furball_cli.output import Flag, JsonFlag, print_result
 
@@ -16,6 +16,7 @@ def play(
     url: str | None = None,
     /,
     *,
+    web: Flag = False,
     scenario: str | None = None,
     match: str | None = None,
     quick: Flag = False,
@@ -46,6 +47,8 @@ def play(
     ----------
     url
         The server, as host:port, a URL or an invite link. Without it the match is hosted here, for you alone.
+    web
+        Play in a browser. With no URL it opens the lobby, or with --scenario or --fill a match.
     scenario
         What to play: a name or a TOML file; dogfight by default.
     match
@@ -93,6 +96,7 @@ def play(
     """
     import asyncio
 
+    from furball_cli.browse import browse
     from furball_cli.climb import climb, print_climb
     from furball_cli.plan import Plan
     from furball_cli.sortie import fly
@@ -100,6 +104,7 @@ def play(
 
     plan = Plan(
         url=url,
+        web=web,
         token=token or None,
         scenario=scenario,
         match=match or invited_match(url or ""),
@@ -124,6 +129,11 @@ def play(
         wait=wait,
         replay=replay,
     )
+    if web and json:
+        raise FurballError("--json cannot go with --web")
+    if web:
+        browse(plan)
+        return
     if replay:
         check_writable(replay)
     with redirect_stdout(sys.stderr):  # whatever a pilot prints stays out of the result

@@ -16,6 +16,7 @@ from furball.scenario_file import DATA
 from furball_cli import build_app, main
 from furball_cli.options import KEYS, Options
 from furball_cli.serve import settings_of
+from furball_clients import WEB_FOLDER
 from furball_server import Settings
 from furball_server.settings import default_data
 from tests.server.edge.callers import ask, dial, serve_command, url_of
@@ -45,6 +46,7 @@ def test_flags_outrank_variables_which_outrank_the_file(config, monkeypatch):
         behind_proxy=True,
         origins=("https://a.example",),
         data=default_data(),
+        web_folder=WEB_FOLDER,
     )
 
 
@@ -118,7 +120,8 @@ def test_a_user_with_no_home_needs_only_a_data_folder(monkeypatch, capsys, tmp_p
 
 
 def test_every_setting_is_an_option_and_the_help_and_manual_tell_of_each():
-    assert {field.name for field in fields(Settings)} - set(KEYS) == {"default_pilot", "log", "on_log"}
+    wired = {"default_pilot", "log", "on_log", "web_folder"}
+    assert {field.name for field in fields(Settings)} - set(KEYS) == wired
     manual = (ROOT / "docs/hosting.md").read_text()
     assert [key for key in KEYS if f"`--{key.replace('_', '-')}" not in manual] == []
     source = (ROOT / "clients/furball_cli/options.py").read_text()

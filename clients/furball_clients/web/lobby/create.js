@@ -37,7 +37,7 @@ export function openCreate(visit, chosen) {
     });
   };
   const fields = [
-    h("div", { class: "pair" }, field("Scenario", scenario), field("Clock", turn)),
+    h("div", { class: "pair wordy" }, field("Scenario", scenario), field("Clock", turn)),
     h("div", { class: "pair" }, name.field, field("Password", password)),
     h("fieldset", h("legend", { class: "label" }, "AI pilots, for seats left empty"), seats),
     h("label", { class: "tick" }, listed, "List it in the lobby"),

@@ -51,5 +51,5 @@ export async function showInvitation(visit, match) {
   draw();
   visit.defer(watcher.on("roster", draw));
   const title = scenarioName(visit.client.welcome, watcher.roster?.scenario ?? "");
-  visit.show(notice(title, greeting, seats, form(join, naming, ways)));
+  visit.show(notice(title, greeting, form(join, naming, ways), seats));
 }

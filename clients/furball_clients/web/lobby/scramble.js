@@ -7,7 +7,7 @@ import { action, field, select } from "../ui/forms.js";
 import { openCreate } from "./create.js";
 import { openIdentity } from "./identity.js";
 import { vignette } from "./vignette.js";
-import { pilotOptions, scenarioOptions } from "./words.js";
+import { graded, pilotOptions, scenarioOptions } from "./words.js";
 
 const FIRST_SCENARIO = "duel";
 const FIRST_OPPONENT = "pursuit"; // the server's default pilot is no first opponent
@@ -20,7 +20,7 @@ export function scramble(visit) {
     "div",
     { class: "stack" },
     h("p", { class: "label" }, "Turn-based air combat"),
-    h("h1", "Guess where they’ll be. Get there first."),
+    h("h1", h("span", "Guess their move."), " ", h("span", "Get there first.")),
     h("p", { class: "pitch" }, PITCH),
     visit.client.welcome.may_create ? controls(visit) : guestsNote(visit),
   );
@@ -34,7 +34,7 @@ function controls(visit) {
   const scenario = select(scenarioOptions(welcome), {
     value: [kept.scenario, FIRST_SCENARIO].find((id) => id && id in welcome.scenarios),
   });
-  const pilot = select(pilotOptions(welcome), {
+  const pilot = select(pilotOptions(welcome).map(graded), {
     value: [kept.pilot, FIRST_OPPONENT].find((id) => id && welcome.pilots.includes(id)),
   });
   const briefing = h("p", { class: "muted briefing" });
@@ -49,7 +49,7 @@ function controls(visit) {
   return h(
     "div",
     { class: "panel stack sortie" },
-    h("div", { class: "pair", onchange }, field("Scenario", scenario), field("AI pilots", pilot)),
+    h("div", { class: "pair wordy", onchange }, field("Scenario", scenario), field("AI pilots", pilot)),
     briefing,
     h(
       "div",

@@ -8,6 +8,15 @@ const UNITS = [
   ["minute", 60],
 ];
 
+/** The built-in pilots, in the order of their ratings. */
+const GRADES = new Map([
+  ["random", "harmless"],
+  ["pursuit", "easy"],
+  ["tactician", "fair"],
+  ["search", "hard"],
+  ["trained", "ace"],
+]);
+
 /**
  * @param {number} number
  * @param {string} noun
@@ -63,6 +72,14 @@ export function scenarioOptions(welcome) {
  */
 export function pilotOptions(welcome) {
   return welcome.pilots.map((pilot) => [pilot, titled(pilot)]);
+}
+
+/**
+ * @param {[string, string]} option a pilot's
+ * @returns {[string, string]}
+ */
+export function graded([pilot, text]) {
+  return [pilot, GRADES.has(pilot) ? `${text} · ${GRADES.get(pilot)}` : text];
 }
 
 /** @param {string} seat */

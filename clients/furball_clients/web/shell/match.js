@@ -49,6 +49,7 @@ async function resume(visit, berth) {
     keepBerth(berth);
     return seat;
   } catch (error) {
+    if (isRefusal(error, "needs-token")) keepBerth(berth); // a rated seat, which waits for its access token
     if (!isRefusal(error, "wrong-token", "unknown-seat")) throw error;
     if (berthIn(berth.match)?.token === berth.token) forgetBerth(berth.match);
     return undefined;

@@ -35,6 +35,10 @@ export function failureNotice(error) {
     const why = "The link may be cut short, or the match was given up before it started.";
     return notice("No such match", h("p", why), waysOn());
   }
+  if (isRefusal(error, "needs-token")) {
+    const how = h("p", "Enter it in the lobby, under your name.");
+    return notice("This needs an access token", h("p", sentence(error)), how, waysOn());
+  }
   const title = error instanceof ConnectionLost ? "The server is out of reach" : "That did not work";
   const retry = h("button", { class: "primary", onclick: again }, "Try again");
   return notice(title, h("p", sentence(error)), waysOn(retry));

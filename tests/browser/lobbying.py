@@ -1,0 +1,44 @@
+"""Steps through the lobby, as a player takes them."""
+
+from playwright.async_api import expect
+
+
+def button(scope, name):
+    return scope.get_by_role("button", name=name, exact=True)
+
+
+def link(scope, name):
+    return scope.get_by_role("link", name=name, exact=True)
+
+
+def seat(page, name):
+    return page.get_by_role("listitem", name=name, exact=True)
+
+
+async def create(page, name, scenario="dogfight", password=""):
+    """Its invite link."""
+    await button(page, "Play with friends").click()
+    dialog = page.get_by_role("dialog")
+    await dialog.get_by_label("Scenario").select_option(scenario)
+    await dialog.get_by_label("Your name").fill(name)
+    await dialog.get_by_label("Password").fill(password)
+    await button(dialog, "Create match").click()
+    return await page.get_by_label("Invite link").input_value()
+
+
+async def accept(page, name):
+    await page.get_by_label("Your name").fill(name)
+    await button(page, "Take a seat").click()
+
+
+async def take_off(page):
+    """Past the guide, which a new device is shown."""
+    await button(page, "Take off").click()
+
+
+async def on_turn(page, turn):
+    await expect(page.locator(".cockpit")).to_have_attribute("data-turn", str(turn))
+
+
+async def fits_the_width(page):
+    return await page.evaluate("document.documentElement.scrollWidth <= visualViewport.width")

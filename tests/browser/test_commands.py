@@ -1,0 +1,83 @@
+"""The commands that lead to the browser, and the wheel that carries it."""
+
+import asyncio
+import os
+import signal
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+from hatchling.build import build_wheel
+from playwright.async_api import expect
+
+from furball_cli import main
+from furball_clients import WEB_FOLDER
+from tests.server.edge.callers import process, serve_command
+
+ROOT = Path(__file__).parents[2]
+
+
+async def last_word(started):
+    return (await started.stdout.readline()).decode().split()[-1]
+
+
+async def test_serve_prints_where_the_lobby_is(open_page):
+    async with serve_command() as serving:
+        await last_word(serving)
+        page = await open_page(await last_word(serving))
+        await expect(page.get_by_role("button", name="Fly now")).to_be_visible()
+        await page.close()
+
+
+async def test_play_opens_a_browser_on_a_match_of_a_scenario_file(open_page):
+    scenario = ROOT / "tests/agents/envs/melee.toml"
+    command = (
+        sys.executable,
+        "-m",
+        "furball_cli",
+        "play",
+        "--web",
+        "--scenario",
+        scenario,
+        "--fill",
+        "random",
+    )
+    async with process(*command, env=os.environ | {"BROWSER": "echo opened %s"}) as playing:
+        printed, opened = await last_word(playing), await last_word(playing)
+        assert printed == opened
+        page = await open_page(opened)
+        await expect(page.locator(".cockpit")).to_contain_text("random")
+        await page.close()
+        playing.send_signal(signal.SIGINT)
+        assert await asyncio.wait_for(playing.wait(), 30) == 0
+
+
+@pytest.mark.parametrize(
+    ("words", "link"),
+    [
+        (["localhost:9"], "http://localhost:9/"),
+        (["wss://localhost/sky/ws", "--match", "1-a", "--watch"], "https://localhost/sky/#watch=1-a"),
+        (["http://localhost:9/#match=1-a"], "http://localhost:9/#match=1-a"),
+    ],
+)
+def test_play_opens_a_servers_own_page(words, link, monkeypatch):
+    opened = []
+    monkeypatch.setattr("webbrowser.open", opened.append)
+    assert main(["play", "--web", *words]) == 0
+    assert opened == [link]
+
+
+@pytest.mark.parametrize("words", [["--pilot", "random"], ["--json"], ["--fill", "random+pursuit"]])
+def test_play_refuses_what_a_browser_would_ignore(words, capsys):
+    assert main(["play", "--web", *words]) == 2
+    assert words[0] in capsys.readouterr().err
+
+
+def test_the_wheel_carries_the_client(tmp_path, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    with zipfile.ZipFile(tmp_path / build_wheel(str(tmp_path))) as wheel:
+        packed = {name.removeprefix("furball_clients/web/") for name in wheel.namelist()}
+    files = {path.relative_to(WEB_FOLDER).as_posix() for path in WEB_FOLDER.rglob("*") if path.is_file()}
+    assert "index.html" in files
+    assert files <= packed

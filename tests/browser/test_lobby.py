@@ -1,0 +1,129 @@
+import json
+from pathlib import Path
+
+from playwright.async_api import expect
+
+from furball_clients import connect
+from furball_server.access import AccessFile
+from tests.browser.lobbying import accept, button, create, fits_the_width, link, on_turn, seat, take_off
+from tests.server.edge.callers import ask, dial, finished_match
+
+MARKUP = "<img src=x onerror=a()>&amp;<b>\"'</b>"
+GOLDEN = Path(__file__).with_name("golden") / "storage-1.json"
+
+
+async def test_one_key_flies_and_back_and_forward_keep_the_match(server, open_page):
+    page = await open_page(server.page_url)
+    await button(page, "Fly now").press("Enter")
+    await take_off(page)
+    address = page.url
+    await page.go_back()
+    await expect(page.get_by_role("region", name="Your matches")).to_contain_text("Your turn")
+    await expect(page).to_have_title("(1) Your turn · Furball")
+    await page.go_forward()
+    await on_turn(page, 1)
+    assert page.url == address
+
+
+async def test_a_friend_joins_by_link_and_names_show_as_typed(server, open_page):
+    host = await open_page(server.page_url)
+    invitation = await create(host, MARKUP, password="tally-ho")
+    assert invitation == host.url and "&" not in invitation
+
+    guest = await open_page(server.page_url, phone=True)
+    await expect(guest.locator(".entry")).to_contain_text(MARKUP)
+    assert await fits_the_width(guest)
+    await link(guest, "Join").tap()
+    await guest.get_by_label("Password").fill("wrong")
+    await button(guest, "Go in").tap()
+    await expect(guest.get_by_role("alert")).to_contain_text("password")
+    await guest.get_by_label("Password").fill("tally-ho")
+    await button(guest, "Go in").tap()
+    await expect(seat(guest, "blue-1")).to_contain_text(MARKUP)
+    await accept(guest, "W" * 40)
+    await button(seat(guest, "blue-2"), "Sit here").tap()
+    await expect(seat(guest, "blue-2")).to_contain_text("You")
+    await guest.reload()
+    await expect(seat(guest, "blue-2")).to_contain_text("You")
+    assert await fits_the_width(guest)
+    await expect(button(guest, "Start")).to_have_count(0)
+
+    await host.reload()
+    await host.get_by_label("AI pilot of red-2").select_option("random")
+    await expect(seat(guest, "red-2")).to_contain_text("Random")
+    await button(host, "Start").click()
+    for page in (host, guest):
+        await on_turn(page, 1)
+
+
+async def test_a_guest_who_is_removed_is_told(server, open_page):
+    host = await open_page(server.page_url)
+    guest = await open_page(await create(host, "Ada"))
+    await accept(guest, "Bo")
+    await button(host, "Remove").click()
+    await expect(guest.get_by_role("heading", name="You are out of this match")).to_be_visible()
+    await button(host, "Leave").click()
+    await expect(button(host, "Fly now")).to_be_visible()
+    assert await host.evaluate("Object.keys(localStorage)") == ["furball.1.profile"]
+
+
+async def test_two_who_ask_for_anyone_meet(serve, open_page):
+    server = await serve(quick_seconds=300)
+    pages = [await open_page(server.page_url) for _ in range(2)]
+    for page in pages:
+        await button(page, "Play anyone").click()
+    for page in pages:
+        await on_turn(page, 1)
+    assert pages[0].url == pages[1].url
+
+
+async def test_a_finished_match_leads_to_its_replay(server, open_page):
+    async with dial(server.url) as ws:
+        await finished_match(ws, password="tally-ho")
+    page = await open_page(server.page_url)
+    await button(page, "Finished").click()
+    await link(page, "Replay").click()
+    await page.get_by_label("Password").fill("tally-ho")
+    await button(page, "Go in").click()
+    await expect(page.locator(".transport")).to_be_visible()
+    await page.go_back()
+    await expect(link(page, "Replay")).to_be_visible()
+    await page.goto(f"{server.page_url}#match=1-nothing")
+    await expect(page.get_by_role("heading", name="No such match")).to_be_visible()
+
+
+async def test_an_access_token_opens_the_ladder(serve, open_page, tmp_path):
+    token = AccessFile(tmp_path / "access.sqlite").add("ann")
+    server = await serve(access_file=tmp_path / "access.sqlite", behind_proxy=True, ladder_wait_seconds=1)
+    page = await open_page(f"{server.page_url}#show=ladder")
+    await expect(page.get_by_role("row").filter(has_text="Built in")).to_have_count(5)
+    await expect(button(page, "Fly now")).to_have_count(0)
+    await button(page, "Enter a token to play").click()
+    await page.get_by_label("Access token").fill("furball_wrong")
+    await button(page, "Save").click()
+    await expect(page.get_by_role("alert")).to_contain_text("unknown to this server")
+    await page.get_by_label("Access token").fill(f" {token} ")
+    await button(page, "Save").click()
+    await button(page, "Play a rated match").click()
+    await on_turn(page, 1)
+    async with connect(server.url) as client:
+        [match] = await client.matches()
+    assert match.rated and "ann" in match.names.values()
+
+
+async def test_what_the_first_format_stored_is_read(server, open_page):
+    async with dial(server.url) as ws:
+        terms = {"password": "tally-ho"}
+        match = (await ask(ws, "create", token="creator-token-0123456789", **terms))["match"]
+        await ask(ws, "join", match=match, seat="blue-1", token="seat-token-0123456789", **terms)
+    stored = json.loads(GOLDEN.read_text().replace("MATCH", match))
+    items = [{"name": key, "value": json.dumps(value)} for key, value in stored.items()]
+    items.append({"name": "furball.1.berth.1-torn", "value": '{"match":'})
+    origin = {"origin": server.page_url.rstrip("/"), "localStorage": items}
+    page = await open_page(server.page_url, storage_state={"cookies": [], "origins": [origin]})
+    await expect(page.get_by_role("banner")).to_contain_text("Ada")
+    await expect(page.get_by_label("Scenario")).to_have_value("jets")
+    await expect(page.get_by_role("region", name="Your matches")).to_contain_text("You won")
+    await link(page, "Open").click()
+    await button(page, "Start").click()
+    await on_turn(page, 1)
