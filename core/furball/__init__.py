@@ -24,7 +24,7 @@ from furball.replay.recorder import Recorder
 from furball.result import Result
 from furball.scenario import Scenario
 from furball.scenario_file import load_scenario, scenario_names
-from furball.view import AircraftView, GroundView, MissileView, TeamView, View
+from furball.view import AircraftView, GroundView, Gunnery, MissileView, TeamView, View
 
 if TYPE_CHECKING:
     from furball.game import Game, preview
@@ -37,6 +37,7 @@ __all__ = [
     "FurballError",
     "Game",
     "GroundView",
+    "Gunnery",
     "IllegalOrder",
     "Leg",
     "MatchOver",

@@ -82,6 +82,17 @@ class TeamView(Data, frozen=True, kw_only=True):
     out: bool
 
 
+class Gunnery(Data, frozen=True, kw_only=True):
+    """The rules' figures for weapons, so that a client can draw their reach without knowing the rules."""
+
+    calibres: list[str]  # smallest first; a battery has the range of its largest
+    increment_m: dict[str, int]  # by calibre
+    increments: int  # how many a battery reaches
+    fixed_arc_deg: int  # to either side of the nose, as is missile_arc_deg
+    missile_arc_deg: int
+    strip_width_feet: int
+
+
 class View(Data, frozen=True, kw_only=True):
     """The match as one team knows it. A spectator's view has no `seat` and no `team`."""
 
@@ -95,6 +106,7 @@ class View(Data, frozen=True, kw_only=True):
     speed_armour: str
     zone: Zone | None = None
     cards: Cards
+    gunnery: Gunnery | None = None
     teams: dict[str, TeamView]
     aircraft: dict[str, AircraftView]
     ground: dict[str, GroundView]

@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from furball.bridge.gunnery import GUNNERY
 from furball.cards import Cards
 from furball.errors import UnknownSeat
 from furball.limits import MAX_AIRCRAFT
@@ -39,7 +40,7 @@ class Roster:
         }
         # Through the codec, so that tuples become the lists that a client would get.
         self.fixed_data: dict[str, Any] = msgspec.msgpack.decode(
-            msgspec.msgpack.encode({"scenario": name} | fixed)
+            msgspec.msgpack.encode({"scenario": name, "gunnery": GUNNERY} | fixed)
         )
 
     @staticmethod

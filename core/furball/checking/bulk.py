@@ -9,6 +9,7 @@ from furball.view import AircraftView, GroundView, MissileView, TeamView, View
 MAX_VIEW_BYTES = 57 * 1024  # leaves 3 KiB of a frame for the envelope and a pending order
 FIELD_BYTES = 10  # punctuation and a value, on average at their longest
 NUMBER_BYTES = 7  # one item of a list
+GUNNERY_BYTES = 256  # its figures come from the rules, which a check must not load
 SUFFIX_BYTES = len("-16-m1000")
 
 
@@ -21,7 +22,7 @@ def check_bulk(scenario: Scenario) -> None:
 def largest_view_bytes(scenario: Scenario) -> int:
     """An upper bound as JSON, the longer codec, with everything seen and every missile in flight."""
     name = max(_bytes(team.name) for team in scenario.teams) + SUFFIX_BYTES
-    size = _fields(View) + _bytes([scenario.name, scenario.zone, scenario.cards]) + 3 * name
+    size = _fields(View) + GUNNERY_BYTES + _bytes([scenario.name, scenario.zone, scenario.cards]) + 3 * name
     for team in scenario.teams:
         size += _fields(TeamView) + name
         size += sum(entry.count * _aircraft_bytes(scenario, entry, name) for entry in team.aircraft)

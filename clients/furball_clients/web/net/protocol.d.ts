@@ -329,6 +329,24 @@ export type GunGroup = {
   name?: string;
 };
 
+export type Gunnery = {
+  calibres: Array<string>;
+  increment_m: Record<string, number>;
+  increments: number;
+  fixed_arc_deg: number;
+  missile_arc_deg: number;
+  strip_width_feet: number;
+};
+
+export type GunneryPatch = {
+  calibres?: Array<string>;
+  increment_m?: Record<string, number | null>;
+  increments?: number;
+  fixed_arc_deg?: number;
+  missile_arc_deg?: number;
+  strip_width_feet?: number;
+};
+
 export type Hello = {
   type: "hello";
   id?: number | string | null;
@@ -732,6 +750,7 @@ export type View = {
   speed_armour: string;
   zone?: Zone;
   cards: Cards;
+  gunnery?: Gunnery;
   teams: Record<string, TeamView>;
   aircraft: Record<string, AircraftView>;
   ground: Record<string, GroundView>;
@@ -752,6 +771,7 @@ export type ViewPatch = {
   speed_armour?: string;
   zone?: ZonePatch | null;
   cards?: CardsPatch;
+  gunnery?: GunneryPatch | null;
   teams?: Record<string, TeamViewPatch | null>;
   aircraft?: Record<string, AircraftViewPatch | null>;
   ground?: Record<string, GroundViewPatch | null>;
