@@ -33,7 +33,9 @@ export function arcsOf(view, id) {
     ...{ kind, bands_m },
     ...{ from: -degrees * RADIANS_PER_DEGREE, to: degrees * RADIANS_PER_DEGREE },
   });
-  const largest = [...gunnery.calibres].reverse().find((calibre) => groups.some((group) => !group.arc && group.calibre === calibre));
+  const largest = [...gunnery.calibres]
+    .reverse()
+    .find((calibre) => groups.some((group) => !group.arc && group.calibre === calibre));
   const racks = Object.entries(aircraft?.missiles ?? card?.missiles ?? {});
   const missiles = racks.flatMap(([name, left]) => (left && cards.missiles?.[name]) || []);
   return [
@@ -71,7 +73,9 @@ export function drawArcs({ pen, camera, scene }, piece, ghost = false) {
       pen.closePath();
     };
     // The bands lie over each other, so the ink is deepest where the aim is best.
-    const depth = { fixed: ghost ? 0.022 : 0.045, flexible: 0.022 / Math.sqrt(turrets), missile: 0.015 }[kind];
+    const depth = { fixed: ghost ? 0.022 : 0.045, flexible: 0.022 / Math.sqrt(turrets), missile: 0.015 }[
+      kind
+    ];
     for (const outer of bands) {
       sector(outer);
       fill(pen, faded(colour, depth));

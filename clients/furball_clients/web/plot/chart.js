@@ -1,7 +1,22 @@
 // The table itself: grid, range rings, the arena's edge, the zone and the scale.
 import { roundStep, TAU } from "./geometry.js";
 import {
-  ASH, BRASS, badge, CHALK, circle, DANGER, DARK, distanceText, faded, fill, font, line, livery, stroke, toward, write,
+  ASH,
+  BRASS,
+  badge,
+  CHALK,
+  circle,
+  DANGER,
+  DARK,
+  distanceText,
+  faded,
+  fill,
+  font,
+  line,
+  livery,
+  stroke,
+  toward,
+  write,
 } from "./ink.js";
 
 /** @typedef {import("./picture.js").Picture} Picture */
@@ -60,10 +75,12 @@ function drawArena({ pen, camera, scene }) {
     if (!camera.shows(rim, -40)) continue;
     line(pen, [rim, toward(rim, heading, degrees % 10 ? 4 : 9)]);
     stroke(pen, faded(BRASS, 0.55));
-    if (degrees % 30 === 0) write(pen, `${degrees}`.padStart(3, "0"), toward(rim, heading, 23), BRASS, { size: 10 });
+    if (degrees % 30 === 0)
+      write(pen, `${degrees}`.padStart(3, "0"), toward(rim, heading, 23), BRASS, { size: 10 });
   }
   const outward = Math.atan2(camera.shot.x_m, camera.shot.y_m);
-  if (radius > camera.width / 2) write(pen, "ARENA EDGE", toward(origin, outward, radius + 56), faded(DANGER, 0.8), { size: 10 });
+  if (radius > camera.width / 2)
+    write(pen, "ARENA EDGE", toward(origin, outward, radius + 56), faded(DANGER, 0.8), { size: 10 });
 }
 
 /**
@@ -99,7 +116,12 @@ export function drawZone({ pen, camera, scene: { view }, holder }) {
 export function drawScale({ pen, camera }) {
   const metres = roundStep(LEAST_SCALE_BAR_PX / camera.scale);
   const [x, y, width] = [14.5, Math.round(camera.height) - 12.5, Math.round(metres * camera.scale)];
-  line(pen, [{ x, y: y - 5 }, { x, y }, { x: x + width, y }, { x: x + width, y: y - 5 }]);
+  line(pen, [
+    { x, y: y - 5 },
+    { x, y },
+    { x: x + width, y },
+    { x: x + width, y: y - 5 },
+  ]);
   stroke(pen, ASH);
   write(pen, distanceText(metres), { x: x + width / 2, y: y - 9 }, ASH, { size: 10 });
   return { x, y: y - 16, width, height: 18 };

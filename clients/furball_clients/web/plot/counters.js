@@ -1,7 +1,25 @@
 // Aircraft, missiles and ground units on the plot.
 import { clamp, TAU } from "./geometry.js";
 import {
-  AMBER, ASH, BRASS, badge, CHALK, circle, cross, DANGER, DARK, FLAME, FLASH, faded, fill, glow, line, livery, scatter, stroke, toward,
+  AMBER,
+  ASH,
+  BRASS,
+  badge,
+  CHALK,
+  circle,
+  cross,
+  DANGER,
+  DARK,
+  FLAME,
+  FLASH,
+  faded,
+  fill,
+  glow,
+  line,
+  livery,
+  scatter,
+  stroke,
+  toward,
 } from "./ink.js";
 import { drawSilhouette, relativeSize } from "./silhouettes.js";
 
@@ -52,8 +70,17 @@ function drawAircraft(picture, piece, at) {
   const { colour, index } = livery(scene.view, piece.team);
   const radius = radiusOf(picture, piece);
   const edge = piece.lost ? faded(colour, 0.45) : DARK;
-  drawSilhouette(pen, piece.shape, at, { heading: piece.heading, radius, colour: piece.lost ? "#2c3636" : colour, edge });
-  const heart = toward(at, piece.heading, piece.shape === "jet" || piece.shape === "grav" ? radius * 0.05 : radius * 0.14);
+  drawSilhouette(pen, piece.shape, at, {
+    heading: piece.heading,
+    radius,
+    colour: piece.lost ? "#2c3636" : colour,
+    edge,
+  });
+  const heart = toward(
+    at,
+    piece.heading,
+    piece.shape === "jet" || piece.shape === "grav" ? radius * 0.05 : radius * 0.14,
+  );
   if (piece.shape === "helicopter") drawRotor(picture, heart, radius * 0.85);
   if (piece.burning) {
     const flicker = scatter(Math.floor(scene.seconds * FLICKERS_PER_SECOND), index);
@@ -144,7 +171,10 @@ function drawPointer({ pen, camera, scene }, piece, at) {
   if (piece.lost) return;
   const centre = { x: camera.width / 2, y: camera.height / 2 };
   const [right, down] = [at.x - centre.x, at.y - centre.y];
-  const part = Math.min((centre.x - EDGE_INSET_PX) / Math.abs(right), (centre.y - EDGE_INSET_PX) / Math.abs(down));
+  const part = Math.min(
+    (centre.x - EDGE_INSET_PX) / Math.abs(right),
+    (centre.y - EDGE_INSET_PX) / Math.abs(down),
+  );
   const heading = Math.atan2(right, -down);
   const tip = toward(centre, heading, part * Math.hypot(right, down) + EDGE_INSET_PX / 2);
   const { colour, index } = livery(scene.view, piece.team);

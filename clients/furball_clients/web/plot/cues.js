@@ -96,7 +96,12 @@ function callsFor({ kind, unit = "", target = "", missile = "", amount, detail, 
     case "missile-spent":
       return [{ kind: "puff", unit: missile }];
     case "evasion":
-      return hit ? [{ kind: "puff", unit: missile }, { kind: "word", unit: target, text: "evaded" }] : [];
+      return hit
+        ? [
+            { kind: "puff", unit: missile },
+            { kind: "word", unit: target, text: "evaded" },
+          ]
+        : [];
     case "lost":
       return detail === "destroyed" ? [{ kind: "explosion", unit }] : [];
     case "crash":

@@ -1,7 +1,20 @@
 // Gunfire, explosions and the rest. Each is drawn from its age alone, so that any moment can be sought.
 import { ahead, mix, TAU } from "./geometry.js";
 import {
-  AMBER, ASH, CHALK, circle, DANGER, DARK, FLAME, FLASH, faded, fill, glow, line, scatter, stroke, toward, write,
+  AMBER,
+  ASH,
+  CHALK,
+  circle,
+  DARK,
+  FLAME,
+  FLASH,
+  faded,
+  fill,
+  glow,
+  line,
+  scatter,
+  stroke,
+  toward,
 } from "./ink.js";
 
 /**
@@ -11,25 +24,30 @@ import {
  * @typedef {object} Moment
  * @property {Cue} cue
  * @property {number} age from 0 to 1
- * @property {Pixel} then where the unit was when it happened
+ * @property {Pixel} origin where the unit was when it happened
  * @property {Pixel} now
- * @property {number} heading the unit's, then
+ * @property {number} heading the unit's at that moment
  * @typedef {(picture: Picture, moment: Moment) => void} Effect
  */
 
 const METRES_PER_FOOT = 0.3048;
 const ROUNDS = 6;
-const WORDED = ["damage", "word"];
 
-/** @param {Picture} picture @param {boolean} worded the effects that are text, which go over the labels; or the rest */
-export function drawEffects(picture, worded) {
+/** @param {Picture} picture */
+export function drawEffects(picture) {
   const { camera, scene, timeline } = picture;
-  for (const cue of scene.cues.filter(({ kind }) => WORDED.includes(kind) === worded)) {
-    const then = timeline?.pose(cue.unit, cue.impulse);
+  for (const cue of scene.cues) {
+    const origin = timeline?.pose(cue.unit, cue.impulse);
     const now = timeline?.pose(cue.unit, cue.still ? cue.impulse : scene.impulses);
-    if (!then || !now) continue;
+    if (!origin || !now) continue;
     const age = (scene.seconds - cue.start) / cue.length;
-    EFFECTS[cue.kind](picture, { cue, age, then: camera.toPixel(then), now: camera.toPixel(now), heading: then.heading });
+    EFFECTS[cue.kind]?.(picture, {
+      cue,
+      age,
+      origin: camera.toPixel(origin),
+      now: camera.toPixel(now),
+      heading: origin.heading,
+    });
   }
 }
 
@@ -78,19 +96,19 @@ function sparks(picture, { cue, age, now }) {
 }
 
 /** @type {Effect} */
-function explosion(picture, { cue, age, then }) {
+function explosion(picture, { cue, age, origin }) {
   const { pen } = picture;
   const reach = picture.radius * 2.6;
   const grown = reach * (0.25 + 0.75 * burst(age));
   for (let lobe = 0; lobe < 7; lobe++) {
-    const at = toward(then, scatter(cue.seed, lobe) * TAU, grown * 0.45);
+    const at = toward(origin, scatter(cue.seed, lobe) * TAU, grown * 0.45);
     glow(pen, at, grown * 0.65, ASH, 0.45 * Math.sin(age * Math.PI));
     glow(pen, at, grown * 0.55, FLAME, 0.9 - age * 1.2);
   }
-  glow(pen, then, grown * 0.7, FLASH, 1.3 - age * 2.2);
-  circle(pen, then, grown * 1.3);
+  glow(pen, origin, grown * 0.7, FLASH, 1.3 - age * 2.2);
+  circle(pen, origin, grown * 1.3);
   stroke(pen, faded(FLASH, 0.6 - age), 1.5);
-  shards(picture, then, cue.seed, age, reach * 1.6);
+  shards(picture, origin, cue.seed, age, reach * 1.6);
 }
 
 /** @type {Effect} */
@@ -101,43 +119,39 @@ function strip({ pen, camera, scene, timeline }, { cue, age, heading }) {
   const width = Math.max((scene.view.gunnery?.strip_width_feet ?? 0) * METRES_PER_FOOT * camera.scale, 6);
   /** @param {number} part */
   const at = (part) => camera.toPixel(ahead(centre, heading, (part - 0.5) * length_m));
-  line(pen, [at(0), at(Math.min(age * 3, 1))]);
+  line(pen, [at(0), at(1)]);
   pen.lineCap = "butt";
-  stroke(pen, faded(AMBER, 0.6 * (1 - age)), width);
+  stroke(pen, faded(AMBER, 0.9 * (1 - age)), width + 4);
   pen.lineCap = "round";
   for (let spurt = 0; spurt <= 12; spurt++) {
     const since = age * 1.5 - spurt / 24;
     const spot = toward(at(spurt / 12), heading + TAU / 4, (scatter(cue.seed, spurt) - 0.5) * width);
-    if (since > 0) glow(pen, spot, 3 + 9 * since, since < 0.2 ? FLASH : ASH, 0.9 - since);
+    if (since > 0)
+      glow(pen, spot, 6 + 12 * since, since < 0.15 ? FLASH : since < 0.4 ? FLAME : ASH, 0.9 - since);
   }
 }
 
 /** @type {Effect} */
-function flare({ pen, radius }, { age, then, heading }) {
+function flare({ pen, radius }, { age, origin, heading }) {
   for (const side of [-0.3, -0.42, 0.42, 0.3]) {
-    const at = toward(then, heading + side * TAU, radius * 2.6 * burst(age));
-    line(pen, [then, at]);
+    const at = toward(origin, heading + side * TAU, radius * 2.6 * burst(age));
+    line(pen, [origin, at]);
     stroke(pen, faded(ASH, 0.5 * (1 - age)), 2);
     glow(pen, at, radius * 0.7, FLAME, 1 - age);
     glow(pen, at, radius * 0.3, FLASH, 1.6 * (1 - age));
   }
 }
 
-/** @type {(colour: string, size: number, rise: number) => Effect} */
-const floating =
-  (colour, size, rise) =>
-  ({ pen, radius }, { cue, age, then }) => {
-    pen.globalAlpha = Math.min(3 * (1 - age), 1);
-    write(pen, cue.text ?? "", { x: then.x, y: then.y + rise * (radius + 6 + 16 * burst(age)) }, colour, { size });
-    pen.globalAlpha = 1;
-  };
-
 /** @param {Picture} picture @param {Pixel} from @param {number} seed @param {number} open from 0 to 1 */
 export function drawParachute({ pen, radius }, from, seed, open) {
   // Successive seeds turn by the golden angle, which keeps a bomber's crew apart.
   const { x, y } = toward(from, seed * 2.4, radius * (1.5 + scatter(seed, 0)) * open);
   const size = radius * 0.45 * open;
-  line(pen, [{ x: x - size, y }, { x, y: y + size * 1.5 }, { x: x + size, y }]);
+  line(pen, [
+    { x: x - size, y },
+    { x, y: y + size * 1.5 },
+    { x: x + size, y },
+  ]);
   stroke(pen, faded(CHALK, 0.7));
   circle(pen, { x, y: y + size * 1.6 }, size * 0.22);
   fill(pen, CHALK);
@@ -147,13 +161,11 @@ export function drawParachute({ pen, radius }, from, seed, open) {
   fill(pen, CHALK);
 }
 
-/** @type {Record<Cue["kind"], Effect>} */
+/** The cues that are text are placed with the labels. @type {Partial<Record<Cue["kind"], Effect>>} */
 const EFFECTS = {
   ...{ tracer, sparks, explosion, strip, flare },
-  damage: floating(DANGER, 15, -1),
-  word: floating(CHALK, 12, 1),
-  puff: ({ pen, radius }, { age, then }) => glow(pen, then, radius * (0.5 + age), ASH, 1 - age),
-  parachute: (picture, { cue, age, then }) => drawParachute(picture, then, cue.seed, burst(age)),
+  puff: ({ pen, radius }, { age, origin }) => glow(pen, origin, radius * (0.5 + age), ASH, 1 - age),
+  parachute: (picture, { cue, age, origin }) => drawParachute(picture, origin, cue.seed, burst(age)),
   ripple: ({ pen, radius }, { age, now }) => {
     circle(pen, now, radius * (1 + 2 * burst(age)));
     stroke(pen, faded(CHALK, 0.7 * (1 - age)), 1.5);

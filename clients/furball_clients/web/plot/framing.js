@@ -25,7 +25,10 @@ export function cast(scene, focus, target) {
   const enemy = byDistance.find((piece) => piece.team !== lead.team && piece.kind !== "missile");
   /** @param {Piece} piece */
   const matters = (piece) =>
-    piece === enemy || piece.id === target || piece.chasing === focus || distanceM(piece, lead) < NEIGHBOURHOOD_M;
+    piece === enemy ||
+    piece.id === target ||
+    piece.chasing === focus ||
+    distanceM(piece, lead) < NEIGHBOURHOOD_M;
   return new Set(byDistance.filter(matters).map((piece) => piece.id));
 }
 

@@ -28,7 +28,12 @@ export const ahead = (from, heading, metres) => ({
 });
 
 /** @type {(waypoint: Waypoint) => Pose} */
-export const poseOf = ([x_m, y_m, level, facing]) => ({ x_m, y_m, level, heading: facing * RADIANS_PER_HOUR });
+export const poseOf = ([x_m, y_m, level, facing]) => ({
+  x_m,
+  y_m,
+  level,
+  heading: facing * RADIANS_PER_HOUR,
+});
 
 /**
  * The pose after `impulses`, on a Catmull-Rom curve through every waypoint. It stays at the end of a short path.
@@ -71,7 +76,9 @@ const SAMPLES_PER_IMPULSE = 3;
  */
 export function sampled(path, impulses = path.length - 1) {
   const count = Math.ceil(Math.min(impulses, path.length - 1) * SAMPLES_PER_IMPULSE);
-  return Array.from({ length: count + 1 }, (_, at) => along(path, Math.min(at / SAMPLES_PER_IMPULSE, impulses)));
+  return Array.from({ length: count + 1 }, (_, at) =>
+    along(path, Math.min(at / SAMPLES_PER_IMPULSE, impulses)),
+  );
 }
 
 /**

@@ -90,7 +90,8 @@ export class Gestures {
     event.preventDefault();
     const turned_px = event.deltaY * (event.deltaMode === event.DOM_DELTA_PIXEL ? 1 : WHEEL_LINE_PX);
     const power = -turned_px * ZOOM_PER_WHEEL_PX * (event.ctrlKey ? PINCH_WHEEL_GAIN : 1);
-    if (!this.dragging) this.#responses.zoom(Math.exp(Math.max(Math.min(power, 0.5), -0.5)), this.#pixel(event));
+    if (!this.dragging)
+      this.#responses.zoom(Math.exp(Math.max(Math.min(power, 0.5), -0.5)), this.#pixel(event));
   }
 }
 

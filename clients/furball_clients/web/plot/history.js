@@ -14,6 +14,8 @@ const JOINED_M = 0.5;
 export class History {
   /** @type {{events: Event[], tracks: Map<string, Pose[]>}[]} */
   #turns = [];
+  /** A scrubber hands over the same turns in every frame. @type {WeakMap<Event[], Map<string, Pose[]>>} */
+  #tracks = new WeakMap();
 
   /** @param {Event[][]} turns oldest first */
   replace(turns) {
@@ -23,8 +25,12 @@ export class History {
 
   /** @param {Event[]} events */
   add(events) {
-    const tracks = new Map([...pathsOf(events)].map(([id, path]) => [id, sampled(path)]));
-    this.#turns = [...this.#turns.filter((turn) => turn.events !== events), { events, tracks }].slice(-KEPT_TURNS);
+    const tracks =
+      this.#tracks.get(events) ?? new Map([...pathsOf(events)].map(([id, path]) => [id, sampled(path)]));
+    this.#tracks.set(events, tracks);
+    this.#turns = [...this.#turns.filter((turn) => turn.events !== events), { events, tracks }].slice(
+      -KEPT_TURNS,
+    );
   }
 
   /**

@@ -1,4 +1,5 @@
 import { Emitter } from "../net/emitter.js";
+import { paintTeams, teamNames } from "../ui/teams.js";
 import { Gestures } from "./gestures.js";
 import { Painter } from "./painter.js";
 import { Playback } from "./playback.js";
@@ -137,6 +138,7 @@ export class Plot extends Emitter {
 
   /** @param {import("./scene.js").Scene} scene @param {Timeline} [timeline] */
   #set(scene, timeline) {
+    if (scene.view !== this.#painter.scene?.view) paintTeams(teamNames(scene.view));
     Object.assign(this.#painter, { scene, timeline });
     this.#reframe();
   }
@@ -181,10 +183,12 @@ export class Plot extends Emitter {
     const units = (this.#painter.scene?.pieces ?? []).filter(({ kind, down }) => kind !== "missile" && !down);
     const reaches = units.map((piece) => {
       const [pixel, label] = [this.#camera.toPixel(piece), this.#painter.labels.get(piece.id)];
-      const onLabel = label && x >= label.x && x <= label.x + label.width && y >= label.y && y <= label.y + label.height;
+      const onLabel =
+        label && x >= label.x && x <= label.x + label.width && y >= label.y && y <= label.y + label.height;
       return { id: piece.id, off_px: onLabel ? 0 : Math.hypot(pixel.x - x, pixel.y - y) };
     });
-    return reaches.sort((one, other) => one.off_px - other.off_px).find(({ off_px }) => off_px < TAP_REACH_PX)?.id;
+    return reaches.sort((one, other) => one.off_px - other.off_px).find(({ off_px }) => off_px < TAP_REACH_PX)
+      ?.id;
   }
 
   /** Draws at once, or the stretched canvas would show for a frame. */

@@ -8,7 +8,6 @@ import { TAU } from "./geometry.js";
  * @typedef {import("../net/protocol.js").View} View
  */
 
-export const CHART = "#17292a";
 export const DARK = "#0a1415";
 export const CHALK = "#ece7d6";
 export const BRASS = "#c9a961";
@@ -28,7 +27,7 @@ export const faded = (colour, opacity) =>
     .toString(16)
     .padStart(2, "0");
 
-const TEAM_DASHES = [[], [9, 5], [1, 5], [11, 5, 1, 5]];
+const TEAM_DASHES = [[], [9, 5], [2, 4], [11, 4, 2, 4]];
 
 /** @param {View} view @param {string} team */
 export function livery(view, team) {
@@ -49,7 +48,8 @@ export function badge(pen, index, { x, y }, radius) {
   const corners = BADGES[index];
   if (!corners) return circle(pen, { x, y }, radius);
   pen.beginPath();
-  for (let at = 0; at < corners.length; at += 2) pen.lineTo(x + corners[at] * radius, y + corners[at + 1] * radius);
+  for (let at = 0; at < corners.length; at += 2)
+    pen.lineTo(x + corners[at] * radius, y + corners[at + 1] * radius);
   pen.closePath();
 }
 
@@ -124,4 +124,5 @@ export const toward = ({ x, y }, heading, distance_px) => ({
 export const scatter = (seed, index) => Math.abs(Math.sin(seed * 12.9898 + index * 78.233) * 43758.5453) % 1;
 
 /** @param {number} metres */
-export const distanceText = (metres) => (metres < 1000 ? `${Math.round(metres)} m` : `${+(metres / 1000).toFixed(1)} km`);
+export const distanceText = (metres) =>
+  metres < 1000 ? `${Math.round(metres)} m` : `${+(metres / 1000).toFixed(1)} km`;

@@ -46,8 +46,6 @@ export function drawPicture(picture, covered, labels) {
   pen.globalAlpha = 1;
   const notes = drawPlan(picture);
   drawCounters(picture);
-  drawEffects(picture, false);
-  const placed = drawTags(picture, [...covered, ...captions], notes, labels);
-  drawEffects(picture, true);
-  return placed;
+  drawEffects(picture);
+  return drawTags(picture, [...covered, ...captions], notes, labels);
 }

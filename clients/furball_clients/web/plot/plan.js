@@ -4,6 +4,7 @@ import { radiusOf } from "./counters.js";
 import { poseOf, sampled } from "./geometry.js";
 import { AMBER, CHALK, circle, cross, DANGER, DARK, faded, fill, line, stroke } from "./ink.js";
 import { drawSilhouette } from "./silhouettes.js";
+import { riseText } from "./wording.js";
 
 /**
  * @typedef {import("../net/protocol.js").Preview} Preview
@@ -21,7 +22,7 @@ export function warningsOf({ crashes, stalls, leaves_arena, blackout_chance }) {
     stalls && "STALL",
     leaves_arena && "LEAVES THE ARENA",
     blackout_chance > 0 && `blackout ${percent}%`,
-  ].filter((warning) => warning !== false);
+  ].flatMap((warning) => warning || []);
 }
 
 /** @param {Preview} preview */
@@ -41,7 +42,10 @@ export function drawPlan(picture) {
   const ghost = me && { ...me, ...end };
   if (ghost && !preview.crashes && !preview.stalls) drawArcs(picture, ghost, true);
 
-  line(pen, sampled(preview.path).map((pose) => camera.toPixel(pose)));
+  line(
+    pen,
+    sampled(preview.path).map((pose) => camera.toPixel(pose)),
+  );
   stroke(pen, faded(colour, 0.16), 6 + 2 * Math.min(preview.strain, 5));
   stroke(pen, colour, 2, preview.stalls ? [3, 6] : []);
   for (const pose of poses.slice(1, -1)) {
@@ -53,7 +57,12 @@ export function drawPlan(picture) {
     stroke(pen, DANGER, 4);
   } else if (ghost) {
     const radius = radiusOf(picture, ghost);
-    drawSilhouette(pen, ghost.shape, at, { heading: end.heading, radius, colour: faded(DARK, 0.85), edge: colour });
+    drawSilhouette(pen, ghost.shape, at, {
+      heading: end.heading,
+      radius,
+      colour: faded(DARK, 0.85),
+      edge: colour,
+    });
   }
   return notesOn(preview, at, end.level, end.level - poses[0].level);
 }
@@ -63,12 +72,14 @@ function notesOn(preview, at, level, rise) {
   /** @type {[string, string][]} */
   const figures = [
     [`${preview.gees.toFixed(1)} G`, preview.strain ? planColour(preview) : CHALK],
-    [`· level ${level}${rise ? ` ${rise > 0 ? "↑" : "↓"}${Math.abs(rise)}` : ""}`, CHALK],
+    [`· level ${level}${rise ? ` ${riseText(rise)}` : ""}`, CHALK],
   ];
   if (preview.ends_in_zone) figures.push(["· in zone", CHALK]);
   const warnings = warningsOf(preview).join(" · ");
   const place = { ...at, radius: NOTE_CLEARANCE_PX };
   /** @type {Note[]} */
   const notes = [{ id: "plan figures", ...place, words: figures }];
-  return warnings ? [{ id: "plan warnings", ...place, words: [[warnings, planColour(preview)]] }, ...notes] : notes;
+  return warnings
+    ? [{ id: "plan warnings", ...place, words: [[warnings, planColour(preview)]] }, ...notes]
+    : notes;
 }

@@ -1,6 +1,21 @@
 // The fight from the south. It shares the plot's east-west scale, so each mark is straight below its counter.
 import { clamp, poseOf, roundStep } from "./geometry.js";
-import { AMBER, ASH, BRASS, badge, CHALK, circle, cross, DARK, faded, fill, line, livery, stroke, write } from "./ink.js";
+import {
+  AMBER,
+  ASH,
+  BRASS,
+  badge,
+  CHALK,
+  circle,
+  cross,
+  DARK,
+  faded,
+  fill,
+  line,
+  livery,
+  stroke,
+  write,
+} from "./ink.js";
 import { planColour } from "./plan.js";
 import { drawTrail } from "./trails.js";
 
@@ -32,7 +47,10 @@ export function drawSide(picture, height) {
     fill(pen, planColour(preview));
   }
   for (const cue of scene.cues.filter(({ kind }) => kind === "tracer")) {
-    line(pen, [cue.unit, cue.target ?? ""].flatMap((id) => timeline?.pose(id, scene.impulses) ?? []).map(project));
+    line(
+      pen,
+      [cue.unit, cue.target ?? ""].flatMap((id) => timeline?.pose(id, scene.impulses) ?? []).map(project),
+    );
     stroke(pen, faded(AMBER, 0.8));
   }
   for (const piece of flying) drawMark(picture, piece, project(piece));

@@ -24,7 +24,11 @@ export class Table {
   constructor(container, { zoomIn, zoomOut, follow, resize }) {
     /** @type {(name: string, key: string, text: string, onclick: () => void) => HTMLElement} */
     const button = (name, key, text, onclick) =>
-      h("button", { type: "button", class: "plot-button", "aria-label": name, title: `${name} (${key})`, onclick }, text);
+      h(
+        "button",
+        { type: "button", class: "plot-button", "aria-label": name, title: `${name} (${key})`, onclick },
+        text,
+      );
     this.#follow = button("Follow the fight", "0", "", follow);
     this.#follow.classList.add("plot-follow");
     const zooms = [button("Zoom in", "+", "+", zoomIn), button("Zoom out", "-", "−", zoomOut)];
@@ -52,7 +56,12 @@ export class Table {
   begin() {
     const { offsetLeft: x, offsetTop: y, offsetWidth: width, offsetHeight: height } = this.#buttons;
     const sideHeight = this.#side.clientHeight;
-    return { chart: penFor(this.#chart), side: penFor(this.#side), sideHeight, buttons: { x, y, width, height } };
+    return {
+      chart: penFor(this.#chart),
+      side: penFor(this.#side),
+      sideHeight,
+      buttons: { x, y, width, height },
+    };
   }
 
   /**
@@ -67,7 +76,9 @@ export class Table {
       this.#handles.delete(id);
     }
     return handles.map((handle) => {
-      const element = this.#handles.get(handle.id) ?? this.stage.appendChild(h("div", { class: "plot-handle", "data-id": handle.id }));
+      const element =
+        this.#handles.get(handle.id) ??
+        this.stage.appendChild(h("div", { class: "plot-handle", "data-id": handle.id }));
       this.#handles.set(handle.id, element);
       const { x, y } = camera.toPixel(handle);
       element.style.translate = `${x}px ${y}px`;
@@ -86,7 +97,11 @@ export class Table {
   #listenForKeys(keys) {
     /** @param {KeyboardEvent} event */
     const press = (event) => {
-      const typing = event.target instanceof Element && event.target.closest("input:not([type=range], [type=checkbox], [type=radio]), textarea, select, dialog");
+      const typing =
+        event.target instanceof Element &&
+        event.target.closest(
+          "input:not([type=range], [type=checkbox], [type=radio]), textarea, select, dialog",
+        );
       if (typing || event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(keys, event.key)) return;
       event.preventDefault();
       keys[event.key]();

@@ -1,23 +1,22 @@
 // The label beside each counter: who it is, how high, how hurt.
 import { radiusOf } from "./counters.js";
 import { clamp } from "./geometry.js";
-import { AMBER, ASH, badge, CHALK, DANGER, DARK, faded, fill, font, line, livery, stroke } from "./ink.js";
+import { badge, CHALK, DANGER, DARK, faded, fill, font, line, livery, stroke } from "./ink.js";
 import { placeLabels } from "./labels.js";
+import { isNamed, isPicked, wordsFor } from "./wording.js";
 
 /**
  * @typedef {import("./scene.js").Piece} Piece
  * @typedef {import("./picture.js").Picture} Picture
  * @typedef {import("./labels.js").Box} Box
  * @typedef {{text: string, colour: string, width: number}} Word
- * @typedef {import("./labels.js").Wanted & {words: Word[], piece?: Piece}} Tag
+ * @typedef {import("./labels.js").Wanted & {words: Word[], piece?: Piece, news?: News}} Tag
+ * @typedef {{ground: string, opacity: number}} News
  */
 
 const HEIGHT_PX = 18;
 const PAD_PX = 5;
 const BADGE_PX = 12;
-const ROOM_PER_NAME_PX2 = 40_000; // with less chart than this to an aircraft, labels give the number alone
-const LEAST_NAMED_GROUND_SCALE = 0.9;
-const MOST_NAME_CHARACTERS = 14;
 const TAG_FONT = font(11);
 
 /**
@@ -32,7 +31,9 @@ export function drawTags(picture, obstacles, notes, before) {
   const shown = scene.pieces.filter((piece) => !piece.down && camera.shows(camera.toPixel(piece)));
   /** @param {Piece} piece */
   const rank = (piece) => (isPicked(picture, piece) ? 0 : piece.kind === "aircraft" ? 1 : 2);
-  const named = shown.filter((piece) => isNamed(picture, piece)).sort((one, other) => rank(one) - rank(other));
+  const named = shown
+    .filter((piece) => isNamed(picture, piece))
+    .sort((one, other) => rank(one) - rank(other));
   /** @type {Tag[]} */
   const tags = [
     ...notes.map(({ words, ...note }) => ({ ...note, ...measured(picture, words, 0) })),
@@ -41,6 +42,7 @@ export function drawTags(picture, obstacles, notes, before) {
       radius: radiusOf(picture, piece) + (isPicked(picture, piece) ? 5 : 0),
       ...measured(picture, wordsFor(picture, piece), BADGE_PX),
     })),
+    ...newsTags(picture),
   ];
   const counters = shown.map((piece) => {
     const [{ x, y }, half] = [camera.toPixel(piece), radiusOf(picture, piece) * 0.75];
@@ -50,55 +52,39 @@ export function drawTags(picture, obstacles, notes, before) {
   for (const draw of [drawLeader, drawTag]) {
     for (const tag of tags) {
       const box = placed.get(tag.id);
+      pen.globalAlpha = tag.news?.opacity ?? 1;
       if (box) draw(picture, tag, box);
     }
   }
+  pen.globalAlpha = 1;
   return placed;
 }
 
-/** @param {Picture} picture @param {Piece} piece */
-const isPicked = ({ scene, selected, target }, { id }) => [scene.view.seat, selected, target].includes(id);
-
-/** @param {Picture} picture @param {Piece} piece */
-function isNamed(picture, piece) {
-  if (piece.kind === "missile") return false;
-  if (isPicked(picture, piece)) return true;
-  return !piece.lost && (piece.kind === "aircraft" || picture.camera.scale >= LEAST_NAMED_GROUND_SCALE);
-}
-
-/** @param {Picture} picture @param {Piece} piece @returns {[string, string][]} each text with its colour */
-function wordsFor(picture, piece) {
-  const { view, pieces } = picture.scene;
-  const { colour } = livery(view, piece.team);
-  const number = piece.id.slice(piece.team.length + 1);
-  if (piece.kind === "ground") {
-    const card = view.ground[piece.id]?.card ?? "";
-    return [[number, colour], [shortened(view.cards.ground?.[card]?.name ?? card), CHALK]];
-  }
-  const fighting = pieces.filter(({ kind, lost }) => kind === "aircraft" && !lost);
-  const roomy = (picture.camera.width * picture.camera.height) / fighting.length > ROOM_PER_NAME_PX2;
-  const full = roomy || isPicked(picture, piece);
-  const me = fighting.find(({ id }) => id === view.seat);
-  const rise = me ? Math.round(piece.level) - Math.round(me.level) : 0;
-  /** @type {[string, string][]} */
-  const words = [
-    [piece.id === view.seat ? "YOU" : full ? `${shortened(piece.team)}-${number}` : number, colour],
-    [`${Math.round(piece.level)}`, CHALK],
-  ];
-  if (rise && (full || piece.team !== me?.team)) words.push([`${rise > 0 ? "↑" : "↓"}${Math.abs(rise)}`, rise > 0 ? AMBER : ASH]);
-  if (piece.lost || piece.trouble) words.push([piece.lost ? "lost" : (piece.trouble ?? ""), DANGER]);
-  return words;
-}
-
-/** @param {string} name */
-function shortened(name) {
-  const letters = [...name];
-  return letters.length > MOST_NAME_CHARACTERS ? `${letters.slice(0, MOST_NAME_CHARACTERS - 1).join("")}…` : name;
+/** Damage and other news, beside whom it befell. @param {Picture} picture @returns {Tag[]} */
+function newsTags(picture) {
+  const { camera, scene, timeline, radius } = picture;
+  return scene.cues.flatMap(({ kind, unit, text, seed, start, length }) => {
+    const pose = text && timeline?.pose(unit, scene.impulses);
+    if (!pose) return [];
+    const opacity = Math.min(4 * (1 - (scene.seconds - start) / length), 1);
+    const news = { ground: kind === "damage" ? DANGER : CHALK, opacity };
+    return {
+      id: `news ${seed}`,
+      ...camera.toPixel(pose),
+      radius,
+      news,
+      ...measured(picture, [[text, DARK]], 0),
+    };
+  });
 }
 
 /** @param {Picture} picture @param {[string, string][]} texts @param {number} indent */
 function measured({ pen }, texts, indent) {
-  const words = texts.map(([text, colour]) => ({ text, colour, width: pen.measureText(text).width + PAD_PX }));
+  const words = texts.map(([text, colour]) => ({
+    text,
+    colour,
+    width: pen.measureText(text).width + PAD_PX,
+  }));
   return { words, width: words.reduce((sum, word) => sum + word.width, indent + PAD_PX), height: HEIGHT_PX };
 }
 
@@ -111,10 +97,10 @@ function drawLeader({ pen, scene }, tag, box) {
 }
 
 /** @param {Picture} picture @param {Tag} tag @param {Box} box */
-function drawTag({ pen, scene }, { piece, words }, { x, y, width, height }) {
+function drawTag({ pen, scene }, { piece, words, news }, { x, y, width, height }) {
   pen.beginPath();
   pen.roundRect(x, y, width, height, 3);
-  fill(pen, faded(DARK, 0.82));
+  fill(pen, news?.ground ?? faded(DARK, 0.82));
   let left = x + PAD_PX;
   if (piece) {
     const { index, colour } = livery(scene.view, piece.team);

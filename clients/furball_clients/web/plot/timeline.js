@@ -29,7 +29,9 @@ export class Timeline {
     this.events = events;
     this.#previous = previous;
     this.#paths = pathsOf(events);
-    this.#pacing = new Pacing(new Set(events.filter(({ kind }) => ATTACKS.includes(kind)).map((e) => e.impulse)));
+    this.#pacing = new Pacing(
+      new Set(events.filter(({ kind }) => ATTACKS.includes(kind)).map((e) => e.impulse)),
+    );
     this.#cues = cuesFor(events, this.#pacing);
     this.opening = sceneAtRest(previous);
     this.ending = sceneAtRest(view);
@@ -118,7 +120,15 @@ export class Timeline {
 
 /** A unit first seen in this turn is known only as it ends it. @param {Piece} piece @returns {Piece} */
 function unharmed(piece) {
-  return { ...piece, health: 1, lost: false, down: false, burning: false, smoking: false, trouble: undefined };
+  return {
+    ...piece,
+    health: 1,
+    lost: false,
+    down: false,
+    burning: false,
+    smoking: false,
+    trouble: undefined,
+  };
 }
 
 /** @param {Event} event */
@@ -128,5 +138,7 @@ function endsMissile({ kind, roll }) {
 
 /** The path of each aircraft and missile, by id. @param {Event[]} events */
 export function pathsOf(events) {
-  return new Map(events.flatMap(({ path, missile, unit }) => (path?.length ? [[missile ?? unit ?? "", path]] : [])));
+  return new Map(
+    events.flatMap(({ path, missile, unit }) => (path?.length ? [[missile ?? unit ?? "", path]] : [])),
+  );
 }

@@ -29,7 +29,9 @@ export function drawTrails(picture) {
  * @param {Picture} picture @param {Piece} piece @param {Pixel[]} pixels
  */
 export function drawTrail({ pen, scene, selected }, piece, pixels, poses = POSES.side) {
-  const { colour, dashes } = piece.kind === "missile" ? { colour: CHALK, dashes: [] } : livery(scene.view, piece.team);
+  const { colour, dashes } =
+    piece.kind === "missile" ? { colour: CHALK, dashes: [] } : livery(scene.view, piece.team);
+  pen.lineCap = "butt"; // round ends would darken each joint
   const stretch = poses / SHADES;
   for (let shade = 0; shade < SHADES; shade++) {
     const end = pixels.length - shade * stretch;
@@ -38,6 +40,7 @@ export function drawTrail({ pen, scene, selected }, piece, pixels, poses = POSES
     const opacity = (piece.lost ? 0.3 : 0.75) * (1 - shade / SHADES);
     stroke(pen, faded(colour, opacity), piece.id === selected ? 2.2 : 1.6, dashes);
   }
+  pen.lineCap = "round";
 }
 
 /** @param {Picture} picture @param {Piece} piece @param {Pixel[]} pixels */
