@@ -113,7 +113,7 @@ async def test_the_viewer_unfolds_the_same_views_and_events_as_python(server, op
 async def test_keys_and_the_scrubber_move_through_the_turns_and_the_log_follows(open_export):
     replay = load_replay(DUEL)
     page = await open_export(replay)
-    scrubber, latest = page.get_by_role("slider"), page.locator(".roll-log summary").first
+    scrubber, latest = page.get_by_role("slider"), page.locator(".roll-log summary span").first
     for key, turn in (("PageDown", 5), ("ArrowRight", 6), ("ArrowLeft", 5), ("End", replay.turns)):
         await page.keyboard.press(key)
         await expect(scrubber).to_have_value(str(turn))
@@ -163,6 +163,8 @@ async def test_a_served_replay_of_several_gzip_members_opens_with_its_password(
     await page.get_by_label("Password").fill("päss")
     await page.keyboard.press("Enter")
     await expect_result(await ending_of(page), result)
+    guess = "(url) => import('./viewer/index.js').then((it) => it.fetchReplay(url)).catch((it) => it.code)"
+    assert await page.evaluate(guess, f"replays/{match}") == "wrong-password"
     assert "401" in console_errors.pop()
 
 

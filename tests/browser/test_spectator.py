@@ -34,21 +34,19 @@ async def test_a_spectator_hears_the_chat_and_follows_a_match_to_its_end_and_its
 
 async def test_a_spectator_may_see_everything_late_where_the_match_allows_it(server, open_page):
     async with connect(server.url) as client:
-        seat = await started(client, "dawn-patrol", reveal_after_turns=2)
-        pilot = load_pilot("pursuit")()
-        async for view in seat.views():
-            if view.turn == 3:
-                break
-            await seat.order(pilot.order(view))
+        seat = await started(client, "dawn-patrol", reveal_after_turns=1)
         page = await open_page(f"{server.page_url}#watch={seat.match}")
-        board, hidden = page.locator(".scoreboard"), page.locator(".score-unit", has_text="not spotted")
-        await expect(board).to_contain_text("Turn 3 of")
-        assert await hidden.count()
+        turn, hidden = page.locator(".score-turn"), page.locator(".score-unit", has_text="not spotted")
+        pilot, views = load_pilot("pursuit")(), seat.views()
         await page.get_by_role("button", name="Everything, delayed").click()
-        await expect(board).to_contain_text("Turn 1 of")
+        await expect(page.locator(".stage-status")).to_contain_text("1 turn late")
+        await expect(hidden).not_to_have_count(0)
+        await seat.order(pilot.order(await anext(views)))
         await expect(hidden).to_have_count(0)
-        await expect(page.locator(".stage-status")).to_contain_text("2 turns late")
-        await seat.order(pilot.order(view))
-        await expect(board).to_contain_text("Turn 2 of")
-        await page.get_by_role("button", name="Live").click()
-        await expect(board).to_contain_text("Turn 4 of")
+        await expect(turn).to_contain_text("Turn 1 of")
+        await seat.order(pilot.order(await anext(views)))
+        await expect(turn).to_contain_text("Turn 2 of")
+        for sight, shown in (("Live", 3), ("Everything, delayed", 2)):
+            await page.get_by_role("button", name=sight).click()
+            await expect(turn).to_contain_text(f"Turn {shown} of")
+            await expect(page.locator(".roll-log summary span").first).to_have_text(f"Turn {shown - 1}")

@@ -72,6 +72,7 @@ function teamPart(result, view, team, names) {
  */
 function describeFates([pilot, ...others]) {
   if (!others.length) return spoken(pilot ?? "");
+  if (others.every((fate) => fate === pilot)) return `all ${others.length + 1} ${spoken(pilot)}`;
   const tally = [...new Set(others)].map(
     (fate) => `${others.filter((it) => it === fate).length} ${spoken(fate)}`,
   );

@@ -29,7 +29,9 @@ export class RollLog {
    */
   add(turn, events, view) {
     if (!turn && !events.length) return;
-    const heading = h("summary", {}, turn ? `Turn ${turn}` : "The start");
+    const lost = events.filter(({ kind }) => kind === "lost").map(({ unit }) => unit);
+    const toll = lost.length > 0 && h("small", { class: "log-toll" }, `Lost: ${lost.join(", ")}`);
+    const heading = h("summary", {}, h("span", {}, turn ? `Turn ${turn}` : "The start"), toll);
     const section = h("details", { "data-turn": String(turn), open: true }, heading);
     const write = () => {
       if (section.open && !heading.nextSibling) section.append(listOf(account(events), view));

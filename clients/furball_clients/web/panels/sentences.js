@@ -1,6 +1,6 @@
 /** What each kind of event in docs/events.md says. */
 /** @import { Event } from "../net/protocol.js" */
-import { causeOfLoss, count, spoken } from "./words.js";
+import { causeOfLoss, count, metres, spoken } from "./words.js";
 
 /** @param {Event} event */
 const passed = (event) => event.roll?.outcome === "success";
@@ -34,8 +34,8 @@ const SENTENCES = {
   crash: (e) => `${e.unit} flies into the ground`,
   revealed: (e) => `${e.unit} ${by(e, { attack: "gives itself away by attacking" }, "is seen in the zone")}`,
   burst: (e) =>
-    `${e.unit}${isPilot(e) ? "" : "'s gunner"} fires at ${e.target}${e.detail ? `'s ${e.detail}` : ""} from ${e.amount} m`,
-  "ground-fire": (e) => `${e.unit} fires up at ${e.target} from ${e.amount} m`,
+    `${e.unit}${isPilot(e) ? "" : "'s gunner"} fires at ${e.target}${e.detail ? `'s ${e.detail}` : ""} from ${metres(e.amount)}`,
+  "ground-fire": (e) => `${e.unit} fires up at ${e.target} from ${metres(e.amount)}`,
   strafe: (e) => `${e.unit} strafes a strip of ${e.amount} feet around ${e.target}`,
   "strafe-attack": (e) => `${e.unit} rakes ${e.target}`,
   "missile-launch": (e) => `${e.unit} launches ${e.detail} missile ${e.missile} at ${e.target}`,
@@ -60,9 +60,7 @@ const SENTENCES = {
   blackout: (e) => `${e.unit}'s pilot blacks out`,
   wakes: (e) => `${e.unit}'s pilot comes round`,
   "airframe-stress": (e) =>
-    e.amount
-      ? `The Gs cost ${e.unit}'s airframe ${count(e.amount, "hit point")}`
-      : `${e.unit}'s airframe bears the Gs`,
+    e.amount ? `The Gs cost ${e.unit} ${count(e.amount, "hit point")}` : `${e.unit}'s airframe bears the Gs`,
   "bail-out": (e) => `${member(e)} ${passed(e) ? "bails out" : "cannot get out"}`,
   parachute: (e) => `A parachute opens below ${e.unit}`,
   impact: (e) => `${e.unit} strikes the ground`,

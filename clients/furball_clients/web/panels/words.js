@@ -8,6 +8,11 @@ export function count(number, noun) {
   return `${number ?? 0} ${noun}${number === 1 ? "" : "s"}`;
 }
 
+/** @param {number | undefined} distance */
+export function metres(distance) {
+  return `${distance}\u00a0m`;
+}
+
 /** @param {number} number */
 export function signed(number) {
   return `${number < 0 ? "−" : "+"}${Math.abs(number)}`;

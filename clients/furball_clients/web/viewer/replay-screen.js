@@ -47,7 +47,7 @@ class ReplayScreen {
     const [{ view }] = replay.frames(replay.teams[0]);
     paintTeams(teamNames(view));
     const faces = this.#sides.map((team) =>
-      team === undefined ? ["Everything"] : [badgeOf(view, team) ?? "", typed(team)],
+      team === undefined ? ["All"] : [badgeOf(view, team) ?? "", typed(team)],
     );
     this.#chooser = choice("Point of view", faces, (side) => this.#see(side));
     this.#stage = new Stage(root, {

@@ -55,7 +55,7 @@ export class Stage {
     this.#view = view;
     this.#title.textContent = view.scenario;
     this.#scoreboard.show(view, seating);
-    const ids = Object.keys(view.aircraft);
+    const ids = Object.keys(view.aircraft).filter((id) => !view.aircraft[id].lost);
     this.#sheet.show(view, this.#picked ?? ids.find((id) => view.aircraft[id].team === view.team) ?? ids[0]);
   }
 
