@@ -71,7 +71,7 @@ function figures(preview) {
   const risk = preview?.blackout_chance ?? 0;
   return [
     ["mph", preview?.mph, preview?.stalls && "danger"],
-    ["Gs", preview?.gees.toFixed(1), preview?.strain && "caution"],
+    ["G", preview?.gees.toFixed(1), preview?.strain && "caution"],
     ["Blackout", preview && percent(risk), risk && (risk >= GRAVE_RISK ? "danger" : "caution")],
     ["Level", preview?.path.map(([, , level]) => level).at(-1), preview?.crashes && "danger"],
   ].map(([name, value, tone]) =>

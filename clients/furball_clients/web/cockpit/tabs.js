@@ -1,7 +1,7 @@
 import { h } from "../ui/dom.js";
 
 /** Keep in step with style/cockpit.css. */
-const ROOMY = "(min-width: 820px) and (min-height: 700px)";
+const ROOMY = "(min-width: 820px) and (min-height: 740px)";
 
 /** Panes of which one shows at a time, except that a roomy screen shows the docked ones always. */
 export class Tabs {
@@ -22,7 +22,7 @@ export class Tabs {
       pane: h("div", { class: `pane ${name in docked ? "docked" : "paper"}` }, content),
     }));
     this.#current = this.#panes[0].name;
-    this.strip = h("nav", { class: "tabs", "aria-label": "Panels" }, ...this.#panes.map(({ tab }) => tab));
+    this.strip = h("nav", { class: "desk-tabs", "aria-label": "Panels" }, ...this.#panes.map(({ tab }) => tab));
     this.docked = this.#panes.filter((it) => it.docked).map(({ pane }) => pane);
     this.others = this.#panes.filter((it) => !it.docked).map(({ pane }) => pane);
     this.#roomy.addEventListener("change", () => this.open(this.#current), { signal });

@@ -4,6 +4,7 @@ import { fill, h } from "../ui/dom.js";
 import { teamBadge, teamNames } from "../ui/teams.js";
 
 const HURRY_MS = 10_000;
+const WIDE_ONLY = { class: "wide-only" };
 
 /** @param {number} spanMs */
 function duration(spanMs) {
@@ -32,13 +33,13 @@ export class TopBar {
     this.element = h(
       "header",
       { class: "top-bar" },
-      h("button", { class: "quiet", "aria-label": "Lobby", onclick: onLobby }, "‹", h("span", "Lobby")),
+      h("button", { class: "quiet", "aria-label": "Lobby", onclick: onLobby }, "‹", h("span", WIDE_ONLY, "Lobby")),
       this.#title,
       this.#turn,
       this.#score,
       this.#clock,
       this.#pause,
-      h("button", { class: "quiet", "aria-label": "Guide", onclick: onGuide }, "?", h("span", "Guide")),
+      h("button", { class: "quiet", "aria-label": "Guide", onclick: onGuide }, "?", h("span", WIDE_ONLY, "Guide")),
     );
   }
 
@@ -52,7 +53,7 @@ export class TopBar {
       h("bdi", view.scenario),
       h("small", teamBadge(view.teams[view.team ?? ""].index), flown),
     );
-    fill(this.#turn, view.reason ? "Over" : [`Turn ${view.turn}`, h("small", ` of ${view.turn_limit}`)]);
+    fill(this.#turn, view.reason ? "Over" : [`Turn ${view.turn}`, h("small", WIDE_ONLY, ` of ${view.turn_limit}`)]);
     const scores = teamNames(view).map((team, index) =>
       h(
         "span",
@@ -61,7 +62,7 @@ export class TopBar {
         view.teams[team].control_points,
       ),
     );
-    fill(this.#score, view.zone && [h("span", { class: "label" }, "Zone"), ...scores]);
+    fill(this.#score, view.zone && [h("span", { class: "label wide-only" }, "Zone"), ...scores]);
     if (this.#pause) {
       this.#pause.textContent = roster?.paused ? "Resume" : "Pause";
       this.#pause.hidden = Boolean(result) || (!roster?.paused && this.#seat.timeLeftMs === undefined);
