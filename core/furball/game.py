@@ -9,7 +9,7 @@ import numpy as np
 from furball.bridge import events, views
 from furball.bridge.happening import Happening, encoded
 from furball.bridge.opening import load_opening
-from furball.bridge.orders import ORDER_BYTES, order_record, racks_of, refusal
+from furball.bridge.orders import ORDER_PLACES, order_record, racks_of, refusal
 from furball.bridge.outcomes import read_preview, read_result
 from furball.bridge.roster import Roster
 from furball.bridge.rows import memory_of, sparse_record
@@ -62,6 +62,7 @@ class Game:
 
     def _note_turn(self, log: bytes) -> None:
         self._log = log
+        self._held: dict[str, tuple[Order, bytes]] = {}
         self._header = views.BATTLE.read(self._memory)
         self._result = read_result(self._memory, self._roster) if self._header.reason else None
 
@@ -120,16 +121,24 @@ class Game:
 
     def check(self, seat: str, order: Order) -> None:
         """Raise IllegalOrder, naming the rule, unless the seat may give this order."""
+        self._checked_record(seat, order)
+
+    def _hold(self, seat: str, order: Order) -> None:
+        """`check` an order that nobody will edit, so that `step` need not check it again."""
+        self._held[seat] = order, self._checked_record(seat, order)
+
+    def _checked_record(self, seat: str, order: Order) -> bytes:
+        """It is also left in `SCRATCH.orders`."""
         self._check_open()
         index = self._roster.seat_index(seat)
         if not isinstance(order, Order):
             raise IllegalOrder(f"{seat}: expected an Order, got {type(order).__name__}")
         racks = racks_of(self._battles, index, self._roster) if order.missile is not None else ()
-        at = index * ORDER_BYTES
-        SCRATCH.orders_memory[at : at + ORDER_BYTES] = order_record(order, self._roster, racks)
+        record = SCRATCH.orders_memory[ORDER_PLACES[index]] = order_record(order, self._roster, racks)
         fault, ordered, allowed = entries.check_seat(self._battles, index, SCRATCH.orders)
         if fault:
             raise refusal(seat, Order.from_data(order.to_data()), fault, ordered, allowed)
+        return record
 
     def preview(self, seat: str, order: Order) -> Preview:
         """What the order would come to. Changes nothing."""
@@ -143,7 +152,10 @@ class Game:
         """Play a turn. An order for a seat that owes none is ignored. After an error nothing has changed."""
         self._check_open()
         for seat, order in orders.items():
-            self.check(seat, order)  # which leaves its record in SCRATCH.orders
+            if (held := self._held.get(seat)) and held[0] is order:
+                SCRATCH.orders_memory[ORDER_PLACES[self._roster.seat_indices[seat]]] = held[1]
+            else:
+                self._checked_record(seat, order)
         if missing := [seat for seat in self.awaiting if seat not in orders]:
             raise IllegalOrder(f"no order for {', '.join(missing)} (rule 10.1)", "10.1")
         resolve_turn(self._battles, 0, SCRATCH.orders, SCRATCH.log)

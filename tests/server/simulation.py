@@ -15,7 +15,7 @@ from furball.patch import apply_patch
 from furball_server.lobby import Lobby
 from furball_server.outbox import Outbox, Peer
 from furball_server.settings import Settings
-from tests.server.table import Shelf
+from tests.server.table import Shelf, as_heard
 
 SCENARIOS = {
     "duel": replace(load_scenario("duel"), turn_limit=5),
@@ -87,7 +87,7 @@ class Simulation:
             self.check_note(what, fields)
         for peer, message in out.messages:
             [client] = [client for client in self.clients if client.peer is peer]  # never one that has gone
-            self.hear(client, wire.parse_reply(*peer.codec.decode(peer.codec.encode(message))))
+            self.hear(client, wire.parse_reply(as_heard(peer, message)))
         return out
 
     def send(self, client, kind, **fields):

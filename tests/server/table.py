@@ -4,7 +4,6 @@ from collections import defaultdict
 
 from furball import Replay
 from furball.game import straight_on
-from furball.plain import to_plain
 from furball_server.lobby import Lobby
 from furball_server.outbox import Outbox, Peer
 from furball_server.rows import Drop, Finish, OpenMatch, SaveEntry, SaveOrder, SaveStanding
@@ -13,6 +12,10 @@ from furball_server.settings import Settings
 
 def token_of(seat):
     return f"{seat:-<16}"
+
+
+def as_heard(peer, message):
+    return peer.codec.load(peer.codec.encode(message))
 
 
 class Shelf:
@@ -91,7 +94,7 @@ class Table:
         for row in out.rows:
             self.shelf.keep(row)
         for peer, message in out.messages:
-            self.heard[peer] += peer.codec.decode(peer.codec.encode(message))
+            self.heard[peer].append(as_heard(peer, message))
         self.questions += out.questions
         self.notes += out.notes
         return out
@@ -106,7 +109,9 @@ class Table:
     def send(self, peer, kind, **fields):
         """Returns the one answer."""
         out = self.run(self.lobby.receive, peer, {"type": kind, "id": "it"} | fields)
-        [answer] = [to_plain(message) for to, message in out.messages if to is peer and message.id == "it"]
+        [answer] = [
+            as_heard(peer, message) for to, message in out.messages if to is peer and message.id == "it"
+        ]
         return answer
 
     def ask(self, peer, kind, **fields):

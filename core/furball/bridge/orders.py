@@ -10,7 +10,7 @@ import numpy as np
 from furball.bridge.roster import Roster
 from furball.bridge.words import code_of
 from furball.errors import IllegalOrder
-from furball.limits import CM_PER_M, MAX_BURSTS, MAX_LEGS, MAX_MISSILE_KINDS
+from furball.limits import CM_PER_M, MAX_AIRCRAFT, MAX_BURSTS, MAX_LEGS, MAX_MISSILE_KINDS
 from furball.order import Leg, Order
 from furball.rules import state
 from furball.rules.codes import NONE, Location
@@ -19,6 +19,7 @@ from furball.rules.orders import ANY_RANGE_CM
 from furball.rules.record import dtype_of
 
 ORDER_BYTES = dtype_of(state.Order).itemsize
+ORDER_PLACES = [slice(seat * ORDER_BYTES, (seat + 1) * ORDER_BYTES) for seat in range(MAX_AIRCRAFT)]
 LONGEST_KEPT_BYTES = 256
 EMPTY_LEG = (0, 0, 0)
 NO_SUCH_RACK = MAX_MISSILE_KINDS
@@ -51,7 +52,7 @@ def refusal(seat: str, order: Order, fault: int, ordered: int, allowed: int) -> 
 
 
 def order_record(order: Order, roster: Roster, racks: Sequence[str]) -> bytes:
-    """Check an order's shape, and give its `state.Order`. A server asks twice, so short ones are kept."""
+    """Check an order's shape, and give its `state.Order`. Short ones are kept, since pilots repeat them."""
     try:
         encoded = msgspec.msgpack.encode(order)
     except (TypeError, ValueError, OverflowError, RecursionError):  # it holds numpy's numbers, or nonsense

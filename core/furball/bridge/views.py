@@ -3,7 +3,8 @@
 from functools import lru_cache
 from typing import Any
 
-from msgspec import Struct
+import msgspec
+from msgspec import Raw, Struct
 
 from furball.bridge.aircraft import (
     AIRCRAFT,
@@ -46,6 +47,10 @@ class Picture(Struct, eq=False, gc=False):
         head = {"turn": self.turn, "teams": self.teams, "aircraft": aircraft}
         return {**self.roster.fixed_data, **head, **self.rest}
 
+    def data_to_encode(self, *, text: bool) -> Data:
+        """`data` with its unchanging bulk already in JSON, or in msgpack."""
+        return self.data() | _encoded_bulk(self.roster, text)
+
     def patch_from(self, old: "Picture") -> Data:
         """What `make_patch` gives for their data, where `old` is the same team's in an earlier turn."""
         if self.aircraft.keys() != old.aircraft.keys():
@@ -74,6 +79,12 @@ def take_picture(seen: memoryview, roster: Roster, team: str | None) -> Picture:
     if battle.missile_count:
         rest = rest | {"missiles": _missiles(seen, roster, battle.missile_count)}
     return Picture(roster, battle.turn, teams, sightings(seen, AIRCRAFT_AT, roster, team), rest)
+
+
+@lru_cache(maxsize=128)
+def _encoded_bulk(roster: Roster, text: bool) -> Data:
+    encode = msgspec.json.encode if text else msgspec.msgpack.encode
+    return {key: Raw(encode(value)) for key, value in roster.fixed_data.items() if isinstance(value, dict)}
 
 
 @lru_cache(maxsize=1_024)

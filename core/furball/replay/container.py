@@ -34,10 +34,11 @@ class _Label(msgspec.Struct):
 class Packer:
     """Packs a run of entries at a time, so that a server neither holds them loose nor stalls at the end."""
 
-    __slots__ = ("_loose", "_packed")
+    __slots__ = ("_loose", "_loose_bytes", "_packed")
 
     def __init__(self) -> None:
-        self._loose = bytearray()
+        self._loose: list[bytes] = []
+        self._loose_bytes = 0
         self._packed: list[bytes] = []
 
     def add(self, entry: Entry) -> bytes:
@@ -47,12 +48,12 @@ class Packer:
         return line
 
     def add_line(self, line: bytes, *, is_last: bool = False) -> None:
-        self._loose += line
-        self._loose += b"\n"
-        if len(self._loose) >= RUN_BYTES or is_last:
+        self._loose.append(line)
+        self._loose_bytes += len(line) + 1
+        if self._loose_bytes >= RUN_BYTES or is_last:
             # With no date in it, the same match gives the same file.
-            self._packed.append(igzip.compress(self._loose, PACKING_LEVEL, mtime=0))
-            self._loose.clear()
+            self._packed.append(igzip.compress(b"\n".join([*self._loose, b""]), PACKING_LEVEL, mtime=0))
+            self._loose, self._loose_bytes = [], 0
 
     def to_bytes(self) -> bytes:
         """Gzip files laid end to end are one gzip file."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, cast
 
 from furball.bridge.happening import for_replay
 from furball.errors import ReplayError
@@ -10,7 +10,6 @@ from furball.limits import RULES_VERSION
 from furball.narration import printable
 from furball.order import Order
 from furball.patch import Document
-from furball.plain import to_plain
 from furball.replay.container import Packer
 from furball.replay.entries import REPLAY_FORMAT, Ending, Header, Turn
 from furball.result import Result, forfeit_result
@@ -40,11 +39,11 @@ class Recorder:
         header = Header(
             format=REPLAY_FORMAT,
             rules_version=RULES_VERSION,
-            scenario=to_plain(game.scenario),
+            scenario=cast(Document, game.scenario),  # a struct encodes as its plain data does
             pilots={seat: printable((pilots or {}).get(seat, "")) for seat in game.seats},
             commitment=commitment(game.secret),
-            views=self.views,
-            events=game.heard_events(),
+            views=self._views_to_encode(text=True),
+            events=for_replay(game._happenings()),
         )
         self.line = self._packer.add(header)
 
@@ -55,6 +54,12 @@ class Recorder:
 
     def view(self, team: str) -> Document:
         return self._pictures[team].data()
+
+    def _view_to_encode(self, team: str, *, text: bool) -> Document:
+        return self._pictures[team].data_to_encode(text=text)
+
+    def _views_to_encode(self, *, text: bool) -> dict[str, Document]:
+        return {team: self._view_to_encode(team, text=text) for team in self._pictures}
 
     def record(self, orders: Mapping[str, Order]) -> dict[str, Document]:
         """Note the turn that `game.step(orders)` has just played. Gives the patch to each team's view."""
@@ -67,7 +72,7 @@ class Recorder:
         for team, before in self._pictures.items():
             picture = pictures[team] = game._picture(team)
             patches[team] = picture.patch_from(before)
-        flown: dict[str, Any] = {seat: orders[seat] for seat in self._awaited}
+        flown = {seat: cast(Document, orders[seat]) for seat in self._awaited}
         turn = Turn(turn=due, orders=flown, patches=patches, events=for_replay(game._happenings()))
         self._pictures = pictures
         self._awaited, self._turns = game.awaiting, due

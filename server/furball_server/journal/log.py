@@ -2,10 +2,10 @@
 
 import json
 import sqlite3
-from bisect import bisect
 from collections import deque
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
+from heapq import heappop, heappush
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -47,7 +47,7 @@ class Log:
 
     def __init__(self) -> None:
         self._live: dict[str, dict[Slot, int]] = {}
-        self._stale: list[int] = []
+        self._stale: list[int] = []  # a heap
         self._clock_id: int | None = None
         self._last_id = 0
         self._marks = deque([0], maxlen=RIPE_BYTES // MARK_BYTES + 1)  # the last id, at every `MARK_BYTES`
@@ -99,10 +99,13 @@ class Log:
         return self._marks[0]
 
     def _sweep(self, last_id: int) -> Iterator[Statement]:
-        self._stale.sort()
-        if count := bisect(self._stale, last_id):
-            ripe, self._stale = json.dumps(self._stale[:count]), self._stale[count:]
-            yield Statement("DELETE FROM log WHERE id IN (SELECT value FROM json_each(?))", [ripe])
+        ripe = []
+        while self._stale and self._stale[0] <= last_id:
+            ripe.append(heappop(self._stale))
+        if ripe:
+            yield Statement(
+                "DELETE FROM log WHERE id IN (SELECT value FROM json_each(?))", [json.dumps(ripe)]
+            )
 
     def _line(self, row: Row) -> tuple[object, ...]:
         self._last_id += 1
@@ -121,15 +124,16 @@ class Log:
     def _fill(self, match: str, slot: Slot) -> None:
         ids = self._live.setdefault(match, {})
         if slot in ids:
-            self._stale.append(ids[slot])
+            heappush(self._stale, ids[slot])
         ids[slot] = self._last_id
 
     def _void(self, match: str) -> None:
-        self._stale += [*self._live.pop(match, {}).values(), self._last_id]
+        for id in (*self._live.pop(match, {}).values(), self._last_id):
+            heappush(self._stale, id)
 
     def _wind(self) -> None:
         if self._clock_id is not None:
-            self._stale.append(self._clock_id)
+            heappush(self._stale, self._clock_id)
         self._clock_id = self._last_id
 
 

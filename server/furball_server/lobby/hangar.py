@@ -143,7 +143,8 @@ class Hangar:
     def _finish(self, match: Match, out: Outbox) -> None:
         result, recorder = match.game.result, match.feed.recorder
         assert result is not None
-        outcome = Outcome(result=result, views=recorder.views, events=match.game.heard_events())
+        views = recorder._views_to_encode(text=False)
+        outcome = Outcome(result=result, views=views, events=match.game.heard_events())
         self._remove(match, out)
         self._file(match, outcome, recorder.to_bytes(), out)
 

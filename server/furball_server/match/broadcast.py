@@ -23,14 +23,17 @@ def snapshot(
     if not seat and match.feed.reveal and match.seating.watchers[peer]:
         return _revealed(match, match.feed.reveal, peer, request_id)
     side = seat.team if seat else None
-    view = match.feed.view(side)
+    if seat:
+        view = match.feed.recorder._view_to_encode(seat.team, text=peer.codec.text) | {"seat": seat.id}
+    else:
+        view = match.feed.view(None)
     pending = match.turn.orders.get(seat.id) if seat else None
     return Snapshot(
         id=request_id,
         match=match.id,
         seat=seat.id if seat else None,
         turn=match.turn.number,
-        view=view | {"seat": seat.id} if seat else view,
+        view=view,
         events=match.game.event_data(side) if peer.wants_events else [],
         deadline_ms=match.turn.deadline_ms(now),
         bank_ms=_bank_ms(match, seat, now),

@@ -17,7 +17,7 @@ def submit(match: Match, peer: Peer, request: SubmitOrder, now: float, out: Outb
     if match.terms.rated and referee.faults_order(match, seat, peer, request, now, out):
         return
     order = Order.from_data(request.order)
-    match.game.check(seat.id, order)
+    match.game._hold(seat.id, order)
     first, back = seat.id not in turn.orders, seat.taken_over
     turn.orders[seat.id] = order
     turn.thinking.pop(seat.id, None)

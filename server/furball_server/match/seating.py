@@ -57,7 +57,7 @@ class Seating:
         self.watchers: dict[Peer, bool] = {}  # whether each is all-seeing
 
     def stored(self) -> list[StoredSeat]:
-        return convert(list(self.seats.values()), list[StoredSeat], from_attributes=True)
+        return [convert(seat, StoredSeat, from_attributes=True) for seat in self.seats.values()]
 
     def named(self, seat_id: str) -> Seat:
         if seat_id not in self.seats:
