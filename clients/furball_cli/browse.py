@@ -35,15 +35,17 @@ async def _host(plan: Plan) -> None:
 
     if plan.fill and len(split_team(plan.fill)) > 1:
         raise FurballError("with --web, --fill is one pilot: choose seat by seat in the lobby")
-    scenario = plan.scenario if plan.scenario in (None, *scenario_names()) else EMBEDDED_SCENARIO
-    fill = plan.fill if plan.fill in (None, *BUILTIN_PILOTS) else OWN_PILOT
+    scenario, fill = plan.scenario, plan.fill
+    scenarios, pilots = {}, {}
+    if scenario and scenario not in scenario_names():
+        scenarios[EMBEDDED_SCENARIO], scenario = load_scenario(scenario), EMBEDDED_SCENARIO
+    if fill and fill not in BUILTIN_PILOTS:
+        pilots[OWN_PILOT], fill = load_pilot(fill), OWN_PILOT
     settings = Settings(
         port=0,
         web_folder=WEB_FOLDER,
-        scenarios={EMBEDDED_SCENARIO: load_scenario(plan.scenario)}
-        if plan.scenario and scenario == EMBEDDED_SCENARIO
-        else {},
-        pilots={OWN_PILOT: load_pilot(plan.fill)} if plan.fill and fill == OWN_PILOT else {},
+        scenarios=scenarios,
+        pilots=pilots,
         default_pilot=fill,
         seed=plan.seed,
         turn_seconds=0,

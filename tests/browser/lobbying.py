@@ -41,4 +41,4 @@ async def on_turn(page, turn):
 
 
 async def fits_the_width(page):
-    return await page.evaluate("document.documentElement.scrollWidth <= visualViewport.width")
+    return await page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]

@@ -1,3 +1,4 @@
+import { ConnectionLost } from "../net/errors.js";
 import { toast } from "../ui/feedback.js";
 
 const POLL_MS = 3_000;
@@ -22,7 +23,8 @@ export function poll(ask, draw, fail = toast) {
       if (!stopped && text !== drawn) draw(answer);
       drawn = text;
     } catch (error) {
-      if (!stopped && String(error) !== drawn) fail(error);
+      const told = error instanceof ConnectionLost || String(error) === drawn; // the session reports the first
+      if (!stopped && !told) fail(error);
       drawn = String(error);
     }
     asking = false;
