@@ -26,6 +26,7 @@ const LEAST_GRID_PX = 22;
 const GRID_LINES_PER_HEAVY = 5;
 const LEAST_RING_PX = 130;
 const LEAST_SCALE_BAR_PX = 44;
+const CAPTION_GAP_PX = 11;
 const MOST_DASHED_PX = 4000; // a larger circle has too many dashes to draw quickly
 
 /** @param {Picture} picture */
@@ -87,7 +88,9 @@ function drawArena({ pen, camera, scene }) {
  * @param {Picture} picture
  * @returns {import("./labels.js").Box[]} its caption, for labels to avoid
  */
-export function drawZone({ pen, camera, scene: { view }, holder }) {
+export function drawZone(picture) {
+  const { pen, camera, holder } = picture;
+  const { view } = picture.scene;
   if (!view.zone) return [];
   const { x_m = 0, y_m = 0, radius_m, floor, ceiling } = view.zone;
   const centre = camera.toPixel({ x_m, y_m });
@@ -103,13 +106,27 @@ export function drawZone({ pen, camera, scene: { view }, holder }) {
   const text = `ZONE ${floor}–${ceiling}${held ? " · HELD BY" : ""}`;
   pen.font = font(10);
   const width = pen.measureText(text).width + (held ? 15 : 0);
-  const start = { x: centre.x - width / 2, y: centre.y - radius - 11 };
+  const start = { x: centre.x - width / 2, y: captionHeight(picture, centre, radius, width) };
   write(pen, text, start, colour, { size: 10, align: "left" });
   if (held) {
     badge(pen, held.index, { x: start.x + width - 5, y: start.y - 0.5 }, 4.5);
     fill(pen, colour);
   }
   return [{ x: start.x, y: start.y - 7, width, height: 14 }];
+}
+
+/**
+ * Above the zone; or below it, if only that is in view and clear of the counters when the turn ends.
+ * @param {Picture} picture @param {import("./geometry.js").Pixel} centre @param {number} radius @param {number} width
+ */
+function captionHeight({ camera, scene, timeline, radius: counter }, centre, radius, width) {
+  const pixels = (timeline?.ending ?? scene).pieces.map((piece) => camera.toPixel(piece));
+  const heights = [-1, 1].map((side) => centre.y + side * (radius + CAPTION_GAP_PX));
+  /** @param {number} y */
+  const isClear = (y) =>
+    camera.shows({ x: centre.x, y }, CAPTION_GAP_PX) &&
+    !pixels.some((at) => Math.abs(at.y - y) < counter && Math.abs(at.x - centre.x) < width / 2 + counter);
+  return heights.find(isClear) ?? heights[0];
 }
 
 /** @param {Picture} picture @returns {import("./labels.js").Box} */
