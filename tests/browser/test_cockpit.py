@@ -57,7 +57,7 @@ async def expect_turn(page, turn):
 
 @pytest.fixture
 def pair(open_page):
-    """Two browsers on opposite sides of a `dogfight`, with AI wingmen."""
+    """Two browsers and two AI seats in a `dogfight`."""
 
     async def pair(server, **terms):
         async with connect(server.url) as host:
@@ -68,6 +68,8 @@ def pair(open_page):
             for page, name in zip(pages, ["Ada", "Bea"], strict=True):
                 await page.get_by_role("textbox", name="Your name").fill(name)
                 await button(page, "Take a seat").click()
+                await expect(button(page, "Leave")).to_be_visible()
+            await host.start(created)
             return [await airborne(page) for page in pages]
 
     return pair
@@ -77,7 +79,7 @@ async def test_two_browsers_and_two_ai_seats_finish_a_dogfight_and_fly_a_rematch
     pages = await pair(server)
     while not all([await page.locator("dialog.ending").is_visible() for page in pages]):
         for page in pages:
-            await press(page, "Space", "Enter")
+            await page.keyboard.press("Enter", delay=50)
     verdicts = [await page.locator(".result-card").inner_text() for page in pages]
     assert verdicts[0] == verdicts[1]
     await expect(pages[0].locator(".result-fate")).to_have_count(4)
@@ -133,6 +135,7 @@ async def test_a_missile_is_launched(ranges, fly):
 
 async def test_a_strafing_run_is_flown_by_touch_on_a_phone(ranges, fly):
     page = await airborne(await fly(ranges, "convoy", phone=True))
+    await expect(page.locator(".remarks")).to_contain_text("Tap a ground unit to strafe it.")
     await button(page, "Fight").tap()
     await page.get_by_role("combobox", name="Strafe").select_option(index=1)
     await expect(page.locator(".remarks")).to_contain_text("Dive, or your fixed guns cannot strafe.")

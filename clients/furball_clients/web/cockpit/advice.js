@@ -33,6 +33,8 @@ export function advice(draft, preview) {
   const missile = view.cards.missiles?.[settings.missile ?? ""];
   const fixedGuns = view.cards.aircraft?.[me.card].guns?.some((group) => !group.arc);
   const dives = draft.legs.some((leg) => leg.climb < 0);
+  const fields = draft.offered.map(({ option }) => option.field);
+  const overlooksGround = fields.includes("strafe") && !fields.includes("target") && !settings.strafe;
   const aspect = missile?.seeker === "infrared" ? ", from behind" : "";
   return applying([
     [preview.crashes, "danger", "You will hit the ground."],
@@ -44,6 +46,7 @@ export function advice(draft, preview) {
     [settings.flare && !seekers.includes("infrared"), "caution", "No heat-seeker is after you to decoy."],
     [settings.strafe && fixedGuns && !dives, "caution", "Dive, or your fixed guns cannot strafe."],
     [missile, "caution", `Launches at ${missile?.min_range_m}–${missile?.max_range_m} m, nose on${aspect}.`],
+    [overlooksGround, "caution", "Tap a ground unit to strafe it."],
     [preview.strain, "caution", `Strain ${preview.strain} spoils your aim.`],
     [preview.damage_rolls, "caution", `The airframe may lose ${preview.damage_rolls} hp.`],
     [settings.maneuver_points, "caution", `${percent(preview.maneuver_chance)} to win the extra points.`],

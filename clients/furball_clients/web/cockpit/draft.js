@@ -134,7 +134,7 @@ export class Draft {
   /** @param {keyof Settings} field */
   cycle(field) {
     const offer = this.offered.find(({ option }) => option.field === field);
-    if (offer) this.choose(field, offer.choices[offer.choices.findIndex((it) => it === offer.value) + 1]);
+    if (offer) this.choose(field, offer.choices[offer.choices.indexOf(offer.value ?? "") + 1]);
   }
 
   /**

@@ -1,5 +1,6 @@
 /** @import { Seat } from "../net/seat.js" */
 import { namesOf, resultCard } from "../panels/index.js";
+import { causeOfLoss } from "../panels/words.js";
 import { fill, h } from "../ui/dom.js";
 
 /** The result, and what to do next. */
@@ -46,7 +47,9 @@ export class Ending {
     const won = result.winner === view.team;
     const verdict =
       result.winner !== null && h("p", { class: `verdict ${won ? "won" : ""}` }, won ? "Victory" : "Defeat");
-    fill(this.#card, verdict, resultCard(result, view, namesOf(roster)));
+    const { lost } = view.aircraft[seat];
+    const loss = lost && h("p", { class: "own-loss muted" }, `Your aircraft: ${causeOfLoss(lost)}.`);
+    fill(this.#card, verdict, resultCard(result, view, namesOf(roster)), loss);
     this.open();
   }
 

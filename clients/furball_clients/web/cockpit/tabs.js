@@ -22,7 +22,11 @@ export class Tabs {
       pane: h("div", { class: `pane ${name in docked ? "docked" : "paper"}` }, content),
     }));
     this.#current = this.#panes[0].name;
-    this.strip = h("nav", { class: "desk-tabs", "aria-label": "Panels" }, ...this.#panes.map(({ tab }) => tab));
+    this.strip = h(
+      "nav",
+      { class: "desk-tabs", "aria-label": "Panels" },
+      ...this.#panes.map(({ tab }) => tab),
+    );
     this.docked = this.#panes.filter((it) => it.docked).map(({ pane }) => pane);
     this.others = this.#panes.filter((it) => !it.docked).map(({ pane }) => pane);
     this.#roomy.addEventListener("change", () => this.open(this.#current), { signal });

@@ -33,13 +33,23 @@ export class TopBar {
     this.element = h(
       "header",
       { class: "top-bar" },
-      h("button", { class: "quiet", "aria-label": "Lobby", onclick: onLobby }, "‹", h("span", WIDE_ONLY, "Lobby")),
+      h(
+        "button",
+        { class: "quiet", "aria-label": "Lobby", onclick: onLobby },
+        "‹",
+        h("span", WIDE_ONLY, "Lobby"),
+      ),
       this.#title,
       this.#turn,
       this.#score,
       this.#clock,
       this.#pause,
-      h("button", { class: "quiet", "aria-label": "Guide", onclick: onGuide }, "?", h("span", WIDE_ONLY, "Guide")),
+      h(
+        "button",
+        { class: "quiet", "aria-label": "Guide", onclick: onGuide },
+        "?",
+        h("span", WIDE_ONLY, "Guide"),
+      ),
     );
   }
 
@@ -53,7 +63,10 @@ export class TopBar {
       h("bdi", view.scenario),
       h("small", teamBadge(view.teams[view.team ?? ""].index), flown),
     );
-    fill(this.#turn, view.reason ? "Over" : [`Turn ${view.turn}`, h("small", WIDE_ONLY, ` of ${view.turn_limit}`)]);
+    fill(
+      this.#turn,
+      view.reason ? "Over" : [`Turn ${view.turn}`, h("small", WIDE_ONLY, ` of ${view.turn_limit}`)],
+    );
     const scores = teamNames(view).map((team, index) =>
       h(
         "span",
