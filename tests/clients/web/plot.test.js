@@ -192,3 +192,13 @@ test("arcs follow the view's figures and the card, and empty guns have none", ()
   aircraft.rounds = [0, 80, 0];
   assert.deepEqual(shown(), [[-15, 15, 750]]);
 });
+
+test("the zone's holder is that of the turn before the view, and unknown if that turn was missed", () => {
+  const pointOf = ({ events }) => events.find(({ kind }) => kind === "control-point");
+  const scored = duel.findIndex(pointOf);
+  const history = new History();
+  history.replace(duel.slice(0, scored + 1).map(({ events }) => events));
+  assert.equal(history.holder(duel[scored].view), pointOf(duel[scored]).team);
+  assert.equal(history.holder(duel[scored].previous), undefined);
+  assert.equal(history.holder(duel[scored + 1].view), undefined);
+});

@@ -1,6 +1,6 @@
 // Where the selected unit's weapons reach, from the figures in the view.
 import { RADIANS_PER_HOUR, TAU } from "./geometry.js";
-import { CHALK, distanceText, faded, fill, livery, stroke, toward, write } from "./ink.js";
+import { CHALK, distanceText, faded, fill, livery, stroke, toward } from "./ink.js";
 
 /**
  * @typedef {import("../net/protocol.js").View} View
@@ -61,6 +61,8 @@ export function drawArcs({ pen, camera, scene }, piece, ghost = false) {
   const arcs = arcsOf(scene.view, piece.id).filter(({ kind }) => !ghost || kind === "fixed");
   const turrets = arcs.filter(({ kind }) => kind === "flexible").length;
   const colour = ghost ? CHALK : livery(scene.view, piece.team).colour;
+  /** @type {import("./plan.js").Note[]} */
+  const notes = [];
   for (const { kind, from, to, bands_m } of arcs) {
     const [near, ...bands] = bands_m.map((metres) => metres * camera.scale);
     const far = bands[bands.length - 1];
@@ -83,6 +85,8 @@ export function drawArcs({ pen, camera, scene }, piece, ghost = false) {
     stroke(pen, faded(colour, kind === "fixed" && !ghost ? 0.45 : 0.25), 1, kind === "missile" ? [3, 5] : []);
     if (ghost || far < LEAST_CAPTIONED_PX || (kind === "flexible" && turrets > 1)) continue;
     const text = `${kind === "missile" ? "missile" : "guns"} ${distanceText(bands_m[bands.length])}`;
-    write(pen, text, toward(at, piece.heading + to, far + 12), faded(colour, 0.85), { size: 10 });
+    const corner = toward(at, piece.heading + to, far);
+    notes.push({ id: text, ...corner, radius: 0, words: [[text, colour]], minor: true });
   }
+  return notes;
 }

@@ -61,15 +61,17 @@ export function cuesFor(events, pacing) {
   );
 }
 
-/** One figure for each target in an impulse, as several would print over each other. @param {Event[]} events */
+/** The first hit on a target in an impulse carries the damage of them all. @param {Event[]} events */
 function withDamageSummed(events) {
-  /** @type {Map<string, Event>} */
-  const sums = new Map();
-  for (const event of events.filter(({ kind }) => kind === "damage")) {
-    const key = `${event.impulse} ${event.target}`;
-    sums.set(key, { ...event, amount: (sums.get(key)?.amount ?? 0) + (event.amount ?? 0) });
-  }
-  return [...events.filter(({ kind }) => kind !== "damage"), ...sums.values()];
+  return events.map((event) => {
+    if (event.kind !== "damage") return event;
+    const hits = events.filter(
+      ({ kind, impulse, target }) =>
+        kind === "damage" && impulse === event.impulse && target === event.target,
+    );
+    const sum = hits.reduce((total, hit) => total + (hit.amount ?? 0), 0);
+    return { ...event, amount: hits[0] === event ? sum : 0 };
+  });
 }
 
 /** @param {Event} event @returns {Call[]} */
@@ -85,10 +87,12 @@ function callsFor({ kind, unit = "", target = "", missile = "", amount, detail, 
         { kind: "tracer", unit, target, hit: true },
       ];
     case "damage":
-      return [
-        { kind: "sparks", unit: target },
-        { kind: "damage", unit: target, text: `−${amount}` },
-      ];
+      return amount
+        ? [
+            { kind: "sparks", unit: target },
+            { kind: "damage", unit: target, text: `−${amount}` },
+          ]
+        : [];
     case "airframe-stress":
       return amount ? [{ kind: "sparks", unit }] : [];
     case "missile-hit":

@@ -3,6 +3,7 @@ import { pathsOf } from "./timeline.js";
 
 /**
  * @typedef {import("../net/protocol.js").Event} Event
+ * @typedef {import("../net/protocol.js").View} View
  * @typedef {import("./geometry.js").Pose} Pose
  * @typedef {import("./scene.js").Piece} Piece
  */
@@ -50,29 +51,31 @@ export class History {
     return trail;
   }
 
-  /**
-   * The team that won a control point in the turn before a view.
-   * @param {import("../net/protocol.js").View} view
-   */
-  holder({ teams }) {
-    for (const { events } of [...this.#turns].reverse()) {
-      const point = events.find(({ kind }) => kind === "control-point");
-      const stillToCome = point?.team && (point.amount ?? 0) > teams[point.team]?.control_points;
-      if (!stillToCome) return point?.team;
-    }
+  /** The team that won a control point in the turn before a view. @param {View} view */
+  holder(view) {
+    return this.#before(view)
+      .at(-1)
+      ?.events.find(({ kind }) => kind === "control-point")?.team;
   }
 
-  /**
-   * Those who jumped lately, where they left their aircraft.
-   * @param {Event[]} [playing] the turn being played, whose own are still to come
-   */
-  parachutes(playing) {
-    const turns = this.#turns.filter(({ events }) => events !== playing);
+  /** Those who jumped in the turns before a view, where they left their aircraft. @param {View} view */
+  parachutes(view) {
+    const turns = this.#before(view);
     return turns.flatMap(({ events, tracks }, turn) =>
       events.flatMap(({ kind, unit = "" }, index) => {
         const pose = kind === "parachute" && tracks.get(unit)?.at(-1);
         return pose ? [{ ...pose, seed: index + 1, age: (turns.length - 1 - turn) / KEPT_TURNS }] : [];
       }),
     );
+  }
+
+  /** The turns up to the one that left every aircraft where a view has it; none if that was missed. @param {View} view */
+  #before({ aircraft }) {
+    const leadsThere = this.#turns.map(({ tracks }) =>
+      [...tracks].every(
+        ([id, track]) => !aircraft[id] || distanceM(track[track.length - 1], aircraft[id]) <= JOINED_M,
+      ),
+    );
+    return this.#turns.slice(0, leadsThere.lastIndexOf(true) + 1);
   }
 }

@@ -64,7 +64,7 @@ export class Painter {
     const picture = {
       ...{ pen: chart, camera, scene, timeline, target },
       trails: new Map(scene.pieces.map((piece) => [piece.id, history.trail(piece, scene.impulses)])),
-      parachutes: history.parachutes(timeline?.events),
+      parachutes: history.parachutes((timeline?.opening ?? scene).view),
       radius: counterRadius(camera),
       preview: timeline ? undefined : this.preview,
       selected: this.selected ?? scene.view.seat,

@@ -37,14 +37,14 @@ export function drawPicture(picture, covered, labels) {
   drawChart(picture);
   const captions = [...drawZone(picture), drawScale(picture)];
   const selected = scene.pieces.find(({ id, lost }) => id === picture.selected && !lost);
-  if (selected) drawArcs(picture, selected);
+  const ranges = selected ? drawArcs(picture, selected) : [];
   drawTrails(picture);
   for (const parachute of picture.parachutes) {
     pen.globalAlpha = 1 - parachute.age;
     drawParachute(picture, camera.toPixel(parachute), parachute.seed, 1);
   }
   pen.globalAlpha = 1;
-  const notes = drawPlan(picture);
+  const notes = [...drawPlan(picture), ...ranges];
   drawCounters(picture);
   drawEffects(picture);
   return drawTags(picture, [...covered, ...captions], notes, labels);

@@ -8,10 +8,11 @@ import { riseText } from "./wording.js";
 
 /**
  * @typedef {import("../net/protocol.js").Preview} Preview
- * @typedef {{id: string, x: number, y: number, radius: number, words: [string, string][]}} Note
+ * @typedef {{id: string, x: number, y: number, radius: number, words: [string, string][], minor?: boolean}} Note
  */
 
 const GRAVE_BLACKOUT_CHANCE = 0.25;
+const NARROW_PX = 520;
 const NOTE_CLEARANCE_PX = 22; // of a drag handle
 
 /** What is wrong with an order, worst first. @param {Preview} preview */
@@ -64,17 +65,16 @@ export function drawPlan(picture) {
       edge: colour,
     });
   }
-  return notesOn(preview, at, end.level, end.level - poses[0].level);
+  return notesOn(preview, at, end.level, end.level - poses[0].level, camera.width < NARROW_PX);
 }
 
-/** @param {Preview} preview @param {import("./geometry.js").Pixel} at @param {number} level @param {number} rise @returns {Note[]} */
-function notesOn(preview, at, level, rise) {
+/** @param {Preview} preview @param {import("./geometry.js").Pixel} at @param {number} level @param {number} rise @param {boolean} brief @returns {Note[]} */
+function notesOn(preview, at, level, rise, brief) {
   /** @type {[string, string][]} */
-  const figures = [
-    [`${preview.gees.toFixed(1)} G`, preview.strain ? planColour(preview) : CHALK],
-    [`· level ${level}${rise ? ` ${riseText(rise)}` : ""}`, CHALK],
-  ];
-  if (preview.ends_in_zone) figures.push(["· in zone", CHALK]);
+  const figures = [[`${preview.gees.toFixed(1)} G`, preview.strain ? planColour(preview) : CHALK]];
+  if (!brief) figures.push([`· level ${level}`, CHALK]);
+  if (rise) figures.push([riseText(rise), CHALK]);
+  if (preview.ends_in_zone && !brief) figures.push(["· in zone", CHALK]);
   const warnings = warningsOf(preview).join(" · ");
   const place = { ...at, radius: NOTE_CLEARANCE_PX };
   /** @type {Note[]} */

@@ -22,7 +22,7 @@ const TAG_FONT = font(11);
 /**
  * @param {Picture} picture
  * @param {Box[]} obstacles
- * @param {import("./plan.js").Note[]} notes the preview's, which choose their places first
+ * @param {import("./plan.js").Note[]} notes which choose their places first, or last if they are minor
  * @param {Map<string, import("./labels.js").Placed>} before
  */
 export function drawTags(picture, obstacles, notes, before) {
@@ -34,15 +34,17 @@ export function drawTags(picture, obstacles, notes, before) {
   const named = shown
     .filter((piece) => isNamed(picture, piece))
     .sort((one, other) => rank(one) - rank(other));
+  const noted = notes.map(({ words, ...note }) => ({ ...note, ...measured(picture, words, 0) }));
   /** @type {Tag[]} */
   const tags = [
-    ...notes.map(({ words, ...note }) => ({ ...note, ...measured(picture, words, 0) })),
+    ...noted.filter(({ minor }) => !minor),
     ...named.map((piece) => ({
       ...{ id: piece.id, piece, ...camera.toPixel(piece) },
       radius: radiusOf(picture, piece) + (isPicked(picture, piece) ? 5 : 0),
       ...measured(picture, wordsFor(picture, piece), BADGE_PX),
     })),
     ...newsTags(picture),
+    ...noted.filter(({ minor }) => minor),
   ];
   const counters = shown.map((piece) => {
     const [{ x, y }, half] = [camera.toPixel(piece), radiusOf(picture, piece) * 0.75];
