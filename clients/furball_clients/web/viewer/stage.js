@@ -55,7 +55,9 @@ export class Stage {
     this.#view = view;
     this.#title.textContent = view.scenario;
     this.#scoreboard.show(view, seating);
-    const ids = Object.keys(view.aircraft).filter((id) => !view.aircraft[id].lost);
+    const ids = Object.keys(view.aircraft)
+      .filter((id) => !view.aircraft[id].lost)
+      .sort();
     this.#sheet.show(view, this.#picked ?? ids.find((id) => view.aircraft[id].team === view.team) ?? ids[0]);
   }
 
