@@ -167,6 +167,17 @@ async def test_the_keyboard_alone_plots_legs_and_sees_the_servers_verdicts(serve
     await expect_turn(page, 2)
 
 
+async def test_a_blackout_is_foretold_and_the_turns_that_it_cost_are_accounted_for(server, fly):
+    page = await airborne(await fly(server, "duel", fill="random", viewport={"width": 1366, "height": 650}))
+    await expect(button(page, "Bail out")).to_be_in_viewport()
+    await press(page, *["ArrowRight"] * 6, "ArrowUp", "ArrowUp")
+    await expect(page.locator(".remarks")).to_contain_text("You will black out")
+    await press(page, "Enter")
+    await expect(page.locator(".notices")).to_contain_text("Back in control after 5 turns.")
+    await expect(page.locator(".roll-log summary").first).to_have_text("Turn 6")
+    await expect(page.locator(".roll-log [data-turn='1'], .roll-log [data-turn='3']")).to_have_count(2)
+
+
 async def test_dragging_the_handle_bends_the_path(server, fly):
     page = await airborne(await fly(server, "duel", seat="blue-1"))
     await page.locator(".plot-handle").hover()

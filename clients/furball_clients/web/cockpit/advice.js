@@ -41,7 +41,11 @@ export function advice(draft, preview) {
     [preview.leaves_arena, "danger", "You will leave the arena and be lost."],
     [preview.stalls, "danger", `You will stall: fly at least ${me.min_speed} forward.`],
     [settings.bail_out, "danger", "Bailing out gives the aircraft up."],
-    [preview.blackout_chance >= GRAVE_RISK, "danger", "You may black out: slow down or turn less."],
+    [
+      preview.blackout_chance >= GRAVE_RISK,
+      "danger",
+      `You ${preview.blackout_chance < 1 ? "may" : "will"} black out: slow down or turn less.`,
+    ],
     [seekers.length && !settings.defensive, "danger", "A missile is after you: fly defensively."],
     [settings.flare && !seekers.includes("infrared"), "caution", "No heat-seeker is after you to decoy."],
     [settings.strafe && fixedGuns && !dives, "caution", "Dive, or your fixed guns cannot strafe."],

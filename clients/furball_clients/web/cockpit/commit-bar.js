@@ -62,7 +62,7 @@ export class CommitBar {
     if (orders.standing) return [{ words: `${waitingFor(seat)} You can still change it.`, tone: "plain" }];
     if (!preview) return [];
     const remarks = advice(orders.draft, preview);
-    return remarks.length ? remarks : [{ words: "A safe flight.", tone: "plain" }];
+    return remarks.length ? remarks : [{ words: "Easy on pilot and airframe.", tone: "plain" }];
   }
 }
 

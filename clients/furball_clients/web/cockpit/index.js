@@ -160,7 +160,7 @@ class Cockpit {
     this.papers.show(view);
     showRemarks(this.#notices, notices(this.seat, this.orders, ownAircraft(view)));
     this.#skip.hidden = !playing;
-    if (!playing) this.ending.show();
+    if (!playing && view.turn === this.seat.view?.turn) this.ending.show();
     this.#showOrder();
   }
 

@@ -10,7 +10,7 @@ import { applying } from "./advice.js";
  * @param {Orders} orders
  * @param {AircraftView} me as the plot shows it, so that a notice never runs ahead of the playback
  */
-export function notices({ roster, result, seat }, orders, me) {
+export function notices({ roster, result, seat, awaited }, orders, me) {
   if (result) return [];
   const mine = roster?.seats[seat];
   const flying = !me.lost;
@@ -30,6 +30,11 @@ export function notices({ roster, result, seat }, orders, me) {
       flying && me.blacked_out,
       "danger",
       `Blacked out for ${count(me.blackout_turns ?? 0, "turn")}, and sinking.`,
+    ],
+    [
+      me === orders.draft.me && awaited && orders.turnsOut,
+      "caution",
+      `Back in control after ${count(orders.turnsOut, "turn")}. The log says what happened.`,
     ],
     [flying && me.stalled, "danger", "Stalled and sinking. Your pilot tries to recover each turn."],
     [

@@ -20,6 +20,8 @@ export class Orders extends Emitter {
   sending = 0;
   /** Whether the last turn went by without the order that it wanted. */
   missed = false;
+  /** How many turns in a row, just before this one, took no order. */
+  turnsOut = 0;
   #edited = false;
   #ordered = false;
   #seat;
@@ -59,7 +61,9 @@ export class Orders extends Emitter {
   /** @param {wire.View} view */
   open(view) {
     const { pending, seat } = this.#seat;
-    this.missed = this.draft.view.awaiting.includes(seat) && !this.#ordered;
+    const wasAwaited = this.draft.view.awaiting.includes(seat);
+    this.missed = wasAwaited && !this.#ordered;
+    this.turnsOut = wasAwaited ? 0 : this.turnsOut + 1;
     this.last = this.draft;
     this.draft = pending ? new Draft(view, pending) : this.last.next(view);
     [this.forecast, this.#edited, this.#ordered] = [undefined, false, Boolean(pending)];

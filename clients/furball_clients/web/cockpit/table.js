@@ -19,6 +19,8 @@ export class Table extends Emitter {
   playing;
   /** @type {Place[]} the last that the server gave, so that an illegal order can be dragged back */
   #ends = [];
+  /** @type {Turn[]} */
+  #held = [];
   #plot;
   #seat;
   #orders;
@@ -46,11 +48,13 @@ export class Table extends Emitter {
   }
 
   /**
-   * A turn that is still playing ends at once, so the plot never falls behind.
+   * A turn that is still playing ends at once, so the plot never falls behind. Only the one that put the
+   * pilot out of action is seen to its end, since the next ones follow it without a pause.
    * @param {Turn} turn
    */
   async play(turn) {
     const { previous, view, events } = turn;
+    if (this.#fateful) return void this.#held.push(turn);
     this.skip();
     [this.playing, this.#ends] = [turn, []];
     this.show();
@@ -62,9 +66,10 @@ export class Table extends Emitter {
   }
 
   skip() {
-    if (!this.playing) return;
-    this.#plot.skip();
-    this.#finish(this.playing);
+    while (this.playing) {
+      this.#plot.skip();
+      this.#finish(this.playing);
+    }
   }
 
   show() {
@@ -92,6 +97,12 @@ export class Table extends Emitter {
     if (this.playing !== turn) return;
     [this.playing, this.view] = [undefined, turn.view];
     this.emit("played", turn);
+    for (const held of this.#held.splice(0)) this.play(held);
+  }
+
+  get #fateful() {
+    const { previous, view } = this.playing ?? {};
+    return previous?.awaiting.includes(this.#seat.seat) && !view?.awaiting.includes(this.#seat.seat);
   }
 
   /** @param {string | undefined} unit an enemy becomes the target */

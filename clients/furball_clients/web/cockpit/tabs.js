@@ -2,10 +2,12 @@ import { h } from "../ui/dom.js";
 
 /** Keep in step with style/cockpit.css. */
 const ROOMY = "(min-width: 820px) and (min-height: 740px)";
+const LAPTOP = "(min-width: 820px) and (min-height: 540px)";
 
-/** Panes of which one shows at a time, except that a roomy screen shows the docked ones always. */
+/** Panes that show one at a time. The docked ones share a tab on a laptop, and need none on a roomy screen. */
 export class Tabs {
   #roomy = matchMedia(ROOMY);
+  #laptop = matchMedia(LAPTOP);
   #panes;
   #current;
 
@@ -29,20 +31,23 @@ export class Tabs {
     );
     this.docked = this.#panes.filter((it) => it.docked).map(({ pane }) => pane);
     this.others = this.#panes.filter((it) => !it.docked).map(({ pane }) => pane);
-    this.#roomy.addEventListener("change", () => this.open(this.#current), { signal });
+    for (const query of [this.#roomy, this.#laptop]) {
+      query.addEventListener("change", () => this.open(this.#current), { signal });
+    }
     this.open(this.#current);
   }
 
   /** @param {string} name */
   open(name) {
-    const tabbed = this.#panes.filter(({ docked }) => !(docked && this.#roomy.matches));
+    const [roomy, laptop] = [this.#roomy.matches, this.#laptop.matches];
+    const tabbed = this.#panes.filter(({ docked }, index) => !docked || !(roomy || (laptop && index > 0)));
     const chosen = tabbed.find((it) => it.name === name) ?? tabbed[0];
     this.#current = chosen.name;
     chosen.tab.classList.remove("unread");
     for (const one of this.#panes) {
       one.tab.hidden = !tabbed.includes(one);
       one.tab.setAttribute("aria-pressed", String(one === chosen));
-      one.pane.hidden = tabbed.includes(one) && one !== chosen;
+      one.pane.hidden = one !== chosen && !(one.docked && (roomy || (laptop && chosen.docked)));
     }
   }
 
