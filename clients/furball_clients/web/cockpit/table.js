@@ -37,6 +37,7 @@ export class Table extends Emitter {
     /** @type {View} the one at rest on the plot, or that the turn being played starts from */
     this.view = orders.draft.view;
     this.#plot = new Plot(container);
+    this.#plot.setHistory([seat.events]);
     this.#plot.show(this.view);
     this.#plot.on("drag", ({ id, x_m, y_m }) =>
       orders.edit((draft) => {
@@ -61,7 +62,10 @@ export class Table extends Emitter {
     if (previous && !document.hidden) {
       const clockMs = this.#seat.timeLeftMs ?? UNHURRIED_MS;
       await this.#plot.play({ previous, view, events }, { speed: Math.max(1, UNHURRIED_MS / (clockMs + 1)) });
-    } else this.#plot.show(view);
+    } else {
+      this.#plot.setHistory([events]);
+      this.#plot.show(view);
+    }
     this.#finish(turn);
   }
 
@@ -78,7 +82,13 @@ export class Table extends Emitter {
     if (forecast?.preview) this.#ends = legEnds(forecast.order.legs, forecast.preview.path);
     const ends = plotting ? this.#ends.slice(0, draft.legs.length) : [];
     this.#plot.setPreview(plotting ? forecast?.preview : undefined);
-    this.#plot.setHandles(ends.map((end, index) => ({ id: String(index), ...end })));
+    this.#plot.setHandles(
+      ends.map((end, index) => ({
+        id: String(index),
+        label: ends.length > 1 ? String(index + 1) : undefined,
+        ...end,
+      })),
+    );
     this.#plot.setTarget(draft.settings.strafe ?? draft.settings.target ?? undefined);
   }
 
