@@ -15,6 +15,7 @@ from cyclopts import App
 
 from furball import FurballError, load_scenario
 from furball_cli.options import SOURCES, Options, warn_of_misspelt_variables
+from furball_cli.reach import reachable
 from furball_cli.tuning import collect_sparingly, run_quickly
 
 if TYPE_CHECKING:
@@ -90,7 +91,8 @@ async def _serve(options: Options) -> None:
 
     settings = await off_loop(lambda: settings_of(options))  # an operator's pilot may be slow to load
     async with running(settings) as server:
-        print(f"Furball is listening on {server.url}\nPlay in a browser at {server.page_url}", flush=True)
+        pages = "\n  or ".join(reachable(server.page_url))
+        print(f"Furball is listening on {server.url}\nPlay in a browser at {pages}", flush=True)
         await collect_sparingly()
 
 

@@ -5,6 +5,7 @@ import { flyAlone } from "./shell/boarding.js";
 import { showMatch } from "./shell/match.js";
 import { failureNotice } from "./shell/notices.js";
 import { currentRoute } from "./shell/routes.js";
+import { warmCockpit } from "./shell/screens.js";
 import { Session } from "./shell/session.js";
 import { Visit } from "./shell/visit.js";
 import { showReplay, showWatch } from "./shell/watching.js";
@@ -29,9 +30,10 @@ async function arrive() {
 /** @param {Visit} visit */
 function follow(visit) {
   const route = currentRoute();
-  if (route.match) return showMatch(visit, route.match, route);
   if (route.watch) return showWatch(visit, route.watch);
   if (route.replay) return showReplay(visit, route.replay);
+  warmCockpit();
+  if (route.match) return showMatch(visit, route.match, route);
   if (route.fly) return flyAlone(visit, { ...route, scenario: route.fly }, { replace: true });
   return showLobby(visit);
 }

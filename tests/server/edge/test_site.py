@@ -1,5 +1,6 @@
 """The static route."""
 
+import gzip
 import re
 
 import pytest
@@ -41,13 +42,29 @@ async def test_a_file_is_sent_again_only_if_it_has_changed(folder):
     async with serving(web_folder=folder) as server:
         first = await get(server.port, "/ui/a.js")
         tag = header(first, "ETag")
-        for asked in (tag, f'"other", W/{tag}'):
+        for asked in (tag, f'"other", {tag.removeprefix("W/")}'):
             again = await get(server.port, "/ui/a.js", If_None_Match=asked)
             assert (again.status, again.body) == (304, b"")
     assert header(first, "Cache-Control") == "no-cache"
     (folder / "ui/a.js").write_text("upgraded")
     async with serving(web_folder=folder) as server:
         assert (await get(server.port, "/ui/a.js", If_None_Match=tag)).body == b"upgraded"
+
+
+async def test_the_page_names_lasting_files_whose_names_change_with_any_of_them(folder):
+    (folder / "index.html").write_text('<script src="ui/a.js"></script>')
+    names = set()
+    for style in ("old", "new"):
+        (folder / "ui/a.css").write_text(style)
+        async with serving(web_folder=folder) as server:
+            page = await get(server.port, "/")
+            [name] = re.findall('src="(.+?)"', page.body.decode())
+            script = await get(server.port, f"/{name}", Accept_Encoding="gzip, deflate")
+            assert [(await get(server.port, f"/{old}")).status for old in names] == [404] * len(names)
+        assert header(page, "Cache-Control") == "no-cache"
+        assert "immutable" in header(script, "Cache-Control")
+        assert (header(script, "Content-Encoding"), gzip.decompress(script.body)) == ("gzip", b"ui/a.js")
+        names.add(name)
 
 
 async def test_no_path_leaves_the_folder(folder):
@@ -77,5 +94,7 @@ async def test_a_folder_with_no_client_stops_the_server(tmp_path):
 async def test_everything_that_the_page_names_is_served():
     async with serving(web_folder=WEB_FOLDER) as server:
         names = re.findall(r'(?:href|src)="([^"]+)"', (await get(server.port, "/")).body.decode())
-        assert "main.js" in names
+        modules = {name.split("/", 2)[2] for name in names}
+        assert {"main.js", "net/link.js", "lobby/index.js"} <= modules
+        assert not [name for name in modules if name.startswith(("cockpit/", "plot/", "viewer/"))]
         assert {(await get(server.port, f"/{name}")).status for name in names} == {200}

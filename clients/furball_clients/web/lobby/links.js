@@ -5,7 +5,7 @@ import { fill, h } from "../ui/dom.js";
 import { openDialog } from "../ui/forms.js";
 
 const COPIED_MS = 2_000;
-const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
+const LOOPBACK = /^((.+\.)?localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\])$/;
 
 /** @param {string} match */
 export function inviteLink(match) {
@@ -45,9 +45,9 @@ function copyable(label, link) {
   };
   const button = h("button", { type: "button", onclick, "aria-live": "polite" }, "Copy");
   const local = [
-    "This address works only on this machine. For others, use ",
-    h("code", "furball serve --host"),
-    ".",
+    "This address works only on this machine. For friends, open the one that ",
+    h("code", "furball serve --host 0.0.0.0 --open"),
+    " prints.",
   ];
   return h(
     "div",

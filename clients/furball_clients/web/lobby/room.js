@@ -1,7 +1,7 @@
 /** The waiting room. */
 /** @import { Client, Seat } from "../net/index.js" */
 /** @import { SeatInfo } from "../net/protocol.js" */
-import { Chat } from "../panels/index.js";
+import { Chat } from "../panels/chat.js";
 import { berthIn, keepBerth } from "../shell/keeping.js";
 import { fill, h } from "../ui/dom.js";
 import { toast } from "../ui/feedback.js";

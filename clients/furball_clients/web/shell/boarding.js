@@ -3,8 +3,12 @@
 /** @import { Seat } from "../net/index.js" */
 /** @import { Create } from "../net/protocol.js" */
 /** @import { Visit } from "./visit.js" */
-import { keepBerth } from "./keeping.js";
+import { toast } from "../ui/feedback.js";
+import { isStored, keepBerth } from "./keeping.js";
 import { go } from "./routes.js";
+
+const UNSTORED =
+  "This browser stores nothing, so a reload loses your seat. To keep it, copy the link under “Other device” in the lobby.";
 
 /** @typedef {{replace?: boolean}} Options as `go` takes */
 
@@ -15,6 +19,7 @@ import { go } from "./routes.js";
  */
 export function board(visit, seat, { replace, ...secrets } = {}) {
   keepBerth({ ...seat.ticket, ...secrets });
+  if (!isStored(seat.match)) toast(UNSTORED);
   seat.close();
   if (!visit.over) go({ match: seat.match }, { replace });
 }

@@ -59,6 +59,14 @@ export function forgetBerth(match) {
   delete storage()[PREFIX + BERTH + match];
 }
 
+/**
+ * Whether a seat will outlast this page.
+ * @param {string} match
+ */
+export function isStored(match) {
+  return !(PREFIX + BERTH + match in unstored);
+}
+
 /** @returns {Record<string, string>} */
 function storage() {
   try {

@@ -3,7 +3,6 @@
 /** @import { Berth } from "./keeping.js" */
 /** @import { Route } from "./routes.js" */
 /** @import { Visit } from "./visit.js" */
-import { mountCockpit } from "../cockpit/index.js";
 import { showInvitation } from "../lobby/invitation.js";
 import { mountRoom } from "../lobby/room.js";
 import { isRefusal } from "../net/errors.js";
@@ -12,8 +11,9 @@ import { toast } from "../ui/feedback.js";
 import { paintTeams, teamNames } from "../ui/teams.js";
 import { board } from "./boarding.js";
 import { berthIn, forgetBerth, keepBerth } from "./keeping.js";
-import { notice, waysOn } from "./notices.js";
+import { failureNotice, notice, waysOn } from "./notices.js";
 import { again, go, relabel, toLobby } from "./routes.js";
+import { loadCockpit } from "./screens.js";
 
 /** @type {Record<string, string>} by the reason that a seat has gone for good */
 const LOSSES = {
@@ -70,7 +70,7 @@ function attend(visit, seat) {
   visit.show((root) => mountRoom(root, visit.client, seat));
   const stop = seat.on("turn", () => {
     stop();
-    fly(visit, seat);
+    fly(visit, seat).catch((error) => visit.show(failureNotice(error)));
   });
 }
 
@@ -78,7 +78,9 @@ function attend(visit, seat) {
  * @param {Visit} visit
  * @param {Seat} seat
  */
-function fly(visit, seat) {
+async function fly(visit, seat) {
+  const { mountCockpit } = await loadCockpit();
+  if (seat.gone || visit.over) return;
   if (seat.view) paintTeams(teamNames(seat.view));
   const { password, creator } = berthIn(seat.match) ?? {};
   visit.show((root) =>

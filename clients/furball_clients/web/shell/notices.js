@@ -8,6 +8,7 @@ import { sentence } from "../ui/feedback.js";
 import { field, form } from "../ui/forms.js";
 import { berthIn } from "./keeping.js";
 import { again } from "./routes.js";
+import { ScreenMissing } from "./screens.js";
 
 /** @type {Map<string, string>} by match, for as long as the page is open */
 const passwords = new Map();
@@ -32,12 +33,16 @@ export function waysOn(...first) {
 /** @param {unknown} error */
 export function failureNotice(error) {
   if (isRefusal(error, "unknown-match")) {
-    const why = "The link may be cut short, or the match was given up before it started.";
+    const why = "The link may be cut short, or the match has expired. Ask whoever sent it for a new one.";
     return notice("No such match", h("p", why), waysOn());
   }
   if (isRefusal(error, "needs-token")) {
     const how = h("p", "Enter it in the lobby, under your name.");
     return notice("This needs an access token", h("p", sentence(error)), how, waysOn());
+  }
+  if (error instanceof ScreenMissing) {
+    const reload = h("button", { class: "primary", onclick: () => location.reload() }, "Reload");
+    return notice("Part of the page did not arrive", h("p", sentence(error)), waysOn(reload));
   }
   const title = error instanceof ConnectionLost ? "The server is out of reach" : "That did not work";
   const retry = h("button", { class: "primary", onclick: again }, "Try again");

@@ -4,9 +4,9 @@
 import { seatList } from "../lobby/seats.js";
 import { fill, h } from "../ui/dom.js";
 import { paintTeams, teamNames } from "../ui/teams.js";
-import { fetchReplay, mountReplay, mountSpectator } from "../viewer/index.js";
 import { notice, waysOn, withPassword } from "./notices.js";
 import { go, toLobby } from "./routes.js";
+import { loadViewer } from "./screens.js";
 
 /**
  * Follow a match for the rest of the visit.
@@ -26,6 +26,7 @@ export function lookIn(visit, match) {
  * @param {string} match
  */
 export async function showWatch(visit, match) {
+  const { mountSpectator } = await loadViewer();
   const { watcher } = await lookIn(visit, match);
   const closed = notice("This match was closed", h("p", "There is nothing more to watch."), waysOn());
   visit.defer(watcher.on("gone", (reason) => ["left", "closed"].includes(reason) || visit.show(closed)));
@@ -58,6 +59,7 @@ export async function showReplay(visit, match) {
   const { watcher, password } = await lookIn(visit, match);
   if (visit.over) return;
   if (watcher.roster?.state !== "over") return go({ watch: match }, { replace: true });
+  const { fetchReplay, mountReplay } = await loadViewer();
   const replay = await fetchReplay(visit.client.replayUrl(match), password);
   visit.show((root) => mountReplay(root, { replay, onLobby: toLobby }));
 }

@@ -104,7 +104,7 @@ class Spectator {
       if (previous && behind < MOST_TURNS_BEHIND && !document.hidden) {
         await this.#stage.plot.play({ previous, view, events }, { speed: 1 + behind });
       } else {
-        this.#jumpTo(view);
+        this.#jumpTo(view, events);
       }
       this.#shown = view;
       this.#stage.log.add(view.turn - 1, events, view);
@@ -114,10 +114,13 @@ class Spectator {
     this.#showResult();
   }
 
-  /** @param {View} view */
-  #jumpTo(view) {
+  /**
+   * @param {View} view
+   * @param {Turn["events"]} events of the turn that led to it
+   */
+  #jumpTo(view, events) {
     if (this.#shown && view.turn < this.#shown.turn) this.#stage.log.clear();
-    this.#stage.plot.setHistory([]);
+    this.#stage.plot.setHistory([events]);
     this.#stage.plot.show(view);
   }
 
