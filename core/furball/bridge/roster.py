@@ -56,7 +56,7 @@ class Roster:
         )
 
     def seat_index(self, seat: str) -> int:
-        if seat not in self.seat_indices:
+        if not isinstance(seat, str) or seat not in self.seat_indices:
             raise UnknownSeat(f"unknown seat {seat!r}: the seats are {', '.join(self.seats)}")
         return self.seat_indices[seat]
 
