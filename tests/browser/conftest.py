@@ -1,10 +1,14 @@
-"""A real server on loopback, and real Chromium. A page that logs an error fails its test."""
+"""A real server on loopback, and real Chromium. A page that logs an error fails its test.
+
+All tests share one browser, and so one event loop: an async fixture here needs `loop_scope="session"`.
+"""
 
 from contextlib import AsyncExitStack
 from pathlib import Path
 from urllib.parse import urlencode
 
 import pytest
+import pytest_asyncio
 from playwright.async_api import async_playwright, expect
 
 from furball_clients import WEB_FOLDER
@@ -12,6 +16,7 @@ from furball_server import Settings, running
 from tests.programs import program
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-gpu"]
+LOCAL_NAMES = "--host-resolver-rules=MAP *.test 127.0.0.1"
 DESKTOP = {"viewport": {"width": 1360, "height": 820}}
 PHONE = {
     "viewport": {"width": 360, "height": 740},
@@ -19,6 +24,7 @@ PHONE = {
     "has_touch": True,
     "is_mobile": True,
 }
+STILL = {"reduced_motion": "reduce"}  # without a graphics card, an animation takes a whole core
 PATIENCE_MS = 30_000
 
 expect.set_options(timeout=PATIENCE_MS)
@@ -29,9 +35,11 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.is_relative_to(Path(__file__).parent):
             item.add_marker(pytest.mark.slow)
+            if pytest_asyncio.is_async_test(item):
+                item.add_marker(pytest.mark.asyncio(loop_scope="session"), append=False)
 
 
-@pytest.fixture
+@pytest_asyncio.fixture(loop_scope="session")
 async def serve():
     """`await serve(**settings)` gives a server that has the client at `page_url`."""
     usual = {"port": 0, "seed": 1, "turn_seconds": 0, "log": False, "web_folder": WEB_FOLDER}
@@ -39,7 +47,7 @@ async def serve():
         yield lambda **settings: stack.enter_async_context(running(Settings(**usual | settings)))
 
 
-@pytest.fixture
+@pytest_asyncio.fixture(loop_scope="session")
 async def server(serve):
     return await serve()
 
@@ -50,26 +58,29 @@ def console_errors():
     return []
 
 
-@pytest.fixture
-async def browser(serve, console_errors):
-    """It asks for `serve` so as to close first: a page that outlived its server would log errors."""
+@pytest_asyncio.fixture(scope="session", loop_scope="session")
+async def browser():
     async with async_playwright() as playwright:
-        chromium = await playwright.chromium.launch(executable_path=program("chromium"), args=QUIET)
+        chromium = await playwright.chromium.launch(
+            executable_path=program("chromium"), args=[*QUIET, LOCAL_NAMES]
+        )
         yield chromium
         await chromium.close()
-    assert console_errors == []
 
 
-@pytest.fixture
-def open_page(browser, console_errors):
-    """`await open_page(url)` gives a page on a device of its own. `bare` leaves out main.js."""
+@pytest_asyncio.fixture(loop_scope="session")
+async def open_page(browser, serve, console_errors):
+    """`await open_page(url)` gives a page on a device of its own. `bare` leaves out main.js.
+
+    It asks for `serve` so as to close first: a page that outlived its server would log errors.
+    """
 
     def note(message):
         if message.type == "error":
             console_errors.append(f"{message.text} ({message.location['url']})")
 
     async def open_page(url, *, phone=False, bare=False, **options):
-        context = await browser.new_context(**(PHONE if phone else DESKTOP) | options)
+        context = await browser.new_context(**STILL | (PHONE if phone else DESKTOP) | options)
         context.set_default_timeout(PATIENCE_MS)
         context.on("console", note)
         context.on("weberror", lambda failure: console_errors.append(failure.error.stack or failure.error))
@@ -79,7 +90,10 @@ def open_page(browser, console_errors):
         await page.goto(url)
         return page
 
-    return open_page
+    yield open_page
+    for context in browser.contexts:
+        await context.close()
+    assert console_errors == []
 
 
 @pytest.fixture

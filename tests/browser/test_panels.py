@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import msgspec
-import pytest
+import pytest_asyncio
 
 from furball import Result, load_replay
 from tests.core.replay.making import RAID
@@ -25,7 +25,7 @@ SAMPLES = {
 ACCOUNT = "async (events) => (await import('./panels/account.js')).account(events)"
 
 
-@pytest.fixture
+@pytest_asyncio.fixture(loop_scope="session")
 async def page(server, open_page):
     return await open_page(server.page_url, bare=True)
 
@@ -65,6 +65,18 @@ async def test_a_roll_is_explained_and_a_hit_is_told_with_its_own_damage(page):
         ("grave", ""),
     ]
     assert lines[0]["parts"] == ["Roll: attack bonus +8, range \N{MINUS SIGN}2", "Damage: 9 on 2d6"]
+
+
+async def test_the_short_log_leaves_out_the_rolls_of_others_but_not_their_shots_and_losses(page):
+    events = [
+        {"kind": kind} | {field: SAMPLES[field] for field in FIELDS[kind]} | {"unit": unit}
+        for kind in ("maneuver-points", "edge", "burst", "lost")
+        for unit in ("blue-1", "blue-2")
+    ]
+    told = "async (events) => (await import('./panels/account.js')).account(events, 'blue-1')"
+    lines = await page.evaluate(told, events)
+    hidden = [(line["event"]["kind"], line["event"]["unit"]) for line in lines if line["weight"] == "routine"]
+    assert hidden == [("maneuver-points", "blue-2"), ("edge", "blue-2")]
 
 
 async def test_a_result_tells_a_bombers_crew_apart_from_its_pilot(page):

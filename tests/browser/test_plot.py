@@ -151,6 +151,19 @@ async def test_the_mouse_taps_drags_a_handle_pans_and_zooms_and_the_keys_bring_t
     assert await page.evaluate(METRE) == pytest.approx(framed)
 
 
+async def test_the_arrow_keys_pan_a_chart_that_was_reached_by_tab_but_not_one_that_was_clicked(mount):
+    page = await mount(load_replay(DUEL).views())
+    origin = "idle().then(() => plot.toClient(0, 0))"
+    start = await page.evaluate(origin)
+    for key in ("Tab", "ArrowLeft", "ArrowUp"):
+        await page.keyboard.press(key)
+    panned = await page.evaluate(origin)
+    assert panned == pytest.approx({"x": start["x"] + 60, "y": start["y"] + 60})
+    await page.mouse.click(50, 50)
+    await page.keyboard.press("ArrowLeft")
+    assert await page.evaluate(origin) == panned
+
+
 async def drag(page, start, end):
     await page.mouse.move(**start)
     await page.mouse.down()

@@ -20,6 +20,20 @@ class Limits(Data, frozen=True, kw_only=True):
     max_turn_seconds: float
 
 
+class OrderRules(Data, frozen=True, kw_only=True):
+    """What a client needs to keep its controls within a legal order. `preview` judges the rest."""
+
+    m_per_point: int
+    step_deg: int
+    max_legs: int
+    max_steps: int  # over all legs
+    max_bursts: int
+    maneuver_point_choices: list[int]
+    points_per_step: int
+    points_per_level_up: int
+    points_per_level_down: float  # a leg's cost is rounded up
+
+
 class ScenarioInfo(Data, frozen=True, kw_only=True):
     name: str
     description: str
@@ -38,6 +52,7 @@ class Welcome(Message, frozen=True, kw_only=True, tag="welcome"):
     pilots: list[str]
     default_pilot: str
     turn_seconds: float  # of a match that names none
+    order_rules: OrderRules | None = None
 
 
 class MatchInfo(Data, frozen=True, kw_only=True):

@@ -5,7 +5,7 @@ from itertools import islice
 
 import msgspec
 
-from furball import RULES_VERSION
+from furball import RULES_VERSION, Leg, limits
 from furball import protocol as wire
 from furball.protocol.requests import WEEK_SECONDS
 from furball_server.catalogue import Catalogue
@@ -16,10 +16,21 @@ from furball_server.settings import MIN_TURN_SECONDS, Settings
 
 MAX_LISTED = 64
 LIST_BYTES = wire.MAX_FRAME_BYTES - 1024
+ORDER_RULES = wire.OrderRules(
+    m_per_point=limits.CM_PER_POINT // limits.CM_PER_M,
+    step_deg=360 // limits.FACINGS,
+    max_legs=limits.MAX_LEGS,
+    max_steps=limits.MAX_STEPS,
+    max_bursts=limits.MAX_BURSTS,
+    maneuver_point_choices=list(limits.MANEUVER_POINT_CHOICES),
+    points_per_step=Leg(turn=1).points,
+    points_per_level_up=Leg(climb=1).points,
+    points_per_level_down=1 / limits.LEVELS_DOWN_PER_POINT,
+)
 
 
 def welcome(peer: Peer, hello: wire.Hello, settings: Settings, catalogue: Catalogue) -> wire.Welcome:
-    limits = wire.Limits(
+    own_limits = wire.Limits(
         frame_bytes=settings.frame_bytes,
         frame_messages=wire.MAX_FRAME_MESSAGES,
         messages_per_second=peer.messages_per_second,
@@ -36,11 +47,12 @@ def welcome(peer: Peer, hello: wire.Hello, settings: Settings, catalogue: Catalo
         name=peer.name,
         verified=peer.verified,
         may_create=peer.may_create,
-        limits=limits,
+        limits=own_limits,
         scenarios=catalogue.descriptions,
         pilots=list(catalogue.pilots),
         default_pilot=catalogue.default_pilot,
         turn_seconds=settings.turn_seconds,
+        order_rules=ORDER_RULES,
     )
 
 

@@ -1,10 +1,10 @@
 /** Where things are, as seen from one's own aircraft. */
 /** @import * as wire from "../net/protocol.js" */
-import { FACINGS } from "./units.js";
+import { bearing, distanceM, RADIANS_PER_HOUR } from "../plot/geometry.js";
 
 /** @typedef {{x_m: number, y_m: number}} Place */
 
-export const STEP_RADIANS = (2 * Math.PI) / FACINGS;
+const CLOCK_HOURS = 12;
 
 /** @param {wire.View} view */
 export function ownAircraft(view) {
@@ -12,22 +12,13 @@ export function ownAircraft(view) {
 }
 
 /**
- * Over the ground.
- * @param {Place} from
- * @param {Place} to
- */
-export function distanceM(from, to) {
-  return Math.hypot(to.x_m - from.x_m, to.y_m - from.y_m);
-}
-
-/**
  * In radians, right of the nose being positive.
  * @param {Place} from
- * @param {number} facing
+ * @param {number} heading in radians
  * @param {Place} to
  */
-export function offNose(from, facing, to) {
-  const angle = Math.atan2(to.x_m - from.x_m, to.y_m - from.y_m) - facing * STEP_RADIANS;
+export function offNose(from, heading, to) {
+  const angle = bearing(from, to) - heading;
   return Math.atan2(Math.sin(angle), Math.cos(angle));
 }
 
@@ -51,7 +42,8 @@ export function nearestEnemies(view, units) {
 export function whereabouts(view, unit) {
   const me = ownAircraft(view);
   const range = (Math.round(distanceM(me, unit) / 10) * 10).toLocaleString("en");
-  const hour = (Math.round(offNose(me, me.facing, unit) / STEP_RADIANS) + FACINGS) % FACINGS || FACINGS;
+  const hours = Math.round(offNose(me, me.facing * RADIANS_PER_HOUR, unit) / RADIANS_PER_HOUR);
+  const hour = hours > 0 ? hours : hours + CLOCK_HOURS;
   const gap = (unit.level ?? 0) - me.level;
   const height = gap ? `${Math.abs(gap)} ${gap > 0 ? "above" : "below"}` : "your level";
   return `${range} m at ${hour} o’clock, ${height}`;

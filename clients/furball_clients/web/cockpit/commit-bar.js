@@ -70,17 +70,12 @@ export class CommitBar {
 function figures(preview) {
   const risk = preview?.blackout_chance ?? 0;
   return [
-    ["mph", preview?.mph, preview?.stalls && "danger"],
-    ["G", preview?.gees.toFixed(1), preview?.strain && "caution"],
+    ["Speed", preview && [preview.mph, h("small", " mph")], preview?.stalls && "danger"],
+    ["G-force", preview?.gees.toFixed(1), preview?.strain && "caution"],
     ["Blackout", preview && percent(risk), risk && (risk >= GRAVE_RISK ? "danger" : "caution")],
     ["Level", preview?.path.map(([, , level]) => level).at(-1), preview?.crashes && "danger"],
   ].map(([name, value, tone]) =>
-    h(
-      "div",
-      { "data-figure": name },
-      h("dt", { class: "label" }, name),
-      h("dd", { class: tone || "" }, value ?? "–"),
-    ),
+    h("div", { "data-figure": name }, h("dt", {}, name), h("dd", { class: tone || "" }, value ?? "–")),
   );
 }
 

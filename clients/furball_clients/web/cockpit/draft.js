@@ -1,18 +1,25 @@
 /** An order being plotted. It keeps within the points on offer, and the server judges the rest. */
 /** @import * as wire from "../net/protocol.js" */
 /** @import { Option, Settings, Value } from "./options.js" */
+import { clamp } from "../plot/geometry.js";
 import { ownAircraft } from "./bearings.js";
 import { BAIL_OUT, OPTIONS } from "./options.js";
-import { LEVELS_DOWN_PER_POINT, MAX_LEGS, MAX_STEPS } from "./units.js";
 
 /** From farther off, a head-on pass spends every burst on long shots. */
 const FIRST_OPEN_FIRE_M = 450;
 
 /** @typedef {Required<wire.Leg>} Leg */
 
-/** @param {wire.Leg} leg */
-export function pointsOf({ forward = 0, turn = 0, climb = 0 }) {
-  return forward + Math.abs(turn) + Math.max(climb, Math.ceil(-climb / LEVELS_DOWN_PER_POINT));
+/**
+ * What legs cost, at the server's prices.
+ * @param {wire.Leg[]} legs
+ * @param {wire.OrderRules} rules
+ */
+export function pointsOf(legs, rules) {
+  return total(legs, ({ forward = 0, turn = 0, climb = 0 }) => {
+    const perLevel = climb > 0 ? rules.points_per_level_up : rules.points_per_level_down;
+    return Math.ceil(forward + Math.abs(turn) * rules.points_per_step + Math.abs(climb) * perLevel);
+  });
 }
 
 /**
@@ -22,15 +29,6 @@ export function pointsOf({ forward = 0, turn = 0, climb = 0 }) {
  */
 export function total(legs, measure) {
   return legs.reduce((sum, leg) => sum + measure(leg), 0);
-}
-
-/**
- * @param {number} value
- * @param {number} least
- * @param {number} most
- */
-function clamp(value, least, most) {
-  return Math.max(Math.min(value, most), least) || 0;
 }
 
 export class Draft {
@@ -43,9 +41,11 @@ export class Draft {
 
   /**
    * @param {wire.View} view
+   * @param {wire.OrderRules} rules
    * @param {wire.Order} order
    */
-  constructor(view, { legs, ...wishes }) {
+  constructor(view, rules, { legs, ...wishes }) {
+    this.rules = rules;
     this.view = view;
     this.me = ownAircraft(view);
     this.#wanted = legs.map((leg) => ({ forward: 0, turn: 0, climb: 0, ...leg }));
@@ -55,11 +55,12 @@ export class Draft {
   /**
    * Straight and level at half speed, which leaves room to turn without blacking out.
    * @param {wire.View} view
+   * @param {wire.OrderRules} rules
    */
-  static first(view) {
+  static first(view, rules) {
     const me = ownAircraft(view);
     const forward = Math.max(Math.floor(me.top_speed / 10) * 5, me.min_speed);
-    return new Draft(view, { legs: [{ forward }], open_fire_m: FIRST_OPEN_FIRE_M });
+    return new Draft(view, rules, { legs: [{ forward }], open_fire_m: FIRST_OPEN_FIRE_M });
   }
 
   /**
@@ -75,7 +76,7 @@ export class Draft {
       total(this.#wanted, (leg) => leg.forward),
       ownAircraft(view).min_speed,
     );
-    return new Draft(view, { ...Object.fromEntries(kept), legs: [{ forward }] });
+    return new Draft(view, this.rules, { ...Object.fromEntries(kept), legs: [{ forward }] });
   }
 
   /** @returns {wire.Order} */
@@ -86,7 +87,7 @@ export class Draft {
   /** The legs, the longest shortened until they fit the points. */
   get legs() {
     const legs = this.#wanted.map((leg) => ({ ...leg }));
-    for (let over = total(legs, pointsOf) - this.points; over > 0; over--) {
+    for (let over = pointsOf(legs, this.rules) - this.points; over > 0; over--) {
       const longest = legs.reduce((best, leg) => (leg.forward > best.forward ? leg : best));
       longest.forward = Math.max(longest.forward - 1, 0);
     }
@@ -117,7 +118,7 @@ export class Draft {
     /** @type {Record<string, Value | undefined>} */
     const above = {};
     return (this.me.engine_stalled ? [BAIL_OUT] : OPTIONS).flatMap((option) => {
-      const choices = option.choices(this.view, above);
+      const choices = option.choices(this.view, above, this.rules);
       above[option.field] = choices.find((choice) => choice === this.#wishes[option.field]);
       return choices.length ? [{ option, choices, value: above[option.field] }] : [];
     });
@@ -143,14 +144,14 @@ export class Draft {
    * @param {number} value
    */
   set(part, value) {
-    const steps = MAX_STEPS - total(this.#others, (leg) => Math.abs(leg.turn));
-    const room = this.points - total(this.#others, pointsOf);
+    const steps = this.rules.max_steps - total(this.#others, (leg) => Math.abs(leg.turn));
+    const room = this.points - pointsOf(this.#others, this.rules);
     const [least, most] = {
       forward: [0, room],
       turn: [-steps, steps],
-      climb: [-room * LEVELS_DOWN_PER_POINT, room],
+      climb: [-room / this.rules.points_per_level_down, room / this.rules.points_per_level_up],
     }[part];
-    this.#wanted[this.selected][part] = clamp(value, least, most);
+    this.#wanted[this.selected][part] = Math.trunc(clamp(value, least, most)) || 0;
   }
 
   /**
@@ -166,7 +167,7 @@ export class Draft {
 
   /** A straight leg takes over the second half of the selected one's length. */
   addLeg() {
-    if (this.#wanted.length === MAX_LEGS) return;
+    if (this.#wanted.length === this.rules.max_legs) return;
     this.#wanted = this.legs;
     const forward = Math.floor(this.leg.forward / 2);
     this.#wanted[this.selected].forward -= forward;

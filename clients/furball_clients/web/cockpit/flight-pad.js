@@ -1,7 +1,6 @@
 /** @import { Draft, Leg } from "./draft.js" */
 /** @import { Orders } from "./orders.js" */
 import { h } from "../ui/dom.js";
-import { FACINGS, MAX_LEGS, MAX_STEPS } from "./units.js";
 
 /** A slider that reached every level on offer would be too coarse for the few that line up a shot. */
 const SLIDER_LEVELS = 40;
@@ -13,7 +12,7 @@ const SLIDER_LEVELS = 40;
  * @property {[string, string]} less its button's name and face
  * @property {[string, string]} more
  * @property {(draft: Draft) => [number, number]} range
- * @property {(value: number) => string} reading
+ * @property {(value: number, draft: Draft) => string} reading
  */
 
 /** @type {Dial[]} */
@@ -23,9 +22,9 @@ const DIALS = [
     label: "Turn",
     less: ["Turn left", "↶"],
     more: ["Turn right", "↷"],
-    range: () => [-MAX_STEPS, MAX_STEPS],
-    reading: (steps) =>
-      steps ? `${steps > 0 ? "right" : "left"} ${(Math.abs(steps) * 360) / FACINGS}°` : "straight",
+    range: ({ rules }) => [-rules.max_steps, rules.max_steps],
+    reading: (steps, { rules }) =>
+      steps ? `${steps > 0 ? "right" : "left"} ${Math.abs(steps) * rules.step_deg}°` : "straight",
   },
   {
     part: "forward",
@@ -57,7 +56,7 @@ export class FlightPad {
   constructor(orders) {
     this.#orders = orders;
     this.#dials = DIALS.map((dial) => this.#dial(dial));
-    this.#legs = Array.from({ length: MAX_LEGS }, (_, index) =>
+    this.#legs = Array.from({ length: orders.draft.rules.max_legs }, (_, index) =>
       this.#button([`Leg ${index + 1}`, `${index + 1}`], (draft) => draft.select(index)),
     );
     this.#add = this.#button(["Add a leg", "+ Leg"], (draft) => draft.addLeg());
@@ -82,11 +81,11 @@ export class FlightPad {
       button.setAttribute("aria-pressed", String(index === draft.selected));
     });
     this.#drop.hidden = count === 1;
-    this.#add.hidden = count === MAX_LEGS;
+    this.#add.hidden = count === draft.rules.max_legs;
     for (const { dial, slider, reading } of this.#dials) {
       [slider.min, slider.max] = dial.range(draft).map(String);
       slider.valueAsNumber = draft.leg[dial.part];
-      reading.textContent = dial.reading(draft.leg[dial.part]);
+      reading.textContent = dial.reading(draft.leg[dial.part], draft);
       slider.setAttribute("aria-valuetext", reading.textContent);
     }
   }

@@ -1,6 +1,6 @@
 /** The flying screen. */
 /** @import { Client } from "../net/client.js" */
-/** @import { View } from "../net/protocol.js" */
+/** @import { OrderRules, View } from "../net/protocol.js" */
 /** @import { Seat } from "../net/seat.js" */
 import { fill, h } from "../ui/dom.js";
 import { contact } from "./advice.js";
@@ -57,7 +57,7 @@ class Cockpit {
     // The roster tells whether it took effect.
     const onPause = created && (() => client.pause(created, !seat.roster?.paused).catch(() => {}));
     this.seat = seat;
-    this.orders = new Orders(seat, view);
+    this.orders = new Orders(seat, view, /** @type {OrderRules} */ (client.welcome.order_rules));
     this.guide = new Guide(view);
     this.ending = new Ending(seat, props);
     this.topBar = new TopBar(seat, { onLobby, onPause, onGuide: () => this.guide.open() });

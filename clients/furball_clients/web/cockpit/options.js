@@ -1,7 +1,6 @@
 /** The parts of an order besides its legs, each with the values that this aircraft has a use for. */
 /** @import * as wire from "../net/protocol.js" */
 import { nearestEnemies, ownAircraft } from "./bearings.js";
-import { MANEUVER_POINT_CHOICES, MAX_BURSTS } from "./units.js";
 
 const OPEN_FIRE_RANGES_M = [750, 600, 450, 300, 150];
 
@@ -13,7 +12,7 @@ const OPEN_FIRE_RANGES_M = [750, 600, 450, 300, 150];
  * @property {keyof Settings} field
  * @property {string} key steps through the choices
  * @property {string} label
- * @property {(view: wire.View, above: Settings) => Value[]} choices besides the default; none hides it
+ * @property {(view: wire.View, above: Settings, rules: wire.OrderRules) => Value[]} choices besides the default; none hides it
  * @property {string} [unset] what the default is called; a switch has none
  * @property {(value: Value, view: wire.View) => string} [name]
  * @property {boolean} [carriesOver] into the next turn
@@ -30,7 +29,7 @@ const fires = (view, above) => hasGuns(view, above) && above.bursts !== 0;
 /** @type {Test} */
 const seesAircraft = (view) => nearestEnemies(view, view.aircraft).length > 0;
 
-/** @type {Option["choices"]} */
+/** @type {(view: wire.View, above: Settings) => string[]} */
 function missiles(view, above) {
   const racks = Object.entries(ownAircraft(view).missiles ?? {}).filter(([, count]) => count > 0);
   return !above.defensive && seesAircraft(view, above) ? racks.map(([card]) => card) : [];
@@ -71,8 +70,9 @@ export const OPTIONS = [
     field: "bursts",
     key: "b",
     label: "Bursts",
-    unset: `up to ${MAX_BURSTS}`,
-    choices: (view, above) => (hasGuns(view, above) && !above.strafe ? [2, 1, 0] : []),
+    unset: "no limit",
+    choices: (view, above, { max_bursts }) =>
+      hasGuns(view, above) && !above.strafe ? [...Array(max_bursts).keys()].reverse() : [],
     name: (bursts) => (bursts ? `up to ${bursts}` : "hold fire"),
     carriesOver: true,
   },
@@ -99,7 +99,7 @@ export const OPTIONS = [
     key: "m",
     label: "Extra points",
     unset: "none",
-    choices: () => MANEUVER_POINT_CHOICES.filter(Boolean),
+    choices: (_view, _above, rules) => rules.maneuver_point_choices.filter(Boolean),
     name: (points) => `try for ${points}`,
   },
   BAIL_OUT,

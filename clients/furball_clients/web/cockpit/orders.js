@@ -4,6 +4,7 @@
 import { Emitter } from "../net/emitter.js";
 import { Draft } from "./draft.js";
 import { Forecaster } from "./forecaster.js";
+import { jot, jotted } from "./kneepad.js";
 
 const LAST_CALL_MS = 1_000;
 
@@ -30,11 +31,17 @@ export class Orders extends Emitter {
   /**
    * @param {Seat} seat
    * @param {wire.View} view
+   * @param {wire.OrderRules} rules
    */
-  constructor(seat, view) {
+  constructor(seat, view, rules) {
     super();
     this.#seat = seat;
-    this.draft = seat.pending ? new Draft(view, seat.pending) : Draft.first(view);
+    const kept = jotted(seat);
+    const current = kept?.turn === view.turn ? kept : undefined;
+    this.#edited = Boolean(current?.edited);
+    const order = current?.edited ? current.order : (seat.pending ?? current?.order);
+    if (order) this.draft = new Draft(view, rules, order);
+    else this.draft = kept ? new Draft(view, rules, kept.order).next(view) : Draft.first(view, rules);
     this.last = this.draft;
     this.#ordered = Boolean(seat.pending);
     this.#forecaster = new Forecaster(
@@ -50,7 +57,7 @@ export class Orders extends Emitter {
   /** Whether the server holds the very order that the controls show. */
   get standing() {
     const { pending } = this.#seat;
-    const held = pending && new Draft(this.draft.view, pending).order;
+    const held = pending && new Draft(this.draft.view, this.draft.rules, pending).order;
     return JSON.stringify(held) === JSON.stringify(this.draft.order);
   }
 
@@ -65,7 +72,7 @@ export class Orders extends Emitter {
     this.missed = wasAwaited && !this.#ordered;
     this.turnsOut = wasAwaited ? 0 : this.turnsOut + 1;
     this.last = this.draft;
-    this.draft = pending ? new Draft(view, pending) : this.last.next(view);
+    this.draft = pending ? new Draft(view, this.last.rules, pending) : this.last.next(view);
     [this.forecast, this.#edited, this.#ordered] = [undefined, false, Boolean(pending)];
     this.#forecaster.forget();
     this.#refresh();
@@ -98,6 +105,7 @@ export class Orders extends Emitter {
       }
     }
     this.sending--;
+    this.#jot();
     this.emit("change", undefined);
   }
 
@@ -116,7 +124,12 @@ export class Orders extends Emitter {
     this.#forecaster.forget();
   }
 
+  #jot() {
+    jot(this.#seat, { turn: this.draft.view.turn, order: this.draft.order, edited: this.#edited });
+  }
+
   #refresh() {
+    this.#jot();
     this.failure = undefined;
     if (this.#seat.awaited && !this.draft.me.engine_stalled) this.#forecaster.ask(this.draft.order);
     this.emit("change", undefined);

@@ -79,7 +79,7 @@ export class Table extends Emitter {
   show() {
     const { forecast, draft } = this.#orders;
     const plotting = this.#seat.awaited && !this.playing;
-    if (forecast?.preview) this.#ends = legEnds(forecast.order.legs, forecast.preview.path);
+    if (forecast?.preview) this.#ends = legEnds(forecast.order.legs, forecast.preview.path, draft.rules);
     const ends = plotting ? this.#ends.slice(0, draft.legs.length) : [];
     this.#plot.setPreview(plotting ? forecast?.preview : undefined);
     this.#plot.setHandles(

@@ -506,6 +506,18 @@ export type Order = {
   bail_out?: boolean;
 };
 
+export type OrderRules = {
+  m_per_point: number;
+  step_deg: number;
+  max_legs: number;
+  max_steps: number;
+  max_bursts: number;
+  maneuver_point_choices: Array<number>;
+  points_per_step: number;
+  points_per_level_up: number;
+  points_per_level_down: number;
+};
+
 export type Pause = {
   type: "pause";
   id?: number | string | null;
@@ -805,6 +817,7 @@ export type Welcome = {
   pilots: Array<string>;
   default_pilot: string;
   turn_seconds: number;
+  order_rules?: OrderRules;
 };
 
 export type Zone = {

@@ -16,6 +16,8 @@ import { sentence } from "./sentences.js";
 
 const ATTACKS = ["burst", "ground-fire", "strafe-attack"];
 const ROUTINE = ["initiative", "flight", "missile-flight", "contest", "crew-hit", "revealed"];
+/** They would bury the shots, so a short account has them only for the reader's own aircraft. */
+const PERSONAL = ["maneuver-points", "edge", "airframe-stress", "engine-check", "stall-recovery", "fall"];
 const GRAVE = ["crash", "wreck", "lost", "crew-killed", "team-out"];
 const NOTABLE = [
   "stall",
@@ -30,14 +32,18 @@ const NOTABLE = [
   "parachute",
 ];
 
-/** @param {Event[]} events */
-export function account(events) {
+/**
+ * @param {Event[]} events
+ * @param {string} [seat] the reader's
+ */
+export function account(events, seat) {
   /** @type {Line[]} */
   const lines = [];
   /** @type {Line | undefined} a hit whose damage is still to be told */
   let hit;
   for (const event of events) {
     const line = lineOf(event);
+    if (PERSONAL.includes(event.kind) && !concerns(event, seat)) line.weight = "routine";
     if (ATTACKS.includes(event.kind)) hit = event.roll?.outcome === "success" ? line : undefined;
     if (
       hit &&
@@ -53,6 +59,14 @@ export function account(events) {
     lines.push(line);
   }
   return lines;
+}
+
+/**
+ * @param {Event} event
+ * @param {string | undefined} seat
+ */
+export function concerns({ unit, target }, seat) {
+  return seat !== undefined && [unit, target].includes(seat);
 }
 
 /**

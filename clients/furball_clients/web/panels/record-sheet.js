@@ -50,7 +50,7 @@ function aircraft(view, id, unit) {
       Level: unit.level,
       Speed: unit.speed,
       Heading: `${String(unit.facing * DEGREES_PER_FACING).padStart(3, "0")}°`,
-      Gs: unit.gees.toFixed(1),
+      "G-force": unit.gees.toFixed(1),
       Points: unit.points,
       "Min speed": unit.min_speed,
       "Top speed": unit.top_speed,

@@ -1,7 +1,7 @@
 /** @import { Event, View } from "../net/protocol.js" */
 /** @import { Line } from "./account.js" */
 import { h } from "../ui/dom.js";
-import { account } from "./account.js";
+import { account, concerns } from "./account.js";
 import { badgeOf, unitOf } from "./parts.js";
 
 const OPEN_TURNS = 4;
@@ -34,7 +34,7 @@ export class RollLog {
     const heading = h("summary", {}, h("span", {}, turn ? `Turn ${turn}` : "The start"), toll);
     const section = h("details", { "data-turn": String(turn), open: true }, heading);
     const write = () => {
-      if (section.open && !heading.nextSibling) section.append(listOf(account(events), view));
+      if (section.open && !heading.nextSibling) section.append(listOf(account(events, view.seat), view));
     };
     section.addEventListener("toggle", write);
     queueMicrotask(write); // when many turns come at once, most are folded by then
@@ -77,7 +77,7 @@ function listOf(lines, view) {
  * @param {View} view
  */
 function itemOf({ event, text, roll, parts, weight }, view) {
-  const mine = view.seat !== undefined && [event.unit, event.target].includes(view.seat);
+  const mine = concerns(event, view.seat);
   const subject = ["damage", "evasion"].includes(event.kind) ? event.target : event.unit;
   return h(
     "li",

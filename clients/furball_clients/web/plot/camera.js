@@ -71,7 +71,7 @@ export class Camera {
   }
 
   /** Zoom, keeping what is under `pixel` there. @param {number} factor @param {Pixel} pixel */
-  zoom(factor, pixel) {
+  zoom(factor, pixel = { x: this.width / 2, y: this.height / 2 }) {
     const held = this.toPlace(pixel);
     this.#place({ ...held, scale: clamp(this.scale * factor, LEAST_SCALE, MOST_SCALE) });
     this.pan(pixel.x - this.width / 2, pixel.y - this.height / 2);

@@ -1,5 +1,5 @@
 // The table itself: grid, range rings, the arena's edge, the zone and the scale.
-import { roundStep, TAU } from "./geometry.js";
+import { poseOf, RADIANS_PER_HOUR, roundStep, TAU } from "./geometry.js";
 import {
   ASH,
   BRASS,
@@ -27,6 +27,7 @@ const GRID_LINES_PER_HEAVY = 5;
 const LEAST_RING_PX = 130;
 const LEAST_SCALE_BAR_PX = 44;
 const CAPTION_GAP_PX = 11;
+const CAPTION_HOURS = [0, 6, 1, 11, 5, 7, 2, 10, 4, 8, 3, 9];
 const MOST_DASHED_PX = 4000; // a larger circle has too many dashes to draw quickly
 
 /** @param {Picture} picture */
@@ -106,7 +107,7 @@ export function drawZone(picture) {
   const text = `ZONE ${floor}–${ceiling}${held ? " · HELD BY" : ""}`;
   pen.font = font(10);
   const width = pen.measureText(text).width + (held ? 15 : 0);
-  const start = { x: centre.x - width / 2, y: captionHeight(picture, centre, radius, width) };
+  const start = captionStart(picture, centre, radius, width);
   write(pen, text, start, colour, { size: 10, align: "left" });
   if (held) {
     badge(pen, held.index, { x: start.x + width - 5, y: start.y - 0.5 }, 4.5);
@@ -116,17 +117,26 @@ export function drawZone(picture) {
 }
 
 /**
- * Above the zone; or below it, if only that is in view and clear of the counters when the turn ends.
+ * Above the zone, or else the first place round it that is in view and clear of the counters when the turn ends.
  * @param {Picture} picture @param {import("./geometry.js").Pixel} centre @param {number} radius @param {number} width
  */
-function captionHeight({ camera, scene, timeline, radius: counter }, centre, radius, width) {
-  const pixels = (timeline?.ending ?? scene).pieces.map((piece) => camera.toPixel(piece));
-  const heights = [-1, 1].map((side) => centre.y + side * (radius + CAPTION_GAP_PX));
-  /** @param {number} y */
-  const isClear = (y) =>
-    camera.shows({ x: centre.x, y }, CAPTION_GAP_PX) &&
-    !pixels.some((at) => Math.abs(at.y - y) < counter && Math.abs(at.x - centre.x) < width / 2 + counter);
-  return heights.find(isClear) ?? heights[0];
+function captionStart({ camera, scene, timeline, preview, radius: counter }, centre, radius, width) {
+  const planned = (preview?.path ?? []).slice(-1).map(poseOf);
+  const pixels = [...(timeline?.ending ?? scene).pieces, ...planned].map((place) => camera.toPixel(place));
+  const starts = [CAPTION_GAP_PX, CAPTION_GAP_PX + 2 * counter].flatMap((gap) =>
+    CAPTION_HOURS.map((hour) => {
+      const { x, y } = toward(centre, hour * RADIANS_PER_HOUR, radius + gap);
+      return { x: x + ((Math.sign(Math.round(x - centre.x)) - 1) * width) / 2, y };
+    }),
+  );
+  const clearance = counter + CAPTION_GAP_PX;
+  /** @param {import("./geometry.js").Pixel} start */
+  const isClear = ({ x, y }) =>
+    [x, x + width].every((end) => camera.shows({ x: end, y }, CAPTION_GAP_PX)) &&
+    !pixels.some(
+      (at) => Math.abs(at.y - y) < clearance && at.x > x - clearance && at.x < x + width + clearance,
+    );
+  return starts.find(isClear) ?? starts[0];
 }
 
 /** @param {Picture} picture @returns {import("./labels.js").Box} */

@@ -12,8 +12,11 @@ const TAP_SLOP_PX = 6;
 const ZOOM_PER_WHEEL_PX = 0.0016;
 const PINCH_WHEEL_GAIN = 6; // a trackpad's pinch comes as small turns of the wheel with Ctrl
 const WHEEL_LINE_PX = 30;
+const KEY_PAN_PX = 60;
+/** @type {Record<string, [number, number]>} which way the chart slides */
+const SLIDES = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 
-/** Turns mouse, pen and fingers on the chart into pans, zooms, taps and drags of a handle. */
+/** Turns mouse, pen, fingers and arrow keys on the chart into pans, zooms, taps and drags of a handle. */
 export class Gestures {
   /** @type {Map<number, Touch>} */
   #touches = new Map();
@@ -29,6 +32,9 @@ export class Gestures {
     stage.addEventListener("pointerup", (event) => this.#release(event));
     stage.addEventListener("pointercancel", (event) => this.#release(event));
     stage.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
+    // The arrows pan a chart that was reached by Tab. After a mere click they keep their use on the screen.
+    stage.addEventListener("focus", () => stage.classList.toggle("keyed", stage.matches(":focus-visible")));
+    stage.addEventListener("keydown", (event) => this.#key(event));
   }
 
   get dragging() {
@@ -43,6 +49,7 @@ export class Gestures {
 
   /** @param {PointerEvent} event */
   #press(event) {
+    this.#stage.classList.remove("keyed");
     if (event.button !== 0 || this.dragging) return;
     const target = /** @type {HTMLElement} */ (event.target);
     const handle = this.#touches.size ? undefined : target.dataset.id;
@@ -83,6 +90,15 @@ export class Gestures {
   /** @param {string} id @param {Touch} touch @param {boolean} done */
   #drag(id, { at, grip }, done) {
     this.#responses.drag(id, { x: at.x + grip.x, y: at.y + grip.y }, done);
+  }
+
+  /** @param {KeyboardEvent} event */
+  #key(event) {
+    const slide = SLIDES[event.key];
+    if (!slide || event.altKey || event.metaKey || !this.#stage.classList.contains("keyed")) return;
+    event.preventDefault();
+    event.stopPropagation();
+    this.#responses.pan(slide[0] * KEY_PAN_PX, slide[1] * KEY_PAN_PX);
   }
 
   /** @param {WheelEvent} event */

@@ -1,5 +1,9 @@
+/** @import { Event, Preview, View } from "../net/protocol.js" */
+/** @import { Pixel, Place } from "./geometry.js" */
+/** @import { Turn } from "./timeline.js" */
 import { Emitter } from "../net/emitter.js";
 import { paintTeams, teamNames } from "../ui/teams.js";
+import { Frames } from "./frames.js";
 import { Gestures } from "./gestures.js";
 import { Painter } from "./painter.js";
 import { Playback } from "./playback.js";
@@ -7,16 +11,7 @@ import { describe, sceneAtRest } from "./scene.js";
 import { Table } from "./table.js";
 import { Timeline } from "./timeline.js";
 
-/**
- * @typedef {import("../net/protocol.js").Event} Event
- * @typedef {import("./geometry.js").Place} Place
- * @typedef {import("./geometry.js").Pixel} Pixel
- * @typedef {import("./timeline.js").Turn} Turn
- */
-
 const ZOOM_STEP = 1.4;
-const TAP_REACH_PX = 26;
-const LONGEST_FRAME_SECONDS = 0.25;
 
 /**
  * The fight from above and from the side. It asks for frames only while something moves.
@@ -30,33 +25,28 @@ export class Plot extends Emitter {
   #gestures;
   /** @type {Playback | undefined} */
   #playback;
-  /** @type {number | undefined} */
-  #request;
-  #drawn_ms = 0;
+  #frames = new Frames((seconds) => this.#tick(seconds));
   #following = true;
-  #framed = false;
-  #destroyed = false;
 
   /** @param {HTMLElement} container */
   constructor(container) {
     super();
-    const middle = () => ({ x: this.#camera.width / 2, y: this.#camera.height / 2 });
     this.#table = new Table(container, {
-      zoomIn: () => this.#steer(() => this.#camera.zoom(ZOOM_STEP, middle())),
-      zoomOut: () => this.#steer(() => this.#camera.zoom(1 / ZOOM_STEP, middle())),
+      zoomIn: () => this.#steer(() => this.#camera.zoom(ZOOM_STEP)),
+      zoomOut: () => this.#steer(() => this.#camera.zoom(1 / ZOOM_STEP)),
       follow: () => this.#follow(true),
       resize: () => this.#resize(),
     });
     this.#gestures = new Gestures(this.#table.stage, {
       pan: (right_px, down_px) => this.#steer(() => this.#camera.pan(right_px, down_px)),
       zoom: (factor, at) => this.#steer(() => this.#camera.zoom(factor, at)),
-      tap: (at) => this.emit("tap", { ...this.#camera.toPlace(at), unit: this.#unitAt(at) }),
+      tap: (at) => this.emit("tap", { ...this.#camera.toPlace(at), unit: this.#painter.unitAt(at) }),
       drag: (id, at, done) => this.#drag(id, at, done),
     });
     this.#table.following = true;
   }
 
-  /** @param {import("../net/protocol.js").View} view */
+  /** @param {View} view */
   show(view) {
     this.#stop();
     this.#table.describe(describe(view));
@@ -66,13 +56,13 @@ export class Plot extends Emitter {
   /** @param {Event[][] | Map<number, Event[]>} eventsByTurn oldest first */
   setHistory(eventsByTurn) {
     this.#painter.history.replace([...eventsByTurn.values()]);
-    this.#invalidate();
+    this.#frames.ask();
   }
 
   /** @param {Turn} turn @param {{speed?: number, onImpulse?: (impulse: number) => void}} options */
   play(turn, options = {}) {
     this.#stop();
-    if (this.#destroyed) return Promise.resolve();
+    if (this.#frames.closed) return Promise.resolve();
     const timeline = new Timeline(turn);
     this.#painter.history.add(turn.events);
     this.#playback = new Playback(timeline, options, () => this.skip());
@@ -97,7 +87,7 @@ export class Plot extends Emitter {
     else this.#set(timeline.at(fraction * timeline.seconds), timeline);
   }
 
-  /** @param {import("../net/protocol.js").Preview | undefined} preview */
+  /** @param {Preview | undefined} preview */
   setPreview(preview) {
     this.#painter.preview = preview;
     this.#replan();
@@ -112,7 +102,7 @@ export class Plot extends Emitter {
   /** @param {string | undefined} unit */
   select(unit) {
     this.#painter.selected = unit;
-    this.#invalidate();
+    this.#frames.ask();
   }
 
   /** @param {string | undefined} unit */
@@ -130,9 +120,8 @@ export class Plot extends Emitter {
   }
 
   destroy() {
-    this.#destroyed = true;
+    this.#frames.close();
     this.#stop();
-    cancelAnimationFrame(this.#request ?? 0);
     this.#table.destroy();
   }
 
@@ -156,7 +145,7 @@ export class Plot extends Emitter {
   #reframe(fromAbove = true) {
     if (fromAbove && this.#following && !this.#gestures.dragging) this.#painter.frame();
     this.#painter.frameLevels();
-    this.#invalidate();
+    this.#frames.ask();
   }
 
   /** @param {boolean} following */
@@ -178,41 +167,21 @@ export class Plot extends Emitter {
     if (done) this.#replan();
   }
 
-  /** @param {Pixel} at */
-  #unitAt({ x, y }) {
-    const units = (this.#painter.scene?.pieces ?? []).filter(({ kind, down }) => kind !== "missile" && !down);
-    const reaches = units.map((piece) => {
-      const [pixel, label] = [this.#camera.toPixel(piece), this.#painter.labels.get(piece.id)];
-      const onLabel =
-        label && x >= label.x && x <= label.x + label.width && y >= label.y && y <= label.y + label.height;
-      return { id: piece.id, off_px: onLabel ? 0 : Math.hypot(pixel.x - x, pixel.y - y) };
-    });
-    return reaches.sort((one, other) => one.off_px - other.off_px).find(({ off_px }) => off_px < TAP_REACH_PX)
-      ?.id;
-  }
-
   /** Draws at once, or the stretched canvas would show for a frame. */
   #resize() {
     const { clientWidth: width, clientHeight: height } = this.#table.stage;
     if (!width || !height) return;
     Object.assign(this.#camera, { width, height });
     this.#reframe();
-    this.#draw();
+    this.#painter.draw(this.#table, this.#calm.matches);
   }
 
-  #invalidate() {
-    if (this.#destroyed || this.#request !== undefined) return;
-    this.#drawn_ms = performance.now();
-    this.#request = requestAnimationFrame(() => this.#tick());
-  }
-
-  #tick() {
-    const elapsed = Math.min((performance.now() - this.#drawn_ms) / 1000, LONGEST_FRAME_SECONDS);
+  /** @param {number} seconds */
+  #tick(seconds) {
     this.#advance();
-    const gliding = this.#camera.glide(elapsed);
-    this.#request = undefined;
-    if (gliding || this.#playback) this.#invalidate();
-    this.#draw();
+    const gliding = this.#camera.glide(seconds);
+    this.#painter.draw(this.#table, this.#calm.matches);
+    return gliding || (Boolean(this.#playback) && !this.#calm.matches); // a still is ended by its timer
   }
 
   #advance() {
@@ -221,12 +190,5 @@ export class Plot extends Emitter {
     if (playback.seconds >= timeline.seconds) return this.skip();
     this.#set(this.#calm.matches ? timeline.still() : timeline.at(playback.seconds), timeline);
     playback.tell();
-  }
-
-  #draw() {
-    if (!this.#painter.scene || this.#camera.width === 1) return;
-    if (!this.#framed || this.#calm.matches) this.#camera.snap();
-    this.#framed = true;
-    this.#painter.draw(this.#table);
   }
 }

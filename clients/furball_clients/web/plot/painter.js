@@ -1,5 +1,5 @@
 import { Camera } from "./camera.js";
-import { cast, levelsToHold, placesToHold } from "./framing.js";
+import { cast, levelsToHold, neighbourhoodM, placesToHold } from "./framing.js";
 import { poseOf } from "./geometry.js";
 import { History } from "./history.js";
 import { counterRadius, drawPicture } from "./picture.js";
@@ -8,6 +8,7 @@ import { drawSide } from "./side.js";
 /** @typedef {import("./scene.js").Scene} Scene */
 
 const PLAN_INSET_PX = 30;
+const TAP_REACH_PX = 26;
 
 /** What is on the table, where the camera looks, and the drawing of it. */
 export class Painter {
@@ -27,6 +28,7 @@ export class Painter {
   target;
   /** @type {Map<string, import("./labels.js").Placed>} */
   labels = new Map();
+  #drawn = false;
 
   /** Whether the plan has left the shot, or is about to. */
   get planStrays() {
@@ -40,12 +42,13 @@ export class Painter {
     if (!scene) return;
     const { seat } = scene.view;
     const flying = seat !== undefined && !(timeline?.opening ?? scene).view.aircraft[seat]?.lost;
+    const around_m = neighbourhoodM(camera);
     const scenes = timeline ? [scene, timeline.ending] : [scene];
     const casts = (timeline ? [timeline.opening, timeline.ending] : [scene]).map((one) =>
-      cast(one, flying ? seat : undefined, this.target),
+      cast(one, around_m, flying ? seat : undefined, this.target),
     );
     const ids = new Set(casts.flatMap((one) => [...one]));
-    const places = scenes.flatMap((one) => placesToHold(one, ids, one === scenes.at(-1)));
+    const places = scenes.flatMap((one) => placesToHold(one, ids, around_m, one === scenes.at(-1)));
     camera.frame([...places, ...this.#plan()]);
   }
 
@@ -56,10 +59,12 @@ export class Painter {
     this.camera.frameLevels(low, high);
   }
 
-  /** @param {import("./table.js").Table} table */
-  draw(table) {
+  /** @param {import("./table.js").Table} table @param {boolean} calm whether the camera cuts instead of gliding */
+  draw(table, calm) {
     const { scene, camera, history, timeline, target } = this;
-    if (!scene) return;
+    if (!scene || camera.width === 1) return;
+    if (calm || !this.#drawn) camera.snap();
+    this.#drawn = true;
     const { chart, side, sideHeight, buttons } = table.begin();
     const picture = {
       ...{ pen: chart, camera, scene, timeline, target },
@@ -73,6 +78,19 @@ export class Painter {
     const handles = table.placeHandles(timeline ? [] : this.handles, camera);
     this.labels = drawPicture(picture, [buttons, ...handles], this.labels);
     if (sideHeight) drawSide({ ...picture, pen: side }, sideHeight);
+  }
+
+  /** The unit whose label or counter is there. @param {import("./geometry.js").Pixel} at */
+  unitAt({ x, y }) {
+    const units = (this.scene?.pieces ?? []).filter(({ kind, down }) => kind !== "missile" && !down);
+    const reaches = units.map((piece) => {
+      const [pixel, label] = [this.camera.toPixel(piece), this.labels.get(piece.id)];
+      const onLabel =
+        label && x >= label.x && x <= label.x + label.width && y >= label.y && y <= label.y + label.height;
+      return { id: piece.id, off_px: onLabel ? 0 : Math.hypot(pixel.x - x, pixel.y - y) };
+    });
+    return reaches.sort((one, other) => one.off_px - other.off_px).find(({ off_px }) => off_px < TAP_REACH_PX)
+      ?.id;
   }
 
   #plan() {

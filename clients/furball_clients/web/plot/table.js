@@ -18,7 +18,11 @@ export class Table {
   #observer;
   #follow;
   #buttons;
-  stage = h("div", { class: "plot-stage" }, this.#chart);
+  stage = h(
+    "div",
+    { class: "plot-stage", tabIndex: 0, role: "group", "aria-label": "Chart: the arrow keys pan it" },
+    this.#chart,
+  );
 
   /** @param {HTMLElement} container @param {Commands} commands */
   constructor(container, { zoomIn, zoomOut, follow, resize }) {
