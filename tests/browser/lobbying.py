@@ -2,6 +2,19 @@
 
 from playwright.async_api import expect
 
+ONE_TURN = """
+format = 1
+name = "Brief"
+turn_limit = 1
+arena_radius_m = 9000
+[[teams]]
+name = "blue"
+aircraft = [{ card = "f-86f", x_m = 0, y_m = 0, level = 20, facing = 0 }]
+[[teams]]
+name = "red"
+aircraft = [{ card = "f-86f", x_m = 0, y_m = 1500, level = 20, facing = 0 }]
+"""
+
 
 def button(scope, name):
     return scope.get_by_role("button", name=name, exact=True)

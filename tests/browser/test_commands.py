@@ -13,9 +13,11 @@ from playwright.async_api import expect
 
 from furball_cli import main
 from furball_clients import WEB_FOLDER
+from tests.browser.lobbying import ONE_TURN, take_off
 from tests.server.edge.callers import process, serve_command
 
 ROOT = Path(__file__).parents[2]
+PLAY = (sys.executable, "-m", "furball_cli", "play", "--web")
 
 
 async def last_word(started):
@@ -30,24 +32,16 @@ async def test_serve_prints_where_the_lobby_is(open_page):
         await page.close()
 
 
-async def test_play_opens_a_browser_on_a_match_of_a_scenario_file(open_page):
-    scenario = ROOT / "tests/agents/envs/melee.toml"
-    command = (
-        sys.executable,
-        "-m",
-        "furball_cli",
-        "play",
-        "--web",
-        "--scenario",
-        scenario,
-        "--fill",
-        "random",
-    )
+async def test_play_opens_a_browser_on_a_scenario_file_to_its_end(open_page, tmp_path):
+    (tmp_path / "brief.toml").write_text(ONE_TURN)
+    command = (*PLAY, "--scenario", tmp_path / "brief.toml", "--fill", "random")
     async with process(*command, env=os.environ | {"BROWSER": "echo opened %s"}) as playing:
         printed, opened = await last_word(playing), await last_word(playing)
         assert printed == opened
         page = await open_page(opened)
-        await expect(page.locator(".cockpit")).to_contain_text("random")
+        await take_off(page)
+        await page.locator(".commit-button").click()
+        await expect(page.get_by_role("region", name="Result")).to_contain_text("random")
         await page.close()
         playing.send_signal(signal.SIGINT)
         assert await asyncio.wait_for(playing.wait(), 30) == 0

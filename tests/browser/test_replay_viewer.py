@@ -60,6 +60,7 @@ async def test_an_export_opens_offline_and_plays_to_the_servers_result(server, o
     page.on("request", lambda request: requests.append(request.url))
     await page.reload()
     await page.get_by_label("Speed", exact=True).select_option("8")
+    await page.get_by_role("slider").fill(str(replay.turns - 3))
     await page.get_by_role("button", name="Play").click()
     await expect_result(page.get_by_role("region", name="Result"), result)
     assert [url for url in requests if not url.startswith("blob:")] == [page.url]

@@ -1,7 +1,9 @@
 """Watching a match as it is flown."""
 
+from msgspec.structs import replace
 from playwright.async_api import expect
 
+from furball import load_scenario
 from furball_agents.pilots import load_pilot
 from furball_clients import connect
 from tests.browser.test_replay_viewer import MARKUP, expect_result
@@ -14,9 +16,10 @@ async def started(client, scenario, **terms):
     return seat
 
 
-async def test_a_spectator_hears_the_chat_and_follows_a_match_to_its_end_and_its_replay(server, open_page):
+async def test_a_spectator_hears_the_chat_and_follows_a_match_to_its_end_and_its_replay(serve, open_page):
+    server = await serve(scenarios={"brief": replace(load_scenario("duel"), turn_limit=3)})
     async with connect(server.url, name=MARKUP) as client:
-        seat = await started(client, "duel")
+        seat = await started(client, "brief")
         page = await open_page(f"{server.page_url}#watch={seat.match}")
         await expect(page.locator(".score-name").first).to_have_text(MARKUP)
         await expect(page.get_by_role("group", name="What to see")).to_be_hidden()

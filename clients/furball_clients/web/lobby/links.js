@@ -19,6 +19,7 @@ export function openHandover({ match, seat, token, creator }) {
       "p",
       "Open this link there, and the seat moves with it. Keep it to yourself: whoever has it can fly your aircraft.",
     ),
+    creator && h("p", { class: "muted" }, "It carries your powers as the host too."),
     copyable("Private link", linkTo({ match, seat, key: token, creator })),
     h("div", { class: "row" }, h("button", { onclick: close }, "Done")),
   ]);

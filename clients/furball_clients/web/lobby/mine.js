@@ -86,13 +86,15 @@ function line(visit, { berth, info, owing, left }) {
     );
   }
   const waiting = info.state === "waiting" ? "Waiting to start" : "Waiting for the others";
-  const details = [info.state !== "waiting" && `Turn ${info.turn}`, left].filter(Boolean).join(" · ");
+  const details = [info.state !== "waiting" && `Turn ${info.turn}`, left].map(
+    (detail) => detail && h("small", { class: "muted" }, detail),
+  );
   const tool = (/** @type {string} */ text, /** @type {() => void} */ onclick) =>
     h("button", { class: "quiet", onclick, "data-key": text + match }, text);
   return entry(
     welcome,
     info,
-    [owing ? h("strong", { class: "owing" }, "Your turn") : waiting, h("small", { class: "muted" }, details)],
+    [owing ? h("strong", { class: "owing" }, "Your turn") : waiting, details],
     owing ? link("Fly", { match }, "primary") : link("Open", { match }),
     tool("Other device", () => openHandover(berth)),
     tool("Give up", () => confirmLeaving(visit, berth, info)),

@@ -9,7 +9,7 @@ import { action, redraw, select } from "../ui/forms.js";
 import { inviteLink, openHandover } from "./links.js";
 import { masthead } from "./masthead.js";
 import { seatList } from "./seats.js";
-import { count, pilotOptions, scenarioName } from "./words.js";
+import { count, graded, pilotOptions, scenarioName } from "./words.js";
 
 const TICK_MS = 250;
 
@@ -82,7 +82,7 @@ function seatTools(client, mine, creator, id, seat) {
     await mine.move(id);
     keepBerth(mine.ticket);
   };
-  const pilot = select(pilotOptions(client.welcome), {
+  const pilot = select(pilotOptions(client.welcome).map(graded), {
     value: seat.pilot,
     "aria-label": `AI pilot of ${id}`,
     "data-key": `fill ${id}`,

@@ -66,6 +66,7 @@ export async function withPassword(visit, match, attempt) {
   return new Promise((resolve) => {
     const password = h("input", { type: "password", required: true, autocomplete: "off" });
     const submit = async () => {
+      password.select(); // so that a wrong one can be typed over
       const value = await attempt(password.value);
       passwords.set(match, password.value);
       resolve(value);

@@ -1,6 +1,6 @@
 /** The big screens, fetched only when they may be wanted, so that the first one shows sooner. */
 
-/** A browser may not ask twice for a module, and an upgraded server no longer has it: only a reload helps. */
+/** Some browsers never ask twice for a module, and an upgraded server no longer has it: only a reload helps. */
 export class ScreenMissing extends Error {}
 
 export function loadCockpit() {

@@ -1,6 +1,7 @@
 /** @import { Turn } from "../net/feed.js" */
 /** @import { Watcher } from "../net/watcher.js" */
 /** @import { View } from "../net/protocol.js" */
+import { span } from "../lobby/words.js";
 import { Chat, namesOf, resultCard } from "../panels/index.js";
 import { count } from "../panels/words.js";
 import { h } from "../ui/dom.js";
@@ -151,7 +152,8 @@ class Spectator {
 
   #showClock() {
     const { roster, result, timeLeftMs } = this.#props.watcher;
-    const left = timeLeftMs === undefined ? "" : `Orders due in ${Math.ceil(timeLeftMs / MS_PER_SECOND)} s`;
+    const left =
+      timeLeftMs === undefined ? "" : `Orders due in ${span(Math.ceil(timeLeftMs / MS_PER_SECOND))}`;
     this.#clock.textContent = result ? "" : roster?.paused ? "Paused" : left;
   }
 }
