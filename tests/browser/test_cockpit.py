@@ -2,11 +2,15 @@
 
 import re
 
+import msgspec
 import pytest
+import pytest_asyncio
 from playwright.async_api import expect
 
-from furball import Leg, limits, load_scenario
+from furball import Leg, Order, load_scenario
 from furball_clients import connect
+from furball_server.access import AccessFile
+from tests.browser.lobbying import accept, button
 
 PRACTICE = """
 format = 1
@@ -23,17 +27,36 @@ name = "red"
 """
 QUARRY = 'aircraft = [{ card = "b-17g", x_m = 0, y_m = 1500, level = 20, facing = 0 }]'
 CONVOY = 'ground = [{ card = "truck", x_m = 0, y_m = 700, count = 3, spacing_m = 25 }]'
+AMBUSH = """
+format = 1
+name = "Ambush"
+turn_limit = 30
+arena_radius_m = 9000
+visibility = 2
+[[teams]]
+name = "blue"
+aircraft = [{ card = "blimp", x_m = 0, y_m = 0, level = 200, facing = 0 }]
+[[teams]]
+name = "red"
+aircraft = [{ card = "blimp", x_m = 0, y_m = -100, level = 200, facing = 0 }]
+[cards.aircraft.blimp]
+top_speed = 4
+min_speed = 0
+tech_level = 6
+armour_class = 1
+hp = 9000
+crew = 2
+flares = 1
+guns = [{ count = 1, calibre = "rifle", rounds = 900, arc = [1, 12] }]
+"""
+FRAME_MARGIN_PX = 56
 
 
-@pytest.fixture
+@pytest_asyncio.fixture(loop_scope="session")
 async def ranges(serve, tmp_path):
     for name, enemy in {"quarry": QUARRY, "convoy": CONVOY}.items():
         (tmp_path / f"{name}.toml").write_text(PRACTICE.format(enemy))
     return await serve(scenarios={path.stem: load_scenario(path) for path in tmp_path.glob("*.toml")})
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
 
 
 async def airborne(page):
@@ -79,7 +102,7 @@ async def test_two_browsers_and_two_ai_seats_finish_a_dogfight_and_fly_a_rematch
     pages = await pair(server)
     while not all([await page.locator("dialog.ending").is_visible() for page in pages]):
         for page in pages:
-            await page.keyboard.press("Enter", delay=50)
+            await page.keyboard.press("Enter", delay=20)
     verdicts = [await page.locator(".result-card").inner_text() for page in pages]
     assert verdicts[0] == verdicts[1]
     await expect(pages[0].locator(".result-fate")).to_have_count(4)
@@ -93,7 +116,7 @@ async def test_two_browsers_and_two_ai_seats_finish_a_dogfight_and_fly_a_rematch
     await expect_turn(pages[0], 2)
 
 
-async def test_a_reload_keeps_the_seat_and_the_pending_order_which_can_be_replaced(server, pair):
+async def test_a_reload_keeps_the_seat_the_pending_order_and_an_unsent_change(server, pair):
     ada, bea = await pair(server)
     await press(ada, "ArrowLeft", "w", "d", "Enter")
     await expect(ada.locator(".remarks")).to_contain_text("Waiting for Bea.")
@@ -107,6 +130,8 @@ async def test_a_reload_keeps_the_seat_and_the_pending_order_which_can_be_replac
     await expect(ada.locator("dialog.guide")).to_be_hidden()
 
     await press(ada, "w")
+    await ada.reload()
+    await expect_leg(ada, "left 30°", "45 points", "up 10")
     await button(ada, "Replace order").click()
     await expect(button(ada, "✓ Order sent")).to_be_visible()
     await press(bea, "Enter")
@@ -115,7 +140,7 @@ async def test_a_reload_keeps_the_seat_and_the_pending_order_which_can_be_replac
 
 
 async def test_an_edited_order_goes_at_the_deadline_and_an_idle_seat_is_taken_back(server, pair):
-    ada, bea = await pair(server, turn_seconds=8)
+    ada, bea = await pair(server, turn_seconds=6)
     await press(ada, "w")
     await expect(bea.locator(".notices")).to_contain_text("An AI pilot has your seat")
     await expect(ada.locator("[data-figure=Level] dd")).to_have_text("105")
@@ -155,7 +180,7 @@ async def test_the_keyboard_alone_plots_legs_and_sees_the_servers_verdicts(serve
     await expect(page.locator(".remarks")).to_contain_text("You will stall")
     await press(page, *["ArrowUp"] * 20, "ArrowRight")
     await expect_leg(page, "right 30°", "101 points", "level")
-    await expect(page.locator("[data-figure=G] dd")).to_have_text("3.5")
+    await expect(page.locator("[data-figure=G-force] dd")).to_have_text("3.5")
     await press(page, "w", "n", "s")
     await expect(page.locator(".remarks")).to_contain_text("may climb or descend, not both (rule 3.1)")
     await press(page, "Enter")
@@ -179,24 +204,94 @@ async def test_a_blackout_is_foretold_and_the_turns_that_it_cost_are_accounted_f
 
 
 async def test_dragging_the_handle_bends_the_path(server, fly):
-    page = await airborne(await fly(server, "duel", seat="blue-1"))
+    page = await airborne(await fly(server, "duel", seat="blue-1", reduced_motion="no-preference"))
     await page.locator(".plot-handle").hover()
     box = await page.locator(".plot-handle").bounding_box()
     await page.mouse.down()
     await page.mouse.move(box["x"] + 120, box["y"], steps=4)
     await page.mouse.up()
     await expect(page.locator("[data-part=turn] .reading")).to_have_text(re.compile("right"))
-    await expect(page.locator("[data-figure=G] dd")).not_to_have_text("0.0")
+    await expect(page.locator("[data-figure=G-force] dd")).not_to_have_text("0.0")
 
 
-async def test_the_controls_count_as_orders_do(server, open_page):
+async def test_a_finger_drags_the_handle_and_taps_an_enemy_to_target_it(ranges, fly):
+    page = await airborne(await fly(ranges, "quarry", phone=True))
+    chart, handle = [await page.locator(part).bounding_box() for part in (".plot-stage", ".plot-handle")]
+    x, y = handle["x"] + handle["width"] / 2, handle["y"] + handle["height"] / 2
+    await page.touchscreen.tap(x, chart["y"] + FRAME_MARGIN_PX)  # dead ahead, and the furthest thing in view
+    await button(page, "Fight").tap()
+    await expect(page.get_by_role("combobox", name="Target")).to_have_value("red-1")
+
+    screen = await page.context.new_cdp_session(page)
+    for kind, left in (("touchStart", 0), ("touchMove", 20), ("touchMove", 40), ("touchEnd", None)):
+        fingers = [] if left is None else [{"x": x - left, "y": y}]
+        await screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+    await expect(page.locator("[data-part=turn] .reading")).to_contain_text("left")
+
+
+async def test_a_flare_is_dropped_and_then_a_stalled_engine_leaves_only_bailing_out(
+    server, open_page, tmp_path
+):
+    (tmp_path / "ambush.toml").write_text(AMBUSH)
+    async with connect(server.url) as host:
+        created = await host.create(tmp_path / "ambush.toml")
+        red = await host.join(created.match, seat="red-1")
+        page = await open_page(f"{server.page_url}#match={created.match}")
+        await accept(page, "Ada")
+        await airborne(page)
+        await expect(button(page, "Drop a flare")).to_be_hidden()
+        await press(page, "d", "f")
+        async for view in red.views():
+            await expect_turn(page, view.turn)
+            if view.aircraft["blue-1"].engine_stalled:
+                break
+            await press(page, "Enter")
+            await red.order(Order(legs=[Leg(0)], aim="engine"))
+        await press(page, " ")
+        await expect(page.locator(".notices")).to_contain_text("Engine stalled")
+        await expect(page.locator(".roll-log [data-kind=flare]")).to_have_count(1)
+        await expect(button(page, "Faster")).to_be_disabled()
+        await expect(page.locator(".arms-pad :is(select, button):visible")).to_have_text(["Bail out"])
+        await press(page, "e", "Enter")
+        await red.order(Order(legs=[Leg(0)], bursts=0))
+        await expect(page.locator(".own-loss")).to_have_text("Your aircraft: abandoned.")
+        await expect(page.locator(".contact")).to_have_text("Your aircraft: abandoned.")
+
+
+async def test_a_phones_top_bar_holds_four_scores_beside_the_clock_the_bank_and_pause(server, open_page):
+    async with connect(server.url) as host:
+        created = await host.create("furball", fill="pursuit", turn_seconds=45, bank_seconds=120)
+        seat = await host.join(created.match, seat="blue-1")
+        await host.start(created)
+        link = f"#match={created.match}&seat=blue-1&key={seat.token}&creator={created.token}"
+        page = await airborne(await open_page(server.page_url + link, phone=True))
+    parts = page.locator(".top-score > span:visible, .top-clock, .top-bar button")
+    await expect(parts).to_have_count(8)
+    for part in await parts.all():
+        await expect(part).to_be_in_viewport(ratio=1)
+
+
+async def test_a_rated_match_spends_the_bank_and_then_counts_a_fault(serve, open_page, tmp_path):
+    token = AccessFile(tmp_path / "access.sqlite").add("ann")
+    clock = {"ladder_wait_seconds": 0, "ladder_turn_seconds": 2, "ladder_bank_seconds": 3}
+    server = await serve(access_file=tmp_path / "access.sqlite", **clock)
+    page = await open_page(f"{server.page_url}#show=ladder")
+    await page.evaluate("localStorage['furball.guide'] = '1'")
+    await button(page, "Enter a token to play").click()
+    await page.get_by_label("Access token").fill(token)
+    await button(page, "Save").click()
+    await button(page, "Play a rated match").click()
+    await expect(page.get_by_role("timer")).to_have_text(re.compile(r"0:00 \+0:0[12]"))
+    await expect(page.locator(".notices")).to_have_text(re.compile(r"^\d faults? in this rated match"))
+
+
+async def test_the_controls_price_a_leg_as_the_rules_do(server, open_page):
     page = await open_page(server.page_url, bare=True)
-    units = await page.evaluate("import('./cockpit/units.js').then((module) => ({...module}))")
-    assert units.pop("M_PER_POINT") == limits.CM_PER_POINT // limits.CM_PER_M
-    assert units.pop("MANEUVER_POINT_CHOICES") == list(limits.MANEUVER_POINT_CHOICES)
-    assert units == {name: getattr(limits, name) for name in units}
+    async with connect(server.url) as client:
+        rules = msgspec.to_builtins(client.welcome.order_rules)
     legs = [{"forward": 9, "turn": -2, "climb": climb} for climb in range(-5, 6)]
-    costs = await page.evaluate(
-        "async (legs) => legs.map((await import('./cockpit/draft.js')).pointsOf)", legs
-    )
-    assert costs == [Leg(**leg).points for leg in legs]
+    price = """async ([legs, rules]) => {
+        const { pointsOf } = await import("./cockpit/draft.js");
+        return legs.map((leg) => pointsOf([leg], rules));
+    }"""
+    assert await page.evaluate(price, [legs, rules]) == [Leg(**leg).points for leg in legs]

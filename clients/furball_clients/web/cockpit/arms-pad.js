@@ -1,10 +1,10 @@
-/** @import { View } from "../net/protocol.js" */
+/** @import { Draft } from "./draft.js" */
 /** @import { Option, Value } from "./options.js" */
 /** @import { Orders } from "./orders.js" */
 import { fill, h } from "../ui/dom.js";
 import { OPTIONS } from "./options.js";
 
-/** @typedef {(choices: Value[], value: Value | undefined, view: View) => void} Show */
+/** @typedef {(choices: Value[], value: Value | undefined, draft: Draft) => void} Show */
 
 /** A control for each of an order's other fields. They last from turn to turn, so as to keep the focus. */
 export class ArmsPad {
@@ -26,12 +26,13 @@ export class ArmsPad {
 
   /** @param {boolean} awaited */
   show(awaited) {
-    const { offered, view } = this.#orders.draft;
+    const { draft } = this.#orders;
+    const { offered } = draft;
     this.element.disabled = !awaited;
     for (const { option, element, show } of this.#controls) {
       const offer = offered.find((it) => it.option === option);
       element.hidden = !offer;
-      if (offer) show(offer.choices, offer.value, view);
+      if (offer) show(offer.choices, offer.value, draft);
     }
   }
 }
@@ -54,14 +55,14 @@ function toggle({ field, label }, choose) {
  * @param {Option} option
  * @param {(value: Value | undefined) => void} choose
  */
-function menu({ label, unset = "", name = String }, choose) {
+function menu({ label, unset, name = String }, choose) {
   /** @type {(Value | undefined)[]} */
   let values = [];
   const select = h("select", { "aria-label": label, onchange: () => choose(values[select.selectedIndex]) });
   /** @type {Show} */
-  const show = (choices, value, view) => {
+  const show = (choices, value, { view, rules }) => {
     values = [undefined, ...choices];
-    const names = [unset, ...choices.map((choice) => name(choice, view))];
+    const names = [unset?.(rules) ?? "", ...choices.map((choice) => name(choice, view))];
     // Refilling a menu that is open would close it.
     if (names.join("") !== select.textContent) fill(select, ...names.map((text) => h("option", text)));
     select.selectedIndex = values.indexOf(value);

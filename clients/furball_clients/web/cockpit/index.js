@@ -2,6 +2,7 @@
 /** @import { Client } from "../net/client.js" */
 /** @import { OrderRules, View } from "../net/protocol.js" */
 /** @import { Seat } from "../net/seat.js" */
+import { causeOfLoss } from "../panels/words.js";
 import { fill, h } from "../ui/dom.js";
 import { contact } from "./advice.js";
 import { ArmsPad } from "./arms-pad.js";
@@ -171,6 +172,8 @@ class Cockpit {
     this.arms.show(awaited);
     this.commitBar.show();
     this.table.show();
-    this.#contact.textContent = awaited && !this.table.playing ? contact(this.orders.draft) : "";
+    const { lost } = ownAircraft(this.table.view);
+    const sighting = awaited && !this.table.playing ? contact(this.orders.draft) : "";
+    this.#contact.textContent = lost ? `Your aircraft: ${causeOfLoss(lost)}.` : sighting;
   }
 }

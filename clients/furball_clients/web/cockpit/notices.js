@@ -25,7 +25,11 @@ export function notices({ roster, result, seat, awaited }, orders, me) {
       "Time ran out, so an AI pilot flew that turn.",
     ],
     [mine?.faults, "danger", `${count(mine?.faults ?? 0, "fault")} in this rated match. Three forfeit it.`],
-    [me.lost, "danger", `You are out of the fight (${causeOfLoss(me.lost ?? "")}). Stay to see how it ends.`],
+    [
+      me.lost && !orders.turnsOut,
+      "danger",
+      `You are out of the fight (${causeOfLoss(me.lost ?? "")}). Stay to see how it ends.`,
+    ],
     [
       flying && me.blacked_out,
       "danger",

@@ -13,7 +13,7 @@ const OPEN_FIRE_RANGES_M = [750, 600, 450, 300, 150];
  * @property {string} key steps through the choices
  * @property {string} label
  * @property {(view: wire.View, above: Settings, rules: wire.OrderRules) => Value[]} choices besides the default; none hides it
- * @property {string} [unset] what the default is called; a switch has none
+ * @property {(rules: wire.OrderRules) => string} [unset] what the default is called; a switch has none
  * @property {(value: Value, view: wire.View) => string} [name]
  * @property {boolean} [carriesOver] into the next turn
  */
@@ -51,17 +51,17 @@ export const OPTIONS = [
     field: "strafe",
     key: "g",
     label: "Strafe",
-    unset: "nothing",
+    unset: () => "nothing",
     choices: (view, above) => (hasGuns(view, above) ? nearestEnemies(view, view.ground) : []),
     name: (id, view) => `${view.ground[`${id}`].card} ${id}${view.ground[`${id}`].objective ? " ◆" : ""}`,
     carriesOver: true,
   },
-  { field: "missile", key: "l", label: "Missile", unset: "hold", choices: missiles, name: missileName },
+  { field: "missile", key: "l", label: "Missile", unset: () => "hold", choices: missiles, name: missileName },
   {
     field: "target",
     key: "t",
     label: "Target",
-    unset: "nearest",
+    unset: () => "nearest",
     choices: (view, above) =>
       hasGuns(view, above) || missiles(view, above).length ? nearestEnemies(view, view.aircraft) : [],
     carriesOver: true,
@@ -70,7 +70,7 @@ export const OPTIONS = [
     field: "bursts",
     key: "b",
     label: "Bursts",
-    unset: "no limit",
+    unset: (rules) => `up to ${rules.max_bursts}`,
     choices: (view, above, { max_bursts }) =>
       hasGuns(view, above) && !above.strafe ? [...Array(max_bursts).keys()].reverse() : [],
     name: (bursts) => (bursts ? `up to ${bursts}` : "hold fire"),
@@ -80,7 +80,7 @@ export const OPTIONS = [
     field: "open_fire_m",
     key: "o",
     label: "Open fire",
-    unset: "any range",
+    unset: () => "any range",
     choices: (view, above) => (fires(view, above) ? OPEN_FIRE_RANGES_M : []),
     name: (range) => `at ${range} m`,
     carriesOver: true,
@@ -89,7 +89,7 @@ export const OPTIONS = [
     field: "aim",
     key: "a",
     label: "Aim for",
-    unset: "airframe",
+    unset: () => "airframe",
     choices: (view, above) =>
       fires(view, above) && !above.strafe && seesAircraft(view, above) ? ["engine", "crew"] : [],
     carriesOver: true,
@@ -98,7 +98,7 @@ export const OPTIONS = [
     field: "maneuver_points",
     key: "m",
     label: "Extra points",
-    unset: "none",
+    unset: () => "none",
     choices: (_view, _above, rules) => rules.maneuver_point_choices.filter(Boolean),
     name: (points) => `try for ${points}`,
   },

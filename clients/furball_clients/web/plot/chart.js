@@ -108,6 +108,7 @@ export function drawZone(picture) {
   pen.font = font(10);
   const width = pen.measureText(text).width + (held ? 15 : 0);
   const start = captionStart(picture, centre, radius, width);
+  if (!start) return [];
   write(pen, text, start, colour, { size: 10, align: "left" });
   if (held) {
     badge(pen, held.index, { x: start.x + width - 5, y: start.y - 0.5 }, 4.5);
@@ -118,6 +119,7 @@ export function drawZone(picture) {
 
 /**
  * Above the zone, or else the first place round it that is in view and clear of the counters when the turn ends.
+ * A crowd may leave none.
  * @param {Picture} picture @param {import("./geometry.js").Pixel} centre @param {number} radius @param {number} width
  */
 function captionStart({ camera, scene, timeline, preview, radius: counter }, centre, radius, width) {
@@ -136,7 +138,7 @@ function captionStart({ camera, scene, timeline, preview, radius: counter }, cen
     !pixels.some(
       (at) => Math.abs(at.y - y) < clearance && at.x > x - clearance && at.x < x + width + clearance,
     );
-  return starts.find(isClear) ?? starts[0];
+  return starts.find(isClear);
 }
 
 /** @param {Picture} picture @returns {import("./labels.js").Box} */
