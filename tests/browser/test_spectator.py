@@ -1,12 +1,18 @@
 """Watching a match as it is flown."""
 
+import re
+
 from msgspec.structs import replace
 from playwright.async_api import expect
 
-from furball import load_scenario
+from furball import Leg, Order, load_scenario
 from furball_agents.pilots import load_pilot
 from furball_clients import connect
 from tests.browser.test_replay_viewer import MARKUP, expect_result
+
+NOTE_WRITING = """CanvasRenderingContext2D.prototype.fillText = (text) => {
+    document.documentElement.dataset.written += text;
+}"""
 
 
 async def started(client, scenario, **terms):
@@ -53,3 +59,21 @@ async def test_a_spectator_may_see_everything_late_where_the_match_allows_it(ser
             await page.get_by_role("button", name=sight).click()
             await expect(turn).to_contain_text(f"Turn {shown} of")
             await expect(page.locator(".roll-log summary span").first).to_have_text(f"Turn {shown - 1}")
+
+
+async def test_a_latecomer_sees_who_holds_the_zone_and_a_long_clock_in_hours(serve, open_page):
+    duel = load_scenario("duel")
+    blue = replace(duel.teams[0], aircraft=[replace(duel.teams[0].aircraft[0], y_m=0)])
+    red = replace(duel.teams[1], aircraft=[replace(duel.teams[1].aircraft[0], level=40)])  # below the zone
+    held = replace(duel, teams=[blue, red], zone=replace(duel.zone, radius_m=1500), jitter_m=0)
+    server = await serve(scenarios={"held": held})
+    async with connect(server.url) as client:
+        seat = await started(client, "held", turn_seconds=86_400)
+        views = seat.views()
+        await seat.order(Order(legs=[Leg(forward=(await anext(views)).me.points)]))
+        assert "control-point" in [event.kind for event in (await anext(views)).events]
+        page = await open_page("about:blank")
+        await page.add_init_script(NOTE_WRITING)
+        await page.goto(f"{server.page_url}#watch={seat.match}")
+        await expect(page.locator(".stage-status")).to_contain_text(re.compile("due in (23 hours|1 day)"))
+        await expect(page.locator("html")).to_have_attribute("data-written", re.compile("HELD BY"))
