@@ -63,9 +63,10 @@ async def test_a_spectator_may_see_everything_late_where_the_match_allows_it(ser
 
 async def test_a_latecomer_sees_who_holds_the_zone_and_a_long_clock_in_hours(serve, open_page):
     duel = load_scenario("duel")
-    blue = replace(duel.teams[0], aircraft=[replace(duel.teams[0].aircraft[0], y_m=0)])
-    red = replace(duel.teams[1], aircraft=[replace(duel.teams[1].aircraft[0], level=40)])  # below the zone
-    held = replace(duel, teams=[blue, red], zone=replace(duel.zone, radius_m=1500), jitter_m=0)
+    red = replace(
+        duel.teams[1], aircraft=[replace(duel.teams[1].aircraft[0], y_m=2800)]
+    )  # too far from the zone
+    held = replace(duel, teams=[duel.teams[0], red], jitter_m=0)
     server = await serve(scenarios={"held": held})
     async with connect(server.url) as client:
         seat = await started(client, "held", turn_seconds=86_400)
