@@ -4,25 +4,24 @@ UV := $(or $(shell command -v uv),.tools/bin/uv)
 
 .PHONY: play test test-slow test-train lint lint-js protocol
 
-play: | $(UV)
-	@test -d .venv || echo "Installing Furball's libraries into .venv/" >&2
+play: | $(UV) .venv
 	@$(UV) run --quiet --locked --no-dev furball play $(ARGS)
 
-test: | $(UV)
+test: | $(UV) .venv
 	$(UV) run --locked pytest --numprocesses auto $(ARGS)
 
 # These need the programs that .ci/run installs.
-test-slow: node_modules | $(UV)
+test-slow: node_modules | $(UV) .venv
 	$(UV) run --locked pytest --numprocesses auto -m slow $(ARGS)
 
 # It adds torch to .venv with pip, which takes a CPU build where it is set up to find one; uv would not.
-test-train: | $(UV)
+test-train: | $(UV) .venv
 	$(UV) sync --quiet --locked --inexact
 	$(UV) pip install --quiet pip
 	.venv/bin/python -m pip install --quiet torch==2.13.0 tensorboard sb3-contrib
 	.venv/bin/pytest -m torch $(ARGS)
 
-lint: | $(UV)
+lint: | $(UV) .venv
 	$(UV) run --locked ruff check
 	$(UV) run --locked ruff format --check
 	$(UV) run --locked mypy
@@ -32,9 +31,14 @@ lint-js: node_modules
 	npm run --silent lint
 
 # Run it after a change to a message, an order, a view or an event.
-protocol: | $(UV)
+protocol: | $(UV) .venv
 	$(UV) run --locked furball protocol schema > docs/protocol.schema.json
 	$(UV) run --locked python tools/protocol_types.py > clients/furball_clients/web/net/protocol.d.ts
+
+# With pip, or `pip install` in the activated environment would find another Python's.
+.venv: | $(UV)
+	@echo "Installing Furball's libraries into .venv/" >&2
+	@$(UV) venv --quiet --seed
 
 node_modules: package-lock.json
 	npm ci --no-audit --no-fund
