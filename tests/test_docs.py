@@ -5,7 +5,14 @@ from pathlib import Path
 
 import pytest
 
+from furball import Game, load_scenario
+from furball_agents import load_pilot
+
 ROOT = Path(__file__).parent.parent
+
+
+def python_blocks(page):
+    return re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
 def anchors(page):
@@ -15,12 +22,21 @@ def anchors(page):
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
 def test_the_examples_run(page, capsys):
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    blocks = python_blocks(page)
     namespace = {}
     for block in blocks:
         exec(block, namespace)
     assert blocks
     assert capsys.readouterr().out
+
+
+def test_the_pilot_flies_from_a_file_of_its_own(tmp_path):
+    (source,) = [block for block in python_blocks("docs/python.md") if "class MyPilot" in block]
+    (tmp_path / "my_bot.py").write_text(source)
+    pilot = load_pilot(f"{tmp_path / 'my_bot.py'}:MyPilot")()
+    game = Game(load_scenario("duel"), seed=1)
+    order = pilot.order(game.view("blue-1"))
+    assert not game.preview("blue-1", order).stalls
 
 
 @pytest.mark.parametrize(
