@@ -9,6 +9,7 @@ from pathlib import Path
 from types import ModuleType
 
 from furball import Pilot, PilotError
+from furball_agents.specs import pilot_file
 
 
 def load_python_pilot(path: Path, class_name: str) -> Callable[[], Pilot]:
@@ -31,11 +32,10 @@ def _is_pilot_class(found: object) -> bool:
 
 
 def _import_file(path: Path) -> ModuleType:
-    if not path.is_file():
-        raise PilotError(f"pilot file {str(path)!r} does not exist")
+    source = pilot_file(path)
     # Named by its whole path, since two users' files may both be called bot.py.
-    name = "furball_pilot_" + hashlib.sha256(bytes(path.resolve())).hexdigest()[:12]
-    spec = importlib.util.spec_from_file_location(name, path.resolve())
+    name = "furball_pilot_" + hashlib.sha256(bytes(source)).hexdigest()[:12]
+    spec = importlib.util.spec_from_file_location(name, source)
     if spec is None or spec.loader is None:
         raise PilotError(f"{path} is not a Python file")
     module = sys.modules[name] = importlib.util.module_from_spec(spec)

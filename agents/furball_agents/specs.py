@@ -4,6 +4,7 @@ import os
 import shlex
 from pathlib import Path
 
+from furball import PilotError
 from furball_agents.bots.manifest import MANIFEST
 
 BUILTIN_NAMES = ("random", "pursuit", "tactician", "search", "trained")
@@ -12,6 +13,12 @@ EXEC = "exec:"
 
 def path_of(text: str) -> Path:
     return Path(os.path.expanduser(text))  # noqa: PTH111 (Path's own raises for an unknown user)
+
+
+def pilot_file(path: Path) -> Path:
+    if not path.is_file():
+        raise PilotError(f"pilot file {str(path)!r} {'is not a file' if path.exists() else 'does not exist'}")
+    return path.resolve()
 
 
 def python_class(spec: str) -> tuple[Path, str] | None:

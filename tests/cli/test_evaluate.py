@@ -19,7 +19,7 @@ def test_words_and_json_tell_the_same_score(capsys):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["gone.safetensors", "random"], "gone.safetensors does not exist"),
+        (["gone.safetensors", "random"], "'gone.safetensors' does not exist"),
         (["random", "nobody"], "unknown pilot 'nobody'"),
         (["random", "random", "--matches", "0"], "--matches"),
     ],

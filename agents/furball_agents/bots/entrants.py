@@ -16,7 +16,15 @@ from furball import PilotError
 from furball.narration import printable
 from furball_agents.bots.files import IGNORED_IF_BUILT, command_files, folder_files, python_files
 from furball_agents.bots.manifest import read_manifest
-from furball_agents.specs import BUILTIN_NAMES, EXEC, bot_folder, path_of, python_class, split_team
+from furball_agents.specs import (
+    BUILTIN_NAMES,
+    EXEC,
+    bot_folder,
+    path_of,
+    pilot_file,
+    python_class,
+    split_team,
+)
 
 SHELL_SYNTAX = re.compile(r"[;&|<>$`(=*~\n]")
 
@@ -126,22 +134,16 @@ def load_member(spec: str, skip: Sequence[Path] = ()) -> Member:
     if folder := bot_folder(spec):
         return _folder(folder, skip)
     if spec.lower().endswith(".safetensors"):
-        path = _existing(path_of(spec))
+        path = pilot_file(path_of(spec))
         return Member(kind=Kind.POLICY, name=spec, run=path.name, folder=path.parent, files=(path,))
     if found := python_class(spec):
-        path = _existing(found[0])
+        path = pilot_file(found[0])
         run, files = f"{path.name}:{found[1]}", tuple(python_files(path))
         return Member(kind=Kind.PYTHON, name=spec, run=run, folder=path.parent, files=files)
     raise PilotError(
         f"unknown pilot {spec!r}: give file.py:Class, file.safetensors, exec:COMMAND, a bot's folder "
         f"or one of {', '.join(BUILTIN_NAMES)}"
     )
-
-
-def _existing(path: Path) -> Path:
-    if not path.is_file():
-        raise PilotError(f"pilot file {str(path)!r} does not exist")
-    return path.resolve()
 
 
 def _command(spec: str) -> Member:

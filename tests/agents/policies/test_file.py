@@ -141,4 +141,4 @@ def test_a_missing_or_oversized_file_or_a_folder_is_refused(path):
     assert "32 MB" in refusal_of(path)
     path.unlink()
     path.mkdir()
-    assert "not a file" in refusal_of(path)
+    assert "has no bot.toml" in refusal_of(path)
