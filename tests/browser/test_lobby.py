@@ -127,3 +127,16 @@ async def test_what_the_first_format_stored_is_read(server, open_page):
     await link(page, "Open").click()
     await button(page, "Start").click()
     await on_turn(page, 1)
+
+
+async def test_a_started_match_offers_a_seat_only_where_latecomers_may_have_one(server, open_page):
+    async with connect(server.url) as client:
+        for late_join in (False, True):
+            created = await client.create("dogfight", late_join=late_join)
+            await client.join(created.match)
+            await client.start(created)
+            page = await open_page(f"{server.page_url}#match={created.match}")
+            await expect(link(page, "Watch")).to_be_visible()
+            await expect(button(page, "Take a seat")).to_have_count(int(late_join))
+        await accept(page, "Bo")
+        await on_turn(page, 1)

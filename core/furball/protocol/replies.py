@@ -138,6 +138,7 @@ class Roster(Message, frozen=True, kw_only=True, tag="roster"):
     seats: dict[str, SeatInfo]
     rated: bool = False
     paused: bool = False
+    late_join: bool = False  # a pilot's seat can be joined after the start
     starts_in_ms: int | None = None  # when the match will start by itself
     reveal_after_turns: int | None = None  # watchers may see everything, this late
 

@@ -99,6 +99,7 @@ class Match(Room):
             seats=self.seating.describe(self.turn.orders if peer.wants_ordered else None),
             rated=self.terms.rated,
             paused=self.turn.paused,
+            late_join=self.terms.late_join,
             starts_in_ms=ms_until(self.goes_on_at, now),
             reveal_after_turns=self.terms.reveal_after_turns,
         )

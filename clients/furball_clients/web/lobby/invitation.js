@@ -13,7 +13,7 @@ import { scenarioName } from "./words.js";
 /** @type {Record<string, string>} */
 const GREETINGS = {
   waiting: "You are invited to fly. You can change seats before the start.",
-  playing: "This match has started. You can watch, or take over from an AI pilot if the host allows it.",
+  playing: "This match has started.",
   over: "This match is over.",
 };
 
@@ -36,7 +36,8 @@ export async function showInvitation(visit, match) {
     const { roster } = watcher;
     if (!roster) return;
     const over = roster.state === "over";
-    const free = !over && !roster.rated && Object.values(roster.seats).some(({ name }) => name === undefined);
+    const joinable = roster.state === "waiting" ? !roster.rated : !over && roster.late_join;
+    const free = joinable && Object.values(roster.seats).some(({ name }) => name === undefined);
     const kind = roster.state === "waiting" ? "primary" : "";
     const take = free && h("button", { class: kind, "data-key": "take" }, "Take a seat");
     naming.hidden = !free;

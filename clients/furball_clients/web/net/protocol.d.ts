@@ -631,6 +631,7 @@ export type Roster = {
   seats: Record<string, SeatInfo>;
   rated?: boolean;
   paused?: boolean;
+  late_join?: boolean;
   starts_in_ms?: number;
   reveal_after_turns?: number;
 };
