@@ -75,7 +75,7 @@ class _CompileWatch(event.Listener):  # type: ignore[misc]
 
 @cache
 def _say_compiling() -> None:
-    print("furball: compiling for this machine; it happens once and takes under a minute", file=sys.stderr)
+    print("furball: compiling for this machine, about a minute; the result is kept", file=sys.stderr)
 
 
 event.register("numba:compile", _CompileWatch())
