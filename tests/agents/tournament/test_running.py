@@ -11,6 +11,7 @@ from furball_agents.tournament.stream import pairs_in_order
 from tests.agents.tournament.running import bot_folder, check_every_replay, run
 
 DUELS = ("--scenario", "duel", "--workers", 1)
+FAR_DUELS = ("--scenario", Path(__file__).with_name("far.toml"), "--workers", 1)
 
 
 @pytest.fixture(autouse=True)
@@ -25,7 +26,7 @@ def test_a_class_contest_reports_the_broken_and_keeps_every_game_without_its_ent
         bot_folder(Path("class/cy"), "calm", build="echo no compiler; exit 3"),
     ]
     report = run(
-        capsys, *folders, "class/al/", "pursuit", "class/notes.txt", *DUELS, "--games", 1, "--out", "out"
+        capsys, *folders, "class/al/", "pursuit", "class/notes.txt", *FAR_DUELS, "--games", 1, "--out", "out"
     )
     standings = {standing["pilot"]: standing for standing in report["standings"]}
     assert {pilot: each["name"] for pilot, each in standings.items()} == {
@@ -86,7 +87,7 @@ def test_other_settings_are_refused_and_change_nothing(capsys):
 @pytest.mark.slow
 def test_a_changed_entrant_is_noticed_and_only_its_games_are_played_again(capsys):
     wild, changing = bot_folder(Path("wild"), "wild"), bot_folder(Path("changing"), "calm")
-    command = [wild, changing, "random", *DUELS, "--games", 2, "--out", "out"]
+    command = [wild, changing, "random", *FAR_DUELS, "--games", 2, "--out", "out"]
     run(capsys, *command)
     unrepeatable = run(capsys, "games", "out", "--pilot", "wild")["games"]
     bot_folder(Path("changing"), "crasher")

@@ -191,6 +191,7 @@ test("tries at a server that stays away grow rarer, and end", async (t) => {
   const [client, network] = await visit(t, { ...nodes, 1: nodes[2] }, { giveUpMs: 1_000 });
   const closed = new Promise((resolve) => client.on("status", (status) => status === "closed" && resolve()));
   await nodes[2].stop("SIGKILL");
+  t.after(() => nodes[2].start());
   await closed;
   assert.match(client.error.message, /cannot reach/);
   assert.ok(network.sockets.length <= 16, `${network.sockets.length} tries`);
