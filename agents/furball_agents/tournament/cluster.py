@@ -3,6 +3,7 @@
 import logging
 import secrets
 import sys
+import threading
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
@@ -93,17 +94,22 @@ class _ClusterWorker:
         task = crew.client.submit(
             outpost.play, crew.shipment, errand, pure=False, workers=[host], allow_other_workers=True
         )
-        while not self._closed:
-            try:
-                played: Played = task.result(POLL_SECONDS)
-                return played
-            except TimeoutError:
-                continue
-            except KilledWorker as error:
-                raise TournamentError("Dask's workers keep dying; see their logs") from error
-            except ImportError as error:
-                raise TournamentError(f"every Dask worker needs this version of Furball: {error}") from error
-        raise TournamentError("the tournament was stopped")
+        self._wait_for(task)
+        try:
+            # No timeout: Dask's threads share one fetch, and one's timeout would cancel it for all.
+            played: Played = task.result()
+        except KilledWorker as error:
+            raise TournamentError("Dask's workers keep dying; see their logs") from error
+        except ImportError as error:
+            raise TournamentError(f"every Dask worker needs this version of Furball: {error}") from error
+        return played
+
+    def _wait_for(self, task: Any) -> None:
+        done = threading.Event()
+        task.add_done_callback(lambda _: done.set())
+        while not done.wait(POLL_SECONDS):
+            if self._closed:
+                raise TournamentError("the tournament was stopped")
 
     def close(self) -> None:
         self._closed = True
