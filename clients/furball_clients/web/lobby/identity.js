@@ -29,7 +29,7 @@ export function verifiedMark() {
   );
 }
 
-export function nameInput() {
+function nameInput() {
   const value = profile().name ?? "";
   return h("input", { value, maxLength: NAME_CHARACTERS, placeholder: "guest", autocomplete: "nickname" });
 }

@@ -2,12 +2,14 @@
 /** @import { Client } from "../net/index.js" */
 /** @import { MatchInfo } from "../net/protocol.js" */
 /** @import { Visit } from "../shell/visit.js" */
+
+import { count } from "../panels/words.js";
 import { berthIn } from "../shell/keeping.js";
 import { h } from "../ui/dom.js";
 import { redraw } from "../ui/forms.js";
 import { entry, link, nothing } from "./entries.js";
 import { poll } from "./polling.js";
-import { clock, count, outcome } from "./words.js";
+import { clock, outcome } from "./words.js";
 
 /**
  * @param {HTMLElement} root

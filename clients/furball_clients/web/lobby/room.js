@@ -2,6 +2,7 @@
 /** @import { Client, Seat } from "../net/index.js" */
 /** @import { SeatInfo } from "../net/protocol.js" */
 import { Chat } from "../panels/chat.js";
+import { count } from "../panels/words.js";
 import { berthIn, keepBerth } from "../shell/keeping.js";
 import { fill, h } from "../ui/dom.js";
 import { toast } from "../ui/feedback.js";
@@ -9,7 +10,7 @@ import { action, redraw, select } from "../ui/forms.js";
 import { inviteLink, openHandover } from "./links.js";
 import { masthead } from "./masthead.js";
 import { seatList } from "./seats.js";
-import { count, graded, pilotOptions, scenarioName } from "./words.js";
+import { graded, pilotOptions, scenarioName } from "./words.js";
 
 const TICK_MS = 250;
 

@@ -1,5 +1,6 @@
 /** The server's facts, as the lobby says them. */
 /** @import { MatchInfo, Welcome } from "../net/protocol.js" */
+import { count } from "../panels/words.js";
 
 /** @type {[string, number][]} */
 const UNITS = [
@@ -16,14 +17,6 @@ const GRADES = new Map([
   ["search", "hard"],
   ["trained", "ace"],
 ]);
-
-/**
- * @param {number} number
- * @param {string} noun
- */
-export function count(number, noun) {
-  return `${number} ${noun}${number === 1 ? "" : "s"}`;
-}
 
 /** @param {number} seconds */
 export function span(seconds) {

@@ -41,7 +41,7 @@ export class Chat {
       event.preventDefault();
       this.#send();
     });
-    const heading = h("header", {}, h("h2", {}, "Chat"));
+    const heading = h("header", {}, h("h2", { class: "label" }, "Chat"));
     this.element = h(
       "section",
       { class: "chat", "aria-label": "Chat" },

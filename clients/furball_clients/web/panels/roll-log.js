@@ -15,7 +15,7 @@ export class RollLog {
     h(
       "header",
       {},
-      h("h2", {}, "Log"),
+      h("h2", { class: "label" }, "Log"),
       this.#option("Every roll", "every-roll"),
       this.#option("Modifiers", "itemised"),
     ),

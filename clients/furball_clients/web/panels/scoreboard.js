@@ -36,7 +36,7 @@ export class Scoreboard {
     const focused = this.#rows().find((row) => row === document.activeElement)?.dataset.unit;
     const turn = view.reason ? `Ended on turn ${view.turn - 1}` : `Turn ${view.turn} of ${view.turn_limit}`;
     this.element.replaceChildren(
-      h("header", {}, h("h2", {}, "Teams"), h("span", { class: "score-turn" }, turn)),
+      h("header", {}, h("h2", { class: "label" }, "Teams"), h("span", { class: "score-turn" }, turn)),
       ...teamNames(view).map((team) => this.#team(view, team, roster)),
     );
     this.select(this.#picked);

@@ -7,7 +7,7 @@ import { clamp, mix } from "./geometry.js";
  *   its centre, its pixels to the metre, and the levels that the side view spans
  */
 
-export const LEAST_SCALE = 0.002;
+const LEAST_SCALE = 0.002;
 export const MOST_SCALE = 8;
 const MARGIN_PX = 56;
 const LEAST_SPAN_M = 700;

@@ -16,7 +16,7 @@ const NARROW_PX = 520;
 const NOTE_CLEARANCE_PX = 22; // of a drag handle
 
 /** What is wrong with an order, worst first. @param {Preview} preview */
-export function warningsOf({ crashes, stalls, leaves_arena, blackout_chance }) {
+function warningsOf({ crashes, stalls, leaves_arena, blackout_chance }) {
   const percent = Math.max(Math.round(blackout_chance * 100), 1);
   return [
     crashes && "CRASH",

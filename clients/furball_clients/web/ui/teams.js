@@ -11,7 +11,6 @@ const OUTLINES = {
 
 /** By team index. Read it when drawing, since `paintTeams` may reorder it. */
 export const TEAM_COLOURS = Object.values(PALETTE);
-export const TEAM_SHAPES = Object.keys(OUTLINES);
 
 /**
  * Set `TEAM_COLOURS` and `--team-0` to `--team-3` for a match. A team named for a colour has it.

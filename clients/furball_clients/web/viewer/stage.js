@@ -35,7 +35,13 @@ export class Stage {
     this.element = h(
       "div",
       { class: "stage" },
-      h("header", { class: "stage-head" }, back, h("h1", {}, h("small", {}, kind), this.#title), sides),
+      h(
+        "header",
+        { class: "stage-head" },
+        back,
+        h("h1", {}, h("small", { class: "label" }, kind), this.#title),
+        sides,
+      ),
       table,
       h("div", { class: "stage-bar" }, bar),
       h("div", { class: "stage-story" }, this.#result, this.log.element, chat ?? null),
