@@ -10,10 +10,21 @@ from furball_agents.ratings import Outcome
 from furball_agents.tournament.records import ENDING
 from furball_agents.tournament.store import STORE_FILE, STORE_FORMAT
 from furball_cli import main
-from tests.agents.tournament.running import check_every_replay, run
+from tests.agents.tournament.running import check_every_replay, run, table
 
 # `wild` and `crasher` of running.py and pursuit, in two duels a pairing.
 GOLDEN = Path(__file__).parent / "golden/results-1.sqlite"
+# BUILT_IN_ENTRANTS in two games of `dogfight` a pairing, with seed 1.
+GOLDEN_BUILT_IN = Path(__file__).parent / "golden/results-1-built-in.sqlite"
+BUILT_IN_ENTRANTS = ["random", "pursuit", "tactician", "search", "trained", "tactician+trained"]
+BUILT_IN_WINS = [
+    ("trained", 10),
+    ("search", 7),
+    ("tactician+trained", 7),
+    ("tactician", 4),
+    ("pursuit", 2),
+    ("random", 0),
+]
 
 
 @pytest.fixture(autouse=True)
@@ -65,3 +76,17 @@ def test_a_file_that_is_no_store_is_left_alone(capsys):
     Path(STORE_FILE).write_text("my notes\n" * 100)
     assert "not a database" in run(capsys, "pursuit", "random", "--out", ".")
     assert Path(STORE_FILE).read_text() == "my notes\n" * 100
+
+
+def test_a_first_format_store_of_built_in_pilots_gives_its_replays(capsys):
+    shutil.copy(GOLDEN_BUILT_IN, STORE_FILE)
+    assert [(row["name"], row["wins"]) for row in run(capsys, "report", ".")["standings"]] == BUILT_IN_WINS
+    assert len(check_every_replay(capsys, ".")) == 30
+
+
+def test_a_first_format_store_of_built_in_pilots_resumes_as_if_never_stopped(capsys):
+    shutil.copy(GOLDEN_BUILT_IN, STORE_FILE)
+    asked = [*BUILT_IN_ENTRANTS, "--scenario", "dogfight", "--games", 4, "--workers", 1, "--seed", 1]
+    assert main(["tournament", *map(str, asked), "--out", "."]) == 0
+    assert "holds 30 of 60 games" in capsys.readouterr().err
+    assert table(run(capsys, "report", ".")) == table(run(capsys, *asked, "--out", "fresh"))
