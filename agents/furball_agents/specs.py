@@ -7,7 +7,9 @@ from pathlib import Path
 from furball import PilotError
 from furball_agents.bots.manifest import MANIFEST
 
-BUILTIN_NAMES = ("random", "pursuit", "tactician", "search", "trained")
+# A golden test holds the orders of each version.
+BUILTIN_VERSIONS = {"random": 1, "pursuit": 1, "tactician": 1, "search": 1, "trained": 1}
+BUILTIN_NAMES = tuple(BUILTIN_VERSIONS)
 EXEC = "exec:"
 
 

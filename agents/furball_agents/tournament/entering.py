@@ -1,10 +1,8 @@
 """From the specs that were typed to the entrants that can play."""
 
-import hashlib
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import cache
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -13,24 +11,15 @@ from furball import PilotError, Scenario
 from furball_agents.bots.entrants import Entrant, Kind, load_entrant
 from furball_agents.bots.limits import BotLimits
 from furball_agents.reports import Broken
-
-AGENTS = Path(__file__).parent.parent
-BUILT_IN_FILES = ("scripted/**/*.py", "search/*.py", "pilots/*.safetensors")
+from furball_agents.tournament.pilot_versions import versions_of
 
 Tell = Callable[[str], object]
 
 
-@cache
-def built_in_digest() -> str:
-    """Another version of Furball may have other pilots under the same names."""
-    paths = sorted(path for pattern in BUILT_IN_FILES for path in AGENTS.glob(pattern))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
-
-
 def digest_of(entrant: Entrant) -> str:
-    """For an entrant with a built-in pilot in it, it ends with that of the built-in pilots."""
-    built_in = any(member.kind == Kind.BUILT_IN for member in entrant.members)
-    return f"{entrant.digest}+{built_in_digest()}" if built_in else entrant.digest
+    """Identify an entrant by its commands and files, and the versions of any built-in pilots in it."""
+    names = [member.run for member in entrant.members if member.kind == Kind.BUILT_IN]
+    return f"{entrant.digest}+{versions_of(names)}" if names else entrant.digest
 
 
 def load_entrants(

@@ -10,9 +10,9 @@ import msgspec
 from furball import RULES_VERSION, Order, Scenario
 from furball_agents.bots.entrants import Entrant, Kind
 from furball_agents.ratings import Outcome
-from furball_agents.tournament.entering import built_in_digest
 from furball_agents.tournament.errors import TournamentError
 from furball_agents.tournament.pairs import first_side_outcome, pair_secrets, seat_sides
+from furball_agents.tournament.pilot_versions import migrate_digest, versions_of
 from furball_agents.tournament.records import REASONS, Conduct, GameId, Terms
 from furball_agents.tournament.store import Store
 
@@ -27,7 +27,7 @@ class StoredGame(NamedTuple):
 class Parcel(msgspec.Struct):
     """An entrant that flies in the core. Its games follow from the dice, so it is stored in their place."""
 
-    built_in_digest: str
+    built_in_digest: str  # see pilot_versions.py
     names: list[str]  # seat by seat; empty for a policy
     policies: list[bytes]  # the same; empty for a built-in pilot
 
@@ -35,7 +35,7 @@ class Parcel(msgspec.Struct):
 def parcel_of(entrant: Entrant) -> bytes:
     names = [member.run if member.kind == Kind.BUILT_IN else "" for member in entrant.members]
     policies = [b"".join(path.read_bytes() for path in member.files) for member in entrant.members]
-    return msgspec.msgpack.encode(Parcel(built_in_digest(), names, policies))
+    return msgspec.msgpack.encode(Parcel(versions_of(filter(None, names)), names, policies))
 
 
 def all_games(store: Store) -> Iterator[StoredGame]:
@@ -112,7 +112,7 @@ class Replayer:
 
         if entrant not in self._pilots:
             parcel = msgspec.msgpack.decode(self._store.parcel(entrant), type=Parcel)
-            if any(parcel.names) and parcel.built_in_digest != built_in_digest():
+            if migrate_digest(parcel.built_in_digest) != versions_of(filter(None, parcel.names)):
                 raise TournamentError(
                     "the built-in pilots have changed: this replay needs the Furball that played it"
                 )

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from furball import RULES_VERSION, PilotError
 from furball_agents.bots.building import build_entrant
 from furball_agents.bots.entrants import rerooted
-from furball_agents.tournament.entering import built_in_digest
+from furball_agents.specs import BUILTIN_VERSIONS
 from furball_agents.tournament.errors import TournamentError
 from furball_agents.tournament.records import Commission, Played
 from furball_agents.tournament.schedule import Chunk
@@ -34,13 +34,13 @@ def ship(commission: Commission) -> bytes:
     if sum(path.stat().st_size for path in paths) > MAX_SHIPMENT_MIB * 2**20:
         raise TournamentError(f"the entrants' files are over {MAX_SHIPMENT_MIB} MiB, the limit for a cluster")
     files = [(path, path.stat().st_mode, path.read_bytes()) for path in paths]
-    return pickle.dumps(((RULES_VERSION, built_in_digest()), commission, files))
+    return pickle.dumps(((RULES_VERSION, BUILTIN_VERSIONS), commission, files))
 
 
 class _Outpost:
     def __init__(self, shipment: bytes) -> None:
         version, commission, files = pickle.loads(shipment)
-        if version != (RULES_VERSION, built_in_digest()):
+        if version != (RULES_VERSION, BUILTIN_VERSIONS):
             raise TournamentError("a Dask worker has another version of Furball, with other rules or pilots")
         self._folder = TemporaryDirectory(prefix="furball-", ignore_cleanup_errors=True)
         root = Path(self._folder.name)

@@ -14,6 +14,7 @@ from furball_agents.bots.limits import BotLimits
 from furball_agents.bots.report import Fault
 from furball_agents.reports import Broken
 from furball_agents.tournament.errors import TournamentError
+from furball_agents.tournament.pilot_versions import migrate_digest
 from furball_agents.tournament.schedule import Chunk, Pairing
 
 # Both are stored, so they can only grow at the end.
@@ -108,6 +109,9 @@ class Enrolled(Struct, kw_only=True):
     name: str
     digest: str
     challenger: bool = False
+
+    def __post_init__(self) -> None:
+        self.digest = migrate_digest(self.digest)
 
 
 class Terms(Struct, kw_only=True):

@@ -13,6 +13,7 @@ import pytest
 from furball import Game, load_scenario, scenario_names
 from furball_agents import load_pilot
 from furball_agents.local_match import play_match
+from furball_agents.specs import BUILTIN_VERSIONS
 
 GOLDEN = Path(__file__).parent / "golden"
 SEED = 7
@@ -30,9 +31,9 @@ def digest_of_orders(name, scenario_name):
     return digest.hexdigest()[:16]
 
 
-@pytest.mark.parametrize("name", ["random", "pursuit", "tactician", "search", "trained"])
+@pytest.mark.parametrize("name", BUILTIN_VERSIONS)
 def test_a_built_in_pilot_gives_the_orders_of_its_version(name):
-    golden = json.loads((GOLDEN / f"{name}-1.json").read_text())
+    golden = json.loads((GOLDEN / f"{name}-{BUILTIN_VERSIONS[name]}.json").read_text())
     assert golden
     assert {scenario: digest_of_orders(name, scenario) for scenario in golden} == golden
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from furball_agents.ratings import Outcome
+from furball_agents.specs import BUILTIN_VERSIONS
 from furball_agents.tournament.records import ENDING
 from furball_agents.tournament.store import STORE_FILE, STORE_FORMAT
 from furball_cli import main
@@ -90,3 +91,13 @@ def test_a_first_format_store_of_built_in_pilots_resumes_as_if_never_stopped(cap
     assert main(["tournament", *map(str, asked), "--out", "."]) == 0
     assert "holds 30 of 60 games" in capsys.readouterr().err
     assert table(run(capsys, "report", ".")) == table(run(capsys, *asked, "--out", "fresh"))
+
+
+def test_another_version_of_a_built_in_pilot_stops_only_what_it_flew_in(capsys, monkeypatch):
+    shutil.copy(GOLDEN_BUILT_IN, STORE_FILE)
+    monkeypatch.setitem(BUILTIN_VERSIONS, "random", 2)
+    assert main(["tournament", "replay", ".", "2-1-1-1"]) == 2
+    assert "the built-in pilots have changed" in capsys.readouterr().err
+    assert main(["tournament", "replay", ".", "3-2-1-1"]) == 0
+    asked = [*BUILT_IN_ENTRANTS, "--scenario", "dogfight", "--games", 2, "--out", "."]
+    assert "games: random has changed. " in run(capsys, *asked)
