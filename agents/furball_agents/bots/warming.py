@@ -4,15 +4,11 @@ import shutil
 from pathlib import Path
 
 from furball import Game, load_scenario
+from furball.jit import used_cache_folders
 from furball.pilot import start_pilot
-from furball.rules.compiler import CORE
 from furball_agents.bots.entrants import Member
 from furball_agents.bots.python_host import load_rules
-from furball_agents.envs.compiled.compiler import ENVIRONMENT
 from furball_agents.pilots import BUILTIN_PILOTS
-from furball_agents.policies.compiled.compiler import POLICIES
-from furball_agents.scripted.compiler import SCRIPTED
-from furball_agents.search.compiler import SEARCH
 
 
 def compile_for(member: Member) -> None:
@@ -27,8 +23,8 @@ def compile_for(member: Member) -> None:
 
 def copy_compiled(folder: Path) -> None:
     """For a sandbox. numba reads only a cache that it can write to, and we run what is in ours."""
-    for compiler in (CORE, SCRIPTED, SEARCH, ENVIRONMENT, POLICIES):
-        if compiler.folder.is_dir():
+    for cached in used_cache_folders:
+        if cached.is_dir():
             # Another process's half-written files may go at any moment.
             ignore = shutil.ignore_patterns("*.tmp.*", "tmp*")
-            shutil.copytree(compiler.folder, folder / compiler.folder.name, ignore=ignore)
+            shutil.copytree(cached, folder / cached.name, ignore=ignore)

@@ -9,6 +9,7 @@ from furball import Scenario
 from furball.bridge.opening import load_opening
 from furball.bridge.scratch import NO_LOG, SCRATCH
 from furball.game import secret_records
+from furball.jit import compiled, entry_point
 from furball.limits import MAX_AIRCRAFT
 from furball.rules.codes import EventKind, Flight, Reason
 from furball.rules.dice import pilot_seed
@@ -16,7 +17,6 @@ from furball.rules.record import Array, Record, new_records
 from furball.rules.setup import start_battle
 from furball.rules.state import Battle, EventLog, Order, Secret
 from furball.rules.turn import resolve_turn
-from furball_agents.scripted.compiler import compiled, entry_point
 from furball_agents.scripted.scripts import Script, fly_scripted_seats
 
 

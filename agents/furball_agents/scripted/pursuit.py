@@ -1,5 +1,6 @@
 """Chase the nearest enemy at safe Gs, and hold the zone when it runs."""
 
+from furball.jit import compiled, entry_point, inlined
 from furball.limits import CM_PER_M, CM_PER_POINT, MAX_BURSTS
 from furball.rules.codes import NONE
 from furball.rules.contest import nearest_enemy
@@ -7,7 +8,6 @@ from furball.rules.geometry import EAST_CM, NORTH_CM
 from furball.rules.orders import ANY_RANGE_CM
 from furball.rules.record import Array
 from furball.rules.state import Aircraft, Battle, Order
-from furball_agents.scripted.compiler import compiled, entry_point, inlined
 from furball_agents.scripted.steering import (
     LAST_CHANCE_TURNS,
     RISK_FACES,

@@ -1,11 +1,11 @@
 """Legal orders by lot: the floor that every other pilot is measured from."""
 
+from furball.jit import compiled, entry_point
 from furball.limits import MAX_BURSTS
 from furball.rules.dice import roll_die
 from furball.rules.record import Array
 from furball.rules.rolls import D20
 from furball.rules.state import Battle, Dice, Order
-from furball_agents.scripted.compiler import compiled, entry_point
 from furball_agents.scripted.steering import sharpest_turn, take_controls, turn_then_fly
 
 MOST_STEPS = 3

@@ -8,12 +8,12 @@ from furball import Scenario
 from furball.bridge.opening import load_opening
 from furball.bridge.scratch import NO_LOG
 from furball.game import secret_records
+from furball.jit import entry_point
 from furball.rules.codes import Reason
 from furball.rules.record import Array, new_records
 from furball.rules.setup import start_battle
 from furball.rules.state import Battle, EventLog, Order, Secret
 from furball.rules.turn import resolve_turn
-from furball_agents.scripted.compiler import entry_point
 from furball_agents.scripted.scripts import Script, fly_scripted_seats
 
 

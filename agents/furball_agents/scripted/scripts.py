@@ -2,11 +2,11 @@
 
 from enum import IntEnum
 
+from furball.jit import compiled
 from furball.rules.censor import censor
 from furball.rules.codes import NONE
 from furball.rules.record import Array
 from furball.rules.state import Battle, Order
-from furball_agents.scripted.compiler import compiled
 from furball_agents.scripted.pursuit import fly_pursuit
 from furball_agents.scripted.random import fly_random
 from furball_agents.scripted.spoilers import fly_hoverer, fly_runner, fly_sitter, throttle_back

@@ -1,5 +1,6 @@
 """Ways to win without fighting properly. The balance report checks that none of them works."""
 
+from furball.jit import compiled
 from furball.limits import FACINGS, MAX_BURSTS
 from furball.rules.codes import NONE
 from furball.rules.contest import nearest_enemy
@@ -7,7 +8,6 @@ from furball.rules.geometry import EAST_CM, NORTH_CM, inside_zone, squared
 from furball.rules.orders import ANY_RANGE_CM
 from furball.rules.record import Array
 from furball.rules.state import Aircraft, Battle, Order
-from furball_agents.scripted.compiler import compiled
 from furball_agents.scripted.pursuit import OPEN_FIRE_CM, head_for_zone
 from furball_agents.scripted.steering import (
     RISK_FACES,

@@ -2,13 +2,13 @@
 
 from numpy import uint64
 
+from furball.jit import compiled
 from furball.limits import FACINGS, LEVELS_DOWN_PER_POINT, MAX_STEPS, vertical_points
 from furball.rules.dice import seed_dice
 from furball.rules.gees import blackout_faces, milligees
 from furball.rules.geometry import EAST_CM, NORTH_CM, square_root, squared
 from furball.rules.orders import blank_order
 from furball.rules.state import Aircraft, Battle, Order
-from furball_agents.scripted.compiler import compiled
 
 LOWEST_SAFE_LEVEL = 3
 RISK_FACES = 1  # the most that a careful pilot risks: only a natural 20 blacks it out

@@ -1,8 +1,9 @@
 """The orders worth trying: the tactician's, and its weapons with every other safe flight."""
 
+from furball.jit import compiled, copy_record
 from furball.limits import MAX_BURSTS, MAX_STEPS
 from furball.rules.codes import NONE
-from furball.rules.record import Array, Record, copy_record
+from furball.rules.record import Array, Record
 from furball.rules.state import Aircraft, Battle, Order
 from furball_agents.scripted.steering import (
     RISK_FACES,
@@ -11,7 +12,6 @@ from furball_agents.scripted.steering import (
     sharpest_turn,
     turn_then_fly,
 )
-from furball_agents.search.compiler import compiled
 
 SPEED_CHOICES, LEVEL_CHOICES = 3, 3
 SPEED_SPAN = 10  # points of choice that are worth one more speed to try

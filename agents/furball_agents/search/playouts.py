@@ -2,16 +2,16 @@
 
 from numpy import uint64
 
+from furball.jit import compiled, copy_record, entry_point
 from furball.rules.codes import NONE, Reason
 from furball.rules.condition import in_play
-from furball.rules.record import Array, copy_record
+from furball.rules.record import Array
 from furball.rules.setup import copy_battle
 from furball.rules.state import Battle, EventLog, Order
 from furball.rules.turn import resolve_turn
 from furball_agents.scripted.pursuit import fly_pursuit
 from furball_agents.scripted.tactician.pilot import fly_tactician
 from furball_agents.search.candidates import Candidate, list_candidates
-from furball_agents.search.compiler import compiled, entry_point
 
 DEPTH_TURNS = 2
 ROUNDS = 3

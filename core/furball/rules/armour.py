@@ -1,7 +1,7 @@
 """Rules 6.4 and 6.5: how hard an aircraft is to hit."""
 
+from furball.jit import compiled
 from furball.rules.codes import Source
-from furball.rules.compiler import compiled
 from furball.rules.rolls import add_basis, dexterity_modifier
 from furball.rules.state import Aircraft, Roll, Unit
 

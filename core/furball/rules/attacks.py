@@ -3,8 +3,8 @@
 All who share an initiative choose their targets before any of them fires.
 """
 
+from furball.jit import compiled, inlined
 from furball.rules.codes import FIXED_BATTERY, NONE, Exposure
-from furball.rules.compiler import compiled, inlined
 from furball.rules.condition import in_control
 from furball.rules.damage import brace, settle_damage
 from furball.rules.ground import (

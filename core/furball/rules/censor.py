@@ -3,10 +3,9 @@
 A censored record is a playable battle: what is hidden is replaced by a plain guess.
 """
 
+from furball.jit import clear_record, compiled, copy_record, inlined
 from furball.rules.codes import ALL_TEAMS, NONE, Loss
-from furball.rules.compiler import compiled, inlined
 from furball.rules.condition import is_falling
-from furball.rules.record import clear_record, copy_record
 from furball.rules.setup import copy_battle
 from furball.rules.state import Aircraft, Battle, Team, Unit
 

@@ -1,7 +1,7 @@
 """Questions about a unit's condition that many chapters ask."""
 
+from furball.jit import compiled
 from furball.rules.codes import Flight, Loss
-from furball.rules.compiler import compiled
 from furball.rules.state import Aircraft, Unit
 
 

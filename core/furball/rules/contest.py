@@ -1,8 +1,8 @@
 """Rules 5.2 and 5.3: the maneuver contest, and initiative."""
 
+from furball.jit import inlined
 from furball.limits import CM_PER_M
 from furball.rules.codes import NONE, EventKind, Source
-from furball.rules.compiler import inlined
 from furball.rules.condition import in_control, is_spotted_enemy
 from furball.rules.geometry import range_cm
 from furball.rules.log import aimed_at, report, report_roll

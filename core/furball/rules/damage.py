@@ -3,12 +3,11 @@
 Hits that land together go between `brace` and `settle_damage`, so that their order does not matter.
 """
 
+from furball.jit import compiled, copy_record
 from furball.rules.codes import PILOT, EventKind, Harm, Location, Loss, Source
-from furball.rules.compiler import compiled
 from furball.rules.condition import in_control, in_play, pilot_is_conscious
 from furball.rules.dice import roll_die
 from furball.rules.log import only_for, report, report_roll
-from furball.rules.record import copy_record
 from furball.rules.rolls import D20, add_basis, at_half_hp, passes_check, reaches, roll_dice, total
 from furball.rules.state import Aircraft, Battle, Event, EventLog, Unit
 from furball.rules.wrecks import can_be_hurt, lose, spiral, start_fall, wound, wreck

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy import uint64
 
+from furball.jit import compiled, inlined
 from furball.limits import MAX_AIRCRAFT, MAX_GROUND_UNITS
-from furball.rules.compiler import compiled, inlined
 from furball.rules.state import Battle, Dice, Secret
 
 # SipHash's constants, and the last block of an 8-byte message.

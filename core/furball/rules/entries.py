@@ -1,9 +1,9 @@
 """What Python calls besides `resolve_turn`. Each takes arrays: a lone record is ten times slower to pass."""
 
+from furball.jit import entry_point
 from furball.limits import IMPULSES
 from furball.rules.armour import mph
 from furball.rules.censor import censor
-from furball.rules.compiler import entry_point
 from furball.rules.dice import pilot_seed
 from furball.rules.flight import maneuver_difficulty, plot_flight
 from furball.rules.gees import blackout_difficulty, blackout_faces, damage_rolls

@@ -1,7 +1,7 @@
 """Chapter 3: maneuver points, stalls and movement."""
 
+from furball.jit import compiled, inlined
 from furball.rules.codes import Difficulty, EventKind, Flight, Outcome, Source
-from furball.rules.compiler import compiled, inlined
 from furball.rules.condition import is_falling, pilot_is_conscious
 from furball.rules.gees import milligees, strain
 from furball.rules.log import BEFORE_MOVEMENT, only_for, report, report_roll

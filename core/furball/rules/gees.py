@@ -1,7 +1,7 @@
 """Chapter 4: what a hard turn does to the pilot and the airframe."""
 
+from furball.jit import compiled
 from furball.rules.codes import NONE, Difficulty, EventKind, Outcome, Source
-from furball.rules.compiler import compiled
 from furball.rules.log import only_for, report, report_roll
 from furball.rules.record import table
 from furball.rules.rolls import D20, add_basis, passes_task, reaches, roll_dice, succeeding_faces, task_target

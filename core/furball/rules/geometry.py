@@ -3,8 +3,8 @@
 import math
 
 from furball import limits
+from furball.jit import compiled, inlined
 from furball.limits import CM_PER_LEVEL, FACINGS
-from furball.rules.compiler import compiled, inlined
 from furball.rules.record import table
 from furball.rules.state import Battle, Unit
 

@@ -1,9 +1,9 @@
 """Chapter 9: ground fire and strafing."""
 
+from furball.jit import compiled
 from furball.limits import CM_PER_M, CM_PER_POINT, MAX_BURSTS
 from furball.rules.armour import add_armour, capped_mph, mph, speed_bonus
 from furball.rules.codes import FIXED_BATTERY, NONE, EventKind, Location, Source
-from furball.rules.compiler import compiled
 from furball.rules.condition import in_play
 from furball.rules.contest import nearest_enemy
 from furball.rules.damage import hit_aircraft, take_damage

@@ -1,9 +1,9 @@
 """Chapter 6: batteries, their targets, and bursts."""
 
+from furball.jit import compiled, inlined
 from furball.limits import CM_PER_M
 from furball.rules.armour import add_armour, capped_mph, speed_advantage
 from furball.rules.codes import FIXED_BATTERY, NONE, Calibre, EventKind, Location, Source
-from furball.rules.compiler import compiled, inlined
 from furball.rules.condition import is_spotted_enemy
 from furball.rules.contest import EDGE_BONUS
 from furball.rules.damage import hit_aircraft

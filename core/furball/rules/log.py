@@ -1,9 +1,8 @@
 """Recording events, and deciding which teams hear of each."""
 
+from furball.jit import compiled, copy_record, inlined
 from furball.limits import IMPULSES
 from furball.rules.codes import ALL_TEAMS, NONE, EventKind
-from furball.rules.compiler import compiled, inlined
-from furball.rules.record import copy_record
 from furball.rules.state import Battle, Event, EventLog, Unit
 
 BEFORE_MOVEMENT = 0

@@ -1,13 +1,12 @@
 """Chapter 8: launching, chasing and evading."""
 
+from furball.jit import compiled, copy_record
 from furball.limits import CM_PER_LEVEL, CM_PER_POINT, IMPULSES
 from furball.rules.codes import NONE, EventKind, Location, Seeker, Source
-from furball.rules.compiler import compiled
 from furball.rules.condition import in_control, in_play, is_spotted_enemy
 from furball.rules.damage import brace, hit_aircraft, settle_damage
 from furball.rules.geometry import TAN_30, in_cone, in_rear_half, range_cm, square_root, squared
 from furball.rules.log import aimed_at, report, report_roll
-from furball.rules.record import copy_record
 from furball.rules.rolls import make_harder, passes_task, roll_dice, roll_piloting
 from furball.rules.state import Aircraft, Battle, Event, EventLog, Missile, Rack
 

@@ -1,11 +1,10 @@
 """Handing an aircraft its order for the turn."""
 
+from furball.jit import clear_record, compiled, copy_record
 from furball.limits import CM_PER_M, MAX_ARENA_RADIUS_M
 from furball.rules.codes import NONE, Flight
-from furball.rules.compiler import compiled
 from furball.rules.condition import can_be_flown, is_falling, needs_order
 from furball.rules.legality import named_strafe, named_target
-from furball.rules.record import clear_record, copy_record
 from furball.rules.state import Aircraft, Battle, Order
 
 ANY_RANGE_CM = MAX_ARENA_RADIUS_M * CM_PER_M

@@ -5,11 +5,9 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Annotated, Any, Protocol, TypeVar, overload
 
-import numba.extending
 import numpy as np
-from numba.core import cgutils, types
 
-from furball.rules.compiler import OPTIONS, UNCOMPILED
+from furball.jit import UNCOMPILED
 
 T = TypeVar("T")
 
@@ -56,38 +54,3 @@ def new_records(kind: type[Record], shape: int | tuple[int, ...]) -> Any:
 def table(*values: int) -> Array[int]:
     """A constant that compiled code can index at run time."""
     return typing.cast(Array[int], np.array(values, np.int64))
-
-
-def copy_record(target: T, source: T) -> None:
-    _overwrite(target, source)
-
-
-def clear_record(target: Any) -> None:
-    _overwrite(target, np.zeros((), target.dtype))
-
-
-def _overwrite(target: Any, source: Any) -> None:
-    target.setfield(source, target.dtype)
-
-
-# numba assigns a record byte by byte, which is slow both to compile and to run.
-def _memcpy(typing_context: Any, target: Any, source: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        cgutils.raw_memcpy(builder, *arguments, context.get_constant(types.intp, target.size), 1)
-
-    return types.void(target, target), generate
-
-
-def _memzero(typing_context: Any, target: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        start = builder.bitcast(arguments[0], cgutils.voidptr_t)
-        cgutils.memset(builder, start, context.get_constant(types.intp, target.size), 0)
-
-    return types.void(target), generate
-
-
-_copy, _clear = numba.extending.intrinsic(_memcpy), numba.extending.intrinsic(_memzero)
-numba.extending.overload(copy_record, OPTIONS)(
-    lambda target, source: lambda target, source: _copy(target, source)
-)
-numba.extending.overload(clear_record, OPTIONS)(lambda target: lambda target: _clear(target))

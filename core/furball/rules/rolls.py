@@ -3,8 +3,8 @@
 A roll is built term by term in `battle.roll`, so what an event explains is what the rule used.
 """
 
+from furball.jit import compiled, inlined
 from furball.rules.codes import NONE, Difficulty, Outcome, Role, Source
-from furball.rules.compiler import compiled, inlined
 from furball.rules.dice import roll_die
 from furball.rules.record import table
 from furball.rules.state import Aircraft, Battle, Dice, Roll

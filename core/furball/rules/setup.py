@@ -1,13 +1,12 @@
 """Starting a battle, and opening each turn for orders."""
 
+from furball.jit import compiled, copy_record, inlined
 from furball.rules.codes import Reason
-from furball.rules.compiler import compiled, inlined
 from furball.rules.condition import in_play, needs_order
 from furball.rules.damage import ENGINE_QUARTERS
 from furball.rules.dice import deal_dice, roll_die
 from furball.rules.geometry import inside_zone
 from furball.rules.log import AFTER_MOVEMENT
-from furball.rules.record import copy_record
 from furball.rules.spotting import spot
 from furball.rules.state import Battle, EventLog, Secret
 from furball.rules.victory import tally_scores

@@ -1,8 +1,8 @@
 """Rule 5.1: which teams know of which units."""
 
+from furball.jit import compiled
 from furball.limits import CM_PER_M
 from furball.rules.codes import ALL_TEAMS, EventKind, Exposure, Source
-from furball.rules.compiler import compiled
 from furball.rules.condition import in_play
 from furball.rules.geometry import in_rear_half, inside_zone, range_cm
 from furball.rules.log import only_for, report, report_roll

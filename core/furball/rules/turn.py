@@ -1,9 +1,9 @@
 """Rule 10.6: the sequence of play."""
 
+from furball.jit import compiled, entry_point, inlined
 from furball.limits import IMPULSES
 from furball.rules.attacks import BELOW_ALL, anyone_can_attack, resolve_attacks
 from furball.rules.codes import EventKind, Flight, Loss, Reason
-from furball.rules.compiler import compiled, entry_point, inlined
 from furball.rules.condition import in_control, in_play
 from furball.rules.contest import contest_maneuvers, roll_initiative
 from furball.rules.damage import settle_damage, try_restart

@@ -1,7 +1,7 @@
 """Rules 10.3 and 10.4: the zone, and the end of the match."""
 
+from furball.jit import compiled, inlined
 from furball.rules.codes import NONE, EventKind, Loss, Reason
-from furball.rules.compiler import compiled, inlined
 from furball.rules.condition import in_control, in_play
 from furball.rules.geometry import inside_zone
 from furball.rules.log import announce

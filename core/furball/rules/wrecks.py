@@ -1,7 +1,7 @@
 """Rules 3.5, 7.5, 7.6 and 10.2: how aircraft are lost, and what becomes of their crews."""
 
+from furball.jit import compiled
 from furball.rules.codes import PILOT, EventKind, Harm, Loss, Source, Wreck
-from furball.rules.compiler import compiled
 from furball.rules.condition import in_play, is_falling, pilot_is_conscious
 from furball.rules.log import only_for, report, report_roll
 from furball.rules.rolls import add_modifier, passes_check, roll_dexterity, roll_dice, total

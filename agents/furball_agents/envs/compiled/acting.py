@@ -1,5 +1,6 @@
 """An action as a legal order. It reads only the seat's own aircraft and the units in its sights."""
 
+from furball.jit import entry_point, inlined
 from furball.limits import (
     CM_PER_M,
     CM_PER_POINT,
@@ -14,7 +15,6 @@ from furball.rules.gees import LEAST_TESTED_GEES, MILLI, blackout_faces, millige
 from furball.rules.orders import ANY_RANGE_CM, blank_order
 from furball.rules.record import Array, dtype_of, table
 from furball.rules.state import Aircraft, Battle, Order
-from furball_agents.envs.compiled.compiler import entry_point, inlined
 from furball_agents.envs.compiled.layout import (
     TURN_CHOICES,
     Action,

@@ -2,13 +2,13 @@
 
 import math
 
+from furball.jit import inlined
 from furball.limits import CM_PER_LEVEL, CM_PER_POINT, FACINGS
 from furball.rules.codes import FIXED_BATTERY, NONE, Seeker
 from furball.rules.condition import can_be_flown, in_play
 from furball.rules.geometry import EAST_CM, NORTH_CM, range_cm, squared
 from furball.rules.guns import linked_guns
 from furball.rules.state import Aircraft, Battle
-from furball_agents.envs.compiled.compiler import inlined
 from furball_agents.envs.compiled.layout import (
     ENEMY_SLOTS,
     FRIEND_SLOTS,

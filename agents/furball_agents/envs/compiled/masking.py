@@ -1,13 +1,12 @@
 """Which choices are worth making. Choice 0 of each head is always open."""
 
+from furball.jit import clear_record, inlined
 from furball.limits import MAX_STEPS
 from furball.rules.codes import NONE
 from furball.rules.condition import can_be_flown, needs_order
 from furball.rules.gees import blackout_faces, milligees
-from furball.rules.record import clear_record
 from furball.rules.rolls import D20
 from furball.rules.state import Aircraft, Battle
-from furball_agents.envs.compiled.compiler import inlined
 from furball_agents.envs.compiled.layout import (
     ENEMY_SLOTS,
     GROUND_SLOTS,

@@ -2,14 +2,14 @@
 
 import math
 
+from furball.jit import clear_record, entry_point, inlined
 from furball.limits import CM_PER_LEVEL
 from furball.rules.codes import FIXED_BATTERY, PILOT, Loss
 from furball.rules.condition import can_be_flown, in_play
 from furball.rules.guns import ROUNDS_PER_BURST, linked_guns, longest_range_cm
-from furball.rules.record import Array, clear_record
+from furball.rules.record import Array
 from furball.rules.state import Aircraft, Battle
 from furball.rules.victory import WINNING_LEAD
-from furball_agents.envs.compiled.compiler import entry_point, inlined
 from furball_agents.envs.compiled.contacts import (
     DISTANCE_CM,
     FEW,

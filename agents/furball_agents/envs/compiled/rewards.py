@@ -1,10 +1,10 @@
 """Each reward term is the change in a running total, so an episode's terms add up to how it ended."""
 
+from furball.jit import inlined
 from furball.rules.codes import NONE, Reason
 from furball.rules.condition import in_play
 from furball.rules.state import Aircraft, Battle
 from furball.rules.victory import SCORE_FOR_FULL_HP, SCORE_FOR_SURVIVING, WINNING_LEAD
-from furball_agents.envs.compiled.compiler import inlined
 from furball_agents.envs.compiled.layout import RewardTerms
 
 FRESH_AIRCRAFT_SCORE = SCORE_FOR_SURVIVING + SCORE_FOR_FULL_HP

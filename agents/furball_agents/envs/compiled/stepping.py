@@ -2,6 +2,7 @@
 
 from numpy import uint64
 
+from furball.jit import entry_point, inlined
 from furball.rules.censor import censor
 from furball.rules.codes import NONE, Reason
 from furball.rules.dice import PILOT_SEED_TAG, pilot_seed, siphash
@@ -10,7 +11,6 @@ from furball.rules.setup import start_battle
 from furball.rules.state import Battle, EventLog, Order, Secret
 from furball.rules.turn import resolve_turn
 from furball_agents.envs.compiled.acting import write_order
-from furball_agents.envs.compiled.compiler import entry_point, inlined
 from furball_agents.envs.compiled.layout import Action, Mask, Observation, RewardTerms, Sights
 from furball_agents.envs.compiled.observing import observe
 from furball_agents.envs.compiled.prefetching import OBSERVATION_BYTES, prefetch, prefetch_battle

@@ -4,10 +4,10 @@ import math
 
 from numpy import uint64
 
+from furball.jit import compiled, entry_point
 from furball.rules.dice import roll_die, seed_dice
 from furball.rules.record import Array, Record
 from furball.rules.state import Dice
-from furball_agents.policies.compiled.compiler import compiled, entry_point
 
 FACES = 1 << 24
 

@@ -1,5 +1,6 @@
 """Whole matches side by side, of any scenarios. Only the seats that owe an order cost anything."""
 
+from furball.jit import compiled, entry_point
 from furball.rules.censor import censor
 from furball.rules.codes import NONE, Reason
 from furball.rules.dice import pilot_seed
@@ -12,7 +13,6 @@ from furball_agents.envs.compiled.layout import Action, Mask, Observation, Rewar
 from furball_agents.envs.compiled.observing import observe
 from furball_agents.envs.compiled.rewards import tally
 from furball_agents.policies.compiled.choosing import Call
-from furball_agents.policies.compiled.compiler import compiled, entry_point
 from furball_agents.scripted.scripts import Script, fly_scripted_seats
 
 

@@ -1,9 +1,9 @@
 """From a censored battle to the tactician's order."""
 
+from furball.jit import compiled, entry_point
 from furball.rules.codes import NONE
 from furball.rules.record import Array
 from furball.rules.state import Aircraft, Battle, Order
-from furball_agents.scripted.compiler import compiled, entry_point
 from furball_agents.scripted.steering import LAST_CHANCE_TURNS, take_controls, turn_then_fly
 from furball_agents.scripted.tactician.plans import best_plan
 from furball_agents.scripted.tactician.situation import (

@@ -3,12 +3,12 @@
 import math
 from typing import NamedTuple
 
+from furball.jit import compiled
 from furball.limits import CM_PER_M, MAX_STEPS
 from furball.rules.armour import speed_advantage, speed_bonus
 from furball.rules.gees import blackout_faces, milligees, strain
 from furball.rules.rolls import STRAIN_PENALTY
 from furball.rules.state import Aircraft, Battle
-from furball_agents.scripted.compiler import compiled
 from furball_agents.scripted.steering import RISK_FACES, fastest_speed, least_speed
 from furball_agents.scripted.tactician.tracks import Fighter, Track, expected_damage, offset_m, track_of
 

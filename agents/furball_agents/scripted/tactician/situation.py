@@ -1,12 +1,12 @@
 """Sizing up the situation before any flight is weighed."""
 
+from furball.jit import compiled
 from furball.limits import CM_PER_M, vertical_points
 from furball.rules.codes import NONE
 from furball.rules.condition import is_spotted_enemy
 from furball.rules.contest import nearest_enemy
 from furball.rules.geometry import range_cm
 from furball.rules.state import Aircraft, Battle
-from furball_agents.scripted.compiler import compiled
 from furball_agents.scripted.tactician.plans import Foe, Situation
 from furball_agents.scripted.tactician.targets import expected_track, pick_ground_target, pick_threat
 from furball_agents.scripted.tactician.tracks import M_PER_POINT, Fighter, size_up, size_up_ground, track_of

@@ -1,11 +1,11 @@
 """Whom to go for, whom to fear, and what each is likely to do."""
 
+from furball.jit import compiled
 from furball.limits import CM_PER_M
 from furball.rules.codes import NONE
 from furball.rules.condition import can_be_flown, in_play, is_spotted_enemy
 from furball.rules.geometry import TAN_30, in_cone, range_cm
 from furball.rules.state import Aircraft, Battle
-from furball_agents.scripted.compiler import compiled
 from furball_agents.scripted.steering import (
     RISK_FACES,
     fastest_speed,

@@ -6,6 +6,7 @@ These are a pilot's rules of thumb, in metres and floats. Nothing here decides w
 import math
 from typing import NamedTuple
 
+from furball.jit import compiled, inlined
 from furball.limits import CM_PER_LEVEL, CM_PER_M, CM_PER_POINT, FACINGS, IMPULSES, MAX_BURSTS
 from furball.rules.armour import mph
 from furball.rules.codes import FIXED_BATTERY
@@ -21,7 +22,6 @@ from furball.rules.guns import (
 )
 from furball.rules.rolls import D20, dexterity_modifier
 from furball.rules.state import Aircraft, GroundUnit, Unit
-from furball_agents.scripted.compiler import compiled, inlined
 
 SAMPLES = 5  # moments of the turn that are looked at
 TURRETS_BEARING = 0.5  # the share of flexible groups that can usually be brought to bear

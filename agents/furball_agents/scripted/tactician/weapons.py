@@ -2,6 +2,7 @@
 
 import math
 
+from furball.jit import compiled
 from furball.limits import CM_PER_M, MAX_BURSTS
 from furball.rules.codes import NONE, Location, Seeker
 from furball.rules.contest import EDGE_BONUS
@@ -11,7 +12,6 @@ from furball.rules.guns import MAX_INCREMENTS, ROUNDS_PER_BURST
 from furball.rules.missiles import rack_of
 from furball.rules.rolls import D20, at_half_hp, piloting_asset, task_target
 from furball.rules.state import Aircraft, Battle, Order
-from furball_agents.scripted.compiler import compiled
 from furball_agents.scripted.tactician.plans import Plan, Situation, needed_to_hit
 from furball_agents.scripted.tactician.tracks import hit_chance, last_shot_m
 
