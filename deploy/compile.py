@@ -2,7 +2,7 @@
 
 import asyncio
 
-from furball_agents.pilots import BUILTIN_PILOTS
+from furball_agents.pilots.registry import BUILTIN_PILOTS
 from furball_server import Settings, running
 
 

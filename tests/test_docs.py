@@ -20,7 +20,7 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/reference/python.md"])
 def test_the_examples_run(page, capsys):
     blocks = python_blocks(page)
     namespace = {}
@@ -31,7 +31,7 @@ def test_the_examples_run(page, capsys):
 
 
 def test_the_pilot_flies_from_a_file_of_its_own(tmp_path):
-    (source,) = [block for block in python_blocks("docs/python.md") if "class MyPilot" in block]
+    (source,) = [block for block in python_blocks("docs/reference/python.md") if "class MyPilot" in block]
     (tmp_path / "my_bot.py").write_text(source)
     pilot = load_pilot(f"{tmp_path / 'my_bot.py'}:MyPilot")()
     game = Game(load_scenario("duel"), seed=1)
@@ -40,7 +40,7 @@ def test_the_pilot_flies_from_a_file_of_its_own(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
+    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))], ids=lambda page: page.name
 )
 def test_links_lead_somewhere(page):
     broken = []

@@ -15,18 +15,29 @@ USER_ERROR_STATUS = 2
 INTERRUPTED_STATUS = 130
 BROKEN_PIPE_STATUS = 141
 
+# By heading in the help, each command's name and where to load it from.
 COMMANDS = {
-    "Play": ["play:play", "matches:matches", "ladder:ladder", "replay:app", "scenario:app"],
-    "Make and rate pilots": [
-        "match:match",
-        "bot:app",
-        "train:train",
-        "evaluate:evaluate",
-        "compare:compare",
-        "tournament:app",
-    ],
-    "Host": ["serve:app", "token:app", "backup:app"],
-    "Develop": ["balance:balance", "bench:app", "protocol:app"],
+    "Play": {
+        "play": "play.command:play",
+        "matches": "play.list_matches:matches",
+        "ladder": "play.standings:ladder",
+        "replay": "commands.replay:app",
+        "scenario": "commands.scenario:app",
+    },
+    "Make and rate pilots": {
+        "match": "commands.match:match",
+        "bot": "tournament.bot:app",
+        "train": "commands.train:train",
+        "evaluate": "commands.evaluate:evaluate",
+        "compare": "tournament.compare:compare",
+        "tournament": "tournament.command:app",
+    },
+    "Host": {"serve": "serve.command:app", "token": "serve.token:app", "backup": "serve.backup:app"},
+    "Develop": {
+        "balance": "commands.balance:balance",
+        "bench": "bench:app",
+        "protocol": "commands.protocol:app",
+    },
 }
 
 
@@ -40,8 +51,8 @@ def build_app() -> App:
     app["--help"].group = app["--version"].group = Group("Options", sort_key=len(COMMANDS))
     for rank, (heading, sources) in enumerate(COMMANDS.items()):
         group = Group(heading, sort_key=rank)
-        for source in sources:
-            app.command(f"furball_cli.{source}", name=source.partition(":")[0], group=group)
+        for name, source in sources.items():
+            app.command(f"furball_cli.{source}", name=name, group=group)
     return app
 
 

@@ -7,7 +7,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from furball import Result
-from furball.narration import describe_result, printable
+from furball.narration import describe_result
+from furball.text import printable
 
 Flag = Annotated[bool, Parameter(negative=(), show_default=False)]
 JsonFlag = Annotated[Flag, Parameter(help="Print one JSON object and nothing else.")]

@@ -1,4 +1,4 @@
-"""The Python SDK: fly seats on a Furball server. docs/sdk.md is the manual."""
+"""The Python SDK: fly seats on a Furball server. docs/clients/sdk.md is the manual."""
 
 from pathlib import Path
 

@@ -13,7 +13,7 @@ from websockets.asyncio.client import ClientConnection
 
 from furball import FurballError
 from furball import protocol as wire
-from furball.narration import printable
+from furball.text import printable
 from furball_clients.backoff import Backoff
 from furball_clients.dialling import Manner
 from furball_clients.errors import BUSY, Disconnected, Dropped, refusal_of

@@ -9,8 +9,8 @@ from websockets import InvalidStatus, Subprotocol, WebSocketException
 from websockets.asyncio.client import ClientConnection, connect
 
 from furball import FurballError
-from furball.narration import printable
 from furball.protocol import Codec, Hello
+from furball.text import printable
 from furball_clients.address import is_loopback
 from furball_clients.errors import Dropped
 

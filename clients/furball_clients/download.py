@@ -10,9 +10,9 @@ from urllib.request import HTTPSHandler, ProxyHandler, Request, build_opener
 from websockets.headers import build_authorization_basic
 
 from furball import Replay, ReplayError
-from furball.narration import printable
 from furball.protocol.replies import REPLAYS_PATH
 from furball.replay.container import MAX_REPLAY_BYTES
+from furball.text import printable
 from furball_clients.address import is_loopback
 
 TIMEOUT_SECONDS = 30

@@ -1,8 +1,8 @@
 """How a request can fail."""
 
 from furball import FurballError, IllegalOrder
-from furball.narration import printable
 from furball.protocol import Error, ErrorCode, Refusal
+from furball.text import printable
 
 BUSY = (ErrorCode.TOO_FAST, ErrorCode.UNAVAILABLE)  # nothing changed, and asking again later may work
 BUSY_WAIT_SECONDS = 0.5

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
 from furball import FurballError, IllegalOrder, Order, Pilot, PilotError, Result, View
-from furball.narration import printable
 from furball.pilot import finish_pilot, start_pilot
 from furball.protocol import ErrorCode, Refusal
+from furball.text import printable
 from furball_clients.errors import BUSY, BUSY_WAIT_SECONDS, Disconnected
 
 if TYPE_CHECKING:

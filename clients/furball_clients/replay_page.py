@@ -13,9 +13,9 @@ from importlib.resources import files
 import msgspec
 
 from furball import Replay
-from furball.narration import printable
 from furball.patch import Document
 from furball.replay.entries import Heard
+from furball.text import printable
 
 __all__ = ["to_html"]
 

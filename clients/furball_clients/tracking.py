@@ -7,8 +7,8 @@ from typing import Any
 
 from furball import Order, Result, View
 from furball import protocol as wire
-from furball.narration import printable
 from furball.patch import apply_patch
+from furball.text import printable
 from furball_clients.errors import Disconnected
 
 Update = wire.Roster | wire.Said | View | Result

@@ -22,8 +22,8 @@ from furball.pilot import Pilot
 from furball.replay.reading import Replay, load_replay
 from furball.replay.recorder import Recorder
 from furball.result import Result
-from furball.scenario import Scenario
-from furball.scenario_file import load_scenario, scenario_names
+from furball.scenario.load import load_scenario, scenario_names
+from furball.scenario.model import Scenario
 from furball.view import AircraftView, GroundView, Gunnery, MissileView, TeamView, View
 
 if TYPE_CHECKING:

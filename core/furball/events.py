@@ -32,7 +32,7 @@ class Roll(Data, frozen=True, kw_only=True):
 
 
 class Event(Data, frozen=True, kw_only=True):
-    """One thing that happened. docs/events.md says which fields each kind has."""
+    """One thing that happened. docs/reference/events.md says which fields each kind has."""
 
     kind: str
     impulse: int  # 0 before the aircraft move, 1 to 10 as they do, 11 after

@@ -6,22 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from furball.bridge import events, views
-from furball.bridge.happening import Happening, encoded
-from furball.bridge.opening import load_opening
-from furball.bridge.orders import ORDER_PLACES, order_record, racks_of, refusal
-from furball.bridge.outcomes import read_preview, read_result
-from furball.bridge.roster import Roster
-from furball.bridge.rows import memory_of, sparse_record
-from furball.bridge.scratch import NO_LOG, SCRATCH
-from furball.bridge.unview import ViewReader
+from furball.convert import events, views
+from furball.convert.from_scenario import load_opening
+from furball.convert.from_view import ViewReader
+from furball.convert.happening import Happening, encoded
+from furball.convert.orders import ORDER_PLACES, order_record, racks_of, refusal
+from furball.convert.results import read_preview, read_result
+from furball.convert.roster import Roster
+from furball.convert.rows import memory_of, sparse_record
+from furball.convert.scratch import NO_LOG, SCRATCH
 from furball.errors import IllegalOrder, MatchOver, ScenarioError, UnknownSeat
 from furball.order import Leg, Order, Preview
 from furball.result import Result
 from furball.rules import entries, state
 from furball.rules.record import dtype_of
 from furball.rules.turn import resolve_turn
-from furball.scenario import Scenario
+from furball.scenario.model import Scenario
 from furball.secret import SECRET_BYTES, secret_from_seed
 from furball.view import View
 

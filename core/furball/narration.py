@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from furball.events import Event, Roll
 from furball.result import Result, is_cut_short
+from furball.text import printable
 
 __all__ = ["describe_event", "describe_result", "describe_roll", "in_brief", "is_routine", "printable"]
 
@@ -87,11 +88,6 @@ _REASONS = {
 }
 _ATTACKS = {"burst", "ground-fire", "strafe-attack"}
 _ALWAYS_ROUTINE = {"initiative", "flight", "missile-flight", "contest", "crew-hit", "revealed"}
-
-
-def printable(text: str) -> str:
-    """Text from elsewhere, with nothing left in it that a terminal would obey."""
-    return "".join(char if char.isprintable() else "\N{REPLACEMENT CHARACTER}" for char in text)
 
 
 def is_routine(event: Event) -> bool:

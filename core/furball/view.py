@@ -8,7 +8,7 @@ import msgspec
 from furball.cards import Cards, Data
 from furball.errors import UnknownSeat
 from furball.events import Event
-from furball.scenario import Zone
+from furball.scenario.model import Zone
 
 
 class AircraftView(Data, frozen=True, kw_only=True):

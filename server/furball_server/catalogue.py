@@ -4,8 +4,8 @@ from functools import cache
 
 from furball import PilotError, Scenario, ScenarioError, load_scenario, scenario_names
 from furball.protocol import ErrorCode, Refusal, ScenarioInfo
-from furball.scenario_file import scenario_from_text
-from furball_agents.pilots import BUILTIN_PILOTS, DEFAULT_PILOT
+from furball.scenario.load import scenario_from_text
+from furball_agents.pilots.registry import BUILTIN_PILOTS, DEFAULT_PILOT
 from furball_server.settings import PilotFactory, Settings
 
 MAX_CUSTOM_BYTES = 32 * 1024

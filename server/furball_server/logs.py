@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 import structlog
 from structlog.typing import EventDict, FilteringBoundLogger, Processor
 
-from furball.narration import printable
+from furball.text import printable
 
 _to_json = json.JSONEncoder(default=repr).encode  # JSONRenderer would make an encoder for each line
 

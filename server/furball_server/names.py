@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Iterable
 
-from furball.narration import printable
+from furball.text import printable
 from furball_server.settings import ServerError
 
 MAX_NAME_CHARACTERS = 40

@@ -45,7 +45,7 @@ class ServerError(FurballError):
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """docs/hosting.md explains each. `scenarios` and `pilots` add to the built-in ones."""
+    """docs/host/hosting.md explains each. `scenarios` and `pilots` add to the built-in ones."""
 
     host: str = "127.0.0.1"
     port: int = 8765

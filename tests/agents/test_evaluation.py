@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from furball import PilotError, load_scenario
-from furball_agents.evaluation import evaluate, score_interval
+from furball_agents.sim.evaluate import evaluate, score_interval
 
 DUEL = load_scenario("duel")
 

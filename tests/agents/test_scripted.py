@@ -3,10 +3,10 @@ import pytest
 
 from furball import Game, load_scenario, scenario_names
 from furball.secret import secret_from_seed
-from furball_agents.local_match import play_match
-from furball_agents.pilots import BUILTIN_PILOTS
+from furball_agents.pilots.registry import BUILTIN_PILOTS
 from furball_agents.scripted.batch import play_scripted
 from furball_agents.scripted.scripts import Script
+from furball_agents.sim.run_match import play_match
 
 BLUE, RED = 0, 1
 SCRIPTS = [Script.RANDOM, Script.PURSUIT, Script.TACTICIAN]

@@ -1,9 +1,9 @@
 import pytest
 
 from furball import Game, load_scenario, scenario_names
-from furball_agents.local_match import play_match
-from furball_agents.pilots import load_pilot
+from furball_agents.pilots.registry import load_pilot
 from furball_agents.search.pilot import SearchPilot
+from furball_agents.sim.run_match import play_match
 
 
 def test_it_beats_the_tactician():

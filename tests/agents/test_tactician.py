@@ -5,10 +5,10 @@ import pytest
 
 from furball import Game, load_scenario, scenario_names
 from furball.secret import secret_from_seed
-from furball_agents.balance import measure_balance, rival_scores
-from furball_agents.pilots import BUILTIN_PILOTS
+from furball_agents.pilots.registry import BUILTIN_PILOTS
 from furball_agents.scripted.batch import play_scripted
 from furball_agents.scripted.scripts import Script
+from furball_agents.sim.balance import measure_balance, rival_scores
 from furball_cli import main
 
 SECRETS = [secret_from_seed(seed) for seed in range(1_000)]

@@ -9,7 +9,7 @@ import pytest_asyncio
 from furball import Result, load_replay
 from tests.core.replay.making import RAID
 
-EVENTS = (Path(__file__).parents[2] / "docs/events.md").read_text().partition("## Rolls")[0]
+EVENTS = (Path(__file__).parents[2] / "docs/reference/events.md").read_text().partition("## Rolls")[0]
 FIELDS = {kind: fields.split(", ") for kind, fields in re.findall(r"^\| `(.+?)` \| (.+?) \|", EVENTS, re.M)}
 SAMPLES = {
     "unit": "blue-1",

@@ -9,7 +9,7 @@ import pytest
 from playwright.async_api import expect
 
 from furball import Game, Recorder, Replay, load_replay, load_scenario
-from furball_agents.pilots import load_pilot
+from furball_agents.pilots.registry import load_pilot
 from furball_cli import main
 from furball_clients import connect
 from tests.core.replay.making import DUEL, RAID, record

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from playwright.async_api import expect
 
 from furball import Leg, Order, load_scenario
-from furball_agents.pilots import load_pilot
+from furball_agents.pilots.registry import load_pilot
 from furball_clients import connect
 from tests.browser.test_replay_viewer import MARKUP, expect_result
 

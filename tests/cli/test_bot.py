@@ -9,12 +9,12 @@ import pytest
 
 from furball_agents import load_pilot
 from furball_cli import main
-from furball_cli.options import read_config
+from furball_cli.serve.options import read_config
 from tests.agents.bots.flying import rogue
 from tests.programs import program
 
 ROOT = Path(__file__).parents[2]
-MANUAL = (ROOT / "docs/bots.md").read_text()
+MANUAL = (ROOT / "docs/contest/bots.md").read_text()
 MANUALS_BOT = re.search(r"```python\n(.*?)```", MANUAL, re.DOTALL)[1]
 slow = pytest.mark.slow
 

@@ -5,7 +5,7 @@ import socket
 import pytest
 
 from furball import Leg, Order
-from furball.scenario_file import DATA
+from furball.scenario.load import DATA
 from furball_cli import main
 from furball_clients import connect
 from furball_server import Settings, running

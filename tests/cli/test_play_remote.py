@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from furball import load_replay
-from furball.scenario_file import DATA
+from furball.scenario.load import DATA
 from furball_cli import main
-from furball_cli.kept_seats import Keeper, seats_folder
+from furball_cli.play.saved_seats import Keeper, seats_folder
 from furball_server import Settings, running
 from furball_server.access import AccessFile
 from furball_server.settings import ACCESS_FILE

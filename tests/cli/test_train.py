@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 
 from furball import load_scenario
-from furball_agents.evaluation import evaluate
 from furball_agents.policies.file import load_policy
-from furball_cli import main, train
+from furball_agents.sim.evaluate import evaluate
+from furball_cli import main
+from furball_cli.commands import train
 
 SHORT = ["train", "--scenario", "duel", "--scenario", "strafe", "--steps", "80000"]
 POLICY, CHECKPOINT = Path("a.safetensors"), Path("a.run/checkpoint.safetensors")

@@ -2,7 +2,7 @@ import asyncio
 import gc
 import weakref
 
-from furball_cli import tuning
+from furball_cli.serve import tuning
 
 
 class Cycle:

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from furball import FurballError, ScenarioError, load_scenario
-from furball.scenario_file import DATA, scenario_names
+from furball.scenario.load import DATA, scenario_names
 from furball_clients import Disconnected, Refusal, connect
 from furball_server import Settings, running
 from furball_server.access import AccessFile

@@ -40,7 +40,7 @@ async def duel(client, **options):
 
 
 async def test_the_bot_in_the_docs_plays_a_match(server, tmp_path):
-    manual = (Path(__file__).parents[2] / "docs/sdk.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/clients/sdk.md").read_text()
     bot = re.search(r"```python\n(.*?)```", manual, re.S)[1].replace("8765", str(server.port))
     run = await asyncio.to_thread(
         subprocess.run, [sys.executable, "-c", bot], capture_output=True, text=True, timeout=120

@@ -1,8 +1,8 @@
 """Views made by hand, for what needs no rules."""
 
 from furball import AircraftView, GroundView, MissileView, TeamView, View
-from furball.scenario import Zone
-from furball.scenario_file import builtin_cards
+from furball.scenario.load import builtin_cards
+from furball.scenario.model import Zone
 
 
 def aircraft(team="blue", card="p-51d", **changes):

@@ -1,6 +1,6 @@
 """Events are kept between turns, up to a limit."""
 
-from furball.bridge import events
+from furball.convert import events
 from tests.core.rules.melee import turns
 
 

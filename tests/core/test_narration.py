@@ -7,7 +7,9 @@ from furball import Event, Result, Roll
 from furball.narration import describe_event, describe_result, describe_roll, in_brief, is_routine
 
 DOCUMENTED_KINDS = re.findall(
-    r"^\| `([a-z-]+)` \| (?:unit|team)", (Path(__file__).parents[2] / "docs/events.md").read_text(), re.M
+    r"^\| `([a-z-]+)` \| (?:unit|team)",
+    (Path(__file__).parents[2] / "docs/reference/events.md").read_text(),
+    re.M,
 )
 HIT = Roll(
     dice="1d20",

@@ -90,7 +90,7 @@ def test_a_malformed_message_is_refused_by_name(data, words):
 
 
 def test_the_reference_names_every_message_field_and_code():
-    reference = (Path(__file__).parents[2] / "docs/protocol.md").read_text("utf-8")
+    reference = (Path(__file__).parents[2] / "docs/reference/protocol.md").read_text("utf-8")
     for tag, kind in (REQUEST_TYPES | REPLY_TYPES).items():
         row = "".join(re.findall(rf"^\| `{tag}[ `].*", reference, re.MULTILINE))
         assert set(kind.__struct_fields__) - set(re.findall(r"\w+", row)) <= {"id"}, tag

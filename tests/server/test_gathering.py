@@ -6,7 +6,7 @@ import pytest
 
 from furball import verify_replay
 from furball.protocol import MAX_FRAME_BYTES, Refusal
-from furball.scenario_file import DATA
+from furball.scenario.load import DATA
 from furball_server.outbox import Peer
 from tests.server.table import Table, duel, token_of
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from furball import Leg, Order, load_scenario
 from furball.patch import apply_patch
-from furball_agents.pilots import BUILTIN_PILOTS
+from furball_agents.pilots.registry import BUILTIN_PILOTS
 from furball_server.outbox import Peer
 from tests.server.table import Table, duel
 

@@ -11,7 +11,7 @@ from websockets.asyncio.client import connect as open_socket
 from furball import Game, View, load_scenario
 from furball.pilot import start_pilot
 from furball.secret import commitment
-from furball_agents.pilots import BUILTIN_PILOTS
+from furball_agents.pilots.registry import BUILTIN_PILOTS
 from furball_cli import main
 from furball_clients import connect
 

@@ -1,1 +1,1 @@
-"""Pilots that run as processes of their own, and the referee of their games. docs/bots.md is the manual."""
+"""Pilots that run as processes of their own, and the referee of their games."""

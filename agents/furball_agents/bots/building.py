@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from furball import PilotError
-from furball.saving import write_whole
+from furball.files import write_atomically
 from furball_agents.bots.entrants import Entrant, Member
 from furball_agents.bots.files import BUILT_LIST, built_files, folder_files
 from furball_agents.bots.launch import SHELL, Kept, describe_status
@@ -64,4 +64,4 @@ def noting_new_files(member: Member) -> Iterator[None]:
     finally:
         if made := set(folder_files(member.folder, member.ignore)) - before:
             names = {*built_files(member.folder), *(str(path.relative_to(member.folder)) for path in made)}
-            write_whole(member.folder / BUILT_LIST, os.fsencode("\n".join(sorted(names))))
+            write_atomically(member.folder / BUILT_LIST, os.fsencode("\n".join(sorted(names))))

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import NamedTuple, Protocol
 
 from furball import IllegalOrder, Order, Preview, Result
-from furball.narration import printable
 from furball.protocol.refusal import ErrorCode
+from furball.text import printable
 from furball_agents.bots import lines
 from furball_agents.bots.clues import Clues
 from furball_agents.bots.limits import MAX_UNREAD_BYTES, BotLimits

@@ -13,10 +13,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from furball import PilotError
-from furball.narration import printable
+from furball.text import printable
 from furball_agents.bots.files import IGNORED_IF_BUILT, command_files, folder_files, python_files
 from furball_agents.bots.manifest import read_manifest
-from furball_agents.specs import (
+from furball_agents.pilots.spec import (
     BUILTIN_NAMES,
     EXEC,
     bot_folder,

@@ -1,4 +1,4 @@
-"""The line protocol's messages. docs/bots.md is the reference."""
+"""The line protocol's messages. docs/contest/bots.md is the reference."""
 
 import re
 from typing import Any

@@ -6,8 +6,7 @@ from pathlib import Path
 import msgspec
 
 from furball import PilotError
-from furball.checking.flaw import hint
-from furball.narration import printable
+from furball.text import printable, suggest
 
 MANIFEST = "bot.toml"
 MANIFEST_FORMAT = 1
@@ -56,7 +55,7 @@ def _parse(saved: bytes) -> Manifest:
         raise ValueError(f"has format {version!r}, and this Furball reads `format = {MANIFEST_FORMAT}`")
     for key in table:
         if key not in Manifest.__struct_fields__:
-            raise ValueError(f"unknown key {key[:80]!r}; {hint(key, Manifest.__struct_fields__)}")
+            raise ValueError(f"unknown key {key[:80]!r}; {suggest(key, Manifest.__struct_fields__)}")
     manifest = msgspec.convert({"run": ""} | table, Manifest)
     if not manifest.run.strip():
         raise ValueError('needs the command that starts the bot, such as run = "node bot.js"')

@@ -13,7 +13,7 @@ import furball
 from furball import Leg, Order, Pilot, PilotError, Result, View
 from furball.pilot import finish_pilot, start_pilot
 from furball_agents.bots.lines import Message
-from furball_agents.python_file import load_python_pilot
+from furball_agents.pilots.python_file import load_python_pilot
 
 
 def main() -> None:

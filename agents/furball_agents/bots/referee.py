@@ -16,7 +16,7 @@ from furball_agents.bots.report import Fault, GameReport
 from furball_agents.bots.transcript import with_trace
 from furball_agents.bots.waiting import start_all, wait_for
 from furball_agents.bots.warming import compile_for
-from furball_agents.pilots import PilotFactory, load_pilot
+from furball_agents.pilots.registry import PilotFactory, load_pilot
 
 TRIAL_LEG = 0
 

@@ -2,7 +2,7 @@
 
 import re
 
-from furball.narration import printable
+from furball.text import printable
 
 IGNORED_MARK = "[stdout] "  # before a line of standard output that was no message
 IGNORED_BYTES = 1200

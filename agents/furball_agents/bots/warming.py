@@ -8,7 +8,7 @@ from furball.jit import used_cache_folders
 from furball.pilot import start_pilot
 from furball_agents.bots.entrants import Member
 from furball_agents.bots.python_host import load_rules
-from furball_agents.pilots import BUILTIN_PILOTS
+from furball_agents.pilots.registry import BUILTIN_PILOTS
 
 
 def compile_for(member: Member) -> None:

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from furball import Game, Order, Pilot
-from furball.bridge.events import copy_log
-from furball.bridge.opening import load_opening
-from furball.bridge.orders import order_row, racks_of
-from furball.bridge.rows import memory_of
-from furball.bridge.scratch import NO_LOG, SCRATCH
+from furball.convert.events import copy_log
+from furball.convert.from_scenario import load_opening
+from furball.convert.orders import order_row, racks_of
+from furball.convert.rows import memory_of
+from furball.convert.scratch import NO_LOG, SCRATCH
 from furball.game import game_of, secret_records
 from furball.pilot import finish_pilot, start_pilot
 from furball.rules import state
@@ -20,8 +20,8 @@ from furball_agents.envs.compiled.layout import RewardTerms
 from furball_agents.envs.compiled.stepping import Episode, step_battles
 from furball_agents.envs.lineup import Lineup
 from furball_agents.envs.spaces import Floats, Rows, flatten, weigh_terms
-from furball_agents.local_match import blamed_on
 from furball_agents.scripted.scripts import Script
+from furball_agents.sim.run_match import blamed_on
 
 
 class Batch:

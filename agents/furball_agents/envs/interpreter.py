@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from furball import Order, UnknownSeat, View
-from furball.bridge.orders import racks_of, read_order
-from furball.bridge.scratch import SCRATCH
-from furball.bridge.unview import ViewReader
+from furball.convert.from_view import ViewReader
+from furball.convert.orders import racks_of, read_order
+from furball.convert.scratch import SCRATCH
 from furball_agents.envs.compiled.acting import write_order
 from furball_agents.envs.compiled.observing import observe
 from furball_agents.envs.errors import EnvError

@@ -11,8 +11,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from furball import RULES_VERSION, PilotError
-from furball.narration import printable
-from furball.saving import write_whole
+from furball.files import write_atomically
+from furball.text import printable
 from furball_agents.envs.spaces import Floats
 
 # Raise one when a number of the observation, or a choice of the action, changes its place or meaning.
@@ -59,7 +59,7 @@ def write_tensors(path: Path, contents: Contents, tensors: Mapping[str, Floats])
     versions = (contents.VERSION, ENVIRONMENT, OBSERVATION_VERSION, ACTION_VERSION, RULES_VERSION)
     training = msgspec.Raw(msgspec.json.encode(contents))
     header = Header(contents.KIND, *versions, _checksum(training, packed), training)
-    write_whole(path, save(packed, {METADATA_KEY: msgspec.json.encode(header).decode()}))
+    write_atomically(path, save(packed, {METADATA_KEY: msgspec.json.encode(header).decode()}))
 
 
 def read_tensors(path: Path, kind: type[C]) -> tuple[C, Tensors]:

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from furball import Scenario
-from furball.bridge.opening import load_opening
-from furball.bridge.scratch import NO_LOG, SCRATCH
+from furball.convert.from_scenario import load_opening
+from furball.convert.scratch import NO_LOG, SCRATCH
 from furball.game import secret_records
 from furball.rules import state
 from furball.rules.codes import NONE, Reason

@@ -1,4 +1,4 @@
-"""Ratings and the sequential test, in plain numpy. docs/ratings.md gives the method."""
+"""Ratings and the sequential test, in plain numpy. docs/reference/ratings.md gives the method."""
 
 from furball_agents.ratings.counts import Games, Outcome, Pairs
 from furball_agents.ratings.elo import Rating, rate

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from furball.saving import write_whole
+from furball.files import write_atomically
 from furball_agents.reports.page import ReplayLink, report_html
 from furball_agents.reports.report import Report
 from furball_agents.reports.spreadsheet import pairings_csv, standings_csv
@@ -28,4 +28,4 @@ def write_report(report: Report, folder: Path, replay_link: ReplayLink = lambda 
 
 
 def _write(path: Path, text: str, encoding: str = "utf-8") -> None:
-    write_whole(path, text.encode(encoding, errors="replace"))
+    write_atomically(path, text.encode(encoding, errors="replace"))

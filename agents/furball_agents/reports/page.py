@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 import jinja2
 from msgspec import Struct
 
-from furball.narration import printable
+from furball.text import printable
 from furball_agents.ratings import Games
 from furball_agents.reports import words
 from furball_agents.reports.report import Report, Standing

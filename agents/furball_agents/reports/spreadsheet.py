@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 
-from furball.narration import printable
+from furball.text import printable
 from furball_agents.reports.report import Report
 
 STANDING_COLUMNS = (

@@ -7,7 +7,7 @@ from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
-from furball.narration import printable
+from furball.text import printable
 from furball_agents.reports import words
 from furball_agents.reports.report import Report, Standing
 

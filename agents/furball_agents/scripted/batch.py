@@ -6,8 +6,8 @@ from typing import Annotated, Any
 import numpy as np
 
 from furball import Scenario
-from furball.bridge.opening import load_opening
-from furball.bridge.scratch import NO_LOG, SCRATCH
+from furball.convert.from_scenario import load_opening
+from furball.convert.scratch import NO_LOG, SCRATCH
 from furball.game import secret_records
 from furball.jit import compiled, entry_point
 from furball.limits import MAX_AIRCRAFT

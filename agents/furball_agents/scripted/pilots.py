@@ -3,9 +3,9 @@
 from typing import Any, ClassVar
 
 from furball import Order, View
-from furball.bridge.orders import racks_of, read_order
-from furball.bridge.scratch import SCRATCH
-from furball.bridge.unview import ViewReader
+from furball.convert.from_view import ViewReader
+from furball.convert.orders import racks_of, read_order
+from furball.convert.scratch import SCRATCH
 from furball_agents.scripted.pursuit import fly_pursuit
 from furball_agents.scripted.random import fly_random
 from furball_agents.scripted.scripts import Script

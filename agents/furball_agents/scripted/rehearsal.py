@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from furball import Scenario
-from furball.bridge.opening import load_opening
-from furball.bridge.scratch import NO_LOG
+from furball.convert.from_scenario import load_opening
+from furball.convert.scratch import NO_LOG
 from furball.game import secret_records
 from furball.jit import entry_point
 from furball.rules.codes import Reason

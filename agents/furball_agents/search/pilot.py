@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from furball.bridge.scratch import NO_LOG
+from furball.convert.scratch import NO_LOG
 from furball.limits import MAX_AIRCRAFT
 from furball.rules import state
 from furball.rules.record import new_records

@@ -1,7 +1,7 @@
 """What can stop a tournament."""
 
 from furball import FurballError
-from furball.narration import printable
+from furball.text import printable
 
 
 class TournamentError(FurballError):

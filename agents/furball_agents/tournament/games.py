@@ -92,7 +92,7 @@ class Replayer:
 
     def _fly_again(self, stored: StoredGame, scenario: Scenario, secret: bytes) -> list[dict[str, Order]]:
         from furball import Game
-        from furball_agents.local_match import play_match
+        from furball_agents.sim.run_match import play_match
 
         crews = [self._crew(entrant) for entrant in stored.id.sides]
         pilots = {
@@ -108,7 +108,7 @@ class Replayer:
         return orders
 
     def _crew(self, entrant: int) -> list[Any]:
-        from furball_agents.pilots import load_pilot
+        from furball_agents.pilots.registry import load_pilot
 
         if entrant not in self._pilots:
             parcel = msgspec.msgpack.decode(self._store.parcel(entrant), type=Parcel)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from furball import RULES_VERSION, PilotError
 from furball_agents.bots.building import build_entrant
 from furball_agents.bots.entrants import rerooted
-from furball_agents.specs import BUILTIN_VERSIONS
+from furball_agents.pilots.spec import BUILTIN_VERSIONS
 from furball_agents.tournament.errors import TournamentError
 from furball_agents.tournament.records import Commission, Played
 from furball_agents.tournament.schedule import Chunk

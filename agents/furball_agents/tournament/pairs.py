@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from furball import Scenario, load_scenario
-from furball.scenario import Team
+from furball.scenario.model import Team
 from furball.secret import SECRET_BYTES
 from furball_agents.ratings import Outcome
 from furball_agents.scenario_digest import scenario_digest

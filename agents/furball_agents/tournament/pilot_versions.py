@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from furball_agents.specs import BUILTIN_VERSIONS
+from furball_agents.pilots.spec import BUILTIN_VERSIONS
 
 FIRST_VERSIONS = "v1"
 # The first release stored this hash of the pilots' source files. All of its pilots are version 1.

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 
 from furball import Scenario
-from furball.bridge.words import words
+from furball.convert.words import words
 from furball.rules.codes import NONE, Reason
 from furball_agents.bots.entrants import Entrant
 from furball_agents.bots.referee import Referee
 from furball_agents.bots.report import GameReport
-from furball_agents.matches import play_matches
-from furball_agents.pilots import load_pilot
+from furball_agents.pilots.registry import load_pilot
 from furball_agents.ratings import Outcome
 from furball_agents.scenario_digest import scenario_digest
+from furball_agents.sim.run_matches import play_matches
 from furball_agents.tournament.pairs import (
     first_side_outcome,
     pair_secrets,

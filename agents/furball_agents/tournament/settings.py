@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Struct
 
 from furball import FurballError
-from furball.checking.flaw import hint
+from furball.text import suggest
 from furball_agents.bots.limits import BotLimits
 from furball_agents.tournament.errors import TournamentError
 
@@ -109,7 +109,7 @@ def _by_key(typed: dict[str, Any]) -> dict[str, Any]:
     for word, value in typed.items():
         key = OTHER_KEYS.get(word, word.replace("-", "_"))
         if key not in KEYS:
-            raise ValueError(f"unknown key {word[:80]!r}; {hint(word, KEYS)}")
+            raise ValueError(f"unknown key {word[:80]!r}; {suggest(word, KEYS)}")
         if key in table:
             raise ValueError(f"{key} is given twice")
         table[key] = [value] if key in LISTS and isinstance(value, str) else value

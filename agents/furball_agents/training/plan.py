@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from furball import FurballError, Scenario
-from furball.narration import printable
-from furball.saving import check_writable
+from furball.files import check_writable
+from furball.text import printable
 
 
 class TrainingError(FurballError):

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from torch.utils.tensorboard import SummaryWriter
 
-from furball.bridge.words import words
-from furball.saving import check_writable
+from furball.convert.words import words
+from furball.files import check_writable
 from furball_agents.policies.container import write_tensors
 from furball_agents.policies.file import Pedigree, save_policy
 from furball_agents.training.checkpoint import Progress, load_checkpoint

@@ -11,7 +11,7 @@ from textual.widgets import Static
 
 from furball import FurballError, Order, Preview, View
 from furball.drawing.symbols import CAUTION, DANGER, FAINT, GOOD
-from furball.narration import printable
+from furball.text import printable
 from furball_clients.seat import Seat
 from furball_clients.terminal.draft import Draft
 from furball_clients.terminal.notices import seconds_to_order, verdict

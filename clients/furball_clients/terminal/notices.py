@@ -4,8 +4,9 @@ from rich.text import Text
 
 from furball import Result
 from furball.drawing.symbols import CAUTION, DANGER, FAINT, GOOD
-from furball.narration import describe_result, printable
+from furball.narration import describe_result
 from furball.protocol import Said
+from furball.text import printable
 from furball_clients.seat import Seat
 
 HURRY_SECONDS = 10

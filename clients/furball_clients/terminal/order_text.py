@@ -4,7 +4,7 @@ from rich.text import Text
 
 from furball import Leg, Order, Preview, View
 from furball.drawing.symbols import CAUTION, DANGER, DEGREES_PER_FACING, FAINT, GOOD
-from furball.narration import printable
+from furball.text import printable
 from furball_clients.terminal.draft import BLANK, Draft
 
 KEY_STYLE = "bold #ffaf00"

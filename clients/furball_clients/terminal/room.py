@@ -11,8 +11,8 @@ from textual.screen import Screen
 from textual.widgets import Static
 
 from furball.drawing.symbols import FAINT
-from furball.narration import printable
 from furball.protocol import Roster, SeatInfo
+from furball.text import printable
 from furball_clients.terminal.live import TICK_SECONDS, Banner, ChatFeed
 from furball_clients.terminal.notices import duration
 from furball_clients.terminal.order_text import hint

@@ -12,8 +12,9 @@ from textual.widgets import Static
 from furball import Replay, View
 from furball.drawing.sheet import draw_standings
 from furball.drawing.symbols import CAUTION
-from furball.narration import describe_result, printable
+from furball.narration import describe_result
 from furball.replay.text import describe_turn
+from furball.text import printable
 from furball_clients.terminal.order_text import hint
 from furball_clients.terminal.pages import Page
 from furball_clients.terminal.widgets import Phrases, Radar, Sheet, turn_account

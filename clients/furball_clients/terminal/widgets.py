@@ -14,7 +14,8 @@ from textual.widgets import Static
 from furball import Event, View, Waypoint
 from furball.drawing import draw_contacts, draw_radar, draw_sheet
 from furball.drawing.symbols import DANGER, FAINT, GOOD
-from furball.narration import describe_event, in_brief, printable
+from furball.narration import describe_event, in_brief
+from furball.text import printable
 
 ZOOM_RANGE = range(-3, 7)
 PHRASE_GAP = "  "

@@ -10,7 +10,7 @@ from rich.text import Text
 from furball.drawing.canvas import DOTS_ACROSS, DOTS_DOWN, Canvas, Cell, Dot, cell_of
 from furball.drawing.symbols import ARROWS, CAUTION, DANGER, DEGREES_PER_FACING, FAINT, team_colours
 from furball.events import Waypoint
-from furball.narration import printable
+from furball.text import printable
 from furball.view import View
 
 Point = tuple[float, float]  # metres east, metres north

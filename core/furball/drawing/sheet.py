@@ -7,7 +7,7 @@ from rich.text import Text
 
 from furball.drawing.symbols import ARROWS, CAUTION, DANGER, DEGREES_PER_FACING, FAINT, GOOD, team_colours
 from furball.limits import CM_PER_LEVEL, CM_PER_M, FACINGS
-from furball.narration import printable
+from furball.text import printable
 from furball.view import AircraftView, GroundView, MissileView, View
 
 BAR_CELLS = 10

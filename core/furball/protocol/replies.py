@@ -1,4 +1,4 @@
-"""What the server sends, asked or not. docs/protocol.md is the reference."""
+"""What the server sends, asked or not. docs/reference/protocol.md is the reference."""
 
 from typing import Any
 

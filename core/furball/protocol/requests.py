@@ -1,4 +1,4 @@
-"""What a client sends. docs/protocol.md is the reference."""
+"""What a client sends. docs/reference/protocol.md is the reference."""
 
 from typing import Annotated, Any, Literal
 

@@ -7,9 +7,10 @@ from itertools import pairwise
 from furball.drawing.symbols import DEGREES_PER_FACING, TEAM_COLOURS, team_colours
 from furball.events import Event
 from furball.limits import IMPULSES
-from furball.narration import describe_event, describe_result, is_routine, printable
+from furball.narration import describe_event, describe_result, is_routine
 from furball.replay.motion import M_PER_LEVEL, moment
 from furball.replay.reading import Replay
+from furball.text import printable
 from furball.view import AircraftView, GroundView, MissileView, View
 
 TURN_SECONDS = 5

@@ -1,4 +1,4 @@
-"""What a replay holds: a header, an entry for each turn, and an ending. docs/replays.md is the reference."""
+"""What a replay holds: a header, an entry for each turn, and an ending."""
 
 from typing import Any
 

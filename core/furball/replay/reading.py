@@ -9,15 +9,15 @@ from msgspec.structs import replace
 
 from furball.errors import ReplayError, UnknownSeat
 from furball.events import Event
+from furball.files import write_atomically
 from furball.limits import MAX_TEAMS, MAX_TURN_LIMIT
-from furball.narration import printable
 from furball.order import Order
 from furball.patch import Document, apply_patch
 from furball.replay.container import CUT_OFF, MAX_REPLAY_BYTES, damaged, unpack
 from furball.replay.entries import Ending, Heard, Turn
 from furball.replay.soundness import view_problem
 from furball.result import forfeit_result, is_cut_short
-from furball.saving import write_whole
+from furball.text import printable
 from furball.view import AircraftView, GroundView, MissileView, View
 
 Unit = TypeVar("Unit", AircraftView, GroundView, MissileView)
@@ -84,7 +84,7 @@ class Replay:
         return data | msgspec.to_builtins({"turns": self.entries, "ending": self.ending})  # type: ignore[no-any-return]
 
     def save(self, path: str | Path) -> None:
-        write_whole(path, self._data)
+        write_atomically(path, self._data)
 
     def _check_turn(self, turn: int, first: int) -> None:
         if not first <= turn <= self.turns:

@@ -4,17 +4,17 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from furball.bridge.happening import for_replay
+from furball.convert.happening import for_replay
 from furball.errors import ReplayError
+from furball.files import write_atomically
 from furball.limits import RULES_VERSION
-from furball.narration import printable
 from furball.order import Order
 from furball.patch import Document
 from furball.replay.container import Packer
 from furball.replay.entries import REPLAY_FORMAT, Ending, Header, Turn
 from furball.result import Result, forfeit_result
-from furball.saving import write_whole
 from furball.secret import commitment
+from furball.text import printable
 
 if TYPE_CHECKING:
     from furball.game import Game
@@ -105,4 +105,4 @@ class Recorder:
         return self._packer.to_bytes()
 
     def save(self, path: str | Path) -> None:
-        write_whole(path, self.to_bytes())
+        write_atomically(path, self.to_bytes())

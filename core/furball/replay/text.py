@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from furball.drawing import draw_contacts, draw_radar
-from furball.narration import describe_event, describe_result, in_brief, printable
+from furball.narration import describe_event, describe_result, in_brief
 from furball.replay.reading import Replay
+from furball.text import printable
 
 PLOT_COLUMNS, PLOT_ROWS = 72, 20
 

@@ -5,13 +5,13 @@ import msgspec
 from furball.errors import FurballError, ReplayError
 from furball.game import Game
 from furball.limits import RULES_VERSION
-from furball.narration import printable
 from furball.patch import apply_patch
 from furball.replay.entries import Heard
 from furball.replay.reading import Replay
 from furball.result import is_cut_short
-from furball.scenario_file import scenario_from_data
+from furball.scenario.load import scenario_from_data
 from furball.secret import SECRET_BYTES, commitment
+from furball.text import printable
 
 SHOWN_CHARACTERS = 100
 ABSENT = object()

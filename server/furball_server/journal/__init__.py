@@ -1,1 +1,1 @@
-"""What a server keeps on disk. docs/journal.md gives the format and the guarantees."""
+"""What a server keeps on disk. docs/host/journal.md gives the format and the guarantees."""

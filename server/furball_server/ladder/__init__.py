@@ -1,1 +1,1 @@
-"""Rated matches and their standings. docs/ladder.md gives the rules. Only `rater` has a thread."""
+"""Rated matches and their standings. docs/play/ladder.md gives the rules. Only `rater` has a thread."""

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from furball import ScenarioError
 from furball.protocol import Create, Created, ErrorCode, Quick, Refusal, Rematch
-from furball.scenario_file import scenario_from_data
+from furball.scenario.load import scenario_from_data
 from furball_server.catalogue import Catalogue
 from furball_server.credentials import digest, hash_password, new_token
 from furball_server.lobby.gallery import Gallery

@@ -12,9 +12,9 @@ from furball_agents.bots.building import build_entrant
 from furball_agents.bots.entrants import load_entrant
 from furball_agents.bots.limits import BotLimits
 from furball_agents.bots.manifest import Manifest, read_manifest
-from furball_agents.local_match import play_match, seat_pilots
-from furball_agents.pilots import BUILTIN_PILOTS, load_pilot
-from furball_agents.specs import BUILTIN_NAMES, split_team
+from furball_agents.pilots.registry import BUILTIN_PILOTS, load_pilot
+from furball_agents.pilots.spec import BUILTIN_NAMES, split_team
+from furball_agents.sim.run_match import play_match, seat_pilots
 from tests.agents.bots.flying import DUEL, ROGUE, SECRET, one_duel, rogue
 
 GOLDEN = Path(__file__).with_name("golden") / "format-1"

@@ -6,7 +6,7 @@ from furball.rules.record import dtype_of
 from furball_agents import PolicyPilot, load_pilot
 from furball_agents.envs.compiled.layout import Observation
 from furball_agents.envs.spaces import HEAD_SIZES
-from furball_agents.local_match import play_match
+from furball_agents.sim.run_match import play_match
 from furball_clients import connect
 from furball_server import Settings, running
 from tests.agents.envs.flying import ERRATIC, MELEE, Erratic, action, make

@@ -130,7 +130,7 @@ def test_a_finished_match_takes_no_step():
 
 def test_the_reference_names_every_field_and_its_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    page = (Path(__file__).parents[3] / "docs" / "environment.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs/train/environment.md").read_text(encoding="utf-8")
     parts = (layout.Place, layout.Own, layout.Match, layout.ZoneSight, layout.Contact, layout.Threat)
     fields = [field for part in parts for field in dtype_of(part).names]
     assert [name for name in (*fields, *HEADS, *REWARD_TERMS) if f"`{name}`" not in page] == []

@@ -12,8 +12,8 @@ import pytest
 
 from furball import Game, load_scenario, scenario_names
 from furball_agents import load_pilot
-from furball_agents.local_match import play_match
-from furball_agents.specs import BUILTIN_VERSIONS
+from furball_agents.pilots.spec import BUILTIN_VERSIONS
+from furball_agents.sim.run_match import play_match
 
 GOLDEN = Path(__file__).parent / "golden"
 SEED = 7

@@ -11,7 +11,7 @@ from furball import PilotError
 from furball.rules.record import dtype_of
 from furball_agents.envs.compiled.layout import Mask, Observation
 from furball_agents.envs.spaces import OBSERVATION_SIZE
-from furball_agents.pilots import load_pilot
+from furball_agents.pilots.registry import load_pilot
 from furball_agents.policies.container import ACTION_VERSION, OBSERVATION_VERSION, write_tensors
 from furball_agents.policies.file import Pedigree, load_policy, save_policy
 from furball_agents.policies.network import Network

@@ -5,16 +5,16 @@ import numpy as np
 import pytest
 
 from furball import Game, load_scenario
-from furball.bridge.words import words
+from furball.convert.words import words
 from furball.rules.codes import NONE, Reason
 from furball.rules.record import new_records
 from furball.secret import secret_from_seed
-from furball_agents.evaluation import evaluate
-from furball_agents.local_match import play_match, seat_pilots
-from furball_agents.matches import play_matches
-from furball_agents.pilots import load_pilot
+from furball_agents.pilots.registry import load_pilot
 from furball_agents.pilots.saved_policy import TRAINED_PATH
 from furball_agents.policies.compiled.choosing import Call, choose_actions
+from furball_agents.sim.evaluate import evaluate
+from furball_agents.sim.run_match import play_match, seat_pilots
+from furball_agents.sim.run_matches import play_matches
 from tests.agents.policies.making import GOLDEN
 
 SECRETS = [secret_from_seed(seed) for seed in range(5)]
@@ -74,7 +74,7 @@ def test_the_shipped_policy_is_small_and_beats_the_tactician(name):
 
 
 def test_other_pilots_load_nothing_of_policies():
-    code = "import sys, furball_agents.matches; print(*sys.modules)"
+    code = "import sys, furball_agents.sim.run_matches; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "furball_agents.pilots" in loaded
     assert {"furball_agents.policies", "safetensors", "torch"}.isdisjoint(loaded)

@@ -1,4 +1,4 @@
-"""Players of known strength. Run it as a module, with `coverage` or `sequential`, for docs/ratings.md."""
+"""Players of known strength. Run it with `coverage` or `sequential`, for docs/reference/ratings.md."""
 
 import itertools
 import sys

@@ -17,7 +17,7 @@ def test_the_benchmarks_bots_play_whole_games(capsys):
 
 
 def test_the_runner_leaves_the_compiler_to_its_workers():
-    code = "import sys, furball_agents.tournament.run, furball_cli.tournament_progress; print(*sys.modules)"
+    code = "import sys, furball_agents.tournament.run, furball_cli.tournament.progress; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split()
     assert "furball_agents.tournament.publishing" in loaded
     assert "numba" not in loaded

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from furball_agents.pilots.spec import BUILTIN_VERSIONS
 from furball_agents.ratings import Outcome
-from furball_agents.specs import BUILTIN_VERSIONS
 from furball_agents.tournament.records import ENDING
 from furball_agents.tournament.store import STORE_FILE, STORE_FORMAT
 from furball_cli import main

@@ -3,7 +3,7 @@
 import pytest
 
 from furball import Game, Recorder, Replay, View, load_scenario, scenario_names, verify_replay
-from furball_agents.local_match import play_match, seat_pilots
+from furball_agents.sim.run_match import play_match, seat_pilots
 
 
 @pytest.mark.parametrize("name", scenario_names())

@@ -18,11 +18,11 @@ from furball import (
     load_scenario,
     verify_replay,
 )
+from furball.files import write_atomically
 from furball.game import straight_on
 from furball.replay.acmi import to_acmi
 from furball.replay.container import MAX_ENTRY_BYTES, MAX_REPLAY_BYTES, MIB
 from furball.replay.text import tell_turns
-from furball.saving import write_whole
 from tests.core.replay.making import DUEL, GOLDEN, RAID, edited, entries_of, packed, record
 
 
@@ -157,7 +157,7 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypat
     (path := tmp_path / "old.furball").write_bytes(b"old")
     monkeypatch.setattr("os.fsync", full_disk)
     with pytest.raises(FurballError, match="no space left"):
-        write_whole(path, b"new")
+        write_atomically(path, b"new")
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]
 
 
@@ -173,7 +173,7 @@ assert not {{"numba", "furball.rules"}} & set(sys.modules)
 
 
 def test_the_manuals_example_runs(tmp_path, monkeypatch, capsys):
-    page = (Path(__file__).parents[3] / "docs/replays.md").read_text()
+    page = (Path(__file__).parents[3] / "docs/reference/replays.md").read_text()
     monkeypatch.chdir(tmp_path)
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
     assert "Result(" in capsys.readouterr().out

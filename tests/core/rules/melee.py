@@ -6,7 +6,7 @@ import random
 import msgspec
 
 from furball import Game, Leg, Order
-from furball.scenario_file import builtin_cards
+from furball.scenario.load import builtin_cards
 from tests.core.rules.sky import card, ground, guns, missile, plane, scenario
 
 # Frail, and armed at short range, so that the rarer rules come up.

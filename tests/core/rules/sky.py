@@ -11,7 +11,7 @@ import pytest
 from furball import Event, Game, IllegalOrder, Leg, Order, View
 from furball.game import secret_records
 from furball.rules.entries import open_first
-from furball.scenario_file import scenario_from_data
+from furball.scenario.load import scenario_from_data
 from furball.secret import secret_from_seed
 
 UNCOMPILED = os.environ.get("NUMBA_DISABLE_JIT", "0") != "0"

@@ -6,7 +6,7 @@ from fractions import Fraction
 import msgspec
 import pytest
 
-from furball.scenario_file import builtin_cards
+from furball.scenario.load import builtin_cards
 from tests.core.rules.sky import ME, Match, card, crew, fly, guns, plane, shoot, solo, span
 
 # top speed, minimum speed, ceiling, tech level, armour class, hit points, crew; then the gun groups

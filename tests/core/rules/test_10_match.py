@@ -3,7 +3,7 @@
 import pytest
 
 from furball import Game, IllegalOrder, Leg, Order, ScenarioError
-from furball.scenario_file import scenario_from_data
+from furball.scenario.load import scenario_from_data
 from tests.core.rules.sky import (
     BLIND,
     FOE,

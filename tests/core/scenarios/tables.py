@@ -2,7 +2,7 @@
 
 from msgspec import inspect
 
-from furball.checking.shape import expected, scenario_shape
+from furball.scenario.check_fields import expected, scenario_shape
 
 
 def row(*cells):

@@ -9,7 +9,7 @@ import msgspec
 import pytest
 
 from furball import Game, ScenarioError, load_scenario, scenario_names
-from furball.scenario_file import scenario_from_data
+from furball.scenario.load import scenario_from_data
 from tests.core.scenarios.tables import tables
 
 GOLDEN = Path(__file__).with_name("format-1.toml")

@@ -9,10 +9,10 @@ import msgspec
 import pytest
 
 from furball import Game, Leg, Order, ScenarioError, View, load_scenario
-from furball.checking.bulk import MAX_VIEW_BYTES, largest_view_bytes
 from furball.limits import MAX_ARENA_RADIUS_M, MAX_LEVEL, MAX_SPEED
 from furball.rules.log import LOG_CAPACITY
-from furball.scenario_file import scenario_from_data
+from furball.scenario.check_size import MAX_VIEW_BYTES, largest_view_bytes
+from furball.scenario.load import scenario_from_data
 from tests.core.rules.sky import ALL_ROUND, card, crew, ground, guns, missile, plane, scenario
 
 GOLDEN = tomllib.loads(Path(__file__).with_name("format-1.toml").read_text("utf-8"))

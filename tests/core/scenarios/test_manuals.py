@@ -6,12 +6,12 @@ from pathlib import Path
 import pytest
 
 from furball import Game, ScenarioError, load_scenario
-from furball.scenario_file import builtin_cards
+from furball.scenario.load import builtin_cards
 from tests.core.scenarios.tables import CARD_ROWS, key_row, tables
 
 ROOT = Path(__file__).parents[3]
-RULES = (ROOT / "docs/rules.md").read_text("utf-8")
-GUIDE = (ROOT / "docs/scenarios.md").read_text("utf-8")
+RULES = (ROOT / "docs/reference/rules.md").read_text("utf-8")
+GUIDE = (ROOT / "docs/reference/scenarios.md").read_text("utf-8")
 EXAMPLES = re.findall(r"```toml\n(.*?)```", GUIDE, re.DOTALL)
 
 

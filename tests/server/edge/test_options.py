@@ -12,10 +12,10 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 
 from furball import load_scenario
-from furball.scenario_file import DATA
+from furball.scenario.load import DATA
 from furball_cli import build_app, main
-from furball_cli.options import KEYS, Options
-from furball_cli.serve import settings_of
+from furball_cli.serve.command import settings_of
+from furball_cli.serve.options import KEYS, Options
 from furball_clients import WEB_FOLDER
 from furball_server import Settings
 from furball_server.settings import default_data
@@ -122,7 +122,7 @@ def test_a_user_with_no_home_needs_only_a_data_folder(monkeypatch, capsys, tmp_p
 def test_every_setting_is_an_option_and_the_help_and_manual_tell_of_each():
     wired = {"default_pilot", "log", "on_log", "web_folder"}
     assert {field.name for field in fields(Settings)} - set(KEYS) == wired
-    manual = (ROOT / "docs/hosting.md").read_text()
+    manual = (ROOT / "docs/host/hosting.md").read_text()
     assert [key for key in KEYS if f"`--{key.replace('_', '-')}" not in manual] == []
     source = (ROOT / "clients/furball_cli/options.py").read_text()
     stated = dict(re.findall(r'(\w+): .*\n +""".*Default[^:\n]*: (\d+)', source))

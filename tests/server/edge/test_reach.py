@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from furball_cli.reach import reachable
+from furball_cli.serve.addresses import reachable
 
 CARDS = {
     "lo": [(AF_INET, "127.0.0.1"), (AF_INET6, "::1")],

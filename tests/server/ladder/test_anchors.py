@@ -1,15 +1,15 @@
-"""The anchors, the tables in docs/ratings.md and the pilots themselves must agree."""
+"""The anchors, the tables in docs/reference/ratings.md and the pilots themselves must agree."""
 
 from pathlib import Path
 
 import pytest
 
-from furball_agents.pilots import BUILTIN_PILOTS
+from furball_agents.pilots.registry import BUILTIN_PILOTS
 from furball_agents.ratings import Games, Pairs, rate
 from furball_agents.tournament.stream import pairs_in_order
 from furball_server.ladder.anchors import ANCHORS
 
-PAGE = Path(__file__).parents[3] / "docs/ratings.md"
+PAGE = Path(__file__).parents[3] / "docs/reference/ratings.md"
 FLOWN_AGAIN = (
     ("trained", "tactician"),
     ("search", "tactician"),
@@ -48,4 +48,6 @@ def test_the_pilots_still_fly_as_they_were_measured(pilots):
     measured = documented()[1][pilots]
     with pairs_in_order(*pilots, scenarios=["duel"], most_pairs=measured.total // 2, seed=1) as pairs:
         flown = Pairs.of([pair.half_points for pair in pairs]).games
-    assert flown.score == pytest.approx(measured.score, abs=0.01), "measure again, as docs/ratings.md says"
+    assert flown.score == pytest.approx(measured.score, abs=0.01), (
+        "measure again, as docs/reference/ratings.md says"
+    )

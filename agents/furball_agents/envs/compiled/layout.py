@@ -1,4 +1,4 @@
-"""The numbers that a learner gets and gives, in order. docs/environment.md says what each means."""
+"""The numbers that a learner gets and gives, in order. docs/train/environment.md says what each means."""
 
 from enum import IntEnum, auto
 from typing import TYPE_CHECKING, Annotated

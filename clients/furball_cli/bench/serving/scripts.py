@@ -3,11 +3,11 @@
 from itertools import count
 
 from furball import Order, load_scenario
-from furball.bridge.opening import load_opening
-from furball.bridge.orders import read_order
-from furball.bridge.rows import memory_of
-from furball.bridge.scratch import NO_LOG, SCRATCH
-from furball.bridge.views import BATTLE
+from furball.convert.from_scenario import load_opening
+from furball.convert.orders import read_order
+from furball.convert.rows import memory_of
+from furball.convert.scratch import NO_LOG, SCRATCH
+from furball.convert.views import BATTLE
 from furball.game import secret_records
 from furball.rules import entries, state
 from furball.rules.record import new_records

@@ -1,4 +1,4 @@
-/** What each kind of event in docs/events.md says. */
+/** What each kind of event in docs/reference/events.md says. */
 /** @import { Event } from "../net/protocol.js" */
 import { causeOfLoss, count, metres, spoken } from "./words.js";
 

@@ -1,4 +1,4 @@
-/** The part of the address after `#`, which browsers never send to a server. docs/browser.md lists the forms. */
+/** The part of the address after `#`, which browsers never send to a server. docs/play/browser.md lists the forms. */
 
 /**
  * @typedef {Partial<Record<"match" | "seat" | "key" | "creator" | "watch" | "replay" | "fly" | "fill" | "show", string>>} Route

@@ -1,4 +1,4 @@
-/** A replay's entries, as docs/replays.md gives them, unfolded into views. */
+/** A replay's entries, as docs/reference/replays.md gives them, unfolded into views. */
 /** @import { Event, View } from "../net/protocol.js" */
 /** @import { Result } from "../panels/result-card.js" */
 import { applyPatch } from "../net/patch.js";

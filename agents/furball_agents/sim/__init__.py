@@ -1,0 +1,1 @@
+"""Playing matches between pilots in this process, one at a time or in compiled batches."""

@@ -1,0 +1,96 @@
+"""How one pilot fares against another, with the luck of sides and dice taken out."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from statistics import NormalDist
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from furball import Scenario
+from furball.convert.words import words
+from furball.rules.codes import NONE, Reason
+from furball.secret import secret_from_seed
+from furball_agents.pilots.registry import PilotFactory, load_team
+from furball_agents.sim.run_matches import BATCH_MATCHES, play_matches
+
+Z_95 = NormalDist().inv_cdf(0.975)
+FIRST_SEEDS = 8  # few, so that progress shows at once with a slow pilot; later batches grow
+
+
+class Evaluation(Struct):
+    """A draw scores a half."""
+
+    matches: int
+    score: float
+    interval: tuple[float, float]  # 95%
+    wins: int
+    draws: int
+    losses: int
+    score_as: dict[str, float]  # by the team that the pilot flew
+    reasons: dict[str, int]
+    median_turns: float
+
+
+def evaluate(
+    scenario: Scenario,
+    pilot: str,
+    opponent: str,
+    matches: int,
+    seed: int,
+    on_progress: Callable[[float], object] = lambda share: None,
+) -> Evaluation:
+    """Each seed, from `seed` up, is flown once on every team that has aircraft, so `matches` rounds up."""
+    lineups = _lineups(scenario, pilot, opponent)
+    seeds, batches = math.ceil(matches / len(lineups)), []
+    done = 0
+    while done < seeds:
+        count = min(seeds - done, FIRST_SEEDS + done // 4, BATCH_MATCHES)
+        secrets = [secret_from_seed(seed + done + index) for index in range(count)]
+        batches.append(np.column_stack([play_matches(scenario, each, secrets) for each in lineups.values()]))
+        done += count
+        on_progress(done / seeds)
+    endings = np.concatenate(batches)
+    won, drawn = endings["winner"] == list(lineups), endings["winner"] == NONE
+    scores, reasons = won + drawn / 2, Counter(endings["reason"].ravel().tolist())
+    teams = [scenario.teams[team].name for team in lineups]
+    return Evaluation(
+        matches=scores.size,
+        score=float(scores.mean()),
+        interval=score_interval(scores),
+        wins=int(won.sum()),
+        draws=int(drawn.sum()),
+        losses=int((~won & ~drawn).sum()),
+        score_as=dict(zip(teams, scores.mean(axis=0).tolist(), strict=True)),
+        reasons={word: reasons[code] for code, word in words(Reason).items() if code != Reason.UNDECIDED},
+        median_turns=float(np.median(endings["turns"])),
+    )
+
+
+def score_interval(scores: NDArray[np.float64]) -> tuple[float, float]:
+    """Wilson's interval, from a row for each seed.
+
+    Matches on one seed share their dice. Where that makes them alike, they count as fewer trials.
+    """
+    score, trials = float(scores.mean()), float(scores.size)
+    if spread := float(scores.mean(axis=1).var()):
+        trials = min(trials, len(scores) * score * (1 - score) / spread)
+    prior = Z_95**2 / trials
+    reach = math.sqrt(prior * score * (1 - score) + prior**2 / 4)
+    low, high = ((score + prior / 2 + side * reach) / (1 + prior) for side in (-1, 1))
+    return max(0.0, min(low, score)), min(1.0, max(high, score))
+
+
+def _lineups(scenario: Scenario, pilot: str, opponent: str) -> dict[int, dict[str, PilotFactory]]:
+    """For each team that the pilot can fly, everyone's pilot. Each spec is loaded once."""
+    teams = {index: team.seats for index, team in enumerate(scenario.teams) if team.seats}
+    largest = max(teams.values(), key=len)
+    own, others = (list(load_team(spec, largest).values()) for spec in (pilot, opponent))
+
+    def seated(flown: int) -> dict[str, PilotFactory]:
+        crews: dict[int, Sequence[PilotFactory]] = dict.fromkeys(teams, others) | {flown: own}
+        return {seat: crews[team][place] for team, seats in teams.items() for place, seat in enumerate(seats)}
+
+    return {team: seated(team) for team in teams}

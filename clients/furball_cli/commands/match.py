@@ -1,0 +1,75 @@
+"""`furball match`: one local match between pilots."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+
+from furball import Order, Recorder, Scenario, load_scenario
+from furball.files import check_writable
+from furball.narration import describe_event, in_brief
+from furball_cli.output import Flag, JsonFlag, print_result
+
+
+def match(
+    *pilots: str,
+    scenario: str = "dogfight",
+    seed: int | None = None,
+    replay: Path | None = None,
+    narrate: Flag = False,
+    json: JsonFlag = False,
+) -> None:
+    """Play one match on this machine, with a pilot for each team.
+
+    Parameters
+    ----------
+    pilots
+        A built-in name, file.safetensors, file.py:Class, exec:COMMAND or a bot's folder.
+        A+B names a team seat by seat.
+    scenario
+        A built-in name or a TOML file.
+    seed
+        Fixes the dice.
+    replay
+        Save the match's replay to this file.
+    narrate
+        Tell each turn's events, on standard error.
+    """
+    loaded = load_scenario(scenario)
+    if replay:
+        check_writable(replay)
+
+    from furball import Event, Game
+    from furball.plain import from_plain
+    from furball_agents.sim.run_match import play_match, seat_pilots
+
+    def after_turn(orders: Mapping[str, Order]) -> None:
+        if recorder:
+            recorder.record(orders)
+        if narrate:
+            tell_turn()
+
+    def tell_turn() -> None:
+        events = [from_plain(event, Event) for _, event in game.heard_events()]
+        print(f"Turn {game.turn - 1}", *map(describe_event, in_brief(events)), sep="\n  ")
+
+    with redirect_stdout(sys.stderr):  # whatever a pilot prints stays out of the result
+        factories = seat_pilots(loaded, pilots)
+        game = Game(loaded, seed)
+        recorder = Recorder(game, _pilot_names(loaded, pilots)) if replay else None
+        result = play_match(game, factories, after_turn)
+    print_result(result, as_json=json)
+    if recorder and replay:
+        recorder.save(replay)
+
+
+def _pilot_names(scenario: Scenario, specs: Sequence[str]) -> dict[str, str]:
+    """Without their folders, which are nobody's business when a replay is shared."""
+    from furball_agents.pilots.registry import split_team
+
+    teams = [team for team in scenario.teams if team.seats or len(specs) == len(scenario.teams)]
+    return {
+        seat: Path(parts[min(place, len(parts) - 1)]).name
+        for team, parts in zip(teams, map(split_team, specs), strict=True)
+        for place, seat in enumerate(team.seats)
+    }

@@ -1,0 +1,1 @@
+"""`furball play`, and the commands that list a server's matches and standings."""

@@ -1,0 +1,1 @@
+"""The commands for hosts: `serve`, `token` and `backup`."""

@@ -1,0 +1,110 @@
+"""`furball serve`: host matches until stopped."""
+
+import asyncio
+import os
+import re
+import signal
+import sys
+import threading
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from cyclopts import App
+
+from furball import FurballError, load_scenario
+from furball_cli.serve.addresses import reachable
+from furball_cli.serve.options import SOURCES, Options, warn_of_misspelt_variables
+from furball_cli.serve.tuning import collect_sparingly, run_quickly
+
+if TYPE_CHECKING:
+    from furball_server import Settings
+
+STOP_SECONDS = 4.5
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+app = App(name="serve", help="Host matches until stopped.", config=SOURCES)
+
+
+@app.default
+def serve(*, options: Options | None = None) -> None:
+    """Host matches until stopped.
+
+    Each option can also be a FURBALL_* variable, or a key of the --config file.
+    """
+    warn_of_misspelt_variables()
+    run_quickly(_serve_until_signalled(options or Options()))
+    if any(thread.daemon for thread in threading.enumerate()):
+        _exit(0)  # a thread that is still compiling or thinking can crash an orderly exit
+
+
+def settings_of(options: Options) -> "Settings":
+    from furball_agents.pilots.registry import load_pilot
+    from furball_clients import WEB_FOLDER
+    from furball_server import Settings
+    from furball_server.settings import default_data
+
+    for name in (*options.pilots, *options.scenarios):
+        if not re.fullmatch(r"[\w-]{1,40}", name):
+            raise FurballError(
+                f"{name!r} cannot name a pilot or scenario: use up to 40 letters, digits, - or _"
+            )
+    given: dict[str, Any] = {
+        key: value.expanduser() if isinstance(value, Path) else value
+        for key, value in asdict(options).items()
+        if value is not None and key not in ("config", "fill")
+    }
+    if options.port and not options.data:  # nobody could find their way back to a port picked at random
+        given["data"] = default_data()
+    loaded: dict[str, Any] = {
+        "node": str(options.node),
+        "web_folder": WEB_FOLDER,
+        "origins": tuple(options.origins),
+        "default_pilot": options.fill,
+        "pilots": {name: load_pilot(spec) for name, spec in options.pilots.items()},
+        "scenarios": {name: load_scenario(source) for name, source in options.scenarios.items()},
+    }
+    return Settings(**given | loaded)
+
+
+async def _serve_until_signalled(options: Options) -> None:
+    serving = asyncio.create_task(_serve(options))
+    deadline = threading.Timer(STOP_SECONDS, _give_up)
+    deadline.daemon = True
+
+    def stop() -> None:
+        if not deadline.is_alive():  # a second signal must not cut the drain short
+            deadline.start()
+            serving.cancel()
+
+    with suppress(NotImplementedError):  # Windows has only Ctrl-C, which cancels this task
+        for number in STOP_SIGNALS:
+            asyncio.get_running_loop().add_signal_handler(number, stop)
+    with suppress(asyncio.CancelledError):
+        await serving
+
+
+async def _serve(options: Options) -> None:
+    from furball_server import running
+    from furball_server.threads import off_loop
+
+    settings = await off_loop(lambda: settings_of(options))  # an operator's pilot may be slow to load
+    async with running(settings) as server:
+        pages = "\n  or ".join(reachable(server.page_url))
+        print(f"Furball is listening on {server.url}\nPlay in a browser at {pages}", flush=True)
+        await collect_sparingly()
+
+
+def _give_up() -> None:
+    with suppress(OSError):
+        print(f"furball: not drained in {STOP_SECONDS} s; all that was acknowledged is kept", file=sys.stderr)
+    _exit(1)
+
+
+def _exit(status: int) -> None:
+    try:
+        sys.stdout.flush()
+        sys.stderr.flush()
+    finally:
+        os._exit(status)

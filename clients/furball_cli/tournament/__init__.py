@@ -1,0 +1,1 @@
+"""The commands for contests: `tournament`, `compare` and `bot`."""

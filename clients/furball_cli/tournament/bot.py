@@ -1,0 +1,149 @@
+"""`furball bot`: start a bot, and find out what is wrong with one."""
+
+import shlex
+import sys
+import textwrap
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import msgspec
+import tomli_w
+from cyclopts import App, Parameter
+
+from furball import FurballError, load_scenario, scenario_names
+from furball.text import printable
+from furball_agents.bots.limits import BotLimits
+from furball_agents.bots.manifest import MANIFEST, MAX_NAME_CHARACTERS
+from furball_agents.bots.transcript import IGNORED_MARK, ending
+from furball_cli.output import JsonFlag, print_json
+
+if TYPE_CHECKING:
+    from furball_agents.bots.checking import Trial
+
+STARTERS = Path(__file__).parents[1] / "starters"
+STARTER_NAME = 'name = "starter"\n'
+DEFAULTS = BotLimits()
+FAULTY_STATUS = 1
+
+app = App(name="bot", help="Write and check bots in any language.")
+
+
+@app.command
+def new(folder: Path, /, *, language: Literal["python", "javascript", "rust"] = "python") -> None:
+    """Write a working bot to start from.
+
+    Parameters
+    ----------
+    folder
+        A new or empty folder, which also names the bot.
+    language
+        The bot needs only that language's own tools.
+    """
+    starter = STARTERS / language
+    sources = [path for path in starter.rglob("*") if path.is_file() and "__pycache__" not in path.parts]
+    name = tomli_w.dumps({"name": printable(folder.resolve().name)[:MAX_NAME_CHARACTERS]})
+    try:
+        if folder.exists() and any(not path.name.startswith(".") for path in folder.iterdir()):
+            raise FurballError(printable(f"{folder} is not empty; give a new folder"))
+        for source in sources:
+            text, path = source.read_text("utf-8"), folder / source.relative_to(starter)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text.replace(STARTER_NAME, name) if path.name == MANIFEST else text, "utf-8")
+    except OSError as error:
+        raise FurballError(printable(f"cannot write to {folder}: {error.strerror}")) from error
+    spec = printable(shlex.quote(str(folder if folder.is_absolute() else f"./{folder}")))
+    print(f"Wrote a {language} bot. Try:")
+    print(f"  furball bot check {spec}\n  furball evaluate {spec} random --matches 100")
+
+
+@app.command
+def check(
+    spec: str,
+    /,
+    *,
+    scenario: Annotated[list[str] | None, Parameter(negative=())] = None,
+    seed: int = 0,
+    startup_seconds: float = DEFAULTS.startup_seconds,
+    turn_seconds: float = DEFAULTS.turn_seconds,
+    bank_seconds: float = DEFAULTS.bank_seconds,
+    memory_mib: int = DEFAULTS.memory_mib,
+    wrap: str = "",
+    json: JsonFlag = False,
+) -> None:
+    """Build a bot and fly it on each side of every scenario, under a tournament's limits.
+
+    The status is 0 if it made no fault, 1 if it did, and 2 if it does not build or start.
+
+    Parameters
+    ----------
+    spec
+        A folder with a bot.toml, exec:COMMAND or file.py:Class.
+    scenario
+        Only this built-in name or TOML file. It may be repeated.
+    seed
+        Fixes the dice.
+    startup_seconds
+        The time to answer `start`.
+    turn_seconds
+        The time for each order.
+    bank_seconds
+        Extra time, for a whole game.
+    memory_mib
+        The cap on resident memory.
+    wrap
+        A sandbox command to put before the build and the run.
+    """
+    limits = BotLimits(
+        startup_seconds=startup_seconds,
+        turn_seconds=turn_seconds,
+        bank_seconds=bank_seconds,
+        memory_mib=memory_mib,
+        wrap=wrap,
+    )
+    scenarios = {name: load_scenario(name) for name in scenario or scenario_names()}
+
+    from furball_agents.bots.checking import check_bot
+    from furball_agents.bots.entrants import load_entrant
+
+    entrant = load_entrant(spec)
+    if not json:
+        print(printable(f"Checking {entrant.name}, which has {startup_seconds:g} s to start."), flush=True)
+    trials: list[Trial] = []
+    for trial in check_bot(entrant, scenarios, limits, seed):
+        if not json:
+            _print_trial(trial, with_stderr=not any(earlier.faults for earlier in trials))
+        trials.append(trial)
+    faults = sum(len(trial.faults) for trial in trials)
+    if json:
+        print_json({"bot": entrant.name, "ok": not faults, "games": msgspec.to_builtins(trials)})
+    else:
+        _print_verdict(entrant.name, trials)
+    if faults:
+        sys.stdout.flush()
+        sys.exit(FAULTY_STATUS)
+
+
+def _print_trial(trial: "Trial", *, with_stderr: bool) -> None:
+    """Standard error is shown for the first game with a fault."""
+    outcome = "won" if trial.winner == trial.team else "lost" if trial.winner else "drew"
+    game = f"{trial.scenario} as {trial.team}"
+    how = f"{outcome} ({trial.reason}) after {trial.turns} turns, slowest order {trial.slowest_ms} ms"
+    print(printable(f"{'FAULT' if trial.faults else 'ok':5} {game:24} {how}"), flush=True)
+    firsts = {(fault.seat, fault.kind): fault for fault in reversed(trial.faults)}
+    for fault in sorted(firsts.values(), key=trial.faults.index):
+        print(printable(f"      {fault.seat}, turn {fault.turn}: {fault.kind}: {fault.message}"))
+    if with_stderr and trial.faults and (written := trial.stderr.get(trial.faults[0].seat)):
+        print(textwrap.indent(ending(written), "      | "))
+
+
+def _print_verdict(name: str, trials: "list[Trial]") -> None:
+    faulty = sum(bool(trial.faults) for trial in trials)
+    verdict = f"made faults in {faulty} of" if faulty else "made no fault in"
+    print(printable(f"{name} {verdict} {len(trials)} {'game' if len(trials) == 1 else 'games'}."))
+    if trials and trials[-1].stuck:
+        print("The check stopped there, since each game would take as long.")
+    written = (line for trial in trials for text in trial.stderr.values() for line in text.splitlines())
+    ignored = next((line for line in written if line.startswith(IGNORED_MARK)), None)
+    if ignored and not faulty:
+        print(f"Lines such as `{ignored.removeprefix(IGNORED_MARK):.80}` on standard output were ignored.")
+        print("Print notes to standard error.")

@@ -1,1 +1,0 @@
-"""Checking a scenario before it reaches the core, which makes no checks of its own."""

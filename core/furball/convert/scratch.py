@@ -1,0 +1,30 @@
+"""Records that are reused from call to call, one set to a thread."""
+
+import threading
+
+from furball.convert.happening import Happening
+from furball.convert.rows import memory_of
+from furball.limits import MAX_AIRCRAFT
+from furball.rules import state
+from furball.rules.entries import Forecast
+from furball.rules.log import LOG_CAPACITY
+from furball.rules.record import new_records
+
+NO_LOG = new_records(state.Event, 0)
+
+
+class Scratch(threading.local):
+    def __init__(self) -> None:
+        self.seen = new_records(state.Battle, 1)
+        self.seen_memory = memory_of(self.seen)
+        self.orders = new_records(state.Order, MAX_AIRCRAFT)
+        self.orders_memory = memory_of(self.orders)
+        self.forecasts = new_records(Forecast, 1)
+        self.log = new_records(state.Event, LOG_CAPACITY)
+        self.log_memory = memory_of(self.log)
+        # The last turn whose events were read. If each game kept its own, an idle duel would hold 6 KB more.
+        self.heard_header: object = None
+        self.heard: list[Happening] = []
+
+
+SCRATCH = Scratch()

@@ -1,0 +1,161 @@
+"""Users' files: writing one atomically, reading TOML, and opening a versioned SQLite database."""
+
+import os
+import re
+import secrets
+import sqlite3
+import tomllib
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from furball.errors import FurballError
+from furball.text import printable
+
+MAX_KEY_PARTS = 100  # tomllib's time and memory grow with the square of a dotted key's length
+KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\]|\\.)*+"|'[^']*+')[ \t]*+"""
+OVERLONG_KEY = re.compile(rf"(?:\.{KEY_PART}){{{MAX_KEY_PARTS + 1}}}")
+
+
+def check_writable(path: str | Path) -> None:
+    """Raise now if `write_atomically` could not write to the path later. It leaves nothing behind."""
+    with _temporary_beside(path):
+        pass
+
+
+def write_atomically(path: str | Path, data: bytes) -> None:
+    """Write a file. One that is already there stays as it was unless all of `data` reaches the disk."""
+    with _temporary_beside(path) as (temporary, target):
+        with temporary.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(target)
+
+
+@contextmanager
+def _temporary_beside(path: str | Path) -> Iterator[tuple[Path, Path]]:
+    target = Path(os.path.realpath(path))
+    temporary = target.parent / f".furball-{secrets.token_hex(6)}.part"
+    try:
+        if target.exists() and not target.is_file():
+            raise _cannot_write(path, "it is a folder or a device")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise _cannot_write(path, "it is read-only")
+        temporary.touch(exist_ok=False)
+        yield temporary, target
+    except OSError as error:
+        raise _cannot_write(path, (error.strerror or "").lower()) from error
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
+
+
+def _cannot_write(path: str | Path, why: str) -> FurballError:
+    return FurballError(printable(f"cannot write {path}: {why}"))
+
+
+@contextmanager
+def errors_in_file(path: str | Path, error_type: type[FurballError]) -> Iterator[None]:
+    """Turn a failure to read, parse or check a user's file into an `error_type` that names the file."""
+    try:
+        yield
+    except OSError as error:
+        raise error_type(printable(f"{path}: cannot be read: {error.strerror}")) from error
+    except msgspec.ValidationError as error:
+        cause = str(error).replace("`$.", "`").replace(" | null", "")
+        raise error_type(printable(f"{path}: {cause}")) from error
+    except (ValueError, RecursionError, FurballError) as error:
+        raise error_type(printable(f"{path}: {error}")) from error
+
+
+def read_toml(path: Path, max_kib: int, kind: str) -> dict[str, Any]:
+    """Read a TOML file, inside `errors_in_file`. `kind` is for messages, such as "a config file"."""
+    return parse_toml(read_text(path, max_kib, kind))
+
+
+def read_text(path: Path, max_kib: int, kind: str) -> str:
+    """Read a UTF-8 file of limited size, with or without a byte order mark."""
+    with path.open("rb") as file:
+        saved = file.read(max_kib * 1024 + 1)
+    if len(saved) > max_kib * 1024:
+        raise ValueError(f"is over {max_kib} KiB, the limit for {kind}")
+    try:
+        return saved.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise ValueError(f"line {line} is not UTF-8; save the file as UTF-8") from error
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    """Parse untrusted TOML. A ValueError quotes the line that is wrong."""
+    lines = text.split("\n")
+    for number, line in enumerate(lines, 1):
+        if not line.lstrip().startswith("#") and OVERLONG_KEY.search(line):
+            raise ValueError(f"line {number} is nested too deeply: it has over {MAX_KEY_PARTS} dots")
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise ValueError("its lists or tables are nested too deeply") from None
+    except ValueError as error:
+        place = re.search(r"at line (\d+)", str(error))
+        line = lines[int(place[1]) - 1].strip() if place else ""
+        raise ValueError(f"not valid TOML: {error}" + (f": {line[:80]!r}" if line else "")) from error
+
+
+class SqliteFormat(NamedTuple):
+    """One kind of SQLite file that Furball stores."""
+
+    description: str  # for messages, such as "a Furball journal"
+    application_id: int
+    version: int
+    schema: Sequence[str]  # the statements that create it
+    error_type: type[FurballError]
+    pragmas: Sequence[str] = ()  # set each time that it is opened
+
+
+def open_sqlite(
+    path: Path, file_format: SqliteFormat, *, create: bool = False, timeout: float = 5.0
+) -> sqlite3.Connection:
+    """Open a database in autocommit mode. With `create`, a missing or empty file is given the schema.
+
+    A file of another kind or a newer version raises the format's error, and is left as it is.
+    """
+    uri = f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
+    database = sqlite3.connect(uri, timeout=timeout, uri=True, isolation_level=None, check_same_thread=False)
+    with ExitStack() as on_failure:
+        on_failure.callback(database.close)
+        empty = _check_format(database, path, file_format, may_be_empty=create)
+        for pragma in file_format.pragmas:
+            database.execute(f"PRAGMA {pragma}")
+        if empty:
+            with database:
+                database.execute("BEGIN IMMEDIATE")
+                # Another process may have created it while this one waited for the lock.
+                if _check_format(database, path, file_format, may_be_empty=True):
+                    for statement in file_format.schema:
+                        database.execute(statement)
+                    database.execute(f"PRAGMA application_id = {file_format.application_id}")
+                    database.execute(f"PRAGMA user_version = {file_format.version}")
+        on_failure.pop_all()
+    return database
+
+
+def _check_format(
+    database: sqlite3.Connection, path: Path, file_format: SqliteFormat, *, may_be_empty: bool
+) -> bool:
+    """Raise unless the database is of this format or is allowed to be empty. Return whether it is empty."""
+    application_id, version, tables = database.execute(
+        "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+    ).fetchone()
+    if may_be_empty and not tables:
+        return True
+    if not tables or application_id != file_format.application_id or version < 1:
+        raise file_format.error_type(f"{path} is not {file_format.description}")
+    if version > file_format.version:
+        cause = f"has format {version}, newer than this Furball reads ({file_format.version})"
+        raise file_format.error_type(f"{path} {cause}: upgrade Furball")
+    return False

@@ -1,0 +1,1 @@
+"""Scenarios: the data model, loading from TOML, and the checks that keep bad input from the rules."""
