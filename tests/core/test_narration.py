@@ -2,9 +2,10 @@ import re
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from furball import Event, Result, Roll
-from furball.narration import describe_event, describe_result, describe_roll, in_brief, is_routine
+from furball.narration import SENTENCES, describe_event, describe_result, describe_roll, in_brief, is_routine
 
 DOCUMENTED_KINDS = re.findall(
     r"^\| `([a-z-]+)` \| (?:unit|team)",
@@ -23,13 +24,29 @@ HIT = Roll(
 
 def test_every_documented_kind_has_words_of_its_own():
     assert len(DOCUMENTED_KINDS) > 40
+    assert {key.partition(":")[0] for key in SENTENCES.events} == set(DOCUMENTED_KINDS)
     for kind in DOCUMENTED_KINDS:
         event = Event(kind=kind, impulse=1, unit="a-1", target="b-1", team="a", missile="m1", amount=2)
-        assert describe_event(event) != f"a-1: {kind}"
+        assert describe_event(event) != f"a-1: {kind.replace('-', ' ')}"
 
 
 def test_a_kind_from_a_later_version_is_named():
     assert describe_event(Event(kind="hailstorm", impulse=1, unit="a-1")) == "a-1: hailstorm"
+
+
+@pytest.mark.parametrize(
+    ("fields", "sentence"),
+    [
+        ({"kind": "lost", "detail": "left-arena"}, "a-1 is lost: it left the arena"),
+        ({"kind": "lost", "detail": "crashed"}, "a-1 is lost: crashed"),
+        ({"kind": "bail-out", "roll": HIT}, "a-1's pilot bails out"),
+        ({"kind": "bail-out", "roll": replace(HIT, outcome="catastrophe")}, "a-1's pilot cannot get out"),
+        ({"kind": "bail-out", "crew_member": 2}, "a-1's crew member 2 tries to bail out"),
+        ({"kind": "airframe-stress", "amount": 0}, "a-1's airframe bears the Gs"),
+    ],
+)
+def test_the_detail_the_outcome_or_the_amount_chooses_the_sentence(fields, sentence):
+    assert describe_event(Event(impulse=1, unit="a-1", **fields)).partition(" (")[0] == sentence
 
 
 def test_a_burst_explains_its_roll():
@@ -56,16 +73,16 @@ def test_a_burst_explains_its_roll():
         (Roll(dice="2d6", value=7, modifiers={"linked-guns": 3}), False, "7 + 3 on 2d6"),
     ],
 )
-def test_rolls_read_as_they_fell(roll, attack, words):
+def test_a_roll_is_described(roll, attack, words):
     assert describe_roll(roll, attack=attack) == words
 
 
-def test_stress_is_worth_telling_only_when_it_costs_something():
+def test_stress_is_routine_unless_it_does_damage():
     assert is_routine(Event(kind="airframe-stress", impulse=11, unit="a-1", amount=0))
     assert not is_routine(Event(kind="airframe-stress", impulse=11, unit="a-1", amount=1))
 
 
-def test_a_brief_account_tells_each_run_once():
+def test_a_short_log_merges_neighbouring_events():
     stress = Roll(dice="1d6", value=1, at_least=3, outcome="failure")
     events = [
         *(Event(kind="airframe-stress", impulse=11, unit="a-1", amount=hp, roll=stress) for hp in (1, 0, 1)),
@@ -93,5 +110,5 @@ def test_results_name_the_winner_and_the_way():
     assert describe_result(drawn) == "A draw at the turn limit after 1 turn: blue 100, red 100"
 
 
-def test_names_cannot_drive_the_terminal():
+def test_control_characters_in_names_are_replaced():
     assert describe_event(Event(kind="stall", impulse=0, unit="\x1b[2J{x}\n")) == "�[2J{x}� stalls"
