@@ -11,13 +11,13 @@ import gymnasium
 if TYPE_CHECKING:
     from furball_agents.envs.parallel import parallel_env
     from furball_agents.envs.policy_pilot import PolicyPilot
-    from furball_agents.pilots.registry import load_pilot
+    from furball_agents.loader import load_pilot
 
 __all__ = ["PolicyPilot", "load_pilot", "parallel_env"]
 
 _HOMES = {
     "PolicyPilot": "furball_agents.envs.policy_pilot",
-    "load_pilot": "furball_agents.pilots.registry",
+    "load_pilot": "furball_agents.loader",
     "parallel_env": "furball_agents.envs.parallel",
 }
 

@@ -1,1 +1,1 @@
-"""The built-in pilots, and loading any pilot from its spec."""
+"""The built-in pilots, their registry, and the specs that name any pilot."""

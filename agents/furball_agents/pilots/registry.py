@@ -1,53 +1,89 @@
-"""Pilot specs: the one way that commands and environments name a pilot."""
+"""The built-in pilots, each declared once.
 
+Importing this module loads neither a pilot nor the compiler, so that a tournament's runner and the
+command's help can read names, versions and ratings at no cost.
+"""
+
+import pkgutil
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
-from furball import Pilot, PilotError
-from furball_agents.bots.entrants import Kind, load_member
-from furball_agents.bots.pilot import BotPilots
-from furball_agents.pilots.python_file import load_python_pilot
-from furball_agents.pilots.saved_policy import TRAINED_PATH, SavedPolicy
-from furball_agents.pilots.spec import path_of, python_class
-from furball_agents.pilots.spec import split_team as split_team
-from furball_agents.scripted.pilots import PursuitPilot, RandomPilot, TacticianPilot
-from furball_agents.scripted.scripts import Script
-from furball_agents.search.pilot import SearchPilot
+from furball import Pilot
 
-PilotFactory = Callable[[], Pilot]
+PilotFactory = Callable[[], Pilot]  # called once for each seat of each match
 
-BUILTIN_PILOTS: dict[str, PilotFactory] = {
-    "random": RandomPilot,
-    "pursuit": PursuitPilot,
-    "tactician": TacticianPilot,
-    "search": SearchPilot,
-    "trained": SavedPolicy(TRAINED_PATH),
+
+@dataclass(frozen=True, kw_only=True)
+class BuiltInPilot:
+    """One entry of the registry."""
+
+    name: str  # its spec, in lower case
+    source: str  # its factory, as `module:attribute`
+    script: str | None = None  # its member of `Script`, if the batch kernel can fly it by itself
+    version: int  # raise it whenever an order changes: stored tournaments re-fly games by name and version
+    rating: float  # its fixed rating on the ladder, as measured in the docs on ratings
+
+    @cached_property
+    def factory(self) -> PilotFactory:
+        """The pilot's factory. The first use imports its code, and with it the compiler."""
+        factory: PilotFactory = pkgutil.resolve_name(self.source)
+        return factory
+
+
+BUILT_IN_PILOTS = {
+    pilot.name: pilot
+    for pilot in (
+        BuiltInPilot(
+            name="random",
+            source="furball_agents.scripted.pilots:RandomPilot",
+            script="RANDOM",
+            version=1,
+            rating=374.0,
+        ),
+        BuiltInPilot(
+            name="pursuit",
+            source="furball_agents.scripted.pilots:PursuitPilot",
+            script="PURSUIT",
+            version=1,
+            rating=1382.0,
+        ),
+        BuiltInPilot(
+            name="tactician",
+            source="furball_agents.scripted.pilots:TacticianPilot",
+            script="TACTICIAN",
+            version=1,
+            rating=1547.0,
+        ),
+        BuiltInPilot(
+            name="search",
+            source="furball_agents.search.pilot:SearchPilot",
+            version=1,
+            rating=1670.0,
+        ),
+        BuiltInPilot(
+            name="trained",
+            source="furball_agents.pilots.saved_policy:TRAINED",
+            version=1,
+            rating=1827.0,
+        ),
+    )
 }
 DEFAULT_PILOT = "tactician"
 
 
-def load_pilot(spec: str) -> PilotFactory:
-    """Something to call for each new pilot. A bot's folder is built now."""
-    member = load_member(spec)
-    if member.kind == Kind.BUILT_IN:
-        built_in = BUILTIN_PILOTS[member.run]
-        return built_in.ready() if isinstance(built_in, SavedPolicy) else built_in
-    if member.kind == Kind.POLICY:
-        return SavedPolicy(path_of(spec.strip())).ready()
-    if member.kind == Kind.PYTHON and (found := python_class(spec.strip())):
-        return load_python_pilot(*found)
-    return BotPilots(member)
+# TEMPORARY
+BUILTIN_PILOTS: Any
+split_team: Any
+load_pilot: Any
 
 
-def script_of(factory: PilotFactory | None) -> Script:
-    """A user's subclass of a built-in pilot inherits `script`, but flies by its own `order`."""
-    built_in = factory in BUILTIN_PILOTS.values()
-    return getattr(factory, "script", Script.UNSCRIPTED) if built_in else Script.UNSCRIPTED
-
-
-def load_team(spec: str, seats: list[str]) -> dict[str, PilotFactory]:
-    """`A+B` names a team seat by seat; the last one named flies the seats left over."""
-    parts = split_team(spec)
-    if len(parts) > max(len(seats), 1):
-        raise PilotError(f"{spec!r} names {len(parts)} pilots for only {', '.join(seats) or 'no seats'}")
-    factories = [load_pilot(part) for part in parts]
-    return {seat: factories[min(place, len(factories) - 1)] for place, seat in enumerate(seats)}
+def __getattr__(name: str) -> Any:
+    if name == "BUILTIN_PILOTS":
+        return {name: pilot.factory for name, pilot in BUILT_IN_PILOTS.items()}
+    if name == "split_team":
+        return pkgutil.resolve_name("furball_agents.pilots.spec:split_team")
+    if name == "load_pilot":
+        return pkgutil.resolve_name("furball_agents.loader:load_pilot")
+    raise AttributeError(name)

@@ -4,7 +4,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from furball import Game, Pilot, load_scenario
+from furball import Pilot
 
 if TYPE_CHECKING:
     from furball_agents.policies.network import Network
@@ -28,8 +28,5 @@ class SavedPolicy:
 
         return NetworkPilot(self.network)
 
-    def ready(self) -> "SavedPolicy":
-        """Read and compile now, so that a bad file is refused before any match and no turn waits."""
-        pilot, game = self(), Game(load_scenario("duel"), 0)
-        pilot.order(game.view(game.seats[0]))
-        return self
+
+TRAINED = SavedPolicy(TRAINED_PATH)

@@ -1,84 +1,173 @@
-"""The grammar of pilot specs. Nothing here loads a pilot."""
+"""Parsing pilot specs, the text by which commands and environments name a pilot or a team.
+
+Nothing here loads a pilot or runs its code.
+"""
 
 import os
+import re
 import shlex
+import shutil
+from collections.abc import Sequence
+from enum import StrEnum
 from pathlib import Path
+from typing import TypeVar
+
+from msgspec import Struct
 
 from furball import PilotError
-from furball_agents.bots.manifest import MANIFEST
+from furball_agents.pilots.registry import BUILT_IN_PILOTS
 
-# A golden test holds the orders of each version.
-BUILTIN_VERSIONS = {"random": 1, "pursuit": 1, "tactician": 1, "search": 1, "trained": 1}
-BUILTIN_NAMES = tuple(BUILTIN_VERSIONS)
-EXEC = "exec:"
+T = TypeVar("T")
 
-
-def path_of(text: str) -> Path:
-    return Path(os.path.expanduser(text))  # noqa: PTH111 (Path's own raises for an unknown user)
+EXEC_PREFIX = "exec:"
+POLICY_SUFFIX = ".safetensors"
+MANIFEST = "bot.toml"
+SHELL_SYNTAX = re.compile(r"[;&|<>$`(=*~\n]")
 
 
-def pilot_file(path: Path) -> Path:
+class PilotKind(StrEnum):
+    """The forms that a spec can take. The values are part of the digests in stored tournaments."""
+
+    BUILT_IN = "built-in"  # tactician
+    POLICY = "policy"  # wingman.safetensors
+    PYTHON = "python"  # my_bot.py:MyPilot
+    COMMAND = "command"  # exec:node bot.js
+    FOLDER = "folder"  # my-bot/, or my-bot/bot.toml
+
+
+class PilotSpec(Struct, frozen=True):
+    """The parsed spec of one pilot."""
+
+    kind: PilotKind
+    text: str  # as it was typed, less the space around it; a built-in pilot's name is in lower case
+    path: Path = Path()  # the file or folder as it was typed, with `~` expanded
+    class_name: str = ""  # in a Python file; empty if the file is to define only one pilot
+    command: str = ""  # the shell command after `exec:`
+
+
+def parse_spec(text: str) -> PilotSpec:
+    """Parse the spec of one pilot. Raise PilotError if the pilot, file or program does not exist."""
+    spec = _classify(text)
+    if spec is None:
+        raise PilotError(
+            f"unknown pilot {text.strip()!r}: give file.py:Class, file.safetensors, exec:COMMAND, "
+            f"a bot's folder or one of {', '.join(BUILT_IN_PILOTS)}"
+        )
+    if spec.kind == PilotKind.COMMAND:
+        _check_command(spec)
+    elif spec.kind in (PilotKind.POLICY, PilotKind.PYTHON):
+        resolve_pilot_file(spec.path)
+    return spec
+
+
+def split_team(text: str) -> list[str]:
+    """Split `A+B` into the specs of its pilots.
+
+    A plus sign inside a path that exists does not split. Nor does one in an `exec:` command, unless it
+    is outside quotes and another pilot follows it.
+    """
+    pieces, specs = text.split("+"), []
+    while pieces:
+        count = _command_length(pieces) if _is_command(pieces[0]) else _path_length(pieces) or 1
+        specs.append("+".join(pieces[:count]))
+        pieces = pieces[count:]
+    return specs
+
+
+def pilot_for_place(pilots: Sequence[T], place: int) -> T:
+    """The pilot of a team's seat number `place`, from 0. The last pilot takes the seats left over."""
+    return pilots[min(place, len(pilots) - 1)]
+
+
+def assign_seats(pilots: Sequence[T], seats: Sequence[str]) -> dict[str, T]:
+    """Map each of one team's seats to its pilot, as `pilot_for_place` does."""
+    return {seat: pilot_for_place(pilots, place) for place, seat in enumerate(seats)}
+
+
+def resolve_pilot_file(path: Path) -> Path:
+    """Return the absolute path of a pilot's file, or raise PilotError if there is no such file."""
     if not path.is_file():
         raise PilotError(f"pilot file {str(path)!r} {'is not a file' if path.exists() else 'does not exist'}")
     return path.resolve()
 
 
-def python_class(spec: str) -> tuple[Path, str] | None:
-    """The file and class of `file.py:Class`; the class may be empty."""
-    path, _, class_name = (spec, "", "") if spec.endswith(".py") else spec.rpartition(":")
-    return (path_of(path), class_name) if path.endswith(".py") else None
-
-
-def bot_folder(spec: str) -> Path | None:
-    """The folder that a spec names, itself or by its bot.toml."""
-    path = path_of(spec)
+def _classify(text: str) -> PilotSpec | None:
+    """Parse a spec by its form alone. Only a folder has to exist."""
+    text = text.strip()
+    if text.lower() in BUILT_IN_PILOTS:
+        return PilotSpec(PilotKind.BUILT_IN, text.lower())
+    if _is_command(text):
+        return PilotSpec(PilotKind.COMMAND, text, command=text.removeprefix(EXEC_PREFIX).strip())
+    path = _expand(text)
     folder = path.parent if path.name == MANIFEST else path
-    return folder if spec and os.path.isdir(folder) else None  # noqa: PTH112 (Path's raises if too long)
+    if text and os.path.isdir(folder):  # noqa: PTH112 (Path's own raises if the name is too long)
+        return PilotSpec(PilotKind.FOLDER, text, folder)
+    if text.lower().endswith(POLICY_SUFFIX):
+        return PilotSpec(PilotKind.POLICY, text, path)
+    file, _, class_name = (text, "", "") if text.endswith(".py") else text.rpartition(":")
+    return PilotSpec(PilotKind.PYTHON, text, _expand(file), class_name) if file.endswith(".py") else None
 
 
-def split_team(spec: str) -> list[str]:
-    """`A+B` as its specs.
-
-    A plus sign is left alone inside a path that exists. In an `exec:` command it is left alone too,
-    unless it is outside quotes and another pilot follows it.
-    """
-    pieces, parts = spec.split("+"), []
-    while pieces:
-        count = _command_length(pieces) if _is_command(pieces[0]) else _path_length(pieces) or 1
-        parts.append("+".join(pieces[:count]))
-        pieces = pieces[count:]
-    return parts
+def _expand(text: str) -> Path:
+    return Path(os.path.expanduser(text))  # noqa: PTH111 (Path's own raises for an unknown user)
 
 
-def _is_command(piece: str) -> bool:
-    return piece.lstrip().startswith(EXEC)
+def _check_command(spec: PilotSpec) -> None:
+    try:
+        words = shlex.split(spec.command)
+    except ValueError as error:
+        raise PilotError(f"{spec.text!r} is not a command: {str(error).lower()}") from error
+    if not words:
+        raise PilotError("exec: needs a command, as in 'exec:node bot.js'")
+    if not SHELL_SYNTAX.search(spec.command) and words[0] != "exec" and not shutil.which(words[0]):
+        raise PilotError(f"{spec.text!r}: there is no program {words[0]!r}, or it is not executable")
+
+
+def _is_command(text: str) -> bool:
+    return text.lstrip().startswith(EXEC_PREFIX)
 
 
 def _command_length(pieces: list[str]) -> int:
+    """How many pieces belong to the `exec:` command that the first one begins."""
     for count in range(1, len(pieces)):
         rest = pieces[count:]
-        pilot_follows = _is_command(rest[0]) or rest[0].strip().lower() in BUILTIN_NAMES or _path_length(rest)
-        if pilot_follows and _is_whole("+".join(pieces[:count])):
+        named = _is_command(rest[0]) or rest[0].strip().lower() in BUILT_IN_PILOTS
+        if (named or _path_length(rest)) and _quotes_are_closed("+".join(pieces[:count])):
             return count
     return len(pieces)
 
 
 def _path_length(pieces: list[str]) -> int:
-    """How many pieces make the longest spec of a file or folder that exists; 0 if none do."""
-    return next((n for n in range(len(pieces), 0, -1) if _exists("+".join(pieces[:n]).strip())), 0)
+    """How many pieces make the longest spec of a file or folder that exists, or 0 if none do."""
+    return next((count for count in range(len(pieces), 0, -1) if _exists("+".join(pieces[:count]))), 0)
 
 
-def _exists(spec: str) -> bool:
-    if found := python_class(spec):
-        return os.path.isfile(found[0]) and "+" not in found[1]  # noqa: PTH113
-    if folder := bot_folder(spec):
-        return (folder / MANIFEST).is_file()
-    return spec.lower().endswith(".safetensors") and os.path.isfile(path_of(spec))  # noqa: PTH113
+def _exists(text: str) -> bool:
+    spec = _classify(text)
+    if spec is None or spec.kind in (PilotKind.BUILT_IN, PilotKind.COMMAND) or "+" in spec.class_name:
+        return False
+    return os.path.isfile(spec.path / MANIFEST if spec.kind == PilotKind.FOLDER else spec.path)  # noqa: PTH113
 
 
-def _is_whole(command: str) -> bool:
+def _quotes_are_closed(command: str) -> bool:
     try:
         shlex.split(command)
     except ValueError:
         return False
     return True
+
+
+# TEMPORARY
+BUILTIN_VERSIONS = {name: pilot.version for name, pilot in BUILT_IN_PILOTS.items()}
+BUILTIN_NAMES = tuple(BUILTIN_VERSIONS)
+EXEC, path_of, pilot_file = EXEC_PREFIX, _expand, resolve_pilot_file
+
+
+def python_class(text: str) -> tuple[Path, str] | None:
+    spec = _classify(text)
+    return (spec.path, spec.class_name) if spec and spec.kind == PilotKind.PYTHON else None
+
+
+def bot_folder(text: str) -> Path | None:
+    spec = _classify(text)
+    return spec.path if spec and spec.kind == PilotKind.FOLDER else None

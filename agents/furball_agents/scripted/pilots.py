@@ -6,6 +6,7 @@ from furball import Order, View
 from furball.convert.from_view import ViewReader
 from furball.convert.orders import racks_of, read_order
 from furball.convert.scratch import SCRATCH
+from furball_agents.pilots.registry import BUILT_IN_PILOTS, PilotFactory
 from furball_agents.scripted.pursuit import fly_pursuit
 from furball_agents.scripted.random import fly_random
 from furball_agents.scripted.scripts import Script
@@ -49,3 +50,10 @@ class PursuitPilot(CompiledPilot):
 
 class TacticianPilot(CompiledPilot):
     script, fly = Script.TACTICIAN, staticmethod(fly_tactician)
+
+
+def script_of(factory: PilotFactory | None) -> Script:
+    for pilot in BUILT_IN_PILOTS.values():
+        if pilot.script and factory is pilot.factory:
+            return Script[pilot.script]
+    return Script.UNSCRIPTED

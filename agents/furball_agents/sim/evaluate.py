@@ -13,7 +13,8 @@ from furball import Scenario
 from furball.convert.words import words
 from furball.rules.codes import NONE, Reason
 from furball.secret import secret_from_seed
-from furball_agents.pilots.registry import PilotFactory, load_team
+from furball_agents.loader import load_team
+from furball_agents.pilots.registry import PilotFactory
 from furball_agents.sim.run_matches import BATCH_MATCHES, play_matches
 
 Z_95 = NormalDist().inv_cdf(0.975)

@@ -5,8 +5,9 @@ from contextlib import contextmanager
 
 from furball import Game, IllegalOrder, Order, PilotError, Result, Scenario
 from furball.pilot import finish_pilot, start_pilot
-from furball_agents.pilots.python_file import describe_failure
-from furball_agents.pilots.registry import PilotFactory, load_team
+from furball_agents.loader import load_team
+from furball_agents.pilots.driver import describe_failure
+from furball_agents.pilots.registry import PilotFactory
 
 
 def seat_pilots(scenario: Scenario, specs: Sequence[str]) -> dict[str, PilotFactory]:

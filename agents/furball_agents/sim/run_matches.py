@@ -9,9 +9,10 @@ from furball import Game, Scenario
 from furball.convert.words import code_of
 from furball.rules.codes import NONE, Reason
 from furball.rules.record import new_records
-from furball_agents.pilots.registry import PilotFactory, script_of
+from furball_agents.pilots.registry import PilotFactory
 from furball_agents.pilots.saved_policy import SavedPolicy
 from furball_agents.scripted.batch import Ending, play_scripted
+from furball_agents.scripted.pilots import script_of
 from furball_agents.scripted.scripts import Script
 from furball_agents.sim.run_match import play_match
 

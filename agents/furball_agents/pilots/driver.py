@@ -1,0 +1,80 @@
+"""Running pilots in this process: starting each, asking it for orders, checking them and finishing it."""
+
+import traceback
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from furball import IllegalOrder, Order, PilotError, Result, View
+from furball.pilot import finish_pilot, start_pilot
+from furball_agents.pilots.registry import PilotFactory
+
+if TYPE_CHECKING:
+    from furball import Game
+
+
+class PilotDriver:
+    """Makes and starts one pilot, for one seat of one match. Whatever the pilot raises passes through."""
+
+    def __init__(self, factory: PilotFactory, seat: str, seed: int) -> None:
+        self.pilot = factory()
+        start_pilot(self.pilot, seat, seed)
+
+    def order(self, view: View) -> Order:
+        """Ask for an order. Raise PilotError if the answer is anything else."""
+        order: object = self.pilot.order(view)
+        if not isinstance(order, Order):
+            raise PilotError(f"order() returned {type(order).__name__}, not an Order")
+        return order
+
+    def finish(self, result: Result) -> None:
+        finish_pilot(self.pilot, result)
+
+
+class MatchPilots:
+    """Drives the pilots of some or all of a game's seats, and checks their orders against the rules.
+
+    Any failure is raised as a PilotError that names the seat and the turn.
+    """
+
+    def __init__(self, factories: Mapping[str, PilotFactory], game: "Game") -> None:
+        self._drivers: dict[str, PilotDriver] = {}
+        for seat in game.seats:
+            if seat in factories:
+                with _blame(seat, "at the start"):
+                    self._drivers[seat] = PilotDriver(factories[seat], seat, game.pilot_seed(seat))
+
+    def orders(self, game: "Game") -> dict[str, Order]:
+        """Return a legal order for each of these seats that owes one."""
+        orders = {}
+        for seat in game.awaiting:
+            if seat in self._drivers:
+                with _blame(seat, f"on turn {game.turn}"):
+                    orders[seat] = self._drivers[seat].order(game.view(seat))
+                    game.check(seat, orders[seat])
+        return orders
+
+    def finish(self, result: Result) -> None:
+        for seat, driver in self._drivers.items():
+            with _blame(seat, "at the finish"):
+                driver.finish(result)
+
+
+def describe_failure(error: BaseException) -> str:
+    """Describe an exception from a user's code in one line, with the file and line that raised it."""
+    frames = [f for f in traceback.extract_tb(error.__traceback__)[1:] if not f.filename.startswith("<")]
+    place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
+    return " ".join(f"{type(error).__name__}: {error}{place}".split())
+
+
+@contextmanager
+def _blame(seat: str, when: str) -> Iterator[None]:
+    try:
+        yield
+    except IllegalOrder as error:
+        raise PilotError(f"illegal order {when} from the pilot of {seat}: {error}") from error
+    except PilotError as error:
+        raise PilotError(f"the pilot of {seat} failed {when}: {error}") from error
+    except Exception as error:
+        raise PilotError(f"the pilot of {seat} failed {when}: {describe_failure(error)}") from error
