@@ -11,7 +11,7 @@ def test_held_orders_fly_as_given_though_another_game_has_checked_its_own_since(
     game, other = Game(load_scenario("duel"), 1), Game(load_scenario("duel"), 1)
     orders = {"blue-1": GENTLE, "red-1": BANKED}
     for seat, order in orders.items():
-        game._hold(seat, order)
+        game.accept(seat, order)
         other.check(seat, Order(legs=[Leg(50, turn=-1)]))
     game.step(orders)
     other.step(orders)
@@ -20,7 +20,7 @@ def test_held_orders_fly_as_given_though_another_game_has_checked_its_own_since(
 
 def test_only_the_very_order_is_held_and_only_for_its_turn():
     game, order = Game(load_scenario("duel"), 1), Order(legs=[Leg(40)])
-    game._hold("blue-1", order)
+    game.accept("blue-1", order)
     with pytest.raises(IllegalOrder):
         game.step({"blue-1": WILD, "red-1": GENTLE})
     game.step({"blue-1": order, "red-1": GENTLE})

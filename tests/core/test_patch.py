@@ -52,15 +52,15 @@ def test_a_patch_turns_one_document_into_the_other_and_harms_neither(old, new):
 
 
 def assert_patches_keep_up(games):
-    sent, held, pictures = {}, {}, {}
+    sent, held, snapshots = {}, {}, {}
     for game in games:
         for team in (*game.teams, None):
             fresh = game.view_data(team)
             patch = make_patch(sent.get(team, {}), fresh)
             assert team not in sent or "cards" not in patch
-            before, pictures[team] = pictures.get(team), game._picture(team)
+            before, snapshots[team] = snapshots.get(team), game.snapshot(team)
             if before and before.turn < game.turn:
-                assert msgspec.json.encode(pictures[team].patch_from(before)) == msgspec.json.encode(patch)
+                assert msgspec.json.encode(snapshots[team].patch_from(before)) == msgspec.json.encode(patch)
             held[team] = apply_patch(held.get(team, {}), msgspec.json.decode(msgspec.json.encode(patch)))
             sent[team] = fresh
             assert held[team] == fresh

@@ -5,29 +5,37 @@ from enum import IntEnum
 from functools import lru_cache
 from operator import attrgetter
 
-from furball.convert.aircraft import AIRCRAFT
-from furball.convert.happening import Happening
-from furball.convert.roster import Roster
-from furball.convert.rows import INT_BYTES, Reader
-from furball.convert.views import AIRCRAFT_AT, BATTLE, Data
+from furball.convert.fields import AIRCRAFT
+from furball.convert.rows import INT_BYTES, RecordReader
+from furball.convert.unit_index import UnitIndex
+from furball.convert.views import AIRCRAFT_AT, AIRCRAFT_BYTES, BATTLE
 from furball.convert.words import words
 from furball.limits import CM_PER_M
+from furball.patch import Document
 from furball.rules import codes, state
 from furball.rules.codes import NONE, EventKind
+from furball.turn_output import EncodedEvent
 
-EVENT, HAPPENING, ROLL = Reader(state.Event), Reader(state.Event, until="place"), Reader(state.Roll)
-TERM, WAYPOINT = Reader(state.Term), Reader(state.Waypoint)
+EVENT, EVENT_HEAD, ROLL = (
+    RecordReader(state.Event),
+    RecordReader(state.Event, until="place"),
+    RecordReader(state.Roll),
+)
+TERM, WAYPOINT = RecordReader(state.Term), RecordReader(state.Waypoint)
 TERMS_AT = EVENT.offset_of("roll", "terms")
-PATH_AT, PATH_LENGTH_AT = AIRCRAFT.offset_of("turn", "path"), AIRCRAFT.offset_of("turn", "path_length")
+PATH_AT, PATH_LENGTH_AT = (
+    AIRCRAFT.reader.offset_of("turn", "path"),
+    AIRCRAFT.reader.offset_of("turn", "path_length"),
+)
 PLACE_AT = EVENT.offset_of("place")
 ROLL_AT, TERM_COUNT_AT = EVENT.offset_of("roll"), EVENT.offset_of("roll", "term_count")
-# What happened, as bytes; then how many dice and terms its roll has.
-OUTLINE = struct.Struct(
+# An event's head (all but its place and roll) as bytes, then how many dice and terms its roll has.
+EVENT_SUMMARY = struct.Struct(
     f"={PLACE_AT}s{ROLL_AT - PLACE_AT}xi{TERM_COUNT_AT - ROLL_AT - INT_BYTES}xi{EVENT.size - TERMS_AT}x"
 )
 EVENT_COUNT = struct.Struct(f"={BATTLE.offset_of('event_count')}xi")
 PATH_LENGTH = struct.Struct(f"={PATH_LENGTH_AT}xi")
-MOST_KNOWN = 8_192  # about 8 MB
+MAX_CACHED_EVENTS = 8_192  # about 8 MB
 
 KINDS, ROLES, SOURCES = words(EventKind), words(codes.Role), words(codes.Source)
 OUTCOMES, DIFFICULTIES = words(codes.Outcome), words(codes.Difficulty)
@@ -48,42 +56,43 @@ _impulse = attrgetter("impulse")
 
 
 def copy_log(log: memoryview, battle: memoryview) -> bytes:
-    """The events that `battle`'s last turn wrote."""
+    """Copy the part of the log that the battle's last turn wrote."""
     (count,) = EVENT_COUNT.unpack_from(battle)
     return log[: count * EVENT.size].tobytes()
 
 
-def happenings(log: bytes, battle: memoryview, roster: Roster) -> list[Happening]:
-    """In order of impulse."""
-    heard: list[Happening] = []
+def read_events(log: bytes, battle: memoryview, units: UnitIndex) -> list[EncodedEvent]:
+    """Convert a turn's log to events, in order of impulse."""
+    events: list[EncodedEvent] = []
     missile_paths: dict[str, list[list[float]]] = {}
-    known, at, size = _KNOWN.of(roster), -EVENT.size, EVENT.size
-    for what, dice, terms in OUTLINE.iter_unpack(log):
+    cached, at, size = _CACHE.of(units), -EVENT.size, EVENT.size
+    for head, dice, terms in EVENT_SUMMARY.iter_unpack(log):
         at += size
         if dice:
-            key = what + log[at + ROLL_AT : at + TERMS_AT + terms * TERM.size]
-            heard.append(known.get(key) or _KNOWN.learn(roster, key))
+            key = head + log[at + ROLL_AT : at + TERMS_AT + terms * TERM.size]
+            events.append(cached.get(key) or _CACHE.add(units, key))
             continue
-        one = known.get(what) or _KNOWN.learn(roster, what)
+        one = cached.get(head) or _CACHE.add(units, head)
         data = one.data
         if data["kind"] == "flight":
-            path = flown_path(battle, roster.seat_indices[data["unit"]])
+            path = flown_path(battle, units.seat_indices[data["unit"]])
         elif data["kind"] == "missile-flight":
-            # The core logs a waypoint an impulse; they are gathered into the first.
+            # The rules log one event for each waypoint. They are gathered into the first one's path.
             path, place = missile_paths.setdefault(data["missile"], []), WAYPOINT.read(log, at + PLACE_AT)
             path.append([place.x_cm / CM_PER_M, place.y_cm / CM_PER_M, place.level, 0])
             if len(path) > 1:
                 continue
         else:
-            heard.append(one)
+            events.append(one)
             continue
-        heard.append(Happening(one.audience, one.impulse, data | {"path": path}))
-    heard.sort(key=_impulse)
-    return heard
+        events.append(EncodedEvent(one.audience, one.impulse, data | {"path": path}))
+    events.sort(key=_impulse)
+    return events
 
 
 def flown_path(battle: memoryview, seat: int) -> list[list[float]]:
-    at = AIRCRAFT_AT + seat * AIRCRAFT.size
+    """Return an aircraft's waypoints in the last turn."""
+    at = AIRCRAFT_AT + seat * AIRCRAFT_BYTES
     (length,) = PATH_LENGTH.unpack_from(battle, at)
     return [
         [x_cm / CM_PER_M, y_cm / CM_PER_M, level, facing]
@@ -91,45 +100,45 @@ def flown_path(battle: memoryview, seat: int) -> list[list[float]]:
     ]
 
 
-class _Known:
-    """Most events have happened before. When full it forgets them all, since ranking them by use is slow."""
+class EventCache:
+    """Converted events by their bytes, since most recur. It empties when full: tracking use is too slow."""
 
     def __init__(self) -> None:
-        self._by_roster: dict[Roster, dict[bytes, Happening]] = {}
+        self._by_units: dict[UnitIndex, dict[bytes, EncodedEvent]] = {}
         self._count = 0
 
-    def of(self, roster: Roster) -> dict[bytes, Happening]:
-        return self._by_roster.get(roster, {})
+    def of(self, units: UnitIndex) -> dict[bytes, EncodedEvent]:
+        return self._by_units.get(units, {})
 
-    def learn(self, roster: Roster, key: bytes) -> Happening:
-        """`key` is the bytes of what happened, and then of its roll if it has one."""
-        audience, data = _event(roster, key)
+    def add(self, units: UnitIndex, key: bytes) -> EncodedEvent:
+        """Convert and cache an event. `key` is the bytes of its head, then of its roll if it has one."""
+        audience, data = _event(units, key)
         if roll := key[PLACE_AT:]:
             data["roll"] = _roll(roll)
-        one = Happening(audience, data["impulse"], data)
+        one = EncodedEvent(audience, data["impulse"], data)
         if data["kind"] == "burst":
             return one  # few are alike, and they would crowd out all the rest
-        if self._count >= MOST_KNOWN:
-            self._by_roster, self._count = {}, 0
+        if self._count >= MAX_CACHED_EVENTS:
+            self._by_units, self._count = {}, 0
         self._count += 1
-        self._by_roster.setdefault(roster, {})[key] = one
+        self._by_units.setdefault(units, {})[key] = one
         return one
 
 
-_KNOWN = _Known()
+_CACHE = EventCache()
 
 
-def _event(roster: Roster, happening: bytes) -> tuple[int, Data]:
-    event = HAPPENING.read(happening)
+def _event(units: UnitIndex, key: bytes) -> tuple[int, Document]:
+    event = EVENT_HEAD.read(key)
     data = {"kind": KINDS[event.kind], "impulse": event.impulse}
     if event.unit != NONE:
-        data["unit"] = roster.units[event.unit]
+        data["unit"] = units.unit_ids[event.unit]
     if event.target != NONE:
-        data["target"] = roster.units[event.target]
+        data["target"] = units.unit_ids[event.target]
     if event.team != NONE:
-        data["team"] = roster.teams[event.team]
+        data["team"] = units.teams[event.team]
     if event.missile_turn != NONE:
-        data["missile"] = roster.missile_id(event.unit, event.missile_turn)
+        data["missile"] = units.missile_id(event.unit, event.missile_turn)
     if event.crew_member != NONE:
         data["crew_member"] = event.crew_member + 1
     if event.amount != NONE:
@@ -140,9 +149,9 @@ def _event(roster: Roster, happening: bytes) -> tuple[int, Data]:
 
 
 @lru_cache(maxsize=4_096)
-def _roll(used: bytes) -> Data:
+def _roll(used: bytes) -> Document:
     rolled = ROLL.read(used)
-    roll: Data = {"dice": f"{rolled.count}d{rolled.sides}", "value": rolled.value}
+    roll: Document = {"dice": f"{rolled.count}d{rolled.sides}", "value": rolled.value}
     for role, source, amount in TERM.read_tuples(used, TERMS_AT - ROLL_AT, rolled.term_count):
         roll.setdefault(ROLES[role], {})[SOURCES[source]] = amount
     if rolled.outcome:

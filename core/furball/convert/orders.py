@@ -1,30 +1,34 @@
-"""Orders to and from their records, and the core's verdicts in words."""
+"""Orders to and from their records, and the messages for illegal ones."""
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, Literal
+from operator import itemgetter
+from typing import Any
 
 import msgspec
 import numpy as np
 
-from furball.convert.roster import Roster
-from furball.convert.words import code_of
+from furball.convert.fields import ORDER
+from furball.convert.rows import RecordReader
+from furball.convert.unit_index import UnitIndex
 from furball.errors import IllegalOrder
-from furball.limits import CM_PER_M, MAX_AIRCRAFT, MAX_BURSTS, MAX_LEGS, MAX_MISSILE_KINDS
+from furball.limits import MAX_AIRCRAFT, MAX_BURSTS, MAX_LEGS, MAX_MISSILE_KINDS
 from furball.order import Leg, Order
 from furball.rules import state
-from furball.rules.codes import NONE, Location
+from furball.rules.codes import NONE
 from furball.rules.legality import Fault
-from furball.rules.orders import ANY_RANGE_CM
 from furball.rules.record import dtype_of
 
 ORDER_BYTES = dtype_of(state.Order).itemsize
-ORDER_PLACES = [slice(seat * ORDER_BYTES, (seat + 1) * ORDER_BYTES) for seat in range(MAX_AIRCRAFT)]
-LONGEST_KEPT_BYTES = 256
+ORDER_SLICES = [slice(seat * ORDER_BYTES, (seat + 1) * ORDER_BYTES) for seat in range(MAX_AIRCRAFT)]
+MAX_CACHED_ORDER_BYTES = 256
 EMPTY_LEG = (0, 0, 0)
 NO_SUCH_RACK = MAX_MISSILE_KINDS
-AIMS: dict[int, Literal["engine", "crew"]] = {Location.ENGINE: "engine", Location.CREW: "crew"}
+LEG, LEGS_AT = RecordReader(state.Leg), ORDER.reader.offset_of("legs")
 
+_in_record_order = itemgetter(*dtype_of(state.Order).names or ())
+
+# For each way to break a rule, the rule's number and the message.
 FAULTS = {
     Fault.LEG_COUNT: ("3.1", "{ordered} legs ordered, 1 to {allowed} allowed"),
     Fault.BACKWARDS: ("3.1", "a leg has {ordered} forward points, and nothing flies backwards"),
@@ -44,84 +48,64 @@ FAULTS = {
 }
 
 
-def refusal(seat: str, order: Order, fault: int, ordered: int, allowed: int) -> IllegalOrder:
+def illegal_order(seat: str, order: Order, fault: int, ordered: int, allowed: int) -> IllegalOrder:
+    """Put the result of `check_order` into words."""
     rule, text = FAULTS[Fault(fault)]
     return IllegalOrder(
         f"{seat}: {text.format(order=order, ordered=ordered, allowed=allowed)} (rule {rule})", rule
     )
 
 
-def order_record(order: Order, roster: Roster, racks: Sequence[str]) -> bytes:
-    """Check an order's shape, and give its `state.Order`. Short ones are kept, since pilots repeat them."""
+def order_record(order: Order, units: UnitIndex, racks: Sequence[str]) -> bytes:
+    """Check an order's types, and return its record's bytes. They are cached, since pilots repeat orders."""
     try:
         encoded = msgspec.msgpack.encode(order)
     except (TypeError, ValueError, OverflowError, RecursionError):  # it holds numpy's numbers, or nonsense
-        return _record(order.to_data(), roster, racks)
-    if len(encoded) > LONGEST_KEPT_BYTES:
-        return _record(order.to_data(), roster, racks)
-    return _kept_record(encoded, roster, tuple(racks))
+        return _record(order.to_data(), units, racks)
+    if len(encoded) > MAX_CACHED_ORDER_BYTES:
+        return _record(order.to_data(), units, racks)
+    return _cached_record(encoded, units, tuple(racks))
 
 
 @lru_cache(maxsize=4_096)
-def _kept_record(encoded: bytes, roster: Roster, racks: Sequence[str]) -> bytes:
-    return _record(msgspec.msgpack.decode(encoded), roster, racks)
+def _cached_record(encoded: bytes, units: UnitIndex, racks: Sequence[str]) -> bytes:
+    return _record(msgspec.msgpack.decode(encoded), units, racks)
 
 
-def _record(data: object, roster: Roster, racks: Sequence[str]) -> bytes:
-    return np.array(order_row(Order.from_data(data), roster, racks), dtype_of(state.Order)).tobytes()
+def _record(data: object, units: UnitIndex, racks: Sequence[str]) -> bytes:
+    return np.array(order_row(Order.from_data(data), units, racks), dtype_of(state.Order)).tobytes()
 
 
-def order_row(order: Order, roster: Roster, racks: Sequence[str]) -> tuple[object, ...]:
-    """The fields of `state.Order`, for an order whose shape has been checked."""
+def order_row(order: Order, units: UnitIndex, racks: Sequence[str]) -> tuple[object, ...]:
+    """Return the fields of a `state.Order`, for an order whose types have been checked."""
     legs = [(leg.forward, leg.turn, leg.climb) for leg in order.legs[:MAX_LEGS]]
-    rack = (
-        NONE
-        if order.missile is None
-        else racks.index(order.missile)
-        if order.missile in racks
-        else NO_SUCH_RACK
-    )
-    return (
-        len(order.legs),
-        order.maneuver_points,
-        _default_bursts(order.defensive) if order.bursts is None else order.bursts,
-        roster.seat_indices.get(order.target or "", NONE),
-        ANY_RANGE_CM if order.open_fire_m is None else order.open_fire_m * CM_PER_M,
-        code_of(Location, order.aim) if order.aim else Location.AIRFRAME.value,
-        roster.ground_indices.get(order.strafe or "", NONE),
-        rack,
-        order.defensive,
-        order.flare,
-        order.bail_out,
-        legs + [EMPTY_LEG] * (MAX_LEGS - len(legs)),
-    )
+    values = ORDER.to_record(order, units)
+    values["leg_count"], values["legs"] = len(order.legs), legs + [EMPTY_LEG] * (MAX_LEGS - len(legs))
+    values["bursts"] = _default_bursts(order.defensive) if order.bursts is None else order.bursts
+    if order.missile is None:
+        values["rack"] = NONE
+    else:
+        values["rack"] = racks.index(order.missile) if order.missile in racks else NO_SUCH_RACK
+    return tuple(_in_record_order(values))
 
 
-def read_order(record: Any, roster: Roster, racks: Sequence[str]) -> Order:
-    leg_count, points, bursts, target, open_fire_cm, aim, strafe, rack, defensive, flare, bail_out, legs = (
-        record.item()
-    )
+def read_order(record: Any, units: UnitIndex, racks: Sequence[str]) -> Order:
+    """Convert a `state.Order` back to an order."""
+    row = ORDER.reader.read(memory := record.tobytes())
     return Order(
-        legs=[Leg(*leg) for leg in legs[:leg_count].tolist()],
-        maneuver_points=points,
-        bursts=None if bursts == _default_bursts(defensive) else bursts,
-        target=None if target == NONE else roster.seats[target],
-        open_fire_m=None if open_fire_cm == ANY_RANGE_CM else open_fire_cm // CM_PER_M,
-        aim=AIMS.get(aim),
-        defensive=defensive,
-        strafe=None if strafe == NONE else roster.ground[strafe],
-        missile=None if rack == NONE else racks[rack],
-        flare=flare,
-        bail_out=bail_out,
+        legs=[Leg(*leg) for leg in LEG.read_tuples(memory, LEGS_AT, row.leg_count)],
+        bursts=None if row.bursts == _default_bursts(row.defensive) else row.bursts,
+        missile=None if row.rack == NONE else racks[row.rack],
+        **ORDER.to_plain(ORDER.pick(row), units),
     )
 
 
-def racks_of(battles: Any, seat: int, roster: Roster) -> list[str]:
-    """The missile card in each of an aircraft's racks."""
-    if not roster.missile_cards:
+def racks_of(battles: Any, seat: int, units: UnitIndex) -> list[str]:
+    """Return the id of the missile card in each of an aircraft's racks."""
+    if not units.missile_cards:
         return []
-    card_id = roster.aircraft_cards[battles["aircraft"]["card_index"][0, seat]]
-    return sorted(roster.cards.aircraft[card_id].missiles)
+    card_id = units.aircraft_cards[battles["aircraft"]["card_index"][0, seat]]
+    return sorted(units.cards.aircraft[card_id].missiles)
 
 
 def _default_bursts(defensive: bool) -> int:

@@ -1,12 +1,12 @@
-"""The core's forecasts and results as plain data."""
+"""The records of an order's preview and of a finished battle, as plain data."""
 
 from typing import Any
 
-from furball.convert.aircraft import AIRCRAFT, CREW, CREW_AT
 from furball.convert.events import flown_path
-from furball.convert.roster import Roster
-from furball.convert.rows import Reader, memory_of
-from furball.convert.views import AIRCRAFT_AT, BATTLE, TEAM, TEAMS_AT
+from furball.convert.fields import AIRCRAFT, TEAM
+from furball.convert.rows import RecordReader, memory_of
+from furball.convert.unit_index import UnitIndex
+from furball.convert.views import AIRCRAFT_AT, AIRCRAFT_BYTES, BATTLE, CREW, CREW_AT, TEAMS_AT
 from furball.convert.words import words
 from furball.events import Waypoint
 from furball.order import Preview
@@ -16,7 +16,7 @@ from furball.rules.entries import Forecast
 from furball.rules.gees import MILLI
 from furball.rules.rolls import D20
 
-FORECAST = Reader(Forecast)
+FORECAST = RecordReader(Forecast)
 
 
 def read_preview(forecasts: Any, flown: memoryview, seat: int) -> Preview:
@@ -39,25 +39,25 @@ def read_preview(forecasts: Any, flown: memoryview, seat: int) -> Preview:
     )
 
 
-def read_result(memory: memoryview, roster: Roster) -> Result | None:
+def read_result(memory: memoryview, units: UnitIndex) -> Result | None:
     battle = BATTLE.read(memory)
     if battle.reason == Reason.UNDECIDED:
         return None
-    teams = TEAM.read_array(memory, TEAMS_AT, battle.team_count)
+    teams = TEAM.reader.read_array(memory, TEAMS_AT, battle.team_count)
     return Result(
-        winner=None if battle.winner == NONE else roster.teams[battle.winner],
+        winner=None if battle.winner == NONE else units.teams[battle.winner],
         reason=words(Reason)[battle.reason],
         turns=battle.turn - 1,
-        scores={name: team.score for name, team in zip(roster.teams, teams, strict=True)},
+        scores={name: team.score for name, team in zip(units.teams, teams, strict=True)},
         fates={
-            seat: _fates(memory, AIRCRAFT_AT + index * AIRCRAFT.size)
-            for index, seat in enumerate(roster.seats)
+            seat: _fates(memory, AIRCRAFT_AT + index * AIRCRAFT_BYTES)
+            for index, seat in enumerate(units.seats)
         },
     )
 
 
 def _fates(memory: memoryview, at: int) -> list[str]:
-    aircraft = AIRCRAFT.read(memory, at)
+    aircraft = AIRCRAFT.reader.read(memory, at)
     return [
         _fate(aircraft, member) for member in CREW.read_array(memory, at + CREW_AT, aircraft.card_crew_count)
     ]

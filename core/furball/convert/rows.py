@@ -1,4 +1,4 @@
-"""Reading records fast. numpy takes a microsecond to find a field by name; `struct` reads them all in one."""
+"""Reading records from Python with `struct`, which reads every field in the time that numpy takes for one."""
 
 import mmap
 import struct
@@ -21,10 +21,10 @@ def _flatten(dtype: np.dtype[Any], prefix: str, start: int) -> Iterator[tuple[st
             yield prefix + name, start + offset, field
 
 
-class Reader:
+class RecordReader:
     """Reads the single values of one record type as a named tuple; `card.hp` becomes `card_hp`.
 
-    Arrays inside the record are skipped, to be read with their own reader at `offset_of`.
+    It stops before the field `until`. Arrays are skipped, to be read with their own reader at `offset_of`.
     """
 
     def __init__(self, kind: type[Record], until: str | None = None) -> None:
@@ -38,10 +38,11 @@ class Reader:
             position = offset + dtype.itemsize
         self.unpack = struct.Struct(layout).unpack_from
         self._unpack_all = struct.Struct(f"{layout}{self.size - position}x").iter_unpack
-        self.fields = [name for name, _, _ in fields]
-        self._row = namedtuple("Row", self.fields)  # type: ignore[misc]
+        self.columns = [name for name, _, _ in fields]
+        self._row = namedtuple("Row", self.columns)  # type: ignore[misc]
 
     def offset_of(self, *path: str) -> int:
+        """Return the byte offset of a field, or of a field inside it."""
         dtype: Any = self._dtype
         offset = 0
         for name in path:
@@ -49,8 +50,8 @@ class Reader:
             offset += inner
         return offset
 
-    def columns(self, name: str, most: int, offset: int) -> list[struct.Struct]:
-        """For each length up to `most`, a layout that reads one field all along an array at `offset`."""
+    def column_layouts(self, name: str, most: int, offset: int) -> list[struct.Struct]:
+        """Return, for each length up to `most`, a layout that reads one field of an array at `offset`."""
         field, start = self._dtype[name], offset + self.offset_of(name)
         gap = f"{self.size - field.itemsize}x"
         return [struct.Struct(f"={start}x" + gap.join(field.char * count)) for count in range(most + 1)]
@@ -66,15 +67,16 @@ class Reader:
         ]
 
     def read_tuples(self, buffer: bytes | memoryview, offset: int, count: int) -> Iterator[tuple[Any, ...]]:
-        """Quicker than `read_array`, for a small record whose fields the caller unpacks."""
+        """Like `read_array`, but quicker, with plain tuples."""
         return self._unpack_all(buffer[offset : offset + count * self.size])
 
 
 def sparse_record(kind: type[Record]) -> Any:
-    """A zeroed array of one record, whose pages take memory only once they are touched."""
+    """Return a zeroed array of one record, whose pages take memory only once they are touched."""
     dtype = dtype_of(kind)
     return np.frombuffer(mmap.mmap(-1, dtype.itemsize, access=mmap.ACCESS_COPY), dtype)
 
 
 def memory_of(records: Any) -> memoryview:
+    """Return an array's bytes, without copying them."""
     return memoryview(records.view(np.uint8))

@@ -2,18 +2,18 @@
 
 import threading
 
-from furball.convert.happening import Happening
 from furball.convert.rows import memory_of
 from furball.limits import MAX_AIRCRAFT
 from furball.rules import state
 from furball.rules.entries import Forecast
 from furball.rules.log import LOG_CAPACITY
 from furball.rules.record import new_records
+from furball.turn_output import EncodedEvent
 
 NO_LOG = new_records(state.Event, 0)
 
 
-class Scratch(threading.local):
+class ScratchRecords(threading.local):
     def __init__(self) -> None:
         self.seen = new_records(state.Battle, 1)
         self.seen_memory = memory_of(self.seen)
@@ -23,8 +23,8 @@ class Scratch(threading.local):
         self.log = new_records(state.Event, LOG_CAPACITY)
         self.log_memory = memory_of(self.log)
         # The last turn whose events were read. If each game kept its own, an idle duel would hold 6 KB more.
-        self.heard_header: object = None
-        self.heard: list[Happening] = []
+        self.events_header: object = None
+        self.events: list[EncodedEvent] = []
 
 
-SCRATCH = Scratch()
+SCRATCH = ScratchRecords()

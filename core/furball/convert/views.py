@@ -1,152 +1,209 @@
 """A censored record as the plain data of a view, and the patch from one view to the next."""
 
 from functools import lru_cache
-from typing import Any
+from itertools import compress
+from operator import itemgetter, ne
 
 import msgspec
 from msgspec import Raw, Struct
 
-from furball.convert.aircraft import (
-    AIRCRAFT,
-    LOSSES,
-    RACK,
-    RACKS_AT,
-    UNSEEN,
-    Sighting,
-    aircraft_data,
-    aircraft_patch,
-    sightings,
-)
-from furball.convert.roster import Roster
-from furball.convert.rows import Reader
+from furball.convert.fields import AIRCRAFT, GROUND, MISSILE, TEAM, TEAM_ONLY_NUMBERS
+from furball.convert.rows import RecordReader
+from furball.convert.unit_index import UnitIndex
 from furball.convert.words import words
-from furball.limits import CM_PER_M
-from furball.patch import make_patch
+from furball.limits import MAX_AIRCRAFT, MAX_CREW, MAX_GUN_GROUPS, MAX_MISSILE_KINDS
+from furball.patch import Document, make_patch
 from furball.rules import state
-from furball.rules.codes import NONE, Reason
+from furball.rules.codes import NONE, Loss, Reason
+from furball.view import AircraftView
 
-Data = dict[str, Any]
+BATTLE = RecordReader(state.Battle, until="terms")
+GUNS, CREW, RACK = RecordReader(state.GunGroup), RecordReader(state.CrewMember), RecordReader(state.Rack)
+AIRCRAFT_BYTES = AIRCRAFT.reader.size
+TEAMS_AT, AIRCRAFT_AT, GROUND_AT, MISSILES_AT = map(
+    BATTLE.offset_of, ("teams", "aircraft", "ground", "missiles")
+)
 
-BATTLE = Reader(state.Battle, until="terms")
-TEAM, GROUND, MISSILE = Reader(state.Team), Reader(state.GroundUnit), Reader(state.Missile)
-TEAMS_AT, AIRCRAFT_AT = BATTLE.offset_of("teams"), BATTLE.offset_of("aircraft")
-GROUND_AT, MISSILES_AT = BATTLE.offset_of("ground"), BATTLE.offset_of("missiles")
+# An aircraft's guns, crew and racks lie together, and are compared as one run of bytes.
+GUNS_AT, CREW_AT, RACKS_AT = map(AIRCRAFT.reader.offset_of, ("guns", "crew", "racks"))
+LISTS_END = max(
+    GUNS_AT + MAX_GUN_GROUPS * GUNS.size,
+    CREW_AT + MAX_CREW * CREW.size,
+    RACKS_AT + MAX_MISSILE_KINDS * RACK.size,
+)
+ROUNDS = GUNS.column_layouts("rounds", MAX_GUN_GROUPS, 0)
+CREW_HP, CREW_ABOARD = (CREW.column_layouts(name, MAX_CREW, CREW_AT - GUNS_AT) for name in ("hp", "aboard"))
+LIST_LENGTHS = ("card_gun_group_count", "card_rack_count", "card_crew_count")
+
+UNSEEN = Loss.UNSEEN.value
+LOST, BLACKED_OUT = AIRCRAFT.names.index("lost"), AIRCRAFT.names.index("blacked_out")
+CONVERSIONS = [(field.name, field.to_plain) for field in AIRCRAFT.fields]  # plain tuples unpack faster
+
+_pick_team_only = itemgetter(*map(AIRCRAFT.reader.columns.index, LIST_LENGTHS + TEAM_ONLY_NUMBERS))
+
+Public = tuple[int, ...]  # an aircraft's values for the AIRCRAFT table
+TeamOnly = tuple[tuple[int, ...], bytes]  # its list lengths and TEAM_ONLY_NUMBERS, and its lists' bytes
+AircraftValues = tuple[Public, TeamOnly | None]
 
 
-class Picture(Struct, eq=False, gc=False):
-    """A view in a form that is quick to take, to keep and to compare."""
+class ViewSnapshot(Struct, eq=False, gc=False):
+    """One team's view at one turn, in a form that is quick to take, small to keep and quick to compare."""
 
-    roster: Roster
+    units: UnitIndex
     turn: int
-    teams: Data
-    aircraft: dict[str, Sighting]
-    rest: Data
+    teams: Document
+    aircraft: dict[str, AircraftValues]
+    other_fields: Document
 
-    def data(self) -> Data:
-        aircraft = {seat: aircraft_data(sighting, self.roster) for seat, sighting in self.aircraft.items()}
-        head = {"turn": self.turn, "teams": self.teams, "aircraft": aircraft}
-        return {**self.roster.fixed_data, **head, **self.rest}
+    def data(self, encoding: str | None = None) -> Document:
+        """Return the view as plain data. With "json" or "msgpack", its large constant parts come encoded."""
+        units = self.units
+        aircraft = {seat: _aircraft_data(values, units) for seat, values in self.aircraft.items()}
+        constant = _encoded_constants(units, encoding) if encoding else units.constant_view_data
+        return {**constant, "turn": self.turn, "teams": self.teams, "aircraft": aircraft, **self.other_fields}
 
-    def data_to_encode(self, *, text: bool) -> Data:
-        """`data` with its unchanging bulk already in JSON, or in msgpack."""
-        return self.data() | _encoded_bulk(self.roster, text)
-
-    def patch_from(self, old: "Picture") -> Data:
-        """What `make_patch` gives for their data, where `old` is the same team's in an earlier turn."""
+    def patch_from(self, old: "ViewSnapshot") -> Document:
+        """Return what `make_patch` would from the team's earlier view, without building either's data."""
         if self.aircraft.keys() != old.aircraft.keys():
             return make_patch(old.data(), self.data())
-        patch: Data = {"turn": self.turn}
+        patch: Document = {"turn": self.turn}
         if self.teams is not old.teams and (teams := make_patch(old.teams, self.teams)):
             patch["teams"] = teams
         aircraft = {}
-        for seat, sighting in self.aircraft.items():
-            if changes := aircraft_patch(old.aircraft[seat], sighting, self.roster):
+        for seat, values in self.aircraft.items():
+            if changes := _aircraft_patch(old.aircraft[seat], values, self.units):
                 aircraft[seat] = changes
         if aircraft:
             patch["aircraft"] = aircraft
-        if self.rest is not old.rest:
-            patch |= make_patch(old.rest, self.rest)
+        if self.other_fields is not old.other_fields:
+            patch |= make_patch(old.other_fields, self.other_fields)
         return patch
 
 
-def take_picture(seen: memoryview, roster: Roster, team: str | None) -> Picture:
-    """`seen` holds a battle already censored for `team`."""
+def take_snapshot(seen: memoryview, units: UnitIndex, team: str | None) -> ViewSnapshot:
+    """Read a team's view from a battle that is already censored for it."""
     battle = BATTLE.read(seen)
-    teams = _teams(roster, seen[TEAMS_AT : TEAMS_AT + battle.team_count * TEAM.size].tobytes())
-    rest = _rest(roster, team, battle.awaiting & roster.seat_bits.get(team, 0), battle.reason, battle.winner)
+    teams = _teams(units, seen[TEAMS_AT : TEAMS_AT + battle.team_count * TEAM.reader.size].tobytes())
+    awaiting = battle.awaiting & units.seat_bits.get(team, 0)
+    other = _other_fields(units, team, awaiting, battle.reason, battle.winner)
     if battle.ground_count:
-        rest = rest | {"ground": _ground(seen, roster)}
+        other = other | {"ground": _ground(seen, units)}
     if battle.missile_count:
-        rest = rest | {"missiles": _missiles(seen, roster, battle.missile_count)}
-    return Picture(roster, battle.turn, teams, sightings(seen, AIRCRAFT_AT, roster, team), rest)
+        other = other | {"missiles": _missiles(seen, units, battle.missile_count)}
+    return ViewSnapshot(units, battle.turn, teams, _aircraft_values(seen, units, team), other)
 
 
 @lru_cache(maxsize=128)
-def _encoded_bulk(roster: Roster, text: bool) -> Data:
-    encode = msgspec.json.encode if text else msgspec.msgpack.encode
-    return {key: Raw(encode(value)) for key, value in roster.fixed_data.items() if isinstance(value, dict)}
+def _encoded_constants(units: UnitIndex, encoding: str) -> Document:
+    encode = msgspec.json.encode if encoding == "json" else msgspec.msgpack.encode
+    return {
+        key: Raw(encode(value)) if isinstance(value, dict) else value
+        for key, value in units.constant_view_data.items()
+    }
 
 
 @lru_cache(maxsize=1_024)
-def _rest(roster: Roster, team: str | None, awaiting: int, reason: int, winner: int) -> Data:
-    data: Data = {"ground": {}, "missiles": {}, "awaiting": roster.seats_in(awaiting)}
+def _other_fields(units: UnitIndex, team: str | None, awaiting: int, reason: int, winner: int) -> Document:
+    data: Document = {"ground": {}, "missiles": {}, "awaiting": units.seats_in(awaiting)}
     if team is not None:
         data["team"] = team
     if reason:
         data["reason"] = words(Reason)[reason]
     if winner != NONE:
-        data["winner"] = roster.teams[winner]
+        data["winner"] = units.teams[winner]
     return data
 
 
 @lru_cache(maxsize=256)
-def _teams(roster: Roster, records: bytes) -> Data:
+def _teams(units: UnitIndex, records: bytes) -> Document:
     return {
-        roster.teams[index]: {
-            "index": index,
-            "aircraft_count": team.aircraft_count,
-            "ground_count": team.ground_count,
-            "has_objective": team.has_objective,
-            "control_points": team.control_points,
-            "out": team.out,
-        }
-        for index, team in enumerate(TEAM.read_array(records, 0, len(roster.teams)))
+        name: {"index": index} | TEAM.read(records, index * TEAM.reader.size, units)
+        for index, name in enumerate(units.teams)
     }
 
 
-def _ground(seen: memoryview, roster: Roster) -> Data:
-    units = GROUND.read_array(seen, GROUND_AT, len(roster.ground))
-    return {roster.units[unit.number]: _ground_unit(unit, roster) for unit in units if unit.lost != UNSEEN}
-
-
-def _ground_unit(unit: Any, roster: Roster) -> Data:
+def _ground(seen: memoryview, units: UnitIndex) -> Document:
+    records = GROUND.reader.read_array(seen, GROUND_AT, len(units.ground))
     return {
-        "team": roster.teams[unit.team],
-        "card": roster.ground_cards[unit.card_index],
-        "objective": unit.objective,
-        "x_m": unit.x_cm / CM_PER_M,
-        "y_m": unit.y_cm / CM_PER_M,
-        "hp": unit.hp,
-        "cover": unit.cover,
-        "full_cover": unit.full_cover,
-    } | ({"lost": LOSSES[unit.lost]} if unit.lost else {})
+        units.unit_ids[unit.number]: GROUND.to_plain(GROUND.pick(unit), units)
+        for unit in records
+        if unit.lost != UNSEEN
+    }
 
 
-def _missiles(seen: memoryview, roster: Roster, count: int) -> Data:
-    shown = {}
-    for missile in MISSILE.read_array(seen, MISSILES_AT, count):
-        launcher = roster.seats[missile.launcher]
-        rack = RACK.read(
-            seen, AIRCRAFT_AT + missile.launcher * AIRCRAFT.size + RACKS_AT + missile.rack * RACK.size
-        )
-        shown[roster.missile_id(missile.launcher, missile.launch_turn)] = {
-            "team": roster.team_of[launcher],
-            "card": roster.missile_cards[rack.card_index],
-            "launcher": launcher,
-            "target": roster.seats[missile.target],
-            "x_m": missile.x_cm / CM_PER_M,
-            "y_m": missile.y_cm / CM_PER_M,
-            "altitude_m": missile.altitude_cm / CM_PER_M,
-            "fuel_turns": missile.fuel_turns,
+def _missiles(seen: memoryview, units: UnitIndex, count: int) -> Document:
+    data = {}
+    for missile in MISSILE.reader.read_array(seen, MISSILES_AT, count):
+        rack_at = AIRCRAFT_AT + missile.launcher * AIRCRAFT_BYTES + RACKS_AT + missile.rack * RACK.size
+        data[units.missile_id(missile.launcher, missile.launch_turn)] = {
+            "team": units.team_of[units.seats[missile.launcher]],
+            "card": units.missile_cards[RACK.read(seen, rack_at).card_index],
+            **MISSILE.to_plain(MISSILE.pick(missile), units),
         }
-    return shown
+    return data
+
+
+def _aircraft_values(seen: memoryview, units: UnitIndex, team: str | None) -> dict[str, AircraftValues]:
+    """Read every aircraft that the team has spotted."""
+    spotted: dict[str, AircraftValues] = {}
+    unpack, pick_public, at = AIRCRAFT.reader.unpack, AIRCRAFT.pick, AIRCRAFT_AT
+    for seat, its_team in units.team_of.items():
+        values = unpack(seen, at)
+        public = pick_public(values)
+        if public[LOST] != UNSEEN:
+            ours = its_team == team
+            team_only = (
+                (_pick_team_only(values), seen[at + GUNS_AT : at + LISTS_END].tobytes()) if ours else None
+            )
+            spotted[seat] = public, team_only
+        at += AIRCRAFT_BYTES
+    return spotted
+
+
+def _aircraft_data(values: AircraftValues, units: UnitIndex) -> Document:
+    public, team_only = values
+    data = AIRCRAFT.to_plain(public, units)
+    if team_only:
+        data |= _team_only_data(team_only, units)
+    return data
+
+
+@lru_cache(maxsize=512)
+def _team_only_data(team_only: TeamOnly, units: UnitIndex) -> Document:
+    (gun_groups, rack_count, crew, *numbers), lists = team_only
+    racks = RACK.read_array(lists, RACKS_AT - GUNS_AT, rack_count)
+    data = {
+        "rounds": [*ROUNDS[gun_groups].unpack_from(lists)],
+        "missiles": {units.missile_cards[rack.card_index]: rack.count for rack in racks},
+        "crew_hp": [*CREW_HP[crew].unpack_from(lists)],
+        "crew_aboard": [*CREW_ABOARD[crew].unpack_from(lists)],
+        **dict(zip(TEAM_ONLY_NUMBERS, numbers, strict=True)),
+    }
+    # In the view's order, so that the same match gives the same bytes in every release.
+    return {name: data[name] for name in AircraftView.__struct_fields__ if name in data}
+
+
+def _aircraft_patch(old: AircraftValues, new: AircraftValues, units: UnitIndex) -> Document:
+    (old_public, old_team_only), (public, team_only) = old, new
+    patch = _public_patch(old_public, public, units)
+    if team_only != old_team_only and team_only and old_team_only:
+        patch = patch | _team_only_patch(old_team_only, team_only, units)
+        if patch.get("edge_over", "") is None:
+            patch["edge_over"] = patch.pop("edge_over")  # `make_patch` puts a removed key last
+    return patch
+
+
+@lru_cache(maxsize=MAX_AIRCRAFT)  # the next team has mostly seen the same
+def _public_patch(old: Public, new: Public, units: UnitIndex) -> Document:
+    patch = {}
+    for index in compress(range(len(CONVERSIONS)), map(ne, old, new)):
+        name, convert = CONVERSIONS[index]
+        patch[name] = convert(new[index], units) if convert else new[index]
+    if patch.get("blacked_out") and old[BLACKED_OUT]:
+        del patch["blacked_out"]  # only the turns left have changed
+    return patch
+
+
+@lru_cache(maxsize=512)
+def _team_only_patch(old: TeamOnly, new: TeamOnly, units: UnitIndex) -> Document:
+    return make_patch(_team_only_data(old, units), _team_only_data(new, units))

@@ -1,10 +1,9 @@
-"""Writing a match down as it is played."""
+"""Recording a match as it is played."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from furball.convert.happening import for_replay
 from furball.errors import ReplayError
 from furball.files import write_atomically
 from furball.limits import RULES_VERSION
@@ -15,25 +14,27 @@ from furball.replay.entries import REPLAY_FORMAT, Ending, Header, Turn
 from furball.result import Result, forfeit_result
 from furball.secret import commitment
 from furball.text import printable
+from furball.turn_output import Encoding, TurnOutput
 
 if TYPE_CHECKING:
     from furball.game import Game
 
 
 class Recorder:
-    """Make it before a game's first turn, and call `record` after each. `pilots` names who flies.
+    """Records a game as a replay. Make it before the first turn, and call `record` after each.
 
-    `line` is the header or the latest turn, as the file holds it.
+    `pilots` names who flies each seat. `line` is the file's latest line: the header, or the last turn.
     """
 
-    __slots__ = ("_awaited", "_game", "_packer", "_pictures", "_turns", "line")
+    __slots__ = ("_awaited", "_game", "_packer", "_snapshots", "_turns", "line")
 
     def __init__(self, game: "Game", pilots: Mapping[str, str] | None = None) -> None:
         if game.turn != 1:
             raise ReplayError(f"recording starts before turn 1, and this game is at turn {game.turn}")
         self._game = game
         self._awaited = game.awaiting
-        self._pictures = {team: game._picture(team) for team in game.teams}
+        start = game.turn_output()
+        self._snapshots = start.snapshots
         self._packer = Packer()
         self._turns = 0
         header = Header(
@@ -42,53 +43,58 @@ class Recorder:
             scenario=cast(Document, game.scenario),  # a struct encodes as its plain data does
             pilots={seat: printable((pilots or {}).get(seat, "")) for seat in game.seats},
             commitment=commitment(game.secret),
-            views=self._views_to_encode(text=True),
-            events=for_replay(game._happenings()),
+            views={team: self.view(team, "json") for team in game.teams},
+            events=start.replay_events(),
         )
         self.line = self._packer.add(header)
 
     @property
     def views(self) -> dict[str, Document]:
-        """Each team's, after the last turn that was recorded."""
-        return {team: self.view(team) for team in self._pictures}
+        """Each team's view after the last turn that was recorded."""
+        return {team: self.view(team) for team in self._snapshots}
 
-    def view(self, team: str) -> Document:
-        return self._pictures[team].data()
+    def view(self, team: str, encoding: Encoding | None = None) -> Document:
+        """Return one team's view. With an `encoding`, it is fit only to be encoded that way."""
+        return self._snapshots[team].data(encoding)
 
+    # BEGIN-TEMPORARY
     def _view_to_encode(self, team: str, *, text: bool) -> Document:
-        return self._pictures[team].data_to_encode(text=text)
+        return self.view(team, "json" if text else "msgpack")
 
     def _views_to_encode(self, *, text: bool) -> dict[str, Document]:
-        return {team: self._view_to_encode(team, text=text) for team in self._pictures}
+        return {team: self._view_to_encode(team, text=text) for team in self._snapshots}
 
-    def record(self, orders: Mapping[str, Order]) -> dict[str, Document]:
-        """Note the turn that `game.step(orders)` has just played. Gives the patch to each team's view."""
+    # END-TEMPORARY
+    def record(self, orders: Mapping[str, Order]) -> TurnOutput:
+        """Record the turn that `game.step(orders)` has just played, and return what it tells each team."""
         game = self._game
         if game.turn - 1 != (due := self._turns + 1):
             raise ReplayError(f"record each turn once: turn {due} is due, not {game.turn - 1}")
         if missing := [seat for seat in self._awaited if seat not in orders]:
             raise ReplayError(f"the orders to record lack that of {', '.join(missing)}")
-        pictures, patches = {}, {}
-        for team, before in self._pictures.items():
-            picture = pictures[team] = game._picture(team)
-            patches[team] = picture.patch_from(before)
+        output = game.turn_output(self._snapshots)
         flown = {seat: cast(Document, orders[seat]) for seat in self._awaited}
-        turn = Turn(turn=due, orders=flown, patches=patches, events=for_replay(game._happenings()))
-        self._pictures = pictures
-        self._awaited, self._turns = game.awaiting, due
+        turn = Turn(turn=due, orders=flown, patches=output.patches, events=output.replay_events())
+        self._snapshots, self._awaited, self._turns = output.snapshots, game.awaiting, due
         self.line = self._packer.add(turn)
         if result := game.result:
             self._packer.add(Ending(result=result, secret=game.secret.hex()))
-        return patches
+        return output
+
+    def play_again(self, turns: Iterable[Mapping[str, Order]]) -> Iterator[TurnOutput]:
+        """Play and record each turn's stored orders, yielding its output before going on to the next."""
+        for orders in turns:
+            self._game.step(orders)
+            yield self.record(orders)
 
     def cut_short(self, reason: str) -> tuple[Result, bytes]:
-        """End the replay of a match that will not go on, for one of `CUT_SHORT`. Gives its file."""
+        """End the replay of a match that will not go on. Return its result and its file."""
         result = Result(winner=None, reason=reason, turns=self._turns)
         self._packer.add(Ending(result=result, secret=self._game.secret.hex()))
         return result, self._packer.to_bytes()
 
     def forfeit(self, teams: Collection[str]) -> tuple[Result, bytes]:
-        """End the replay of a match that `teams` forfeit in place of its open turn. Gives its file."""
+        """End the replay of a match that `teams` forfeit in its open turn. Return its result and its file."""
         game = self._game
         forfeited = [team for team in game.teams if team in teams]
         if game.result or not forfeited:
@@ -98,7 +104,7 @@ class Recorder:
         return result, self._packer.to_bytes()
 
     def to_bytes(self) -> bytes:
-        """The replay's file. It reveals the dice and every hidden fact, so the match must be over."""
+        """Return the replay's file. It reveals the dice and every hidden fact, so the match must be over."""
         result = self._game.result
         if result is None or self._turns < result.turns:
             raise ReplayError("there is no replay until the match's last turn is recorded")

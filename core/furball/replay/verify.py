@@ -1,20 +1,39 @@
-"""Playing a replay again, to show that its orders and its dice give what it says they gave."""
+"""Playing a match's stored orders again: to make its replay, or to check that a replay is true."""
+
+from collections.abc import Collection, Iterable, Mapping
 
 import msgspec
 
 from furball.errors import FurballError, ReplayError
 from furball.game import Game
 from furball.limits import RULES_VERSION
+from furball.order import Order
 from furball.patch import apply_patch
 from furball.replay.entries import Heard
 from furball.replay.reading import Replay
+from furball.replay.recorder import Recorder
 from furball.result import is_cut_short
 from furball.scenario.load import scenario_from_data
+from furball.scenario.model import Scenario
 from furball.secret import SECRET_BYTES, commitment
 from furball.text import printable
 
 SHOWN_CHARACTERS = 100
 ABSENT = object()
+
+
+def replay_from_orders(
+    scenario: Scenario,
+    secret: bytes,
+    turns: Iterable[Mapping[str, Order]],
+    forfeited: Collection[str] = (),
+    pilots: Mapping[str, str] | None = None,
+) -> bytes:
+    """Return the replay file of a finished match, from its secret and each turn's orders."""
+    recorder = Recorder(Game(scenario, secret=secret), pilots)
+    for _ in recorder.play_again(turns):
+        pass
+    return recorder.forfeit(forfeited)[1] if forfeited else recorder.to_bytes()
 
 
 def verify_replay(replay: Replay) -> None:
@@ -32,13 +51,14 @@ def verify_replay(replay: Replay) -> None:
     views = replay.header.views
     _compare("the start", {"seats": list(replay.pilots)}, {"seats": game.seats})
     _compare("the start", _outcome(replay.header.events, views), _outcome_of(game))
+    outputs = Recorder(game).play_again(replay.orders(entry.turn) for entry in replay.entries)
     for entry in replay.entries:
         when = f"turn {entry.turn}"
         _compare(
             when, {"seats with orders": sorted(entry.orders)}, {"seats with orders": sorted(game.awaiting)}
         )
         try:
-            game.step(replay.orders(entry.turn))
+            next(outputs)
         except FurballError as error:
             raise ReplayError(printable(f"{when} cannot be played again: {error}")) from error
         views = {team: apply_patch(view, entry.patches[team]) for team, view in views.items()}
@@ -60,7 +80,7 @@ def _committed_secret(replay: Replay) -> bytes:
 
 
 def _outcome(heard: Heard, views: object) -> dict[str, object]:
-    """Events first, since they are the causes."""
+    """Return what is compared after a turn. Events come first, since they cause the views' changes."""
     return {"events": [event | {"audience": audience} for audience, event in heard], "views": views}
 
 

@@ -187,7 +187,7 @@ class Match:
         return [face for face, (event, _) in faces.items() if succeeded(event)]
 
     def _record(self, unit):
-        roster, battle = self.game._roster, self.game._battles[0]
+        roster, battle = self.game._units, self.game._battles[0]
         if unit in roster.seat_indices:
             return battle["aircraft"][roster.seat_indices[unit]]
         return battle["ground"][roster.ground_indices[unit]]
