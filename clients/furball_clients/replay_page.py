@@ -19,8 +19,8 @@ from furball.text import printable
 
 __all__ = ["to_html"]
 
-ENTRY = "viewer/offline.js"
-UNPACKER = "viewer/unpack.js"
+ENTRY = "viewer/replay-viewer.js"
+UNPACKER = "viewer/export-loader.js"
 STYLES = ("base", "plot", "panels", "viewer")
 PACKING_LEVEL = 6
 IMPORT = re.compile(r'^((?:import|export) (?:\{[^}]*\}|\*(?: as \w+)?) from ")([^"]+)', re.MULTILINE)

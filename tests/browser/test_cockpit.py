@@ -71,7 +71,7 @@ async def press(page, *keys):
 
 
 async def expect_leg(page, *readings):
-    await expect(page.locator(".dial .reading")).to_have_text(list(readings))
+    await expect(page.locator(".leg-control .reading")).to_have_text(list(readings))
 
 
 async def expect_turn(page, turn):
@@ -100,7 +100,7 @@ def pair(open_page):
 
 async def test_two_browsers_and_two_ai_seats_finish_a_dogfight_and_fly_a_rematch(server, pair):
     pages = await pair(server)
-    while not all([await page.locator("dialog.ending").is_visible() for page in pages]):
+    while not all([await page.locator("dialog.result-dialog").is_visible() for page in pages]):
         for page in pages:
             await page.keyboard.press("Enter", delay=20)
     verdicts = [await page.locator(".result-card").inner_text() for page in pages]
@@ -119,7 +119,7 @@ async def test_two_browsers_and_two_ai_seats_finish_a_dogfight_and_fly_a_rematch
 async def test_a_reload_keeps_the_seat_the_pending_order_and_an_unsent_change(server, pair):
     ada, bea = await pair(server)
     await press(ada, "ArrowLeft", "w", "d", "Enter")
-    await expect(ada.locator(".remarks")).to_contain_text("Waiting for Bea.")
+    await expect(ada.locator(".advice")).to_contain_text("Waiting for Bea.")
     seat = await ada.locator(".top-bar h1").inner_text()
 
     await ada.reload()
@@ -154,37 +154,37 @@ async def test_a_missile_is_launched(ranges, fly):
     await expect(page.get_by_label("Strafe")).to_be_hidden()
     await page.get_by_role("combobox", name="Missile").select_option(label="infrared (2)")
     await button(page, "Commit order").click()
-    await expect(page.locator(".roll-log [data-kind=missile-launch]")).to_have_count(1)
+    await expect(page.locator(".turn-log [data-kind=missile-launch]")).to_have_count(1)
     await expect(page.get_by_role("combobox", name="Missile")).to_contain_text("infrared (1)")
 
 
 async def test_a_strafing_run_is_flown_by_touch_on_a_phone(ranges, fly):
     page = await airborne(await fly(ranges, "convoy", phone=True))
-    await expect(page.locator(".remarks")).to_contain_text("Tap a ground unit to strafe it.")
+    await expect(page.locator(".advice")).to_contain_text("Tap a ground unit to strafe it.")
     await button(page, "Fight").tap()
     await page.get_by_role("combobox", name="Strafe").select_option(index=1)
-    await expect(page.locator(".remarks")).to_contain_text("Dive, or your fixed guns cannot strafe.")
+    await expect(page.locator(".advice")).to_contain_text("Dive, or your fixed guns cannot strafe.")
     await button(page, "Fly").tap()
     await button(page, "Dive a level").tap()
     await expect(page.locator("[data-figure=Level] dd")).to_have_text("19")
     await expect(button(page, "Commit order")).to_be_in_viewport(ratio=1)
     assert await page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
     await button(page, "Commit order").tap()
-    await expect(page.locator(".roll-log [data-kind=strafe]")).to_have_count(1)
+    await expect(page.locator(".turn-log [data-kind=strafe]")).to_have_count(1)
 
 
 async def test_the_keyboard_alone_plots_legs_and_sees_the_servers_verdicts(server, fly):
     page = await fly(server, "duel")
     await expect(button(page, "Take off")).to_be_focused()
     await press(page, "Enter", *["ArrowDown"] * 6)
-    await expect(page.locator(".remarks")).to_contain_text("You will stall")
+    await expect(page.locator(".advice")).to_contain_text("You will stall")
     await press(page, *["ArrowUp"] * 20, "ArrowRight")
     await expect_leg(page, "right 30°", "101 points", "level")
     await expect(page.locator("[data-figure=G-force] dd")).to_have_text("3.5")
     await press(page, "w", "n", "s")
-    await expect(page.locator(".remarks")).to_contain_text("may climb or descend, not both (rule 3.1)")
+    await expect(page.locator(".advice")).to_contain_text("may climb or descend, not both (rule 3.1)")
     await press(page, "Enter")
-    await expect(page.locator(".remarks")).to_contain_text("Not sent.")
+    await expect(page.locator(".advice")).to_contain_text("Not sent.")
     await press(page, "w", "c", *"news", "Enter", "Escape")
     await expect(page.locator(".chat-text")).to_have_text("news")
     await expect(page.locator(".plot-handle")).to_have_count(2)
@@ -196,11 +196,11 @@ async def test_a_blackout_is_foretold_and_the_turns_that_it_cost_are_accounted_f
     page = await airborne(await fly(server, "duel", fill="random", viewport={"width": 1366, "height": 650}))
     await expect(button(page, "Bail out")).to_be_in_viewport()
     await press(page, *["ArrowRight"] * 6, "ArrowUp", "ArrowUp")
-    await expect(page.locator(".remarks")).to_contain_text("You will black out")
+    await expect(page.locator(".advice")).to_contain_text("You will black out")
     await press(page, "Enter")
     await expect(page.locator(".notices")).to_contain_text("Back in control after 5 turns.")
-    await expect(page.locator(".roll-log summary").first).to_have_text("Turn 6")
-    await expect(page.locator(".roll-log [data-turn='1'], .roll-log [data-turn='3']")).to_have_count(2)
+    await expect(page.locator(".turn-log summary").first).to_have_text("Turn 6")
+    await expect(page.locator(".turn-log [data-turn='1'], .turn-log [data-turn='3']")).to_have_count(2)
 
 
 async def test_dragging_the_handle_bends_the_path(server, fly):
@@ -216,7 +216,7 @@ async def test_dragging_the_handle_bends_the_path(server, fly):
 
 async def test_a_finger_drags_the_handle_and_taps_an_enemy_to_target_it(ranges, fly):
     page = await airborne(await fly(ranges, "quarry", phone=True))
-    chart, handle = [await page.locator(part).bounding_box() for part in (".plot-stage", ".plot-handle")]
+    chart, handle = [await page.locator(part).bounding_box() for part in (".plot-surface", ".plot-handle")]
     x, y = handle["x"] + handle["width"] / 2, handle["y"] + handle["height"] / 2
     await page.touchscreen.tap(x, chart["y"] + FRAME_MARGIN_PX)  # dead ahead, and the furthest thing in view
     await button(page, "Fight").tap()
@@ -249,9 +249,9 @@ async def test_a_flare_is_dropped_and_then_a_stalled_engine_leaves_only_bailing_
             await red.order(Order(legs=[Leg(0)], aim="engine"))
         await press(page, " ")
         await expect(page.locator(".notices")).to_contain_text("Engine stalled")
-        await expect(page.locator(".roll-log [data-kind=flare]")).to_have_count(1)
+        await expect(page.locator(".turn-log [data-kind=flare]")).to_have_count(1)
         await expect(button(page, "Faster")).to_be_disabled()
-        await expect(page.locator(".arms-pad :is(select, button):visible")).to_have_text(["Bail out"])
+        await expect(page.locator(".weapon-controls :is(select, button):visible")).to_have_text(["Bail out"])
         await press(page, "e", "Enter")
         await red.order(Order(legs=[Leg(0)], bursts=0))
         await expect(page.locator(".own-loss")).to_have_text("Your aircraft: abandoned.")
@@ -291,7 +291,7 @@ async def test_the_controls_price_a_leg_as_the_rules_do(server, open_page):
         rules = msgspec.to_builtins(client.welcome.order_rules)
     legs = [{"forward": 9, "turn": -2, "climb": climb} for climb in range(-5, 6)]
     price = """async ([legs, rules]) => {
-        const { pointsOf } = await import("./cockpit/draft.js");
+        const { pointsOf } = await import("./cockpit/order-draft.js");
         return legs.map((leg) => pointsOf([leg], rules));
     }"""
     assert await page.evaluate(price, [legs, rules]) == [Leg(**leg).points for leg in legs]

@@ -31,7 +31,7 @@ async def test_a_friend_joins_by_link_and_names_show_as_typed(server, open_page)
     assert invitation == host.url and "&" not in invitation
 
     guest = await open_page(server.page_url, phone=True)
-    await expect(guest.locator(".entry")).to_contain_text(MARKUP)
+    await expect(guest.locator(".match-row")).to_contain_text(MARKUP)
     assert await fits_the_width(guest)
     await link(guest, "Join").tap()
     await guest.get_by_label("Password").fill("wrong")
@@ -85,7 +85,7 @@ async def test_a_finished_match_leads_to_its_replay(server, open_page):
     await link(page, "Replay").click()
     await page.get_by_label("Password").fill("tally-ho")
     await button(page, "Go in").click()
-    await expect(page.locator(".transport")).to_be_visible()
+    await expect(page.locator(".replay-controls")).to_be_visible()
     await page.go_back()
     await expect(link(page, "Replay")).to_be_visible()
     await page.goto(f"{server.page_url}#match=1-nothing")

@@ -22,7 +22,7 @@ SAMPLES = {
     "path": [],
     "roll": {"dice": "1d20", "value": 7, "at_least": 5, "outcome": "success"},
 }
-ACCOUNT = "async (events) => (await import('./panels/account.js')).account(events)"
+LOG_LINES = "async (events) => (await import('./panels/turn-log.js')).logLines(events)"
 
 
 @pytest_asyncio.fixture(loop_scope="session")
@@ -31,13 +31,13 @@ async def page(server, open_page):
 
 
 async def test_every_kind_of_event_has_a_wording_that_needs_only_its_own_fields(page):
-    worded = await page.evaluate("async () => (await import('./panels/sentences.js')).WORDED_KINDS")
+    worded = await page.evaluate("async () => (await import('./panels/narration.js')).WORDED_KINDS")
     assert sorted(worded) == sorted(FIELDS)
     events = [{"kind": kind} | {field: SAMPLES[field] for field in fields} for kind, fields in FIELDS.items()]
-    for line in await page.evaluate(ACCOUNT, events):
+    for line in await page.evaluate(LOG_LINES, events):
         assert "undefined" not in line["text"] + line["roll"]
         assert bool(line["roll"]) == ("roll" in line["event"])
-    (newer,) = await page.evaluate(ACCOUNT, [{"kind": "barrel-roll", "unit": "blue-1"}])
+    (newer,) = await page.evaluate(LOG_LINES, [{"kind": "barrel-roll", "unit": "blue-1"}])
     assert newer["text"] == "blue-1: barrel roll"
 
 
@@ -54,15 +54,15 @@ async def test_a_roll_is_explained_and_a_hit_is_told_with_its_own_damage(page):
         {"kind": "blackout-task", "unit": "red-1", "amount": 7, "roll": task | {"outcome": "catastrophe"}},
         {"kind": "lost", "unit": "red-1", "detail": "left-arena"},
     ]
-    lines = await page.evaluate(ACCOUNT, events)
-    assert [(line["weight"], line["roll"]) for line in lines] == [
+    lines = await page.evaluate(LOG_LINES, events)
+    assert [(line["importance"], line["roll"]) for line in lines] == [
         ("notable", "14 + 6 against AC 15: hit, 9 damage"),
         ("routine", "9 on 2d6"),
         ("plain", "1 + 6 against AC 15: natural 1, miss"),
         ("notable", ""),
         ("notable", "20 on 6d6"),
         ("plain", "18 on 1d20, needs 4 or less, formidable, then 11: catastrophe"),
-        ("grave", ""),
+        ("severe", ""),
     ]
     assert lines[0]["parts"] == ["Roll: attack bonus +8, range \N{MINUS SIGN}2", "Damage: 9 on 2d6"]
 
@@ -73,9 +73,9 @@ async def test_the_short_log_leaves_out_the_rolls_of_others_but_not_their_shots_
         for kind in ("maneuver-points", "edge", "burst", "lost")
         for unit in ("blue-1", "blue-2")
     ]
-    told = "async (events) => (await import('./panels/account.js')).account(events, 'blue-1')"
+    told = "async (events) => (await import('./panels/turn-log.js')).logLines(events, 'blue-1')"
     lines = await page.evaluate(told, events)
-    hidden = [(line["event"]["kind"], line["event"]["unit"]) for line in lines if line["weight"] == "routine"]
+    hidden = [(line["event"]["kind"], line["event"]["unit"]) for line in lines if line["importance"] == "routine"]
     assert hidden == [("maneuver-points", "blue-2"), ("edge", "blue-2")]
 
 

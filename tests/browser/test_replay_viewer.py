@@ -114,7 +114,7 @@ async def test_the_viewer_unfolds_the_same_views_and_events_as_python(server, op
 async def test_keys_and_the_scrubber_move_through_the_turns_and_the_log_follows(open_export):
     replay = load_replay(DUEL)
     page = await open_export(replay)
-    scrubber, latest = page.get_by_role("slider"), page.locator(".roll-log summary span").first
+    scrubber, latest = page.get_by_role("slider"), page.locator(".turn-log summary span").first
     for key, turn in (("PageDown", 5), ("ArrowRight", 6), ("ArrowLeft", 5), ("End", replay.turns)):
         await page.keyboard.press(key)
         await expect(scrubber).to_have_value(str(turn))
@@ -149,7 +149,7 @@ async def test_markup_shows_as_typed_and_fits_a_phone(open_export):
     await expect(page.locator("h1 bdi")).to_have_text(MARKUP * 3)
     await expect(card.locator(".score-name")).to_have_text([f"<i>{MARKUP}"] * 2)
     await expect(card.locator("h3 bdi")).to_have_text([MARKUP, "__proto__"])
-    await expect(page.locator(".roll-log")).to_contain_text(f"{MARKUP}-1")
+    await expect(page.locator(".turn-log")).to_contain_text(f"{MARKUP}-1")
     assert await page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
 
 

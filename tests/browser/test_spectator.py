@@ -36,7 +36,7 @@ async def test_a_spectator_hears_the_chat_and_follows_a_match_to_its_end_and_its
         await expect(page.locator(".chat-text")).to_have_text([f"<img src=x>{MARKUP}", "<b>good luck</b>"])
         result = await seat.fly(load_pilot("pursuit")())
     await expect_result(page.get_by_role("region", name="Result"), result)
-    await expect(page.locator(".roll-log summary", has_text="Turn")).to_have_count(result.turns)
+    await expect(page.locator(".turn-log summary", has_text="Turn")).to_have_count(result.turns)
     await page.get_by_role("button", name="Watch the replay").click()
     await expect(page.get_by_role("slider")).to_have_attribute("max", str(result.turns))
 
@@ -48,7 +48,7 @@ async def test_a_spectator_may_see_everything_late_where_the_match_allows_it(ser
         turn, hidden = page.locator(".score-turn"), page.locator(".score-unit", has_text="not spotted")
         pilot, views = load_pilot("pursuit")(), seat.views()
         await page.get_by_role("button", name="Everything, delayed").click()
-        await expect(page.locator(".stage-status")).to_contain_text("1 turn late")
+        await expect(page.locator(".watch-status")).to_contain_text("1 turn late")
         await expect(hidden).not_to_have_count(0)
         await seat.order(pilot.order(await anext(views)))
         await expect(hidden).to_have_count(0)
@@ -58,7 +58,7 @@ async def test_a_spectator_may_see_everything_late_where_the_match_allows_it(ser
         for sight, shown in (("Live", 3), ("Everything, delayed", 2)):
             await page.get_by_role("button", name=sight).click()
             await expect(turn).to_contain_text(f"Turn {shown} of")
-            await expect(page.locator(".roll-log summary span").first).to_have_text(f"Turn {shown - 1}")
+            await expect(page.locator(".turn-log summary span").first).to_have_text(f"Turn {shown - 1}")
 
 
 async def test_a_latecomer_sees_who_holds_the_zone_and_a_long_clock_in_hours(serve, open_page):
@@ -76,5 +76,5 @@ async def test_a_latecomer_sees_who_holds_the_zone_and_a_long_clock_in_hours(ser
         page = await open_page("about:blank")
         await page.add_init_script(NOTE_WRITING)
         await page.goto(f"{server.page_url}#watch={seat.match}")
-        await expect(page.locator(".stage-status")).to_contain_text(re.compile("due in (23 hours|1 day)"))
+        await expect(page.locator(".watch-status")).to_contain_text(re.compile("due in (23 hours|1 day)"))
         await expect(page.locator("html")).to_have_attribute("data-written", re.compile("HELD BY"))

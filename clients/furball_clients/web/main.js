@@ -1,49 +1,52 @@
-/** The page's entry point: it connects, and shows the screen that the address names. */
+/** The page's entry point: connects to the server, and shows the screen that the URL names. */
+import { startSoloMatch } from "./app/join.js";
+import { preloadCockpit } from "./app/lazy-screens.js";
+import { errorScreen } from "./app/message-screens.js";
+import { PageConnection, reconnectBanner } from "./app/page-connection.js";
+import { PageVisit } from "./app/page-visit.js";
+import { currentRoute } from "./app/routes.js";
 import { showLobby } from "./lobby/index.js";
-import { banner } from "./shell/banner.js";
-import { flyAlone } from "./shell/boarding.js";
-import { showMatch } from "./shell/match.js";
-import { failureNotice } from "./shell/notices.js";
-import { currentRoute } from "./shell/routes.js";
-import { warmCockpit } from "./shell/screens.js";
-import { Session } from "./shell/session.js";
-import { Visit } from "./shell/visit.js";
-import { showReplay, showWatch } from "./shell/watching.js";
+import { showMatch } from "./pages/match.js";
+import { showReplay, showWatch } from "./pages/watch.js";
 
 const root = /** @type {HTMLElement} */ (document.getElementById("app"));
-const session = new Session();
-/** @type {Visit | undefined} */
+const connection = new PageConnection();
+/** @type {PageVisit | undefined} */
 let current;
 
-async function arrive() {
+/** Ends the current visit and starts one for the new URL. */
+async function onRouteChange() {
   current?.end();
-  const visit = new Visit(root, session);
+  const visit = new PageVisit(root, connection);
   current = visit;
   try {
-    await session.opened();
-    if (!visit.over) await follow(visit);
+    await connection.opened();
+    if (!visit.ended) await showRoute(visit);
   } catch (error) {
-    visit.show(failureNotice(error));
+    visit.show(errorScreen(error));
   }
 }
 
-/** @param {Visit} visit */
-function follow(visit) {
+/**
+ * Shows the screen for the current route.
+ * @param {PageVisit} visit
+ */
+function showRoute(visit) {
   const route = currentRoute();
   if (route.watch) return showWatch(visit, route.watch);
   if (route.replay) return showReplay(visit, route.replay);
-  warmCockpit();
+  preloadCockpit();
   if (route.match) return showMatch(visit, route.match, route);
-  if (route.fly) return flyAlone(visit, { ...route, scenario: route.fly }, { replace: true });
+  if (route.fly) return startSoloMatch(visit, { ...route, scenario: route.fly }, { replace: true });
   return showLobby(visit);
 }
 
-document.body.append(banner(session));
-session.on("closed", (error) => {
-  current?.show(failureNotice(error));
+document.body.append(reconnectBanner(connection));
+connection.on("closed", (error) => {
+  current?.show(errorScreen(error));
   current?.freeze();
 });
-addEventListener("hashchange", arrive);
-addEventListener("online", () => session.retryNow());
-document.addEventListener("visibilitychange", () => session.retryNow());
-arrive();
+addEventListener("hashchange", onRouteChange);
+addEventListener("online", () => connection.retryNow());
+document.addEventListener("visibilitychange", () => connection.retryNow());
+onRouteChange();

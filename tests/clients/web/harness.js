@@ -53,7 +53,7 @@ export class Server {
   }
 }
 
-/** What stands between one client and the servers: it routes by node, as the proxy does, and it can break. */
+/** A stand-in for the proxy between one client and the servers: it routes by node, and can drop or stall. */
 export class Network {
   sockets = [];
   received = [];
@@ -75,10 +75,10 @@ export class Network {
         const messages = [JSON.parse(data)].flat();
         if (network.dropOn && messages.some(network.dropOn)) {
           network.dropOn = undefined;
-          this.deaf = true;
+          this.silenced = true;
           this.terminate();
         }
-        if (this.deaf) return false;
+        if (this.silenced) return false;
         network.received.push(...messages);
         return super.emit(name, data, ...rest);
       }
@@ -91,12 +91,12 @@ export class Network {
 
   /** The socket stays open, and nothing more arrives. */
   fallSilent() {
-    this.sockets.at(-1).deaf = true;
+    this.sockets.at(-1).silenced = true;
   }
 }
 
-/** A client that is closed when the test ends, and its network. */
-export async function visit(test, nodes, options = {}) {
+/** Connects a client that is closed when the test ends. Returns it and its network. */
+export async function connectClient(test, nodes, options = {}) {
   const network = new Network(nodes);
   const timing = { firstRetryMs: 10, longestRetryMs: 200 };
   const client = await connect(nodes[1].address, { WebSocket: network.WebSocket, ...timing, ...options });
@@ -108,8 +108,8 @@ export function straightOn(view) {
   return { legs: [{ forward: view.aircraft[view.seat].points }] };
 }
 
-/** A started match, and its first seat once that has a view. */
-export async function started(client, fields = {}) {
+/** Starts a match. Returns its first seat, once that has a view, and the answer to `create`. */
+export async function startedMatch(client, fields = {}) {
   const created = await client.create({ scenario: "duel", ...fields });
   const seat = await client.join(created.match);
   await client.start(created);

@@ -3,12 +3,12 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { gunzipSync } from "node:zlib";
 import { applyPatch } from "../../../clients/furball_clients/web/net/patch.js";
-import { arcsOf } from "../../../clients/furball_clients/web/plot/arcs.js";
-import { Camera, MOST_SCALE } from "../../../clients/furball_clients/web/plot/camera.js";
-import { along, TAU } from "../../../clients/furball_clients/web/plot/geometry.js";
-import { History } from "../../../clients/furball_clients/web/plot/history.js";
-import { scatter } from "../../../clients/furball_clients/web/plot/ink.js";
-import { placeLabels } from "../../../clients/furball_clients/web/plot/labels.js";
+import { Camera, MAX_SCALE } from "../../../clients/furball_clients/web/plot/camera.js";
+import { pseudoRandom } from "../../../clients/furball_clients/web/plot/canvas.js";
+import { FlightHistory } from "../../../clients/furball_clients/web/plot/flight-history.js";
+import { poseAlong, TAU } from "../../../clients/furball_clients/web/plot/geometry.js";
+import { placeLabels } from "../../../clients/furball_clients/web/plot/label-layout.js";
+import { arcsOf } from "../../../clients/furball_clients/web/plot/layers/weapon-arcs.js";
 import { Pacing } from "../../../clients/furball_clients/web/plot/pacing.js";
 import { Timeline } from "../../../clients/furball_clients/web/plot/timeline.js";
 
@@ -33,10 +33,10 @@ const [duel, raid] = [turnsOf("duel"), turnsOf("raid")];
 const near = (one, other, within = 1e-6) =>
   assert.ok(Math.abs(one - other) < within, `${one} is not ${other}`);
 const cameraOf = (width, height) => Object.assign(new Camera(), { width, height });
-const find = (scene, id) => scene.pieces.find((piece) => piece.id === id);
+const find = (scene, id) => scene.counters.find((counter) => counter.id === id);
 const moments = (timeline) => Array.from({ length: 201 }, (_, step) => (step / 200) * timeline.seconds);
 
-test("the camera glides to a shot that holds every place, north up, and then stops", () => {
+test("the camera glides to a viewport that contains every place, north up, and then stops", () => {
   const places = [
     { x_m: -3000, y_m: 40 },
     { x_m: 900, y_m: 2500 },
@@ -60,16 +60,16 @@ test("zooming keeps the place under the pointer, up to its limit", () => {
     near(camera.toPixel(place).x, pointer.x);
     near(camera.toPixel(place).y, pointer.y);
   }
-  assert.equal(camera.scale, MOST_SCALE);
+  assert.equal(camera.scale, MAX_SCALE);
   assert.equal(camera.glide(1), false);
 });
 
-test("sixteen aircraft in a knot on a phone all get labels, which cover nothing and then stay put", () => {
+test("sixteen aircraft close together on a phone all get labels, which cover nothing and then stay put", () => {
   const bounds = { width: 360, height: 420 };
   for (let seed = 1; seed <= 100; seed++) {
     const wanted = Array.from({ length: 16 }, (_, index) => ({
       ...{ id: `${index}`, radius: 12, width: 56, height: 18 },
-      ...{ x: 120 + 120 * scatter(seed, index), y: 150 + 120 * scatter(-seed, index) },
+      ...{ x: 120 + 120 * pseudoRandom(seed, index), y: 150 + 120 * pseudoRandom(-seed, index) },
     }));
     const counters = wanted.map(({ x, y }) => ({ x: x - 9, y: y - 9, width: 18, height: 18 }));
     const placed = placeLabels(wanted, counters, bounds);
@@ -87,7 +87,7 @@ test("sixteen aircraft in a knot on a phone all get labels, which cover nothing 
 
 test("a heading turns the short way through north", () => {
   near(
-    along(
+    poseAlong(
       [
         [0, 0, 100, 11],
         [0, 50, 100, 0],
@@ -97,7 +97,7 @@ test("a heading turns the short way through north", () => {
     (11.5 / 12) * TAU,
   );
   near(
-    along(
+    poseAlong(
       [
         [0, 0, 100, 0],
         [0, 50, 100, 11],
@@ -125,10 +125,10 @@ test("each turn runs from one view to the next, and hit points only fall", () =>
     const timeline = new Timeline(turn);
     const scenes = moments(timeline).map((seconds) => timeline.at(seconds));
     for (const [id, before] of Object.entries(turn.previous.aircraft).filter(([, one]) => one.airborne)) {
-      const pieces = scenes.flatMap((scene) => find(scene, id) ?? []);
-      near(pieces[0].x_m, before.x_m);
+      const counters = scenes.flatMap((scene) => find(scene, id) ?? []);
+      near(counters[0].x_m, before.x_m);
       near(timeline.pose(id, 10).y_m, turn.view.aircraft[id].y_m);
-      assert.ok(pieces.slice(1).every((piece, at) => piece.health <= pieces[at].health + 1e-9));
+      assert.ok(counters.slice(1).every((counter, at) => counter.health <= counters[at].health + 1e-9));
     }
     assert.equal(scenes.at(-1).view, turn.view);
   }
@@ -164,11 +164,11 @@ test("a missile appears at its launch", () => {
 test("a trail joins on to its aircraft, whether or not the history holds the turn being played", () => {
   const scene = new Timeline(duel[2]).at(0.9);
   const trailWith = (...turns) => {
-    const history = new History();
+    const history = new FlightHistory();
     history.replace(turns.map((turn) => structuredClone(duel[turn].events)));
-    return history.trail(scene.pieces[0], scene.impulses);
+    return history.trail(scene.counters[0], scene.impulses);
   };
-  near(trailWith(0, 1)[0].x_m, duel[0].previous.aircraft[scene.pieces[0].id].x_m);
+  near(trailWith(0, 1)[0].x_m, duel[0].previous.aircraft[scene.counters[0].id].x_m);
   assert.deepEqual(trailWith(0, 1, 2), trailWith(0, 1));
   assert.deepEqual(trailWith(0), trailWith());
 });
@@ -196,9 +196,9 @@ test("arcs follow the view's figures and the card, and empty guns have none", ()
 test("the zone's holder is that of the turn before the view, and unknown if that turn was missed", () => {
   const pointOf = ({ events }) => events.find(({ kind }) => kind === "control-point");
   const scored = duel.findIndex(pointOf);
-  const history = new History();
+  const history = new FlightHistory();
   history.replace(duel.slice(0, scored + 1).map(({ events }) => events));
-  assert.equal(history.holder(duel[scored].view), pointOf(duel[scored]).team);
-  assert.equal(history.holder(duel[scored].previous), undefined);
-  assert.equal(history.holder(duel[scored + 1].view), undefined);
+  assert.equal(history.zoneHolder(duel[scored].view), pointOf(duel[scored]).team);
+  assert.equal(history.zoneHolder(duel[scored].previous), undefined);
+  assert.equal(history.zoneHolder(duel[scored + 1].view), undefined);
 });

@@ -1,82 +1,96 @@
-/** The server's forecast in words, and reminders of what a weapon needs, since it is silent without. */
+/** Advice on an order: the risks in its preview, and what a weapon needs before it will fire. */
+/** @import { OrderDraft } from "./order-draft.js" */
 /** @import * as wire from "../net/protocol.js" */
-/** @import { Draft } from "./draft.js" */
-import { nearestEnemies, whereabouts } from "./bearings.js";
+import { fill, h } from "../ui/dom.js";
+import { percent } from "../ui/format.js";
+import { describePosition, nearestEnemies } from "./bearings.js";
 
-export const GRAVE_RISK = 0.25;
+export const HIGH_BLACKOUT_RISK = 0.25;
 
-/** @typedef {{words: string, tone: "danger" | "caution" | "good" | "plain"}} Remark */
-
-/** @param {number} chance */
-export function percent(chance) {
-  return `${Math.round(chance * 100)}%`;
-}
+/** @typedef {{text: string, tone: "danger" | "caution" | "good" | "plain"}} Message */
 
 /**
- * @param {[unknown, Remark["tone"], string][]} candidates each with whether it applies
- * @returns {Remark[]}
+ * Returns the messages whose condition holds.
+ * @param {[unknown, Message["tone"], string][]} candidates each a condition, a tone and a text
+ * @returns {Message[]}
  */
-export function applying(candidates) {
-  return candidates.filter(([applies]) => applies).map(([, tone, words]) => ({ words, tone }));
+export function applicable(candidates) {
+  return candidates.filter(([applies]) => applies).map(([, tone, text]) => ({ text, tone }));
 }
 
 /**
- * The gravest first.
- * @param {Draft} draft
+ * Returns the warnings and reminders for an order, the most serious first.
+ * @param {OrderDraft} draft
  * @param {wire.Preview} preview
  */
 export function advice(draft, preview) {
-  const { settings, view, me } = draft;
+  const { optionValues, view, me } = draft;
   const seekers = Object.values(view.missiles)
     .filter((missile) => missile.target === view.seat)
     .map((missile) => view.cards.missiles?.[missile.card].seeker);
-  const missile = view.cards.missiles?.[settings.missile ?? ""];
+  const missile = view.cards.missiles?.[optionValues.missile ?? ""];
   const fixedGuns = view.cards.aircraft?.[me.card].guns?.some((group) => !group.arc);
   const dives = draft.legs.some((leg) => leg.climb < 0);
   const fields = draft.offered.map(({ option }) => option.field);
-  const overlooksGround = fields.includes("strafe") && !fields.includes("target") && !settings.strafe;
+  const ignoresGroundTargets =
+    fields.includes("strafe") && !fields.includes("target") && !optionValues.strafe;
   const aspect = missile?.seeker === "infrared" ? ", from behind" : "";
-  return applying([
+  return applicable([
     [preview.crashes, "danger", "You will hit the ground."],
     [preview.leaves_arena, "danger", "You will leave the arena and be lost."],
     [preview.stalls, "danger", `You will stall: fly at least ${me.min_speed} forward.`],
-    [settings.bail_out, "danger", "Bailing out gives the aircraft up."],
+    [optionValues.bail_out, "danger", "Bailing out gives the aircraft up."],
     [
-      preview.blackout_chance >= GRAVE_RISK,
+      preview.blackout_chance >= HIGH_BLACKOUT_RISK,
       "danger",
       `You ${preview.blackout_chance < 1 ? "may" : "will"} black out: slow down or turn less.`,
     ],
-    [seekers.length && !settings.defensive, "danger", "A missile is after you: fly defensively."],
-    [settings.flare && !seekers.includes("infrared"), "caution", "No heat-seeker is after you to decoy."],
-    [settings.strafe && fixedGuns && !dives, "caution", "Dive, or your fixed guns cannot strafe."],
+    [seekers.length && !optionValues.defensive, "danger", "A missile is after you: fly defensively."],
+    [optionValues.flare && !seekers.includes("infrared"), "caution", "No heat-seeker is after you to decoy."],
+    [optionValues.strafe && fixedGuns && !dives, "caution", "Dive, or your fixed guns cannot strafe."],
     [missile, "caution", `Launches at ${missile?.min_range_m}–${missile?.max_range_m} m, nose on${aspect}.`],
-    [overlooksGround, "caution", "Tap a ground unit to strafe it."],
+    [ignoresGroundTargets, "caution", "Tap a ground unit to strafe it."],
     [preview.strain, "caution", `Strain ${preview.strain} spoils your aim.`],
     [preview.damage_rolls, "caution", `The airframe may lose ${preview.damage_rolls} hp.`],
-    [settings.maneuver_points, "caution", `${percent(preview.maneuver_chance)} to win the extra points.`],
-    [settings.defensive, "plain", "Harder to hit, but no attacks and no hold on the zone."],
-    [preview.ends_in_zone && !settings.defensive, "good", "Ends in the zone."],
+    [optionValues.maneuver_points, "caution", `${percent(preview.maneuver_chance)} to win the extra points.`],
+    [optionValues.defensive, "plain", "Harder to hit, but no attacks and no hold on the zone."],
+    [preview.ends_in_zone && !optionValues.defensive, "good", "Ends in the zone."],
   ]);
 }
 
 /**
- * Where the chosen target is, or else the nearest enemy.
- * @param {Draft} draft
+ * Says where the chosen target is, or else the nearest enemy.
+ * @param {OrderDraft} draft
  */
-export function contact({ view, settings }) {
+export function describeContact({ view, optionValues }) {
   const [nearest] = [...nearestEnemies(view, view.aircraft), ...nearestEnemies(view, view.ground)];
-  const id = settings.strafe ?? settings.target ?? nearest;
-  return id ? `${id}: ${whereabouts(view, view.aircraft[id] ?? view.ground[id])}` : "No enemy in sight yet.";
+  const id = optionValues.strafe ?? optionValues.target ?? nearest;
+  return id
+    ? `${id}: ${describePosition(view, view.aircraft[id] ?? view.ground[id])}`
+    : "No enemy in sight yet.";
 }
 
-/** @param {wire.View} view */
-export function goal(view) {
-  const keepers = Object.keys(view.teams).filter((team) => view.teams[team].has_objective);
-  const attack = keepers.some((team) => team !== view.team)
+/**
+ * Says how this seat's team wins.
+ * @param {wire.View} view
+ */
+export function describeGoal(view) {
+  const defenders = Object.keys(view.teams).filter((team) => view.teams[team].has_objective);
+  const attack = defenders.some((team) => team !== view.team)
     ? "Destroy the enemy’s objectives"
     : "Shoot the enemy down";
   const zone = view.zone
     ? `, or hold the zone between levels ${view.zone.floor} and ${view.zone.ceiling}`
     : "";
-  return `${attack}${zone}.${keepers.includes(view.team ?? "") ? " Keep your own objectives alive." : ""}`;
+  return `${attack}${zone}.${defenders.includes(view.team ?? "") ? " Keep your own objectives alive." : ""}`;
+}
+
+/**
+ * Shows messages in a live region. Unchanged text is left alone, or a screen reader would read it again.
+ * @param {HTMLElement} region
+ * @param {Message[]} messages
+ */
+export function showMessages(region, messages) {
+  const spans = messages.map(({ text, tone }) => h("span", { class: tone }, `${text} `));
+  if (spans.map((span) => span.textContent).join("") !== region.textContent) fill(region, spans);
 }

@@ -1,4 +1,4 @@
-/** Where things are, as seen from one's own aircraft. */
+/** Where other units are, as seen from the player's aircraft. */
 /** @import * as wire from "../net/protocol.js" */
 import { bearing, distanceM, RADIANS_PER_HOUR } from "../plot/geometry.js";
 
@@ -12,7 +12,7 @@ export function ownAircraft(view) {
 }
 
 /**
- * In radians, right of the nose being positive.
+ * Returns the angle from a heading to a place, in radians. Right is positive.
  * @param {Place} from
  * @param {number} heading in radians
  * @param {Place} to
@@ -23,7 +23,7 @@ export function offNose(from, heading, to) {
 }
 
 /**
- * The ids of the enemy's units that are still in the fight, nearest first.
+ * Returns the ids of the enemy units that are not lost, nearest first.
  * @param {wire.View} view
  * @param {Record<string, wire.AircraftView | wire.GroundView>} units
  */
@@ -35,11 +35,11 @@ export function nearestEnemies(view, units) {
 }
 
 /**
- * Such as "1,240 m at 2 o’clock, 8 levels above".
+ * Says where a unit is, such as "1,240 m at 2 o’clock, 8 above".
  * @param {wire.View} view
  * @param {Place & {level?: number}} unit
  */
-export function whereabouts(view, unit) {
+export function describePosition(view, unit) {
   const me = ownAircraft(view);
   const range = (Math.round(distanceM(me, unit) / 10) * 10).toLocaleString("en");
   const hours = Math.round(offNose(me, me.facing * RADIANS_PER_HOUR, unit) / RADIANS_PER_HOUR);

@@ -1,24 +1,22 @@
-/** The flying screen. */
+/** The cockpit: the screen on which a player flies. */
 /** @import { Client } from "../net/client.js" */
 /** @import { OrderRules, View } from "../net/protocol.js" */
 /** @import { Seat } from "../net/seat.js" */
-import { causeOfLoss } from "../panels/words.js";
 import { fill, h } from "../ui/dom.js";
-import { contact } from "./advice.js";
-import { ArmsPad } from "./arms-pad.js";
+import { causeOfLoss } from "../ui/format.js";
+import { describeContact, showMessages } from "./advice.js";
 import { ownAircraft } from "./bearings.js";
+import { CockpitPlot } from "./cockpit-plot.js";
 import { CommitBar } from "./commit-bar.js";
-import { Ending } from "./ending.js";
-import { FlightPad } from "./flight-pad.js";
-import { Guide } from "./guide.js";
-import { listenForKeys } from "./keys.js";
+import { FlightControls } from "./flight-controls.js";
+import { GuideDialog } from "./guide-dialog.js";
+import { listenForKeys } from "./keyboard.js";
 import { notices } from "./notices.js";
-import { Orders } from "./orders.js";
-import { Papers } from "./papers.js";
-import { showRemarks } from "./remarks.js";
-import { Table } from "./table.js";
-import { Tabs } from "./tabs.js";
+import { OrderEditor } from "./order-editor.js";
+import { ResultDialog } from "./result-dialog.js";
+import { SidePanels, Tabs } from "./side-panels.js";
 import { TopBar } from "./top-bar.js";
+import { WeaponControls } from "./weapon-controls.js";
 
 const TICK_MS = 200;
 
@@ -28,11 +26,12 @@ const TICK_MS = 200;
  * @property {Seat} seat whose match has started
  * @property {{match: string, token: string}} [created] if this browser made the match, and so may pause it
  * @property {() => void} onLobby
- * @property {(sequel: Seat) => void} onSeat
+ * @property {(rematchSeat: Seat) => void} onSeat
  * @property {() => void} onReplay
  */
 
 /**
+ * Shows the cockpit. Returns a function that unmounts it.
  * @param {HTMLElement} root
  * @param {Props} props
  */
@@ -41,12 +40,13 @@ export function mountCockpit(root, props) {
   return () => cockpit.destroy();
 }
 
+/** Lays out the cockpit's parts, and connects them to the seat and to each other. */
 class Cockpit {
-  #life = new AbortController();
-  #chart = h("div", { class: "chart" });
+  #listeners = new AbortController();
+  #plotArea = h("div", { class: "plot-area" });
   #notices = h("p", { class: "notices", role: "status" });
   #contact = h("p", { class: "contact" });
-  #skip = h("button", { class: "skip", onclick: () => this.table.skip() }, "Skip ›");
+  #skip = h("button", { class: "skip", onclick: () => this.plot.skip() }, "Skip ›");
 
   /**
    * @param {HTMLElement} root
@@ -55,37 +55,37 @@ class Cockpit {
    */
   constructor(root, props, view) {
     const { client, seat, created, onLobby } = props;
-    // The roster tells whether it took effect.
+    // A failure is ignored, since the roster shows whether the match is paused.
     const onPause = created && (() => client.pause(created, !seat.roster?.paused).catch(() => {}));
     this.seat = seat;
-    this.orders = new Orders(seat, view, /** @type {OrderRules} */ (client.welcome.order_rules));
-    this.guide = new Guide(view);
-    this.ending = new Ending(seat, props);
+    this.editor = new OrderEditor(seat, view, /** @type {OrderRules} */ (client.welcome.order_rules));
+    this.guide = new GuideDialog(view);
+    this.resultDialog = new ResultDialog(seat, props);
     this.topBar = new TopBar(seat, { onLobby, onPause, onGuide: () => this.guide.open() });
-    this.flight = new FlightPad(this.orders);
-    this.arms = new ArmsPad(this.orders);
-    this.commitBar = new CommitBar(seat, this.orders, () => this.#showResult());
-    this.papers = new Papers(seat, (unit) => {
+    this.flight = new FlightControls(this.editor);
+    this.weapons = new WeaponControls(this.editor);
+    this.commitBar = new CommitBar(seat, this.editor, () => this.#showResult());
+    this.panels = new SidePanels(seat, (unit) => {
       this.#pick(unit);
       this.tabs.open("Sheet");
     });
     this.tabs = new Tabs(
-      { Fly: this.flight.element, Fight: this.arms.element },
-      this.papers.byName,
-      this.#life.signal,
+      { Fly: this.flight.element, Fight: this.weapons.element },
+      this.panels.byName,
+      this.#listeners.signal,
     );
     this.element = this.#layOut();
     fill(root, this.element);
-    this.table = new Table(this.#chart, seat, this.orders);
+    this.plot = new CockpitPlot(this.#plotArea, seat, this.editor);
     this.#listen();
-    this.papers.record({ view, events: seat.events });
+    this.panels.record({ view, events: seat.events });
     this.#showMatch();
     if (!seat.result) this.guide.openIfNew();
   }
 
   destroy() {
-    this.#life.abort();
-    for (const part of [this.orders, this.table, this.papers]) part.destroy();
+    this.#listeners.abort();
+    for (const part of [this.editor, this.plot, this.panels]) part.destroy();
     this.element.remove();
   }
 
@@ -97,83 +97,88 @@ class Cockpit {
       this.topBar.element,
       h(
         "div",
-        { class: "theatre" },
-        this.#chart,
+        { class: "plot-column" },
+        this.#plotArea,
         this.#notices,
-        h("div", { class: "lookout" }, this.#contact, this.#skip),
+        h("div", { class: "contact-bar" }, this.#contact, this.#skip),
       ),
-      h("div", { class: "desk" }, docked, this.commitBar.element, strip, others),
+      h("div", { class: "control-column" }, docked, this.commitBar.element, strip, others),
       this.guide.element,
-      this.ending.element,
+      this.resultDialog.element,
     );
   }
 
   #listen() {
-    const { seat, orders, table, tabs, papers } = this;
+    const { seat, editor, plot, tabs, panels } = this;
     const timer = setInterval(() => {
       this.topBar.tick();
-      orders.watchClock();
+      editor.sendBeforeDeadline();
     }, TICK_MS);
     const stops = [
       () => clearInterval(timer),
       seat.on("turn", (turn) => {
-        orders.open(turn.view);
-        table.play(turn);
+        editor.open(turn.view);
+        plot.play(turn);
       }),
       seat.on("change", () => this.#showMatch()),
-      seat.on("chat", () => tabs.flag("Chat")),
-      orders.on("change", () => this.#showOrder()),
-      orders.on("edit", () => table.skip()),
-      table.on("pick", (unit) => this.#pick(unit)),
-      table.on("played", (turn) => {
-        papers.record(turn);
+      seat.on("chat", () => tabs.markUnread("Chat")),
+      editor.on("change", () => this.#showOrder()),
+      editor.on("edit", () => plot.skip()),
+      plot.on("pick", (unit) => this.#pick(unit)),
+      plot.on("played", (turn) => {
+        panels.record(turn);
         this.#showMatch();
       }),
     ];
-    for (const stop of stops) this.#life.signal.addEventListener("abort", stop);
+    for (const stop of stops) this.#listeners.signal.addEventListener("abort", stop);
     const commands = {
       enter: () => this.commitBar.press(),
-      " ": () => table.skip(),
+      " ": () => plot.skip(),
       "?": () => this.guide.open(),
       c: () => {
         tabs.open("Chat");
-        papers.focusChat();
+        panels.focusChat();
       },
     };
-    listenForKeys(orders, commands, this.#life.signal);
+    listenForKeys(editor, commands, this.#listeners.signal);
   }
 
-  /** @param {string} unit */
+  /**
+   * Selects a unit on the plot and in the panels.
+   * @param {string} unit
+   */
   #pick(unit) {
-    this.papers.picked = unit;
-    this.papers.show(this.table.view);
-    this.table.select(unit);
+    this.panels.picked = unit;
+    this.panels.show(this.plot.view);
+    this.plot.select(unit);
   }
 
   #showResult() {
-    this.table.skip();
-    this.ending.open();
+    this.plot.skip();
+    this.resultDialog.open();
   }
 
+  /** Redraws everything for the turn that the plot shows. */
   #showMatch() {
-    const { view, playing } = this.table;
+    const { view, playing } = this.plot;
     this.topBar.show(view);
-    this.papers.show(view);
-    showRemarks(this.#notices, notices(this.seat, this.orders, ownAircraft(view)));
+    this.panels.show(view);
+    showMessages(this.#notices, notices(this.seat, this.editor, ownAircraft(view)));
     this.#skip.hidden = !playing;
-    if (!playing && view.turn === this.seat.view?.turn) this.ending.show();
+    if (!playing && view.turn === this.seat.view?.turn) this.resultDialog.show();
     this.#showOrder();
   }
 
+  /** Redraws the parts that depend on the order being edited. */
   #showOrder() {
     const { awaited } = this.seat;
-    this.element.dataset.turn = String(this.orders.draft.view.turn);
+    this.element.dataset.turn = String(this.editor.draft.view.turn);
     this.flight.show(awaited);
-    this.arms.show(awaited);
+    this.weapons.show(awaited);
     this.commitBar.show();
-    this.table.show();
-    const { lost } = ownAircraft(this.table.view);
-    const sighting = awaited && !this.table.playing ? contact(this.orders.draft) : "";
+    this.plot.show();
+    const { lost } = ownAircraft(this.plot.view);
+    const sighting = awaited && !this.plot.playing ? describeContact(this.editor.draft) : "";
     this.#contact.textContent = lost ? `Your aircraft: ${causeOfLoss(lost)}.` : sighting;
   }
 }

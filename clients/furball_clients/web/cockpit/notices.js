@@ -1,44 +1,44 @@
-/** What stands between the player and ordinary flying. */
-/** @import { Seat } from "../net/seat.js" */
 /** @import { AircraftView } from "../net/protocol.js" */
-/** @import { Orders } from "./orders.js" */
-import { causeOfLoss, count } from "../panels/words.js";
-import { applying } from "./advice.js";
+/** @import { Seat } from "../net/seat.js" */
+/** @import { OrderEditor } from "./order-editor.js" */
+import { causeOfLoss, plural } from "../ui/format.js";
+import { applicable } from "./advice.js";
 
 /**
+ * Returns the notices to show over the plot: a pause, a missed turn, a stall, a blackout and the like.
  * @param {Seat} seat
- * @param {Orders} orders
+ * @param {OrderEditor} editor
  * @param {AircraftView} me as the plot shows it, so that a notice never runs ahead of the playback
  */
-export function notices({ roster, result, seat, awaited }, orders, me) {
+export function notices({ roster, result, seat, awaited }, editor, me) {
   if (result) return [];
   const mine = roster?.seats[seat];
   const flying = !me.lost;
-  const fall = count(me.fall_turns ?? 0, "turn");
-  const delay = count(roster?.reveal_after_turns ?? 0, "turn");
-  return applying([
+  const fall = plural(me.fall_turns ?? 0, "turn");
+  const delay = plural(roster?.reveal_after_turns ?? 0, "turn");
+  return applicable([
     [roster?.paused, "caution", "Paused. Orders are taken, but no turn is flown."],
     [mine?.taken_over && flying, "caution", "An AI pilot has your seat. Touch any control to take it back."],
     [
-      orders.missed && !mine?.taken_over && !roster?.rated,
+      editor.missed && !mine?.taken_over && !roster?.rated,
       "caution",
       "Time ran out, so an AI pilot flew that turn.",
     ],
-    [mine?.faults, "danger", `${count(mine?.faults ?? 0, "fault")} in this rated match. Three forfeit it.`],
+    [mine?.faults, "danger", `${plural(mine?.faults ?? 0, "fault")} in this rated match. Three forfeit it.`],
     [
-      me.lost && !orders.turnsOut,
+      me.lost && !editor.turnsWithoutOrder,
       "danger",
       `You are out of the fight (${causeOfLoss(me.lost ?? "")}). Stay to see how it ends.`,
     ],
     [
       flying && me.blacked_out,
       "danger",
-      `Blacked out for ${count(me.blackout_turns ?? 0, "turn")}, and sinking.`,
+      `Blacked out for ${plural(me.blackout_turns ?? 0, "turn")}, and sinking.`,
     ],
     [
-      me === orders.draft.me && awaited && orders.turnsOut,
+      me === editor.draft.me && awaited && editor.turnsWithoutOrder,
       "caution",
-      `Back in control after ${count(orders.turnsOut, "turn")}. The log says what happened.`,
+      `Back in control after ${plural(editor.turnsWithoutOrder, "turn")}. The log says what happened.`,
     ],
     [flying && me.stalled, "danger", "Stalled and sinking. Your pilot tries to recover each turn."],
     [
@@ -47,7 +47,7 @@ export function notices({ roster, result, seat, awaited }, orders, me) {
       `Engine stalled, ${fall} to fall. Commit to try a restart, or bail out.`,
     ],
     [
-      roster?.reveal_after_turns && orders.draft.view.turn === 1,
+      roster?.reveal_after_turns && editor.draft.view.turn === 1,
       "plain",
       `Watchers see everything, ${delay} late.`,
     ],

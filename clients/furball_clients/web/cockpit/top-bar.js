@@ -1,20 +1,22 @@
-/** @import { Seat } from "../net/seat.js" */
 /** @import { View } from "../net/protocol.js" */
+/** @import { Seat } from "../net/seat.js" */
 import { fill, h } from "../ui/dom.js";
 import { teamBadge, teamNames } from "../ui/teams.js";
 
-const HURRY_MS = 10_000;
+const LOW_TIME_MS = 10_000;
 const WIDE_ONLY = { class: "wide-only" };
 
 /** @param {number} spanMs */
-function duration(spanMs) {
+function formatClock(spanMs) {
   const seconds = Math.ceil(spanMs / 1000);
   const minutes = Math.floor(seconds / 60);
   if (minutes >= 60) return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
   return `${minutes}:${String(seconds % 60).padStart(2, "0")}`;
 }
 
-/** The turn, the control score and the clock, with the ways out. */
+/**
+ * The cockpit's header: the turn, the control points and the clock, and the lobby, pause and guide buttons.
+ */
 export class TopBar {
   #title = h("h1");
   #turn = h("span", { class: "top-turn" });
@@ -83,15 +85,16 @@ export class TopBar {
     this.tick();
   }
 
+  /** Redraws the clock. */
   tick() {
     const { timeLeftMs, bankMs, result, awaited, pending } = this.#seat;
     this.#clock.hidden = timeLeftMs === undefined || Boolean(result);
     if (timeLeftMs === undefined) return;
     fill(
       this.#clock,
-      duration(timeLeftMs),
-      bankMs ? h("small", { title: "Your time bank" }, ` +${duration(bankMs)}`) : null,
+      formatClock(timeLeftMs),
+      bankMs ? h("small", { title: "Your time bank" }, ` +${formatClock(bankMs)}`) : null,
     );
-    this.#clock.classList.toggle("danger", awaited && !pending && timeLeftMs + (bankMs ?? 0) < HURRY_MS);
+    this.#clock.classList.toggle("danger", awaited && !pending && timeLeftMs + (bankMs ?? 0) < LOW_TIME_MS);
   }
 }

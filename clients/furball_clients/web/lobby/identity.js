@@ -1,7 +1,7 @@
-/** Who is flying this browser: a name, and perhaps an access token. */
-/** @import { Visit } from "../shell/visit.js" */
-import { profile } from "../shell/keeping.js";
-import { again } from "../shell/routes.js";
+/** The controls for the player's name and access token. */
+/** @import { PageVisit } from "../app/page-visit.js" */
+import { reloadRoute } from "../app/routes.js";
+import { profile } from "../app/storage.js";
 import { h } from "../ui/dom.js";
 import { field, form, openDialog } from "../ui/forms.js";
 
@@ -9,13 +9,16 @@ const NAME_CHARACTERS = 40;
 const TOKEN_HINT =
   "Optional, from whoever runs this server. It gives you its name and a place on the ladder, and stays in this browser.";
 
-/** @param {Visit} visit */
+/**
+ * Builds the header's button, which shows the name and opens the dialog that changes it.
+ * @param {PageVisit} visit
+ */
 export function identityButton(visit) {
   const { name, verified } = visit.client.welcome;
   const named = verified || profile().name;
   return h(
     "button",
-    { class: "identity", onclick: () => openIdentity(visit) },
+    { class: "identity", onclick: () => openIdentityDialog(visit) },
     named ? [h("span", { class: "label" }, "Pilot"), h("bdi", name)] : "Choose a name",
     verified && verifiedMark(),
   );
@@ -35,27 +38,28 @@ function nameInput() {
 }
 
 /**
- * The name to sit down under. An access token leaves no choice.
- * @param {Visit} visit
+ * Builds a name field for a form, with an `apply` that reconnects under the name. There is no field for a
+ * player with an access token, which fixes the name.
+ * @param {PageVisit} visit
  */
-export function nameStep(visit) {
+export function nameField(visit) {
   const input = nameInput();
   return {
     field: !visit.client.welcome.verified && field("Your name", input),
     async apply() {
       const name = input.value.trim();
-      if (name !== (profile().name ?? "")) await visit.session.identify({ name });
+      if (name !== (profile().name ?? "")) await visit.connection.identify({ name });
     },
   };
 }
 
-/** @param {Visit} visit */
-export function openIdentity(visit) {
+/** @param {PageVisit} visit */
+export function openIdentityDialog(visit) {
   const name = nameInput();
   const token = h("input", { type: "password", value: profile().token ?? "", autocomplete: "off" });
   const save = async () => {
-    await visit.session.identify({ name: name.value.trim(), token: token.value.trim() });
-    again();
+    await visit.connection.identify({ name: name.value.trim(), token: token.value.trim() });
+    reloadRoute();
   };
   openDialog("Who is flying?", (close) =>
     form(

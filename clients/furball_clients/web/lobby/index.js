@@ -1,28 +1,28 @@
-/** The first screen. */
-/** @import { Visit } from "../shell/visit.js" */
-import { currentRoute, relabel } from "../shell/routes.js";
+/** The lobby: the first screen. */
+/** @import { PageVisit } from "../app/page-visit.js" */
+import { currentRoute, replaceAddress } from "../app/routes.js";
 import { h } from "../ui/dom.js";
+import { siteHeader } from "../ui/site-header.js";
 import { identityButton } from "./identity.js";
 import { mountLadder } from "./ladder.js";
-import { mountFinished, mountOpen } from "./listings.js";
-import { masthead } from "./masthead.js";
-import { mountMine } from "./mine.js";
-import { scramble } from "./scramble.js";
+import { mountMyMatches } from "./my-matches.js";
+import { mountFinishedMatches, mountOpenMatches } from "./public-matches.js";
+import { quickPlay } from "./quick-play.js";
 
-const BOARDS = [
-  { id: "", title: "Open matches", mount: mountOpen },
-  { id: "finished", title: "Finished", mount: mountFinished },
+const TABS = [
+  { id: "", title: "Open matches", mount: mountOpenMatches },
+  { id: "finished", title: "Finished", mount: mountFinishedMatches },
   { id: "ladder", title: "Ladder", mount: mountLadder },
 ];
 
-/** @param {Visit} visit */
+/** @param {PageVisit} visit */
 export function showLobby(visit) {
   visit.show((root) => {
-    const mine = h("section", { class: "panel ledger", "aria-label": "Your matches", hidden: true });
-    const boards = h("section", { class: "panel ledger", "aria-label": "On this server" });
-    const main = h("main", { class: "lobby" }, scramble(visit), mine, boards);
-    root.append(h("div", { class: "hall" }, masthead(identityButton(visit)), main));
-    const stops = [mountMine(mine, visit), mountBoards(boards, visit)];
+    const mine = h("section", { class: "panel list-panel", "aria-label": "Your matches", hidden: true });
+    const publicLists = h("section", { class: "panel list-panel", "aria-label": "On this server" });
+    const main = h("main", { class: "lobby" }, quickPlay(visit), mine, publicLists);
+    root.append(h("div", { class: "page" }, siteHeader(identityButton(visit)), main));
+    const stops = [mountMyMatches(mine, visit), mountTabs(publicLists, visit)];
     return () => {
       for (const stop of stops) stop();
     };
@@ -30,25 +30,26 @@ export function showLobby(visit) {
 }
 
 /**
+ * Shows the tabs of open matches, finished matches and the ladder. Returns a function that unmounts them.
  * @param {HTMLElement} root
- * @param {Visit} visit
+ * @param {PageVisit} visit
  */
-function mountBoards(root, visit) {
+function mountTabs(root, visit) {
   const body = h("div");
   let stop = () => {};
-  const open = (/** @type {typeof BOARDS[0]} */ board) => {
+  const open = (/** @type {typeof TABS[0]} */ list) => {
     stop();
-    tabs.forEach((tab, place) => void tab.setAttribute("aria-pressed", String(BOARDS[place] === board)));
-    stop = board.mount(body, visit);
+    tabs.forEach((tab, place) => void tab.setAttribute("aria-pressed", String(TABS[place] === list)));
+    stop = list.mount(body, visit);
   };
-  const tabs = BOARDS.map((board) => {
+  const tabs = TABS.map((list) => {
     const onclick = () => {
-      relabel({ show: board.id });
-      open(board);
+      replaceAddress({ show: list.id });
+      open(list);
     };
-    return h("button", { onclick }, board.title);
+    return h("button", { onclick }, list.title);
   });
-  root.append(h("nav", { class: "ledger-tabs", "aria-label": "Lists" }, tabs), body);
-  open(BOARDS.find(({ id }) => id === currentRoute().show) ?? BOARDS[0]);
+  root.append(h("nav", { class: "list-tabs", "aria-label": "Lists" }, tabs), body);
+  open(TABS.find(({ id }) => id === currentRoute().show) ?? TABS[0]);
   return () => stop();
 }

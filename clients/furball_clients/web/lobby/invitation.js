@@ -1,14 +1,13 @@
-/** Where an invite link lands: who is in the match, a name to give, and a seat to take. */
-/** @import { Visit } from "../shell/visit.js" */
-import { board } from "../shell/boarding.js";
-import { notice, waysOn } from "../shell/notices.js";
-import { lookIn } from "../shell/watching.js";
+/** The screen that an invite link opens: who is in the match, and a form to take a seat. */
+/** @import { PageVisit } from "../app/page-visit.js" */
+import { enterMatch, watchMatch } from "../app/join.js";
+import { actionRow, messageScreen } from "../app/message-screens.js";
 import { fill, h } from "../ui/dom.js";
 import { form, redraw } from "../ui/forms.js";
-import { link } from "./entries.js";
-import { nameStep } from "./identity.js";
-import { seatList } from "./seats.js";
-import { scenarioName } from "./words.js";
+import { nameField } from "./identity.js";
+import { routeLink } from "./lists.js";
+import { scenarioName } from "./match-text.js";
+import { seatList } from "./seat-list.js";
 
 /** @type {Record<string, string>} */
 const GREETINGS = {
@@ -18,19 +17,19 @@ const GREETINGS = {
 };
 
 /**
- * @param {Visit} visit
+ * @param {PageVisit} visit
  * @param {string} match
  */
 export async function showInvitation(visit, match) {
-  const { watcher, password } = await lookIn(visit, match);
-  const [greeting, seats, ways] = [h("p"), h("div"), h("div")];
-  const name = nameStep(visit);
-  const naming = h("div", name.field);
+  const { watcher, password } = await watchMatch(visit, match);
+  const [greeting, seats, actions] = [h("p"), h("div"), h("div")];
+  const name = nameField(visit);
+  const nameRow = h("div", name.field);
   const join = async () => {
-    // A connection that both watched and flew would give up its seat as it stopped watching.
+    // Stop watching first: a watcher's `leave` also gives up the connection's seats in the match.
     if (!watcher.gone) await watcher.leave();
     await name.apply();
-    board(visit, await visit.client.join(match, { password }), { password, replace: true });
+    enterMatch(visit, await visit.client.join(match, { password }), { password, replace: true });
   };
   const draw = () => {
     const { roster } = watcher;
@@ -40,17 +39,20 @@ export async function showInvitation(visit, match) {
     const free = joinable && Object.values(roster.seats).some(({ name }) => name === undefined);
     const kind = roster.state === "waiting" ? "primary" : "";
     const take = free && h("button", { class: kind, "data-key": "take" }, "Take a seat");
-    naming.hidden = !free;
+    nameRow.hidden = !free;
     fill(greeting, GREETINGS[roster.state]);
     fill(seats, seatList(roster));
     redraw(
-      ways,
-      waysOn(take, over ? link("Replay", { replay: match }, "primary") : link("Watch", { watch: match })),
+      actions,
+      actionRow(
+        take,
+        over ? routeLink("Replay", { replay: match }, "primary") : routeLink("Watch", { watch: match }),
+      ),
     );
   };
-  if (visit.over) return;
+  if (visit.ended) return;
   draw();
   visit.defer(watcher.on("roster", draw));
   const title = scenarioName(visit.client.welcome, watcher.roster?.scenario ?? "");
-  visit.show(notice(title, greeting, form(join, naming, ways), seats));
+  visit.show(messageScreen(title, greeting, form(join, nameRow, actions), seats));
 }

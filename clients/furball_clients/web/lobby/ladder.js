@@ -1,25 +1,25 @@
-/** The standings, and the queue for a rated match. */
+/** The lobby's ladder tab: the standings, and the button that queues for a rated match. */
+/** @import { PageVisit } from "../app/page-visit.js" */
 /** @import { Client } from "../net/index.js" */
 /** @import { StandingInfo, Standings } from "../net/protocol.js" */
-/** @import { Visit } from "../shell/visit.js" */
-import { board } from "../shell/boarding.js";
+import { enterMatch } from "../app/join.js";
 import { fill, h } from "../ui/dom.js";
-import { sentence } from "../ui/feedback.js";
-import { action, redraw } from "../ui/forms.js";
-import { nothing } from "./entries.js";
-import { openIdentity } from "./identity.js";
-import { poll } from "./polling.js";
-import { clock, scenarioName, span } from "./words.js";
+import { asSentence, describeSeconds } from "../ui/format.js";
+import { asyncButton, redraw } from "../ui/forms.js";
+import { openIdentityDialog } from "./identity.js";
+import { emptyMessage, poll } from "./lists.js";
+import { describeClock, scenarioName } from "./match-text.js";
 
 const HEADINGS = ["#", "Pilot", "Rating", "W–D–L"];
 
 /**
+ * Shows the ladder and keeps it up to date. Returns a function that stops that.
  * @param {HTMLElement} root
- * @param {Visit} visit
+ * @param {PageVisit} visit
  */
 export function mountLadder(root, visit) {
   let pages = 1;
-  const fail = (/** @type {unknown} */ error) => fill(root, nothing(sentence(error)));
+  const fail = (/** @type {unknown} */ error) => fill(root, emptyMessage(asSentence(error)));
   const start = () => poll(() => firstPages(visit.client, pages), draw, fail);
   const onclick = () => {
     stop();
@@ -34,7 +34,7 @@ export function mountLadder(root, visit) {
     const headings = HEADINGS.map((heading) => h("th", { class: "label", scope: "col" }, heading));
     redraw(
       root,
-      entrance(visit, ladder),
+      queueRow(visit, ladder),
       h("table", { class: "ladder" }, h("thead", h("tr", headings)), h("tbody", rows)),
       ladder.total > rows.length && h("button", { class: "more", onclick, "data-key": "more" }, "Show more"),
     );
@@ -44,6 +44,7 @@ export function mountLadder(root, visit) {
 }
 
 /**
+ * Fetches the first `pages` pages of the standings, as one.
  * @param {Client} client
  * @param {number} pages
  */
@@ -56,18 +57,19 @@ async function firstPages(client, pages) {
 }
 
 /**
- * @param {Visit} visit
+ * Builds the ladder's description, with the button to play or to enter a token.
+ * @param {PageVisit} visit
  * @param {Standings} ladder
  */
-function entrance(visit, { scenario, turn_seconds, bank_seconds }) {
+function queueRow(visit, { scenario, turn_seconds, bank_seconds }) {
   const { welcome } = visit.client;
-  const bank = bank_seconds ? `, with ${span(bank_seconds)} in hand` : "";
-  const terms = `${scenarioName(welcome, scenario)}, ${clock(turn_seconds)}${bank}. People and bots share one table.`;
-  const queue = async () => board(visit, await visit.client.queue());
+  const bank = bank_seconds ? `, with ${describeSeconds(bank_seconds)} in hand` : "";
+  const summary = `${scenarioName(welcome, scenario)}, ${describeClock(turn_seconds)}${bank}. People and bots share one table.`;
+  const queue = async () => enterMatch(visit, await visit.client.queue());
   const button = welcome.verified
-    ? action("Play a rated match", queue, { class: "primary", "data-key": "queue" })
-    : h("button", { onclick: () => openIdentity(visit), "data-key": "queue" }, "Enter a token to play");
-  return h("div", { class: "row ladder-entrance" }, h("p", { class: "muted" }, terms), button);
+    ? asyncButton("Play a rated match", queue, { class: "primary", "data-key": "queue" })
+    : h("button", { onclick: () => openIdentityDialog(visit), "data-key": "queue" }, "Enter a token to play");
+  return h("div", { class: "row ladder-queue" }, h("p", { class: "muted" }, summary), button);
 }
 
 /**
@@ -82,7 +84,7 @@ function row({ name, anchor, rating, interval, games, wins, draws, losses }, pla
     "tr",
     { "aria-current": mine || undefined },
     h("td", { class: "muted" }, place),
-    h("th", { scope: "row" }, h("bdi", name), " ", anchor && h("span", { class: "stamp" }, "Built in")),
+    h("th", { scope: "row" }, h("bdi", name), " ", anchor && h("span", { class: "tag" }, "Built in")),
     h("td", Math.round(rating), range),
     h("td", games ? `${wins}–${draws}–${losses}` : "–"),
   );

@@ -1,9 +1,9 @@
-/** Where a server's nodes are reached. */
+/** The URLs of a server's nodes and replays. */
 
 const DEFAULT_PORT = "8765";
 
 /**
- * The websocket's URL, from `host`, `host:port`, or an http(s) or ws(s) URL with or without `/ws`.
+ * Returns the websocket's URL for `host`, `host:port`, or an http(s) or ws(s) URL with or without `/ws`.
  * @param {string | URL} address
  */
 export function socketUrl(address) {
@@ -24,7 +24,7 @@ export function socketUrl(address) {
 }
 
 /**
- * The same URL, for a proxy to route to one node.
+ * Adds the query by which a proxy routes a URL to one node.
  * @param {URL} url
  * @param {string} node
  */
@@ -35,7 +35,7 @@ export function onNode(url, node) {
 }
 
 /**
- * The node that a match id names, if it names one.
+ * Returns the node that a match id names, if it names one.
  * @param {string} match
  */
 export function nodeOf(match) {
@@ -43,7 +43,8 @@ export function nodeOf(match) {
 }
 
 /**
- * @param {URL} url the websocket's
+ * Returns the HTTP URL of a match's replay.
+ * @param {URL} url the websocket's URL
  * @param {string} match
  */
 export function replayUrl(url, match) {

@@ -1,10 +1,10 @@
-/** @import { Setup, Status, Timing } from "./link.js" */
-/** @import * as wire from "./protocol.js" */
+/** @import { ConnectionOptions, Status, Timing } from "./connection.js" */
 /** @import { Ticket } from "./seat.js" */
+/** @import * as wire from "./protocol.js" */
 import { nodeOf, onNode, replayUrl, socketUrl } from "./address.js";
+import { NodeConnection } from "./connection.js";
 import { Emitter } from "./emitter.js";
 import { Seat } from "./seat.js";
-import { Station } from "./station.js";
 import { Watcher } from "./watcher.js";
 
 const TOKEN_BYTES = 16;
@@ -19,14 +19,15 @@ const TIMING = { firstRetryMs: 250, longestRetryMs: 10_000, giveUpMs: Infinity, 
  */
 
 /**
- * @typedef {Omit<Fields<wire.Hello>, "batch"> & Partial<Timing> & {WebSocket?: Setup["WebSocket"]}} Options
- * @typedef {{match: string, token: string}} Creator what `create` gave
+ * @typedef {Omit<Fields<wire.Hello>, "batch"> & Partial<Timing> & {WebSocket?: ConnectionOptions["WebSocket"]}} ConnectOptions
+ * @typedef {{match: string, token: string}} Creator the answer to `create`
  */
 
 /**
- * Connect to a server. It throws if this first try fails; later drops are mended unasked.
+ * Connects to a server. It throws if this first try fails; after a later drop the client reconnects by
+ * itself.
  * @param {string | URL} address `host`, `host:port`, or an http(s) or ws(s) URL
- * @param {Options} options
+ * @param {ConnectOptions} options
  */
 export async function connect(address, options = {}) {
   const { WebSocket = globalThis.WebSocket, name, token, events, ordered, ...timing } = options;
@@ -39,44 +40,46 @@ export async function connect(address, options = {}) {
 }
 
 /**
- * A server, with all of its nodes. Requests made while it is out of reach wait for it.
+ * A client of one server and all of its nodes. Requests made while it is reconnecting wait.
  * @extends {Emitter<{status: Status}>}
  */
 export class Client extends Emitter {
   /** @type {Status} "reconnecting" while any node is out of reach */
   status = "connecting";
-  /** @type {Map<string, Station>} nodes other than the first, by name */
+  /** @type {Map<string, NodeConnection>} nodes other than the first, by name */
   #others = new Map();
   #home;
   #url;
-  #setup;
+  #options;
 
   /**
    * @param {URL} url
-   * @param {Setup} setup
+   * @param {ConnectionOptions} options
    */
-  constructor(url, setup) {
+  constructor(url, options) {
     super();
     this.#url = url;
-    this.#setup = setup;
-    this.#home = new Station(url, setup, () => this.#changed());
+    this.#options = options;
+    this.#home = new NodeConnection(url, options, () => this.#updateStatus());
   }
 
+  /** The server's limits, scenarios and pilots. */
   get welcome() {
-    return /** @type {wire.Welcome} */ (this.#home.link.welcome);
+    return /** @type {wire.Welcome} */ (this.#home.welcome);
   }
 
-  /** Why it is closed. */
+  /** Why the client is closed. */
   get error() {
-    return this.#home.link.error;
+    return this.#home.error;
   }
 
-  /** Waits until the server is in reach. */
+  /** Waits until the client is connected. */
   opened() {
     return this.#home.opened();
   }
 
   /**
+   * Fetches a page of open or finished matches.
    * @param {Fields<wire.ListMatches>} fields
    * @returns {Promise<wire.Matches>}
    */
@@ -85,6 +88,7 @@ export class Client extends Emitter {
   }
 
   /**
+   * Creates a match. The answer serves as the `creator` of later requests.
    * @param {Fields<wire.Create>} fields
    * @returns {Promise<wire.Created>}
    */
@@ -92,46 +96,52 @@ export class Client extends Emitter {
     return this.#home.ask({ ...fields, type: "create", token: fields.token ?? (await newToken()) });
   }
 
-  /** @param {Fields<wire.Quick>} fields */
+  /**
+   * Takes a seat in a match with whoever else asks in the next few seconds.
+   * @param {Fields<wire.Quick>} fields
+   */
   async quick(fields = {}) {
     return Seat.take(this.#home, { ...fields, type: "quick", token: fields.token ?? (await newToken()) });
   }
 
   /**
-   * A seat in a rated match, or again the one that this access token's name has.
+   * Takes a seat in a rated match. If this access token's name already has one, it gets that seat again.
    * @param {Fields<wire.Queue>} fields
    */
   async queue(fields = {}) {
     const token = fields.token ?? (await newToken());
-    return Seat.take(this.#stationOn(LADDER_NODE), { ...fields, type: "queue", token });
+    return Seat.take(this.#connectionTo(LADDER_NODE), { ...fields, type: "queue", token });
   }
 
   /**
-   * One page of the standings.
+   * Fetches a page of the standings.
    * @param {Fields<wire.AskLadder>} fields
    * @returns {Promise<wire.Standings>}
    */
   ladder(fields = {}) {
-    return this.#stationOn(LADDER_NODE).ask({ ...fields, type: "ladder" });
+    return this.#connectionTo(LADDER_NODE).ask({ ...fields, type: "ladder" });
   }
 
   /**
+   * Takes a seat in a match.
    * @param {string} match
    * @param {Fields<wire.Join>} fields
    */
   async join(match, fields = {}) {
     const token = fields.token ?? (await newToken());
-    return Seat.take(this.#stationOf(match), { ...fields, type: "join", match, token });
-  }
-
-  /** @param {Ticket} ticket */
-  resume(ticket) {
-    const station = this.#stationOf(ticket.match);
-    return station.enter(new Seat(station, ticket));
+    return Seat.take(this.#connectionFor(match), { ...fields, type: "join", match, token });
   }
 
   /**
-   * How a seat stands, without taking it from the device that flies it.
+   * Takes back a seat that this or another client held.
+   * @param {Ticket} ticket
+   */
+  resume(ticket) {
+    return new Seat(this.#connectionFor(ticket.match), ticket).open();
+  }
+
+  /**
+   * Fetches a seat's status, without taking the seat from the device that flies it.
    * @param {Ticket} ticket
    * @returns {Promise<wire.Peeked>}
    */
@@ -140,20 +150,24 @@ export class Client extends Emitter {
   }
 
   /**
+   * Follows a match as a spectator.
    * @param {string} match
    * @param {Fields<wire.Watch>} fields
    */
   watch(match, fields = {}) {
-    const station = this.#stationOf(match);
-    return station.enter(new Watcher(station, { ...fields, type: "watch", match }));
+    return new Watcher(this.#connectionFor(match), { ...fields, type: "watch", match }).open();
   }
 
-  /** @param {Creator} creator */
+  /**
+   * Gives the empty seats to AI pilots and starts the match.
+   * @param {Creator} creator
+   */
   async start({ match, token }) {
     await this.#ask({ type: "start", match, token });
   }
 
   /**
+   * Chooses the AI pilot that flies a seat when nobody else does.
    * @param {Creator} creator
    * @param {string} seat
    * @param {string} pilot
@@ -163,6 +177,7 @@ export class Client extends Emitter {
   }
 
   /**
+   * Removes a seat's player.
    * @param {Creator} creator
    * @param {string} seat
    */
@@ -170,65 +185,71 @@ export class Client extends Emitter {
     await this.#ask({ type: "kick", match, token, seat });
   }
 
-  /** @param {Creator} creator */
+  /**
+   * Pauses or unpauses a match.
+   * @param {Creator} creator
+   */
   async pause({ match, token }, paused = true) {
     await this.#ask({ type: "pause", match, token, paused });
   }
 
   /**
-   * Where a finished match's replay is downloaded.
+   * Returns the URL of a finished match's replay.
    * @param {string} match
    */
   replayUrl(match) {
     return replayUrl(this.#url, match).href;
   }
 
-  /** Skip the wait before the next try, as when a browser comes back online. */
+  /** Reconnects without waiting out the back-off, as when a browser comes back online. */
   retryNow() {
-    for (const link of this.#links()) link.retryNow();
+    for (const connection of this.#connections()) connection.retryNow();
   }
 
-  /** Seats stay this client's, to be resumed. */
+  /** Closes every connection. The seats are not given up, and can be resumed. */
   close() {
-    for (const link of this.#links()) link.close();
+    for (const connection of this.#connections()) connection.close();
   }
 
-  #links() {
-    return [this.#home, ...this.#others.values()].map((station) => station.link);
+  #connections() {
+    return [this.#home, ...this.#others.values()];
   }
 
   /** @param {Extract<wire.Request, {match: string}>} request */
   #ask(request) {
-    return this.#stationOf(request.match).ask(request);
+    return this.#connectionFor(request.match).ask(request);
   }
 
   /** @param {string} match */
-  #stationOf(match) {
-    return this.#stationOn(nodeOf(match));
+  #connectionFor(match) {
+    return this.#connectionTo(nodeOf(match));
   }
 
-  /** @param {string | undefined} node */
-  #stationOn(node) {
+  /**
+   * Returns the connection to a node, and opens one if there is none.
+   * @param {string | undefined} node
+   */
+  #connectionTo(node) {
     if (!node || node === this.welcome.node || this.error) return this.#home;
-    let station = this.#others.get(node);
-    if (!station || station.link.error) {
-      station = new Station(onNode(this.#url, node), this.#setup, () => this.#changed());
-      this.#others.set(node, station);
+    let connection = this.#others.get(node);
+    if (!connection || connection.error) {
+      connection = new NodeConnection(onNode(this.#url, node), this.#options, () => this.#updateStatus());
+      this.#others.set(node, connection);
     }
-    return station;
+    return connection;
   }
 
-  #changed() {
+  #updateStatus() {
     if (this.error) this.close();
-    const away = this.#links().some((link) => link.status === "reconnecting");
-    const status = away ? "reconnecting" : this.#home.link.status;
+    const away = this.#connections().some((connection) => connection.status === "reconnecting");
+    const status = away ? "reconnecting" : this.#home.status;
     if (status === this.status) return;
     this.status = status;
     this.emit("status", status);
   }
 }
 
-/** A token made here lets a request that got no answer be sent again. */
+/** Makes a random token. Since the client chooses it, a request that got no answer is safe to send again. */
 async function newToken() {
   const source = globalThis.crypto ?? (await import("node:crypto")).webcrypto; // Node 18 has no global one
   const bytes = source.getRandomValues(new Uint8Array(TOKEN_BYTES));

@@ -1,13 +1,17 @@
-/** @template Events what each event hands its listeners, by name */
+/**
+ * A typed event emitter.
+ * @template Events the type of each event's value, by the event's name
+ */
 export class Emitter {
   /** @type {Map<keyof Events, Set<(value: any) => void>>} */
   #listeners = new Map();
 
   /**
+   * Adds a listener.
    * @template {keyof Events} Name
    * @param {Name} name
    * @param {(value: Events[Name]) => void} listener
-   * @returns {() => void} stops listening
+   * @returns {() => void} removes the listener
    */
   on(name, listener) {
     const listeners = this.#listeners.get(name) ?? new Set();

@@ -1,3 +1,5 @@
+/** The errors that the network client throws. */
+
 /** The server refused a request, which changed nothing. */
 export class Refusal extends Error {
   /** @override */
@@ -6,7 +8,7 @@ export class Refusal extends Error {
   /** @param {{code: string, message: string, rule?: string}} error */
   constructor({ code, message, rule }) {
     super(message);
-    /** Stable, unlike the message. */
+    /** The protocol's error code. Unlike the message, it never changes. */
     this.code = code;
     /** The rule that an illegal order breaks. */
     this.rule = rule;
@@ -19,12 +21,12 @@ export class ConnectionLost extends Error {
   name = "ConnectionLost";
 }
 
-/** The seat or the watching is no longer this client's. */
+/** This client no longer holds the seat, or no longer watches the match. */
 export class Gone extends Error {
   /** @override */
   name = "Gone";
 
-  /** @param {string} reason "left", "closed", an unasked `left`'s reason, or a refused resume's code */
+  /** @param {string} reason "left", "closed", the server's reason for removing it, or a refused resume's code */
   constructor(reason) {
     super(`out of the match: ${reason}`);
     this.reason = reason;
@@ -32,6 +34,7 @@ export class Gone extends Error {
 }
 
 /**
+ * Whether an error is a `Refusal` with one of these codes.
  * @param {unknown} error
  * @param {...string} codes
  */

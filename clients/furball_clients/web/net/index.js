@@ -1,4 +1,4 @@
-/** Furball's network client, for browsers and Node. docs/clients/javascript.md is the reference. */
+/** Furball's network client, for browsers and Node. */
 export { Client, connect } from "./client.js";
 export { ConnectionLost, Gone, Refusal } from "./errors.js";
 export { applyPatch } from "./patch.js";

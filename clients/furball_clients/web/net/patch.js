@@ -1,5 +1,5 @@
 /**
- * Apply a JSON Merge Patch (RFC 7386). `old` is left as it was, and shares its unchanged parts.
+ * Applies a JSON Merge Patch (RFC 7386). `old` is not changed, and the result shares its unchanged parts.
  * @template {object} Document
  * @param {Document} old
  * @param {object} patch

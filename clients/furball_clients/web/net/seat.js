@@ -1,7 +1,7 @@
+/** @import { NodeConnection } from "./connection.js" */
 /** @import * as wire from "./protocol.js" */
-/** @import { Station } from "./station.js" */
 import { ConnectionLost, Gone, isRefusal, Refusal } from "./errors.js";
-import { Feed } from "./feed.js";
+import { MatchTracker } from "./match-tracker.js";
 
 /**
  * @typedef {{match: string, seat: string, token: string}} Ticket whoever has it can take the seat
@@ -9,43 +9,44 @@ import { Feed } from "./feed.js";
  */
 
 /** A seat that this client flies. */
-export class Seat extends Feed {
+export class Seat extends MatchTracker {
   /** @override */
   seat = "";
   /** @type {wire.Order | undefined} accepted for the open turn */
   pending;
-  /** @type {number | undefined} for a pilot's own dice */
+  /** @type {number | undefined} a seed for the pilot's own random numbers */
   seed;
   #token;
-  /** @type {string | undefined} where a `move` that got no answer may have put it */
+  /** @type {string | undefined} the seat that an unanswered `move` may have led to */
   #movingTo;
   /** @type {Promise<unknown>} */
   #lastOrder = Promise.resolve();
 
   /**
-   * @param {Station} station
+   * @param {NodeConnection} connection
    * @param {Ticket} ticket
    */
-  constructor(station, { match, seat, token }) {
-    super(station, match);
+  constructor(connection, { match, seat, token }) {
+    super(connection, match);
     this.seat = seat;
     this.#token = token;
-    station.seatedIn.add(match);
+    connection.seats.seatedIn.add(match);
   }
 
   /**
-   * Send a request that is answered with `seated`.
-   * @param {Station} station
+   * Sends a request that is answered with `seated`, and returns the new seat.
+   * @param {NodeConnection} connection
    * @param {wire.Join | wire.Quick | wire.Queue | wire.Rematch} request
    */
-  static take(station, request) {
-    if (request.type === "join") station.seatedIn.add(request.match);
-    return station.link.ask(request, (/** @type {wire.Seated} */ seated) => {
+  static take(connection, request) {
+    if (request.type === "join") connection.seats.seatedIn.add(request.match);
+    return connection.ask(request, (/** @type {wire.Seated} */ seated) => {
       // A second `queue` gives the same seat a new token, and the old one would be refused after a drop.
-      for (const feed of station.feedsOf(seated.match)) {
-        if (feed instanceof Seat && feed.seat === seated.seat) feed.#token = seated.token;
+      for (const tracker of connection.seats.inMatch(seated.match)) {
+        if (tracker instanceof Seat && tracker.seat === seated.seat) tracker.#token = seated.token;
       }
-      const seat = station.add(new Seat(station, seated));
+      const seat = new Seat(connection, seated);
+      connection.seats.add(seat);
       seat.seed = seated.seed;
       seat.commitment = seated.commitment;
       return seat;
@@ -57,13 +58,13 @@ export class Seat extends Feed {
     return { match: this.match, seat: this.seat, token: this.#token };
   }
 
-  /** Whether the open turn takes an order from this seat, be it the first or a replacement. */
+  /** Whether the open turn takes an order from this seat, either a first one or a replacement. */
   get awaited() {
     return !this.gone && !this.result && Boolean(this.view?.awaiting.includes(this.seat));
   }
 
   /**
-   * Give or replace the order for a turn. An illegal one throws a `Refusal`.
+   * Gives or replaces the order for a turn. An illegal one throws a `Refusal`.
    * @param {wire.Order} order
    * @returns {Promise<boolean>} false if the turn was over before the order could be confirmed
    */
@@ -75,16 +76,17 @@ export class Seat extends Feed {
   }
 
   /**
-   * What an order would come to. An illegal one throws a `Refusal`.
+   * Fetches an order's path and risks, without giving it. An illegal one throws a `Refusal`.
    * @param {wire.Order} order
    * @returns {Promise<wire.Preview>}
    */
   async preview(order) {
-    return (await this.station.ask({ type: "preview", match: this.match, seat: this.seat, order })).preview;
+    return (await this.connection.ask({ type: "preview", match: this.match, seat: this.seat, order }))
+      .preview;
   }
 
   /**
-   * Let `pilot` give every order, and stop following the match at its end.
+   * Lets `pilot` give every order. When the match ends, closes the seat and returns the result.
    * @param {Pilot} pilot
    */
   async fly(pilot) {
@@ -94,7 +96,7 @@ export class Seat extends Feed {
       if (this.result || !this.view) break;
       flown = this.view.turn;
       await this.order(await pilot(this.view, this.events), flown).catch((error) => {
-        // In a rated match it is a fault, and the match goes on.
+        // In a rated match an illegal order only counts as a fault, and the match goes on.
         if (!(this.roster?.rated && isRefusal(error, "illegal-order"))) throw error;
       });
     }
@@ -103,19 +105,19 @@ export class Seat extends Feed {
   }
 
   /**
-   * Change to a free seat, before the start.
+   * Changes to a free seat, before the start.
    * @param {string} to
    */
   async move(to) {
     while (this.seat !== to) {
       this.#movingTo = to;
       try {
-        await this.station.link.ask({ type: "move", match: this.match, seat: this.seat, to }, (seated) => {
+        await this.connection.ask({ type: "move", match: this.match, seat: this.seat, to }, (seated) => {
           [this.seat, this.seed] = [to, seated.seed];
         });
       } catch (error) {
         if (!(error instanceof ConnectionLost)) throw error;
-        await this.station.opened(); // by when `catchUp` has found which seat is ours
+        await this.connection.opened(); // by then `requestSnapshot` has found which seat is ours
       } finally {
         this.#movingTo = undefined;
       }
@@ -123,20 +125,20 @@ export class Seat extends Feed {
     this.emit("change", undefined);
   }
 
-  /** Take the seat back from the pilot that stood in, without giving an order yet. */
+  /** Takes the seat back from the AI pilot that took it over, without giving an order. */
   takeBack() {
-    return this.catchUp(false);
+    return this.requestSnapshot(false);
   }
 
-  /** The same seat in the finished match's sequel. */
+  /** Takes the same seat in a rematch of this finished match. */
   rematch() {
-    return Seat.take(this.station, { type: "rematch", ...this.ticket });
+    return Seat.take(this.connection, { type: "rematch", ...this.ticket });
   }
 
-  /** Give the seat up for good. */
+  /** Gives the seat up for good. */
   async leave() {
     try {
-      await this.station.ask({ type: "leave", match: this.match, seat: this.seat });
+      await this.connection.ask({ type: "leave", match: this.match, seat: this.seat });
     } catch (error) {
       if (!isRefusal(error, "wrong-seat", "unknown-match", "match-over")) throw error;
     }
@@ -145,17 +147,17 @@ export class Seat extends Feed {
 
   /**
    * @override
-   * @param {boolean} opening
+   * @param {boolean} inHandshake
    * @returns {Promise<void>}
    */
-  async catchUp(opening) {
-    super.catchUp(opening);
+  async requestSnapshot(inHandshake) {
+    super.requestSnapshot(inHandshake);
     try {
-      await this.station.link.ask({ type: "resume", ...this.ticket }, () => {}, opening);
+      await this.connection.ask({ type: "resume", ...this.ticket }, () => {}, inHandshake);
     } catch (error) {
       if (!this.#movingTo || !isRefusal(error, "wrong-token")) throw error;
       [this.seat, this.#movingTo] = [this.#movingTo, undefined];
-      await this.catchUp(opening);
+      await this.requestSnapshot(inHandshake);
     }
   }
 
@@ -175,7 +177,7 @@ export class Seat extends Feed {
    */
   async #submit(order, turn) {
     try {
-      await this.station.link.ask({ type: "order", match: this.match, seat: this.seat, turn, order }, () => {
+      await this.connection.ask({ type: "order", match: this.match, seat: this.seat, turn, order }, () => {
         if (this.view?.turn === turn) this.pending = order;
         this.emit("change", undefined);
       });
@@ -185,7 +187,7 @@ export class Seat extends Feed {
       if (!isRefusal(error, "wrong-turn"))
         throw this.gone && error instanceof Refusal ? new Gone(this.gone) : error;
     }
-    // A pilot that has taken over orders at once, so every later order would be late too.
+    // An AI pilot that has taken over gives its orders at once, so every later order would be late too.
     if (this.roster?.seats[this.seat].taken_over) await this.takeBack();
     return false;
   }

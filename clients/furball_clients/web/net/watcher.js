@@ -1,18 +1,18 @@
+/** @import { NodeConnection } from "./connection.js" */
 /** @import { Watch } from "./protocol.js" */
-/** @import { Station } from "./station.js" */
 import { isRefusal } from "./errors.js";
-import { Feed } from "./feed.js";
+import { MatchTracker } from "./match-tracker.js";
 
-/** A match as a spectator sees it. */
-export class Watcher extends Feed {
+/** A spectator of a match. */
+export class Watcher extends MatchTracker {
   #request;
 
   /**
-   * @param {Station} station
+   * @param {NodeConnection} connection
    * @param {Watch} request
    */
-  constructor(station, request) {
-    super(station, request.match);
+  constructor(connection, request) {
+    super(connection, request.match);
     this.#request = request;
   }
 
@@ -21,21 +21,23 @@ export class Watcher extends Feed {
   }
 
   /**
-   * Change between the live view and the delayed one that shows everything. A new snapshot comes.
+   * Switches between the live view and the delayed one that shows everything. A new snapshot follows.
    * @param {boolean} everything
    */
   async seeAll(everything) {
     const request = { ...this.#request, all_seeing: everything };
-    await this.station.ask(request);
+    await this.connection.ask(request);
     this.#request = request;
   }
 
+  /** Stops watching. */
   async leave() {
     this.close("left");
     // A `leave` without a seat would also give up this connection's seats in the match.
-    if (this.station.seatedIn.has(this.match) || this.station.feedsOf(this.match).length) return;
+    if (this.connection.seats.seatedIn.has(this.match) || this.connection.seats.inMatch(this.match).length)
+      return;
     try {
-      await this.station.ask({ type: "leave", match: this.match });
+      await this.connection.ask({ type: "leave", match: this.match });
     } catch (error) {
       if (!isRefusal(error, "unknown-match", "match-over")) throw error;
     }
@@ -43,10 +45,10 @@ export class Watcher extends Feed {
 
   /**
    * @override
-   * @param {boolean} opening
+   * @param {boolean} inHandshake
    */
-  async catchUp(opening) {
-    super.catchUp(opening);
-    await this.station.link.ask(this.#request, () => {}, opening);
+  async requestSnapshot(inHandshake) {
+    super.requestSnapshot(inHandshake);
+    await this.connection.ask(this.#request, () => {}, inHandshake);
   }
 }

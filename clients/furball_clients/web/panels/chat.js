@@ -1,13 +1,13 @@
-/** @import { Feed } from "../net/feed.js" */
+/** @import { MatchTracker } from "../net/match-tracker.js" */
 /** @import { Said } from "../net/protocol.js" */
 import { h } from "../ui/dom.js";
-import { badgeOf, typed } from "./parts.js";
+import { badgeOf, userText } from "./widgets.js";
 
 const KEPT_LINES = 200;
 const MAX_CHARACTERS = 400;
 const NEAR_THE_END_PX = 40;
 
-/** What is said in a match, and a place to answer. */
+/** A match's chat lines, and a form to send one. */
 export class Chat {
   #lines = h("div", { class: "chat-lines", role: "log", "aria-label": "Chat lines", tabIndex: 0 });
   #text = h("input", {
@@ -24,16 +24,16 @@ export class Chat {
     h("option", { value: "team" }, "Team"),
   );
   #problem = h("p", { class: "chat-problem", role: "alert" });
-  #feed;
+  #tracker;
   #stop;
 
-  /** @param {Feed} feed a seat or a watcher */
-  constructor(feed) {
-    this.#feed = feed;
+  /** @param {MatchTracker} tracker a seat or a watcher */
+  constructor(tracker) {
+    this.#tracker = tracker;
     const form = h(
       "form",
       {},
-      feed.seat !== undefined && this.#to,
+      tracker.seat !== undefined && this.#to,
       this.#text,
       h("button", { type: "submit" }, "Send"),
     );
@@ -50,8 +50,8 @@ export class Chat {
       form,
       this.#problem,
     );
-    for (const line of feed.chat) this.#add(line);
-    this.#stop = feed.on("chat", (line) => this.#add(line));
+    for (const line of tracker.chat) this.#add(line);
+    this.#stop = tracker.on("chat", (line) => this.#add(line));
   }
 
   destroy() {
@@ -63,7 +63,7 @@ export class Chat {
     if (!text.trim()) return;
     this.#text.value = this.#problem.textContent = "";
     try {
-      await this.#feed.say(text, this.#to.value === "team" ? "team" : "all");
+      await this.#tracker.say(text, this.#to.value === "team" ? "team" : "all");
     } catch (error) {
       this.#text.value ||= text;
       this.#problem.textContent = `Not sent: ${error instanceof Error ? error.message : error}`;
@@ -72,7 +72,7 @@ export class Chat {
 
   /** @param {Said} said */
   #add({ speaker, name, to, text }) {
-    const { view, roster } = this.#feed;
+    const { view, roster } = this.#tracker;
     const lines = this.#lines;
     const following = lines.scrollHeight - lines.scrollTop - lines.clientHeight < NEAR_THE_END_PX;
     const notes = [speaker ?? "watching", to !== "all" && `to ${to}`].filter(Boolean).join(", ");
@@ -81,7 +81,7 @@ export class Chat {
         "p",
         {},
         view && speaker ? badgeOf(view, roster?.seats[speaker]?.team) : null,
-        typed(name, "chat-name"),
+        userText(name, "chat-name"),
         h("small", {}, notes),
         h("bdi", { class: "chat-text" }, text),
       ),

@@ -1,12 +1,12 @@
 /** @import { AircraftView, GroundView, View } from "../net/protocol.js" */
 import { fill, h } from "../ui/dom.js";
-import { badgeOf, gauge, typed, unitOf } from "./parts.js";
-import { causeOfLoss, count, spoken } from "./words.js";
+import { causeOfLoss, plural, unhyphenate } from "../ui/format.js";
+import { badgeOf, gauge, unitOf, userText } from "./widgets.js";
 
 const DEGREES_PER_FACING = 30;
 const ENGINE_QUARTERS = 4;
 
-/** One unit's figures, as far as the view knows them. */
+/** A unit's record sheet: its figures, condition and ammunition, as far as the view knows them. */
 export class RecordSheet {
   element = h("section", { class: "record-sheet", "aria-label": "Record sheet" });
 
@@ -26,6 +26,7 @@ export class RecordSheet {
 }
 
 /**
+ * Builds an aircraft's sheet.
  * @param {View} view
  * @param {string} id
  * @param {AircraftView} unit
@@ -35,7 +36,7 @@ function aircraft(view, id, unit) {
   if (!card) return [];
   const guns = (card.guns ?? []).map((group, place) =>
     row(
-      `${group.name ? `${group.name}: ` : ""}${group.count} × ${spoken(group.calibre)}`,
+      `${group.name ? `${group.name}: ` : ""}${group.count} × ${unhyphenate(group.calibre)}`,
       unit.rounds?.[place],
       group.rounds,
     ),
@@ -45,7 +46,7 @@ function aircraft(view, id, unit) {
   );
   return [
     heading(view, id, unit, `${card.name || unit.card} · ${unit.crew}`),
-    flags([...conditions(view, id, unit), ...standing(view, id, unit)]),
+    flags([...damageFlags(view, id, unit), ...tacticalFlags(view, id, unit)]),
     figures({
       Level: unit.level,
       Speed: unit.speed,
@@ -70,6 +71,7 @@ function aircraft(view, id, unit) {
 }
 
 /**
+ * Builds a ground unit's sheet.
  * @param {View} view
  * @param {string} id
  * @param {GroundView} unit
@@ -77,7 +79,7 @@ function aircraft(view, id, unit) {
 function ground(view, id, unit) {
   const card = view.cards.ground?.[unit.card];
   if (!card) return [];
-  const guns = card.guns ? `${card.guns.count} × ${spoken(card.guns.calibre)}` : "none";
+  const guns = card.guns ? `${card.guns.count} × ${unhyphenate(card.guns.calibre)}` : "none";
   return [
     heading(view, id, unit, card.name || unit.card),
     flags([
@@ -92,14 +94,15 @@ function ground(view, id, unit) {
 /** @typedef {["danger" | "good" | "plain", string | false | undefined]} Flag shown if it has text */
 
 /**
+ * Returns flags for what is wrong with an aircraft, or threatens it.
  * @param {View} view
  * @param {string} id
  * @param {AircraftView} unit
  * @returns {Flag[]}
  */
-function conditions(view, id, unit) {
+function damageFlags(view, id, unit) {
   const chasing = Object.values(view.missiles).filter((missile) => missile.target === id);
-  const turns = unit.blackout_turns ? ` for ${count(unit.blackout_turns, "turn")}` : "";
+  const turns = unit.blackout_turns ? ` for ${plural(unit.blackout_turns, "turn")}` : "";
   const flying = [
     unit.stalled && "Stalled",
     unit.blacked_out && `Blacked out${turns}`,
@@ -109,17 +112,18 @@ function conditions(view, id, unit) {
   return [
     ...(unit.lost ? [`Lost: ${causeOfLoss(unit.lost)}`] : flying),
     unit.airborne && unit.burning && "Burning",
-    unit.airborne && !!unit.fall_turns && `Ground in ${count(unit.fall_turns, "turn")}`,
+    unit.airborne && !!unit.fall_turns && `Ground in ${plural(unit.fall_turns, "turn")}`,
   ].map((text) => ["danger", text]);
 }
 
 /**
+ * Returns flags for an aircraft's edge, place in the zone and role.
  * @param {View} view
  * @param {string} id
  * @param {AircraftView} unit
  * @returns {Flag[]}
  */
-function standing(view, id, unit) {
+function tacticalFlags(view, id, unit) {
   if (unit.lost) return [];
   const rivals = Object.keys(view.aircraft).filter((seat) => view.aircraft[seat].edge_over === id);
   return [
@@ -150,7 +154,7 @@ function crew(view, unit) {
  * @param {string} kind
  */
 function heading(view, id, unit, kind) {
-  return h("header", {}, badgeOf(view, unit.team), h("h2", {}, typed(id)), typed(kind, "sheet-kind"));
+  return h("header", {}, badgeOf(view, unit.team), h("h2", {}, userText(id)), userText(kind, "sheet-kind"));
 }
 
 /** @param {Flag[]} all */
@@ -168,12 +172,13 @@ function figures(named) {
 }
 
 /**
+ * Builds a labelled gauge.
  * @param {string} label
- * @param {number | undefined} left none if it is another team's secret
+ * @param {number | undefined} left undefined if it is hidden from this team
  * @param {number} full
  */
 function row(label, left, full) {
   const known = left !== undefined;
   const figure = h("span", {}, `${known ? Math.max(left, 0) : "?"}/${full}`);
-  return h("div", {}, typed(label), known ? gauge(label, left, full) : h("span"), figure);
+  return h("div", {}, userText(label), known ? gauge(label, left, full) : h("span"), figure);
 }

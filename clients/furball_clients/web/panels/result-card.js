@@ -1,8 +1,8 @@
 /** @import { Ended, View } from "../net/protocol.js" */
 import { h } from "../ui/dom.js";
+import { plural, unhyphenate } from "../ui/format.js";
 import { teamNames } from "../ui/teams.js";
-import { badgeOf, seatsOf, typed } from "./parts.js";
-import { count, spoken } from "./words.js";
+import { badgeOf, seatsOf, userText } from "./widgets.js";
 
 /** @typedef {Pick<Ended, "winner" | "reason" | "turns" | "scores" | "fates">} Result */
 
@@ -20,21 +20,21 @@ const CUT_SHORT = new Map([
 ]);
 
 /**
- * Who won and how, the scores, and what became of each crew.
+ * Builds the card that says who won and how, the scores, and what became of each crew.
  * @param {Result} result
- * @param {View} view the last
+ * @param {View} view the final view
  * @param {Record<string, string>} names who flew each seat
  */
 export function resultCard(result, view, names = {}) {
   const { winner, reason, turns } = result;
   const verdict =
-    winner === null ? [CUT_SHORT.has(reason) ? "Cut short" : "A draw"] : ["Team ", typed(winner), " wins"];
-  const how = DECIDED.get(reason) ?? CUT_SHORT.get(reason) ?? spoken(reason);
+    winner === null ? [CUT_SHORT.has(reason) ? "Cut short" : "A draw"] : ["Team ", userText(winner), " wins"];
+  const how = DECIDED.get(reason) ?? CUT_SHORT.get(reason) ?? unhyphenate(reason);
   return h(
     "section",
     { class: "result-card", "aria-label": "Result" },
     h("h2", {}, badgeOf(view, winner ?? undefined), h("span", {}, ...verdict)),
-    h("p", { class: "result-how" }, `${how} after ${count(turns, "turn")}`),
+    h("p", { class: "result-how" }, `${how} after ${plural(turns, "turn")}`),
     h(
       "div",
       { class: "result-teams" },
@@ -44,6 +44,7 @@ export function resultCard(result, view, names = {}) {
 }
 
 /**
+ * Builds one team's score and seats.
  * @param {Result} result
  * @param {View} view
  * @param {string} team
@@ -56,25 +57,25 @@ function teamPart(result, view, team, names) {
   const seats = seatsOf(view, team).map((seat) => {
     const fates = result.fates[seat] ?? [];
     const pilot = h("span", { class: "result-fate", "data-fate": fates[0] ?? "" }, describeFates(fates));
-    return h("li", {}, typed(seat, "score-id"), typed(names[seat] ?? "", "score-name"), pilot);
+    return h("li", {}, userText(seat, "score-id"), userText(names[seat] ?? "", "score-name"), pilot);
   });
   return h(
     "div",
     { class: "score-team" },
-    h("h3", {}, badgeOf(view, team), typed(team), score),
+    h("h3", {}, badgeOf(view, team), userText(team), score),
     h("ul", {}, ...seats),
   );
 }
 
 /**
- * Such as "pilot wounded; 7 bailed out, 2 killed".
+ * Says what became of a crew, such as "pilot wounded; 7 bailed out, 2 killed".
  * @param {string[]} fates the pilot's first
  */
 function describeFates([pilot, ...others]) {
-  if (!others.length) return spoken(pilot ?? "");
-  if (others.every((fate) => fate === pilot)) return `all ${others.length + 1} ${spoken(pilot)}`;
-  const tally = [...new Set(others)].map(
-    (fate) => `${others.filter((it) => it === fate).length} ${spoken(fate)}`,
+  if (!others.length) return unhyphenate(pilot ?? "");
+  if (others.every((fate) => fate === pilot)) return `all ${others.length + 1} ${unhyphenate(pilot)}`;
+  const counts = [...new Set(others)].map(
+    (fate) => `${others.filter((it) => it === fate).length} ${unhyphenate(fate)}`,
   );
-  return `pilot ${spoken(pilot)}; ${tally.join(", ")}`;
+  return `pilot ${unhyphenate(pilot)}; ${counts.join(", ")}`;
 }

@@ -1,13 +1,13 @@
 /** @import { SeatInfo, View } from "../net/protocol.js" */
 import { h } from "../ui/dom.js";
+import { causeOfLoss } from "../ui/format.js";
 import { teamNames } from "../ui/teams.js";
-import { badgeOf, gauge, seatsOf, typed, unitOf } from "./parts.js";
-import { causeOfLoss } from "./words.js";
+import { badgeOf, gauge, seatsOf, unitOf, userText } from "./widgets.js";
 
 /** @typedef {{seats: Record<string, SeatInfo>}} Seating a roster, or as much of one as a replay has */
 
 /**
- * Who flies each seat.
+ * Returns the name of each seat's player or AI pilot.
  * @param {Seating | undefined} roster
  */
 export function namesOf(roster) {
@@ -16,7 +16,7 @@ export function namesOf(roster) {
   );
 }
 
-/** The turn, each team's control points, and how each of its units fares. */
+/** The turn, each team's control points, and the state of each of its units. */
 export class Scoreboard {
   element = h("section", { class: "scoreboard", "aria-label": "Scoreboard" });
   #onPick;
@@ -70,7 +70,7 @@ export class Scoreboard {
         "h3",
         {},
         badgeOf(view, team),
-        typed(team),
+        userText(team),
         out && h("span", { class: "score-out" }, "out"),
         view.zone ? h("span", { class: "score-points" }, h("small", {}, "control "), String(points)) : null,
       ),
@@ -87,7 +87,7 @@ export class Scoreboard {
     const unit = unitOf(view, id);
     const card = unit && ("level" in unit ? view.cards.aircraft : view.cards.ground)?.[unit.card];
     const state = unit?.lost ? causeOfLoss(unit.lost) : unit ? "" : "not spotted";
-    const attending = !unit?.lost && !view.reason && attendance(seat);
+    const status = !unit?.lost && !view.reason && playerStatus(seat);
     return h(
       "button",
       {
@@ -96,9 +96,9 @@ export class Scoreboard {
         "data-unit": id,
         onclick: () => this.#onPick?.(id),
       },
-      typed(id, "score-id"),
-      typed(seat?.name ?? seat?.pilot ?? card?.name ?? "", "score-name"),
-      attending ? h("span", { class: `score-note ${seat?.ordered ? "ordered" : ""}` }, attending) : null,
+      userText(id, "score-id"),
+      userText(seat?.name ?? seat?.pilot ?? card?.name ?? "", "score-name"),
+      status ? h("span", { class: `score-note ${seat?.ordered ? "ordered" : ""}` }, status) : null,
       state || !unit || !card
         ? h("span", { class: "score-state" }, state)
         : gauge("Hit points", unit.hp, card.hp),
@@ -106,8 +106,11 @@ export class Scoreboard {
   }
 }
 
-/** @param {SeatInfo | undefined} seat */
-function attendance(seat) {
+/**
+ * Says whether a seat's player has ordered, is away or has been taken over.
+ * @param {SeatInfo | undefined} seat
+ */
+function playerStatus(seat) {
   if (seat?.name === undefined) return "";
   if (seat.ordered) return "✓ ordered";
   if (!seat.connected) return "away";

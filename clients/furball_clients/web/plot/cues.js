@@ -1,8 +1,8 @@
-// Which effects a turn's events call for, and when.
+/** Cues: the visual effects that a turn's events call for, each with its time. */
+/** @import { Event } from "../net/protocol.js" */
+/** @import { Pacing } from "./pacing.js" */
 
 /**
- * @typedef {import("../net/protocol.js").Event} Event
- *
  * @typedef {object} Cue
  * @property {keyof typeof LENGTH_SECONDS} kind
  * @property {string} unit where it happens
@@ -15,7 +15,7 @@
  * @property {boolean} [hit]
  * @property {number} [amount]
  * @property {string} [text]
- * @typedef {Omit<Cue, "impulse" | "start" | "length" | "seed">} Call
+ * @typedef {Omit<Cue, "impulse" | "start" | "length" | "seed">} UntimedCue
  */
 
 const LENGTH_SECONDS = {
@@ -35,7 +35,7 @@ const TRACER_LEAD_SECONDS = 0.2;
 export const ATTACKS = ["burst", "ground-fire", "strafe", "missile-launch", "missile-hit"];
 
 /** @type {Record<string, string>} */
-const WORDS = {
+const POPUP_TEXTS = {
   stall: "stall",
   blackout: "blackout",
   "engine-stall": "engine out",
@@ -45,23 +45,27 @@ const WORDS = {
 };
 
 /**
+ * Returns the cues for a turn's events.
  * @param {Event[]} events
- * @param {import("./pacing.js").Pacing} pacing
+ * @param {Pacing} pacing
  * @returns {Cue[]}
  */
 export function cuesFor(events, pacing) {
   return withDamageSummed(events).flatMap((event, index) =>
-    callsFor(event).map((call) => ({
-      ...call,
+    cuesForEvent(event).map((cue) => ({
+      ...cue,
       impulse: event.impulse,
-      start: pacing.secondsAt(event.impulse) - (call.kind === "tracer" ? TRACER_LEAD_SECONDS : 0),
-      length: LENGTH_SECONDS[call.kind],
+      start: pacing.secondsAt(event.impulse) - (cue.kind === "tracer" ? TRACER_LEAD_SECONDS : 0),
+      length: LENGTH_SECONDS[cue.kind],
       seed: index + 1,
     })),
   );
 }
 
-/** The first hit on a target in an impulse carries the damage of them all. @param {Event[]} events */
+/**
+ * Moves all the damage that a target takes in one impulse onto its first hit, so that one number shows.
+ * @param {Event[]} events
+ */
 function withDamageSummed(events) {
   return events.map((event) => {
     if (event.kind !== "damage") return event;
@@ -74,8 +78,8 @@ function withDamageSummed(events) {
   });
 }
 
-/** @param {Event} event @returns {Call[]} */
-function callsFor({ kind, unit = "", target = "", missile = "", amount, detail, roll }) {
+/** @param {Event} event @returns {UntimedCue[]} */
+function cuesForEvent({ kind, unit = "", target = "", missile = "", amount, detail, roll }) {
   const hit = roll?.outcome === "success";
   switch (kind) {
     case "burst":
@@ -118,6 +122,6 @@ function callsFor({ kind, unit = "", target = "", missile = "", amount, detail, 
     case "revealed":
       return [{ kind: "ripple", unit }];
     default:
-      return Object.hasOwn(WORDS, kind) ? [{ kind: "word", unit, text: WORDS[kind] }] : [];
+      return Object.hasOwn(POPUP_TEXTS, kind) ? [{ kind: "word", unit, text: POPUP_TEXTS[kind] }] : [];
   }
 }

@@ -1,11 +1,12 @@
+/** @import { Pixel } from "./geometry.js" */
+
 /**
- * @typedef {import("./geometry.js").Pixel} Pixel
- * @typedef {object} Responses
+ * @typedef {object} GestureHandlers
  * @property {(right_px: number, down_px: number) => void} pan
  * @property {(factor: number, at: Pixel) => void} zoom
  * @property {(at: Pixel) => void} tap
  * @property {(id: string, at: Pixel, done: boolean) => void} drag
- * @typedef {{at: Pixel, start: Pixel, moved: boolean, handle?: string, grip: Pixel}} Touch
+ * @typedef {{at: Pixel, start: Pixel, moved: boolean, handle?: string, offset: Pixel}} Pointer
  */
 
 const TAP_SLOP_PX = 6;
@@ -13,92 +14,95 @@ const ZOOM_PER_WHEEL_PX = 0.0016;
 const PINCH_WHEEL_GAIN = 6; // a trackpad's pinch comes as small turns of the wheel with Ctrl
 const WHEEL_LINE_PX = 30;
 const KEY_PAN_PX = 60;
-/** @type {Record<string, [number, number]>} which way the chart slides */
-const SLIDES = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+/** @type {Record<string, [number, number]>} the way that each key moves the picture */
+const PAN_DIRECTIONS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 
-/** Turns mouse, pen, fingers and arrow keys on the chart into pans, zooms, taps and drags of a handle. */
+/** Turns mouse, pen, touch and arrow keys on the plot into pans, zooms, taps and drags of a handle. */
 export class Gestures {
-  /** @type {Map<number, Touch>} */
-  #touches = new Map();
-  #stage;
-  #responses;
+  /** @type {Map<number, Pointer>} */
+  #pointers = new Map();
+  #surface;
+  #handlers;
 
-  /** @param {HTMLElement} stage @param {Responses} responses */
-  constructor(stage, responses) {
-    this.#stage = stage;
-    this.#responses = responses;
-    stage.addEventListener("pointerdown", (event) => this.#press(event));
-    stage.addEventListener("pointermove", (event) => this.#move(event));
-    stage.addEventListener("pointerup", (event) => this.#release(event));
-    stage.addEventListener("pointercancel", (event) => this.#release(event));
-    stage.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
-    // The arrows pan a chart that was reached by Tab. After a mere click they keep their use on the screen.
-    stage.addEventListener("focus", () => stage.classList.toggle("keyed", stage.matches(":focus-visible")));
-    stage.addEventListener("keydown", (event) => this.#key(event));
+  /** @param {HTMLElement} surface @param {GestureHandlers} handlers */
+  constructor(surface, handlers) {
+    this.#surface = surface;
+    this.#handlers = handlers;
+    surface.addEventListener("pointerdown", (event) => this.#press(event));
+    surface.addEventListener("pointermove", (event) => this.#move(event));
+    surface.addEventListener("pointerup", (event) => this.#release(event));
+    surface.addEventListener("pointercancel", (event) => this.#release(event));
+    surface.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
+    // The arrows pan only if the plot was reached by Tab. After a click they keep their use on the screen.
+    surface.addEventListener("focus", () =>
+      surface.classList.toggle("keyboard-focus", surface.matches(":focus-visible")),
+    );
+    surface.addEventListener("keydown", (event) => this.#key(event));
   }
 
   get dragging() {
-    return [...this.#touches.values()].some((touch) => touch.handle !== undefined);
+    return [...this.#pointers.values()].some((pointer) => pointer.handle !== undefined);
   }
 
   /** @param {{clientX: number, clientY: number}} point */
   #pixel({ clientX, clientY }) {
-    const { left, top } = this.#stage.getBoundingClientRect();
+    const { left, top } = this.#surface.getBoundingClientRect();
     return { x: clientX - left, y: clientY - top };
   }
 
   /** @param {PointerEvent} event */
   #press(event) {
-    this.#stage.classList.remove("keyed");
+    this.#surface.classList.remove("keyboard-focus");
     if (event.button !== 0 || this.dragging) return;
     const target = /** @type {HTMLElement} */ (event.target);
-    const handle = this.#touches.size ? undefined : target.dataset.id;
+    const handle = this.#pointers.size ? undefined : target.dataset.id;
     const { left, top, width, height } = target.getBoundingClientRect();
     // A handle keeps its place under the finger, and does not jump to the point that was touched.
-    const grip = { x: left + width / 2 - event.clientX, y: top + height / 2 - event.clientY };
+    const offset = { x: left + width / 2 - event.clientX, y: top + height / 2 - event.clientY };
     const at = this.#pixel(event);
-    this.#touches.set(event.pointerId, { at, start: at, moved: false, handle, grip });
-    if (this.#touches.size > 1) for (const touch of this.#touches.values()) touch.moved = true;
-    this.#stage.setPointerCapture(event.pointerId);
+    this.#pointers.set(event.pointerId, { at, start: at, moved: false, handle, offset });
+    if (this.#pointers.size > 1) for (const pointer of this.#pointers.values()) pointer.moved = true;
+    this.#surface.setPointerCapture(event.pointerId);
   }
 
   /** @param {PointerEvent} event */
   #move(event) {
-    const touch = this.#touches.get(event.pointerId);
-    if (!touch) return;
-    const [from, to] = [touch.at, this.#pixel(event)];
-    touch.moved ||= apart(to, touch.start) > TAP_SLOP_PX;
-    if (!touch.moved) return;
-    touch.at = to;
-    if (touch.handle !== undefined) return this.#drag(touch.handle, touch, false);
-    const other = [...this.#touches.values()].find((one) => one !== touch)?.at;
+    const pointer = this.#pointers.get(event.pointerId);
+    if (!pointer) return;
+    const [from, to] = [pointer.at, this.#pixel(event)];
+    pointer.moved ||= apart(to, pointer.start) > TAP_SLOP_PX;
+    if (!pointer.moved) return;
+    pointer.at = to;
+    if (pointer.handle !== undefined) return this.#drag(pointer.handle, pointer, false);
+    const other = [...this.#pointers.values()].find((one) => one !== pointer)?.at;
     const share = other ? 0.5 : 1;
-    this.#responses.pan((to.x - from.x) * share, (to.y - from.y) * share);
+    this.#handlers.pan((to.x - from.x) * share, (to.y - from.y) * share);
     if (!other) return;
     const middle = { x: (to.x + other.x) / 2, y: (to.y + other.y) / 2 };
-    this.#responses.zoom(Math.max(apart(to, other), 1) / Math.max(apart(from, other), 1), middle);
+    this.#handlers.zoom(Math.max(apart(to, other), 1) / Math.max(apart(from, other), 1), middle);
   }
 
   /** @param {PointerEvent} event */
   #release(event) {
-    const touch = this.#touches.get(event.pointerId);
-    this.#touches.delete(event.pointerId);
-    if (touch?.moved && touch.handle !== undefined) this.#drag(touch.handle, touch, true);
-    else if (touch && !touch.moved && event.type === "pointerup") this.#responses.tap(touch.at);
+    const pointer = this.#pointers.get(event.pointerId);
+    this.#pointers.delete(event.pointerId);
+    if (pointer?.moved && pointer.handle !== undefined) this.#drag(pointer.handle, pointer, true);
+    else if (pointer && !pointer.moved && event.type === "pointerup") this.#handlers.tap(pointer.at);
   }
 
-  /** @param {string} id @param {Touch} touch @param {boolean} done */
-  #drag(id, { at, grip }, done) {
-    this.#responses.drag(id, { x: at.x + grip.x, y: at.y + grip.y }, done);
+  /** @param {string} id @param {Pointer} pointer @param {boolean} done */
+  #drag(id, { at, offset }, done) {
+    this.#handlers.drag(id, { x: at.x + offset.x, y: at.y + offset.y }, done);
   }
 
   /** @param {KeyboardEvent} event */
   #key(event) {
-    const slide = SLIDES[event.key];
-    if (!slide || event.altKey || event.metaKey || !this.#stage.classList.contains("keyed")) return;
+    const direction = PAN_DIRECTIONS[event.key];
+    if (!direction || event.altKey || event.metaKey || !this.#surface.classList.contains("keyboard-focus"))
+      return;
     event.preventDefault();
     event.stopPropagation();
-    this.#responses.pan(slide[0] * KEY_PAN_PX, slide[1] * KEY_PAN_PX);
+    this.#handlers.pan(direction[0] * KEY_PAN_PX, direction[1] * KEY_PAN_PX);
   }
 
   /** @param {WheelEvent} event */
@@ -107,7 +111,7 @@ export class Gestures {
     const turned_px = event.deltaY * (event.deltaMode === event.DOM_DELTA_PIXEL ? 1 : WHEEL_LINE_PX);
     const power = -turned_px * ZOOM_PER_WHEEL_PX * (event.ctrlKey ? PINCH_WHEEL_GAIN : 1);
     if (!this.dragging)
-      this.#responses.zoom(Math.exp(Math.max(Math.min(power, 0.5), -0.5)), this.#pixel(event));
+      this.#handlers.zoom(Math.exp(Math.max(Math.min(power, 0.5), -0.5)), this.#pixel(event));
   }
 }
 

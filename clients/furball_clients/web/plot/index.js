@@ -1,120 +1,136 @@
 /** @import { Event, Preview, View } from "../net/protocol.js" */
+/** @import { Handle } from "./elements.js" */
 /** @import { Pixel, Place } from "./geometry.js" */
+/** @import { Scene } from "./scene.js" */
 /** @import { Turn } from "./timeline.js" */
 import { Emitter } from "../net/emitter.js";
-import { paintTeams, teamNames } from "../ui/teams.js";
-import { Frames } from "./frames.js";
+import { assignTeamColours, teamNames } from "../ui/teams.js";
+import { PlotElements } from "./elements.js";
 import { Gestures } from "./gestures.js";
-import { Painter } from "./painter.js";
-import { Playback } from "./playback.js";
-import { describe, sceneAtRest } from "./scene.js";
-import { Table } from "./table.js";
+import { FrameScheduler, Playback } from "./playback.js";
+import { Renderer } from "./renderer.js";
+import { describePlot, sceneAtRest } from "./scene.js";
 import { Timeline } from "./timeline.js";
 
 const ZOOM_STEP = 1.4;
 
 /**
- * The fight from above and from the side. It asks for frames only while something moves.
+ * The plot: the match from above and from the side, on two canvases. It draws only while something moves.
  * @extends {Emitter<{drag: Place & {id: string, done: boolean}, tap: Place & {unit?: string}}>}
  */
 export class Plot extends Emitter {
-  #painter = new Painter();
-  #camera = this.#painter.camera;
-  #calm = matchMedia("(prefers-reduced-motion: reduce)");
-  #table;
+  #renderer = new Renderer();
+  #camera = this.#renderer.camera;
+  #reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
+  #elements;
   #gestures;
   /** @type {Playback | undefined} */
   #playback;
-  #frames = new Frames((seconds) => this.#tick(seconds));
+  #frames = new FrameScheduler((seconds) => this.#tick(seconds));
   #following = true;
 
   /** @param {HTMLElement} container */
   constructor(container) {
     super();
-    this.#table = new Table(container, {
-      zoomIn: () => this.#steer(() => this.#camera.zoom(ZOOM_STEP)),
-      zoomOut: () => this.#steer(() => this.#camera.zoom(1 / ZOOM_STEP)),
+    this.#elements = new PlotElements(container, {
+      zoomIn: () => this.#moveByHand(() => this.#camera.zoom(ZOOM_STEP)),
+      zoomOut: () => this.#moveByHand(() => this.#camera.zoom(1 / ZOOM_STEP)),
       follow: () => this.#follow(true),
       resize: () => this.#resize(),
     });
-    this.#gestures = new Gestures(this.#table.stage, {
-      pan: (right_px, down_px) => this.#steer(() => this.#camera.pan(right_px, down_px)),
-      zoom: (factor, at) => this.#steer(() => this.#camera.zoom(factor, at)),
-      tap: (at) => this.emit("tap", { ...this.#camera.toPlace(at), unit: this.#painter.unitAt(at) }),
+    this.#gestures = new Gestures(this.#elements.surface, {
+      pan: (right_px, down_px) => this.#moveByHand(() => this.#camera.pan(right_px, down_px)),
+      zoom: (factor, at) => this.#moveByHand(() => this.#camera.zoom(factor, at)),
+      tap: (at) => this.emit("tap", { ...this.#camera.toPlace(at), unit: this.#renderer.unitAt(at) }),
       drag: (id, at, done) => this.#drag(id, at, done),
     });
-    this.#table.following = true;
+    this.#elements.following = true;
   }
 
-  /** @param {View} view */
+  /**
+   * Shows a view at rest.
+   * @param {View} view
+   */
   show(view) {
     this.#stop();
-    this.#table.describe(describe(view));
+    this.#elements.describe(describePlot(view));
     this.#set(sceneAtRest(view));
   }
 
-  /** @param {Event[][] | Map<number, Event[]>} eventsByTurn oldest first */
+  /**
+   * Sets the earlier turns from which trails are drawn.
+   * @param {Event[][] | Map<number, Event[]>} eventsByTurn oldest first
+   */
   setHistory(eventsByTurn) {
-    this.#painter.history.replace([...eventsByTurn.values()]);
-    this.#frames.ask();
+    this.#renderer.history.replace([...eventsByTurn.values()]);
+    this.#frames.request();
   }
 
-  /** @param {Turn} turn @param {{speed?: number, onImpulse?: (impulse: number) => void}} options */
+  /**
+   * Animates a turn. The promise resolves when it ends or is interrupted.
+   * @param {Turn} turn @param {{speed?: number, onImpulse?: (impulse: number) => void}} options
+   */
   play(turn, options = {}) {
     this.#stop();
     if (this.#frames.closed) return Promise.resolve();
     const timeline = new Timeline(turn);
-    this.#painter.history.add(turn.events);
+    this.#renderer.history.add(turn.events);
     this.#playback = new Playback(timeline, options, () => this.skip());
     this.#set(timeline.at(0), timeline);
     return this.#playback.finished;
   }
 
-  /** End the turn that is playing, with every impulse announced. */
+  /** Jumps to the end of the turn that is playing, calling `onImpulse` for each impulse that is left. */
   skip() {
-    const [playback, view] = [this.#playback, this.#painter.timeline?.view];
-    playback?.tell(true);
+    const [playback, view] = [this.#playback, this.#renderer.timeline?.view];
+    playback?.announceImpulses(true);
     if (view && playback && playback === this.#playback) this.show(view);
   }
 
-  /** @param {Turn} turn @param {number} fraction of its playing time */
+  /**
+   * Shows one moment of a turn.
+   * @param {Turn} turn @param {number} fraction of its playing time
+   */
   seek(turn, fraction) {
     this.#stop();
-    const last = this.#painter.timeline;
+    const last = this.#renderer.timeline;
     const timeline = last?.events === turn.events && last.view === turn.view ? last : new Timeline(turn);
-    this.#painter.history.add(turn.events);
+    this.#renderer.history.add(turn.events);
     if (fraction >= 1) this.show(turn.view);
     else this.#set(timeline.at(fraction * timeline.seconds), timeline);
   }
 
   /** @param {Preview | undefined} preview */
   setPreview(preview) {
-    this.#painter.preview = preview;
-    this.#replan();
+    this.#renderer.preview = preview;
+    this.#reframeForPreview();
   }
 
-  /** @param {import("./table.js").Handle[]} handles */
+  /** @param {Handle[]} handles */
   setHandles(handles) {
-    this.#painter.handles = handles;
-    this.#replan();
+    this.#renderer.handles = handles;
+    this.#reframeForPreview();
   }
 
   /** @param {string | undefined} unit */
   select(unit) {
-    this.#painter.selected = unit;
-    this.#frames.ask();
+    this.#renderer.selected = unit;
+    this.#frames.request();
   }
 
   /** @param {string | undefined} unit */
   setTarget(unit) {
-    if (unit === this.#painter.target) return;
-    this.#painter.target = unit;
+    if (unit === this.#renderer.target) return;
+    this.#renderer.target = unit;
     this.#reframe();
   }
 
-  /** Where a place is in the window. @param {number} x_m @param {number} y_m */
+  /**
+   * Converts a place to the window's coordinates.
+   * @param {number} x_m @param {number} y_m
+   */
   toClient(x_m, y_m) {
-    const { left, top } = this.#table.stage.getBoundingClientRect();
+    const { left, top } = this.#elements.surface.getBoundingClientRect();
     const { x, y } = this.#camera.toPixel({ x_m, y_m });
     return { x: left + x, y: top + y };
   }
@@ -122,13 +138,13 @@ export class Plot extends Emitter {
   destroy() {
     this.#frames.close();
     this.#stop();
-    this.#table.destroy();
+    this.#elements.destroy();
   }
 
-  /** @param {import("./scene.js").Scene} scene @param {Timeline} [timeline] */
+  /** @param {Scene} scene @param {Timeline} [timeline] */
   #set(scene, timeline) {
-    if (scene.view !== this.#painter.scene?.view) paintTeams(teamNames(scene.view));
-    Object.assign(this.#painter, { scene, timeline });
+    if (scene.view !== this.#renderer.scene?.view) assignTeamColours(teamNames(scene.view));
+    Object.assign(this.#renderer, { scene, timeline });
     this.#reframe();
   }
 
@@ -137,25 +153,30 @@ export class Plot extends Emitter {
     this.#playback = undefined;
   }
 
-  /** The camera stays still while an order is plotted, unless the order leaves the picture. */
-  #replan() {
-    this.#reframe(this.#painter.planStrays);
+  /**
+   * Moves the camera only if the order leaves the viewport, so that the plot stays still while it is edited.
+   */
+  #reframeForPreview() {
+    this.#reframe(this.#renderer.previewLeavesView);
   }
 
   #reframe(fromAbove = true) {
-    if (fromAbove && this.#following && !this.#gestures.dragging) this.#painter.frame();
-    this.#painter.frameLevels();
-    this.#frames.ask();
+    if (fromAbove && this.#following && !this.#gestures.dragging) this.#renderer.frame();
+    this.#renderer.frameLevels();
+    this.#frames.request();
   }
 
   /** @param {boolean} following */
   #follow(following) {
-    this.#following = this.#table.following = following;
+    this.#following = this.#elements.following = following;
     this.#reframe();
   }
 
-  /** @param {() => void} move */
-  #steer(move) {
+  /**
+   * Applies the user's pan or zoom, and stops following the fight.
+   * @param {() => void} move
+   */
+  #moveByHand(move) {
     move();
     this.#follow(false);
   }
@@ -164,31 +185,34 @@ export class Plot extends Emitter {
   #drag(id, at, done) {
     this.#camera.hold();
     this.emit("drag", { id, ...this.#camera.toPlace(at), done });
-    if (done) this.#replan();
+    if (done) this.#reframeForPreview();
   }
 
-  /** Draws at once, or the stretched canvas would show for a frame. */
+  /** Fits the plot to its element. It draws at once, or the stretched canvas would show for a frame. */
   #resize() {
-    const { clientWidth: width, clientHeight: height } = this.#table.stage;
+    const { clientWidth: width, clientHeight: height } = this.#elements.surface;
     if (!width || !height) return;
     Object.assign(this.#camera, { width, height });
     this.#reframe();
-    this.#painter.draw(this.#table, this.#calm.matches);
+    this.#renderer.draw(this.#elements, this.#reducedMotion.matches);
   }
 
-  /** @param {number} seconds */
+  /**
+   * Draws a frame, and returns whether another is needed.
+   * @param {number} seconds
+   */
   #tick(seconds) {
     this.#advance();
     const gliding = this.#camera.glide(seconds);
-    this.#painter.draw(this.#table, this.#calm.matches);
-    return gliding || (Boolean(this.#playback) && !this.#calm.matches); // a still is ended by its timer
+    this.#renderer.draw(this.#elements, this.#reducedMotion.matches);
+    return gliding || (Boolean(this.#playback) && !this.#reducedMotion.matches); // a timer ends a still turn
   }
 
   #advance() {
-    const [playback, { timeline }] = [this.#playback, this.#painter];
+    const [playback, { timeline }] = [this.#playback, this.#renderer];
     if (!playback || !timeline) return;
     if (playback.seconds >= timeline.seconds) return this.skip();
-    this.#set(this.#calm.matches ? timeline.still() : timeline.at(playback.seconds), timeline);
-    playback.tell();
+    this.#set(this.#reducedMotion.matches ? timeline.still() : timeline.at(playback.seconds), timeline);
+    playback.announceImpulses();
   }
 }

@@ -1,11 +1,11 @@
-// A view as things to draw.
+/** Scenes: a view turned into the counters to draw. */
+/** @import { AircraftView, View, Waypoint } from "../net/protocol.js" */
+/** @import { Cue } from "./cues.js" */
+/** @import { Pose } from "./geometry.js" */
 import { bearing, METRES_PER_POINT, RADIANS_PER_HOUR } from "./geometry.js";
 
 /**
- * @typedef {import("../net/protocol.js").View} View
- * @typedef {import("../net/protocol.js").Waypoint} Waypoint
- *
- * @typedef {object} Standing
+ * @typedef {object} CounterState
  * @property {string} id
  * @property {"aircraft" | "ground" | "missile"} kind
  * @property {string} team
@@ -16,32 +16,38 @@ import { bearing, METRES_PER_POINT, RADIANS_PER_HOUR } from "./geometry.js";
  * @property {boolean} [objective]
  * @property {boolean} [burning]
  * @property {boolean} [smoking]
- * @property {string} [trouble] why it is out of control
+ * @property {string} [impairment] why it is out of control
  * @property {string} [chasing] a missile's target
  * @property {Waypoint[]} [path] this turn's, while it is played
- * @typedef {Standing & import("./geometry.js").Pose} Piece
+ * @typedef {CounterState & Pose} Counter
  *
  * @typedef {object} Scene
  * @property {View} view
- * @property {Piece[]} pieces
+ * @property {Counter[]} counters
  * @property {number} impulses how much of this turn's paths is flown
  * @property {number} seconds since the turn began
- * @property {import("./cues.js").Cue[]} cues the effects that are under way
+ * @property {Cue[]} cues the effects that are under way
  */
 
 const DEPARTURES = ["left-arena", "withdrawn"]; // losses that leave no wreck
 
-/** @param {View} view @returns {Scene} */
+/**
+ * Returns the scene for a view, with nothing in motion.
+ * @param {View} view @returns {Scene}
+ */
 export function sceneAtRest(view) {
   const ids = [...Object.keys(view.ground), ...Object.keys(view.aircraft), ...Object.keys(view.missiles)];
   const present = ids.filter((id) => !DEPARTURES.includes(view.aircraft[id]?.lost ?? ""));
-  return { view, pieces: present.map((id) => pieceOf(view, id)), impulses: 0, seconds: 0, cues: [] };
+  return { view, counters: present.map((id) => counterOf(view, id)), impulses: 0, seconds: 0, cues: [] };
 }
 
-/** @param {View} view @param {string} id @returns {Piece} */
-export function pieceOf(view, id) {
-  if (id in view.aircraft) return aircraftPiece(view, id);
-  return id in view.ground ? groundPiece(view, id) : missilePiece(view, id);
+/**
+ * Returns the counter for an aircraft, a ground unit or a missile.
+ * @param {View} view @param {string} id @returns {Counter}
+ */
+export function counterOf(view, id) {
+  if (id in view.aircraft) return aircraftCounter(view, id);
+  return id in view.ground ? groundCounter(view, id) : missileCounter(view, id);
 }
 
 /** @param {View} view @param {string} id */
@@ -49,8 +55,8 @@ export function fullHp({ aircraft, ground, cards }, id) {
   return (id in aircraft ? cards.aircraft?.[aircraft[id].card] : cards.ground?.[ground[id]?.card])?.hp ?? 1;
 }
 
-/** @param {View} view @param {string} id @returns {Piece} */
-function aircraftPiece(view, id) {
+/** @param {View} view @param {string} id @returns {Counter} */
+function aircraftCounter(view, id) {
   const aircraft = view.aircraft[id];
   const { team, x_m, y_m, level, objective, burning } = aircraft;
   const health = Math.max(aircraft.hp, 0) / fullHp(view, id);
@@ -61,19 +67,19 @@ function aircraftPiece(view, id) {
     heading: aircraft.facing * RADIANS_PER_HOUR,
     down: !aircraft.airborne,
     smoking: lost || health <= 0.5 || aircraft.engine_damage > 0,
-    trouble: troubleOf(aircraft),
+    impairment: impairmentOf(aircraft),
   };
 }
 
-/** @param {import("../net/protocol.js").AircraftView} aircraft */
-function troubleOf(aircraft) {
+/** @param {AircraftView} aircraft */
+function impairmentOf(aircraft) {
   if (aircraft.engine_stalled) return "engine out";
   if (aircraft.stalled) return "stalled";
   return aircraft.blacked_out ? "blackout" : undefined;
 }
 
-/** @param {View} view @param {string} id @returns {Piece} */
-function groundPiece(view, id) {
+/** @param {View} view @param {string} id @returns {Counter} */
+function groundCounter(view, id) {
   const { team, x_m, y_m, objective, card, hp, lost } = view.ground[id];
   return {
     ...{ id, kind: "ground", team, x_m, y_m, objective, level: 0, heading: 0 },
@@ -84,8 +90,8 @@ function groundPiece(view, id) {
   };
 }
 
-/** @param {View} view @param {string} id @returns {Piece} */
-function missilePiece(view, id) {
+/** @param {View} view @param {string} id @returns {Counter} */
+function missileCounter(view, id) {
   const missile = view.missiles[id];
   const { team, x_m, y_m } = missile;
   return {
@@ -96,8 +102,11 @@ function missilePiece(view, id) {
   };
 }
 
-/** The plot in words. @param {View} view */
-export function describe(view) {
+/**
+ * Describes the plot in words, for a screen reader.
+ * @param {View} view
+ */
+export function describePlot(view) {
   const fighting = Object.entries(view.aircraft).filter(([, aircraft]) => !aircraft.lost);
   const lines = fighting.map(([id, { x_m, y_m, level, facing }]) => {
     const east = `${Math.round(Math.abs(x_m))} m ${x_m < 0 ? "west" : "east"}`;

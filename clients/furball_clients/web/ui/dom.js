@@ -1,4 +1,6 @@
-/** Elements from code. A string is always text, so nothing that a user typed can become markup. */
+/**
+ * Builds DOM elements. A string is always inserted as text, so nothing that a user typed can become markup.
+ */
 
 const SVG = "http://www.w3.org/2000/svg";
 const ATTRIBUTES = /^(aria-|data-|(class|role|for|list|tabindex|colspan)$)/;
@@ -10,8 +12,9 @@ const ATTRIBUTES = /^(aria-|data-|(class|role|for|list|tabindex|colspan)$)/;
  */
 
 /**
- * `on<event>` props are listeners, `class`, `role`, `aria-*` and `data-*` are attributes, and the rest are assigned.
- * Undefined props are skipped, and so are null, undefined and false children.
+ * Creates an HTML element. `on<event>` props are listeners; `class`, `role`, `aria-*` and `data-*` are
+ * attributes; the rest are assigned as properties. Undefined props are skipped, and so are null, undefined
+ * and false children.
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
  * @param {Props | Children} [props] or the first child
@@ -32,6 +35,7 @@ export function h(tag, props, ...children) {
 }
 
 /**
+ * Creates an SVG element.
  * @param {string} tag
  * @param {Record<string, string | number>} attributes
  * @param {...Children} children

@@ -1,9 +1,11 @@
-/** Controls that ask the server for something, and show its refusal. */
+/** Form controls. Those that send a request show the server's refusal. */
 /** @import { Children, Props } from "./dom.js" */
 import { fill, h } from "./dom.js";
-import { sentence, toast } from "./feedback.js";
+import { asSentence } from "./format.js";
+import { toast } from "./toast.js";
 
 /**
+ * Wraps a control with its label and an optional hint.
  * @param {string} label
  * @param {HTMLElement} control
  * @param {Children} [hint]
@@ -23,18 +25,19 @@ export function select(options, props = {}) {
 }
 
 /**
- * A button that takes no second press while its work goes on.
+ * Builds a button that ignores presses while its work is running, and shows a failure as a toast.
  * @param {Children} text
  * @param {() => Promise<unknown>} work
  * @param {Props} props
  */
-export function action(text, work, props = {}) {
+export function asyncButton(text, work, props = {}) {
   const button = h("button", { type: "button", ...props }, text);
-  button.addEventListener("click", () => alone(button, work).catch(toast));
+  button.addEventListener("click", () => runExclusively(button, work).catch(toast));
   return button;
 }
 
 /**
+ * Builds a form that ignores submits while one is running.
  * @param {() => Promise<unknown>} submit what it throws is shown above the buttons
  * @param {Children} fields
  * @param {HTMLElement} buttons
@@ -45,13 +48,13 @@ export function form(submit, fields, buttons) {
   element.addEventListener("submit", (event) => {
     event.preventDefault();
     fill(problem);
-    alone(element, submit).catch((error) => fill(problem, sentence(error)));
+    runExclusively(element, submit).catch((error) => fill(problem, asSentence(error)));
   });
   return element;
 }
 
 /**
- * Open a dialog, which is removed when it closes.
+ * Opens a modal dialog, which is removed when it closes.
  * @param {string} title
  * @param {(close: () => void) => Children} content
  */
@@ -63,7 +66,7 @@ export function openDialog(title, content) {
 }
 
 /**
- * Like `fill`, and the keyboard's focus stays on the control with the same `data-key`.
+ * Replaces an element's children, and keeps the keyboard's focus on the control with the same `data-key`.
  * @param {HTMLElement} parent
  * @param {...Children} children
  */
@@ -75,11 +78,12 @@ export function redraw(parent, ...children) {
 }
 
 /**
- * Not by `disabled`, which would drop the keyboard's focus.
+ * Runs `work` unless the element is already busy. It sets `aria-busy`, because `disabled` would drop the
+ * keyboard's focus.
  * @param {HTMLElement} element
  * @param {() => Promise<unknown>} work
  */
-async function alone(element, work) {
+async function runExclusively(element, work) {
   if (element.hasAttribute("aria-busy")) return;
   element.setAttribute("aria-busy", "true");
   try {

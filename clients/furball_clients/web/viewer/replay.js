@@ -1,4 +1,3 @@
-/** A replay's entries, as docs/reference/replays.md gives them, unfolded into views. */
 /** @import { Event, View } from "../net/protocol.js" */
 /** @import { Result } from "../panels/result-card.js" */
 import { applyPatch } from "../net/patch.js";
@@ -6,12 +5,13 @@ import { applyPatch } from "../net/patch.js";
 const FORMAT = 1;
 
 /**
- * @typedef {[audience: number, event: Event][]} Heard
- * @typedef {{format: number, pilots: Record<string, string>, views: Record<string, View>, events: Heard}} Header
- * @typedef {{patches: Record<string, object>, events: Heard}} Turn
+ * @typedef {[audience: number, event: Event][]} AudienceEvents
+ * @typedef {{format: number, pilots: Record<string, string>, views: Record<string, View>, events: AudienceEvents}} Header
+ * @typedef {{patches: Record<string, object>, events: AudienceEvents}} Turn
  * @typedef {{view: View, events: Event[]}} Frame the match after a turn, and what happened in it
  */
 
+/** A replay, parsed from its JSON lines and expanded into views. */
 export class Replay {
   #header;
   /** @type {Turn[]} */
@@ -31,23 +31,23 @@ export class Replay {
     this.turns = entries.length;
     this.pilots = this.#header.pilots;
     const index = (/** @type {string} */ team) => this.#header.views[team].teams[team].index;
-    /** Those whose side it holds, in the scenario's order. */
+    /** The teams whose views it holds, in the scenario's order. */
     this.teams = Object.keys(this.#header.views).sort((one, other) => index(one) - index(other));
   }
 
   /**
-   * The start, then each turn.
+   * Returns a frame for the start, and one for each turn.
    * @param {string} [team] only what it knew; everything by default
    * @returns {Frame[]}
    */
   frames(team) {
-    const heard = [this.#header, ...this.#turns].map((entry) => entry.events);
+    const eventsByTurn = [this.#header, ...this.#turns].map((entry) => entry.events);
     const sides = (team === undefined ? this.teams : [team]).map((side) => this.#viewsOf(side));
-    return heard.map((events, turn) => {
+    return eventsByTurn.map((events, turn) => {
       const views = sides.map((side) => side[turn]);
       const bit = team === undefined ? 0 : 1 << views[0].teams[team].index;
       return {
-        view: team === undefined ? everything(views) : views[0],
+        view: team === undefined ? mergeTeamViews(views) : views[0],
         events: events.filter(([audience]) => (audience & bit) === bit).map(([, event]) => event),
       };
     });
@@ -63,11 +63,12 @@ export class Replay {
 }
 
 /**
- * Nothing about a unit is hidden from its own team.
+ * Merges the teams' views into one that shows everything. Each unit is taken from its own team's view, which
+ * hides nothing about it.
  * @param {View[]} views
  * @returns {View}
  */
-function everything(views) {
+function mergeTeamViews(views) {
   /** @param {"aircraft" | "ground" | "missiles"} kind */
   const owned = (kind) =>
     Object.fromEntries(

@@ -1,37 +1,39 @@
-/** @import { Turn } from "../net/feed.js" */
-/** @import { Watcher } from "../net/watcher.js" */
+/** @import { Turn } from "../net/match-tracker.js" */
 /** @import { View } from "../net/protocol.js" */
-import { span } from "../lobby/words.js";
+/** @import { Watcher } from "../net/watcher.js" */
 import { Chat, namesOf, resultCard } from "../panels/index.js";
-import { count } from "../panels/words.js";
 import { h } from "../ui/dom.js";
-import { choice } from "./choice.js";
-import { Stage } from "./stage.js";
+import { describeSeconds, plural } from "../ui/format.js";
+import { buttonGroup, MatchScreen } from "./match-screen.js";
 
-const MOST_TURNS_BEHIND = 16; // older ones go to the log without being played
+const MAX_TURNS_BEHIND = 16; // older ones go to the log without being played
 const CLOCK_TICK_MS = 500;
 const MS_PER_SECOND = 1000;
 
 /** @typedef {{watcher: Watcher, onLobby: () => void, onReplay: () => void}} Props */
 
 /**
+ * Shows a live match to a watcher.
  * @param {HTMLElement} root
  * @param {Props} props
  * @returns {() => void} unmounts
  */
 export function mountSpectator(root, props) {
-  const screen = new Spectator(root, props);
+  const screen = new SpectatorScreen(root, props);
   return () => screen.destroy();
 }
 
-class Spectator {
+/** The screen that follows a live match, animating each turn as it arrives. */
+class SpectatorScreen {
   #props;
-  #stage;
+  #screen;
   #chat;
   #stop;
   #ticker;
-  #chooser = choice("What to see", [["Live"], ["Everything, delayed"]], (place) => this.#seeAll(place > 0));
-  #sight = h("span", { class: "muted", role: "status" });
+  #chooser = buttonGroup("What to see", [["Live"], ["Everything, delayed"]], (place) =>
+    this.#seeAll(place > 0),
+  );
+  #status = h("span", { class: "muted", role: "status" });
   #clock = h("span");
   #problem = "";
   /** @type {Turn[]} received and not yet shown */
@@ -51,8 +53,8 @@ class Spectator {
     const { watcher, onLobby } = props;
     this.#props = props;
     this.#chat = new Chat(watcher);
-    const bar = h("div", { class: "stage-status" }, this.#sight, this.#clock);
-    this.#stage = new Stage(root, {
+    const bar = h("div", { class: "watch-status" }, this.#status, this.#clock);
+    this.#screen = new MatchScreen(root, {
       kind: "Watching",
       sides: this.#chooser.element,
       bar,
@@ -70,7 +72,7 @@ class Spectator {
     clearInterval(this.#ticker);
     this.#stop();
     this.#chat.destroy();
-    this.#stage.destroy();
+    this.#screen.destroy();
   }
 
   /** @param {boolean} everything */
@@ -84,32 +86,36 @@ class Spectator {
     this.#showStatus();
   }
 
+  /** Queues a new turn, or else redraws the panels. */
   #update() {
     const { view, previous, events, roster } = this.#props.watcher;
     if (view && view !== this.#received) {
       this.#queue.push({ view, events, previous: previous === this.#received ? previous : undefined });
       this.#received = view;
     } else if (this.#shown) {
-      this.#stage.show(this.#shown, roster);
+      this.#screen.show(this.#shown, roster);
     }
     this.#showStatus();
     if (!this.#playing) this.#playQueue();
   }
 
-  /** Pilots can fly faster than anyone can watch, so it hurries when it falls behind. */
+  /**
+   * Animates the queued turns. AI pilots can fly faster than anyone can watch, so it speeds up when it falls
+   * behind.
+   */
   async #playQueue() {
     this.#playing = true;
     for (let turn = this.#queue.shift(); turn; turn = this.#queue.shift()) {
       const { previous, view, events } = turn;
       const behind = this.#queue.length;
-      if (previous && behind < MOST_TURNS_BEHIND && !document.hidden) {
-        await this.#stage.plot.play({ previous, view, events }, { speed: 1 + behind });
+      if (previous && behind < MAX_TURNS_BEHIND && !document.hidden) {
+        await this.#screen.plot.play({ previous, view, events }, { speed: 1 + behind });
       } else {
         this.#jumpTo(view, events);
       }
       this.#shown = view;
-      this.#stage.log.add(view.turn - 1, events, view);
-      this.#stage.show(view, this.#props.watcher.roster);
+      this.#screen.log.add(view.turn - 1, events, view);
+      this.#screen.show(view, this.#props.watcher.roster);
     }
     this.#playing = false;
     this.#showResult();
@@ -120,9 +126,9 @@ class Spectator {
    * @param {Turn["events"]} events of the turn that led to it
    */
   #jumpTo(view, events) {
-    if (this.#shown && view.turn < this.#shown.turn) this.#stage.log.clear();
-    this.#stage.plot.setHistory([events]);
-    this.#stage.plot.show(view);
+    if (this.#shown && view.turn < this.#shown.turn) this.#screen.log.clear();
+    this.#screen.plot.setHistory([events]);
+    this.#screen.plot.show(view);
   }
 
   #showResult() {
@@ -134,7 +140,7 @@ class Spectator {
       { type: "button", class: "primary", onclick: () => onReplay() },
       "Watch the replay",
     );
-    this.#stage.showResult(resultCard(watcher.result, this.#shown, namesOf(watcher.roster)), again);
+    this.#screen.showResult(resultCard(watcher.result, this.#shown, namesOf(watcher.roster)), again);
   }
 
   #showStatus() {
@@ -143,17 +149,19 @@ class Spectator {
     this.#chooser.element.hidden = !delay || result !== undefined;
     this.#chooser.press(allSeeing ? 1 : 0);
     const sight = allSeeing
-      ? `You see everything, ${count(delay, "turn")} late.`
+      ? `You see everything, ${plural(delay, "turn")} late.`
       : "You see what every team has spotted.";
     const text = this.#problem || (result ? "The match is over." : sight);
-    if (this.#sight.textContent !== text) this.#sight.textContent = text;
+    if (this.#status.textContent !== text) this.#status.textContent = text;
     this.#showClock();
   }
 
   #showClock() {
     const { roster, result, timeLeftMs } = this.#props.watcher;
     const left =
-      timeLeftMs === undefined ? "" : `Orders due in ${span(Math.ceil(timeLeftMs / MS_PER_SECOND))}`;
+      timeLeftMs === undefined
+        ? ""
+        : `Orders due in ${describeSeconds(Math.ceil(timeLeftMs / MS_PER_SECOND))}`;
     this.#clock.textContent = result ? "" : roster?.paused ? "Paused" : left;
   }
 }

@@ -1,0 +1,90 @@
+/** The cockpit's keys. They are the terminal client's, wherever a browser allows. */
+/** @import { OrderDraft } from "./order-draft.js" */
+/** @import { OrderEditor } from "./order-editor.js" */
+import { ORDER_OPTIONS } from "./order-options.js";
+
+const KEY_STEP = 5;
+const TEXT_FIELDS = "textarea, input:not([type=range], [type=checkbox])";
+const ARROWS = ["arrowleft", "arrowright", "arrowup", "arrowdown"];
+
+/** @type {[string, string][]} for the guide */
+export const KEY_HELP = [
+  ["← →", "turn"],
+  ["↑ ↓", "faster, slower"],
+  ["W S", "climb, dive"],
+  ["Shift", `by 1 instead of ${KEY_STEP}`],
+  ["Enter", "commit"],
+  ["Space", "skip the playback"],
+  ["N X", "add, remove a leg"],
+  [", .", "previous, next leg"],
+  ["R", "repeat the last legs"],
+  ...ORDER_OPTIONS.map(
+    ({ key, label }) => /** @type {[string, string]} */ ([key.toUpperCase(), label.toLowerCase()]),
+  ),
+  ["C", "chat"],
+  ["+ − 0", "zoom, follow"],
+  ["?", "this guide"],
+];
+
+/**
+ * Returns the keys that edit the order, each with its change.
+ * @param {OrderEditor} editor
+ * @param {number} step
+ * @returns {Record<string, (draft: OrderDraft) => void>}
+ */
+function edits(editor, step) {
+  return {
+    arrowleft: (draft) => draft.adjust("turn", -1),
+    arrowright: (draft) => draft.adjust("turn", 1),
+    arrowup: (draft) => draft.adjust("forward", step),
+    arrowdown: (draft) => draft.adjust("forward", -step),
+    w: (draft) => draft.adjust("climb", step),
+    s: (draft) => draft.adjust("climb", -step),
+    n: (draft) => draft.addLeg(),
+    x: (draft) => draft.dropLeg(),
+    ",": (draft) => draft.select(draft.selected - 1),
+    ".": (draft) => draft.select(draft.selected + 1),
+    r: (draft) => draft.repeat(editor.last),
+    ...Object.fromEntries(
+      ORDER_OPTIONS.map(({ key, field }) => [key, (/** @type {OrderDraft} */ draft) => draft.cycle(field)]),
+    ),
+  };
+}
+
+/**
+ * Whether a control has its own use for a key.
+ * @param {Element} control
+ * @param {string} key
+ */
+function usesKey(control, key) {
+  if (ARROWS.includes(key)) return control.matches("input, select, .side-panel, .side-panel *");
+  if (key === " ") return control.matches("a, button, summary, select, input");
+  return key === "enter" && control.matches("a, button, summary");
+}
+
+/**
+ * Handles the keys that edit the order, and those in `commands`, until `signal` aborts.
+ * @param {OrderEditor} editor
+ * @param {Record<string, () => void>} commands by key, in lower case
+ * @param {AbortSignal} signal
+ */
+export function listenForKeys(editor, commands, signal) {
+  // A control that was reached by Tab keeps its usual keys. One that was merely clicked does not.
+  let tabbing = false;
+  document.addEventListener("pointerdown", () => (tabbing = false), { signal, capture: true });
+
+  /** @param {KeyboardEvent} event */
+  function press(event) {
+    const [key, control] = [event.key?.toLowerCase(), /** @type {HTMLElement} */ (event.target)];
+    tabbing ||= key === "tab";
+    if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
+    if (key === "escape") return control.blur();
+    if (control.matches(TEXT_FIELDS) || (tabbing && usesKey(control, key))) return;
+    const edit = edits(editor, event.shiftKey ? 1 : KEY_STEP)[key];
+    if (!edit && !commands[key]) return;
+    event.preventDefault();
+    if (edit) editor.edit(edit);
+    else if (!event.repeat) commands[key](); // a held Enter would fly turn after turn
+  }
+  document.addEventListener("keydown", press, { signal });
+}

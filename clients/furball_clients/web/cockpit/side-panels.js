@@ -1,0 +1,119 @@
+/** The cockpit's log, record sheet, scoreboard and chat, and the tabs that switch between panes. */
+/** @import { Turn } from "../net/match-tracker.js" */
+/** @import { View } from "../net/protocol.js" */
+/** @import { Seat } from "../net/seat.js" */
+import { Chat, RecordSheet, Scoreboard, TurnLog } from "../panels/index.js";
+import { h } from "../ui/dom.js";
+
+/** The panels beside the plot. `byName` has their elements. */
+export class SidePanels {
+  #log = new TurnLog();
+  #sheet = new RecordSheet();
+  #seat;
+  #scoreboard;
+  #chat;
+
+  /**
+   * @param {Seat} seat
+   * @param {(unit: string) => void} onPick
+   */
+  constructor(seat, onPick) {
+    this.#seat = seat;
+    /** The unit whose record sheet shows. */
+    this.picked = seat.seat;
+    this.#scoreboard = new Scoreboard({ onPick });
+    this.#chat = new Chat(seat);
+    this.byName = {
+      Log: this.#log.element,
+      Sheet: this.#sheet.element,
+      Teams: this.#scoreboard.element,
+      Chat: this.#chat.element,
+    };
+  }
+
+  /**
+   * Adds a turn to the log.
+   * @param {Omit<Turn, "previous">} turn
+   */
+  record({ view, events }) {
+    this.#log.add(view.turn - 1, events, view);
+  }
+
+  /** @param {View} view */
+  show(view) {
+    this.#sheet.show(view, this.picked);
+    this.#scoreboard.show(view, this.#seat.roster);
+    this.#scoreboard.select(this.picked);
+  }
+
+  focusChat() {
+    this.#chat.element.querySelector("input")?.focus();
+  }
+
+  destroy() {
+    this.#chat.destroy();
+  }
+}
+
+/** Keep in step with style/cockpit.css. */
+const LARGE_SCREEN = "(min-width: 820px) and (min-height: 740px)";
+const LAPTOP = "(min-width: 820px) and (min-height: 540px)";
+
+/**
+ * Panes that show one at a time. The docked panes share one tab on a laptop, and always show on a large
+ * screen.
+ */
+export class Tabs {
+  #large = matchMedia(LARGE_SCREEN);
+  #laptop = matchMedia(LAPTOP);
+  #panes;
+  #current;
+
+  /**
+   * @param {Record<string, HTMLElement>} docked by name
+   * @param {Record<string, HTMLElement>} others
+   * @param {AbortSignal} signal
+   */
+  constructor(docked, others, signal) {
+    this.#panes = Object.entries({ ...docked, ...others }).map(([name, content]) => ({
+      name,
+      docked: name in docked,
+      tab: h("button", { "data-tab": name, onclick: () => this.open(name) }, name),
+      pane: h("div", { class: `pane ${name in docked ? "docked" : "side-panel"}` }, content),
+    }));
+    this.#current = this.#panes[0].name;
+    this.strip = h(
+      "nav",
+      { class: "panel-tabs", "aria-label": "Panels" },
+      ...this.#panes.map(({ tab }) => tab),
+    );
+    this.docked = this.#panes.filter((it) => it.docked).map(({ pane }) => pane);
+    this.others = this.#panes.filter((it) => !it.docked).map(({ pane }) => pane);
+    for (const query of [this.#large, this.#laptop]) {
+      query.addEventListener("change", () => this.open(this.#current), { signal });
+    }
+    this.open(this.#current);
+  }
+
+  /** @param {string} name */
+  open(name) {
+    const [large, laptop] = [this.#large.matches, this.#laptop.matches];
+    const tabbed = this.#panes.filter(({ docked }, index) => !docked || !(large || (laptop && index > 0)));
+    const chosen = tabbed.find((it) => it.name === name) ?? tabbed[0];
+    this.#current = chosen.name;
+    chosen.tab.classList.remove("unread");
+    for (const one of this.#panes) {
+      one.tab.hidden = !tabbed.includes(one);
+      one.tab.setAttribute("aria-pressed", String(one === chosen));
+      one.pane.hidden = one !== chosen && !(one.docked && (large || (laptop && chosen.docked)));
+    }
+  }
+
+  /**
+   * Marks a tab as having something new, unless it is open.
+   * @param {string} name
+   */
+  markUnread(name) {
+    if (name !== this.#current) this.#panes.find((it) => it.name === name)?.tab.classList.add("unread");
+  }
+}

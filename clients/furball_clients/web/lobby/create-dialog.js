@@ -1,0 +1,79 @@
+/** The dialog that creates a match. */
+/** @import { PageVisit } from "../app/page-visit.js" */
+/** @import { Welcome } from "../net/protocol.js" */
+import { hostMatch } from "../app/join.js";
+import { fill, h } from "../ui/dom.js";
+import { field, form, openDialog, select } from "../ui/forms.js";
+import { assignTeamColours, teamBadge } from "../ui/teams.js";
+import { nameField } from "./identity.js";
+import { describeClock, pilotOptions, scenarioOptions } from "./match-text.js";
+
+const TURN_SECONDS = [0, 20, 30, 60, 120, 300, 3_600, 86_400];
+
+/**
+ * @param {PageVisit} visit
+ * @param {string} chosen the scenario that is selected at first
+ */
+export function openCreateDialog(visit, chosen) {
+  const { welcome } = visit.client;
+  const name = nameField(visit);
+  const seats = h("div", { class: "pilot-grid" });
+  const drawSeats = () => fill(seats, seatFields(welcome, scenario.value));
+  const scenario = select(scenarioOptions(welcome), { value: chosen, onchange: drawSeats });
+  const turn = select(clockOptions(welcome), { value: welcome.turn_seconds });
+  const password = h("input", { type: "password", autocomplete: "new-password", placeholder: "None" });
+  const listed = h("input", { type: "checkbox", checked: true });
+  const lateJoin = h("input", { type: "checkbox" });
+  drawSeats();
+  const create = async () => {
+    await name.apply();
+    await hostMatch(visit, {
+      scenario: scenario.value,
+      turn_seconds: Number(turn.value),
+      fill: Object.fromEntries([...seats.querySelectorAll("select")].map((seat) => [seat.name, seat.value])),
+      password: password.value || undefined,
+      private: !listed.checked,
+      late_join: lateJoin.checked,
+    });
+  };
+  const fields = [
+    h("div", { class: "pair wide-first" }, field("Scenario", scenario), field("Clock", turn)),
+    h("div", { class: "pair" }, name.field, field("Password", password)),
+    h("fieldset", h("legend", { class: "label" }, "AI pilots, for seats left empty"), seats),
+    h("label", { class: "checkbox" }, listed, "List it in the lobby"),
+    h("label", { class: "checkbox" }, lateJoin, "Let latecomers take over an AI pilot’s seat"),
+  ];
+  openDialog("New match", (close) => {
+    const cancel = h("button", { type: "button", onclick: close }, "Cancel");
+    return form(
+      create,
+      fields,
+      h("div", { class: "row" }, h("button", { class: "primary" }, "Create match"), cancel),
+    );
+  });
+}
+
+/**
+ * @param {Welcome} welcome
+ * @returns {[string, string][]}
+ */
+function clockOptions(welcome) {
+  const choices = [...new Set([...TURN_SECONDS, welcome.turn_seconds])].sort((one, other) => one - other);
+  return choices.map((seconds) => [String(seconds), describeClock(seconds)]);
+}
+
+/**
+ * Builds a menu of AI pilots for each seat of a scenario.
+ * @param {Welcome} welcome
+ * @param {string} scenario
+ */
+function seatFields(welcome, scenario) {
+  const { teams } = welcome.scenarios[scenario];
+  assignTeamColours(Object.keys(teams));
+  return Object.values(teams).flatMap((seats, index) =>
+    seats.map((name) => {
+      const pilot = select(pilotOptions(welcome), { name, value: welcome.default_pilot });
+      return h("label", h("span", teamBadge(index), " ", name), pilot);
+    }),
+  );
+}

@@ -1,0 +1,88 @@
+/** Scenarios, pilots and match summaries, as the lobby words them. */
+/** @import { MatchInfo, Welcome } from "../net/protocol.js" */
+import { capitalise, describeSeconds } from "../ui/format.js";
+
+/** The built-in pilots, in the order of their ratings. */
+const DIFFICULTIES = new Map([
+  ["random", "harmless"],
+  ["pursuit", "easy"],
+  ["tactician", "fair"],
+  ["search", "hard"],
+  ["trained", "ace"],
+]);
+
+/** @param {number} seconds */
+export function describeClock(seconds) {
+  return seconds ? `${describeSeconds(seconds)} a turn` : "No clock";
+}
+
+/**
+ * @param {Welcome} welcome
+ * @param {string} id
+ */
+export function scenarioName(welcome, id) {
+  return welcome.scenarios[id]?.name ?? id;
+}
+
+/**
+ * Returns the server's scenarios as a menu's options.
+ * @param {Welcome} welcome
+ * @returns {[string, string][]} the smallest first
+ */
+export function scenarioOptions(welcome) {
+  const options = Object.entries(welcome.scenarios).map(([id, { name, teams }]) => {
+    const sides = Object.values(teams).map((seats) => seats.length);
+    const size = sides.includes(0) ? "ground attack" : sides.join(" v ");
+    return {
+      id,
+      text: `${name} · ${size}`,
+      rank: sides.includes(0) ? 99 : Object.values(teams).flat().length,
+    };
+  });
+  return options.sort((one, other) => one.rank - other.rank).map(({ id, text }) => [id, text]);
+}
+
+/**
+ * @param {Welcome} welcome
+ * @returns {[string, string][]}
+ */
+export function pilotOptions(welcome) {
+  return welcome.pilots.map((pilot) => [pilot, capitalise(pilot)]);
+}
+
+/**
+ * Adds a built-in pilot's difficulty to its menu option.
+ * @param {[string, string]} option
+ * @returns {[string, string]}
+ */
+export function withDifficulty([pilot, text]) {
+  return [pilot, DIFFICULTIES.has(pilot) ? `${text} · ${DIFFICULTIES.get(pilot)}` : text];
+}
+
+/** @param {string} seat */
+export function teamOf(seat) {
+  return seat.replace(/-\d+$/, "");
+}
+
+/**
+ * Says who flies against whom, such as "Ada, Bo v trained ×2".
+ * @param {MatchInfo} info
+ */
+export function describePlayers({ names, open_seats, state }) {
+  /** @type {Map<string, Map<string, number>>} */
+  const teams = new Map();
+  for (const [seat, name] of Object.entries(names)) {
+    if (state === "waiting" && open_seats.includes(seat)) continue;
+    const seatsByName = teams.get(teamOf(seat)) ?? new Map();
+    teams.set(teamOf(seat), seatsByName.set(name, (seatsByName.get(name) ?? 0) + 1));
+  }
+  const side = (/** @type {Map<string, number>} */ seatsByName) =>
+    [...seatsByName].map(([name, seats]) => (seats > 1 ? `${name} ×${seats}` : name)).join(", ");
+  return [...teams.values()].map(side).join(" v ") || "Nobody yet";
+}
+
+/** @param {MatchInfo} info */
+export function describeOutcome({ winner, reason }) {
+  const how = reason?.replaceAll("-", " ");
+  return winner ? `${capitalise(winner)} won (${how})` : `No winner (${how})`;
+}

@@ -1,0 +1,66 @@
+/**
+ * Links to copy: the invite link, which holds no secret, and the private link, which holds the seat's token.
+ */
+/** @import { StoredSeat } from "../app/storage.js" */
+import { linkTo } from "../app/routes.js";
+import { fill, h } from "../ui/dom.js";
+import { openDialog } from "../ui/forms.js";
+
+const COPIED_MS = 2_000;
+const LOOPBACK = /^((.+\.)?localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\])$/;
+
+/** @param {string} match */
+export function inviteLink(match) {
+  return copyable("Invite link", linkTo({ match }));
+}
+
+/**
+ * Opens a dialog with the link that moves a seat to another device.
+ * @param {StoredSeat} stored
+ */
+export function openPrivateLinkDialog({ match, seat, token, creator }) {
+  openDialog("Move to another device", (close) => [
+    h(
+      "p",
+      "Open this link there, and the seat moves with it. Keep it to yourself: whoever has it can fly your aircraft.",
+    ),
+    creator && h("p", { class: "muted" }, "It carries your powers as the host too."),
+    copyable("Private link", linkTo({ match, seat, key: token, creator })),
+    h("div", { class: "row" }, h("button", { onclick: close }, "Done")),
+  ]);
+}
+
+/**
+ * Builds a read-only field with a Copy button, and a warning if the link works only on this machine.
+ * @param {string} label
+ * @param {string} link
+ */
+function copyable(label, link) {
+  const input = h("input", {
+    value: link,
+    readOnly: true,
+    "aria-label": label,
+    onfocus: () => input.select(),
+  });
+  const onclick = async () => {
+    input.select();
+    // A page that came over plain HTTP has no clipboard API.
+    const writing = navigator.clipboard?.writeText(link).then(() => true);
+    const copied = await (writing?.catch(() => false) ?? document.execCommand("copy"));
+    fill(button, copied ? "Copied" : "Copy");
+    setTimeout(() => fill(button, "Copy"), COPIED_MS);
+  };
+  const button = h("button", { type: "button", onclick, "aria-live": "polite" }, "Copy");
+  const local = [
+    "This address works only on this machine. For friends, open the one that ",
+    h("code", "furball serve --host 0.0.0.0 --open"),
+    " prints.",
+  ];
+  return h(
+    "div",
+    { class: "field" },
+    h("span", { class: "label" }, label),
+    h("div", { class: "copyable" }, input, button),
+    LOOPBACK.test(location.hostname) && h("small", { class: "muted" }, local),
+  );
+}

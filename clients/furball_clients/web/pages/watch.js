@@ -1,0 +1,59 @@
+/** The `#watch=` and `#replay=` routes. */
+/** @import { PageVisit } from "../app/page-visit.js" */
+/** @import { Watcher } from "../net/index.js" */
+import { watchMatch } from "../app/join.js";
+import { loadViewer } from "../app/lazy-screens.js";
+import { actionRow, messageScreen } from "../app/message-screens.js";
+import { goToLobby, navigate } from "../app/routes.js";
+import { seatList } from "../lobby/seat-list.js";
+import { fill, h } from "../ui/dom.js";
+import { assignTeamColours, teamNames } from "../ui/teams.js";
+
+/**
+ * Shows the seats until the match starts, and then the spectator's screen.
+ * @param {PageVisit} visit
+ * @param {string} match
+ */
+export async function showWatch(visit, match) {
+  const { mountSpectator } = await loadViewer();
+  const { watcher } = await watchMatch(visit, match);
+  const closed = messageScreen(
+    "This match was closed",
+    h("p", "There is nothing more to watch."),
+    actionRow(),
+  );
+  visit.defer(watcher.on("gone", (reason) => ["left", "closed"].includes(reason) || visit.show(closed)));
+  if (!watcher.view) showWaitingForStart(visit, watcher);
+  const view = await watcher.until(() => watcher.view).catch(() => undefined);
+  if (!view || visit.ended) return;
+  assignTeamColours(teamNames(view));
+  const onReplay = () => navigate({ replay: match });
+  visit.show((root) => mountSpectator(root, { watcher, onLobby: goToLobby, onReplay }));
+}
+
+/**
+ * @param {PageVisit} visit
+ * @param {Watcher} watcher
+ */
+function showWaitingForStart(visit, watcher) {
+  const seats = h("div");
+  const draw = () => watcher.roster && fill(seats, seatList(watcher.roster));
+  draw();
+  visit.defer(watcher.on("roster", draw));
+  visit.show(messageScreen("Waiting for the start", seats, actionRow()));
+}
+
+/**
+ * Downloads and shows a match's replay. A match that is not over is watched instead.
+ * @param {PageVisit} visit
+ * @param {string} match
+ */
+export async function showReplay(visit, match) {
+  // Check the password over the socket first: after an HTTP 401 the browser would show its own login box.
+  const { watcher, password } = await watchMatch(visit, match);
+  if (visit.ended) return;
+  if (watcher.roster?.state !== "over") return navigate({ watch: match }, { replace: true });
+  const { fetchReplay, mountReplay } = await loadViewer();
+  const replay = await fetchReplay(visit.client.replayUrl(match), password);
+  visit.show((root) => mountReplay(root, { replay, onLobby: goToLobby }));
+}

@@ -1,0 +1,198 @@
+/** @import { Event, View } from "../net/protocol.js" */
+import { h } from "../ui/dom.js";
+import { describeAttack, describeRoll, itemise, sentence } from "./narration.js";
+import { badgeOf, unitOf } from "./widgets.js";
+
+const OPEN_TURNS = 4;
+
+/**
+ * Every turn's events in words, the latest turn first. Older turns are folded, and built only when opened.
+ */
+export class TurnLog {
+  #turns = h("div", { class: "log-turns" });
+  element = h(
+    "section",
+    { class: "turn-log", "aria-label": "Log" },
+    h(
+      "header",
+      {},
+      h("h2", { class: "label" }, "Log"),
+      this.#option("Every roll", "every-roll"),
+      this.#option("Modifiers", "itemised"),
+    ),
+    this.#turns,
+  );
+
+  /**
+   * @param {number} turn the one that the events happened in; 0 is the start
+   * @param {Event[]} events
+   * @param {View} view after them
+   */
+  add(turn, events, view) {
+    if (!turn && !events.length) return;
+    const lost = events.filter(({ kind }) => kind === "lost").map(({ unit }) => unit);
+    const losses = lost.length > 0 && h("small", { class: "log-losses" }, `Lost: ${lost.join(", ")}`);
+    const heading = h("summary", {}, h("span", {}, turn ? `Turn ${turn}` : "The start"), losses);
+    const section = h("details", { "data-turn": String(turn), open: true }, heading);
+    const write = () => {
+      if (section.open && !heading.nextSibling) section.append(listOf(logLines(events, view.seat), view));
+    };
+    section.addEventListener("toggle", write);
+    queueMicrotask(write); // when many turns come at once, most are folded by then
+    this.#turns.querySelector(`[data-turn="${turn}"]`)?.remove();
+    this.#turns.prepend(section);
+    this.#turns.children[OPEN_TURNS]?.removeAttribute("open");
+  }
+
+  clear() {
+    this.#turns.replaceChildren();
+  }
+
+  /**
+   * Builds a checkbox that toggles a CSS class on the log.
+   * @param {string} label
+   * @param {string} className
+   */
+  #option(label, className) {
+    const box = h("input", { type: "checkbox" });
+    box.addEventListener("change", () => this.element.classList.toggle(className, box.checked));
+    return h("label", {}, box, label);
+  }
+}
+
+/**
+ * @param {LogLine[]} lines
+ * @param {View} view
+ */
+function listOf(lines, view) {
+  const quiet = lines.every((line) => line.importance === "routine");
+  return h(
+    "ol",
+    {},
+    quiet && h("li", { class: "log-quiet" }, "Nothing of note."),
+    ...lines.map((line) => itemOf(line, view)),
+  );
+}
+
+/**
+ * @param {LogLine} line
+ * @param {View} view
+ */
+function itemOf({ event, text, roll, parts, importance }, view) {
+  const mine = concerns(event, view.seat);
+  const subject = ["damage", "evasion"].includes(event.kind) ? event.target : event.unit;
+  return h(
+    "li",
+    { class: `log-${importance}${mine ? " log-mine" : ""}`, "data-kind": event.kind },
+    badgeOf(view, event.team ?? unitOf(view, subject ?? "")?.team),
+    h("span", { class: "log-text" }, text),
+    roll ? h("span", { class: "log-roll" }, roll) : null,
+    ...parts.map((part) => h("span", { class: "log-parts" }, part)),
+  );
+}
+
+/**
+ * @typedef {"routine" | "plain" | "notable" | "severe"} Importance the short log leaves out the routine
+ *
+ * @typedef {object} LogLine
+ * @property {Event} event
+ * @property {string} text
+ * @property {string} roll empty if there was none
+ * @property {string[]} parts the roll's modifiers
+ * @property {Importance} importance
+ */
+
+const ATTACKS = ["burst", "ground-fire", "strafe-attack"];
+const ROUTINE = ["initiative", "flight", "missile-flight", "contest", "crew-hit", "revealed"];
+/** The short log shows these only for the reader's own aircraft, since they would bury the shots. */
+const OWN_AIRCRAFT_ONLY = [
+  "maneuver-points",
+  "edge",
+  "airframe-stress",
+  "engine-check",
+  "stall-recovery",
+  "fall",
+];
+const SEVERE = ["crash", "wreck", "lost", "crew-killed", "team-out"];
+const NOTABLE = [
+  "stall",
+  "blackout",
+  "critical",
+  "damage",
+  "wound",
+  "engine-stall",
+  "engine-weakened",
+  "missile-launch",
+  "missile-hit",
+  "parachute",
+];
+
+/**
+ * Turns a turn's events into the log's lines. A hit's line also gives the damage that it did.
+ * @param {Event[]} events
+ * @param {string} [seat] the reader's own seat
+ */
+export function logLines(events, seat) {
+  /** @type {LogLine[]} */
+  const lines = [];
+  /** @type {LogLine | undefined} a hit whose damage event is still to come */
+  let hit;
+  for (const event of events) {
+    const line = lineOf(event);
+    if (OWN_AIRCRAFT_ONLY.includes(event.kind) && !concerns(event, seat)) line.importance = "routine";
+    if (ATTACKS.includes(event.kind)) hit = event.roll?.outcome === "success" ? line : undefined;
+    if (
+      hit &&
+      event.kind === "damage" &&
+      event.unit === hit.event.unit &&
+      event.target === hit.event.target
+    ) {
+      hit.roll += `, ${event.amount} damage`;
+      hit.parts.push(`Damage: ${line.roll}`);
+      line.importance = "routine";
+      hit = undefined;
+    }
+    lines.push(line);
+  }
+  return lines;
+}
+
+/**
+ * Whether a seat is an event's unit or target.
+ * @param {Event} event
+ * @param {string | undefined} seat
+ */
+export function concerns({ unit, target }, seat) {
+  return seat !== undefined && [unit, target].includes(seat);
+}
+
+/**
+ * @param {Event} event
+ * @returns {LogLine}
+ */
+function lineOf(event) {
+  const { roll } = event;
+  const isAttack = ATTACKS.includes(event.kind);
+  return {
+    event,
+    text: sentence(event),
+    roll: roll ? (isAttack ? describeAttack : describeRoll)(roll) : "",
+    parts: roll ? itemise(roll, isAttack) : [],
+    importance: importanceOf(event),
+  };
+}
+
+/**
+ * @param {Event} event
+ * @returns {Importance}
+ */
+function importanceOf({ kind, roll, amount }) {
+  const passed = roll?.outcome === "success";
+  if (SEVERE.includes(kind)) return "severe";
+  if (NOTABLE.includes(kind) || (ATTACKS.includes(kind) && passed)) return "notable";
+  const uneventful =
+    (kind === "airframe-stress" && !amount) ||
+    (kind === "blackout-task" && passed) ||
+    (kind === "spotted" && roll?.outcome === "failure");
+  return uneventful || ROUTINE.includes(kind) ? "routine" : "plain";
+}

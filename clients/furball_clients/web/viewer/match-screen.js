@@ -1,0 +1,118 @@
+/** @import { View } from "../net/protocol.js" */
+/** @import { Seating } from "../panels/scoreboard.js" */
+import { RecordSheet, Scoreboard, TurnLog } from "../panels/index.js";
+import { Plot } from "../plot/index.js";
+import { h } from "../ui/dom.js";
+
+/**
+ * @typedef {object} ScreenParts what differs between a live match and a replay
+ * @property {string} kind "Replay" or "Watching"
+ * @property {HTMLElement} sides the choice of what to see
+ * @property {HTMLElement} bar under the plot
+ * @property {HTMLElement} [chat]
+ * @property {() => void} [onLobby]
+ */
+
+/**
+ * The layout that a spectator and a replay share: the plot with its panels round it. Picking a unit on either
+ * shows its record sheet.
+ */
+export class MatchScreen {
+  log = new TurnLog();
+  #title = h("bdi");
+  #sheet = new RecordSheet();
+  #scoreboard = new Scoreboard({ onPick: (unit) => this.#pick(unit) });
+  #result = h("div", { class: "match-result", "aria-live": "polite" });
+  /** @type {View | undefined} */
+  #view;
+  /** @type {string | undefined} */
+  #picked;
+
+  /**
+   * @param {HTMLElement} root
+   * @param {ScreenParts} fittings
+   */
+  constructor(root, { kind, sides, bar, chat, onLobby }) {
+    const plotArea = h("div", { class: "match-plot" });
+    const back = onLobby ? h("button", { type: "button", onclick: () => onLobby() }, "Lobby") : null;
+    this.element = h(
+      "div",
+      { class: "match-screen" },
+      h(
+        "header",
+        { class: "match-header" },
+        back,
+        h("h1", {}, h("small", { class: "label" }, kind), this.#title),
+        sides,
+      ),
+      plotArea,
+      h("div", { class: "match-bar" }, bar),
+      h("div", { class: "match-log" }, this.#result, this.log.element, chat ?? null),
+      h("div", { class: "match-units" }, this.#scoreboard.element, this.#sheet.element),
+    );
+    root.replaceChildren(this.element);
+    this.plot = new Plot(plotArea);
+    this.plot.on("tap", ({ unit }) => unit && this.#pick(unit));
+  }
+
+  /**
+   * Updates the panels. The plot is animated separately.
+   * @param {View} view
+   * @param {Seating | undefined} seating
+   */
+  show(view, seating) {
+    this.#view = view;
+    this.#title.textContent = view.scenario;
+    this.#scoreboard.show(view, seating);
+    const ids = Object.keys(view.aircraft)
+      .filter((id) => !view.aircraft[id].lost)
+      .sort();
+    this.#sheet.show(view, this.#picked ?? ids.find((id) => view.aircraft[id].team === view.team) ?? ids[0]);
+  }
+
+  /**
+   * Shows the result above the log, or with no arguments removes it.
+   * @param {HTMLElement[]} parts
+   */
+  showResult(...parts) {
+    this.#result.replaceChildren(...parts);
+  }
+
+  destroy() {
+    this.plot.destroy();
+    this.element.remove();
+  }
+
+  /**
+   * Selects a unit, or deselects it if it was selected.
+   * @param {string} unit
+   */
+  #pick(unit) {
+    this.#picked = unit === this.#picked ? undefined : unit;
+    this.plot.select(this.#picked);
+    this.#scoreboard.select(this.#picked);
+    if (this.#view) this.#sheet.show(this.#view, unit);
+  }
+}
+
+/**
+ * Builds a row of buttons of which one is pressed, at first the first.
+ * @param {string} label
+ * @param {(Node | string)[][]} captions one for each button
+ * @param {(place: number) => void} onChoose
+ */
+export function buttonGroup(label, captions, onChoose) {
+  const buttons = captions.map((caption, place) =>
+    h("button", { type: "button", onclick: () => onChoose(place) }, ...caption),
+  );
+  /** @param {number} chosen */
+  const press = (chosen) => {
+    for (const [place, button] of buttons.entries())
+      button.setAttribute("aria-pressed", String(place === chosen));
+  };
+  press(0);
+  return {
+    element: h("div", { class: "button-group", role: "group", "aria-label": label }, ...buttons),
+    press,
+  };
+}
