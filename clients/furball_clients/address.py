@@ -1,4 +1,4 @@
-"""A server's address as people type it."""
+"""Parsing a server's address, and the URLs of its nodes."""
 
 from ipaddress import ip_address
 from urllib.parse import parse_qs, urlencode, urlsplit, urlunsplit
@@ -10,7 +10,7 @@ SCHEMES = {"ws": "ws", "http": "ws", "wss": "wss", "https": "wss"}
 
 
 def websocket_url(address: str) -> str:
-    """`host`, `host:port` or an http(s) or ws(s) URL, with or without `/ws`, as the endpoint's URL."""
+    """Return the websocket's URL for `host`, `host:port`, or an http(s) or ws(s) URL with or without /ws."""
     typed = address.strip()
     bare = "://" not in typed
     try:
@@ -26,17 +26,18 @@ def websocket_url(address: str) -> str:
 
 
 def invited_match(address: str) -> str | None:
-    """The match of an invite link, such as `https://host/#match=ID`."""
+    """Return the match id in an invite link such as `https://host/#match=ID`, if the address is one."""
     matches = parse_qs(address.strip().partition("#")[2]).get("match")
     return matches[0] if matches else None
 
 
 def node_of(match: str) -> str:
+    """Return the node that a match id names."""
     return match.rpartition("-")[0]
 
 
 def on_node(url: str, node: str) -> str:
-    """The same endpoint, with the query that a proxy routes on."""
+    """Add the query by which a proxy routes a URL to one node."""
     parts = urlsplit(url)
     return parts._replace(query=urlencode(parse_qs(parts.query) | {"node": [node]}, doseq=True)).geturl()
 

@@ -1,48 +1,106 @@
-"""One socket: requests batched, paced and matched with their answers, and all read in the background."""
+"""One websocket to a server: opening it, sending requests, and matching them with their answers."""
 
 import asyncio
+import os
+import ssl
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import count
+from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import msgspec
-from websockets import ConnectionClosed
-from websockets.asyncio.client import ClientConnection
+from websockets import ConnectionClosed, InvalidStatus, Subprotocol, WebSocketException
+from websockets.asyncio.client import ClientConnection, connect
 
 from furball import FurballError
 from furball import protocol as wire
 from furball.text import printable
+from furball_clients.address import is_loopback
 from furball_clients.backoff import Backoff
-from furball_clients.dialling import Manner
-from furball_clients.errors import BUSY, Disconnected, Dropped, refusal_of
+from furball_clients.errors import BUSY, Disconnected, Dropped, to_exception
+
+CLOSE_SECONDS = 2
+MAX_ERROR_BODY_BYTES = 200
 
 Answer = TypeVar("Answer", bound=wire.Message)
 OnAnswer = Callable[[Answer], object] | None
 
 
-class Asked(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class ConnectionOptions:
+    """The options for every socket of one client."""
+
+    codec: wire.Codec
+    hello: wire.Hello
+    tls: ssl.SSLContext | None
+    reconnect_seconds: float
+
+
+def tls_context(url: str, ca: str | Path | None) -> ssl.SSLContext | None:
+    """Make the TLS context for a wss URL. Without `ca` it trusts the system's, or those in SSL_CERT_FILE."""
+    if not url.startswith("wss:"):
+        return None
+    try:
+        return ssl.create_default_context(cafile=ca)
+    except OSError as error:
+        raise FurballError(printable(f"cannot read certificates from {ca}: {error.strerror}")) from error
+
+
+async def open_socket(url: str, options: ConnectionOptions) -> ClientConnection:
+    """Open a websocket, or raise Dropped with the cause in plain words."""
+    try:
+        return await connect(
+            url,
+            subprotocols=[Subprotocol(options.codec.subprotocol)],
+            compression=None,
+            proxy=None if is_loopback(url) else True,
+            ssl=options.tls,
+            close_timeout=CLOSE_SECONDS,
+        )
+    except (OSError, ValueError, WebSocketException) as error:
+        raise Dropped(
+            printable(f"cannot reach a Furball server at {url}: {_describe_failure(error)}")
+        ) from error
+
+
+def _describe_failure(error: Exception) -> str:
+    if isinstance(error, ConnectionError) and error.errno:
+        return os.strerror(error.errno)
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return f"{error.verify_message}; to trust a private authority, set SSL_CERT_FILE"
+    if isinstance(error, InvalidStatus):
+        body = error.response.body[:MAX_ERROR_BODY_BYTES].decode(errors="replace").partition("\n")[0]
+        return f"HTTP {error.response.status_code} {body or error.response.reason_phrase}"
+    return str(error) or type(error).__name__
+
+
+class PendingRequest(NamedTuple):
     reply: asyncio.Future[wire.Reply | None]
     kind: type[wire.Message]
     on_answer: Callable[..., object] | None
 
 
 class Channel:
-    """Every reply goes to `on_reply` before whoever asked for it wakes. It knows nothing of seats."""
+    """Sends requests on one socket, in batches, and reads its replies in the background.
+
+    Every reply goes to `on_reply` before the task that asked for it wakes.
+    """
 
     def __init__(
-        self, socket: ClientConnection, manner: Manner, on_reply: Callable[[wire.Reply], None]
+        self, socket: ClientConnection, options: ConnectionOptions, on_reply: Callable[[wire.Reply], None]
     ) -> None:
         self.limits: wire.Limits | None = None
-        self.ending: Disconnected = Dropped("the connection to the server was lost")
+        self.close_error: Disconnected = Dropped("the connection to the server was lost")
         self._socket = socket
-        self._manner = manner
+        self._options = options
         self._on_reply = on_reply
         self._ids = count(1)
-        self._asked: dict[wire.RequestId | None, Asked] = {}
+        self._pending: dict[wire.RequestId | None, PendingRequest] = {}
         self._unsent: list[bytes] = []
-        self._work = asyncio.Event()
+        self._has_unsent = asyncio.Event()
         self._writer = asyncio.create_task(self._write())
         self._reader = asyncio.create_task(self._read())
 
@@ -53,18 +111,22 @@ class Channel:
     async def ask(
         self, request: wire.Request, kind: type[Answer], on_answer: OnAnswer[Answer] = None
     ) -> Answer:
-        """A busy server is asked again. `on_answer` is called before any later reply is read."""
-        backoff = Backoff(self._manner.reconnect_seconds)
+        """Send a request and return its answer, retrying while the server is busy.
+
+        `on_answer` is called before any later reply is read.
+        """
+        backoff = Backoff(self._options.reconnect_seconds)
         while isinstance(reply := await self._exchange(request, kind, on_answer), wire.Error):
             if reply.code not in BUSY or not await backoff.wait():
-                raise refusal_of(reply)
+                raise to_exception(reply)
         if not isinstance(reply, kind):
             raise FurballError(f"the server answered {type(request).__name__} with {type(reply).__name__}")
         return reply
 
     async def ended(self) -> Disconnected:
+        """Wait until the socket closes, and return why it did."""
         await asyncio.shield(self._reader)
-        return self.ending
+        return self.close_error
 
     async def close(self) -> None:
         await self._socket.close()
@@ -74,81 +136,83 @@ class Channel:
         self, request: wire.Request, kind: type[Answer], on_answer: OnAnswer[Answer]
     ) -> wire.Reply:
         if not self.is_open:
-            raise self.ending
+            raise self.close_error
         number = next(self._ids)
         self._unsent.append(self._encode(request, number))
-        self._work.set()
-        asked = self._asked[number] = Asked(asyncio.get_running_loop().create_future(), kind, on_answer)
+        self._has_unsent.set()
+        pending = self._pending[number] = PendingRequest(
+            asyncio.get_running_loop().create_future(), kind, on_answer
+        )
         try:
-            reply = await asked.reply
+            reply = await pending.reply
         finally:
-            del self._asked[number]
+            del self._pending[number]
         if reply is None:
-            raise self.ending
+            raise self.close_error
         return reply
 
     def _encode(self, request: wire.Request, number: int) -> bytes:
         try:
-            encoded = self._manner.codec.encode(msgspec.structs.replace(request, id=number))
+            encoded = self._options.codec.encode(msgspec.structs.replace(request, id=number))
         except UnicodeError as error:
             raise wire.Refusal(
                 wire.ErrorCode.BAD_MESSAGE, "the request holds text that is not Unicode"
             ) from error
-        room_bytes = self.limits.frame_bytes if self.limits else wire.MAX_FRAME_BYTES
-        if len(encoded) > room_bytes:  # the server would hang up, on every try
-            problem = f"the request takes {len(encoded)} bytes, and the server allows {room_bytes}"
+        max_bytes = self.limits.frame_bytes if self.limits else wire.MAX_FRAME_BYTES
+        if len(encoded) > max_bytes:  # the server would hang up, on every try
+            problem = f"the request takes {len(encoded)} bytes, and the server allows {max_bytes}"
             raise wire.Refusal(wire.ErrorCode.BAD_FRAME, problem)
         return encoded
 
     async def _write(self) -> None:
-        """It wakes after every task that was ready, so their requests share a frame."""
-        codec, pace = self._manner.codec, Pace()
+        """Send queued requests. It wakes after every other ready task, so their requests share a frame."""
+        codec, limiter = self._options.codec, SendRateLimiter()
         with suppress(ConnectionClosed):  # the reader reports it
             while True:
-                await self._work.wait()
-                allowed = await pace.take(len(self._unsent), self.limits)
+                await self._has_unsent.wait()
+                allowed = await limiter.take(len(self._unsent), self.limits)
                 batch, self._unsent = self._unsent[:allowed], self._unsent[allowed:]
                 if not self._unsent:
-                    self._work.clear()
+                    self._has_unsent.clear()
                 for frame in codec.frames(batch):
                     await self._socket.send(frame, text=codec.text)
 
     async def _read(self) -> None:
         try:
             async for frame in self._socket:
-                for data in self._manner.codec.decode(frame):
+                for data in self._options.codec.decode(frame):
                     if reply := wire.parse_reply(data):
                         self._deliver(reply)
         except ConnectionClosed:
             pass
         except (wire.Refusal, msgspec.ValidationError) as error:
-            self.ending = Disconnected(
+            self.close_error = Disconnected(
                 printable(f"the server sent something that this client cannot read: {error}")
             )
         finally:
             if reason := self._socket.close_reason:
-                self.ending = type(self.ending)(printable(f"{self.ending}: {reason}"))
+                self.close_error = type(self.close_error)(printable(f"{self.close_error}: {reason}"))
             self._writer.cancel()
-            for asked in self._asked.values():
-                if not asked.reply.done():
-                    asked.reply.set_result(None)
+            for pending in self._pending.values():
+                if not pending.reply.done():
+                    pending.reply.set_result(None)
 
     def _deliver(self, reply: wire.Reply) -> None:
-        if (asked := self._asked.get(reply.id)) and not asked.reply.done():
-            if asked.on_answer and isinstance(reply, asked.kind) and not isinstance(reply, wire.Error):
-                asked.on_answer(reply)
-            asked.reply.set_result(reply)
+        if (pending := self._pending.get(reply.id)) and not pending.reply.done():
+            if pending.on_answer and isinstance(reply, pending.kind) and not isinstance(reply, wire.Error):
+                pending.on_answer(reply)
+            pending.reply.set_result(reply)
         self._on_reply(reply)
 
 
-class Pace:
-    """Keeps to the server's message rate, in bursts of up to a second's worth."""
+class SendRateLimiter:
+    """Keeps to the server's message rate, allowing bursts of up to a second's worth."""
 
     def __init__(self) -> None:
         self._spent_until = 0.0
 
     async def take(self, wanted: int, limits: wire.Limits | None) -> int:
-        """How many of the wanted messages may go, once at least one may."""
+        """Wait until a message may be sent, and return how many of the wanted ones may."""
         if not limits or not (rate := limits.messages_per_second):
             return wanted
         if (early_seconds := self._spent_until + 1 / rate - time.monotonic()) > 0:

@@ -1,4 +1,4 @@
-"""A connection to a server, and its lobby."""
+"""`connect`, and the client's requests to a server's lobby."""
 
 import asyncio
 import secrets
@@ -12,10 +12,9 @@ import msgspec
 from furball import FurballError, Replay, Scenario, load_scenario
 from furball import protocol as wire
 from furball_clients.address import invited_match, node_of, on_node, websocket_url
-from furball_clients.dialling import Manner, tls_context
+from furball_clients.channel import ConnectionOptions, tls_context
+from furball_clients.connection import NodeRouter
 from furball_clients.download import download_replay
-from furball_clients.holdings import Holdings
-from furball_clients.nodes import Nodes
 from furball_clients.seat import Seat
 
 CODECS = {codec.name: codec for codec in wire.CODECS.values()}
@@ -45,32 +44,32 @@ async def connect(
     hello = wire.Hello(name=name, token=token, events=events, ordered=ordered, batch=True)
     tls = tls_context(websocket_url(url), ca)
     client = Client(
-        url, Manner(codec=CODECS[codec], hello=hello, tls=tls, reconnect_seconds=reconnect_seconds)
+        url, ConnectionOptions(codec=CODECS[codec], hello=hello, tls=tls, reconnect_seconds=reconnect_seconds)
     )
-    await client._nodes.home.open()
+    await client._router.home.open()
     try:
         yield client
     finally:
-        await client._nodes.close()
+        await client._router.close()
 
 
 class Client:
-    """Made by `connect`. It can hold any number of seats, in any number of matches, on any node."""
+    """A client of one server, made by `connect`. It can hold many seats, in many matches, on any node."""
 
-    def __init__(self, address: str, manner: Manner) -> None:
+    def __init__(self, address: str, options: ConnectionOptions) -> None:
         self.url = websocket_url(address)
         self.invited = invited_match(address)
-        self._tls = manner.tls
-        self._holdings = Holdings()
-        self._nodes = Nodes(self.url, manner, self._holdings)
-        self._ask = self._nodes.ask
+        self._tls = options.tls
+        self._router = NodeRouter(self.url, options)
+        self._ask = self._router.ask
 
     @property
     def welcome(self) -> wire.Welcome:
-        return self._nodes.home.welcome
+        """The server's limits, scenarios and pilots."""
+        return self._router.home.welcome
 
     async def matches(self, *, finished: bool = False, before: str | None = None) -> list[wire.MatchInfo]:
-        """One page. `before` is the last match of the previous one."""
+        """Fetch a page of open or finished matches. `before` is the last match of the previous page."""
         return (await self._ask(wire.ListMatches(finished=finished, before=before), wire.Matches)).matches
 
     async def create(
@@ -96,22 +95,24 @@ class Client:
             reveal_after_turns=reveal_after_turns,
             token=_new_token(),
         )
-        return await self._ask(msgspec.structs.replace(request, **_naming(scenario)), wire.Created)
+        return await self._ask(msgspec.structs.replace(request, **_scenario_fields(scenario)), wire.Created)
 
     async def join(self, match: str, seat: str | None = None, *, password: str | None = None) -> Seat:
         """Take a seat, or any open one."""
-        return await self._sit(wire.Join(match=match, seat=seat, password=password, token=_new_token()))
+        return await Seat.take(
+            self._router, wire.Join(match=match, seat=seat, password=password, token=_new_token())
+        )
 
     async def quick(self, scenario: str = "dogfight") -> Seat:
         """Take a seat among whoever else asks in the next few seconds. AI pilots fly the rest."""
-        return await self._sit(wire.Quick(scenario=scenario, token=_new_token()))
+        return await Seat.take(self._router, wire.Quick(scenario=scenario, token=_new_token()))
 
     async def queue(self) -> Seat:
-        """Take a seat in a rated match, or again the one that this access token's name has."""
-        return await self._sit(wire.Queue(token=_new_token()))
+        """Take a seat in a rated match. If this access token's name already has one, take that one again."""
+        return await Seat.take(self._router, wire.Queue(token=_new_token()))
 
     async def ladder(self) -> wire.Standings:
-        """All of the standings, best first."""
+        """Fetch all of the standings, best first."""
         rows: dict[tuple[str, bool], wire.StandingInfo] = {}  # a result between two pages may move a row
         offset = 0
         while True:
@@ -123,20 +124,16 @@ class Client:
 
     async def resume(self, match: str, seat: str, token: str) -> Seat:
         """Take back a seat that an earlier client held, by its `Seat.token`."""
-        return await self._follow(
-            Seat(self, match, seat, token), wire.Resume(match=match, seat=seat, token=token)
-        )
+        return await Seat.follow(self._router, wire.Resume(match=match, seat=seat, token=token))
 
     async def peek(self, match: str, seat: str, token: str) -> wire.Peeked:
-        """How a seat stands, without taking it from whoever flies it."""
+        """Fetch a seat's status, without taking the seat from whoever flies it."""
         return await self._ask(wire.Peek(match=match, seat=seat, token=token), wire.Peeked)
 
     async def watch(self, match: str, *, password: str | None = None, all_seeing: bool = False) -> Seat:
         """Follow a match as a spectator: a `Seat` with no name, which gives no orders."""
         request = wire.Watch(match=match, password=password, all_seeing=all_seeing)
-        watcher = await self._follow(Seat(self, match, None, ""), request)
-        watcher._watch = request
-        return watcher
+        return await Seat.follow(self._router, request)
 
     async def start(self, created: wire.Created) -> None:
         """Give the empty seats to AI pilots and begin, unless the match has filled and begun by itself."""
@@ -153,9 +150,11 @@ class Client:
         )
 
     async def kick(self, created: wire.Created, seat: str) -> None:
+        """Remove a seat's player."""
         await self._ask(wire.Kick(match=created.match, token=created.token, seat=seat), wire.Done)
 
     async def pause(self, created: wire.Created, paused: bool = True) -> None:
+        """Pause or unpause a match."""
         await self._ask(wire.Pause(match=created.match, token=created.token, paused=paused), wire.Done)
 
     async def replay(self, match: str, *, password: str | None = None) -> Replay:
@@ -163,40 +162,19 @@ class Client:
         url = on_node(self.url, node_of(match) or self.welcome.node)
         return await asyncio.to_thread(download_replay, url, match, password, self._tls)
 
-    async def _sit(self, request: wire.Join | wire.Quick | wire.Queue | wire.Rematch) -> Seat:
-        seats: list[Seat] = []
-
-        def sit(seated: wire.Seated) -> None:
-            """At once, since the match may be over by the time that `_sit` wakes."""
-            seat = self._holdings.add(Seat(self, seated.match, seated.seat, seated.token))
-            seat.seed, seat.token, seat._granted = seated.seed, seated.token, True
-            seats.append(seat)
-
-        await self._ask(request, wire.Seated, sit)
-        return seats[0]
-
-    async def _follow(self, seat: Seat, request: wire.Resume | wire.Watch) -> Seat:
-        # The seat must exist before the answer comes, since a roster and events may come ahead of it.
-        seat = self._holdings.add(seat)
-        try:
-            await self._ask(request, wire.Message, lambda _: setattr(seat, "_granted", True))
-        finally:
-            if not seat._granted:
-                self._holdings.remove(seat)
-        return seat
-
 
 def _new_token() -> str:
-    """Made here, so that a request whose answer is lost can be sent again."""
+    """Make a random token. Since the client chooses it, a request that got no answer is safe to resend."""
     return secrets.token_urlsafe(TOKEN_BYTES)
 
 
 def is_scenario_file(scenario: str) -> bool:
+    """Whether a scenario is given as a file's path, and not as a name."""
     return scenario.lower().endswith(".toml") or Path(scenario).name != scenario
 
 
-def _naming(scenario: str | Path | Scenario) -> dict[str, str]:
-    """A file is checked here, where a mistake can be given its file and line."""
+def _scenario_fields(scenario: str | Path | Scenario) -> dict[str, str]:
+    """Return a `create` request's scenario. A file is loaded here, so an error can name its line."""
     if isinstance(scenario, str) and not is_scenario_file(scenario):
         return {"scenario": scenario}
     custom = scenario if isinstance(scenario, Scenario) else load_scenario(scenario)

@@ -16,7 +16,7 @@ from furball.text import printable
 from furball_clients.address import is_loopback
 
 TIMEOUT_SECONDS = 30
-REFUSALS: dict[int, str] = {
+ERRORS_BY_STATUS: dict[int, str] = {
     HTTPStatus.UNAUTHORIZED: "the password is missing or wrong",
     HTTPStatus.NOT_FOUND: "the server has no such match, or has forgotten it",
     HTTPStatus.CONFLICT: "the match is not over",
@@ -24,7 +24,7 @@ REFUSALS: dict[int, str] = {
 
 
 def download_replay(websocket_url: str, match: str, password: str | None, tls: SSLContext | None) -> Replay:
-    """It blocks, so call it off the event loop."""
+    """Download a replay. It blocks, so call it off the event loop."""
     request = Request(replay_url(websocket_url, match))
     if password:
         request.add_unredirected_header("Authorization", build_authorization_basic("", password))
@@ -34,17 +34,17 @@ def download_replay(websocket_url: str, match: str, password: str | None, tls: S
             return Replay(response.read(MAX_REPLAY_BYTES + 1))
     except HTTPError as error:
         error.close()
-        raise _no_replay(match, REFUSALS.get(error.code, error)) from error
+        raise _download_error(match, ERRORS_BY_STATUS.get(error.code, error)) from error
     except (OSError, HTTPException, ReplayError) as error:
-        raise _no_replay(match, error) from error
+        raise _download_error(match, error) from error
 
 
 def replay_url(websocket_url: str, match: str) -> str:
-    """Beside `/ws`, and with its query, which a proxy may route on."""
+    """Return a replay's HTTP URL. It keeps the websocket's path prefix and query, which a proxy may need."""
     parts = urlsplit(websocket_url)
     path = parts.path.removesuffix("/ws") + REPLAYS_PATH + quote(match, safe="")
     return urlunsplit((parts.scheme.replace("ws", "http"), parts.netloc, path, parts.query, ""))
 
 
-def _no_replay(match: str, why: object) -> ReplayError:
+def _download_error(match: str, why: object) -> ReplayError:
     return ReplayError(printable(f"cannot download the replay of match {match}: {why}"))

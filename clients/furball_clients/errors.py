@@ -1,4 +1,4 @@
-"""How a request can fail."""
+"""The SDK's errors."""
 
 from furball import FurballError, IllegalOrder
 from furball.protocol import Error, ErrorCode, Refusal
@@ -13,14 +13,15 @@ class Disconnected(FurballError):
 
 
 class Dropped(Disconnected):
-    """One socket has failed, and another may do better."""
+    """One socket has failed. Reconnecting may help."""
 
 
 class RepeatRefused(Refusal):
-    """A request was sent again after a drop. It may be refused only because it had already been done."""
+    """A request that was resent after a drop was refused, perhaps only because the first copy took effect."""
 
 
-def refusal_of(error: Error) -> FurballError:
+def to_exception(error: Error) -> FurballError:
+    """Turn an error reply into the exception to raise."""
     if error.code == ErrorCode.ILLEGAL_ORDER:
         return IllegalOrder(printable(error.message), error.rule or "")
     return Refusal(error.code, printable(error.message), error.rule)

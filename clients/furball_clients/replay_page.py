@@ -1,4 +1,4 @@
-"""A replay as one web page, which carries the browser client's viewer and fetches nothing."""
+"""Exporting a replay as one web page, which contains the browser's viewer and works offline."""
 
 import base64
 import gzip
@@ -20,13 +20,13 @@ from furball.text import printable
 __all__ = ["to_html"]
 
 ENTRY = "viewer/replay-viewer.js"
-UNPACKER = "viewer/export-loader.js"
+LOADER = "viewer/export-loader.js"
 STYLES = ("base", "plot", "panels", "viewer")
-PACKING_LEVEL = 6
+GZIP_LEVEL = 6
 IMPORT = re.compile(r'^((?:import|export) (?:\{[^}]*\}|\*(?: as \w+)?) from ")([^"]+)', re.MULTILINE)
 COMMENT = re.compile(r"^ */\*(?:(?!\*/).)*\*/\n", re.MULTILINE | re.DOTALL)
 
-# Whatever users wrote is in the packed text, whose alphabet cannot end an element, or in the escaped title.
+# Text that users wrote is only in the escaped title and in the base64, which cannot close an element.
 PAGE = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -47,35 +47,40 @@ Module = list[str | int]  # its text, with each import's path replaced by that m
 
 
 def to_html(replay: Replay, team: str | None = None) -> bytes:
-    """With a team, the page holds only what that team knew."""
+    """Return the page for a replay. With a team, it holds only what that team knew."""
     title = html.escape(printable(replay.view(0, team).scenario))
     lines = msgspec.json.Encoder().encode_lines(_entries(replay, team)).decode()
     contents = msgspec.json.encode({"modules": _modules(), "replay": lines})
-    packed = base64.b64encode(gzip.compress(contents, PACKING_LEVEL, mtime=0)).decode()
-    script, style = _source(UNPACKER), "".join(_source(f"style/{name}.css") for name in STYLES)
+    packed = base64.b64encode(gzip.compress(contents, GZIP_LEVEL, mtime=0)).decode()
+    script, style = _source(LOADER), "".join(_source(f"style/{name}.css") for name in STYLES)
     policy = POLICY.format(script=_hash_source(script), style=_hash_source(style))
     return PAGE.format(policy=policy, title=title, style=style, packed=packed, script=script).encode()
 
 
 def _entries(replay: Replay, team: str | None) -> Iterator[Document]:
-    """What the viewer reads of the file's entries. The scenario, the orders and the dice stay behind."""
+    """Yield the parts of the replay that the viewer reads. The scenario, orders and dice are left out."""
     teams = replay.teams if team is None else [team]
     bit = 0 if team is None else 1 << replay.view(0, team).teams[team].index
 
-    def heard(events: Heard) -> Heard:
+    def known_events(events: Heard) -> Heard:
         return [(bit, event) for audience, event in events if audience & bit] if bit else events
 
     header = replay.header
     views = {name: header.views[name] for name in teams}
-    yield {"format": header.format, "pilots": header.pilots, "views": views, "events": heard(header.events)}
+    yield {
+        "format": header.format,
+        "pilots": header.pilots,
+        "views": views,
+        "events": known_events(header.events),
+    }
     for turn in replay.entries:
-        yield {"patches": {name: turn.patches[name] for name in teams}, "events": heard(turn.events)}
+        yield {"patches": {name: turn.patches[name] for name in teams}, "events": known_events(turn.events)}
     yield {"result": replay.result}
 
 
 @cache
 def _modules() -> list[Module]:
-    """The viewer's modules, each after those that it imports."""
+    """Return the viewer's modules, each after those that it imports."""
     modules: dict[str, Module] = {}
 
     def add(path: str) -> int:
@@ -93,8 +98,10 @@ def _modules() -> list[Module]:
 
 @cache
 def _source(path: str) -> str:
+    """Read one of the browser client's files, without its block comments."""
     return COMMENT.sub("", files("furball_clients").joinpath(f"web/{path}").read_text(encoding="utf-8"))
 
 
 def _hash_source(text: str) -> str:
+    """Return the Content-Security-Policy source that allows exactly this inline text."""
     return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

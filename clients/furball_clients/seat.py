@@ -1,129 +1,200 @@
-"""One seat in one match, and all that it can ask for."""
+"""A seat in a match: the requests that it can make, and flying it with a pilot."""
 
 import asyncio
+import logging
 import secrets
 import time
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Callable
+from typing import Literal, TypeVar
 
-from furball import Order, Pilot, Preview, Result, UnknownSeat
+from furball import FurballError, IllegalOrder, Order, Pilot, PilotError, Preview, Result, UnknownSeat, View
 from furball import protocol as wire
-from furball_clients.errors import RepeatRefused
-from furball_clients.flight import TOO_LATE, Flight
-from furball_clients.tracking import Tracker
-
-if TYPE_CHECKING:
-    from furball_clients.client import Client
+from furball.pilot import finish_pilot, start_pilot
+from furball.text import printable
+from furball_clients.connection import NodeRouter
+from furball_clients.errors import BUSY, BUSY_WAIT_SECONDS, Disconnected, RepeatRefused
+from furball_clients.match_tracker import MatchTracker
 
 CHAT_KEY_BYTES = 8
+TOO_LATE = (wire.ErrorCode.WRONG_TURN, wire.ErrorCode.MATCH_OVER)  # the order's turn has been flown
+
+T = TypeVar("T")
 
 
-class Seat(Tracker):
-    """Made by `Client.join`, `quick`, `queue`, `resume` or `watch`."""
+class Seat(MatchTracker):
+    """A seat in a match, or a spectator. `Client.join`, `quick`, `queue`, `resume` and `watch` make one."""
 
-    def __init__(self, client: "Client", match: str, name: str | None, token: str) -> None:
-        super().__init__(match, name)
-        self.token = token
-        self._client = client
-        self._ask = client._nodes.ask
-        self._watch = wire.Watch(match=match)
-        self._granted = False  # the server has said yes to it
-        self._moving_to: str | None = None
-        self._leaving = False
-        self._ordering = asyncio.Lock()  # or an order that is sent again could overtake its replacement
+    def __init__(self, router: NodeRouter, match: str, name: str | None, token: str = "") -> None:
+        super().__init__(match, name, token)
+        self._router = router
+        self._ask = router.ask
+        self._ordering = asyncio.Lock()  # so that a resent order cannot overtake its replacement
+
+    @staticmethod
+    async def take(router: NodeRouter, request: wire.Join | wire.Quick | wire.Queue | wire.Rematch) -> "Seat":
+        """Send a request that is answered with `seated`, and return the new seat."""
+        seats: list[Seat] = []
+
+        # It runs as the answer is read, since the whole match may be over before this task wakes.
+        def register(seated: wire.Seated) -> None:
+            seat = router.seats.add(Seat(router, seated.match, seated.seat))
+            seat.seed, seat.token, seat.granted = seated.seed, seated.token, True
+            seats.append(seat)
+
+        await router.ask(request, wire.Seated, register)
+        return seats[0]
+
+    @staticmethod
+    async def follow(router: NodeRouter, request: wire.Resume | wire.Watch) -> "Seat":
+        """Resume a seat or start watching, and return the seat."""
+        name, token = (request.seat, request.token) if isinstance(request, wire.Resume) else (None, "")
+        # It is registered before it asks, because a roster and events may arrive ahead of the answer.
+        seat = router.seats.add(Seat(router, request.match, name, token))
+        try:
+            await router.ask(request, wire.Message, lambda _: setattr(seat, "granted", True))
+        finally:
+            if not seat.granted:
+                router.seats.remove(seat)
+        if isinstance(request, wire.Watch):
+            seat.watch_request = request
+        return seat
 
     @property
     def connected(self) -> bool:
-        """False while the client reconnects, and once it has closed or given up."""
-        return self._client._nodes.link_of(self.match).connected
+        """Whether the server is in reach. It is False during a reconnect, and once the client has closed."""
+        return self._router.connection_for(self.match).connected
 
     async def fly(self, pilot: Pilot) -> Result:
         """Let `pilot` give every order until the match ends. One that falls behind skips to the open turn."""
-        return await Flight(self, pilot).fly(self._own_name())
+        name, threaded = self._own_name(), ThreadedPilot(pilot)
+        await threaded.call(lambda: start_pilot(pilot, name, self.seed))
+        async for view in self.views():
+            if view is self.view and self.name in view.awaiting:
+                await self._send_pilots_order(await threaded.order(view), view, threaded.label)
+        if (result := self.result) is None:
+            raise Disconnected(f"{name} was given up before the match ended")
+        await threaded.call(lambda: finish_pilot(pilot, result))
+        return result
 
     async def order(self, order: Order, turn: int | None = None) -> None:
         """Give or replace the order for `turn`: by default that of the last view read, never a newer one."""
-        open_turn, deadline = self.view.turn if self.view else 1, self._last_moment()
-        turn = (self._turn_read or open_turn) if turn is None else turn
+        open_turn, deadline = self.view.turn if self.view else 1, self.final_deadline
+        turn = self.default_turn if turn is None else turn
         request = wire.SubmitOrder(match=self.match, seat=self._own_name(), turn=turn, order=order.to_data())
         first = self.pending is None and turn == open_turn and not (self.result or self.taken_over)
         async with self._ordering:
             try:
-                await self._ask(request, wire.Accepted, lambda _: self._note_accepted(order, turn))
+                await self._ask(request, wire.Accepted, lambda _: self.note_accepted(order, turn))
             except RepeatRefused as refusal:
-                # Before its deadline, only this order can have let the turn be flown.
+                # If the turn was flown before its deadline, the first copy of this order must have arrived.
                 if not (refusal.code in TOO_LATE and first and time.monotonic() < deadline):
                     raise
 
     async def preview(self, order: Order) -> Preview:
-        """What the order would come to. It changes nothing."""
+        """Fetch an order's path and risks, without giving it."""
         request = wire.PreviewOrder(match=self.match, seat=self._own_name(), order=order.to_data())
         return (await self._ask(request, wire.Previewed)).preview
 
     async def take_back(self) -> None:
-        """End a takeover without ordering, so that the turn waits for this seat again."""
-        if not self._ended.is_set():
-            await self._ask(self._claim(), wire.Message)
+        """Take the seat back from the AI pilot that took it over, without giving an order."""
+        if not self.has_ended:
+            await self._ask(self.resume_request(), wire.Message)
 
     async def move(self, to: str) -> None:
-        """Change to a free seat before the start. `name` follows."""
-        self._moving_to = to
+        """Change to a free seat before the start. `name` changes with it."""
+        self.moving_to = to
         try:
-            await self._ask(
-                wire.Move(match=self.match, seat=self._own_name(), to=to), wire.Seated, self._moved
-            )
+            request = wire.Move(match=self.match, seat=self._own_name(), to=to)
+            await self._ask(request, wire.Seated, self._on_moved)
         except RepeatRefused:
             if self.name != to:
                 raise
         finally:
-            self._moving_to = None
+            self.moving_to = None
 
     async def say(self, text: str, to: Literal["all", "team"] = "all") -> None:
-        """Only other watchers hear a watcher."""
+        """Send a line of chat. A watcher's lines reach only other watchers."""
         key = secrets.token_hex(CHAT_KEY_BYTES)
         await self._ask(wire.Chat(match=self.match, seat=self.name, to=to, text=text, key=key), wire.Done)
 
     async def rematch(self) -> "Seat":
-        """The same seat in this finished match's sequel."""
+        """Take the same seat in a rematch of this finished match."""
         request = wire.Rematch(match=self.match, seat=self._own_name(), token=self.token)
-        return await self._client._sit(request)
+        return await Seat.take(self._router, request)
 
     async def leave(self) -> None:
         """Give the seat up. In a running match an AI pilot flies it from then on; a rated one is lost."""
-        holdings = self._client._holdings
+        registry = self._router.seats
         # A watcher's `leave` would give up this connection's seats in the match too.
-        if self.name is not None or holdings.of(self.match).keys() <= {None}:
-            self._leaving = True
+        if self.name is not None or registry.in_match(self.match).keys() <= {None}:
+            self.leaving = True
             try:
                 await self._ask(wire.Leave(match=self.match, seat=self.name), wire.Left)
             except wire.Refusal:
-                if not self._ended.is_set():
+                if not self.has_ended:
                     raise
             finally:
-                self._leaving = False
-        holdings.remove(self)
-        self._end(None)
+                self.leaving = False
+        registry.remove(self)
+        self.end(None)
 
-    def _claim(self) -> wire.Resume | wire.Watch:
-        """The request that puts this seat on a new socket."""
-        return (
-            self._watch
-            if self.name is None
-            else wire.Resume(match=self.match, seat=self.name, token=self.token)
-        )
+    async def _send_pilots_order(self, order: Order, view: View, label: str) -> None:
+        """Send an order until it is accepted or its turn is over.
 
-    def _moved(self, seated: wire.Seated) -> None:
-        self._client._holdings.rename(self, seated.seat)
+        A busy server is retried without limit: it may be unable to store orders for hours, and its clocks
+        stand still meanwhile.
+        """
+        while view is self.view:
+            try:
+                await self.order(order, view.turn)
+                return
+            except IllegalOrder as error:
+                problem = f"{label} gave an illegal order on turn {view.turn}: {error}"
+                if not self.rated:
+                    raise PilotError(problem) from error
+                logging.getLogger("furball").warning(printable(problem))  # a fault; the match goes on
+                return
+            except wire.Refusal as refusal:
+                if refusal.code == wire.ErrorCode.WRONG_TURN and self.taken_over:
+                    await self.take_back()  # or the server's pilot would order first on every turn
+                if refusal.code in TOO_LATE or self.has_ended:
+                    return
+                if refusal.code not in BUSY:
+                    raise
+            await asyncio.sleep(BUSY_WAIT_SECONDS)
+
+    def _on_moved(self, seated: wire.Seated) -> None:
+        self._router.seats.rename(self, seated.seat)
         self.seed = seated.seed
-
-    def _note_accepted(self, order: Order, turn: int) -> None:
-        if self.view and self.view.turn == turn:
-            self._bank_seconds = self.bank_seconds
-            self.pending = order
-
-    def _last_moment(self) -> float:
-        return float("inf") if self._deadline is None else self._deadline + (self._bank_seconds or 0)
 
     def _own_name(self) -> str:
         if self.name is None:
             raise UnknownSeat("a spectator has no aircraft to fly")
         return self.name
+
+
+class ThreadedPilot:
+    """Calls a pilot in a thread, so that the event loop keeps reading. An `instant` one needs no thread."""
+
+    def __init__(self, pilot: Pilot) -> None:
+        self.label = type(pilot).__name__
+        self._pilot = pilot
+        self._has_ordered = False  # even an instant pilot may load or compile for its first order
+
+    async def order(self, view: View) -> Order:
+        order = await self.call(lambda: self._pilot.order(view))
+        self._has_ordered = True
+        if not isinstance(order, Order):
+            raise PilotError(f"{self.label} returned {type(order).__name__}, not an Order")
+        return order
+
+    async def call(self, function: Callable[[], T]) -> T:
+        """Run some of the pilot's code, and turn its exceptions into a PilotError."""
+        try:
+            if self._has_ordered and getattr(self._pilot, "instant", False):
+                return function()
+            return await asyncio.to_thread(function)
+        except FurballError:
+            raise
+        except Exception as error:
+            raise PilotError(printable(f"{self.label} failed in flight: {error!r}")) from error

@@ -24,10 +24,10 @@ PHONE = {
     "has_touch": True,
     "is_mobile": True,
 }
-STILL = {"reduced_motion": "reduce"}  # without a graphics card, an animation takes a whole core
-PATIENCE_MS = 30_000
+REDUCED_MOTION = {"reduced_motion": "reduce"}  # without a graphics card, an animation takes a whole core
+TIMEOUT_MS = 30_000
 
-expect.set_options(timeout=PATIENCE_MS)
+expect.set_options(timeout=TIMEOUT_MS)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -80,8 +80,8 @@ async def open_page(browser, serve, console_errors):
             console_errors.append(f"{message.text} ({message.location['url']})")
 
     async def open_page(url, *, phone=False, bare=False, **options):
-        context = await browser.new_context(**STILL | (PHONE if phone else DESKTOP) | options)
-        context.set_default_timeout(PATIENCE_MS)
+        context = await browser.new_context(**REDUCED_MOTION | (PHONE if phone else DESKTOP) | options)
+        context.set_default_timeout(TIMEOUT_MS)
         context.on("console", note)
         context.on("weberror", lambda failure: console_errors.append(failure.error.stack or failure.error))
         if bare:
@@ -101,8 +101,8 @@ def fly(open_page):
     """`await fly(server, "duel")` gives a page in a started match, with AI pilots in the other seats."""
 
     async def fly(server, scenario, *, seat=None, fill=None, **options):
-        wishes = {"fly": scenario, "seat": seat, "fill": fill}
-        query = urlencode({key: wish for key, wish in wishes.items() if wish})
+        fields = {"fly": scenario, "seat": seat, "fill": fill}
+        query = urlencode({key: value for key, value in fields.items() if value})
         return await open_page(f"{server.page_url}#{query}", **options)
 
     return fly

@@ -10,7 +10,7 @@ from playwright.async_api import expect
 from furball import Leg, Order, load_scenario
 from furball_clients import connect
 from furball_server.access import AccessFile
-from tests.browser.lobbying import accept, button
+from tests.browser.steps import accept_invitation, button, expect_turn
 
 PRACTICE = """
 format = 1
@@ -25,7 +25,7 @@ aircraft = [{{ card = "f-86f", x_m = 0, y_m = 0, level = 20, facing = 0 }}]
 name = "red"
 {}
 """
-QUARRY = 'aircraft = [{ card = "b-17g", x_m = 0, y_m = 1500, level = 20, facing = 0 }]'
+BOMBER = 'aircraft = [{ card = "b-17g", x_m = 0, y_m = 1500, level = 20, facing = 0 }]'
 CONVOY = 'ground = [{ card = "truck", x_m = 0, y_m = 700, count = 3, spacing_m = 25 }]'
 AMBUSH = """
 format = 1
@@ -53,13 +53,13 @@ FRAME_MARGIN_PX = 56
 
 
 @pytest_asyncio.fixture(loop_scope="session")
-async def ranges(serve, tmp_path):
-    for name, enemy in {"quarry": QUARRY, "convoy": CONVOY}.items():
+async def practice_server(serve, tmp_path):
+    for name, enemy in {"bomber": BOMBER, "convoy": CONVOY}.items():
         (tmp_path / f"{name}.toml").write_text(PRACTICE.format(enemy))
     return await serve(scenarios={path.stem: load_scenario(path) for path in tmp_path.glob("*.toml")})
 
 
-async def airborne(page):
+async def enter_cockpit(page):
     await button(page, "Take off").click()
     await expect(page.locator(".plot-handle")).to_be_visible()
     return page
@@ -74,18 +74,14 @@ async def expect_leg(page, *readings):
     await expect(page.locator(".leg-control .reading")).to_have_text(list(readings))
 
 
-async def expect_turn(page, turn):
-    await expect(page.locator(".cockpit")).to_have_attribute("data-turn", str(turn))
-
-
 @pytest.fixture
-def pair(open_page):
+def two_players(open_page):
     """Two browsers and two AI seats in a `dogfight`."""
 
-    async def pair(server, **terms):
+    async def two_players(server, **options):
         async with connect(server.url) as host:
             created = await host.create(
-                scenario="dogfight", fill={"blue-2": "pursuit", "red-2": "pursuit"}, **terms
+                scenario="dogfight", fill={"blue-2": "pursuit", "red-2": "pursuit"}, **options
             )
             pages = [await open_page(f"{server.page_url}#match={created.match}") for _ in range(2)]
             for page, name in zip(pages, ["Ada", "Bea"], strict=True):
@@ -93,13 +89,13 @@ def pair(open_page):
                 await button(page, "Take a seat").click()
                 await expect(button(page, "Leave")).to_be_visible()
             await host.start(created)
-            return [await airborne(page) for page in pages]
+            return [await enter_cockpit(page) for page in pages]
 
-    return pair
+    return two_players
 
 
-async def test_two_browsers_and_two_ai_seats_finish_a_dogfight_and_fly_a_rematch(server, pair):
-    pages = await pair(server)
+async def test_two_browsers_and_two_ai_seats_finish_a_dogfight_and_fly_a_rematch(server, two_players):
+    pages = await two_players(server)
     while not all([await page.locator("dialog.result-dialog").is_visible() for page in pages]):
         for page in pages:
             await page.keyboard.press("Enter", delay=20)
@@ -116,8 +112,8 @@ async def test_two_browsers_and_two_ai_seats_finish_a_dogfight_and_fly_a_rematch
     await expect_turn(pages[0], 2)
 
 
-async def test_a_reload_keeps_the_seat_the_pending_order_and_an_unsent_change(server, pair):
-    ada, bea = await pair(server)
+async def test_a_reload_keeps_the_seat_the_pending_order_and_an_unsent_change(server, two_players):
+    ada, bea = await two_players(server)
     await press(ada, "ArrowLeft", "w", "d", "Enter")
     await expect(ada.locator(".advice")).to_contain_text("Waiting for Bea.")
     seat = await ada.locator(".top-bar h1").inner_text()
@@ -139,8 +135,8 @@ async def test_a_reload_keeps_the_seat_the_pending_order_and_an_unsent_change(se
     await expect(ada.locator("[data-figure=Level] dd")).to_have_text("110")
 
 
-async def test_an_edited_order_goes_at_the_deadline_and_an_idle_seat_is_taken_back(server, pair):
-    ada, bea = await pair(server, turn_seconds=6)
+async def test_an_edited_order_goes_at_the_deadline_and_an_idle_seat_is_taken_back(server, two_players):
+    ada, bea = await two_players(server, turn_seconds=6)
     await press(ada, "w")
     await expect(bea.locator(".notices")).to_contain_text("An AI pilot has your seat")
     await expect(ada.locator("[data-figure=Level] dd")).to_have_text("105")
@@ -149,8 +145,8 @@ async def test_an_edited_order_goes_at_the_deadline_and_an_idle_seat_is_taken_ba
     await expect(bea.locator(".notices")).not_to_contain_text("has your seat")
 
 
-async def test_a_missile_is_launched(ranges, fly):
-    page = await airborne(await fly(ranges, "quarry"))
+async def test_a_missile_is_launched(practice_server, fly):
+    page = await enter_cockpit(await fly(practice_server, "bomber"))
     await expect(page.get_by_label("Strafe")).to_be_hidden()
     await page.get_by_role("combobox", name="Missile").select_option(label="infrared (2)")
     await button(page, "Commit order").click()
@@ -158,8 +154,8 @@ async def test_a_missile_is_launched(ranges, fly):
     await expect(page.get_by_role("combobox", name="Missile")).to_contain_text("infrared (1)")
 
 
-async def test_a_strafing_run_is_flown_by_touch_on_a_phone(ranges, fly):
-    page = await airborne(await fly(ranges, "convoy", phone=True))
+async def test_a_strafing_run_is_flown_by_touch_on_a_phone(practice_server, fly):
+    page = await enter_cockpit(await fly(practice_server, "convoy", phone=True))
     await expect(page.locator(".advice")).to_contain_text("Tap a ground unit to strafe it.")
     await button(page, "Fight").tap()
     await page.get_by_role("combobox", name="Strafe").select_option(index=1)
@@ -192,8 +188,10 @@ async def test_the_keyboard_alone_plots_legs_and_sees_the_servers_verdicts(serve
     await expect_turn(page, 2)
 
 
-async def test_a_blackout_is_foretold_and_the_turns_that_it_cost_are_accounted_for(server, fly):
-    page = await airborne(await fly(server, "duel", fill="random", viewport={"width": 1366, "height": 650}))
+async def test_a_blackout_is_predicted_and_the_turns_that_it_cost_are_in_the_log(server, fly):
+    page = await enter_cockpit(
+        await fly(server, "duel", fill="random", viewport={"width": 1366, "height": 650})
+    )
     await expect(button(page, "Bail out")).to_be_in_viewport()
     await press(page, *["ArrowRight"] * 6, "ArrowUp", "ArrowUp")
     await expect(page.locator(".advice")).to_contain_text("You will black out")
@@ -204,7 +202,7 @@ async def test_a_blackout_is_foretold_and_the_turns_that_it_cost_are_accounted_f
 
 
 async def test_dragging_the_handle_bends_the_path(server, fly):
-    page = await airborne(await fly(server, "duel", seat="blue-1", reduced_motion="no-preference"))
+    page = await enter_cockpit(await fly(server, "duel", seat="blue-1", reduced_motion="no-preference"))
     await page.locator(".plot-handle").hover()
     box = await page.locator(".plot-handle").bounding_box()
     await page.mouse.down()
@@ -214,8 +212,8 @@ async def test_dragging_the_handle_bends_the_path(server, fly):
     await expect(page.locator("[data-figure=G-force] dd")).not_to_have_text("0.0")
 
 
-async def test_a_finger_drags_the_handle_and_taps_an_enemy_to_target_it(ranges, fly):
-    page = await airborne(await fly(ranges, "quarry", phone=True))
+async def test_a_finger_drags_the_handle_and_taps_an_enemy_to_target_it(practice_server, fly):
+    page = await enter_cockpit(await fly(practice_server, "bomber", phone=True))
     chart, handle = [await page.locator(part).bounding_box() for part in (".plot-surface", ".plot-handle")]
     x, y = handle["x"] + handle["width"] / 2, handle["y"] + handle["height"] / 2
     await page.touchscreen.tap(x, chart["y"] + FRAME_MARGIN_PX)  # dead ahead, and the furthest thing in view
@@ -237,8 +235,8 @@ async def test_a_flare_is_dropped_and_then_a_stalled_engine_leaves_only_bailing_
         created = await host.create(tmp_path / "ambush.toml")
         red = await host.join(created.match, seat="red-1")
         page = await open_page(f"{server.page_url}#match={created.match}")
-        await accept(page, "Ada")
-        await airborne(page)
+        await accept_invitation(page, "Ada")
+        await enter_cockpit(page)
         await expect(button(page, "Drop a flare")).to_be_hidden()
         await press(page, "d", "f")
         async for view in red.views():
@@ -264,7 +262,7 @@ async def test_a_phones_top_bar_holds_four_scores_beside_the_clock_the_bank_and_
         seat = await host.join(created.match, seat="blue-1")
         await host.start(created)
         link = f"#match={created.match}&seat=blue-1&key={seat.token}&creator={created.token}"
-        page = await airborne(await open_page(server.page_url + link, phone=True))
+        page = await enter_cockpit(await open_page(server.page_url + link, phone=True))
     parts = page.locator(".top-score > span:visible, .top-clock, .top-bar button")
     await expect(parts).to_have_count(8)
     for part in await parts.all():
@@ -285,7 +283,7 @@ async def test_a_rated_match_spends_the_bank_and_then_counts_a_fault(serve, open
     await expect(page.locator(".notices")).to_have_text(re.compile(r"^\d faults? in this rated match"))
 
 
-async def test_the_controls_price_a_leg_as_the_rules_do(server, open_page):
+async def test_the_controls_and_the_rules_agree_on_a_legs_cost(server, open_page):
     page = await open_page(server.page_url, bare=True)
     async with connect(server.url) as client:
         rules = msgspec.to_builtins(client.welcome.order_rules)

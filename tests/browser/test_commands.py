@@ -13,7 +13,7 @@ from playwright.async_api import expect
 
 from furball_cli import main
 from furball_clients import WEB_FOLDER
-from tests.browser.lobbying import ONE_TURN, take_off
+from tests.browser.steps import ONE_TURN, dismiss_guide
 from tests.server.edge.callers import process, serve_command
 
 ROOT = Path(__file__).parents[2]
@@ -39,7 +39,7 @@ async def test_play_opens_a_browser_on_a_scenario_file_to_its_end(open_page, tmp
         printed, opened = await last_word(playing), await last_word(playing)
         assert printed == opened
         page = await open_page(opened)
-        await take_off(page)
+        await dismiss_guide(page)
         await page.locator(".commit-button").click()
         await expect(page.get_by_role("region", name="Result")).to_contain_text("random")
         await page.close()

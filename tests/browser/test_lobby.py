@@ -5,7 +5,16 @@ from playwright.async_api import expect
 
 from furball_clients import connect
 from furball_server.access import AccessFile
-from tests.browser.lobbying import accept, button, create, fits_the_width, link, on_turn, seat, take_off
+from tests.browser.steps import (
+    accept_invitation,
+    button,
+    create_match,
+    dismiss_guide,
+    expect_turn,
+    fits_the_width,
+    link,
+    seat,
+)
 from tests.server.edge.callers import ask, dial, finished_match
 
 MARKUP = "<img src=x onerror=a()>&amp;<b>\"'</b>"
@@ -15,19 +24,19 @@ GOLDEN = Path(__file__).with_name("golden") / "storage-1.json"
 async def test_one_key_flies_and_back_and_forward_keep_the_match(server, open_page):
     page = await open_page(server.page_url)
     await button(page, "Fly now").press("Enter")
-    await take_off(page)
+    await dismiss_guide(page)
     address = page.url
     await page.go_back()
     await expect(page.get_by_role("region", name="Your matches")).to_contain_text("Your turn")
     await expect(page).to_have_title("(1) Your turn · Furball")
     await page.go_forward()
-    await on_turn(page, 1)
+    await expect_turn(page, 1)
     assert page.url == address
 
 
 async def test_a_friend_joins_by_link_and_names_show_as_typed(server, open_page):
     host = await open_page(server.page_url)
-    invitation = await create(host, MARKUP, password="tally-ho")
+    invitation = await create_match(host, MARKUP, password="tally-ho")
     assert invitation == host.url and "&" not in invitation
 
     guest = await open_page(server.page_url, phone=True)
@@ -40,7 +49,7 @@ async def test_a_friend_joins_by_link_and_names_show_as_typed(server, open_page)
     await guest.get_by_label("Password").fill("tally-ho")
     await button(guest, "Go in").tap()
     await expect(seat(guest, "blue-1")).to_contain_text(MARKUP)
-    await accept(guest, "W" * 40)
+    await accept_invitation(guest, "W" * 40)
     await button(seat(guest, "blue-2"), "Sit here").tap()
     await expect(seat(guest, "blue-2")).to_contain_text("You")
     await guest.reload()
@@ -53,13 +62,13 @@ async def test_a_friend_joins_by_link_and_names_show_as_typed(server, open_page)
     await expect(seat(guest, "red-2")).to_contain_text("Random")
     await button(host, "Start").click()
     for page in (host, guest):
-        await on_turn(page, 1)
+        await expect_turn(page, 1)
 
 
 async def test_a_guest_who_is_removed_is_told(server, open_page):
     host = await open_page(server.page_url)
-    guest = await open_page(await create(host, "Ada"))
-    await accept(guest, "Bo")
+    guest = await open_page(await create_match(host, "Ada"))
+    await accept_invitation(guest, "Bo")
     await button(host, "Remove").click()
     await expect(guest.get_by_role("heading", name="You are out of this match")).to_be_visible()
     await button(host, "Leave").click()
@@ -73,7 +82,7 @@ async def test_two_who_ask_for_anyone_meet(serve, open_page):
     for page in pages:
         await button(page, "Play anyone").click()
     for page in pages:
-        await on_turn(page, 1)
+        await expect_turn(page, 1)
     assert pages[0].url == pages[1].url
 
 
@@ -105,7 +114,7 @@ async def test_an_access_token_opens_the_ladder(serve, open_page, tmp_path):
     await page.get_by_label("Access token").fill(f" {token} ")
     await button(page, "Save").click()
     await button(page, "Play a rated match").click()
-    await on_turn(page, 1)
+    await expect_turn(page, 1)
     async with connect(server.url) as client:
         [match] = await client.matches()
     assert match.rated and "ann" in match.names.values()
@@ -113,9 +122,9 @@ async def test_an_access_token_opens_the_ladder(serve, open_page, tmp_path):
 
 async def test_what_the_first_format_stored_is_read(server, open_page):
     async with dial(server.url) as ws:
-        terms = {"password": "tally-ho"}
-        match = (await ask(ws, "create", token="creator-token-0123456789", **terms))["match"]
-        await ask(ws, "join", match=match, seat="blue-1", token="seat-token-0123456789", **terms)
+        options = {"password": "tally-ho"}
+        match = (await ask(ws, "create", token="creator-token-0123456789", **options))["match"]
+        await ask(ws, "join", match=match, seat="blue-1", token="seat-token-0123456789", **options)
     stored = json.loads(GOLDEN.read_text().replace("MATCH", match))
     items = [{"name": key, "value": json.dumps(value)} for key, value in stored.items()]
     items.append({"name": "furball.1.berth.1-torn", "value": '{"match":'})
@@ -126,7 +135,7 @@ async def test_what_the_first_format_stored_is_read(server, open_page):
     await expect(page.get_by_role("region", name="Your matches")).to_contain_text("You won")
     await link(page, "Open").click()
     await button(page, "Start").click()
-    await on_turn(page, 1)
+    await expect_turn(page, 1)
 
 
 async def test_a_started_match_offers_a_seat_only_where_latecomers_may_have_one(server, open_page):
@@ -138,5 +147,5 @@ async def test_a_started_match_offers_a_seat_only_where_latecomers_may_have_one(
             page = await open_page(f"{server.page_url}#match={created.match}")
             await expect(link(page, "Watch")).to_be_visible()
             await expect(button(page, "Take a seat")).to_have_count(int(late_join))
-        await accept(page, "Bo")
-        await on_turn(page, 1)
+        await accept_invitation(page, "Bo")
+        await expect_turn(page, 1)

@@ -42,15 +42,15 @@ async def test_every_kind_of_event_has_a_wording_that_needs_only_its_own_fields(
 
 
 async def test_a_roll_is_explained_and_a_hit_is_told_with_its_own_damage(page):
-    pair = {"unit": "blue-1", "target": "red-1"}
+    two_players = {"unit": "blue-1", "target": "red-1"}
     aim = {"dice": "1d20", "modifiers": {"attack-bonus": 8, "range": -2}, "at_least": 15}
     task = {"dice": "1d20", "value": 18, "at_most": 4, "difficulty": "formidable", "second": 11}
     events = [
-        {"kind": "burst", **pair, "amount": 200, "roll": aim | {"value": 14, "outcome": "success"}},
-        {"kind": "damage", **pair, "amount": 9, "roll": {"dice": "2d6", "value": 9}},
-        {"kind": "burst", **pair, "amount": 150, "roll": aim | {"value": 1, "outcome": "failure"}},
-        {"kind": "missile-hit", **pair, "missile": "m1"},
-        {"kind": "damage", **pair, "amount": 20, "roll": {"dice": "6d6", "value": 20}},
+        {"kind": "burst", **two_players, "amount": 200, "roll": aim | {"value": 14, "outcome": "success"}},
+        {"kind": "damage", **two_players, "amount": 9, "roll": {"dice": "2d6", "value": 9}},
+        {"kind": "burst", **two_players, "amount": 150, "roll": aim | {"value": 1, "outcome": "failure"}},
+        {"kind": "missile-hit", **two_players, "missile": "m1"},
+        {"kind": "damage", **two_players, "amount": 20, "roll": {"dice": "6d6", "value": 20}},
         {"kind": "blackout-task", "unit": "red-1", "amount": 7, "roll": task | {"outcome": "catastrophe"}},
         {"kind": "lost", "unit": "red-1", "detail": "left-arena"},
     ]
@@ -75,7 +75,9 @@ async def test_the_short_log_leaves_out_the_rolls_of_others_but_not_their_shots_
     ]
     told = "async (events) => (await import('./panels/turn-log.js')).logLines(events, 'blue-1')"
     lines = await page.evaluate(told, events)
-    hidden = [(line["event"]["kind"], line["event"]["unit"]) for line in lines if line["importance"] == "routine"]
+    hidden = [
+        (line["event"]["kind"], line["event"]["unit"]) for line in lines if line["importance"] == "routine"
+    ]
     assert hidden == [("maneuver-points", "blue-2"), ("edge", "blue-2")]
 
 

@@ -9,7 +9,7 @@ import pytest
 from playwright.async_api import expect
 
 from furball import Game, Recorder, Replay, load_replay, load_scenario
-from furball_agents.pilots.registry import load_pilot
+from furball_agents import load_pilot
 from furball_cli import main
 from furball_clients import connect
 from tests.core.replay.making import DUEL, RAID, record
@@ -30,7 +30,7 @@ def open_export(open_page, tmp_path):
     return open_export
 
 
-async def ending_of(page):
+async def open_result(page):
     await expect(page.get_by_role("slider")).to_be_visible()
     await page.keyboard.press("End")
     return page.get_by_role("region", name="Result")
@@ -44,17 +44,17 @@ async def expect_result(card, result):
     await expect(card.locator(".result-fate")).to_have_text(fates)
 
 
-async def hosted(server, scenario, **terms):
+async def play_hosted_match(server, scenario, **options):
     async with connect(server.url) as client:
-        created = await client.create(scenario, fill="pursuit", **terms)
-        seat = await client.join(created.match, password=terms.get("password"))
+        created = await client.create(scenario, fill="pursuit", **options)
+        seat = await client.join(created.match, password=options.get("password"))
         await client.start(created)
         result = await seat.fly(load_pilot("pursuit")())
-        return created.match, result, await client.replay(created.match, password=terms.get("password"))
+        return created.match, result, await client.replay(created.match, password=options.get("password"))
 
 
 async def test_an_export_opens_offline_and_plays_to_the_servers_result(server, open_export):
-    _, result, replay = await hosted(server, "duel")
+    _, result, replay = await play_hosted_match(server, "duel")
     page = await open_export(replay, offline=True)
     requests = []
     page.on("request", lambda request: requests.append(request.url))
@@ -68,13 +68,13 @@ async def test_an_export_opens_offline_and_plays_to_the_servers_result(server, o
 
 async def test_a_forfeit_and_an_abandoned_match_end_as_they_did(open_export):
     forfeited = Recorder(Game(load_scenario("duel"), 1)).forfeit(["blue"])[1]
-    card = await ending_of(await open_export(Replay(forfeited)))
+    card = await open_result(await open_export(Replay(forfeited)))
     await expect(card).to_contain_text("Team red winsBy forfeit after 0 turns")
 
     recorder = Recorder(game := Game(load_scenario("duel"), 1))
     game.step(orders := {seat: load_pilot("pursuit")().order(game.view(seat)) for seat in game.awaiting})
     recorder.record(orders)
-    card = await ending_of(await open_export(Replay(recorder.cut_short("abandoned")[1])))
+    card = await open_result(await open_export(Replay(recorder.cut_short("abandoned")[1])))
     await expect(card).to_contain_text("Cut shortAbandoned after 1 turn")
 
 
@@ -97,7 +97,7 @@ async def test_a_teams_side_hides_what_it_had_not_spotted(open_export):
     await expect(page.locator(".score-unit", has_text="not spotted")).to_have_count(len(unseen))
 
 
-async def test_the_viewer_unfolds_the_same_views_and_events_as_python(server, open_page):
+async def test_the_viewer_computes_the_same_views_and_events_as_python(server, open_page):
     replay = load_replay(RAID)
     lines = msgspec.json.Encoder().encode_lines([replay.header, *replay.entries, replay.ending]).decode()
     frames = """async ([lines, team]) => {
@@ -144,7 +144,7 @@ async def test_markup_shows_as_typed_and_fits_a_phone(open_export):
     teams = [rename(duel.teams[0], name=MARKUP), rename(duel.teams[1], name="__proto__")]
     replay = Replay(record(rename(duel, name=MARKUP * 3, teams=teams), 1, name=f"<i>{MARKUP}").to_bytes())
     page = await open_export(replay, phone=True)
-    card = await ending_of(page)
+    card = await open_result(page)
     await expect(page).to_have_title(f"{MARKUP * 3} · Furball replay")
     await expect(page.locator("h1 bdi")).to_have_text(MARKUP * 3)
     await expect(card.locator(".score-name")).to_have_text([f"<i>{MARKUP}"] * 2)
@@ -157,13 +157,13 @@ async def test_a_served_replay_of_several_gzip_members_opens_with_its_password(
     serve, open_page, console_errors, tmp_path
 ):
     server = await serve(node="2")
-    match, result, replay = await hosted(server, "dogfight", password="päss")
+    match, result, replay = await play_hosted_match(server, "dogfight", password="päss")
     replay.save(tmp_path / "served")
     assert (tmp_path / "served").read_bytes().count(b"\x1f\x8b\x08\x00") > 1
     page = await open_page(f"{server.page_url}#replay={match}")
     await page.get_by_label("Password").fill("päss")
     await page.keyboard.press("Enter")
-    await expect_result(await ending_of(page), result)
+    await expect_result(await open_result(page), result)
     guess = "(url) => import('./viewer/index.js').then((it) => it.fetchReplay(url)).catch((it) => it.code)"
     assert await page.evaluate(guess, f"replays/{match}") == "wrong-password"
     assert "401" in console_errors.pop()
@@ -181,4 +181,4 @@ async def test_a_reports_link_opens_its_game(open_page, tmp_path):
         assert await process.wait() == 0
     page = await open_page((tmp_path / "out/report.html").as_uri())
     await page.get_by_role("link", name="1-2-1-1").click()
-    await expect_result(await ending_of(page), load_replay(tmp_path / "one").result)
+    await expect_result(await open_result(page), load_replay(tmp_path / "one").result)

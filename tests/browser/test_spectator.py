@@ -6,17 +6,17 @@ from msgspec.structs import replace
 from playwright.async_api import expect
 
 from furball import Leg, Order, load_scenario
-from furball_agents.pilots.registry import load_pilot
+from furball_agents import load_pilot
 from furball_clients import connect
 from tests.browser.test_replay_viewer import MARKUP, expect_result
 
-NOTE_WRITING = """CanvasRenderingContext2D.prototype.fillText = (text) => {
+RECORD_CANVAS_TEXT = """CanvasRenderingContext2D.prototype.fillText = (text) => {
     document.documentElement.dataset.written += text;
 }"""
 
 
-async def started(client, scenario, **terms):
-    created = await client.create(scenario, fill="pursuit", **terms)
+async def started(client, scenario, **options):
+    created = await client.create(scenario, fill="pursuit", **options)
     seat = await client.join(created.match)
     await client.start(created)
     return seat
@@ -74,7 +74,7 @@ async def test_a_latecomer_sees_who_holds_the_zone_and_a_long_clock_in_hours(ser
         await seat.order(Order(legs=[Leg(forward=(await anext(views)).me.points)]))
         assert "control-point" in [event.kind for event in (await anext(views)).events]
         page = await open_page("about:blank")
-        await page.add_init_script(NOTE_WRITING)
+        await page.add_init_script(RECORD_CANVAS_TEXT)
         await page.goto(f"{server.page_url}#watch={seat.match}")
         await expect(page.locator(".watch-status")).to_contain_text(re.compile("due in (23 hours|1 day)"))
         await expect(page.locator("html")).to_have_attribute("data-written", re.compile("HELD BY"))

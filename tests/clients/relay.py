@@ -18,7 +18,7 @@ class Relay:
         self.cuts = 0
         self.frames = []  # from clients, each as its messages' types
 
-    async def attend(self, client):
+    async def handle(self, client):
         node = parse_qs(urlsplit(client.request.path).query).get("node", ["1"])[0]
         with suppress(OSError):
             async with connect(self.urls[node], proxy=None) as server:
@@ -56,6 +56,6 @@ class Relay:
 @asynccontextmanager
 async def relaying(*servers):
     relay = Relay({str(node): server.url for node, server in enumerate(servers, 1)})
-    async with serve(relay.attend, "127.0.0.1", 0, subprotocols=["furball.v1.json"]) as listener:
+    async with serve(relay.handle, "127.0.0.1", 0, subprotocols=["furball.v1.json"]) as listener:
         relay.url = f"127.0.0.1:{listener.sockets[0].getsockname()[1]}"
         yield relay

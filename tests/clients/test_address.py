@@ -22,7 +22,7 @@ def test_addresses_are_taken_as_people_type_them(typed, url):
 @pytest.mark.parametrize(
     "typed", ["", "ftp://localhost", "localhost:port", "localhost:99999", "http://", "[::1"]
 )
-def test_what_is_no_address_is_refused(typed):
+def test_a_malformed_address_is_refused(typed):
     with pytest.raises(FurballError, match="is not a server's address"):
         websocket_url(typed)
 

@@ -96,13 +96,13 @@ def play(
     """
     import asyncio
 
-    from furball_cli.play.browser import browse
-    from furball_cli.play.ladder import climb, print_climb
-    from furball_cli.play.options import Plan
-    from furball_cli.play.session import fly
+    from furball_cli.play.browser import play_in_browser
+    from furball_cli.play.ladder import play_ladder, print_ladder_run
+    from furball_cli.play.options import PlayOptions
+    from furball_cli.play.session import play_match
     from furball_clients.address import invited_match
 
-    plan = Plan(
+    options = PlayOptions(
         url=url,
         web=web,
         token=token or None,
@@ -116,7 +116,7 @@ def play(
         new=new,
         seat=seat,
         pilot=pilot,
-        by_hand=pilot is None and all(stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)),
+        interactive=pilot is None and all(stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)),
         fill=fill,
         name=name,
         password=password,
@@ -132,14 +132,14 @@ def play(
     if web and json:
         raise FurballError("--json cannot go with --web")
     if web:
-        browse(plan)
+        play_in_browser(options)
         return
     if replay:
         check_writable(replay)
     with redirect_stdout(sys.stderr):  # whatever a pilot prints stays out of the result
-        result = asyncio.run(climb(plan)) if ladder else asyncio.run(fly(plan))
+        result = asyncio.run(play_ladder(options)) if ladder else asyncio.run(play_match(options))
     if not isinstance(result, Result):
-        print_climb(result, as_json=json)
+        print_ladder_run(result, as_json=json)
     elif result.reason == "left" and not json:
         print("You left the match.")
     else:

@@ -1,4 +1,4 @@
-"""The server that `furball play` hosts for a player who is alone."""
+"""The server that `furball play` runs when it is given no URL."""
 
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
@@ -7,28 +7,28 @@ from pathlib import Path
 
 from furball import load_scenario
 from furball_cli.output import tell
-from furball_cli.play.options import NAME_CHARACTERS, Plan
+from furball_cli.play.options import NAME_CHARACTERS, PlayOptions
 
 EMBEDDED_SCENARIO = "chosen"
 DEFAULT_SCENARIO = "dogfight"
 
 
 @asynccontextmanager
-async def server_for(plan: Plan) -> AsyncIterator[str]:
-    """Its URL."""
-    if plan.url is not None:
-        yield plan.url
+async def server_for(options: PlayOptions) -> AsyncIterator[str]:
+    """Yield the URL to play on: the one given, or that of a server which runs for the length of the block."""
+    if options.url is not None:
+        yield options.url
         return
-    scenario = load_scenario(plan.scenario or DEFAULT_SCENARIO)
-    from furball_agents.pilots.registry import load_pilot
+    scenario = load_scenario(options.scenario or DEFAULT_SCENARIO)
+    from furball_agents import load_pilot
     from furball_server import Settings, running
 
     failures: dict[object, str] = {}
     settings = Settings(
         port=0,
         scenarios={EMBEDDED_SCENARIO: scenario},
-        pilots={name: load_pilot(spec) for name, spec in fill_pilots(plan)},
-        seed=plan.seed,
+        pilots={name: load_pilot(spec) for name, spec in fill_pilots(options)},
+        seed=options.seed,
         turn_seconds=0,
         log=False,
         on_log=partial(note_failure, failures),
@@ -41,22 +41,22 @@ async def server_for(plan: Plan) -> AsyncIterator[str]:
                 tell(failure)
 
 
-def fill_pilots(plan: Plan) -> list[tuple[str, str]]:
-    """Seat by seat, each one's name on the server and its spec, which may be too long for a name."""
-    if not plan.fill:
+def fill_pilots(options: PlayOptions) -> list[tuple[str, str]]:
+    """Return each --fill pilot's name on the server, and its spec, which may be too long for a name."""
+    if not options.fill:
         return []
-    if plan.url:
-        return [(name, name) for name in plan.fill.split("+")]
-    from furball_agents.pilots.registry import split_team
+    if options.url:
+        return [(name, name) for name in options.fill.split("+")]
+    from furball_agents.pilots.spec import split_team
 
     return [
         (f"fill-{place} {Path(spec).name[-NAME_CHARACTERS:]}", spec)
-        for place, spec in enumerate(split_team(plan.fill), 1)
+        for place, spec in enumerate(split_team(options.fill), 1)
     ]
 
 
 def note_failure(failures: dict[object, str], what: str, fields: Mapping[str, object]) -> None:
-    """Each seat's first. The embedded server has no log, where a broken --fill pilot would show."""
+    """Record each seat's first failure. The embedded server has no log where a broken pilot would show."""
     if what == "pilot failed":
         words = "The pilot of {seat} failed on turn {turn} and flew straight on: {why}"
         failures.setdefault(fields["seat"], words.format_map(fields))

@@ -1,4 +1,4 @@
-"""How `furball play` comes by its seats: kept from last time, or joined, in a match found or made."""
+"""How `furball play` gets its seats: by resuming stored ones, or by joining or creating a match."""
 
 from dataclasses import dataclass
 
@@ -9,8 +9,8 @@ from furball.protocol import Created, ErrorCode, Refusal
 from furball.text import printable
 from furball_cli.output import tell
 from furball_cli.play.embedded_server import DEFAULT_SCENARIO, EMBEDDED_SCENARIO, fill_pilots
-from furball_cli.play.options import Plan
-from furball_cli.play.saved_seats import KEPT_FORMAT, Keeper, Kept, digest
+from furball_cli.play.options import PlayOptions
+from furball_cli.play.stored_seats import STORED_SEAT_FORMAT, SeatStore, StoredSeat, digest
 from furball_clients import Client, Seat
 from furball_clients.client import is_scenario_file
 
@@ -18,112 +18,126 @@ GONE = (ErrorCode.UNKNOWN_MATCH, ErrorCode.WRONG_TOKEN)
 
 
 @dataclass
-class Berth:
+class HeldSeats:
+    """The command's seats in one match, and the creator's token if it made the match."""
+
     seats: list[Seat]
     created: Created | None = None
 
-    def sequel(self, seat: Seat) -> "Berth":
-        """The creator's token serves in a rematch too."""
-        return Berth([seat], self.created and replace(self.created, match=seat.match))
+    def for_rematch(self, seat: Seat) -> "HeldSeats":
+        """Return the seat in a rematch. The creator's token is valid there too."""
+        return HeldSeats([seat], self.created and replace(self.created, match=seat.match))
 
 
-class Boarding:
-    def __init__(self, plan: Plan, client: Client) -> None:
-        self._plan = plan
+class SeatFinder:
+    """Takes the seats that the options ask for, and stores their tokens for a later run."""
+
+    def __init__(self, options: PlayOptions, client: Client) -> None:
+        self._options = options
         self._client = client
-        self._flier = f"{plan.player_name} {plan.pilot or ''}".strip()
-        self.keeper = Keeper()
+        self._player = f"{options.player_name} {options.pilot or ''}".strip()
+        self.store = SeatStore()
 
-    async def board(self, count: int) -> Berth:
-        plan, client = self._plan, self._client
-        if plan.watch and plan.match:
-            return Berth([await client.watch(plan.match, password=plan.password, all_seeing=plan.all_seeing)])
-        if plan.ladder:
+    async def take_seats(self, count: int) -> HeldSeats:
+        """Take `count` seats of one team, or watch."""
+        options, client = self._options, self._client
+        if options.watch and options.match:
+            watcher = await client.watch(
+                options.match, password=options.password, all_seeing=options.all_seeing
+            )
+            return HeldSeats([watcher])
+        if options.ladder:
             if count > 1:
                 raise FurballError("--ladder takes one seat, so give it one pilot")
-            return Berth([await client.queue()])
-        berth = await self._return(count) if plan.url and not plan.new else None
-        berth = berth or await self._find_seats(count)
-        self.keep(berth)
-        return berth
+            return HeldSeats([await client.queue()])
+        held = await self._resume_stored(count) if options.url and not options.new else None
+        held = held or await self._take_new_seats(count)
+        self.store_seats(held)
+        return held
 
-    def keep(self, berth: Berth) -> None:
-        if self._plan.url is None or self._plan.ladder:  # the ladder finds a seat by its holder's name
+    def store_seats(self, held: HeldSeats) -> None:
+        """Store the seats' tokens, so that the same command gets them back."""
+        if self._options.url is None or self._options.ladder:  # the ladder finds a seat by its holder's name
             return
-        kept = Kept(
-            format=KEPT_FORMAT,
+        stored = StoredSeat(
+            format=STORED_SEAT_FORMAT,
             server=self._client.url,
-            match=berth.seats[0].match,
-            flier=self._flier,
-            setup=digest(self._plan.setup),
-            tokens={seat.name or "": seat.token for seat in berth.seats},
-            created=berth.created,
+            match=held.seats[0].match,
+            flier=self._player,
+            setup=digest(self._options.setup),
+            tokens={seat.name or "": seat.token for seat in held.seats},
+            created=held.created,
         )
         try:
-            self.keeper.keep(kept)
+            self.store.save(stored)
         except FurballError as error:
             tell(f"If you quit, you cannot get this seat back: {error}")
 
-    def _is_mine(self, kept: Kept) -> bool:
-        plan = self._plan
-        same_seat = kept.match == plan.match and plan.seat in (None, *kept.tokens)
-        same_player = (kept.server, kept.flier) == (self._client.url, self._flier)
-        return same_player and (same_seat or kept.setup == digest(plan.setup))
+    def _is_mine(self, stored: StoredSeat) -> bool:
+        options = self._options
+        same_seat = stored.match == options.match and options.seat in (None, *stored.tokens)
+        same_player = (stored.server, stored.flier) == (self._client.url, self._player)
+        return same_player and (same_seat or stored.setup == digest(options.setup))
 
-    async def _return(self, count: int) -> Berth | None:
-        if (kept := self.keeper.claim(lambda it: self._is_mine(it) and len(it.tokens) == count)) is None:
+    async def _resume_stored(self, count: int) -> HeldSeats | None:
+        """Resume the seats that an earlier run of this command stored, if they still exist."""
+        if (stored := self.store.claim(lambda it: self._is_mine(it) and len(it.tokens) == count)) is None:
             return None
         try:
-            seats = [await self._client.resume(kept.match, *held) for held in kept.tokens.items()]
+            seats = [
+                await self._client.resume(stored.match, seat, token) for seat, token in stored.tokens.items()
+            ]
         except Refusal as refusal:
             if refusal.code not in GONE:
                 raise
-            tell(f"Your seat in match {kept.match} is gone.")
-            self.keeper.forget()
+            tell(f"Your seat in match {stored.match} is gone.")
+            self.store.forget()
             return None
-        tell(f"Back in match {kept.match}; --new would take another seat.")
-        return Berth(seats, kept.created)
+        tell(f"Back in match {stored.match}; --new would take another seat.")
+        return HeldSeats(seats, stored.created)
 
-    async def _find_seats(self, count: int) -> Berth:
-        plan, client = self._plan, self._client
-        if plan.quick:
+    async def _take_new_seats(self, count: int) -> HeldSeats:
+        options, client = self._options, self._client
+        if options.quick:
             if count > 1:
                 raise FurballError("--quick takes one seat, so give it one pilot")
-            return Berth([await client.quick(plan.scenario or DEFAULT_SCENARIO)])
-        created = None if plan.match else await self._create()
+            return HeldSeats([await client.quick(options.scenario or DEFAULT_SCENARIO)])
+        created = None if options.match else await self._create()
         first = await client.join(
-            created.match if created else plan.match or "", plan.seat, password=plan.password
+            created.match if created else options.match or "", options.seat, password=options.password
         )
-        return Berth([first, *await self._join_wingmen(first, count - 1)], created)
+        return HeldSeats([first, *await self._join_wingmen(first, count - 1)], created)
 
     async def _create(self) -> Created:
-        plan = self._plan
-        name = (plan.scenario or DEFAULT_SCENARIO) if plan.url else EMBEDDED_SCENARIO
+        options = self._options
+        name = (options.scenario or DEFAULT_SCENARIO) if options.url else EMBEDDED_SCENARIO
         scenario = load_scenario(name) if is_scenario_file(name) else name
         return await self._client.create(
             scenario,
-            turn_seconds=plan.turn_seconds,
-            bank_seconds=plan.bank_seconds or 0,
+            turn_seconds=options.turn_seconds,
+            bank_seconds=options.bank_seconds or 0,
             fill=self._fill(scenario),
-            password=plan.password,
-            private=plan.private,
-            late_join=plan.late_join,
-            reveal_after_turns=plan.reveal_after_turns,
+            password=options.password,
+            private=options.private,
+            late_join=options.late_join,
+            reveal_after_turns=options.reveal_after_turns,
         )
 
     def _fill(self, scenario: str | Scenario) -> dict[str, str] | None:
-        if not (names := [name for name, _ in fill_pilots(self._plan)]):
+        """Assign the --fill pilots to each team's seats in order. The last pilot takes the rest."""
+        if not (names := [name for name, _ in fill_pilots(self._options)]):
             return None
         if isinstance(scenario, Scenario):
             teams = [team.seats for team in scenario.teams]
         else:
             info = self._client.welcome.scenarios.get(scenario)
             teams = list(info.teams.values()) if info else []
-        return {
-            seat: names[min(place, len(names) - 1)] for seats in teams for place, seat in enumerate(seats)
-        }
+        from furball_agents.pilots.spec import assign_seats
+
+        return {seat: name for seats in teams for seat, name in assign_seats(names, seats).items()}
 
     async def _join_wingmen(self, first: Seat, count: int) -> list[Seat]:
+        """Take `count` more seats in the team of the first."""
         if count == 0:
             return []
         await anext(first.updates())  # its roster
@@ -136,5 +150,6 @@ class Boarding:
                 printable(f"{count + 1} pilots for team {team}, which has room for {len(free) + 1}")
             )
         return [
-            await self._client.join(first.match, name, password=self._plan.password) for name in free[:count]
+            await self._client.join(first.match, name, password=self._options.password)
+            for name in free[:count]
         ]

@@ -1,4 +1,4 @@
-"""`furball play --ladder`: rated matches one after another, and where they leave the player."""
+"""`furball play --ladder`: rated matches one after another, and the rating that they lead to."""
 
 import asyncio
 from collections import Counter
@@ -10,8 +10,8 @@ from furball.protocol import StandingInfo
 from furball.result import CUT_SHORT
 from furball.text import printable
 from furball_cli.output import print_json, tell
-from furball_cli.play.options import Plan
-from furball_cli.play.session import prepared
+from furball_cli.play.options import PlayOptions
+from furball_cli.play.session import open_session
 from furball_cli.play.standings import describe_interval
 from furball_clients import Client, Seat
 
@@ -20,6 +20,8 @@ POLL_SECONDS = 0.25
 
 
 class RatedGame(Struct, frozen=True, kw_only=True):
+    """One rated match's result, from the player's side."""
+
     match: str
     opponent: str
     anchor: bool
@@ -29,46 +31,48 @@ class RatedGame(Struct, frozen=True, kw_only=True):
     faults: int
 
 
-class Climb(Struct, frozen=True):
+class LadderRun(Struct, frozen=True):
+    """The matches that one command played, and the player's standing after them."""
+
     games: list[RatedGame]
     standing: StandingInfo | None  # none before a name's first result
     updating: bool
 
 
-async def climb(plan: Plan) -> Climb:
+async def play_ladder(options: PlayOptions) -> LadderRun:
+    """Play the rated matches, and then fetch the player's standing."""
     games: list[RatedGame] = []
 
-    def note(seat: Seat) -> None:
+    def record(seat: Seat) -> None:
         games.append(game := _rated_game(seat))
         tell(f"Game {len(games)}: {_describe(game)}.")
 
-    async with prepared(plan) as sortie:
-        sortie.on_result = note
-        for _ in range(plan.games or 1):
-            await sortie.fly()
-        return Climb(games, *await _standing(sortie.client))
+    async with open_session(options) as session:
+        session.on_result = record
+        for _ in range(options.games or 1):
+            await session.fly()
+        return LadderRun(games, *await _own_standing(session.client))
 
 
-def print_climb(climb: Climb, *, as_json: bool) -> None:
-    info = climb.standing
+def print_ladder_run(run: LadderRun, *, as_json: bool) -> None:
+    info = run.standing
     if as_json:
         standing = asdict(info) if info else None
-        print_json(
-            {"games": list(map(asdict, climb.games)), "standing": standing, "updating": climb.updating}
-        )
+        print_json({"games": list(map(asdict, run.games)), "standing": standing, "updating": run.updating})
         return
-    count = Counter(game.outcome for game in climb.games)
+    count = Counter(game.outcome for game in run.games)
     print(f"Won {count['win']}, drew {count['draw']}, lost {count['loss']}.")
     if info:
         games = f"{info.games} game{'s' * (info.games != 1)}"
         print(
             printable(f"{info.name} is rated {info.rating:.0f} (95%: {describe_interval(info)}) on {games}.")
         )
-    if climb.updating:
+    if run.updating:
         print("The latest results are not in the ladder yet.")
 
 
-async def _standing(client: Client) -> tuple[StandingInfo | None, bool]:
+async def _own_standing(client: Client) -> tuple[StandingInfo | None, bool]:
+    """Wait for the ratings to update. Return the player's standing, and whether they are still updating."""
     for _ in range(RATING_POLLS):
         if not (ladder := await client.ladder()).updating:
             break

@@ -1,4 +1,4 @@
-"""`furball matches`: what a server is hosting."""
+"""`furball matches`: list a server's matches."""
 
 import msgspec
 
@@ -23,25 +23,25 @@ def matches(
     """
     import asyncio
 
-    listed = asyncio.run(_ask(url, finished, before))
+    listed = asyncio.run(_fetch_matches(url, finished, before))
     if json:
         print_json({"matches": msgspec.to_builtins(listed)})
         return
     for info in listed:
         names = ", ".join(info.names.values())
-        print(printable(f"{info.match}  {info.scenario:12}  {_standing(info):28}  {names}"))
+        print(printable(f"{info.match}  {info.scenario:12}  {_describe_state(info):28}  {names}"))
     if not listed:
         print("No finished matches." if finished else "No open matches.")
 
 
-async def _ask(url: str, finished: bool, before: str | None) -> list[MatchInfo]:
+async def _fetch_matches(url: str, finished: bool, before: str | None) -> list[MatchInfo]:
     from furball_clients import connect
 
     async with connect(url, reconnect_seconds=0) as client:
         return await client.matches(finished=finished, before=before)
 
 
-def _standing(info: MatchInfo) -> str:
+def _describe_state(info: MatchInfo) -> str:
     if info.state == "over":
         parts = [f"{info.winner} won" if info.winner else "no winner", info.reason]
     else:

@@ -1,4 +1,4 @@
-"""What `furball play` was asked to do."""
+"""The options of `furball play`, and the checks on them."""
 
 import os
 import shlex
@@ -12,9 +12,9 @@ NAME_CHARACTERS = 40
 MAX_REVEAL_TURNS = 1_000
 NEW_MATCH_OPTIONS = ("fill", "turn_seconds", "bank_seconds", "private", "late_join", "reveal_after_turns")
 SERVER_OPTIONS = ("match", "quick", "ladder", "watch", "wait", "private", "late_join", "reveal_after_turns")
-BOARDING_OPTIONS = ("quick", "ladder", "all_seeing", "new", "seat", "name", "password", "wait")
-CLASHES = {
-    "web": ("pilot", "replay", *BOARDING_OPTIONS, *(it for it in NEW_MATCH_OPTIONS if it != "fill")),
+SEAT_OPTIONS = ("quick", "ladder", "all_seeing", "new", "seat", "name", "password", "wait")
+CONFLICTS = {
+    "web": ("pilot", "replay", *SEAT_OPTIONS, *(it for it in NEW_MATCH_OPTIONS if it != "fill")),
     "ladder": ("match", "scenario", "quick", "new", "seat", "name", "password", "wait", *NEW_MATCH_OPTIONS),
     "match": ("scenario", "quick", *NEW_MATCH_OPTIONS),
     "quick": ("seat", "password", "wait", *NEW_MATCH_OPTIONS),
@@ -23,8 +23,8 @@ CLASHES = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plan:
-    """The command's options. `by_hand` is whether there is a screen."""
+class PlayOptions:
+    """The command's options, checked against each other. `interactive` is whether a person flies."""
 
     url: str | None
     web: bool
@@ -39,7 +39,7 @@ class Plan:
     new: bool
     seat: str | None
     pilot: str | None
-    by_hand: bool
+    interactive: bool
     fill: str | None
     name: str | None
     password: str | None
@@ -66,17 +66,18 @@ class Plan:
 
     @property
     def player_name(self) -> str:
-        flier = os.environ.get("USER") if self.by_hand else Path(self.pilot or "").name
-        return self.name or (flier or "guest")[:NAME_CHARACTERS]
+        default_name = os.environ.get("USER") if self.interactive else Path(self.pilot or "").name
+        return self.name or (default_name or "guest")[:NAME_CHARACTERS]
 
     @property
     def setup(self) -> list[object]:
-        """What tells one command from another that would find or make a different match."""
+        """The options that choose the match. Commands with the same ones share a stored seat."""
         return [
             getattr(self, option) for option in ("match", "scenario", "quick", "seat", *NEW_MATCH_OPTIONS)
         ]
 
     def invitation(self, match: str) -> str:
+        """Return the command by which a friend joins a match, or "" if nobody can."""
         if self.url is None or self.ladder:
             return ""
         command = shlex.join(["furball", "play", self.url.partition("#")[0], "--match", match])
@@ -93,7 +94,7 @@ class Plan:
             raise FurballError("--watch needs --match or an invite link; `furball matches URL` lists matches")
         if self.all_seeing and not self.watch:
             raise FurballError("--all-seeing goes with --watch")
-        for option, others in CLASHES.items():
+        for option, others in CONFLICTS.items():
             if getattr(self, option) and (flag := self._first_given(others)):
                 raise FurballError(f"{flag} cannot go with --{option}")
 
@@ -102,7 +103,7 @@ class Plan:
             raise FurballError("--games goes with --ladder and --pilot")
         if self.games is not None and self.games < 1:
             raise FurballError("--games is 1 or more")
-        if self.ladder and not (self.pilot or self.by_hand):
+        if self.ladder and not (self.pilot or self.interactive):
             raise FurballError(
                 "--ladder needs a terminal or --pilot: nobody stands in for you in a rated match"
             )
@@ -111,6 +112,7 @@ class Plan:
                 "--ladder needs an access token from the operator: give --token or FURBALL_TOKEN"
             )
 
-    def _first_given(self, options: tuple[str, ...]) -> str | None:
-        given = (it for it in options if getattr(self, it) is not None and getattr(self, it) is not False)
+    def _first_given(self, names: tuple[str, ...]) -> str | None:
+        """Return the flag of the first of these options that was given."""
+        given = (it for it in names if getattr(self, it) is not None and getattr(self, it) is not False)
         return next((f"--{option.replace('_', '-')}" for option in given), None)

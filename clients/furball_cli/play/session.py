@@ -1,4 +1,4 @@
-"""The wiring behind `furball play`: find or host a server, take seats, and hand them to whoever flies."""
+"""One run of `furball play`: connect to a server, take seats, and hand them to the player or the pilots."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
@@ -11,71 +11,78 @@ from furball import FurballError, Pilot, Result
 from furball.narration import describe_result
 from furball_cli.output import tell
 from furball_cli.play.embedded_server import server_for
-from furball_cli.play.join import Berth, Boarding
-from furball_cli.play.options import Plan
+from furball_cli.play.join import HeldSeats, SeatFinder
+from furball_cli.play.options import PlayOptions
 from furball_clients import Client, Seat, connect
 
 RECONNECT_SECONDS = 600
 LEAVE_SECONDS = 5
 
 
-async def fly(plan: Plan) -> Result:
-    """A player who quits early gets a result whose reason is "left"."""
-    async with prepared(plan) as sortie:
-        return await sortie.fly()
+async def play_match(options: PlayOptions) -> Result:
+    """Play a match and any rematches. A player who quits early gets a result whose reason is "left"."""
+    async with open_session(options) as session:
+        return await session.fly()
 
 
 @asynccontextmanager
-async def prepared(plan: Plan) -> AsyncIterator["Sortie"]:
-    makers = [] if plan.by_hand or plan.watch else _load_pilots(plan)
-    pilots = [make() for make in makers]  # one that cannot be made must not take a seat
+async def open_session(options: PlayOptions) -> AsyncIterator["PlaySession"]:
+    """Load the pilots, start the embedded server if there is no URL, and connect."""
+    factories = [] if options.interactive or options.watch else _load_pilots(options)
+    pilots = [make() for make in factories]  # one that cannot be made must not take a seat
     async with (
-        server_for(plan) as url,
+        server_for(options) as url,
         connect(
             url,
-            name=plan.player_name,
-            token=plan.token if plan.url else None,
+            name=options.player_name,
+            token=options.token if options.url else None,
             reconnect_seconds=RECONNECT_SECONDS,
-            ordered=plan.by_hand,
+            ordered=options.interactive,
         ) as client,
     ):
-        yield Sortie(plan, client, makers, pilots)
+        yield PlaySession(options, client, factories, pilots)
 
 
-class Sortie:
+class PlaySession:
+    """Flies matches on one connection, in the terminal client or with pilots."""
+
     def __init__(
-        self, plan: Plan, client: Client, makers: list[Callable[[], Pilot]], pilots: list[Pilot]
+        self, options: PlayOptions, client: Client, factories: list[Callable[[], Pilot]], pilots: list[Pilot]
     ) -> None:
-        self._plan = plan
+        self._options = options
         self.client = client
-        self._makers = makers
+        self._factories = factories
         self._pilots = pilots
-        self._boarding = Boarding(plan, client)
+        self._finder = SeatFinder(options, client)
         self._matches_flown = 0
         self.on_result: Callable[[Seat], None] = lambda _: None
 
     async def fly(self) -> Result:
+        """Take seats and fly their match, and any rematches. Return the last result."""
         if self._matches_flown:  # a pilot flies one match, and may keep what it learns there
-            self._pilots = [await asyncio.to_thread(make) for make in self._makers]
+            self._pilots = [await asyncio.to_thread(make) for make in self._factories]
         try:
-            berth = await self._boarding.board(max(len(self._pilots), 1))
-            outcome = await self._fly_match(berth)
-            while isinstance(outcome, Berth):
-                self._boarding.keep(outcome)
+            held = await self._finder.take_seats(max(len(self._pilots), 1))
+            outcome = await self._fly_match(held)
+            while isinstance(outcome, HeldSeats):
+                self._finder.store_seats(outcome)
                 outcome = await self._fly_match(outcome)
             return outcome
         finally:
-            if self._boarding.keeper.release():
+            if self._finder.store.release():
                 tell("Your seat is kept: run the same command to get it back.")
 
-    async def _fly_match(self, berth: Berth) -> Result | Berth:
-        """A `Berth` is a seat in a rematch."""
-        seat = berth.seats[0]
-        replay = _beside(self._plan.replay, seat.match) if self._matches_flown else self._plan.replay
+    async def _fly_match(self, held: HeldSeats) -> Result | HeldSeats:
+        """Fly one match. Return its result, or the seat in a rematch if the player asked for one."""
+        seat = held.seats[0]
+        replay = self._options.replay
+        if replay and self._matches_flown:
+            replay = _later_replay_path(replay, seat.match)
         self._matches_flown += 1
         saving = asyncio.create_task(self._save_replay(seat, replay))
         try:
-            outcome = await (self._fly_by_hand(berth) if self._plan.by_hand else self._fly_headless(berth))
+            fly = self._fly_interactively if self._options.interactive else self._fly_headless
+            outcome = await fly(held)
             if seat.result:
                 await saving
             elif replay:
@@ -84,28 +91,28 @@ class Sortie:
         finally:
             saving.cancel()
             if seat.result:
-                self._boarding.keeper.forget()
+                self._finder.store.forget()
                 self.on_result(seat)
             elif seat.rated and seat.view:
                 tell("The rated match goes on, and so does your clock: run the same command to get back in.")
 
     async def _save_replay(self, seat: Seat, path: Path | None) -> None:
-        """As soon as the match ends, since a player may sit over the result until the server has gone."""
+        """Save the replay as soon as the match ends: the server may be gone when the player quits."""
         if path and (result := await seat.ended()):
             try:
-                (await self.client.replay(seat.match, password=self._plan.password)).save(path)
+                (await self.client.replay(seat.match, password=self._options.password)).save(path)
             except FurballError as error:
                 raise FurballError(f"{describe_result(result)}, but {error}") from error
 
-    async def _fly_by_hand(self, berth: Berth) -> Result | Berth:
-        from furball_clients.terminal import Table, TerminalClient
+    async def _fly_interactively(self, held: HeldSeats) -> Result | HeldSeats:
+        from furball_clients.terminal import SeatContext, TerminalClient
 
-        [seat] = berth.seats
-        if berth.created and self._plan.url is None:
-            await self.client.start(berth.created)
-        on_move = partial(self._boarding.keep, berth)
+        [seat] = held.seats
+        if held.created and self._options.url is None:
+            await self.client.start(held.created)
+        on_move = partial(self._finder.store_seats, held)
         app = TerminalClient(
-            Table(self.client, seat, berth.created, self._plan.invitation(seat.match), on_move)
+            SeatContext(self.client, seat, held.created, self._options.invitation(seat.match), on_move)
         )
         outcome = await app.run_async()
         if isinstance(outcome, FurballError):
@@ -113,7 +120,7 @@ class Sortie:
         if app.return_code:
             raise SystemExit(app.return_code)
         if outcome:
-            return berth.sequel(outcome)
+            return held.for_rematch(outcome)
         if app.gave_up:
             await self._give_up(seat)
         return seat.result or Result(winner=None, reason="left", turns=seat.view.turn - 1 if seat.view else 0)
@@ -121,20 +128,20 @@ class Sortie:
     async def _give_up(self, seat: Seat) -> None:
         with suppress(FurballError, TimeoutError):
             await asyncio.wait_for(seat.leave(), LEAVE_SECONDS)
-            self._boarding.keeper.forget()
+            self._finder.store.forget()
 
-    async def _fly_headless(self, berth: Berth) -> Result:
-        plan, seats = self._plan, berth.seats
-        if plan.watch:
+    async def _fly_headless(self, held: HeldSeats) -> Result:
+        options, seats = self._options, held.seats
+        if options.watch:
             return await _watch(seats[0])
-        if plan.pilot is None:
+        if options.pilot is None:
             tell("There is no terminal, so an AI pilot takes your place.")
         names = " and ".join(seat.name or "" for seat in seats)
-        tell(f"Flying {names} in match {seats[0].match}." if plan.url else f"Flying {names}.")
-        if berth.created and plan.wait:
-            tell(f"Waiting for the other seats. Join with: {plan.invitation(seats[0].match)}")
-        elif berth.created:
-            await self.client.start(berth.created)
+        tell(f"Flying {names} in match {seats[0].match}." if options.url else f"Flying {names}.")
+        if held.created and options.wait:
+            tell(f"Waiting for the other seats. Join with: {options.invitation(seats[0].match)}")
+        elif held.created:
+            await self.client.start(held.created)
         flights = (seat.fly(pilot) for seat, pilot in zip(seats, self._pilots, strict=True))
         return (await asyncio.gather(*flights))[0]
 
@@ -147,12 +154,14 @@ async def _watch(watcher: Seat) -> Result:
     raise FurballError("the watch ended before the match did")
 
 
-def _load_pilots(plan: Plan) -> list[Callable[[], Pilot]]:
-    from furball_agents.pilots.registry import DEFAULT_PILOT, load_pilot, split_team
+def _load_pilots(options: PlayOptions) -> list[Callable[[], Pilot]]:
+    from furball_agents import load_pilot
+    from furball_agents.pilots.registry import DEFAULT_PILOT
+    from furball_agents.pilots.spec import split_team
 
-    return [load_pilot(spec) for spec in split_team(plan.pilot or DEFAULT_PILOT)]
+    return [load_pilot(spec) for spec in split_team(options.pilot or DEFAULT_PILOT)]
 
 
-def _beside(replay: Path | None, match: str) -> Path | None:
-    """A later match's replay must not replace the first one."""
-    return replay and replay.with_stem(f"{replay.stem}-{quote(match, safe='')}")
+def _later_replay_path(replay: Path, match: str) -> Path:
+    """Add a match's id to the replay's file name, so that it does not replace the first match's."""
+    return replay.with_stem(f"{replay.stem}-{quote(match, safe='')}")

@@ -26,11 +26,11 @@ def ladder(url: str, /, *, json: JsonFlag = False) -> None:
 
     from rich.console import Console
 
-    standings = asyncio.run(_ask(url))
+    standings = asyncio.run(_fetch_standings(url))
     if json:
         rows = [msgspec.structs.asdict(info) for info in standings.standings]
-        terms = ("scenario", "turn_seconds", "bank_seconds", "updating")
-        print_json({term: getattr(standings, term) for term in terms} | {"standings": rows})
+        fields = ("scenario", "turn_seconds", "bank_seconds", "updating")
+        print_json({field: getattr(standings, field) for field in fields} | {"standings": rows})
         return
     clock = f"{standings.turn_seconds:g} s a turn and {standings.bank_seconds:g} s in the bank"
     print(printable(f"The ladder of {standings.scenario}, with {clock}."))
@@ -45,7 +45,7 @@ def describe_interval(info: StandingInfo) -> str:
     return "{:.0f} to {:.0f}".format(*info.interval) if info.interval else "anchor"
 
 
-async def _ask(url: str) -> Standings:
+async def _fetch_standings(url: str) -> Standings:
     from furball_clients import connect
 
     async with connect(url, reconnect_seconds=0) as client:

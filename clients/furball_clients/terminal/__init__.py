@@ -1,6 +1,8 @@
 """The terminal client."""
 
 from furball_clients.terminal.app import TerminalClient
-from furball_clients.terminal.table import Table
+from furball_clients.terminal.waiting_room import SeatContext
 
-__all__ = ["Table", "TerminalClient"]
+__all__ = ["SeatContext", "TerminalClient"]
+
+Table = SeatContext  # TEMPORARY

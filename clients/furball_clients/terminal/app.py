@@ -1,4 +1,4 @@
-"""The terminal client: a waiting room, then the cockpit or a watcher's screen."""
+"""The terminal client's app: the waiting room, and then the cockpit or a watcher's screen."""
 
 from collections.abc import Awaitable
 from typing import ClassVar, Literal
@@ -11,15 +11,14 @@ from textual.screen import ModalScreen
 from furball import FurballError, View
 from furball_clients.seat import Seat
 from furball_clients.terminal.cockpit import Cockpit
-from furball_clients.terminal.order_text import hint
-from furball_clients.terminal.pages import ChatBox, LeaveQuestion, Page, help_text
-from furball_clients.terminal.room import Room
-from furball_clients.terminal.table import Table
-from furball_clients.terminal.theatre import Theatre
+from furball_clients.terminal.dialogs import ChatInput, LeaveDialog, TextPage, help_text
+from furball_clients.terminal.match_screen import MatchScreen
+from furball_clients.terminal.waiting_room import SeatContext, WaitingRoom
+from furball_clients.terminal.widgets import key_hint
 
 
 class TerminalClient(App[FurballError | Seat | None]):
-    """Flies a seat from the keyboard. It returns the error that ended it, or a seat in a rematch."""
+    """Flies or watches a seat from the keyboard. It returns the error that ended it, or a rematch's seat."""
 
     TITLE = "Furball"
     ENABLE_COMMAND_PALETTE = False
@@ -34,15 +33,15 @@ class TerminalClient(App[FurballError | Seat | None]):
         Binding("ctrl+c", "quit", priority=True),
     ]
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, context: SeatContext) -> None:
         super().__init__()
-        self._table = table
-        self._seat = table.seat
-        self._room = Room(table)
-        self._theatre: Theatre | None = None
+        self._seat_context = context
+        self._seat = context.seat
+        self._room = WaitingRoom(context, self.attempt)
+        self._match_screen: MatchScreen | None = None
         self.gave_up = False
 
-    def get_default_screen(self) -> Room:
+    def get_default_screen(self) -> WaitingRoom:
         return self._room
 
     def on_mount(self) -> None:
@@ -50,7 +49,7 @@ class TerminalClient(App[FurballError | Seat | None]):
 
     @work
     async def attempt(self, request: Awaitable[object]) -> None:
-        """In the background, since a request waits out a reconnection. A refusal is only shown."""
+        """Await a request in the background, since it may have to wait for a reconnect. Show any error."""
         try:
             await request
         except FurballError as error:
@@ -58,39 +57,40 @@ class TerminalClient(App[FurballError | Seat | None]):
 
     @work
     async def _follow(self) -> None:
+        """Pass each of the seat's updates to the current screen."""
         try:
             async for update in self._seat.updates():
                 if isinstance(update, View):
                     await self._open_turn(update)
-                elif self._theatre:
-                    self._theatre.redraw()
+                elif self._match_screen:
+                    self._match_screen.redraw()
                 elif self._room.is_mounted:
                     self._room.redraw()
         except FurballError as error:
             self.exit(error)
 
     async def _open_turn(self, view: View) -> None:
-        if self._theatre is None:
-            self._theatre = await self._leave_room(view)
-        self._theatre.open_turn(view)
-        self._theatre.redraw()
+        if self._match_screen is None:
+            self._match_screen = await self._open_match_screen(view)
+        self._match_screen.open_turn(view)
+        self._match_screen.redraw()
 
-    async def _leave_room(self, view: View) -> Theatre:
-        """A line of chat that is being typed stays on top, or its letters would fly the aircraft."""
-        hints = [hint("c", "chat")] if self._table.invitation or self._seat.rated else []
-        theatre = Cockpit(self._seat, hints, view) if self._seat.name else Theatre(self._seat, hints)
-        typing = self.screen.copy() if isinstance(self.screen, ChatBox) else None
+    async def _open_match_screen(self, view: View) -> MatchScreen:
+        """Leave the waiting room. An open chat line stays on top, or its letters would steer the aircraft."""
+        hints = [key_hint("c", "chat")] if self._seat_context.invitation or self._seat.rated else []
+        screen = Cockpit(self._seat, hints, view) if self._seat.name else MatchScreen(self._seat, hints)
+        typing = self.screen.copy() if isinstance(self.screen, ChatInput) else None
         if isinstance(self.screen, ModalScreen):
             await self.pop_screen()
-        await self.push_screen(theatre)
+        await self.push_screen(screen)
         if typing:
             self._open_chat(typing)
-        return theatre
+        return screen
 
     def action_chat(self, to: Literal["all", "team"]) -> None:
-        self._open_chat(ChatBox(to))
+        self._open_chat(ChatInput(to))
 
-    def _open_chat(self, box: ChatBox) -> None:
+    def _open_chat(self, box: ChatInput) -> None:
         def say(text: str | None) -> None:
             if text:
                 self.attempt(self._seat.say(text, box.to))
@@ -98,29 +98,32 @@ class TerminalClient(App[FurballError | Seat | None]):
         self.push_screen(box, say)
 
     def action_pause(self) -> None:
-        if self._table.created is None:
+        if self._seat_context.created is None:
             self.notify("Only the match's creator can pause it.")
         elif self._seat.roster:
-            self.attempt(self._table.client.pause(self._table.created, not self._seat.roster.paused))
+            self.attempt(
+                self._seat_context.client.pause(self._seat_context.created, not self._seat.roster.paused)
+            )
 
     def action_rematch(self) -> None:
         if self._seat.result and self._seat.name:
             self.attempt(self._rematch())
 
     async def _rematch(self) -> None:
-        self.exit(await (self._table.client.queue() if self._seat.rated else self._seat.rematch()))
+        self.exit(await (self._seat_context.client.queue() if self._seat.rated else self._seat.rematch()))
 
     def action_help(self) -> None:
-        self.push_screen(Page(help_text()))
+        self.push_screen(TextPage(help_text()))
 
     def action_leave(self) -> None:
         if self._seat.result or self._seat.name is None:
             self.exit()
         else:
             rated = self._seat.rated
-            stakes = rated and self._seat.view is not None
+            forfeits = rated and self._seat.view is not None
             self.push_screen(
-                LeaveQuestion(can_return=rated or bool(self._table.invitation), rated=stakes), self._quit
+                LeaveDialog(can_return=rated or bool(self._seat_context.invitation), rated=forfeits),
+                self._quit,
             )
 
     def _quit(self, choice: str | None) -> None:

@@ -1,6 +1,7 @@
-"""What the terminal says of a match besides its turns: the clock, the connection, the seats and chat."""
+"""What the terminal says about a match besides its turns: the clock, notices, chat and the result."""
 
 from rich.text import Text
+from textual.widgets import Static
 
 from furball import Result
 from furball.drawing.symbols import CAUTION, DANGER, FAINT, GOOD
@@ -8,30 +9,34 @@ from furball.narration import describe_result
 from furball.protocol import Said
 from furball.text import printable
 from furball_clients.seat import Seat
+from furball_clients.terminal.widgets import PhraseRow, TurnLog
 
-HURRY_SECONDS = 10
+TICK_SECONDS = 0.25
+LOW_TIME_SECONDS = 10
 CHAT_STYLE = "cyan"
 
 
-def duration(seconds: float) -> str:
+def format_clock(seconds: float) -> str:
     minutes, rest = divmod(round(seconds), 60)
     return f"{minutes // 60} h {minutes % 60} min" if minutes >= 60 else f"{minutes}:{rest:02}"
 
 
 def seconds_to_order(seat: Seat) -> float | None:
-    """The clock and the bank together."""
+    """Return the time left on the clock and in the bank together."""
     return None if seat.seconds_left is None else seat.seconds_left + (seat.bank_seconds or 0)
 
 
 def clock(seat: Seat) -> Text:
+    """Format the clock and the bank, in red when time is short."""
     left, in_all = seat.seconds_left, seconds_to_order(seat)
     if left is None or in_all is None:
         return Text()
-    bank = "" if seat.bank_seconds is None else f" + {duration(seat.bank_seconds)}"
-    return Text(duration(left) + bank, DANGER if in_all < HURRY_SECONDS else "bold")
+    bank = "" if seat.bank_seconds is None else f" + {format_clock(seat.bank_seconds)}"
+    return Text(format_clock(left) + bank, DANGER if in_all < LOW_TIME_SECONDS else "bold")
 
 
 def notices(seat: Seat) -> list[Text]:
+    """Return the notices that apply now: a reconnect, a pause, a takeover, faults and the like."""
     if not seat.connected:
         return [Text(" Reconnecting… ", f"reverse {DANGER}")]
     if seat.offer and seat.name and not seat.rated:
@@ -60,8 +65,40 @@ def chat_line(said: Said) -> Text:
 
 
 def verdict(result: Result, team: str | None) -> list[Text]:
+    """Say whether a team won, and how the match ended."""
     won = result.winner == team
     word, colour = (
         ("DRAW", CAUTION) if not result.winner else ("VICTORY", GOOD) if won else ("DEFEAT", DANGER)
     )
     return [Text(f" {word} ", f"reverse {colour}"), Text(describe_result(result) + ".", "bold")]
+
+
+class NoticeBar(Static):
+    """Shows a seat's notices. It takes no room while there are none."""
+
+    def __init__(self, seat: Seat) -> None:
+        super().__init__()
+        self._seat = seat
+        self._shown: list[Text] = []
+        self.display = False
+
+    def on_mount(self) -> None:
+        self.set_interval(TICK_SECONDS, self._tick)
+
+    def _tick(self) -> None:
+        if (lines := notices(self._seat)) != self._shown:
+            self._shown, self.display = lines, bool(lines)
+            self.update(PhraseRow(lines))
+
+
+class ChatWriter:
+    """Copies new lines of chat to a log. It polls, since chat goes on after a seat's updates end."""
+
+    def __init__(self, seat: Seat) -> None:
+        self._seat = seat
+        self._lines_written = 0
+
+    def write_to(self, log: TurnLog) -> None:
+        for said in self._seat.chat[self._lines_written :]:
+            log.add_line(chat_line(said))
+        self._lines_written = len(self._seat.chat)

@@ -1,26 +1,23 @@
-"""A draft and its preview, in words."""
+"""The cockpit's rows of text about the order being edited."""
 
 from rich.text import Text
 
 from furball import Leg, Order, Preview, View
 from furball.drawing.symbols import CAUTION, DANGER, DEGREES_PER_FACING, FAINT, GOOD
 from furball.text import printable
-from furball_clients.terminal.draft import BLANK, Draft
+from furball_clients.terminal.order_draft import DEFAULT_ORDER, OrderDraft
+from furball_clients.terminal.widgets import key_hint
 
-KEY_STYLE = "bold #ffaf00"
-GRAVE_RISK = 0.2
-
-
-def hint(key: str, words: str, style: str = "") -> Text:
-    return Text.assemble((key, KEY_STYLE), " ", (words, style))
+HIGH_BLACKOUT_RISK = 0.2
 
 
-def flight_phrases(draft: Draft, preview: Preview | None) -> list[Text]:
+def flight_phrases(draft: OrderDraft, preview: Preview | None) -> list[Text]:
+    """Describe the draft's legs, and the preview's speed and Gs."""
     if draft.view.me.engine_stalled:
         return [Text("The engine has stalled. Stay and try to restart it, or bail out.", CAUTION)]
     legs = draft.order.legs
     phrases = [
-        Text(f" {_leg(leg)} ", f"reverse {CAUTION}" if place == draft.selected else CAUTION)
+        Text(f" {_describe_leg(leg)} ", f"reverse {CAUTION}" if place == draft.selected else CAUTION)
         for place, leg in enumerate(legs)
     ]
     if preview:
@@ -30,27 +27,30 @@ def flight_phrases(draft: Draft, preview: Preview | None) -> list[Text]:
     return phrases
 
 
-def option_phrases(draft: Draft) -> list[Text]:
+def option_phrases(draft: OrderDraft) -> list[Text]:
+    """Describe each option that is offered, with its key."""
     order = draft.order
     phrases = []
     for option in draft.offered():
         value = getattr(order, option.field)
-        if value == getattr(BLANK, option.field):
-            phrases.append(hint(option.key, option.at_default))
+        if value == getattr(DEFAULT_ORDER, option.field):
+            phrases.append(key_hint(option.key, option.default_label))
         else:
-            phrases.append(hint(option.key, printable(option.when_chosen.format(value)), f"bold {CAUTION}"))
+            phrases.append(
+                key_hint(option.key, printable(option.chosen_label.format(value)), f"bold {CAUTION}")
+            )
     return phrases
 
 
 def warnings(view: View, order: Order, preview: Preview) -> list[Text]:
-    """The gravest first."""
+    """Return an order's risks and reminders, the most serious first."""
     risk = preview.blackout_chance
     possible = [
         (order.bail_out, "YOU WILL ABANDON THE AIRCRAFT", DANGER),
         (preview.crashes, "HITS THE GROUND", DANGER),
         (preview.leaves_arena, "LEAVES THE ARENA AND IS LOST", DANGER),
         (preview.stalls, "STALLS: too few points forward", DANGER),
-        (risk > 0, f"blackout risk {risk:.0%}", DANGER if risk >= GRAVE_RISK else CAUTION),
+        (risk > 0, f"blackout risk {risk:.0%}", DANGER if risk >= HIGH_BLACKOUT_RISK else CAUTION),
         (preview.strain > 0, f"strain {preview.strain} spoils your aim", CAUTION),
         (preview.damage_rolls > 0, f"airframe may lose {preview.damage_rolls} hp", CAUTION),
         (order.maneuver_points > 0, f"push succeeds {preview.maneuver_chance:.0%}", CAUTION),
@@ -60,7 +60,7 @@ def warnings(view: View, order: Order, preview: Preview) -> list[Text]:
 
 
 def reminders(view: View, order: Order) -> list[Text]:
-    """What a weapon needs, since it is silent when the chance never comes, and how to meet a missile."""
+    """Say what a chosen weapon needs before it will fire, and how to evade a missile."""
     notes = []
     if order.missile:
         card = view.cards.missiles[order.missile]
@@ -77,7 +77,7 @@ def reminders(view: View, order: Order) -> list[Text]:
     return [Text(note, CAUTION) for note in notes]
 
 
-def _leg(leg: Leg) -> str:
+def _describe_leg(leg: Leg) -> str:
     parts = [f"{leg.forward} forward"]
     if leg.turn:
         parts.append(f"{'right' if leg.turn > 0 else 'left'} {abs(leg.turn) * DEGREES_PER_FACING}°")

@@ -1,4 +1,4 @@
-"""The screen on which a replay is stepped through."""
+"""The terminal's replay viewer."""
 
 from typing import ClassVar
 
@@ -15,35 +15,34 @@ from furball.drawing.symbols import CAUTION
 from furball.narration import describe_result
 from furball.replay.text import describe_turn
 from furball.text import printable
-from furball_clients.terminal.order_text import hint
-from furball_clients.terminal.pages import Page
-from furball_clients.terminal.widgets import Phrases, Radar, Sheet, turn_account
+from furball_clients.terminal.dialogs import TextPage
+from furball_clients.terminal.widgets import PhraseRow, Plot, RecordSheet, key_hint, turn_summary
 
 PLAY_SECONDS = 0.8
 HINTS = [
-    hint("←→", "turn"),
-    hint("home end", "first, last"),
-    hint("space", "play"),
-    hint("t", "team"),
-    hint("a", "aircraft"),
-    hint("+-", "zoom"),
-    hint("↑↓", "log"),
-    hint("pgup pgdn", "units"),
-    hint("v", "rolls"),
-    hint("q", "quit"),
+    key_hint("←→", "turn"),
+    key_hint("home end", "first, last"),
+    key_hint("space", "play"),
+    key_hint("t", "team"),
+    key_hint("a", "aircraft"),
+    key_hint("+-", "zoom"),
+    key_hint("↑↓", "log"),
+    key_hint("pgup pgdn", "units"),
+    key_hint("v", "rolls"),
+    key_hint("q", "quit"),
 ]
 
 
 class ReplayViewer(App[None]):
-    """Shows `replay` as `team` knew it, or everything, from after `turn`."""
+    """Steps through a replay, as `team` saw it or with everything shown, starting after `turn`."""
 
     TITLE = "Furball"
     ENABLE_COMMAND_PALETTE = False
     CSS = """
     .bar { background: $panel; }
-    #stage { height: 1fr; grid-size: 2 2; grid-columns: 1fr 38; grid-rows: 1fr 27%; }
-    Radar { height: 100%; }
-    Sheet { padding-left: 1; background: $surface; scrollbar-size-vertical: 1; }
+    #panels { height: 1fr; grid-size: 2 2; grid-columns: 1fr 38; grid-rows: 1fr 27%; }
+    Plot { height: 100%; }
+    RecordSheet { padding-left: 1; background: $surface; scrollbar-size-vertical: 1; }
     #log { column-span: 2; scrollbar-size-vertical: 1; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -59,8 +58,8 @@ class ReplayViewer(App[None]):
         ("0", "zoom(0)"),
         ("up", "scroll('#log', -1)"),
         ("down", "scroll('#log', 1)"),
-        ("pageup", "scroll('Sheet', -8)"),
-        ("pagedown", "scroll('Sheet', 8)"),
+        ("pageup", "scroll('RecordSheet', -8)"),
+        ("pagedown", "scroll('RecordSheet', 8)"),
         ("v", "rolls"),
         ("q", "quit"),
         Binding("ctrl+c", "quit", priority=True),
@@ -72,9 +71,9 @@ class ReplayViewer(App[None]):
         self.team, self.turn = team, turn
         self.seat: str | None = None
         self.playing = False
-        self._heading, self._account = Static(classes="bar"), Static()
-        self._radar, self._sheet = Radar(), Sheet()
-        self._log_pane = VerticalScroll(self._account, id="log", can_focus=False)
+        self._heading, self._summary = Static(classes="bar"), Static()
+        self._plot, self._sheet = Plot(), RecordSheet()
+        self._log_pane = VerticalScroll(self._summary, id="log", can_focus=False)
 
     @property
     def view(self) -> View:
@@ -83,16 +82,16 @@ class ReplayViewer(App[None]):
 
     def compose(self) -> ComposeResult:
         yield self._heading
-        yield Grid(self._radar, self._sheet, self._log_pane, id="stage")
-        yield Static(Phrases(HINTS), classes="bar")
+        yield Grid(self._plot, self._sheet, self._log_pane, id="panels")
+        yield Static(PhraseRow(HINTS), classes="bar")
 
     def on_mount(self) -> None:
         self.set_interval(PLAY_SECONDS, self.tick)
         self._redraw()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """While a page is open, the keys are its own."""
-        return action == "quit" or not isinstance(self.screen, Page)
+        """Disable the viewer's keys while a page of text is open."""
+        return action == "quit" or not isinstance(self.screen, TextPage)
 
     def tick(self) -> None:
         if self.playing:
@@ -111,23 +110,23 @@ class ReplayViewer(App[None]):
         self._go_to(0 if self.turn == self._replay.turns else self.turn)
 
     def action_next_team(self) -> None:
-        self.team, self.seat = _after(self.team, self._replay.teams), None
+        self.team, self.seat = _next_choice(self.team, self._replay.teams), None
         self._redraw()
 
     def action_next_aircraft(self) -> None:
         seats = [seat for seat, one in self.view.aircraft.items() if self.team in (None, one.team)]
-        self.seat = _after(self.seat, seats)
+        self.seat = _next_choice(self.seat, seats)
         self._redraw()
 
     def action_zoom(self, steps: int) -> None:
-        self._radar.zoom(steps)
+        self._plot.zoom(steps)
 
     def action_scroll(self, selector: str, lines: int) -> None:
         self.query_one(selector).scroll_relative(y=lines, animate=False)
 
     def action_rolls(self) -> None:
         self.playing = False
-        self.push_screen(Page(turn_account(self.view, in_full=True)))
+        self.push_screen(TextPage(turn_summary(self.view, in_full=True)))
 
     def _go_to(self, turn: int) -> None:
         self.turn = min(max(turn, 0), self._replay.turns)
@@ -135,10 +134,10 @@ class ReplayViewer(App[None]):
 
     def _redraw(self) -> None:
         view = self.view
-        self._heading.update(Phrases(self._heading_phrases(view)))
-        self._radar.show(view)
+        self._heading.update(PhraseRow(self._heading_phrases(view)))
+        self._plot.show(view)
         self._sheet.show(view)
-        self._account.update(turn_account(view))
+        self._summary.update(turn_summary(view))
         self._log_pane.scroll_home(animate=False)
 
     def _heading_phrases(self, view: View) -> list[Text]:
@@ -156,7 +155,7 @@ class ReplayViewer(App[None]):
         return phrases
 
 
-def _after(chosen: str | None, choices: list[str]) -> str | None:
-    """Round the choices, by way of none."""
+def _next_choice(chosen: str | None, choices: list[str]) -> str | None:
+    """Return the choice after `chosen`. None comes before the first and after the last."""
     ring = [None, *choices]
     return ring[(ring.index(chosen) + 1) % len(ring)] if chosen in ring else None

@@ -1,4 +1,4 @@
-"""Widgets that show a view. They know nothing of where it came from."""
+"""Widgets and text that show a view, whether it is live or from a replay."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -18,10 +18,13 @@ from furball.narration import describe_event, in_brief
 from furball.text import printable
 
 ZOOM_RANGE = range(-3, 7)
+KEY_STYLE = "bold #ffaf00"
 PHRASE_GAP = "  "
 
 
-class Radar(Widget):
+class Plot(Widget):
+    """The match from above, drawn in braille, with the path of the order being edited."""
+
     def __init__(self) -> None:
         super().__init__()
         self._view: View | None = None
@@ -33,7 +36,7 @@ class Radar(Widget):
         self.refresh()
 
     def zoom(self, steps: int) -> None:
-        """0 steps goes back to fitting everything."""
+        """Zoom in or out. 0 steps goes back to fitting everything."""
         if self._zoom + steps in ZOOM_RANGE:
             self._zoom = self._zoom + steps if steps else 0
         self.refresh()
@@ -44,7 +47,7 @@ class Radar(Widget):
         return draw_radar(self._view, self.size.width, self.size.height, path=self._path, zoom=self._zoom)
 
 
-class Sheet(VerticalScroll, can_focus=False):
+class RecordSheet(VerticalScroll, can_focus=False):
     """The seat's record sheet above its contacts."""
 
     def compose(self) -> ComposeResult:
@@ -56,21 +59,21 @@ class Sheet(VerticalScroll, can_focus=False):
 
 
 class TurnLog(VerticalScroll, can_focus=False):
-    """What happened, the newest turn last."""
+    """What happened in each turn, the newest last."""
 
     def on_mount(self) -> None:
         self.anchor()
 
     def add_turn(self, view: View) -> None:
         if view.events:
-            self.add_line(turn_account(view))
+            self.add_line(turn_summary(view))
 
     def add_line(self, text: Text) -> None:
         self.mount(Static(text))
         self.anchor()
 
 
-class Phrases:
+class PhraseRow:
     """A row of phrases that wraps between them, never inside one."""
 
     def __init__(self, phrases: Sequence[Text]) -> None:
@@ -86,20 +89,27 @@ class Phrases:
         yield line
 
 
-def turn_account(view: View, *, in_full: bool = False) -> Text:
-    """The turn that led to `view`. In full it has the routine rolls too, and names every modifier."""
-    events = view.events if in_full else in_brief(e for e in view.events if not _is_others_business(view, e))
+def key_hint(key: str, words: str, style: str = "") -> Text:
+    """Format a key and what it does."""
+    return Text.assemble((key, KEY_STYLE), " ", (words, style))
+
+
+def turn_summary(view: View, *, in_full: bool = False) -> Text:
+    """Describe the turn that led to `view`. In full it has the routine rolls too, and every modifier."""
+    events = (
+        view.events if in_full else in_brief(e for e in view.events if not _is_minor_event_of_others(view, e))
+    )
     lines = [Text(describe_event(event, itemised=in_full), _style(view, event)) for event in events]
     for line in lines:
         line.highlight_regex(r" \(\d.*\)$", f"not bold {FAINT}")
-    if toll := _toll(view):
-        lines.append(toll)
+    if total := _damage_total(view):
+        lines.append(total)
     heading = Text(f"Turn {view.turn - 1}: " if view.turn > 1 else "At the start: ", "bold")
     return Text.assemble(heading, Text("\n").join(lines) or Text("nothing to report", FAINT))
 
 
 def missed_turns(history: Sequence[View], view: View) -> str | None:
-    """Turns that need no order can pass in a blink, so on the next that does, say where they went."""
+    """Say which turns just passed without an order from this seat, since they can go by too fast to see."""
     missed = list(takewhile(lambda past: past.seat not in past.awaiting, reversed(history)))
     if not missed or view.seat not in view.awaiting:
         return None
@@ -109,15 +119,15 @@ def missed_turns(history: Sequence[View], view: View) -> str | None:
     return f"You were {state} for {turns}. Press v to see what happened."
 
 
-def _is_others_business(view: View, event: Event) -> bool:
-    """In a crowded sky, other aircraft's misses, pushes and jockeying would bury this seat's own."""
+def _is_minor_event_of_others(view: View, event: Event) -> bool:
+    """Whether it is another aircraft's miss, edge or maneuver roll, which would bury this seat's events."""
     missed = event.target is not None and event.roll is not None and event.roll.outcome == "failure"
     jockeying = event.kind in ("edge", "maneuver-points")
     return (missed or jockeying) and view.seat not in (None, event.unit, event.target)
 
 
-def _toll(view: View) -> Text | None:
-    """The turn in one line, for a log too short to show all of it."""
+def _damage_total(view: View) -> Text | None:
+    """Total the turn's damage in one line, for a log that is too short to show every event."""
     lost_hp: Counter[str] = Counter()
     for event in view.events:
         victim = {"damage": event.target, "airframe-stress": event.unit}.get(event.kind)
@@ -128,6 +138,7 @@ def _toll(view: View) -> Text | None:
 
 
 def _style(view: View, event: Event) -> str:
+    """Colour an event red if it harms this team, and green if it harms another."""
     victim = {"damage": event.target, "lost": event.unit, "blackout": event.unit, "stall": event.unit}
     unit = (view.aircraft | view.ground).get(victim.get(event.kind) or "")
     if unit is None:

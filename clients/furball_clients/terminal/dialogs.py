@@ -1,4 +1,4 @@
-"""Pages that open over the cockpit: help, the full log, chat, and the question before leaving."""
+"""Screens that open over another: the help, the full log, the chat line and the question on leaving."""
 
 from typing import ClassVar, Literal
 
@@ -10,8 +10,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
 from furball.protocol.requests import MAX_CHAT_CHARACTERS
-from furball_clients.terminal.order_text import KEY_STYLE, hint
-from furball_clients.terminal.widgets import Phrases
+from furball_clients.terminal.widgets import KEY_STYLE, PhraseRow, key_hint
 
 INTRODUCTION = """\
 Everyone orders five seconds of flight in secret; then all fly at once. Shoot
@@ -65,9 +64,13 @@ def help_text() -> Text:
     return Text("\n").join([*lines, Text(), Text(LEGEND)])
 
 
-class Page(ModalScreen[None]):
+class TextPage(ModalScreen[None]):
+    """A page of text that scrolls."""
+
     BINDINGS: ClassVar[list[BindingType]] = [("escape,q,enter,question_mark,v", "dismiss")]
-    DEFAULT_CSS = "Page { background: $background; } Page > VerticalScroll { scrollbar-size-vertical: 1; }"
+    DEFAULT_CSS = (
+        "TextPage { background: $background; } TextPage > VerticalScroll { scrollbar-size-vertical: 1; }"
+    )
 
     def __init__(self, text: Text, *, from_end: bool = False) -> None:
         super().__init__()
@@ -76,15 +79,15 @@ class Page(ModalScreen[None]):
 
     def compose(self) -> ComposeResult:
         yield VerticalScroll(Static(self._text))
-        yield Static(Phrases([hint("↑↓", "scroll"), hint("esc", "back")]), classes="bar")
+        yield Static(PhraseRow([key_hint("↑↓", "scroll"), key_hint("esc", "back")]), classes="bar")
 
     def on_mount(self) -> None:
         if self._from_end:
             self.query_one(VerticalScroll).scroll_end(animate=False)
 
 
-class LeaveQuestion(ModalScreen[str]):
-    """Its answer is "quit", "give up" or nothing."""
+class LeaveDialog(ModalScreen[str]):
+    """Asks whether to leave. Its result is "quit", "give up" or ""."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         ("y,q", "dismiss('quit')"),
@@ -92,8 +95,8 @@ class LeaveQuestion(ModalScreen[str]):
         ("n,escape", "dismiss('')"),
     ]
     DEFAULT_CSS = """
-    LeaveQuestion { align: center middle; }
-    LeaveQuestion > Static { width: auto; padding: 1 3; background: $panel; }
+    LeaveDialog { align: center middle; }
+    LeaveDialog > Static { width: auto; padding: 1 3; background: $panel; }
     """
 
     def __init__(self, *, can_return: bool, rated: bool = False) -> None:
@@ -102,16 +105,21 @@ class LeaveQuestion(ModalScreen[str]):
         self._rated = rated
 
     def compose(self) -> ComposeResult:
-        returning = [hint("y", "for now: the same command brings you back"), hint("g", "give the seat up")]
+        returning = [
+            key_hint("y", "for now: the same command brings you back"),
+            key_hint("g", "give the seat up"),
+        ]
         if self._rated:
-            returning = [hint("y", "for now: your clock runs on"), hint("g", "forfeit")]
-        choices = returning if self._can_return else [hint("y", "leave")]
-        yield Static(Text("\n").join([Text("Leave the match?\n"), *choices, hint("n", "stay")]))
+            returning = [key_hint("y", "for now: your clock runs on"), key_hint("g", "forfeit")]
+        choices = returning if self._can_return else [key_hint("y", "leave")]
+        yield Static(Text("\n").join([Text("Leave the match?\n"), *choices, key_hint("n", "stay")]))
 
 
-class ChatBox(ModalScreen[str]):
+class ChatInput(ModalScreen[str]):
+    """A line for typing chat. Its result is the text, or "" if it is cancelled."""
+
     BINDINGS: ClassVar[list[BindingType]] = [("escape", "dismiss('')")]
-    DEFAULT_CSS = "ChatBox { align-vertical: bottom; background: transparent; }"
+    DEFAULT_CSS = "ChatInput { align-vertical: bottom; background: transparent; }"
 
     def __init__(self, to: Literal["all", "team"], text: str = "") -> None:
         super().__init__()
@@ -127,8 +135,8 @@ class ChatBox(ModalScreen[str]):
     def compose(self) -> ComposeResult:
         yield self._input
 
-    def copy(self) -> "ChatBox":
-        return ChatBox(self.to, self._input.value)
+    def copy(self) -> "ChatInput":
+        return ChatInput(self.to, self._input.value)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         self.dismiss(event.value.strip())

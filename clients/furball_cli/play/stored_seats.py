@@ -1,4 +1,4 @@
-"""Seat tokens kept on disk, so that running `furball play` again gets the seat back."""
+"""Seat tokens stored on disk, so that running `furball play` again gets the seat back."""
 
 import hashlib
 import os
@@ -15,19 +15,19 @@ from furball.files import write_atomically
 from furball.protocol import Created
 from furball.text import printable
 
-KEPT_FORMAT = 1
+STORED_SEAT_FORMAT = 1
 FOLDER_MODE = 0o700
 FILE_MODE = 0o600
 NAME_DIGITS = 24
 
 
-class Kept(msgspec.Struct, frozen=True, kw_only=True):
-    """One command's seats in one match."""
+class StoredSeat(msgspec.Struct, frozen=True, kw_only=True):
+    """The file that holds one command's seats in one match."""
 
     format: int
     server: str
     match: str
-    flier: str  # the name and the pilot
+    flier: str  # the player's name and pilot
     setup: str  # a digest of the options that found or made the match
     tokens: dict[str, str]  # by seat
     created: Created | None = None
@@ -41,56 +41,60 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:NAME_DIGITS]
 
 
-class Keeper:
-    """Holds one file, locked, so that a command that is still running never has its seat taken by a twin."""
+class SeatStore:
+    """One command's stored seat. It locks the file, so that a second command cannot take a seat in use."""
 
     def __init__(self) -> None:
         self._folder = seats_folder()
-        self._held: tuple[Path, FileLock] | None = None
+        self._locked: tuple[Path, FileLock] | None = None
 
-    def claim(self, fits: Callable[[Kept], bool]) -> Kept | None:
+    def claim(self, matches: Callable[[StoredSeat], bool]) -> StoredSeat | None:
+        """Lock and return the first stored seat that matches and is not in use."""
         for path in sorted(self._folder.glob("*.json")):
-            if (kept := _read(path)) and fits(kept):
+            if (stored := _read(path)) and matches(stored):
                 with suppress(Timeout, OSError):
-                    self._hold(path)
-                    return kept
+                    self._lock(path)
+                    return stored
         return None
 
-    def keep(self, kept: Kept) -> None:
+    def save(self, stored: StoredSeat) -> None:
+        """Write the locked file, or a new one."""
         try:
             self._folder.mkdir(mode=FOLDER_MODE, parents=True, exist_ok=True)
-            path = self._held[0] if self._held else self._hold(self._folder / f"{digest(kept.tokens)}.json")
-            write_atomically(path, msgspec.json.encode(kept) + b"\n")
+            new_path = self._folder / f"{digest(stored.tokens)}.json"
+            path = self._locked[0] if self._locked else self._lock(new_path)
+            write_atomically(path, msgspec.json.encode(stored) + b"\n")
             path.chmod(FILE_MODE)
         except OSError as error:
             raise FurballError(printable(f"cannot write in {self._folder}: {error.strerror}")) from error
 
     def forget(self) -> None:
-        if self._held:
-            path, lock = self._held
-            self._held = None
+        """Delete the locked file."""
+        if self._locked:
+            path, lock = self._locked
+            self._locked = None
             with suppress(OSError):
                 path.unlink(missing_ok=True)
                 lock.release()
                 Path(lock.lock_file).unlink(missing_ok=True)
 
     def release(self) -> bool:
-        """Whether a seat stays kept."""
-        if self._held:
-            self._held[1].release()
-        return self._held is not None
+        """Unlock the file, and return whether there is one."""
+        if self._locked:
+            self._locked[1].release()
+        return self._locked is not None
 
-    def _hold(self, path: Path) -> Path:
+    def _lock(self, path: Path) -> Path:
         lock = FileLock(path.with_suffix(".lock"), blocking=False)
         lock.acquire()
-        self._held = path, lock
+        self._locked = path, lock
         return path
 
 
-def _read(path: Path) -> Kept | None:
-    """A file that is damaged, or of a later format, is left alone."""
+def _read(path: Path) -> StoredSeat | None:
+    """Read a stored seat. Return None for a file that is damaged or of a later format."""
     try:
-        kept = msgspec.json.decode(path.read_bytes(), type=Kept)
+        stored = msgspec.json.decode(path.read_bytes(), type=StoredSeat)
     except (OSError, ValueError, msgspec.DecodeError):
         return None
-    return kept if kept.format == KEPT_FORMAT and kept.tokens else None
+    return stored if stored.format == STORED_SEAT_FORMAT and stored.tokens else None

@@ -5,30 +5,21 @@ from itertools import chain, count, repeat
 import pytest
 
 from furball import Leg, Order
-from furball.protocol import Limits
 from furball_clients import Disconnected, Refusal, backoff, connect
-from furball_clients.backoff import Backoff
-from furball_clients.channel import Pace
 from furball_server import Settings, running
+from tests.clients.helpers import CIRCLE, FleeingPilot, start_duel, until
 from tests.clients.relay import relaying
-from tests.clients.test_sdk import CIRCLE, FLEE, Runner, duel
 
 BAIL_OUT = Order(legs=[Leg(forward=22)], bail_out=True)
 
 
 @pytest.fixture(autouse=True)
-def _hurry(monkeypatch):
+def _short_waits(monkeypatch):
     monkeypatch.setattr(backoff, "FIRST_WAIT_SECONDS", 0.002)
 
 
-async def until(condition):
-    async with asyncio.timeout(20):
-        while not condition():  # noqa: ASYNC110
-            await asyncio.sleep(0.005)
-
-
-async def whole_story(client, rival):
-    """Every request that changes something. The rival has a sound connection."""
+async def make_every_request(client, rival):
+    """Make every request that changes something. The rival's connection never drops."""
     before = {info.match for info in await rival.matches()}
     created = await client.create("duel")
     assert {info.match for info in await rival.matches()} - before == {created.match}
@@ -52,8 +43,8 @@ async def whole_story(client, rival):
     assert (watched, watched[-1]) == (sorted(set(watched)), 3)
     assert blue.result == watcher.result == await red.ended()
     assert [said.text for said in red.chat] == [said.text for said in blue.chat] == ["good luck"]
-    sequel = await blue.rematch()
-    assert sequel.match == (await red.rematch()).match
+    rematch = await blue.rematch()
+    assert rematch.match == (await red.rematch()).match
 
 
 @pytest.mark.parametrize("stride", [11, pytest.param(1, marks=pytest.mark.slow)])
@@ -62,7 +53,7 @@ async def test_a_drop_at_any_message_loses_nothing_and_repeats_nothing(server, s
         for number in count():
             async with connect(relay.url, codec="json") as client, connect(server.url) as rival:
                 relay.cut_at(number * stride)
-                await asyncio.wait_for(whole_story(client, rival), 30)
+                await asyncio.wait_for(make_every_request(client, rival), 30)
                 relay.cut = lambda message: False
             if relay.cuts == number:
                 break
@@ -73,11 +64,11 @@ async def test_seats_and_orders_outlast_a_restart(tmp_path):
     async with AsyncExitStack() as clients:
         async with running(Settings(port=0, data=tmp_path, turn_seconds=0, log=False)) as first:
             client = await clients.enter_async_context(connect(first.url))
-            blue, red = await duel(client)
+            blue, red = await start_duel(client)
             watcher = await client.watch(blue.match)
             await blue.order(CIRCLE)
         await until(lambda: not red.connected)
-        flight = asyncio.create_task(red.fly(Runner()))
+        flight = asyncio.create_task(red.fly(FleeingPilot()))
         async with running(Settings(port=first.port, data=tmp_path, log=False)):
             turns = []
             async for view in blue.views():
@@ -92,9 +83,9 @@ async def test_it_gives_up_after_the_stated_time():
     async with AsyncExitStack() as clients:
         async with running(Settings(port=0, log=False)) as server:
             client = await clients.enter_async_context(connect(server.url, reconnect_seconds=0.1))
-            blue, _ = await duel(client)
+            blue, _ = await start_duel(client)
         with pytest.raises(Disconnected, match=r"gave up reconnecting after 0\.1 seconds"):
-            await blue.fly(Runner())
+            await blue.fly(FleeingPilot())
         with pytest.raises(Disconnected, match="gave up"):
             await client.matches()
 
@@ -125,24 +116,24 @@ async def test_a_seat_kicked_while_away_ends_and_the_others_go_on(server):
         assert (await anext(kept.views())).turn == 1
 
 
-async def test_a_flight_outlasts_a_busy_server(server):
+async def test_fly_retries_a_busy_server(server):
     async with relaying(server) as relay, connect(relay.url, codec="json") as client:
-        seats = await duel(client)
+        seats = await start_duel(client)
         codes = chain(["too-fast", "unavailable"] * 4, repeat(None))
         relay.refuse = lambda request: next(codes)
-        blue, red = await asyncio.gather(*(seat.fly(Runner()) for seat in seats))
+        blue, red = await asyncio.gather(*(seat.fly(FleeingPilot()) for seat in seats))
     assert blue == red
     assert next(codes) is None
 
 
-async def test_a_server_that_stays_busy_is_reported_but_a_flight_waits(server):
+async def test_a_server_that_stays_busy_is_reported_but_fly_waits(server):
     async with relaying(server) as relay, connect(relay.url, codec="json", reconnect_seconds=0) as client:
-        seats = await duel(client)
+        seats = await start_duel(client)
         codes = chain(["unavailable"] * 3, repeat(None))
         relay.refuse = lambda request: next(codes)
         with pytest.raises(Refusal, match="unavailable"):
             await seats[0].order(CIRCLE)
-        blue, red = await asyncio.gather(*(seat.fly(Runner()) for seat in seats))
+        blue, red = await asyncio.gather(*(seat.fly(FleeingPilot()) for seat in seats))
     assert blue == red
 
 
@@ -150,10 +141,10 @@ async def test_a_match_on_another_node_is_followed_there_and_back_after_a_drop(s
     async with running(Settings(port=0, node="2", log=False)) as second, connect(second.url) as host:
         created = await host.create("duel", fill="pursuit")
         async with relaying(server, second) as relay, connect(relay.url, codec="json") as client:
-            near, far = await duel(client), await client.join(created.match)
+            near, far = await start_duel(client), await client.join(created.match)
             relay.cut_at(3)
             await host.start(created)
-            await asyncio.gather(*(seat.fly(Runner()) for seat in (far, *near)))
+            await asyncio.gather(*(seat.fly(FleeingPilot()) for seat in (far, *near)))
         assert (client.welcome.node, far.match[:2], relay.cuts) == ("1", "2-", 1)
         assert far.result.turns > 1
 
@@ -163,31 +154,3 @@ async def test_a_node_that_nothing_routes_to_is_refused(server):
         with pytest.raises(Refusal, match="leads to node '1'") as refusal:
             await client.join("2-abcdef")
     assert refusal.value.code == "wrong-node"
-
-
-async def test_requests_that_are_ready_together_share_a_frame(server):
-    async with relaying(server) as relay, connect(relay.url, codec="json") as client:
-        seats = [seat for _ in range(5) for seat in await duel(client)]
-        await asyncio.gather(*(seat.order(FLEE) for seat in seats))
-    assert relay.frames[-1] == ["order"] * 10
-
-
-async def test_a_burst_is_cut_to_the_servers_rate():
-    limits = Limits(
-        frame_bytes=1, frame_messages=1, messages_per_second=100, backlog_bytes=1, matches=1,
-        min_turn_seconds=1, max_turn_seconds=1,
-    )  # fmt: skip
-    assert await Pace().take(500, limits) == 100
-    assert await Pace().take(500, None) == 500
-
-
-def test_waits_double_to_a_cap_with_jitter_and_end_on_time():
-    waiting, now, waits = Backoff(60), 0, []
-    while (seconds := waiting.next_wait_seconds(now)) is not None:
-        waits.append(seconds)
-        now += seconds
-    assert now == pytest.approx(60)
-    for tries, seconds in enumerate(waits[:-1]):
-        longest = min(backoff.FIRST_WAIT_SECONDS * 2**tries, 5)
-        assert longest / 2 <= seconds <= longest
-    assert len(set(waits)) == len(waits)

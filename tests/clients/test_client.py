@@ -9,8 +9,7 @@ from furball_clients import Disconnected, Refusal, connect
 from furball_server import Settings, running
 from furball_server.access import AccessFile
 from furball_server.settings import ACCESS_FILE
-from tests.clients.test_reconnect import until
-from tests.clients.test_sdk import CIRCLE, Runner, duel
+from tests.clients.helpers import CIRCLE, FleeingPilot, start_duel, until
 from tests.programs import program
 
 
@@ -30,28 +29,20 @@ async def test_a_scenario_or_a_file_as_people_save_it_is_sent_as_a_custom_one(se
             await client.create("lost.toml")
 
 
-async def test_a_request_too_big_for_a_frame_is_refused_here(server):
-    async with connect(server.url) as client:
-        blue, _ = await duel(client)
-        with pytest.raises(Refusal, match="the server allows"):
-            await blue.say("x" * 70_000)
-        await blue.order(CIRCLE)
-
-
 async def test_quick_seats_two_in_one_match_which_is_listed_once_it_is_over(server):
     async with connect(server.url) as ann, connect(server.url) as bob:
         seats = [await ann.quick("duel"), await bob.quick("duel")]
         assert (await ann.peek(seats[1].match, seats[1].name, seats[1].token)).owing
-        await asyncio.gather(*(seat.fly(Runner()) for seat in seats))
+        await asyncio.gather(*(seat.fly(FleeingPilot()) for seat in seats))
         assert [info.match for info in await ann.matches(finished=True)] == [seats[0].match]
-        sequel = await seats[0].rematch()
+        rematch = await seats[0].rematch()
         await until(lambda: seats[1].offer)
-        assert seats[1].offer.sequel == sequel.match
+        assert seats[1].offer.sequel == rematch.match
 
 
 async def test_on_one_connection_chat_reaches_only_the_seats_that_may_hear_it(server):
     async with connect(server.url) as client:
-        blue, red = await duel(client)
+        blue, red = await start_duel(client)
         watcher = await client.watch(blue.match)
         await blue.say("team", to="team")
         await watcher.say("watchers")
@@ -75,13 +66,13 @@ async def test_the_clock_stands_still_in_a_pause(server):
         assert (round(seat.seconds_left, -2), seat.bank_seconds) == (600, 90)
 
 
-async def test_an_all_seeing_watch_needs_the_creators_leave_and_ends_with_the_match(server):
+async def test_an_all_seeing_watch_needs_the_creators_permission_and_ends_with_the_match(server):
     async with connect(server.url) as client:
         with pytest.raises(Refusal):
-            await client.watch((await duel(client))[0].match, all_seeing=True)
-        seats = await duel(client, reveal_after_turns=1)
+            await client.watch((await start_duel(client))[0].match, all_seeing=True)
+        seats = await start_duel(client, reveal_after_turns=1)
         watcher = await client.watch(seats[0].match, all_seeing=True)
-        result, _ = await asyncio.gather(*(seat.fly(Runner()) for seat in seats))
+        result, _ = await asyncio.gather(*(seat.fly(FleeingPilot()) for seat in seats))
         assert await watcher.ended() == result
 
 
@@ -98,15 +89,15 @@ async def test_an_access_token_gives_its_name(tmp_path):
 @pytest.mark.slow
 async def test_a_private_authority_is_trusted_only_when_named(tmp_path, monkeypatch):
     cert, key = tmp_path / "cert.pem", tmp_path / "key.pem"
-    making = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
-    command = [program("openssl"), *making.split(), "-keyout", key, "-out", cert]
+    arguments = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    command = [program("openssl"), *arguments.split(), "-keyout", key, "-out", cert]
     await asyncio.to_thread(subprocess.run, command, check=True)
     async with running(Settings(port=0, tls_cert=cert, tls_key=key, log=False)) as server:
 
         async def play(**options):
             async with connect(server.url, **options) as client:
-                seats = await duel(client)
-                result, _ = await asyncio.gather(*(seat.fly(Runner()) for seat in seats))
+                seats = await start_duel(client)
+                result, _ = await asyncio.gather(*(seat.fly(FleeingPilot()) for seat in seats))
                 assert (await client.replay(seats[0].match)).result == result
 
         with pytest.raises(Disconnected, match="SSL_CERT_FILE"):

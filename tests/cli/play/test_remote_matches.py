@@ -1,19 +1,17 @@
 import asyncio
 import json
 import stat
-from pathlib import Path
 
 import pytest
 
 from furball import load_replay
 from furball.scenario.load import DATA
 from furball_cli import main
-from furball_cli.play.saved_seats import Keeper, seats_folder
+from furball_cli.play.stored_seats import seats_folder
 from furball_server import Settings, running
 from furball_server.access import AccessFile
 from furball_server.settings import ACCESS_FILE
 
-GOLDEN = Path(__file__).parent / "golden/kept-seat-1.json"
 FRAGILE = """
 import os
 from furball import Leg, Order
@@ -47,8 +45,8 @@ async def test_the_same_command_gets_the_seat_back_after_a_crash(server, run, tm
     monkeypatch.setenv("CRASH_ON_TURN", "2")
     status, _, err = await run(*command)
     assert (status, "Your seat is kept" in err) == (2, True)
-    [kept] = seats_folder().glob("*.json")
-    assert [stat.S_IMODE(path.stat().st_mode) for path in (kept, kept.parent)] == [0o600, 0o700]
+    [stored] = seats_folder().glob("*.json")
+    assert [stat.S_IMODE(path.stat().st_mode) for path in (stored, stored.parent)] == [0o600, 0o700]
     monkeypatch.setenv("CRASH_ON_TURN", "99")
     assert "ordering turn 1" in (await run(*command, "--new"))[2]
     status, out, err = await run(*command)
@@ -80,22 +78,3 @@ async def test_a_quick_match_is_filled_and_flown(server, run):
         "play", server.url, "--quick", "--scenario", "duel", "--pilot", "pursuit", "--json"
     )
     assert (status, json.loads(out)["turns"] > 0) == (0, True)
-
-
-def test_a_kept_seat_of_format_1_is_read_and_written_the_same_and_has_one_holder():
-    seats_folder().mkdir(parents=True)
-    file = seats_folder() / "kept.json"
-    file.write_bytes(GOLDEN.read_bytes())
-    (seats_folder() / "cut.json").write_bytes(GOLDEN.read_bytes()[:50])
-    (seats_folder() / "future.json").write_text(GOLDEN.read_text().replace('"format":1', '"format":2'))
-    keeper = Keeper()
-    kept = keeper.claim(lambda kept: True)
-    assert (kept.tokens, kept.created.token) == (
-        {"blue-1": "the-token-of-the-seat"},
-        "the-token-of-the-creator",
-    )
-    keeper.keep(kept)
-    assert file.read_bytes() == GOLDEN.read_bytes()
-    assert Keeper().claim(lambda kept: True) is None
-    keeper.release()
-    assert Keeper().claim(lambda kept: True) == kept

@@ -28,8 +28,8 @@ def seat(page, name):
     return page.get_by_role("listitem", name=name, exact=True)
 
 
-async def create(page, name, scenario="dogfight", password=""):
-    """Its invite link."""
+async def create_match(page, name, scenario="dogfight", password=""):
+    """Create a match from the lobby, and return its invite link."""
     await button(page, "Play with friends").click()
     dialog = page.get_by_role("dialog")
     await dialog.get_by_label("Scenario").select_option(scenario)
@@ -39,17 +39,17 @@ async def create(page, name, scenario="dogfight", password=""):
     return await page.get_by_label("Invite link").input_value()
 
 
-async def accept(page, name):
+async def accept_invitation(page, name):
     await page.get_by_label("Your name").fill(name)
     await button(page, "Take a seat").click()
 
 
-async def take_off(page):
-    """Past the guide, which a new device is shown."""
+async def dismiss_guide(page):
+    """Close the guide, which opens on a device's first flight."""
     await button(page, "Take off").click()
 
 
-async def on_turn(page, turn):
+async def expect_turn(page, turn):
     await expect(page.locator(".cockpit")).to_have_attribute("data-turn", str(turn))
 
 

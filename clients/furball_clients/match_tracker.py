@@ -1,4 +1,4 @@
-"""What a seat knows of its match, kept up from the server's replies."""
+"""What a seat knows of its match, kept up to date from the server's replies."""
 
 import asyncio
 import time
@@ -15,12 +15,13 @@ Update = wire.Roster | wire.Said | View | Result
 SeatReply = wire.Delta | wire.Snapshot | wire.Clock | wire.Events | wire.Ended | wire.Left
 
 
-class Tracker:
-    """The half of a `Seat` that only listens. Its attributes are always the newest known."""
+class MatchTracker:
+    """The state of a `Seat`, and the stream of its updates. Its attributes are always the newest known."""
 
-    def __init__(self, match: str, name: str | None) -> None:
+    def __init__(self, match: str, name: str | None, token: str = "") -> None:
         self.match = match
         self.name = name
+        self.token = token
         self.seed = 0
         self.roster: wire.Roster | None = None
         self.view: View | None = None
@@ -28,6 +29,11 @@ class Tracker:
         self.pending: Order | None = None
         self.chat: list[wire.Said] = []
         self.offer: wire.Offered | None = None
+        # What the registry needs to restore the seat after a drop.
+        self.granted = False  # the server has given it to this client
+        self.moving_to: str | None = None  # the seat that an unanswered `move` asked for
+        self.leaving = False  # a `leave` is unanswered
+        self.watch_request = wire.Watch(match=match)
         self._document: dict[str, Any] = {}
         self._early_events: list[dict[str, Any]] = []
         self._deadline: float | None = None
@@ -38,7 +44,7 @@ class Tracker:
 
     @property
     def seconds_left(self) -> float | None:
-        """Until the open turn's deadline; None without a clock, or while it is paused."""
+        """The time until the open turn's deadline; None without a clock, or while it is paused."""
         return None if self._deadline is None else max(self._deadline - time.monotonic(), 0.0)
 
     @property
@@ -50,7 +56,7 @@ class Tracker:
 
     @property
     def taken_over(self) -> bool:
-        """It missed a deadline, and the server's pilot flies it until it orders or is taken back."""
+        """Whether the server's AI pilot flies the seat, after a missed deadline."""
         info = self.roster.seats.get(self.name or "") if self.roster else None
         return info is not None and info.taken_over
 
@@ -58,8 +64,23 @@ class Tracker:
     def rated(self) -> bool:
         return self.roster is not None and self.roster.rated
 
+    @property
+    def has_ended(self) -> bool:
+        """Whether the match is over, or the seat has been given up or lost."""
+        return self._ended.is_set()
+
+    @property
+    def default_turn(self) -> int:
+        """The turn that an order is for by default: that of the last view read, or else the open one."""
+        return self._turn_read or (self.view.turn if self.view else 1)
+
+    @property
+    def final_deadline(self) -> float:
+        """When the clock and the bank will both have run out, by `time.monotonic`."""
+        return float("inf") if self._deadline is None else self._deadline + (self._bank_seconds or 0)
+
     async def updates(self) -> AsyncIterator[Update]:
-        """Each roster, line of chat and turn's view, once and in order, then the result."""
+        """Yield each roster, line of chat and turn's view, once and in order, and then the result."""
         while not isinstance(update := await self._updates.get(), Disconnected | None):
             if isinstance(update, View):
                 self._turn_read = update.turn
@@ -69,7 +90,7 @@ class Tracker:
             raise update
 
     async def views(self) -> AsyncIterator[View]:
-        """Each turn's view, the final one too. When it ends, `result` is set."""
+        """Yield each turn's view, including the final one. When it ends, `result` is set."""
         async for update in self.updates():
             if isinstance(update, View):
                 yield update
@@ -79,17 +100,14 @@ class Tracker:
         await self._ended.wait()
         return self.result
 
-    def _overtime_seconds(self) -> float:
-        owing = self.pending is None and self.view is not None and self.name in self.view.awaiting
-        return max(time.monotonic() - self._deadline, 0.0) if owing and self._deadline is not None else 0.0
-
-    def _receive(self, reply: SeatReply | wire.Roster | wire.Said | wire.Offered) -> None:
+    def receive(self, reply: SeatReply | wire.Roster | wire.Said | wire.Offered) -> None:
+        """Apply a reply that is meant for this seat."""
         match reply:
             case wire.Delta():
                 self._set_clock(reply)
                 self._open_turn(apply_patch(self._document, reply.patch), reply.events)
             case wire.Snapshot():
-                self._catch_up(reply)
+                self._apply_snapshot(reply)
             case wire.Clock():
                 self._set_clock(reply)
             case wire.Events():
@@ -98,19 +116,47 @@ class Tracker:
                 self.roster = reply
                 self._updates.put_nowait(reply)
             case wire.Said():
-                self._hear(reply)
+                self._add_chat(reply)
             case wire.Offered():
                 self.offer = reply
             case wire.Ended():
                 self.result = reply.result
                 self._updates.put_nowait(self.result)
-                self._end(None)
+                self.end(None)
             case wire.Left(reason=reason):
-                self._end(
+                self.end(
                     Disconnected(printable(f"the server took the seat back: {reason}")) if reason else None
                 )
 
-    def _catch_up(self, snapshot: wire.Snapshot) -> None:
+    def note_accepted(self, order: Order, turn: int) -> None:
+        """Record an order that the server has accepted, which also stops the bank running."""
+        if self.view and self.view.turn == turn:
+            self._bank_seconds = self.bank_seconds
+            self.pending = order
+
+    def resume_request(self) -> wire.Resume | wire.Watch:
+        """Return the request that claims this seat, or this watch, again."""
+        if self.name is None:
+            return self.watch_request
+        return wire.Resume(match=self.match, seat=self.name, token=self.token)
+
+    def discard_early_events(self) -> None:
+        """Forget the events whose turn's snapshot or delta was lost with a socket."""
+        self._early_events = []
+
+    def end(self, error: Disconnected | None) -> None:
+        """End the stream of updates. Its reader gets `error`, if there is one."""
+        if not self._ended.is_set():
+            self._deadline = None
+            self._ended.set()
+            self._updates.put_nowait(error)
+
+    def _overtime_seconds(self) -> float:
+        """Return how far past the deadline it is, if this seat still owes its order."""
+        owing = self.pending is None and self.view is not None and self.name in self.view.awaiting
+        return max(time.monotonic() - self._deadline, 0.0) if owing and self._deadline is not None else 0.0
+
+    def _apply_snapshot(self, snapshot: wire.Snapshot) -> None:
         self.seed = self.seed if snapshot.seed is None else snapshot.seed
         self._set_clock(snapshot)
         if snapshot.view != self._document:  # after a drop it is often the view that was already given
@@ -129,19 +175,13 @@ class Tracker:
         self._deadline = None if reply.deadline_ms is None else time.monotonic() + reply.deadline_ms / 1000
         self._bank_seconds = None if reply.bank_ms is None else reply.bank_ms / 1000
 
-    def _hear(self, said: wire.Said) -> None:
+    def _add_chat(self, said: wire.Said) -> None:
         if (not self.chat or said.number > self.chat[-1].number) and self._is_for_me(said):
             self.chat.append(said)
             self._updates.put_nowait(said)
 
     def _is_for_me(self, said: wire.Said) -> bool:
-        """One connection may hold seats on both teams, and watch too."""
+        """Whether this seat may hear a line. One connection may hold seats on both teams, and watch too."""
         if said.to == "team":
             return (said.speaker or "").rpartition("-")[0] == (self.name or "").rpartition("-")[0]
         return said.to != "watchers" or self.name is None
-
-    def _end(self, error: Disconnected | None) -> None:
-        if not self._ended.is_set():
-            self._deadline = None
-            self._ended.set()
-            self._updates.put_nowait(error)

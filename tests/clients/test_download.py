@@ -1,13 +1,10 @@
 import pytest
 from msgspec.structs import replace
 
-from furball import ReplayError, load_replay, verify_replay
+from furball import ReplayError, verify_replay
 from furball.game import straight_on
 from furball_clients import connect
 from furball_clients.download import replay_url
-from furball_clients.terminal.pages import Page
-from furball_clients.terminal.viewer import ReplayViewer
-from tests.core.replay.making import RAID
 
 
 async def test_a_replay_is_served_only_after_the_end_and_only_with_the_password(server):
@@ -39,19 +36,3 @@ async def test_a_replay_is_served_only_after_the_end_and_only_with_the_password(
 
 def test_the_download_goes_through_the_same_proxy_path_as_the_socket():
     assert replay_url("wss://host/games/ws?node=2", "2-ab") == "https://host/games/replays/2-ab?node=2"
-
-
-async def test_the_viewer_steps_both_ways_and_changes_sides():
-    replay = load_replay(RAID)
-    app = ReplayViewer(replay)
-    async with app.run_test(size=(80, 24)) as keys:
-        await keys.press("left", "right", "right", "left")
-        assert app.view == replay.view(1)
-        await keys.press("t", "t", "a")
-        assert app.view == replace(replay.view(1, "red"), seat="red-1")
-        await keys.press("v", "right")
-        assert (type(app.screen), app.turn) == (Page, 1)
-        await keys.press("escape", "end", "left", "space")
-        app.tick()
-        app.tick()
-        assert (app.turn, app.playing) == (replay.turns, False)

@@ -1,8 +1,8 @@
-"""The page away from localhost and a willing browser."""
+"""The page over plain HTTP, behind a proxy, with storage blocked, and with a module that fails to load."""
 
 from playwright.async_api import expect
 
-from tests.browser.lobbying import ONE_TURN, accept, button, create, on_turn, take_off
+from tests.browser.steps import ONE_TURN, accept_invitation, button, create_match, dismiss_guide, expect_turn
 from tests.server.edge.callers import ask, dial
 from tests.server.edge.proxying import two_nodes
 
@@ -15,18 +15,18 @@ async def test_a_link_copied_over_plain_http_brings_a_friend_in(serve, open_page
     server = await serve(behind_proxy=True, open=True)
     host = await open_page(f"http://den.test:{server.port}/")
     assert not await host.evaluate("isSecureContext")
-    invitation = await create(host, "Ada", "duel")
+    invitation = await create_match(host, "Ada", "duel")
     await expect(host.get_by_text("only on this machine")).to_have_count(0)
     await button(host, "Copy").click()
     await host.get_by_label("Message").press("ControlOrMeta+v")
     await expect(host.get_by_label("Message")).to_have_value(invitation)
-    await accept(await open_page(invitation, phone=True), "Bo")
-    await on_turn(host, 1)
+    await accept_invitation(await open_page(invitation, phone=True), "Bo")
+    await expect_turn(host, 1)
 
 
 async def test_a_link_to_this_machine_is_copied_with_a_warning(server, open_page):
     page = await open_page(server.page_url, permissions=["clipboard-read", "clipboard-write"])
-    invitation = await create(page, "Ada")
+    invitation = await create_match(page, "Ada")
     await expect(page.get_by_text("only on this machine")).to_be_visible()
     await button(page, "Copy").click()
     await expect(button(page, "Copied")).to_be_visible()
@@ -39,7 +39,7 @@ async def test_a_browser_that_stores_nothing_flies_and_is_warned(server, open_pa
     await page.goto(server.page_url)
     await button(page, "Fly now").click()
     await expect(page.get_by_text("a reload loses your seat")).to_be_visible()
-    await take_off(page)
+    await dismiss_guide(page)
     await button(page, "Lobby").click()
     await expect(button(page, "Other device")).to_be_visible()
 
@@ -51,7 +51,7 @@ async def test_a_screen_that_does_not_arrive_comes_with_a_reload(server, open_pa
     await expect(button(page, "Reload")).to_be_visible()
     await page.unroute_all()
     await button(page, "Reload").click()
-    await on_turn(page, 1)
+    await expect_turn(page, 1)
     console_errors[:] = [error for error in console_errors if "cockpit/index.js" not in error]
 
 
@@ -65,15 +65,15 @@ async def test_the_second_nodes_match_is_joined_watched_and_replayed_through_the
         created = await ask(ws, "create", scenario="brief", fill="pursuit", turn_seconds=0)
         assert created["match"].startswith("2-")
         guest = await open_page(f"http://127.0.0.1:{port}/#match={created['match']}")
-        await accept(guest, "Bo")
+        await accept_invitation(guest, "Bo")
         await expect(button(guest, "Leave")).to_be_visible()
-        onlooker = await open_page(guest.url.replace("match=", "watch="))
+        spectator = await open_page(guest.url.replace("match=", "watch="))
         await ask(ws, "start", match=created["match"], token=created["token"])
-        await expect(onlooker.locator(".score-name").first).to_have_text("Bo")
-        await take_off(guest)
+        await expect(spectator.locator(".score-name").first).to_have_text("Bo")
+        await dismiss_guide(guest)
         for name in ("Lobby", "Give up", "Give it up"):
             await button(guest, name).click()
-        await button(onlooker, "Watch the replay").click()
-        await expect(onlooker.get_by_role("slider")).to_be_visible()
-        for page in (guest, onlooker):
+        await button(spectator, "Watch the replay").click()
+        await expect(spectator.get_by_role("slider")).to_be_visible()
+        for page in (guest, spectator):
             await page.close()

@@ -1,4 +1,4 @@
-"""The parts of an order besides its legs. Each is a key that steps through what the aircraft can do now."""
+"""An order's fields besides its legs. Each has a key that steps through the values that are usable now."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,14 +12,14 @@ OPEN_FIRE_RANGES_M = (600, 450, 300, 150)
 
 
 @dataclass(frozen=True)
-class Option:
-    """`choices` are the values besides the order's default. With none, the option is not offered."""
+class OrderOption:
+    """One field of an order. `choices` gives its values besides the default; with none, it is hidden."""
 
     key: str
     field: str
     choices: Callable[[View, Order], Sequence[Any]]
-    at_default: str
-    when_chosen: str
+    default_label: str
+    chosen_label: str
     carries_over: bool = False
 
 
@@ -52,7 +52,7 @@ def _ground_targets(view: View, order: Order) -> list[str]:
     return nearest_first if _has_guns(view, order) else []
 
 
-def _where(
+def _values_if(
     usable: Callable[[View, Order], object], *values: object
 ) -> Callable[[View, Order], Sequence[Any]]:
     return lambda view, order: values if usable(view, order) else ()
@@ -62,36 +62,45 @@ def _always(view: View, order: Order) -> bool:
     return True
 
 
-BAIL_OUT = Option("e", "bail_out", _where(_always, True), "bail out", "BAIL OUT")
+BAIL_OUT = OrderOption("e", "bail_out", _values_if(_always, True), "bail out", "BAIL OUT")
 
 # An option's choices may depend on those above it.
-OPTIONS = (
-    Option("d", "defensive", _where(_always, True), "defend", "DEFENSIVE"),
-    Option(
-        "f", "flare", _where(lambda view, order: order.defensive and view.me.flares, True), "flare", "FLARE"
+ORDER_OPTIONS = (
+    OrderOption("d", "defensive", _values_if(_always, True), "defend", "DEFENSIVE"),
+    OrderOption(
+        "f",
+        "flare",
+        _values_if(lambda view, order: order.defensive and view.me.flares, True),
+        "flare",
+        "FLARE",
     ),
-    Option("g", "strafe", _ground_targets, "strafe", "strafe {}", carries_over=True),
-    Option(
+    OrderOption("g", "strafe", _ground_targets, "strafe", "strafe {}", carries_over=True),
+    OrderOption(
         "b",
         "bursts",
-        _where(lambda view, order: _has_guns(view, order) and not order.strafe, 2, 1, 0),
+        _values_if(lambda view, order: _has_guns(view, order) and not order.strafe, 2, 1, 0),
         "bursts 3",
         "bursts {}",
         carries_over=True,
     ),
-    Option(
-        "o", "open_fire_m", _where(_fires, *OPEN_FIRE_RANGES_M), "any range", "within {} m", carries_over=True
+    OrderOption(
+        "o",
+        "open_fire_m",
+        _values_if(_fires, *OPEN_FIRE_RANGES_M),
+        "any range",
+        "within {} m",
+        carries_over=True,
     ),
-    Option("t", "target", _targets, "nearest", "at {}", carries_over=True),
-    Option(
+    OrderOption("t", "target", _targets, "nearest", "at {}", carries_over=True),
+    OrderOption(
         "a",
         "aim",
-        _where(lambda view, order: _fires(view, order) and not order.strafe, "engine", "crew"),
+        _values_if(lambda view, order: _fires(view, order) and not order.strafe, "engine", "crew"),
         "aim",
         "aim {}",
         carries_over=True,
     ),
-    Option("l", "missile", _missiles, "missile", "launch {}"),
-    Option("m", "maneuver_points", _where(_always, *MANEUVER_POINT_CHOICES[1:]), "push", "push +{}"),
+    OrderOption("l", "missile", _missiles, "missile", "launch {}"),
+    OrderOption("m", "maneuver_points", _values_if(_always, *MANEUVER_POINT_CHOICES[1:]), "push", "push +{}"),
     BAIL_OUT,
 )

@@ -2,14 +2,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from furball import Game, Leg, load_scenario
-from furball_clients.terminal.draft import Draft
-from furball_clients.terminal.options import OPTIONS
+from furball_clients.terminal.order_draft import OrderDraft
+from furball_clients.terminal.order_options import ORDER_OPTIONS
 from tests.clients.views import aircraft, truck, view_of
 
 
 def draft_for(card="p-51d", ground=None, **changes):
     units = {"blue-1": aircraft(card=card, **changes), "red-1": aircraft("red", y_m=900.0)}
-    return Draft.first(view_of(units, ground=ground or {}))
+    return OrderDraft.first(view_of(units, ground=ground or {}))
 
 
 def keys_of(draft):
@@ -72,7 +72,7 @@ EDITS = st.sampled_from(
         ("climb", 1),
     ]
     + [("add_leg",), ("drop_leg",), ("select_leg", 1), ("stretch", -4), ("stretch", 3)]
-    + [("cycle", option.key) for option in OPTIONS]
+    + [("cycle", option.key) for option in ORDER_OPTIONS]
 )
 
 
@@ -80,7 +80,7 @@ EDITS = st.sampled_from(
 @given(st.lists(EDITS, min_size=10, max_size=40), st.booleans())
 def test_whatever_is_pressed_the_order_fits_the_points(edits, diving):
     game = Game(load_scenario("duel"), seed=1)
-    draft = Draft.first(game.view("blue-1"))
+    draft = OrderDraft.first(game.view("blue-1"))
     for change, *arguments in edits:
         getattr(draft, change)(*([-arguments[0]] if diving and change == "climb" else arguments))
     assert game.preview("blue-1", draft.order).speed <= draft.points

@@ -1,5 +1,5 @@
 from furball import Event, Roll
-from furball_clients.terminal.widgets import missed_turns, turn_account
+from furball_clients.terminal.widgets import missed_turns, turn_summary
 from tests.clients.views import aircraft, view_of
 
 MISS = Roll(dice="1d20", value=3, at_least=14, outcome="failure")
@@ -13,14 +13,14 @@ EVENTS = [
 VIEW = view_of({"blue-1": aircraft(), "blue-2": aircraft(), "red-1": aircraft("red")}, turn=4, events=EVENTS)
 
 
-def test_a_turns_account_ends_with_what_it_cost():
-    assert turn_account(VIEW).plain.endswith("\nTurn 3 cost red-1 9 hp, you 8 hp")
+def test_a_turns_summary_ends_with_its_damage():
+    assert turn_summary(VIEW).plain.endswith("\nTurn 3 cost red-1 9 hp, you 8 hp")
 
 
-def test_misses_between_others_are_only_in_the_full_account():
-    assert "fires at blue-1" in turn_account(VIEW).plain
-    assert "fires at blue-2" not in turn_account(VIEW).plain
-    assert "fires at blue-2" in turn_account(VIEW, in_full=True).plain
+def test_misses_between_others_are_only_in_the_full_summary():
+    assert "fires at blue-1" in turn_summary(VIEW).plain
+    assert "fires at blue-2" not in turn_summary(VIEW).plain
+    assert "fires at blue-2" in turn_summary(VIEW, in_full=True).plain
 
 
 def test_a_pilot_who_comes_round_is_told_which_turns_went_by():

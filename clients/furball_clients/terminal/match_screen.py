@@ -1,4 +1,4 @@
-"""The screen on which a match is followed. The cockpit adds the controls."""
+"""The screen on which a match is followed."""
 
 from typing import ClassVar
 
@@ -13,19 +13,20 @@ from furball import View
 from furball.drawing import draw_heading
 from furball.narration import describe_result
 from furball_clients.seat import Seat
-from furball_clients.terminal.live import TICK_SECONDS, Banner, ChatFeed
-from furball_clients.terminal.notices import clock
-from furball_clients.terminal.order_text import hint
-from furball_clients.terminal.pages import Page
-from furball_clients.terminal.widgets import Phrases, Radar, Sheet, TurnLog, turn_account
+from furball_clients.terminal.dialogs import TextPage
+from furball_clients.terminal.notices import TICK_SECONDS, ChatWriter, NoticeBar, clock
+from furball_clients.terminal.widgets import PhraseRow, Plot, RecordSheet, TurnLog, key_hint, turn_summary
 
-STANDING_HINTS = [hint("v", "log"), hint("?", "help"), hint("q", "quit")]
+COMMON_HINTS = [key_hint("v", "log"), key_hint("?", "help"), key_hint("q", "quit")]
 
 
-class Theatre(Screen[None]):
-    """`extra_hints` are for keys that the app handles."""
+class MatchScreen(Screen[None]):
+    """The plot, the record sheet and the log. A watcher gets it as it is; the cockpit adds the controls.
 
-    CSS_PATH = "theatre.tcss"
+    `extra_hints` are for keys that the app handles.
+    """
+
+    CSS_PATH = "match_screen.tcss"
     HORIZONTAL_BREAKPOINTS: ClassVar[list[tuple[int, str]]] = [(0, "-narrow"), (120, "-wide")]  # type: ignore[misc]
     BINDINGS: ClassVar[list[BindingType]] = [
         ("plus,equals_sign", "zoom(1)"),
@@ -38,21 +39,22 @@ class Theatre(Screen[None]):
 
     def __init__(self, seat: Seat, extra_hints: list[Text]) -> None:
         super().__init__()
-        self._seat = seat
-        self._extra_hints = extra_hints
-        self._history: list[View] = []
-        self._chat = ChatFeed(seat)
+        self.seat = seat
+        self.extra_hints = extra_hints
+        self.history: list[View] = []
+        self._chat = ChatWriter(seat)
 
     def compose(self) -> ComposeResult:
         with Horizontal(id="top", classes="bar"):
             yield Static(id="heading")
             yield Static(id="clock")
-        yield Banner(self._seat)
-        yield Grid(Radar(), Sheet(), TurnLog())
-        yield from self.compose_foot()
+        yield NoticeBar(self.seat)
+        yield Grid(Plot(), RecordSheet(), TurnLog())
+        yield from self.compose_footer()
         yield Static(id="keys", classes="bar")
 
-    def compose_foot(self) -> ComposeResult:
+    def compose_footer(self) -> ComposeResult:
+        """Yield the rows between the log and the key hints."""
         yield Static(id="status", classes="order")
 
     def on_mount(self) -> None:
@@ -60,34 +62,34 @@ class Theatre(Screen[None]):
 
     def open_turn(self, view: View) -> None:
         self.query_one(TurnLog).add_turn(view)
-        self._history.append(view)
+        self.history.append(view)
         self.query_one("#heading", Static).update(draw_heading(view))
-        self.query_one(Sheet).show(view)
+        self.query_one(RecordSheet).show(view)
 
     def tick(self) -> None:
-        self.query_one("#clock", Static).update(clock(self._seat))
+        self.query_one("#clock", Static).update(clock(self.seat))
         self._chat.write_to(self.query_one(TurnLog))
 
     def redraw(self) -> None:
-        self.query_one(Radar).show(self._history[-1])
-        result = self._seat.result
-        self._show(
+        self.query_one(Plot).show(self.history[-1])
+        result = self.seat.result
+        self.show_row(
             "#status", [Text(f"{describe_result(result)}." if result else "You are watching.", "bold")]
         )
-        self._show("#keys", self._extra_hints + STANDING_HINTS)
+        self.show_row("#keys", self.extra_hints + COMMON_HINTS)
 
     def action_zoom(self, steps: int) -> None:
-        self.query_one(Radar).zoom(steps)
+        self.query_one(Plot).zoom(steps)
 
     def action_page_contacts(self, pages: int) -> None:
-        sheet = self.query_one(Sheet)
+        sheet = self.query_one(RecordSheet)
         sheet.scroll_relative(y=pages * (sheet.size.height - 1), animate=False)
 
     def action_full_log(self) -> None:
-        turns = [turn_account(view, in_full=True) for view in self._history if view.events]
+        turns = [turn_summary(view, in_full=True) for view in self.history if view.events]
         self.app.push_screen(
-            Page(Text("\n\n").join(turns) or Text("Nothing has happened yet."), from_end=True)
+            TextPage(Text("\n\n").join(turns) or Text("Nothing has happened yet."), from_end=True)
         )
 
-    def _show(self, selector: str, phrases: list[Text]) -> None:
-        self.query_one(selector, Static).update(Phrases(phrases))
+    def show_row(self, selector: str, phrases: list[Text]) -> None:
+        self.query_one(selector, Static).update(PhraseRow(phrases))

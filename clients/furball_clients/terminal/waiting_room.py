@@ -1,0 +1,151 @@
+"""The waiting room, where players choose seats and chat until the match starts."""
+
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import VerticalScroll
+from textual.screen import Screen
+from textual.widgets import Static
+
+from furball.drawing.symbols import FAINT
+from furball.protocol import Created, Roster, SeatInfo
+from furball.text import printable
+from furball_clients.client import Client
+from furball_clients.seat import Seat
+from furball_clients.terminal.notices import TICK_SECONDS, ChatWriter, NoticeBar, format_clock
+from furball_clients.terminal.widgets import PhraseRow, TurnLog, key_hint
+
+SEAT_HINTS = [key_hint("↑↓", "choose"), key_hint("m", "sit there")]
+CREATOR_HINTS = [key_hint("f", "its pilot"), key_hint("k", "kick"), key_hint("enter", "start")]
+COMMON_HINTS = [key_hint("c", "chat"), key_hint("?", "help"), key_hint("q", "quit")]
+
+
+@dataclass(frozen=True)
+class SeatContext:
+    """The seat that the terminal client plays, with its client and what else the command knows of it."""
+
+    client: Client
+    seat: Seat
+    created: Created | None = None  # only a match's creator has it
+    invitation: str = ""  # the command by which a friend joins; none for a match that is played alone
+    on_move: Callable[[], None] = lambda: None
+
+    async def move(self, to: str) -> None:
+        await self.seat.move(to)
+        self.on_move()
+
+
+class WaitingRoom(Screen[None]):
+    """Lists the seats. `attempt` runs a request in the background and shows its error."""
+
+    DEFAULT_CSS = """
+    WaitingRoom #seats { height: auto; max-height: 45%; margin: 1 2 0 2; scrollbar-size-vertical: 1; }
+    WaitingRoom #message { margin: 1 2; }
+    WaitingRoom TurnLog { height: 1fr; margin: 0 2; scrollbar-size-vertical: 1; }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        ("up", "choose(-1)"),
+        ("down", "choose(1)"),
+        ("m", "move"),
+        ("f", "fill"),
+        ("k", "kick"),
+        ("enter", "start"),
+    ]
+
+    def __init__(self, context: SeatContext, attempt: Callable[[Awaitable[object]], object]) -> None:
+        super().__init__()
+        self._attempt = attempt
+        self._seat_context = context
+        self._seat = context.seat
+        self._chosen = context.seat.name or ""
+        self._chat = ChatWriter(context.seat)
+        self._list, self._message, self._log = Static(), Static(id="message"), TurnLog()
+        self._roster: Roster | None = None
+        self._starts_at: float | None = None
+
+    @property
+    def _seats(self) -> dict[str, SeatInfo]:
+        return self._roster.seats if self._roster else {}
+
+    def compose(self) -> ComposeResult:
+        hints = (SEAT_HINTS if self._seat.name and not self._seat.rated else []) + (
+            CREATOR_HINTS if self._seat_context.created else []
+        )
+        yield Static(Text(printable(f"Match {self._seat.match}"), "bold"), classes="bar")
+        yield NoticeBar(self._seat)
+        yield VerticalScroll(self._list, id="seats", can_focus=False)
+        yield self._message
+        yield self._log
+        yield Static(PhraseRow(hints + COMMON_HINTS), classes="bar")
+
+    def on_mount(self) -> None:
+        self.set_interval(TICK_SECONDS, self.redraw)
+        self.redraw()
+
+    def redraw(self) -> None:
+        if (roster := self._seat.roster) and roster is not self._roster:
+            self._roster = roster
+            wait_ms = roster.starts_in_ms
+            self._starts_at = None if wait_ms is None else time.monotonic() + wait_ms / 1000
+        rows = [self._row(name, info) for name, info in self._seats.items()]
+        self._list.update(Text("\n").join(rows))
+        self._message.update(self._start_message())
+        self._chat.write_to(self._log)
+
+    def action_choose(self, step: int) -> None:
+        if self._chosen in (names := list(self._seats)):
+            row = (names.index(self._chosen) + step) % len(names)
+            self._chosen = names[row]
+            self.query_one("#seats").scroll_to(y=row - 1, animate=False)
+            self.redraw()
+
+    def action_move(self) -> None:
+        if self._seat.name not in (None, self._chosen):
+            self._attempt(self._seat_context.move(self._chosen))
+
+    def action_fill(self) -> None:
+        """Change the chosen seat's AI pilot to the server's next one."""
+        client, info = self._seat_context.client, self._seats.get(self._chosen)
+        if self._seat_context.created and info:
+            pilots = client.welcome.pilots
+            following = pilots.index(info.pilot) + 1 if info.pilot in pilots else 0
+            self._attempt(
+                client.fill(self._seat_context.created, self._chosen, pilots[following % len(pilots)])
+            )
+
+    def action_kick(self) -> None:
+        if self._seat_context.created and self._chosen != self._seat.name:
+            self._attempt(self._seat_context.client.kick(self._seat_context.created, self._chosen))
+
+    def action_start(self) -> None:
+        if self._seat_context.created:
+            self._attempt(self._seat_context.client.start(self._seat_context.created))
+
+    def _row(self, name: str, info: SeatInfo) -> Text:
+        place = f"{'>' if name == self._chosen else ' '} {name:12}"
+        if info.name is None:
+            return Text(printable(f"{place} open ({info.pilot} if nobody takes it)"), FAINT)
+        note = " (you)" if name == self._seat.name else "" if info.connected else " (away)"
+        return Text(printable(f"{place} {info.name}{note}"))
+
+    def _start_message(self) -> Text:
+        lines = []
+        if self._seat_context.invitation:
+            lines += [
+                Text("A friend joins with:"),
+                Text(printable(self._seat_context.invitation), "bold"),
+                Text(),
+            ]
+        if self._seat.rated:
+            left = format_clock(max((self._starts_at or 0) - time.monotonic(), 0))
+            return Text(f"Looking for a rival. If none comes in {left}, you meet the built-in pilot.")
+        if self._starts_at is not None:
+            otherwise = f"in {format_clock(max(self._starts_at - time.monotonic(), 0))}"
+        else:
+            otherwise = "when you press enter" if self._seat_context.created else "when its creator starts it"
+        return Text("\n").join([*lines, Text(f"The match begins when every seat is taken, or {otherwise}.")])

@@ -1,0 +1,130 @@
+import asyncio
+
+from furball_clients import Disconnected, connect
+from furball_clients.terminal import SeatContext, TerminalClient
+from tests.clients.helpers import CIRCLE, start_duel, until, wait_for_text
+from tests.clients.relay import relaying
+
+
+async def test_an_order_is_built_previewed_sent_and_flown(server):
+    async with connect(server.url, name="ann", ordered=True) as client:
+        blue, red = await start_duel(client)
+        app = TerminalClient(SeatContext(client, blue))
+        async with app.run_test(size=(80, 24)) as player:
+            await wait_for_text(app, "A safe flight")
+            await player.press("right", "right", "w")
+            await wait_for_text(app, "45 forward, right 60°, up 5")
+            await wait_for_text(app, "speed 52/102, 233 mph, 3.4 G")
+            await wait_for_text(app, "blackout risk 5%")
+            await player.press("n", "s")
+            await wait_for_text(app, "may climb or descend, not both")
+            await player.press("x", "enter")
+            await wait_for_text(app, "Order sent.  Waiting for ann.")
+            await red.order(CIRCLE)
+            await wait_for_text(app, "turn 2/60")
+            await wait_for_text(app, "level 105  speed 52  heading 060")
+            await player.press("v")
+            await wait_for_text(app, "blue-1 flies at speed 52")
+            await player.press("escape", "question_mark")
+            await wait_for_text(app, "turn 30°")
+            await player.press("escape", "e", "enter")
+            await wait_for_text(app, "Order sent.")
+            await red.order(CIRCLE)
+            await wait_for_text(app, "DEFEAT")
+
+
+async def test_the_waiting_room_shows_names_as_text_and_lets_the_creator_start(server):
+    async with connect(server.url, name="[bold]ann[/]") as client:
+        created = await client.create("duel")
+        app = TerminalClient(SeatContext(client, await client.join(created.match), created, "the invitation"))
+        async with app.run_test(size=(140, 40)) as player:
+            await wait_for_text(app, "[bold]ann[/] (you)")
+            await wait_for_text(app, "the invitation")
+            await player.press("enter")
+            await wait_for_text(app, "turn 1/60")
+            await player.press("q")
+            await wait_for_text(app, "Leave the match?")
+
+
+async def test_an_edited_order_goes_in_the_last_second(server, monkeypatch):
+    async with connect(server.url) as client:
+        blue, _ = await start_duel(client, turn_seconds=600)
+        app = TerminalClient(SeatContext(client, blue))
+        async with app.run_test() as player:
+            await wait_for_text(app, "A safe flight")
+            await player.press("left")
+            monkeypatch.setattr(type(blue), "seconds_left", 0.9)
+            await wait_for_text(app, "Order sent.")
+            await wait_for_text(app, "0:01")
+
+
+async def test_a_lost_connection_ends_the_client_with_its_cause(server):
+    async with connect(server.url) as client:
+        blue, _ = await start_duel(client)
+    app = TerminalClient(SeatContext(client, blue))
+    assert isinstance(await app.run_async(headless=True), Disconnected)
+
+
+async def test_the_creator_moves_fills_kicks_and_chats_in_the_waiting_room(server):
+    async with connect(server.url, name="ann") as client, connect(server.url, name="bob") as guest:
+        created = await client.create("dogfight", fill="pursuit", reveal_after_turns=3)
+        ann, bob = await client.join(created.match, "blue-1"), await guest.join(created.match, "red-1")
+        moves = []
+        app = TerminalClient(SeatContext(client, ann, created, "come", lambda: moves.append(ann.name)))
+        async with app.run_test(size=(80, 24)) as player:
+            await wait_for_text(app, "Watchers may see everything, 3 turns late.")
+            await bob.say("[red]hi[/]")
+            await wait_for_text(app, "bob (red-1): [red]hi[/]")
+            await player.press("c", *"qf", "enter")
+            await wait_for_text(app, "ann (blue-1): qf")
+            await player.press("down", "m")
+            await wait_for_text(app, "> blue-2       ann (you)")
+            await player.press("down", "k")
+            await wait_for_text(app, "> red-1        open (pursuit")
+            await player.press("f")
+            await until(lambda: ann.roster.seats["red-1"].pilot != "pursuit")
+            await player.press("c", "w")
+            await client.start(created)
+            await wait_for_text(app, "turn 1/60")
+            await player.press("s", "enter")
+            await wait_for_text(app, "ann (blue-2): ws")
+    assert moves == ["blue-2"]
+
+
+async def test_the_cockpit_shows_the_bank_a_pause_and_a_reconnection_and_offers_a_rematch(server):
+    async with (
+        relaying(server) as relay,
+        connect(relay.url, codec="json") as client,
+        connect(server.url) as rival,
+    ):
+        created = await client.create("duel", turn_seconds=600, bank_seconds=90)
+        blue, red = await client.join(created.match), await rival.join(created.match)
+        app = TerminalClient(SeatContext(client, blue, created, "come"))
+        async with app.run_test(size=(80, 24)) as player:
+            await wait_for_text(app, " + 1:30")
+            await player.press("p")
+            await wait_for_text(app, "Paused")
+            relay.cut = lambda message: True
+            await player.press("p")
+            await wait_for_text(app, "Reconnecting")
+            await player.press("e", "enter")
+            await wait_for_text(app, "Sending…")
+            relay.cut = lambda message: False
+            await wait_for_text(app, "Order sent.")
+            await red.order(CIRCLE)
+            await wait_for_text(app, "DEFEAT")
+            rematch = await red.rematch()
+            await wait_for_text(app, "offers a rematch")
+            await player.press("R")
+            await until(lambda: app.return_value)
+    assert (app.return_value.match, app.return_value.name) == (rematch.match, "blue-1")
+
+
+async def test_a_watcher_follows_the_turns(server):
+    async with connect(server.url) as client:
+        blue, red = await start_duel(client)
+        app = TerminalClient(SeatContext(client, await client.watch(blue.match)))
+        async with app.run_test(size=(80, 24)):
+            await wait_for_text(app, "You are watching.")
+            await asyncio.gather(blue.order(CIRCLE), red.order(CIRCLE))
+            await wait_for_text(app, "turn 2/60")
