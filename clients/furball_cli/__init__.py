@@ -57,7 +57,7 @@ def build_app() -> App:
 
 
 def _load_listed_commands(app: App, arguments: list[str]) -> None:
-    """Help gives a command's summary only if the command is loaded."""
+    """Load the commands that a help page will list, since it shows the summaries of loaded ones only."""
     _, (*_, named), rest = app.parse_commands([word for word in arguments if word not in app.help_flags])
     if not rest:
         named.resolved_commands()

@@ -1,4 +1,4 @@
-"""What commands that report have in common."""
+"""The flags and printing that the commands share."""
 
 import json
 import sys
@@ -26,5 +26,5 @@ def print_result(result: Result, *, as_json: bool) -> None:
 
 
 def tell(words: str) -> None:
-    """A remark for the user that is no part of the command's result."""
+    """Print a remark on standard error, apart from the command's result."""
     print(printable(words), file=sys.stderr)

@@ -2,7 +2,7 @@
 
 
 class FurballError(Exception):
-    """Base of every error that is the user's to mend."""
+    """Base of every error that a user can correct."""
 
 
 class ScenarioError(FurballError, ValueError):
@@ -30,4 +30,4 @@ class PilotError(FurballError):
 
 
 class ReplayError(FurballError, ValueError):
-    """A replay cannot be had or read, or is not what its orders and dice give."""
+    """A replay cannot be fetched or read, or is not what its orders and dice give."""

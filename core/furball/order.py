@@ -1,4 +1,4 @@
-"""What a seat asks its aircraft to do in one turn, and what that would come to."""
+"""What a seat asks its aircraft to do in one turn, and the preview of that order."""
 
 from typing import Annotated, Any, Literal, get_args
 
@@ -25,7 +25,7 @@ class Leg(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
 
     @property
     def points(self) -> int:
-        """What the leg costs."""
+        """The points that the leg costs."""
         return self.forward + abs(self.turn) + vertical_points(self.climb)
 
 
@@ -49,7 +49,7 @@ class Order(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     bail_out: bool = False
 
     def to_data(self) -> dict[str, Any]:
-        """The order as it travels."""
+        """Return the order as plain data, as it is sent and stored."""
         try:
             data: dict[str, Any] = to_plain(self)
         except TypeError as error:
@@ -58,7 +58,7 @@ class Order(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
 
     @staticmethod
     def from_data(data: object) -> "Order":
-        """Check an order's shape and types. Whether it is legal is for the game to say."""
+        """Make an order from plain data, checking its types. `Game.check` says whether it is legal."""
         try:
             return from_plain(data, Order)
         except (msgspec.ValidationError, RecursionError) as error:

@@ -6,7 +6,7 @@ Document = dict[str, Any]
 
 
 def make_patch(old: Document, new: Document) -> Document:
-    """The smallest patch that turns `old` into `new`."""
+    """Return the smallest patch that turns `old` into `new`."""
     patch, kept = {}, len(new)
     for key, value in new.items():
         before = old.get(key)
@@ -21,7 +21,7 @@ def make_patch(old: Document, new: Document) -> Document:
 
 
 def apply_patch(old: Document, patch: Document) -> Document:
-    """A new document; `old` is left as it was, and shares its unchanged parts."""
+    """Return the patched document. `old` is not changed, and shares its unchanged parts with it."""
     new = dict(old)
     for key, value in patch.items():
         if value is None:

@@ -15,10 +15,12 @@ class Pilot(Protocol):
 
 
 def start_pilot(pilot: Pilot, seat: str, seed: int) -> None:
+    """Call a pilot's `start`, if it has one."""
     if start := getattr(pilot, "start", None):
         start(seat, seed)
 
 
 def finish_pilot(pilot: Pilot, result: Result) -> None:
+    """Call a pilot's `finish`, if it has one."""
     if finish := getattr(pilot, "finish", None):
         finish(result)

@@ -1,4 +1,4 @@
-"""Between typed structs and the plain maps and lists that travel and are stored."""
+"""Conversion between typed structs and the plain maps and lists that are sent and stored."""
 
 from typing import Any, TypeVar
 
@@ -8,7 +8,7 @@ T = TypeVar("T")
 
 
 def to_plain(value: object) -> Any:
-    """Maps, lists and scalars. numpy numbers, which pilots often compute, become Python's own."""
+    """Convert to maps, lists and scalars. numpy numbers, which pilots often compute, become Python's."""
     return msgspec.to_builtins(value, enc_hook=_from_numpy)
 
 
@@ -26,7 +26,7 @@ def _from_numpy(value: Any) -> object:
     raise TypeError(f"a {type(value).__name__} is not plain data")
 
 
-to_json = msgspec.json.Encoder(enc_hook=_from_numpy).encode  # as of `to_plain`, without building that
+to_json = msgspec.json.Encoder(enc_hook=_from_numpy).encode  # the JSON of `to_plain`, in one step
 
 
 def _with_whole_numbers(data: object) -> object:

@@ -10,8 +10,9 @@ FORFEIT = "forfeit"  # a referee's reason
 
 
 class Result(Struct, frozen=True, kw_only=True):
-    """`reason` is "elimination", "objective", "zone" or "turn-limit"; `winner` is None for a draw.
+    """How a match ended.
 
+    `reason` is "elimination", "objective", "zone" or "turn-limit"; `winner` is None for a draw.
     `fates` has each seat's crew, pilot first: "unhurt", "wounded", "bailed-out", "survived-crash"
     or "killed". A hosted match can also be cut short, with no winner, as "abandoned", "rules-changed"
     or "failed". A refereed one can end by "forfeit".
@@ -25,13 +26,14 @@ class Result(Struct, frozen=True, kw_only=True):
 
 
 def is_cut_short(result: Result) -> bool:
+    """Say whether a server ended the match early, with no winner."""
     return result.reason in CUT_SHORT and result == Result(
         winner=None, reason=result.reason, turns=result.turns
     )
 
 
 def forfeit_result(view: Mapping[str, Any], forfeited: Collection[str]) -> Result:
-    """How a match ends when teams forfeit its open turn, from any team's view as it travels.
+    """Return the result when teams forfeit the open turn. `view` is any team's, as plain data.
 
     Of the other teams still in the fight, the one with most control points wins, or the first of those.
     """

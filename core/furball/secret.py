@@ -8,12 +8,12 @@ SECRET_BYTES = 16
 
 
 def secret_from_seed(seed: int | None) -> bytes:
-    """The same seed gives the same secret everywhere. None gives one that nobody can guess."""
+    """Derive a secret from a seed, the same on every machine. None gives one that nobody can guess."""
     if seed is None:
         return secrets.token_bytes(SECRET_BYTES)
     return hashlib.sha256(b"furball seed %d" % operator.index(seed)).digest()[:SECRET_BYTES]
 
 
 def commitment(secret: bytes) -> str:
-    """Published before play, this shows afterwards that the dice were fixed from the start."""
+    """Return the hash that is published before play, to prove afterwards that the dice were fixed."""
     return hashlib.sha256(secret).hexdigest()

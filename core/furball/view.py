@@ -129,7 +129,7 @@ class View(Data, frozen=True, kw_only=True):
         return {seat: one for seat, one in self.aircraft.items() if one.team != self.team and not one.lost}
 
     def to_data(self) -> dict[str, Any]:
-        """The view as it travels, without its events."""
+        """Return the view as plain data, as it is sent and stored, without its events."""
         data: dict[str, Any] = msgspec.to_builtins(msgspec.structs.replace(self, events=[]))
         return data
 

@@ -22,7 +22,7 @@ from furball import (
 )
 from furball.game import straight_on
 from furball.secret import commitment
-from tests.core.rules.melee import digest, turns
+from tests.core.random_matches import digest, turns
 
 ORDER = Order(legs=[Leg(forward=40, turn=-2, climb=3)], bursts=3)
 BOTH = {"blue-1": ORDER, "red-1": ORDER}

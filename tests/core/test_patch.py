@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from furball import View, load_scenario, scenario_names
 from furball.patch import apply_patch, make_patch
-from tests.core.rules.melee import turns
+from tests.core.random_matches import turns
 
 keys = st.sampled_from("abc")
 leaves = st.integers(2, 5) | st.text("xy", max_size=1) | st.lists(st.integers(2, 3), max_size=2)

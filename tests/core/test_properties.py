@@ -15,8 +15,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from furball import Game, Leg, Order, load_scenario, preview, scenario_names
-from tests.core.rules.melee import digest, turns
-from tests.core.rules.sky import ME, UNCOMPILED, card, solo
+from tests.core.random_matches import digest, turns
+from tests.core.rules.staged_match import ME, UNCOMPILED, card, solo
 
 ROOT = Path(__file__).parents[2]
 seeds = st.integers(0, 2**32)
@@ -56,7 +56,7 @@ def test_the_same_seed_and_orders_give_the_same_match(seed):
 
 @pytest.mark.skipif(UNCOMPILED, reason="there is nothing compiled to compare with")
 def test_compiled_and_uncompiled_runs_agree():
-    script = "from tests.core.rules.melee import digest; print(*map(digest, range(5)))"
+    script = "from tests.core.random_matches import digest; print(*map(digest, range(5)))"
     run = subprocess.run(
         [sys.executable, "-W", "error::RuntimeWarning", "-c", script],
         env=os.environ | {"NUMBA_DISABLE_JIT": "1"},

@@ -49,7 +49,7 @@ def show(scenario: str, *, json: JsonFlag = False) -> None:
     """
     loaded = load_scenario(scenario)
 
-    from furball_cli.commands.scenario_sheets import record_sheets
+    from furball_cli.commands.record_sheets import record_sheets
     from furball_cli.commands.scenario_text import scenario_lines
 
     sheets = record_sheets(loaded)

@@ -7,7 +7,7 @@ from furball import Scenario
 from furball.cards import AircraftCard, CrewCard, GroundCard, GunGroup, MissileCard
 from furball.limits import FACINGS, MAX_STEPS
 from furball.scenario.model import Team
-from furball_cli.commands.scenario_sheets import Sheet, SpeedRow
+from furball_cli.commands.record_sheets import RecordSheet, SpeedRow
 
 CELL = 11
 LEGEND = (
@@ -15,9 +15,9 @@ LEGEND = (
 )
 
 
-def scenario_lines(scenario: Scenario, sheets: list[Sheet]) -> Iterator[str]:
+def scenario_lines(scenario: Scenario, sheets: list[RecordSheet]) -> Iterator[str]:
     yield from filter(None, [scenario.name, scenario.description])
-    yield from _terms(scenario)
+    yield from _options(scenario)
     for team in scenario.teams:
         yield ""
         yield from _team(team)
@@ -30,7 +30,7 @@ def scenario_lines(scenario: Scenario, sheets: list[Sheet]) -> Iterator[str]:
         yield from _ground(name, card)
 
 
-def _terms(scenario: Scenario) -> Iterator[str]:
+def _options(scenario: Scenario) -> Iterator[str]:
     yield (
         f"{scenario.turn_limit} turns, arena radius {scenario.arena_radius_m} m, "
         f"visibility {scenario.visibility}, jitter {scenario.jitter_m} m, armour {scenario.speed_armour}"
@@ -58,7 +58,7 @@ def _span(ids: Iterator[str], count: int) -> str:
     return f"{first} to {others[-1]}" if others else first
 
 
-def _sheet(scenario: Scenario, sheet: Sheet) -> Iterator[str]:
+def _sheet(scenario: Scenario, sheet: RecordSheet) -> Iterator[str]:
     card = scenario.cards.aircraft[sheet.card]
     yield f"{card.name or sheet.card} ({sheet.crew}): {', '.join(sheet.seats)}"
     yield from _airframe(card, sheet.points)

@@ -8,7 +8,7 @@ from furball.drawing.symbols import DEGREES_PER_FACING, TEAM_COLOURS, team_colou
 from furball.events import Event
 from furball.limits import IMPULSES
 from furball.narration import describe_event, describe_result, is_routine
-from furball.replay.motion import M_PER_LEVEL, moment
+from furball.replay.interpolate import M_PER_LEVEL, view_at_impulse
 from furball.replay.reading import Replay
 from furball.text import printable
 from furball.view import AircraftView, GroundView, MissileView, View
@@ -24,23 +24,23 @@ Unit = AircraftView | GroundView | MissileView
 
 
 def to_acmi(replay: Replay, team: str | None = None) -> str:
-    """A frame for every impulse."""
+    """Return a replay as ACMI text, with a frame for every impulse."""
     views = replay.views(team)
     lines = ["FileType=text/acmi/tacview", "FileVersion=2.2", f"0,ReferenceTime={REFERENCE_TIME}"]
     lines += ["0,DataSource=Furball", f"0,Title={_text(views[0].scenario)}"]
-    scene = _Scene(replay.pilots)
+    scene = _AcmiWriter(replay.pilots)
     lines += scene.frame(0, views[0], [])
     for turn, (before, after) in enumerate(pairwise(views)):
         for impulse in range(1, IMPULSES + 1):
-            view = after if impulse == IMPULSES else moment(before, after, impulse)
+            view = after if impulse == IMPULSES else view_at_impulse(before, after, impulse)
             events = [event for event in after.events if min(max(event.impulse, 1), IMPULSES) == impulse]
             lines += scene.frame((turn + impulse / IMPULSES) * TURN_SECONDS, view, events)
     lines.append(f"0,Event=Bookmark|{_text(describe_result(replay.result))}")
     return "\n".join(lines) + "\n"
 
 
-class _Scene:
-    """Which objects Tacview has been told of, and where they last were."""
+class _AcmiWriter:
+    """Writes frames, and remembers which objects it has declared and where they last were."""
 
     def __init__(self, pilots: dict[str, str]) -> None:
         self._pilots = pilots
@@ -95,7 +95,7 @@ class _Scene:
 
 
 def _transform(unit: Unit, last: Unit | None) -> str:
-    """Of the format's two notations for a flat world, aircraft take the one with an attitude."""
+    """Return a unit's position in ACMI's flat-world notation. An aircraft's includes its attitude."""
     place = f"{unit.x_m / M_PER_DEGREE:.7f}|{unit.y_m / M_PER_DEGREE:.7f}|{_altitude_m(unit):.1f}"
     native = f"{unit.x_m:.2f}|{unit.y_m:.2f}"
     if not isinstance(unit, AircraftView):
@@ -115,5 +115,5 @@ def _altitude_m(unit: Unit) -> float:
 
 
 def _text(text: str) -> str:
-    """The format escapes a comma, but not its escape character or the bar between an event's parts."""
+    """Escape text for ACMI. It has no escape for a backslash or a bar, so those are replaced."""
     return printable(text).replace("\\", "/").replace("|", "/").replace(",", "\\,")

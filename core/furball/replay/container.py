@@ -16,55 +16,55 @@ MIB = 1024 * 1024
 MAX_REPLAY_BYTES = 64 * MIB  # packed or unpacked
 MAX_ENTRY_BYTES = 2 * MIB
 GZIP_MAGIC = b"\x1f\x8b"
-PACKING_LEVEL = 2  # ISA-L's, which packs as tightly as zlib's 3 in a fifth of the time
-RUN_BYTES = 32 * 1024
+COMPRESSION_LEVEL = 2  # ISA-L's, which packs as tightly as zlib's 3 in a fifth of the time
+CHUNK_BYTES = 32 * 1024
 
 NOT_A_REPLAY = "it is not a Furball replay"
 CUT_OFF = "the replay is cut off before its end"
 TOO_BIG = f"it is over the limit of {MAX_REPLAY_BYTES // MIB} MiB, packed or unpacked"
 
 
-class _Label(msgspec.Struct):
-    """What the first line of every format has."""
+class _FormatHeader(msgspec.Struct):
+    """The fields that the first line has in every version of the format."""
 
     type: str
     format: int
 
 
 class Packer:
-    """Packs a run of entries at a time, so that a server neither holds them loose nor stalls at the end."""
+    """Builds a replay's file. It compresses as it goes, to save memory and a long pause at the end."""
 
-    __slots__ = ("_loose", "_loose_bytes", "_packed")
+    __slots__ = ("_packed", "_pending", "_pending_bytes")
 
     def __init__(self) -> None:
-        self._loose: list[bytes] = []
-        self._loose_bytes = 0
+        self._pending: list[bytes] = []
+        self._pending_bytes = 0
         self._packed: list[bytes] = []
 
     def add(self, entry: Entry) -> bytes:
-        """Gives the entry's line."""
+        """Add an entry, and return its line of JSON."""
         line = to_json(entry)
         self.add_line(line, is_last=isinstance(entry, Ending))
         return line
 
     def add_line(self, line: bytes, *, is_last: bool = False) -> None:
-        self._loose.append(line)
-        self._loose_bytes += len(line) + 1
-        if self._loose_bytes >= RUN_BYTES or is_last:
+        self._pending.append(line)
+        self._pending_bytes += len(line) + 1
+        if self._pending_bytes >= CHUNK_BYTES or is_last:
             # With no date in it, the same match gives the same file.
-            self._packed.append(igzip.compress(b"\n".join([*self._loose, b""]), PACKING_LEVEL, mtime=0))
-            self._loose, self._loose_bytes = [], 0
+            self._packed.append(igzip.compress(b"\n".join([*self._pending, b""]), COMPRESSION_LEVEL, mtime=0))
+            self._pending, self._pending_bytes = [], 0
 
     def to_bytes(self) -> bytes:
-        """Gzip files laid end to end are one gzip file."""
+        """Return the file. Gzip members laid end to end are one gzip file."""
         return b"".join(self._packed)
 
 
 def unpack(data: bytes) -> tuple[Header, Iterator[Turn | Ending]]:
-    """Entries are decoded as they are asked for, so a bad file is refused at its first bad line."""
-    lines = io.BytesIO(_inflate(data))
+    """Return a file's header, and an iterator that decodes the later entries and raises at a bad one."""
+    lines = io.BytesIO(_decompress(data))
     first = lines.readline(MAX_ENTRY_BYTES)
-    _check_label(first)
+    _check_format(first)
     header = _decode(first, 1)
     assert isinstance(header, Header)
     return header, _later_entries(lines)
@@ -74,7 +74,7 @@ def damaged(why: object) -> ReplayError:
     return ReplayError(f"the replay is damaged or was edited: {str(why)[:200]}")
 
 
-def _inflate(data: bytes) -> bytes:
+def _decompress(data: bytes) -> bytes:
     if not data.startswith(GZIP_MAGIC):
         raise ReplayError(NOT_A_REPLAY)
     if len(data) > MAX_REPLAY_BYTES:
@@ -90,16 +90,16 @@ def _inflate(data: bytes) -> bytes:
     return text
 
 
-def _check_label(line: bytes) -> None:
+def _check_format(line: bytes) -> None:
     try:
-        label = msgspec.json.decode(line, type=_Label)
+        header = msgspec.json.decode(line, type=_FormatHeader)
     except (ValueError, RecursionError) as error:
         raise ReplayError(NOT_A_REPLAY) from error
-    if label.type != Header.__struct_config__.tag or label.format < 1:
+    if header.type != Header.__struct_config__.tag or header.format < 1:
         raise ReplayError(NOT_A_REPLAY)
-    if label.format > REPLAY_FORMAT:
+    if header.format > REPLAY_FORMAT:
         raise ReplayError(
-            f"the replay is of format {label.format}, newer than this Furball's {REPLAY_FORMAT}: upgrade"
+            f"the replay is of format {header.format}, newer than this Furball's {REPLAY_FORMAT}: upgrade"
         )
 
 

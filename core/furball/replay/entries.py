@@ -13,7 +13,7 @@ Heard = list[tuple[int, Document]]  # each event with its audience: bit n is set
 
 
 class Header(Struct, frozen=True, kw_only=True, tag="furball-replay"):
-    """The scenario and orders stay plain data, so that a replay opens whatever later rules make of them."""
+    """The first entry. Its scenario stays plain data, so that it opens under any later rules."""
 
     format: int
     rules_version: int

@@ -1,4 +1,4 @@
-"""A finished match, seen from any team's side or from all, without the rules that made it."""
+"""Reading a replay, and showing it from any team's side. It needs no rules."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,7 +15,7 @@ from furball.order import Order
 from furball.patch import Document, apply_patch
 from furball.replay.container import CUT_OFF, MAX_REPLAY_BYTES, damaged, unpack
 from furball.replay.entries import Ending, Heard, Turn
-from furball.replay.soundness import view_problem
+from furball.replay.validate import view_problem
 from furball.result import forfeit_result, is_cut_short
 from furball.text import printable
 from furball.view import AircraftView, GroundView, MissileView, View
@@ -35,7 +35,7 @@ def load_replay(path: str | Path) -> "Replay":
 
 
 class Replay:
-    """Made from the bytes of a replay's file, all of which are checked here."""
+    """A finished match, read from the bytes of its file. A damaged file raises ReplayError."""
 
     def __init__(self, data: bytes) -> None:
         self._data = data
@@ -60,26 +60,26 @@ class Replay:
         return len(self.entries)
 
     def view(self, turn: int, team: str | None = None) -> View:
-        """What a team knew after `turn`, with its events; 0 is the start. No team shows everything."""
+        """Return what a team knew after `turn`; 0 is the start. With no team, it shows everything."""
         self._check_turn(turn, first=0)
         views = self._views[turn]
         if team is None:
-            return _everything(list(views.values()), self._events[turn])
+            return _combined_view(list(views.values()), self._events[turn])
         if team not in views:
             raise UnknownSeat(printable(f"unknown team {team!r}: the teams are {', '.join(views)}"))
         return views[team]
 
     def views(self, team: str | None = None) -> list[View]:
-        """The start, then the view after each turn."""
+        """Return the view at the start, then the view after each turn."""
         return [self.view(turn, team) for turn in range(self.turns + 1)]
 
     def orders(self, turn: int) -> dict[str, Order]:
-        """The orders flown in `turn`, from 1."""
+        """Return the orders flown in `turn`, from 1."""
         self._check_turn(turn, first=1)
         return {seat: Order.from_data(order) for seat, order in self.entries[turn - 1].orders.items()}
 
     def to_data(self) -> dict[str, Any]:
-        """All of the entries as one plain document."""
+        """Return all of the entries as one plain document."""
         data: dict[str, Any] = msgspec.to_builtins(self.header)
         return data | msgspec.to_builtins({"turns": self.entries, "ending": self.ending})  # type: ignore[no-any-return]
 
@@ -123,7 +123,7 @@ class Replay:
             views[team] = replace(view, events=told)
         for view in (
             *(replace(it, events=[]) for it in views.values()),
-            _everything([*views.values()], events),
+            _combined_view([*views.values()], events),
         ):
             if problem := view_problem(view):
                 raise damaged(printable(f"turn {turn}: {problem}"))
@@ -146,18 +146,18 @@ class Replay:
             raise damaged(f"its result does not fit its last turn, {self.turns}")
 
 
-def _everything(views: list[View], events: list[Event]) -> View:
+def _combined_view(views: list[View], events: list[Event]) -> View:
     return replace(
         views[0],
         team=None,
-        aircraft=_as_owners_know([(view.team, view.aircraft) for view in views]),
-        ground=_as_owners_know([(view.team, view.ground) for view in views]),
-        missiles=_as_owners_know([(view.team, view.missiles) for view in views]),
+        aircraft=_own_units([(view.team, view.aircraft) for view in views]),
+        ground=_own_units([(view.team, view.ground) for view in views]),
+        missiles=_own_units([(view.team, view.missiles) for view in views]),
         awaiting=[seat for view in views for seat in view.awaiting],
         events=events,
     )
 
 
-def _as_owners_know(sides: list[tuple[str | None, dict[str, Unit]]]) -> dict[str, Unit]:
-    """Nothing about a unit is hidden from its own team."""
+def _own_units(sides: list[tuple[str | None, dict[str, Unit]]]) -> dict[str, Unit]:
+    """Take each unit from its own team's view, which hides nothing about it."""
     return {name: unit for team, units in sides for name, unit in units.items() if unit.team == team}

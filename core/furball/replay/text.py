@@ -11,7 +11,7 @@ PLOT_COLUMNS, PLOT_ROWS = 72, 20
 
 
 def tell_turns(replay: Replay, team: str | None, turns: Iterable[int]) -> Iterator[str]:
-    """Who flew, then what happened in each turn and where it left everyone, then the result."""
+    """Yield the list of pilots, then each turn's events and map, then the result."""
     flew = [f"{seat}: {pilot}" for seat, pilot in replay.pilots.items() if pilot]
     yield "\n".join(map(printable, [replay.view(0).scenario, *flew, ""]))
     for turn in turns:

@@ -1,4 +1,4 @@
-"""A scenario: who starts where, and on what terms the match is fought."""
+"""A scenario: who starts where, and the options of the match."""
 
 from typing import Annotated, Literal
 
@@ -55,7 +55,7 @@ class AircraftEntry(Data, frozen=True, kw_only=True):
     objective: bool = False
 
     def positions_cm(self) -> list[tuple[int, int]]:
-        """Wingmen take the right and the left in turn."""
+        """Return where each aircraft starts. Wingmen take the right and the left in turn."""
         return [
             _moved_cm(self, RIGHT_REAR_HOUR if place % 2 else -RIGHT_REAR_HOUR, (place + 1) // 2)
             for place in range(self.count)
@@ -122,7 +122,7 @@ class Team(Data, frozen=True, kw_only=True):
 
 
 class Scenario(Data, frozen=True, kw_only=True):
-    """Once loaded, `cards` holds every card that it uses, so it stands without the built-in ones."""
+    """The set-up of a match. Once it is loaded, `cards` holds every card that it uses, built-in ones too."""
 
     format: Annotated[int, Meta(ge=1, le=SCENARIO_FORMAT)]
     name: Annotated[str, Meta(min_length=1, max_length=80)]

@@ -11,7 +11,7 @@ from furball.drawing.image import draw_image
 from furball.drawing.image_camera import camera_for
 from furball.replay import gif
 from furball.replay.acmi import to_acmi
-from furball.replay.motion import moment
+from furball.replay.interpolate import view_at_impulse
 from tests.core.replay.making import DUEL, RAID, edited
 
 
@@ -66,7 +66,7 @@ def test_names_stay_text_in_tacview():
 def test_a_turns_last_moment_has_everything_where_the_next_view_does():
     views = load_replay(RAID).views()
     for before, after in itertools.pairwise(views):
-        last = moment(before, after, 10)
+        last = view_at_impulse(before, after, 10)
         for seat, one in after.aircraft.items():
             assert (last.aircraft[seat].x_m, last.aircraft[seat].y_m) == (one.x_m, one.y_m)
         for name in before.missiles.keys() & after.missiles.keys():
@@ -74,7 +74,7 @@ def test_a_turns_last_moment_has_everything_where_the_next_view_does():
 
 
 def test_a_long_match_makes_a_gif_of_bounded_length(monkeypatch):
-    monkeypatch.setattr(gif, "MOST_FRAMES", 6)
+    monkeypatch.setattr(gif, "MAX_FRAMES", 6)
     animation = Image.open(io.BytesIO(gif.to_gif(load_replay(DUEL))))
     assert animation.size == (640, 640)
     assert 3 < animation.n_frames <= 7

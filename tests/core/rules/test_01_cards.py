@@ -7,7 +7,7 @@ import msgspec
 import pytest
 
 from furball.scenario.load import builtin_cards
-from tests.core.rules.sky import ME, Match, card, crew, fly, guns, plane, shoot, solo, span
+from tests.core.rules.staged_match import ME, Match, card, crew, fly, guns, plane, shoot, solo, span
 
 # top speed, minimum speed, ceiling, tech level, armour class, hit points, crew; then the gun groups
 AIRCRAFT = {

@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 
 from furball import Leg, Order
-from tests.core.rules.sky import (
+from tests.core.rules.staged_match import (
     ALL_ROUND,
     FOE,
     ME,

@@ -7,7 +7,7 @@ from itertools import pairwise
 import pytest
 
 from furball.rules.codes import Loss
-from tests.core.rules.sky import (
+from tests.core.rules.staged_match import (
     FOE,
     ME,
     Match,

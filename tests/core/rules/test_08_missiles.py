@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from tests.core.rules.sky import (
+from tests.core.rules.staged_match import (
     BLIND,
     FOE,
     ME,

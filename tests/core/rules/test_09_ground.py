@@ -4,7 +4,20 @@ from itertools import pairwise
 
 import pytest
 
-from tests.core.rules.sky import ALL_ROUND, BLIND, ME, Match, card, crew, far, fly, ground, guns, plane, span
+from tests.core.rules.staged_match import (
+    ALL_ROUND,
+    BLIND,
+    ME,
+    Match,
+    card,
+    crew,
+    far,
+    fly,
+    ground,
+    guns,
+    plane,
+    span,
+)
 
 UNIT = "red-g1"
 FLAK = {"armour_class": 10, "hp": 1000, "guns": {"count": 4, "calibre": "cannon", "attack_bonus": 3}}

@@ -4,7 +4,7 @@ import pytest
 
 from furball import Game, IllegalOrder, Leg, Order, ScenarioError
 from furball.scenario.load import scenario_from_data
-from tests.core.rules.sky import (
+from tests.core.rules.staged_match import (
     BLIND,
     FOE,
     ME,

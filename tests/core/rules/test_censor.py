@@ -6,7 +6,7 @@ from furball.rules import state
 from furball.rules.codes import ALL_TEAMS, NONE
 from furball.rules.entries import censor_first
 from furball.rules.record import new_records
-from tests.core.rules.sky import BLIND, FOE, ME, Match, card, far, fly, ground, missile, plane
+from tests.core.rules.staged_match import BLIND, FOE, ME, Match, card, far, fly, ground, missile, plane
 
 
 def known_to_blue(match):

@@ -8,7 +8,7 @@ from furball.game import secret_records
 from furball.rules import state
 from furball.rules.dice import draw, siphash
 from furball.rules.record import new_records
-from tests.core.rules.sky import FOE, ME, Match, crowd, fly, ground, plane
+from tests.core.rules.staged_match import FOE, ME, Match, crowd, fly, ground, plane
 
 
 @numba.njit

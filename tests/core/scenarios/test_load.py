@@ -10,7 +10,7 @@ import pytest
 
 from furball import Game, ScenarioError, load_scenario, scenario_names
 from furball.scenario.load import scenario_from_data
-from tests.core.scenarios.tables import tables
+from tests.core.scenarios.doc_tables import tables
 
 GOLDEN = Path(__file__).with_name("format-1.toml")
 TEXT = GOLDEN.read_text("utf-8")

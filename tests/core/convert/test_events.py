@@ -1,7 +1,7 @@
 """Events are kept between turns, up to a limit."""
 
 from furball.convert import events
-from tests.core.rules.melee import turns
+from tests.core.random_matches import turns
 
 
 def test_forgetting_events_changes_none_and_bounds_those_kept(monkeypatch):

@@ -11,9 +11,9 @@ import pytest
 from furball import Game, Leg, Order, ScenarioError, View, load_scenario
 from furball.limits import MAX_ARENA_RADIUS_M, MAX_LEVEL, MAX_SPEED
 from furball.rules.log import LOG_CAPACITY
-from furball.scenario.check_size import MAX_VIEW_BYTES, largest_view_bytes
 from furball.scenario.load import scenario_from_data
-from tests.core.rules.sky import ALL_ROUND, card, crew, ground, guns, missile, plane, scenario
+from furball.scenario.view_size import MAX_VIEW_BYTES, largest_view_bytes
+from tests.core.rules.staged_match import ALL_ROUND, card, crew, ground, guns, missile, plane, scenario
 
 GOLDEN = tomllib.loads(Path(__file__).with_name("format-1.toml").read_text("utf-8"))
 ODD = [None, True, -1, 0, 1, 9, 12, 1000, 2**31, 1e300, "", "İ" * 40, "Ace", b"x", [], [1, 2], {}, {1: 2}]

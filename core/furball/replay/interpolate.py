@@ -1,4 +1,4 @@
-"""The moments inside a turn, from the paths in its events."""
+"""Views of the impulses inside a turn, made from the paths in its events."""
 
 from msgspec.structs import replace
 
@@ -9,8 +9,8 @@ from furball.view import MissileView, View
 M_PER_LEVEL = CM_PER_LEVEL // CM_PER_M
 
 
-def moment(before: View, after: View, impulse: int) -> View:
-    """The turn between two views as it stood at the end of `impulse`, with its events so far.
+def view_at_impulse(before: View, after: View, impulse: int) -> View:
+    """Return the view at the end of an impulse of the turn between two views, with its events so far.
 
     Units have moved, and those lost so far are marked. All else about them is as it was `before`.
     """

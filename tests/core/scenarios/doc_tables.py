@@ -2,7 +2,7 @@
 
 from msgspec import inspect
 
-from furball.scenario.check_fields import expected, scenario_shape
+from furball.scenario.field_checks import expected, scenario_type
 
 
 def row(*cells):
@@ -42,7 +42,7 @@ CARD_ROWS = {"aircraft": aircraft_row, "crew": crew_row, "missiles": missile_row
 
 def tables(kind=None, path=""):
     """Each kind of table in a scenario file, by its path."""
-    kind = kind or scenario_shape()
+    kind = kind or scenario_type()
     match kind:
         case inspect.StructType():
             yield path, kind

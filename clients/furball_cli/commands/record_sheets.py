@@ -1,4 +1,4 @@
-"""What each turn at each speed does to an aircraft, asked of the rules themselves."""
+"""The record sheets of `furball scenario show`: the Gs and risks of each turn at each speed."""
 
 from collections import defaultdict
 
@@ -7,11 +7,11 @@ from msgspec import Struct
 from furball import Game, IllegalOrder, Leg, Order, Scenario
 from furball.limits import MAX_STEPS
 
-SPEED_GAPS = (2, 5, 10, 20, 50, 100)
-MOST_GAPS = 10
+SPEED_STEPS = (2, 5, 10, 20, 50, 100)
+MAX_ROWS = 10
 
 
-class Turn(Struct):
+class TurnRisk(Struct):
     steps: int
     gees: float
     strain: int
@@ -22,11 +22,11 @@ class Turn(Struct):
 class SpeedRow(Struct):
     speed: int
     mph: int
-    turns: list[Turn]  # those that can be flown level at this speed without a stall
+    turns: list[TurnRisk]  # those that can be flown level at this speed without a stall
 
 
-class Sheet(Struct):
-    """One for all the seats that share an aircraft card and a crew card."""
+class RecordSheet(Struct):
+    """The speed table of all the seats that share an aircraft card and a crew card."""
 
     card: str
     crew: str
@@ -35,7 +35,7 @@ class Sheet(Struct):
     speeds: list[SpeedRow]
 
 
-def record_sheets(scenario: Scenario) -> list[Sheet]:
+def record_sheets(scenario: Scenario) -> list[RecordSheet]:
     game = Game(scenario, seed=0)
     alike: dict[tuple[str, str], list[str]] = defaultdict(list)
     for seat in game.seats:
@@ -44,15 +44,15 @@ def record_sheets(scenario: Scenario) -> list[Sheet]:
     return [_sheet(game, seats) for seats in alike.values()]
 
 
-def _sheet(game: Game, seats: list[str]) -> Sheet:
+def _sheet(game: Game, seats: list[str]) -> RecordSheet:
     me = game.view(seats[0]).me
     rows = [_row(game, seats[0], speed) for speed in _speeds(me.min_speed + 1, me.top_speed, me.points)]
-    return Sheet(me.card, me.crew, seats, me.points, rows)
+    return RecordSheet(me.card, me.crew, seats, me.points, rows)
 
 
 def _speeds(slowest: int, top_speed: int, fastest: int) -> list[int]:
-    """Round numbers between the two ends, and the card's own top speed."""
-    gap = next((gap for gap in SPEED_GAPS if fastest - slowest <= gap * MOST_GAPS), SPEED_GAPS[-1])
+    """Choose the speeds to list: the two ends, round numbers between them, and the top speed."""
+    gap = next((gap for gap in SPEED_STEPS if fastest - slowest <= gap * MAX_ROWS), SPEED_STEPS[-1])
     between = (speed for speed in range(0, fastest, gap) if speed > slowest)
     return sorted({min(slowest, fastest), *between, top_speed, fastest})
 
@@ -65,5 +65,5 @@ def _row(game: Game, seat: str, speed: int) -> SpeedRow:
         except IllegalOrder:
             break
         if not flown.stalls:
-            turns.append(Turn(steps, flown.gees, flown.strain, flown.blackout_chance, flown.damage_rolls))
+            turns.append(TurnRisk(steps, flown.gees, flown.strain, flown.blackout_chance, flown.damage_rolls))
     return SpeedRow(speed, game.preview(seat, Order([Leg(forward=speed)])).mph, turns)

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from furball import Game, load_scenario, scenario_names
-from tests.core.rules.melee import sent_to, turns
-from tests.core.rules.sky import BLIND, FOE, ME, Match, card, fly, missile, plane
+from tests.core.random_matches import sent_to, turns
+from tests.core.rules.staged_match import BLIND, FOE, ME, Match, card, fly, missile, plane
 
 OWN_KINDS = {
     "crew-hit",

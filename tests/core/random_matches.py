@@ -7,7 +7,7 @@ import msgspec
 
 from furball import Game, Leg, Order
 from furball.scenario.load import builtin_cards
-from tests.core.rules.sky import card, ground, guns, missile, plane, scenario
+from tests.core.rules.staged_match import card, ground, guns, missile, plane, scenario
 
 # Frail, and armed at short range, so that the rarer rules come up.
 BRAWLER = card(hp=60, crew=3, flares=3, missiles={"dart": 4}, guns=[guns(4, "cannon", 40), guns(arc=[1, 12])])

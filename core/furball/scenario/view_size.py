@@ -1,8 +1,8 @@
-"""Whether every view of a scenario fits in one frame."""
+"""The check that every view of a scenario fits in one protocol frame."""
 
 import msgspec
 
-from furball.scenario.errors import Flaw
+from furball.scenario.errors import ScenarioFieldError
 from furball.scenario.model import AircraftEntry, Scenario
 from furball.view import AircraftView, GroundView, MissileView, TeamView, View
 
@@ -13,14 +13,16 @@ GUNNERY_BYTES = 256  # its figures come from the rules, which a check must not l
 SUFFIX_BYTES = len("-16-m1000")
 
 
-def check_bulk(scenario: Scenario) -> None:
+def check_view_size(scenario: Scenario) -> None:
     if (size := largest_view_bytes(scenario)) > MAX_VIEW_BYTES:
         cause = f"a view of it could take {size} bytes, {MAX_VIEW_BYTES} allowed"
-        raise Flaw((), f"{cause}; use shorter team names and card ids, fewer cards or fewer missiles")
+        raise ScenarioFieldError(
+            (), f"{cause}; use shorter team names and card ids, fewer cards or fewer missiles"
+        )
 
 
 def largest_view_bytes(scenario: Scenario) -> int:
-    """An upper bound as JSON, the longer codec, with everything seen and every missile in flight."""
+    """Return an upper bound on a view's size in JSON, with everything seen and every missile in flight."""
     name = max(_bytes(team.name) for team in scenario.teams) + SUFFIX_BYTES
     size = _fields(View) + GUNNERY_BYTES + _bytes([scenario.name, scenario.zone, scenario.cards]) + 3 * name
     for team in scenario.teams:
@@ -31,7 +33,7 @@ def largest_view_bytes(scenario: Scenario) -> int:
 
 
 def _aircraft_bytes(scenario: Scenario, entry: AircraftEntry, name: int) -> int:
-    """An aircraft and a missile each hold a team's name four times at most."""
+    # An aircraft and a missile each hold a team's name four times at most.
     card = scenario.cards.aircraft[entry.card]
     own = _fields(AircraftView) + 4 * name + _bytes([entry.card, entry.crew, card.missiles])
     lists = NUMBER_BYTES * (len(card.guns) + 2 * card.crew)

@@ -7,7 +7,7 @@ import pytest
 
 from furball import Game, ScenarioError, load_scenario
 from furball.scenario.load import builtin_cards
-from tests.core.scenarios.tables import CARD_ROWS, key_row, tables
+from tests.core.scenarios.doc_tables import CARD_ROWS, key_row, tables
 
 ROOT = Path(__file__).parents[3]
 RULES = (ROOT / "docs/reference/rules.md").read_text("utf-8")
