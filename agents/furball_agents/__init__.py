@@ -10,13 +10,13 @@ import gymnasium
 
 if TYPE_CHECKING:
     from furball_agents.envs.parallel import parallel_env
-    from furball_agents.envs.policy_pilot import PolicyPilot
+    from furball_agents.pilots.neural.pilots import PolicyPilot
     from furball_agents.loader import load_pilot
 
 __all__ = ["PolicyPilot", "load_pilot", "parallel_env"]
 
 _HOMES = {
-    "PolicyPilot": "furball_agents.envs.policy_pilot",
+    "PolicyPilot": "furball_agents.pilots.neural.pilots",
     "load_pilot": "furball_agents.loader",
     "parallel_env": "furball_agents.envs.parallel",
 }

@@ -7,9 +7,9 @@ import gymnasium
 import numpy as np
 import pytest
 
-from furball_agents.envs.compiled.layout import Speed
+from furball_agents.encoding.layout import Speed
 from furball_server import Settings, running
-from tests.agents.envs.flying import action
+from tests.agents.envs.helpers import action
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 ID = "furball_agents:Furball-v0"

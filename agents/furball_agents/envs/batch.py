@@ -16,11 +16,11 @@ from furball.pilot import finish_pilot, start_pilot
 from furball.rules import state
 from furball.rules.record import new_records
 from furball.secret import secret_from_seed
-from furball_agents.envs.compiled.layout import RewardTerms
-from furball_agents.envs.compiled.stepping import Episode, step_battles
+from furball_agents.encoding.layout import RewardTerms
+from furball_agents.sim.kernel import Episode, step_battles
 from furball_agents.envs.lineup import Lineup
 from furball_agents.envs.spaces import Floats, Rows, flatten, weigh_terms
-from furball_agents.scripted.scripts import Script
+from furball_agents.pilots.scripted.scripts import Script
 from furball_agents.sim.run_match import blamed_on
 
 

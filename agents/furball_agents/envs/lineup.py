@@ -6,12 +6,12 @@ from pathlib import Path
 
 from furball import PilotError, Scenario, load_scenario
 from furball.convert.from_scenario import load_opening
-from furball_agents.envs.errors import EnvError
+from furball_agents.errors import EnvError
 from furball_agents.loader import load_team
 from furball_agents.pilots.registry import PilotFactory
 from furball_agents.pilots.spec import split_team
-from furball_agents.scripted.pilots import script_of
-from furball_agents.scripted.scripts import Script
+from furball_agents.pilots.scripted.pilots import script_of
+from furball_agents.pilots.scripted.scripts import Script
 
 ENV_PILOT = "pursuit"  # part of Furball-v0's episodes, so it does not follow the server's default
 

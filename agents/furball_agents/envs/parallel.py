@@ -11,9 +11,9 @@ from pettingzoo import ParallelEnv  # type: ignore[import-untyped]
 
 from furball import Event, Game, Replay, Scenario, View
 from furball_agents.envs import spaces
-from furball_agents.envs.errors import EnvError
+from furball_agents.errors import EnvError
 from furball_agents.envs.lineup import PilotChoice, many_learners
-from furball_agents.envs.one_match import Info, OneMatch
+from furball_agents.envs.episode import Info, OneMatch
 from furball_agents.envs.rendering import RENDERING, check_render_mode, render_view
 from furball_agents.envs.spaces import HEAD_SIZES, HEADS, OBSERVATION_SIZE, Floats, check_actions, split_mask
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from furball import View
-from furball_agents.envs.errors import EnvError
+from furball_agents.errors import EnvError
 
 RENDERING: dict[str, Any] = {"render_modes": ["ansi", "rgb_array"], "render_fps": 2}
 

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from furball import Event, Game, Order, Recorder, Replay
 from furball.pilot import start_pilot
-from furball_agents.envs.interpreter import Interpreter
+from furball_agents.encoding.view_adapter import Interpreter
 from furball_agents.envs.lineup import Lineup
-from furball_agents.scripted.scripts import Script
+from furball_agents.pilots.scripted.scripts import Script
 
 LEARNER_NAME = "learner"
 

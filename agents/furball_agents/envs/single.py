@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from furball import Event, Game, Replay, Scenario, View
 from furball_agents.envs import spaces
 from furball_agents.envs.lineup import ENV_PILOT, PilotChoice, one_learner
-from furball_agents.envs.one_match import Info, OneMatch
+from furball_agents.envs.episode import Info, OneMatch
 from furball_agents.envs.rendering import RENDERING, check_render_mode, render_view
 from furball_agents.envs.spaces import HEADS, Floats
 

@@ -12,9 +12,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from furball.rules.codes import NONE
 from furball.rules.record import dtype_of, new_records
-from furball_agents.envs.compiled.acting import copy_choices
-from furball_agents.envs.compiled.layout import Action, Mask, Observation, RewardTerms, Sights
-from furball_agents.envs.errors import EnvError
+from furball_agents.encoding.actions import copy_choices
+from furball_agents.encoding.layout import Action, Mask, Observation, RewardTerms, Sights
+from furball_agents.errors import EnvError
 
 Floats = NDArray[np.float32]
 

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 from furball import Game, Scenario, View
 from furball_agents.envs import spaces
 from furball_agents.envs.batch import Batch
-from furball_agents.envs.errors import EnvError
+from furball_agents.errors import EnvError
 from furball_agents.envs.lineup import ENV_PILOT, PilotChoice, one_learner
 from furball_agents.envs.rendering import RENDERING, check_render_mode, render_view
 from furball_agents.envs.spaces import HEADS, REWARD_TERMS, Floats, check_seed

@@ -12,7 +12,7 @@ from furball.convert.words import words
 from furball.rules.codes import NONE, EventKind, Reason
 from furball.rules.record import new_records
 from furball_agents.scripted.batch import Tally, play_scripted
-from furball_agents.scripted.scripts import Script
+from furball_agents.pilots.scripted.scripts import Script
 
 RIVALS = (Script.PURSUIT, Script.SLOW_TACTICIAN, Script.SITTER, Script.RUNNER, Script.HOVERER)
 

@@ -10,14 +10,14 @@ from furball.convert.words import code_of
 from furball.rules.codes import NONE, Reason
 from furball.rules.record import new_records
 from furball_agents.pilots.registry import PilotFactory
-from furball_agents.pilots.saved_policy import SavedPolicy
+from furball_agents.pilots.neural.saved_policy import SavedPolicy
 from furball_agents.scripted.batch import Ending, play_scripted
-from furball_agents.scripted.pilots import script_of
-from furball_agents.scripted.scripts import Script
+from furball_agents.pilots.scripted.pilots import script_of
+from furball_agents.pilots.scripted.scripts import Script
 from furball_agents.sim.run_match import play_match
 
 if TYPE_CHECKING:
-    from furball_agents.policies.network import Network
+    from furball_agents.pilots.neural.network import Network
 
 BATCH_MATCHES = 512
 
@@ -55,7 +55,7 @@ def _play_singly(scenario: Scenario, pilots: Mapping[str, PilotFactory], secrets
 def _play_together(
     scenario: Scenario, scripts: Sequence[Script], networks: Mapping[int, "Network"], secrets: Sequence[bytes]
 ) -> Any:
-    from furball_agents.policies.wave import Wave
+    from furball_agents.sim.batch import Wave
 
     count = len(secrets)
     wave = Wave(

@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar
 
 from msgspec import Meta
 
-from furball_agents.policies.container import MEGABYTE, Contents, Tensors, read_tensors, refusal
+from furball_agents.pilots.neural.tensor_file import MEGABYTE, Contents, Tensors, read_tensors, refusal
 
 Count = Annotated[int, Meta(ge=0)]
 

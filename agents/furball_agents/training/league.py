@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from furball import Scenario
 from furball.rules.codes import NONE
 from furball.secret import SECRET_BYTES
-from furball_agents.scripted.scripts import Script
+from furball_agents.pilots.scripted.scripts import Script
 
 Numbers = NDArray[np.int64]
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from furball import Scenario
 from furball.rules.codes import NONE
 from furball_agents.envs.spaces import Floats, weigh_terms
-from furball_agents.policies.wave import Wave
+from furball_agents.sim.batch import Wave
 from furball_agents.training.league import SCRIPT_OF, Fixtures, Flier, Numbers
 
 # Every term is the whole team's, so covering a leader pays as well as a kill.

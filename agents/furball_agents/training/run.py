@@ -11,12 +11,12 @@ from torch.utils.tensorboard import SummaryWriter
 
 from furball.convert.words import words
 from furball.files import check_writable
-from furball_agents.policies.container import write_tensors
-from furball_agents.policies.file import Pedigree, save_policy
+from furball_agents.pilots.neural.tensor_file import write_tensors
+from furball_agents.pilots.neural.policy_file import Pedigree, save_policy
 from furball_agents.training.checkpoint import Progress, load_checkpoint
 from furball_agents.training.league import Fixtures, Flier, draw_fixtures
-from furball_agents.training.learner import STATE_LENGTHS, WEIGHT_COUNT, Learner, judge_by
-from furball_agents.training.plan import Plan, TrainingError, options_for
+from furball_agents.training.ppo import STATE_LENGTHS, WEIGHT_COUNT, Learner, judge_by
+from furball_agents.training.config import Plan, TrainingError, options_for
 from furball_agents.training.rollout import Round, play_round
 
 ROUND_STEPS = 11_000  # five minibatches, and some to spare

@@ -17,10 +17,10 @@ def core(*, scenario: str = "duel", seconds: float = 3.0, json: JsonFlag = False
     seconds
         How long to time each figure.
     """
-    from furball_agents.scripted.rehearsal import Rehearsal
-    from furball_agents.scripted.scripts import Script
+    from furball_agents.sim.recorded import Rehearsal
+    from furball_agents.pilots.scripted.scripts import Script
     from furball_cli.bench.timing import Stopwatch, steps_per_second
-    from furball_cli.bench.yardsticks import vector_cartpole
+    from furball_cli.bench.baselines import vector_cartpole
 
     secrets = [secret_from_seed(seed) for seed in range(MATCHES)]
     rehearsal = Rehearsal(load_scenario(scenario), Script.PURSUIT, secrets)

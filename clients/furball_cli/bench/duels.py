@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from furball.limits import MAX_STEPS
 from furball.rules.record import dtype_of
-from furball_agents.envs.compiled.layout import TURN_CHOICES, Climb, Observation, Speed
-from furball_agents.envs.compiled.observing import TURNS
+from furball_agents.encoding.layout import TURN_CHOICES, Climb, Observation, Speed
+from furball_agents.encoding.observations import TURNS
 from furball_agents.envs.spaces import HEADS, Floats
 from furball_cli.bench.timing import Stopwatch, Work
 

@@ -48,7 +48,7 @@ def env(*, seconds: float = 1.0, json: JsonFlag = False) -> None:
 def measure(seconds: float) -> dict[str, int]:
     from furball_cli.bench.duels import single_duels, vector_duels
     from furball_cli.bench.timing import steps_per_second
-    from furball_cli.bench.yardsticks import simple_tag, single_cartpole, vector_cartpole
+    from furball_cli.bench.baselines import simple_tag, single_cartpole, vector_cartpole
 
     works = {
         "vector": vector_duels(ENVS),

@@ -61,7 +61,7 @@ def train(
     if minutes is not None and not 0 < minutes <= MAX_MINUTES:
         raise FurballError(f"--minutes must be over 0 and at most {MAX_MINUTES:,}, not {minutes:g}")
 
-    from furball_agents.training.plan import Plan
+    from furball_agents.training.config import Plan
 
     scenarios, names = [load_scenario(name) for name in scenario], [Path(name).name for name in scenario]
     plan = Plan(scenarios, [printable(name) for name in names], seed, out.expanduser(), steps, minutes)

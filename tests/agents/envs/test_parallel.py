@@ -6,8 +6,8 @@ from pettingzoo.utils import parallel_to_aec
 
 from furball import FurballError, Game, MatchOver, load_scenario, scenario_names, verify_replay
 from furball_agents import parallel_env
-from furball_agents.envs.interpreter import Interpreter
-from tests.agents.envs.flying import ERRATIC, MELEE, action, make, play
+from furball_agents.encoding.view_adapter import Interpreter
+from tests.agents.envs.helpers import ERRATIC, MELEE, action, make, play
 
 
 def play_all(env, seed):

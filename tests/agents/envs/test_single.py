@@ -11,12 +11,12 @@ from furball import FurballError, MatchOver, PilotError
 from furball.rules.record import dtype_of
 from furball_agents.envs.compiled import layout
 from furball_agents.envs.spaces import HEADS, OBSERVATION_SIZE, REWARD_TERMS
-from tests.agents.envs.flying import MELEE, action, make, play
+from tests.agents.envs.helpers import MELEE, action, make, play
 
 BOTS = """
 from pathlib import Path
 from furball import Leg, Order
-from furball_agents.scripted.pilots import PursuitPilot
+from furball_agents.pilots.scripted.pilots import PursuitPilot
 
 class Copy(PursuitPilot):
     def finish(self, result):

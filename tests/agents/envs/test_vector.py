@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from furball import FurballError, PilotError, load_scenario
 from furball_agents.envs.batch import Batch
 from furball_agents.envs.lineup import Lineup
-from furball_agents.scripted.pilots import PursuitPilot
-from tests.agents.envs.flying import ERRATIC, MELEE, make
+from furball_agents.pilots.scripted.pilots import PursuitPilot
+from tests.agents.envs.helpers import ERRATIC, MELEE, make
 
 ID = "furball_agents:Furball-v0"
 

@@ -5,7 +5,7 @@ from typing import Any, cast
 from furball.jit import inlined, prefetch_line
 from furball.rules.record import Record, dtype_of
 from furball.rules.state import Aircraft, Battle
-from furball_agents.envs.compiled.layout import Observation
+from furball_agents.encoding.layout import Observation
 
 CACHE_LINE_BYTES = 64
 OBSERVATION_BYTES = dtype_of(Observation).itemsize

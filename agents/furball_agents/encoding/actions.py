@@ -1,0 +1,179 @@
+"""An action as a legal order. It reads only the seat's own aircraft and the units in its sights."""
+
+from furball.jit import entry_point, inlined
+from furball.limits import (
+    CM_PER_M,
+    CM_PER_POINT,
+    LEVELS_DOWN_PER_POINT,
+    MANEUVER_POINT_CHOICES,
+    MAX_BURSTS,
+    MAX_STEPS,
+    vertical_points,
+)
+from furball.rules.codes import NONE
+from furball.rules.gees import LEAST_TESTED_GEES, MILLI, blackout_faces, milligees
+from furball.rules.orders import ANY_RANGE_CM, blank_order
+from furball.rules.record import Array, dtype_of, table
+from furball.rules.state import Aircraft, Battle, Order
+from furball_agents.encoding.layout import (
+    TURN_CHOICES,
+    Action,
+    Climb,
+    Defence,
+    Mask,
+    Shape,
+    Sights,
+    Speed,
+)
+from furball_agents.encoding.masks import LOWEST_LEVEL
+from furball_agents.steering import distance_cm, least_speed
+
+# By choice of Speed, Climb, Guns (two tables) and maneuver.
+SPEED_EIGHTHS = table(8, 0, 1, 2, 4, 6, 8, 4, 8)
+CLIMB_LEVELS = table(0, 0, 0, 1, 5, 20, -1, -5, -20)
+BURSTS = table(3, 3, 3, 3, 2, 1, 0)
+OPEN_FIRE_CM = table(*(m * CM_PER_M for m in (450, ANY_RANGE_CM // CM_PER_M, 300, 150, 450, 450, 450)))
+MANEUVER_POINTS = table(*MANEUVER_POINT_CHOICES)
+
+STAND_OFF_POINTS = 10
+HEAD_COUNT = len(dtype_of(Action).names or ())
+
+
+@inlined
+def apply_mask(action: Action, mask: Mask) -> None:
+    """A closed turn eases to the sharpest that is open, and any other closed choice becomes 0."""
+    while not mask.turn[action.turn]:
+        action.turn = (action.turn + (-1 if action.turn <= MAX_STEPS else 1)) % TURN_CHOICES
+    action.speed *= mask.speed[action.speed]
+    action.climb *= mask.climb[action.climb]
+    action.shape *= mask.shape[action.shape]
+    action.target *= mask.target[action.target]
+    action.guns *= mask.guns[action.guns]
+    action.aim *= mask.aim[action.aim]  # type: ignore[assignment]
+    action.defence *= mask.defence[action.defence]
+    action.missile *= mask.missile[action.missile]
+    action.strafe *= mask.strafe[action.strafe]
+    action.maneuver *= mask.maneuver[action.maneuver]
+    action.bail_out *= mask.bail_out[action.bail_out]
+
+
+@inlined
+def set_weapons(order: Order, action: Action, sights: Sights) -> None:
+    order.target = sights.enemies[action.target]
+    order.defensive, order.flare = action.defence != Defence.FIGHT, action.defence == Defence.FLARE
+    if order.defensive:
+        return
+    order.bursts, order.open_fire_cm = BURSTS[action.guns], OPEN_FIRE_CM[action.guns]
+    order.aim, order.rack = action.aim, action.missile - 1
+    if action.strafe > 0:
+        order.strafe, order.bursts = sights.ground[action.strafe - 1], MAX_BURSTS
+
+
+@inlined
+def find_goal(battle: Battle, me: Aircraft, order: Order, sights: Sights) -> tuple[int, int]:
+    """The level of what it is after, and the forward points that close in on it."""
+    ground = order.strafe if order.strafe != NONE or order.target != NONE else sights.ground[0]
+    if ground != NONE:
+        unit = battle.ground[ground]
+        return unit.level, distance_cm(me, unit.x_cm, unit.y_cm) // CM_PER_POINT - STAND_OFF_POINTS
+    if order.target != NONE:
+        enemy = battle.aircraft[order.target]
+        return enemy.level, distance_cm(me, enemy.x_cm, enemy.y_cm) // CM_PER_POINT - STAND_OFF_POINTS
+    return me.level, distance_cm(me, battle.terms.zone.x_cm, battle.terms.zone.y_cm) // CM_PER_POINT
+
+
+@inlined
+def speed_limit(me: Aircraft, steps: int, slowest: int, available: int, hard: bool) -> int:
+    """The most points at which a turn is no riskier than at its slowest or, if `hard`, than at 2 Gs."""
+    pulled = max(milligees(slowest, steps), LEAST_TESTED_GEES * MILLI if hard else 0)
+    risk_faces = blackout_faces(me, pulled)
+    slow, fast = slowest, available
+    while slow < fast and blackout_faces(me, milligees(fast, steps)) > risk_faces:
+        middle = (slow + fast + 1) // 2
+        if blackout_faces(me, milligees(middle, steps)) <= risk_faces:
+            slow = middle
+        else:
+            fast = middle - 1
+    return fast
+
+
+@inlined
+def levels_wanted(battle: Battle, me: Aircraft, choice: int, goal_level: int) -> int:
+    level = me.level + CLIMB_LEVELS[choice]
+    if choice == Climb.TO_TARGET:
+        level = goal_level
+    elif choice == Climb.TO_ZONE:
+        level = (battle.terms.zone.floor + battle.terms.zone.ceiling) // 2
+    return min(max(level, LOWEST_LEVEL), me.card.ceiling) - me.level
+
+
+@inlined
+def lay_legs(order: Order, me: Aircraft, shape: int, forward: int, turn: int, climb: int) -> None:
+    """The climb goes in a straight leg, where it holds the nose up or down for the guns."""
+    first, second, third = order.legs[0], order.legs[1], order.legs[2]
+    turning = abs(turn) if me.card.min_speed > 0 else 0
+    straight = forward - turning
+    if turn == 0 or shape == Shape.ARC:
+        first.forward, first.turn, first.climb = forward, turn, climb
+    elif shape == Shape.TURN_FIRST:
+        order.leg_count = 2
+        first.forward, first.turn, second.forward, second.climb = turning, turn, straight, climb
+    elif shape == Shape.TURN_LAST:
+        order.leg_count = 2
+        first.forward, first.climb, second.forward, second.turn = straight, climb, turning, turn
+    else:
+        order.leg_count = 3
+        first.forward, second.forward, second.turn = straight // 2, turning, turn
+        third.forward, third.climb = straight - straight // 2, climb
+
+
+@inlined
+def set_flight(order: Order, action: Action, sights: Sights, battle: Battle, me: Aircraft) -> None:
+    """The turn is paid for first, then the climb; the speed head shares out what is left."""
+    turn = action.turn - (TURN_CHOICES if action.turn > MAX_STEPS else 0)
+    steps, extra = abs(turn), MANEUVER_POINTS[action.maneuver]
+    slowest = min(least_speed(me, steps), me.points)
+    spare = speed_limit(me, steps, slowest, me.points + extra, action.speed >= Speed.HALF_HARD) - slowest
+    goal_level, goal_forward = find_goal(battle, me, order, sights)
+    # Lost maneuver points come off the forward points, so a climb that used them could stall it.
+    for_climb = min(spare, me.points - slowest)
+    wanted = levels_wanted(battle, me, action.climb, goal_level)
+    climb = min(max(wanted, -LEVELS_DOWN_PER_POINT * for_climb), for_climb)
+    least_forward, spare = slowest - steps, spare - vertical_points(climb)
+    forward = least_forward + spare * SPEED_EIGHTHS[action.speed] // 8
+    if action.speed == Speed.CLOSE_IN:
+        forward = min(max(goal_forward, least_forward), forward)
+    order.maneuver_points = extra if forward + steps + vertical_points(climb) > me.points else 0
+    lay_legs(order, me, action.shape, forward, turn, climb)
+
+
+@entry_point
+def write_order(
+    battles: Array[Battle],
+    index: int,
+    seat: int,
+    row: int,
+    actions: Array[Action],
+    masks: Array[Mask],
+    sights: Array[Sights],
+    orders: Array[Order],
+) -> None:
+    """The battle may be censored or not: the order is the same."""
+    battle, action, order = battles[index], actions[row], orders[seat]
+    apply_mask(action, masks[row])
+    blank_order(order)
+    order.bail_out = action.bail_out == 1
+    set_weapons(order, action, sights[row])
+    set_flight(order, action, sights[row], battle, battle.aircraft[seat])
+
+
+@entry_point
+def copy_choices(actions: Array[Array[int]], given: Array[Array[int]], sizes: Array[int]) -> tuple[int, int]:
+    """Stops at a choice that does not exist, and gives its row and head; or else NONE twice."""
+    for row in range(len(actions)):
+        action, choices = actions[row], given[row]
+        for head in range(HEAD_COUNT):
+            if not 0 <= choices[head] < sizes[head]:
+                return row, head
+            action[head] = choices[head]
+    return NONE, NONE

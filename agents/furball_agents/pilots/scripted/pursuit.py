@@ -1,0 +1,63 @@
+"""Chase the nearest enemy at safe Gs, and hold the zone when it runs."""
+
+from furball.jit import compiled, entry_point, inlined
+from furball.limits import CM_PER_M, CM_PER_POINT, MAX_BURSTS
+from furball.rules.codes import NONE
+from furball.rules.contest import nearest_enemy
+from furball.rules.geometry import EAST_CM, NORTH_CM
+from furball.rules.orders import ANY_RANGE_CM
+from furball.rules.record import Array
+from furball.rules.state import Aircraft, Battle, Order
+from furball_agents.steering import (
+    LAST_CHANCE_TURNS,
+    RISK_FACES,
+    distance_cm,
+    sharpest_turn,
+    steps_toward,
+    take_controls,
+    turn_then_fly,
+)
+
+LEASH_CM = 500 * CM_PER_M  # an enemy this far outside the zone is running
+LEASH_LEVELS = 20
+STAND_OFF_POINTS = 10
+OPEN_FIRE_CM = 450 * CM_PER_M
+
+
+@compiled
+def worth_chasing(seen: Battle, enemy: Aircraft) -> bool:
+    zone = seen.terms.zone
+    if zone.radius_cm == 0:
+        return True
+    near = distance_cm(enemy, zone.x_cm, zone.y_cm) <= zone.radius_cm + LEASH_CM
+    return near and zone.floor - LEASH_LEVELS <= enemy.level <= zone.ceiling + LEASH_LEVELS
+
+
+@inlined
+def head_for(me: Aircraft, order: Order, x_cm: int, y_cm: int, level: int, stand_off: int) -> None:
+    steps = sharpest_turn(me, steps_toward(me, x_cm, y_cm), RISK_FACES)
+    turn_then_fly(me, order, steps, distance_cm(me, x_cm, y_cm) // CM_PER_POINT - stand_off, level)
+
+
+@compiled
+def head_for_zone(seen: Battle, me: Aircraft, order: Order) -> None:
+    """With no zone, for the middle of the arena."""
+    zone = seen.terms.zone
+    level = (zone.floor + zone.ceiling) // 2 if zone.radius_cm > 0 else me.level
+    head_for(me, order, zone.x_cm, zone.y_cm, level, 0)
+
+
+@entry_point
+def fly_pursuit(battles: Array[Battle], seat: int, seed: int, orders: Array[Order]) -> None:
+    seen, order = battles[0], orders[seat]
+    me = take_controls(seen, seat, seed, order)
+    order.bail_out = me.engine_stalled and me.fall_turns <= LAST_CHANCE_TURNS
+    order.bursts, order.open_fire_cm = MAX_BURSTS, OPEN_FIRE_CM
+    order.target = nearest_enemy(seen, me, ANY_RANGE_CM)
+    if order.target != NONE and worth_chasing(seen, seen.aircraft[order.target]):
+        enemy = seen.aircraft[order.target]
+        lead = enemy.card.min_speed // 2
+        x_cm, y_cm = enemy.x_cm + lead * EAST_CM[enemy.facing], enemy.y_cm + lead * NORTH_CM[enemy.facing]
+        head_for(me, order, x_cm, y_cm, enemy.level, STAND_OFF_POINTS)
+    else:
+        head_for_zone(seen, me, order)

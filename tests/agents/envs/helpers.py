@@ -1,0 +1,42 @@
+"""What the environment's tests share."""
+
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+
+from furball_agents.encoding.view_adapter import Interpreter
+from furball_agents.envs.spaces import HEAD_SIZES, HEADS
+
+MELEE = str(Path(__file__).with_name("melee.toml"))
+ERRATIC = f"{__file__}:Erratic"
+
+
+class Erratic:
+    """Unlike the scripted pilots, it launches missiles."""
+
+    def start(self, seat, seed):
+        self.dice, self.interpreter = np.random.default_rng(seed), Interpreter()
+
+    def order(self, view):
+        self.interpreter.observe(view)
+        speed, turn, *_ = self.dice.integers(HEAD_SIZES)
+        return self.interpreter.order(action(speed=speed, turn=turn, missile=1))
+
+
+def make(**arguments):
+    return gymnasium.make("furball_agents:Furball-v0", **arguments).unwrapped
+
+
+def action(**choices):
+    return np.array([choices.get(head, 0) for head in HEADS])
+
+
+def play(env, seed):
+    """Each step of one match of random actions, masked or not."""
+    env.action_space.seed(seed)
+    env.reset(seed=seed)
+    steps = [env.step(env.action_space.sample())]
+    while not steps[-1][2]:
+        steps.append(env.step(env.action_space.sample()))
+    return steps

@@ -1,0 +1,144 @@
+import hashlib
+import json
+import pickle
+
+import numpy as np
+import pytest
+from safetensors import safe_open
+from safetensors.numpy import load_file, save, save_file
+
+from furball import PilotError
+from furball.rules.record import dtype_of
+from furball_agents.encoding.layout import Mask, Observation
+from furball_agents.envs.spaces import OBSERVATION_SIZE
+from furball_agents.pilots.registry import load_pilot
+from furball_agents.pilots.neural.tensor_file import ACTION_VERSION, OBSERVATION_VERSION, write_tensors
+from furball_agents.pilots.neural.policy_file import Pedigree, load_policy, save_policy
+from furball_agents.pilots.neural.network import Network
+from tests.agents.pilots.neural.helpers import GOLDEN, PEDIGREE, random_layers
+
+OBSERVATIONS = np.random.default_rng(0).uniform(-1, 1, (300, OBSERVATION_SIZE)).astype(np.float32)
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "policy.safetensors"
+
+
+def refusal_of(path):
+    with pytest.raises(PilotError) as caught:
+        load_pilot(str(path))
+    assert str(path) in str(caught.value)
+    assert str(caught.value).isprintable()
+    return str(caught.value)
+
+
+def save_with_header(path, **changes):
+    with safe_open(GOLDEN, "numpy") as file:
+        header = json.loads(file.metadata()["furball"]) | changes
+    save_file(load_file(GOLDEN), path, {"furball": json.dumps(header, separators=(",", ":"))})
+
+
+def test_the_golden_policy_gives_its_outputs():
+    pedigree, layers = load_policy(GOLDEN)
+    logits = Network(layers)(np.linspace(-1, 1, OBSERVATION_SIZE, dtype=np.float32)[None])
+    assert pedigree == PEDIGREE
+    assert logits[0, [0, 30, -1]].tolist() == [-0.8353493921458721, 0.11056242510676384, -0.25944534316658974]
+
+
+def test_a_change_of_layout_needs_a_new_version():
+    digests = [
+        hashlib.sha256(str(dtype_of(kind).descr).encode()).hexdigest()[:8] for kind in (Observation, Mask)
+    ]
+    assert list(zip((OBSERVATION_VERSION, ACTION_VERSION), digests, strict=True)) == [
+        (1, "6ea362de"),
+        (1, "cd99aa2e"),
+    ]
+
+
+def test_weights_survive_saving_whatever_their_order_in_memory(path):
+    layers = random_layers(16, 8)
+    save_policy(path, PEDIGREE, [(np.asfortranarray(weights), biases) for weights, biases in layers])
+    np.testing.assert_equal(load_policy(path)[1], layers)
+
+
+def test_the_forward_pass_is_a_relu_network():
+    (first, first_bias), (last, last_bias) = layers = random_layers(64)
+    expected = np.maximum(OBSERVATIONS @ first.T + first_bias, 0) @ last.T + last_bias
+    np.testing.assert_allclose(Network(layers)(OBSERVATIONS), expected, atol=2e-3)
+
+
+def test_logits_have_the_same_bits_in_any_batch():
+    network = Network(random_layers(256, 256))
+    singly = np.concatenate([network(row[None]) for row in OBSERVATIONS])
+    assert np.array_equal(network(OBSERVATIONS), singly)
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"version": 2, "sha256": None}, "format version 2, and this Furball has version 1: upgrade"),
+        ({"observation_version": 0}, "observation version 0, and this Furball has version 1: train"),
+        ({"action_version": 5}, "action version 5"),
+        ({"kind": "checkpoint"}, "is a checkpoint, not a policy"),
+        ({"kind": "\x1b[2J\n"}, "not a policy"),
+        ({"training": []}, "damaged"),
+        ({"version": "one"}, "damaged"),
+    ],
+)
+def test_a_wrong_header_is_refused(path, changes, words):
+    save_with_header(path, **changes)
+    assert words in refusal_of(path)
+
+
+def test_a_policy_trained_under_other_rules_still_loads(path):
+    save_with_header(path, rules_version=99)
+    assert load_policy(path)[0] == PEDIGREE
+
+
+@pytest.mark.parametrize(
+    ("spoil", "words"),
+    [
+        (lambda whole: b"", "damaged"),
+        (lambda whole: whole[:-1], "damaged"),
+        (lambda whole: whole + b"\n", "damaged"),
+        (lambda whole: whole[:-2] + bytes([whole[-2] ^ 1]) + whole[-1:], "checksum"),
+        (lambda whole: whole.replace(b'"F32"', b'"I32"'), "not float32"),
+        (lambda whole: pickle.dumps(whole), "not a Furball policy"),
+        (lambda whole: save({"weight": np.zeros(3)}), "PolicyPilot"),
+    ],
+)
+def test_a_damaged_or_foreign_file_is_refused(path, spoil, words):
+    path.write_bytes(spoil(GOLDEN.read_bytes()))
+    assert words in refusal_of(path)
+
+
+@pytest.mark.parametrize(("value", "words"), [(np.nan, "not finite"), (np.inf, "not finite"), (65, "beyond")])
+def test_wild_weights_are_refused(path, value, words):
+    layers = random_layers(4)
+    layers[1][0][2, 3] = value
+    save_policy(path, PEDIGREE, layers)
+    assert words in refusal_of(path)
+
+
+@pytest.mark.parametrize(
+    "layers", [[], random_layers(4)[:1], random_layers(4)[::-1], random_layers(1025), random_layers(*[2] * 8)]
+)
+def test_layers_that_do_not_fit_are_refused(path, layers):
+    save_policy(path, PEDIGREE, layers)
+    assert "layers" in refusal_of(path)
+
+
+def test_a_stray_tensor_is_refused(path):
+    write_tensors(path, PEDIGREE, load_file(GOLDEN) | {"extra": np.zeros(1, np.float32)})
+    assert "layers" in refusal_of(path)
+
+
+def test_a_missing_or_oversized_file_or_a_folder_is_refused(path):
+    assert "does not exist" in refusal_of(path)
+    with path.open("wb") as file:
+        file.truncate(Pedigree.MAX_BYTES + 1)
+    assert "32 MB" in refusal_of(path)
+    path.unlink()
+    path.mkdir()
+    assert "has no bot.toml" in refusal_of(path)
