@@ -22,7 +22,7 @@ from furball_agents import PolicyPilot
 from furball_clients import connect
 
 MODEL = Path("maskable_ppo.zip")  # SB3's files hold pickles: load only your own
-# Paying for damage and the zone as they come teaches far sooner than the default weights do.
+# Rewarding damage and zone control as they happen gives much faster learning than the default weights.
 REWARD_WEIGHTS = {"result": 1, "score": 0, "control": 1, "damage_dealt": 2}
 
 app = cyclopts.App(help=__doc__, help_format="plaintext")

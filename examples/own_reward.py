@@ -10,7 +10,7 @@ RANGE_SCALE_M = 1000
 
 
 class Gunnery(gymnasium.Wrapper):
-    """Pays for the result and for damage to enemies, and shows three numbers about the nearest one."""
+    """Rewards the result and damage to enemies, and observes three numbers about the nearest enemy."""
 
     def __init__(self, env):
         super().__init__(env)

@@ -1,6 +1,6 @@
 """Furball's pilots and environments. Importing this registers `Furball-v0` with Gymnasium.
 
-Every name loads on first use, so that the import does not pay for the compiler.
+Each name is imported on first use, so that importing the package does not load the compiler.
 """
 
 from importlib import import_module
@@ -10,12 +10,12 @@ import gymnasium
 
 if TYPE_CHECKING:
     from furball_agents.envs.parallel import parallel_env
-    from furball_agents.pilots.neural.pilots import PolicyPilot
     from furball_agents.loader import load_pilot
+    from furball_agents.pilots.neural.pilots import PolicyPilot
 
 __all__ = ["PolicyPilot", "load_pilot", "parallel_env"]
 
-_HOMES = {
+_MODULE_OF = {
     "PolicyPilot": "furball_agents.pilots.neural.pilots",
     "load_pilot": "furball_agents.loader",
     "parallel_env": "furball_agents.envs.parallel",
@@ -29,6 +29,6 @@ gymnasium.register(
 
 
 def __getattr__(name: str) -> object:
-    if name in _HOMES:
-        return getattr(import_module(_HOMES[name]), name)
+    if name in _MODULE_OF:
+        return getattr(import_module(_MODULE_OF[name]), name)
     raise AttributeError(f"module 'furball_agents' has no attribute {name!r}")

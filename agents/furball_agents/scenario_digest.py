@@ -1,4 +1,4 @@
-"""A name for exactly one scenario, with its cards."""
+"""A hash that identifies a scenario, with its cards."""
 
 import hashlib
 
@@ -8,12 +8,15 @@ from furball import Scenario
 
 
 def scenario_digest(scenario: Scenario) -> str:
-    """Equal scenarios have one digest, however they were written, stored or sent."""
+    """Return a SHA-256 that is the same for equal scenarios, however they were written, stored or sent."""
     return hashlib.sha256(msgspec.json.encode(_canonical(scenario), order="sorted")).hexdigest()
 
 
 def _canonical(value: object) -> object:
-    """Leaves out what equals its default. msgspec would leave out only the default object itself."""
+    """Return plain data without the fields that equal their defaults.
+
+    msgspec's `omit_defaults` would leave out only the default object itself.
+    """
     if isinstance(value, msgspec.Struct):
         given = ((field, getattr(value, field.name)) for field in msgspec.structs.fields(value))
         return {field.name: _canonical(held) for field, held in given if held != _default(field)}

@@ -1,4 +1,4 @@
-"""Airmanship that scripted pilots share: bearings, safe turns and legal legs."""
+"""Compiled flight calculations that the scripted pilots and the environment's actions share."""
 
 from numpy import uint64
 
@@ -12,12 +12,12 @@ from furball.rules.state import Aircraft, Battle, Order
 
 LOWEST_SAFE_LEVEL = 3
 RISK_FACES = 1  # the most that a careful pilot risks: only a natural 20 blacks it out
-LAST_CHANCE_TURNS = 2  # to bail out of a fall
+BAIL_OUT_TURNS = 2  # turns before impact, by which a pilot must bail out of a fall
 
 
 @compiled
-def take_controls(seen: Battle, seat: int, seed: int, order: Order) -> Aircraft:
-    """The pilot's aircraft, with a blank order and with `turn.dice` set to the pilot's own whims."""
+def begin_order(seen: Battle, seat: int, seed: int, order: Order) -> Aircraft:
+    """Blank the order, seed the aircraft's `turn.dice` from the pilot's seed, and return the aircraft."""
     me = seen.aircraft[seat]
     blank_order(order)
     seed_dice(me.turn.dice, uint64(seed), seen.turn)
@@ -26,13 +26,13 @@ def take_controls(seen: Battle, seat: int, seed: int, order: Order) -> Aircraft:
 
 @compiled
 def distance_cm(me: Aircraft, x_cm: int, y_cm: int) -> int:
-    """Over the ground."""
+    """The distance to a point, over the ground."""
     return square_root(squared(x_cm - me.x_cm) + squared(y_cm - me.y_cm))
 
 
 @compiled
 def steps_toward(me: Aircraft, x_cm: int, y_cm: int) -> int:
-    """The turn, from -5 to 6, that points most nearly at a place."""
+    """The turn, from -5 to 6 steps, that points most nearly at a point."""
     east_cm, north_cm = int(x_cm - me.x_cm), int(y_cm - me.y_cm)
     best, best_ahead = 0, east_cm * EAST_CM[me.facing] + north_cm * NORTH_CM[me.facing]
     facing = (me.facing - MAX_STEPS) % FACINGS
@@ -52,7 +52,7 @@ def least_speed(me: Aircraft, steps: int) -> int:
 
 @compiled
 def sharpest_turn(me: Aircraft, steps: int, risk_faces: int) -> int:
-    """As much of a turn as can be flown while blacking out on at most `risk_faces` of a d20."""
+    """The largest part of a turn that is affordable and blacks out on at most `risk_faces` of a d20."""
     size = abs(steps)
     while size > 0:
         speed = least_speed(me, size)
@@ -64,7 +64,7 @@ def sharpest_turn(me: Aircraft, steps: int, risk_faces: int) -> int:
 
 @compiled
 def fastest_speed(me: Aircraft, steps: int) -> int:
-    """The most points at which a turn is no riskier than at its slowest."""
+    """The most points at which a turn is no likelier to cause a blackout than at its slowest."""
     slow, fast = min(least_speed(me, steps), me.points), int(me.points)
     risk_faces = blackout_faces(me, milligees(slow, steps))
     if blackout_faces(me, milligees(fast, steps)) <= risk_faces:
@@ -80,7 +80,7 @@ def fastest_speed(me: Aircraft, steps: int) -> int:
 
 @compiled
 def turn_then_fly(me: Aircraft, order: Order, steps: int, forward: int, level: int) -> None:
-    """Turn at once, then go `forward` toward `level`, as far as the turn's safe speed allows."""
+    """Write legs that turn at once, then fly `forward` toward `level`, within the turn's safe speed."""
     size = abs(steps)
     speed = fastest_speed(me, size)
     least = min(least_speed(me, size), speed)

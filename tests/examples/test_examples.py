@@ -7,7 +7,7 @@ import gymnasium
 import numpy as np
 import pytest
 
-from furball_agents.encoding.layout import Speed
+from furball_agents.encoding.layout import SpeedChoice
 from furball_server import Settings, running
 from tests.agents.envs.helpers import action
 
@@ -20,7 +20,7 @@ def chase(view):
     me, enemy = view.me, view.enemies.get("red-1", view.me)
     facing = round(math.degrees(math.atan2(enemy.x_m - me.x_m, enemy.y_m - me.y_m)) / 30)
     steps = (facing - me.facing + 6) % 12 - 6
-    return action(turn=steps % 13, speed=Speed.CLOSE_IN, climb=1)
+    return action(turn=steps % 13, speed=SpeedChoice.CLOSE_IN, climb=1)
 
 
 def test_a_reward_of_ones_own_adds_up_to_the_damage_in_the_replay(capsys):

@@ -1,1 +1,5 @@
-"""Observations, actions and rewards as compiled code. To change one is to make a new environment version."""
+"""How a neural network meets the game: observations, action masks, actions and rewards as numbers.
+
+The environments, the trainer and the neural pilots all use these. To change a meaning is to make a new
+version of the environment.
+"""

@@ -1,4 +1,4 @@
-"""An action as a legal order. It reads only the seat's own aircraft and the units in its sights."""
+"""Turning an action into a legal order. It reads only the seat's own aircraft and the units it observed."""
 
 from furball.jit import entry_point, inlined
 from furball.limits import (
@@ -18,17 +18,17 @@ from furball.rules.state import Aircraft, Battle, Order
 from furball_agents.encoding.layout import (
     TURN_CHOICES,
     Action,
-    Climb,
-    Defence,
-    Mask,
-    Shape,
-    Sights,
-    Speed,
+    ActionMask,
+    ClimbChoice,
+    DefenceChoice,
+    ShapeChoice,
+    SlotUnits,
+    SpeedChoice,
 )
 from furball_agents.encoding.masks import LOWEST_LEVEL
 from furball_agents.steering import distance_cm, least_speed
 
-# By choice of Speed, Climb, Guns (two tables) and maneuver.
+# Indexed by the choice of speed, climb, guns (two tables) and maneuver.
 SPEED_EIGHTHS = table(8, 0, 1, 2, 4, 6, 8, 4, 8)
 CLIMB_LEVELS = table(0, 0, 0, 1, 5, 20, -1, -5, -20)
 BURSTS = table(3, 3, 3, 3, 2, 1, 0)
@@ -40,8 +40,8 @@ HEAD_COUNT = len(dtype_of(Action).names or ())
 
 
 @inlined
-def apply_mask(action: Action, mask: Mask) -> None:
-    """A closed turn eases to the sharpest that is open, and any other closed choice becomes 0."""
+def apply_mask(action: Action, mask: ActionMask) -> None:
+    """Ease a masked turn to the sharpest that is allowed, and change any other masked choice to 0."""
     while not mask.turn[action.turn]:
         action.turn = (action.turn + (-1 if action.turn <= MAX_STEPS else 1)) % TURN_CHOICES
     action.speed *= mask.speed[action.speed]
@@ -58,21 +58,24 @@ def apply_mask(action: Action, mask: Mask) -> None:
 
 
 @inlined
-def set_weapons(order: Order, action: Action, sights: Sights) -> None:
-    order.target = sights.enemies[action.target]
-    order.defensive, order.flare = action.defence != Defence.FIGHT, action.defence == Defence.FLARE
+def set_weapons(order: Order, action: Action, slot_units: SlotUnits) -> None:
+    order.target = slot_units.enemies[action.target]
+    order.defensive, order.flare = (
+        action.defence != DefenceChoice.FIGHT,
+        action.defence == DefenceChoice.FLARE,
+    )
     if order.defensive:
         return
     order.bursts, order.open_fire_cm = BURSTS[action.guns], OPEN_FIRE_CM[action.guns]
     order.aim, order.rack = action.aim, action.missile - 1
     if action.strafe > 0:
-        order.strafe, order.bursts = sights.ground[action.strafe - 1], MAX_BURSTS
+        order.strafe, order.bursts = slot_units.ground[action.strafe - 1], MAX_BURSTS
 
 
 @inlined
-def find_goal(battle: Battle, me: Aircraft, order: Order, sights: Sights) -> tuple[int, int]:
-    """The level of what it is after, and the forward points that close in on it."""
-    ground = order.strafe if order.strafe != NONE or order.target != NONE else sights.ground[0]
+def find_goal(battle: Battle, me: Aircraft, order: Order, slot_units: SlotUnits) -> tuple[int, int]:
+    """Return the level of the goal (a ground unit, the target or the zone) and the points to close on it."""
+    ground = order.strafe if order.strafe != NONE or order.target != NONE else slot_units.ground[0]
     if ground != NONE:
         unit = battle.ground[ground]
         return unit.level, distance_cm(me, unit.x_cm, unit.y_cm) // CM_PER_POINT - STAND_OFF_POINTS
@@ -100,25 +103,25 @@ def speed_limit(me: Aircraft, steps: int, slowest: int, available: int, hard: bo
 @inlined
 def levels_wanted(battle: Battle, me: Aircraft, choice: int, goal_level: int) -> int:
     level = me.level + CLIMB_LEVELS[choice]
-    if choice == Climb.TO_TARGET:
+    if choice == ClimbChoice.TO_TARGET:
         level = goal_level
-    elif choice == Climb.TO_ZONE:
+    elif choice == ClimbChoice.TO_ZONE:
         level = (battle.terms.zone.floor + battle.terms.zone.ceiling) // 2
     return min(max(level, LOWEST_LEVEL), me.card.ceiling) - me.level
 
 
 @inlined
-def lay_legs(order: Order, me: Aircraft, shape: int, forward: int, turn: int, climb: int) -> None:
-    """The climb goes in a straight leg, where it holds the nose up or down for the guns."""
+def write_legs(order: Order, me: Aircraft, shape: int, forward: int, turn: int, climb: int) -> None:
+    """Write the legs of a shape. The climb goes in a straight leg, which holds the pitch for the guns."""
     first, second, third = order.legs[0], order.legs[1], order.legs[2]
     turning = abs(turn) if me.card.min_speed > 0 else 0
     straight = forward - turning
-    if turn == 0 or shape == Shape.ARC:
+    if turn == 0 or shape == ShapeChoice.ARC:
         first.forward, first.turn, first.climb = forward, turn, climb
-    elif shape == Shape.TURN_FIRST:
+    elif shape == ShapeChoice.TURN_FIRST:
         order.leg_count = 2
         first.forward, first.turn, second.forward, second.climb = turning, turn, straight, climb
-    elif shape == Shape.TURN_LAST:
+    elif shape == ShapeChoice.TURN_LAST:
         order.leg_count = 2
         first.forward, first.climb, second.forward, second.turn = straight, climb, turning, turn
     else:
@@ -128,23 +131,25 @@ def lay_legs(order: Order, me: Aircraft, shape: int, forward: int, turn: int, cl
 
 
 @inlined
-def set_flight(order: Order, action: Action, sights: Sights, battle: Battle, me: Aircraft) -> None:
-    """The turn is paid for first, then the climb; the speed head shares out what is left."""
+def set_flight(order: Order, action: Action, slot_units: SlotUnits, battle: Battle, me: Aircraft) -> None:
+    """Write the flight. The turn is paid for first, then the climb, and the speed head shares the rest."""
     turn = action.turn - (TURN_CHOICES if action.turn > MAX_STEPS else 0)
     steps, extra = abs(turn), MANEUVER_POINTS[action.maneuver]
     slowest = min(least_speed(me, steps), me.points)
-    spare = speed_limit(me, steps, slowest, me.points + extra, action.speed >= Speed.HALF_HARD) - slowest
-    goal_level, goal_forward = find_goal(battle, me, order, sights)
+    spare = (
+        speed_limit(me, steps, slowest, me.points + extra, action.speed >= SpeedChoice.HALF_HARD) - slowest
+    )
+    goal_level, goal_forward = find_goal(battle, me, order, slot_units)
     # Lost maneuver points come off the forward points, so a climb that used them could stall it.
     for_climb = min(spare, me.points - slowest)
     wanted = levels_wanted(battle, me, action.climb, goal_level)
     climb = min(max(wanted, -LEVELS_DOWN_PER_POINT * for_climb), for_climb)
     least_forward, spare = slowest - steps, spare - vertical_points(climb)
     forward = least_forward + spare * SPEED_EIGHTHS[action.speed] // 8
-    if action.speed == Speed.CLOSE_IN:
+    if action.speed == SpeedChoice.CLOSE_IN:
         forward = min(max(goal_forward, least_forward), forward)
     order.maneuver_points = extra if forward + steps + vertical_points(climb) > me.points else 0
-    lay_legs(order, me, action.shape, forward, turn, climb)
+    write_legs(order, me, action.shape, forward, turn, climb)
 
 
 @entry_point
@@ -154,22 +159,22 @@ def write_order(
     seat: int,
     row: int,
     actions: Array[Action],
-    masks: Array[Mask],
-    sights: Array[Sights],
+    masks: Array[ActionMask],
+    slot_units: Array[SlotUnits],
     orders: Array[Order],
 ) -> None:
-    """The battle may be censored or not: the order is the same."""
+    """Write the order that the action in `row` stands for. It is the same from a censored battle."""
     battle, action, order = battles[index], actions[row], orders[seat]
     apply_mask(action, masks[row])
     blank_order(order)
     order.bail_out = action.bail_out == 1
-    set_weapons(order, action, sights[row])
-    set_flight(order, action, sights[row], battle, battle.aircraft[seat])
+    set_weapons(order, action, slot_units[row])
+    set_flight(order, action, slot_units[row], battle, battle.aircraft[seat])
 
 
 @entry_point
 def copy_choices(actions: Array[Array[int]], given: Array[Array[int]], sizes: Array[int]) -> tuple[int, int]:
-    """Stops at a choice that does not exist, and gives its row and head; or else NONE twice."""
+    """Copy `given` into `actions`. Return the row and head of a choice out of range, or NONE for both."""
     for row in range(len(actions)):
         action, choices = actions[row], given[row]
         for head in range(HEAD_COUNT):

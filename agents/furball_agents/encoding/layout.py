@@ -1,4 +1,7 @@
-"""The numbers that a learner gets and gives, in order. docs/train/environment.md says what each means."""
+"""The records that fix the order of the numbers in an observation, an action, a mask and the reward terms.
+
+The docs on the environment say what each number means.
+"""
 
 from enum import IntEnum, auto
 from typing import TYPE_CHECKING, Annotated
@@ -16,13 +19,19 @@ else:
     Value = np.float32
     Flag = np.int8  # numba has no arrays of bool inside records
 
+# Raise one when a number of the observation, or a choice of the action, changes its place or meaning.
+OBSERVATION_VERSION = 1
+ACTION_VERSION = 1
+
 ENEMY_SLOTS = 3
 FRIEND_SLOTS = 2
 GROUND_SLOTS = 2
 MISSILE_SLOTS = 2
 
 
-class Place(Record):
+class RelativePosition(Record):
+    """Where something is, as seen from the learner's aircraft."""
+
     ahead: Value
     right: Value
     up: Value
@@ -32,7 +41,7 @@ class Place(Record):
     bearing_sin: Value
 
 
-class Own(Record):
+class OwnFeatures(Record):
     in_control: Value
     engine_stalled: Value
     fall_turns: Value
@@ -56,7 +65,7 @@ class Own(Record):
     objective: Value
 
 
-class Match(Record):
+class MatchFeatures(Record):
     turns_left: Value
     control_lead: Value
     friends: Value
@@ -69,18 +78,18 @@ class Match(Record):
     centre_sin: Value
 
 
-class ZoneSight(Record):
+class ZoneFeatures(Record):
     present: Value
-    place: Place
+    place: RelativePosition
     inside: Value
     radius: Value
     over_floor: Value
     under_ceiling: Value
 
 
-class Contact(Record):
+class AircraftFeatures(Record):
     present: Value
-    place: Place
+    place: RelativePosition
     heading_cos: Value
     heading_sin: Value
     aspect_cos: Value
@@ -98,32 +107,32 @@ class Contact(Record):
     objective: Value
 
 
-class GroundContact(Record):
+class GroundFeatures(Record):
     present: Value
-    place: Place
+    place: RelativePosition
     hp: Value
     firepower: Value
     objective: Value
 
 
-class Threat(Record):
+class MissileFeatures(Record):
     present: Value
-    place: Place
+    place: RelativePosition
     infrared: Value
 
 
 class Observation(Record):
-    own: Own
-    match: Match
-    zone: ZoneSight
-    enemies: Annotated[Array[Contact], ENEMY_SLOTS]
-    friends: Annotated[Array[Contact], FRIEND_SLOTS]
-    ground: Annotated[Array[GroundContact], GROUND_SLOTS]
-    missiles: Annotated[Array[Threat], MISSILE_SLOTS]
+    own: OwnFeatures
+    match: MatchFeatures
+    zone: ZoneFeatures
+    enemies: Annotated[Array[AircraftFeatures], ENEMY_SLOTS]
+    friends: Annotated[Array[AircraftFeatures], FRIEND_SLOTS]
+    ground: Annotated[Array[GroundFeatures], GROUND_SLOTS]
+    missiles: Annotated[Array[MissileFeatures], MISSILE_SLOTS]
 
 
-class Sights(Record):
-    """The unit in each slot that an action can name, or NONE."""
+class SlotUnits(Record):
+    """The index of the unit in each slot of an observation that an action can name, or NONE."""
 
     enemies: Annotated[Array[int], ENEMY_SLOTS]
     ground: Annotated[Array[int], GROUND_SLOTS]
@@ -132,7 +141,7 @@ class Sights(Record):
 TURN_CHOICES = 2 * MAX_STEPS + 1  # n is n steps right, and the nth from the end is n steps left
 
 
-class Speed(IntEnum):
+class SpeedChoice(IntEnum):
     SAFE = 0
     SLOWEST = auto()
     EIGHTH = auto()
@@ -144,7 +153,7 @@ class Speed(IntEnum):
     HARD = auto()
 
 
-class Climb(IntEnum):
+class ClimbChoice(IntEnum):
     LEVEL = 0
     TO_TARGET = auto()
     TO_ZONE = auto()
@@ -156,14 +165,14 @@ class Climb(IntEnum):
     DOWN_20 = auto()
 
 
-class Shape(IntEnum):
+class ShapeChoice(IntEnum):
     TURN_FIRST = 0
     TURN_MIDWAY = auto()
     TURN_LAST = auto()
     ARC = auto()
 
 
-class Guns(IntEnum):
+class GunsChoice(IntEnum):
     WITHIN_450_M = 0
     ANY_RANGE = auto()
     WITHIN_300_M = auto()
@@ -173,13 +182,15 @@ class Guns(IntEnum):
     HOLD_FIRE = auto()
 
 
-class Defence(IntEnum):
+class DefenceChoice(IntEnum):
     FIGHT = 0
     DEFENSIVE = auto()
     FLARE = auto()
 
 
 class Action(Record):
+    """One choice for each head."""
+
     speed: int
     turn: int
     climb: int
@@ -194,17 +205,17 @@ class Action(Record):
     bail_out: int
 
 
-class Mask(Record):
-    """For each field of `Action`, in the same order, the choices that are open."""
+class ActionMask(Record):
+    """For each head of `Action`, in the same order, which choices are allowed."""
 
-    speed: Annotated[Array[Flag], len(Speed)]
+    speed: Annotated[Array[Flag], len(SpeedChoice)]
     turn: Annotated[Array[Flag], TURN_CHOICES]
-    climb: Annotated[Array[Flag], len(Climb)]
-    shape: Annotated[Array[Flag], len(Shape)]
+    climb: Annotated[Array[Flag], len(ClimbChoice)]
+    shape: Annotated[Array[Flag], len(ShapeChoice)]
     target: Annotated[Array[Flag], ENEMY_SLOTS]
-    guns: Annotated[Array[Flag], len(Guns)]
+    guns: Annotated[Array[Flag], len(GunsChoice)]
     aim: Annotated[Array[Flag], len(Location)]
-    defence: Annotated[Array[Flag], len(Defence)]
+    defence: Annotated[Array[Flag], len(DefenceChoice)]
     missile: Annotated[Array[Flag], 1 + MAX_MISSILE_KINDS]
     strafe: Annotated[Array[Flag], 1 + GROUND_SLOTS]
     maneuver: Annotated[Array[Flag], len(MANEUVER_POINT_CHOICES)]

@@ -1,4 +1,4 @@
-"""Which choices are worth making. Choice 0 of each head is always open."""
+"""Action masks, which allow only the choices that can have a useful effect."""
 
 from furball.jit import clear_record, inlined
 from furball.limits import MAX_STEPS
@@ -12,20 +12,20 @@ from furball_agents.encoding.layout import (
     GROUND_SLOTS,
     MISSILE_SLOTS,
     TURN_CHOICES,
-    Climb,
-    Defence,
-    Mask,
+    ActionMask,
+    ClimbChoice,
+    DefenceChoice,
     Observation,
-    Sights,
+    SlotUnits,
 )
 from furball_agents.steering import least_speed
 
 LOWEST_LEVEL = 1
-SUICIDAL_FACES = D20 // 2  # an even chance of blacking out
+MASKED_BLACKOUT_FACES = D20 // 2  # an even chance of blacking out
 
 
 @inlined
-def open_flight(mask: Mask, has_target: bool, seen: Battle, me: Aircraft) -> None:
+def allow_flight_choices(mask: ActionMask, has_target: bool, seen: Battle, me: Aircraft) -> None:
     for choice in range(len(mask.speed)):
         mask.speed[choice] = True
     for choice in range(len(mask.maneuver)):
@@ -34,20 +34,29 @@ def open_flight(mask: Mask, has_target: bool, seen: Battle, me: Aircraft) -> Non
         mask.shape[choice] = True
     for steps in range(1, MAX_STEPS + 1):
         speed = least_speed(me, steps)
-        flyable = speed <= me.points and blackout_faces(me, milligees(speed, steps)) < SUICIDAL_FACES
+        flyable = speed <= me.points and blackout_faces(me, milligees(speed, steps)) < MASKED_BLACKOUT_FACES
         mask.turn[steps] = mask.turn[TURN_CHOICES - steps] = flyable
     climb = mask.climb
-    climb[Climb.TO_TARGET.value], climb[Climb.TO_ZONE.value] = has_target, seen.terms.zone.radius_cm > 0
-    climb[Climb.UP_1.value] = climb[Climb.UP_5.value] = climb[Climb.UP_20.value] = me.level < me.card.ceiling
+    climb[ClimbChoice.TO_TARGET.value], climb[ClimbChoice.TO_ZONE.value] = (
+        has_target,
+        seen.terms.zone.radius_cm > 0,
+    )
+    climb[ClimbChoice.UP_1.value] = climb[ClimbChoice.UP_5.value] = climb[ClimbChoice.UP_20.value] = (
+        me.level < me.card.ceiling
+    )
     can_dive = me.level > LOWEST_LEVEL
-    climb[Climb.DOWN_1.value] = climb[Climb.DOWN_5.value] = climb[Climb.DOWN_20.value] = can_dive
+    climb[ClimbChoice.DOWN_1.value] = climb[ClimbChoice.DOWN_5.value] = climb[ClimbChoice.DOWN_20.value] = (
+        can_dive
+    )
 
 
 @inlined
-def open_weapons(mask: Mask, observation: Observation, sights: Sights, seen: Battle, me: Aircraft) -> None:
-    has_enemy, loaded = sights.enemies[0] != NONE, observation.own.bursts > 0
+def allow_weapon_choices(
+    mask: ActionMask, observation: Observation, slot_units: SlotUnits, seen: Battle, me: Aircraft
+) -> None:
+    has_enemy, loaded = slot_units.enemies[0] != NONE, observation.own.bursts > 0
     for slot in range(1, ENEMY_SLOTS):
-        mask.target[slot] = sights.enemies[slot] != NONE
+        mask.target[slot] = slot_units.enemies[slot] != NONE
     for choice in range(1, len(mask.guns)):
         mask.guns[choice] = has_enemy and loaded
     for choice in range(1, len(mask.aim)):
@@ -56,23 +65,26 @@ def open_weapons(mask: Mask, observation: Observation, sights: Sights, seen: Bat
         mask.missile[1 + rack] = has_enemy and me.racks[rack].count > 0
     threatened = has_enemy or observation.missiles[0].present > 0
     for slot in range(GROUND_SLOTS):
-        if sights.ground[slot] != NONE:
-            unit = seen.ground[sights.ground[slot]]
+        if slot_units.ground[slot] != NONE:
+            unit = seen.ground[slot_units.ground[slot]]
             mask.strafe[1 + slot] = loaded and not unit.full_cover
             threatened = threatened or unit.gun_count > 0
-    mask.defence[Defence.DEFENSIVE.value] = threatened
+    mask.defence[DefenceChoice.DEFENSIVE.value] = threatened
     for slot in range(MISSILE_SLOTS):
         if observation.missiles[slot].infrared > 0:
-            mask.defence[Defence.FLARE.value] = me.flares > 0
+            mask.defence[DefenceChoice.FLARE.value] = me.flares > 0
 
 
 @inlined
-def write_mask(mask: Mask, observation: Observation, sights: Sights, seen: Battle, me: Aircraft) -> None:
+def write_mask(
+    mask: ActionMask, observation: Observation, slot_units: SlotUnits, seen: Battle, me: Aircraft
+) -> None:
+    """Write the mask that goes with an observation. Choice 0 of each head is always allowed."""
     clear_record(mask)
     mask.speed[0] = mask.turn[0] = mask.climb[0] = mask.shape[0] = mask.target[0] = mask.guns[0] = True
     mask.aim[0] = mask.defence[0] = mask.missile[0] = mask.strafe[0] = mask.maneuver[0] = True
     mask.bail_out[0] = True
     mask.bail_out[1] = needs_order(me) and (me.engine_stalled or me.points < me.card.min_speed)
     if can_be_flown(me):
-        open_flight(mask, sights.enemies[0] != NONE or sights.ground[0] != NONE, seen, me)
-        open_weapons(mask, observation, sights, seen, me)
+        allow_flight_choices(mask, slot_units.enemies[0] != NONE or slot_units.ground[0] != NONE, seen, me)
+        allow_weapon_choices(mask, observation, slot_units, seen, me)

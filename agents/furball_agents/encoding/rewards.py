@@ -1,8 +1,9 @@
-"""Each reward term is the change in a running total, so an episode's terms add up to how it ended."""
+"""The reward terms. Each is the change in a running total, so an episode's terms add up to how it ended."""
 
 from furball.jit import inlined
 from furball.rules.codes import NONE, Reason
 from furball.rules.condition import in_play
+from furball.rules.record import Array
 from furball.rules.state import Aircraft, Battle
 from furball.rules.victory import SCORE_FOR_FULL_HP, SCORE_FOR_SURVIVING, WINNING_LEAD
 from furball_agents.encoding.layout import RewardTerms
@@ -12,7 +13,7 @@ FRESH_AIRCRAFT_SCORE = SCORE_FOR_SURVIVING + SCORE_FOR_FULL_HP
 
 @inlined
 def control_lead(battle: Battle, team: int) -> int:
-    """Over the best other team."""
+    """The team's lead in control points over the best other team."""
     best = 0
     for other in range(battle.team_count):
         if other != team:
@@ -21,22 +22,23 @@ def control_lead(battle: Battle, team: int) -> int:
 
 
 @inlined
-def tally_damage(totals: RewardTerms, battle: Battle, team: int) -> None:
-    """In whole units: one that is lost counts as 1, however it went."""
+def write_damage_totals(totals: RewardTerms, battle: Battle, team: int) -> None:
+    """Write the damage dealt and taken, in whole units. A lost unit counts as 1, whatever the cause."""
     dealt = taken = 0.0
     for index in range(battle.aircraft_count):
         aircraft = battle.aircraft[index]
-        harm = 1.0 - aircraft.hp / aircraft.card.hp if in_play(aircraft) else 1.0
-        dealt, taken = (dealt, taken + harm) if aircraft.team == team else (dealt + harm, taken)
+        damage = 1.0 - aircraft.hp / aircraft.card.hp if in_play(aircraft) else 1.0
+        dealt, taken = (dealt, taken + damage) if aircraft.team == team else (dealt + damage, taken)
     for index in range(battle.ground_count):
         unit = battle.ground[index]
-        harm = 1.0 - unit.hp / unit.full_hp if in_play(unit) else 1.0
-        dealt, taken = (dealt, taken + harm) if unit.team == team else (dealt + harm, taken)
+        damage = 1.0 - unit.hp / unit.full_hp if in_play(unit) else 1.0
+        dealt, taken = (dealt, taken + damage) if unit.team == team else (dealt + damage, taken)
     totals.damage_dealt, totals.damage_taken = dealt, taken
 
 
 @inlined
-def tally(totals: RewardTerms, battle: Battle, me: Aircraft) -> None:
+def write_reward_totals(totals: RewardTerms, battle: Battle, me: Aircraft) -> None:
+    """Write the running total of each reward term for one aircraft's seat."""
     team, best = battle.teams[me.team], 0
     for other in range(battle.team_count):
         if other != me.team:
@@ -48,4 +50,24 @@ def tally(totals: RewardTerms, battle: Battle, me: Aircraft) -> None:
         totals.result = -1.0 if decided and battle.winner != NONE else 0.0
     totals.score = (team.score - best) / (FRESH_AIRCRAFT_SCORE * team.aircraft_count)
     totals.control, totals.lost = control_lead(battle, me.team) / WINNING_LEAD, not in_play(me)
-    tally_damage(totals, battle, me.team)
+    write_damage_totals(totals, battle, me.team)
+
+
+@inlined
+def take_reward(
+    terms: Array[float],
+    totals: Array[float],
+    last_totals: Array[float],
+    weights: Array[float],
+    is_new_match: bool,
+) -> float:
+    """Write each term's change since `last_totals`, bring those up to date, and return the weighted sum.
+
+    A new match has no change to pay, and only sets `last_totals`.
+    """
+    reward = 0.0
+    for term in range(len(weights)):
+        change = totals[term] - (totals[term] if is_new_match else last_totals[term])
+        terms[term], last_totals[term] = change, totals[term]
+        reward += weights[term] * change
+    return reward

@@ -1,4 +1,4 @@
-"""An action drawn from a network's logits, by dice that follow from the seat's seed and the turn alone."""
+"""Sampling actions from a network's logits, with dice that depend only on the seat's seed and the turn."""
 
 import math
 
@@ -6,24 +6,15 @@ from numpy import uint64
 
 from furball.jit import compiled, entry_point
 from furball.rules.dice import roll_die, seed_dice
-from furball.rules.record import Array, Record
+from furball.rules.record import Array
 from furball.rules.state import Dice
 
-FACES = 1 << 24
-
-
-class Call(Record):
-    """A seat that owes an order."""
-
-    match: int
-    seat: int
-    turn: int
-    dice: Dice
+FACES = 1 << 24  # of the die that stands for a uniform random number
 
 
 @compiled
-def choose(logits: Array[float], mask: Array[bool], first: int, size: int, dice: Dice) -> int:
-    """One of a head's open choices, by its softmax. It overwrites the head's logits."""
+def sample_choice(logits: Array[float], mask: Array[bool], first: int, size: int, dice: Dice) -> int:
+    """Sample one head from the softmax of its allowed choices. It overwrites the head's logits."""
     highest, total, chosen = -math.inf, 0.0, 0
     for index in range(first, first + size):
         if mask[index]:
@@ -39,18 +30,21 @@ def choose(logits: Array[float], mask: Array[bool], first: int, size: int, dice:
 
 
 @entry_point
-def choose_actions(
-    calls: Array[Call],
-    seeds: Array[Array[int]],
-    sizes: Array[int],
+def sample_heads(
+    head_sizes: Array[int],
+    scratch_dice: Array[Dice],
+    # One row for each action:
+    seeds: Array[int],
+    turns: Array[int],
     logits: Array[Array[float]],
     masks: Array[Array[bool]],
     actions: Array[Array[int]],
 ) -> None:
-    """`seeds` is by match and seat, and the last three have a row for each call."""
-    for row in range(len(calls)):
-        call, first = calls[row], 0
-        seed_dice(call.dice, uint64(seeds[call.match][call.seat]), call.turn)
-        for head in range(len(sizes)):
-            actions[row][head] = choose(logits[row], masks[row], first, sizes[head], call.dice)
-            first += sizes[head]
+    """Sample every head of every row into `actions`. It overwrites the logits."""
+    dice = scratch_dice[0]
+    for row in range(len(actions)):
+        seed_dice(dice, uint64(seeds[row]), turns[row])
+        first = 0
+        for head in range(len(head_sizes)):
+            actions[row][head] = sample_choice(logits[row], masks[row], first, head_sizes[head], dice)
+            first += head_sizes[head]

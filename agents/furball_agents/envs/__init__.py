@@ -1,1 +1,1 @@
-"""Reinforcement-learning environments: thin faces on one batch of battles."""
+"""The reinforcement-learning environments: Gymnasium's single and vector forms, and PettingZoo's."""

@@ -9,51 +9,58 @@ from furball.convert.from_scenario import load_opening
 from furball_agents.errors import EnvError
 from furball_agents.loader import load_team
 from furball_agents.pilots.registry import PilotFactory
-from furball_agents.pilots.spec import split_team
 from furball_agents.pilots.scripted.pilots import script_of
 from furball_agents.pilots.scripted.scripts import Script
+from furball_agents.pilots.spec import assign_seats, split_team
 
-ENV_PILOT = "pursuit"  # part of Furball-v0's episodes, so it does not follow the server's default
+DEFAULT_ENV_PILOT = "pursuit"  # part of Furball-v0's episodes, so it does not follow the server's default
 
-PilotChoice = str | Path | PilotFactory  # a spec, or something to call for each new pilot
+PilotChoice = str | Path | PilotFactory  # a spec or a factory
 
 
 @dataclass(frozen=True)
 class Lineup:
-    """Every seat is either a learner's or has a pilot."""
+    """A scenario in which every seat either is a learner's or has a pilot."""
 
     scenario: Scenario
     learners: list[str]
     pilots: dict[str, PilotFactory]
     names: dict[str, str] = field(default_factory=dict)  # of the pilots, for replays
 
-    def script_of(self, seat: str) -> Script:
-        return script_of(self.pilots.get(seat))
+    def scripts(self) -> list[Script]:
+        """The script of each seat, in order. Learners and Python pilots are UNSCRIPTED."""
+        return [script_of(self.pilots.get(seat)) for seat in self.scenario.seats]
+
+    def python_pilots(self) -> dict[str, PilotFactory]:
+        """The pilots that the batch kernel cannot fly, and that are called from Python."""
+        return {seat: pilot for seat, pilot in self.pilots.items() if script_of(pilot) == Script.UNSCRIPTED}
 
 
-def one_learner(
+def lineup_for_one_learner(
     scenario: Scenario | str | Path, seat: str | None, opponent: PilotChoice, teammate: PilotChoice
 ) -> Lineup:
-    checked, roster, _ = load_opening(_scenario_of(scenario))
-    learner = roster.seats[0 if seat is None else roster.seat_index(seat)]
+    """Seat one learner, by default in the first seat, with `teammate` beside it and `opponent` elsewhere."""
+    checked, units, _ = load_opening(_scenario_of(scenario))
+    learner = units.seats[0 if seat is None else units.seat_index(seat)]
     choices = [
         (teammate if learner in team.seats else opponent, [other for other in team.seats if other != learner])
         for team in checked.teams
         if team.seats
     ]
-    return _line_up(checked, choices)
+    return _load_lineup(checked, choices)
 
 
-def many_learners(scenario: Scenario | str | Path, pilots: Mapping[str, PilotChoice]) -> Lineup:
-    """`pilots` is keyed by team or seat, and a seat's own entry comes before its team's."""
-    checked, roster, _ = load_opening(_scenario_of(scenario))
+def lineup_for_many_learners(scenario: Scenario | str | Path, pilots: Mapping[str, PilotChoice]) -> Lineup:
+    """Seat `pilots`, keyed by team or seat, and leave the rest to learners. A seat overrides its team."""
+    checked, units, _ = load_opening(_scenario_of(scenario))
     if not isinstance(pilots, Mapping):
         raise EnvError(f"pilots maps teams or seats to pilots, as in {{'red': 'pursuit'}}: got {pilots!r}")
-    known = [*roster.teams, *roster.seats]
+    known = [*units.teams, *units.seats]
     if unknown := [name for name in pilots if name not in known]:
         raise EnvError(f"unknown team or seat {unknown[0]!r}: {checked.name} has {', '.join(known)}")
     choices = [(pilots[team.name], team.seats) for team in checked.teams if team.name in pilots]
-    lineup = _line_up(checked, choices + [(pilots[seat], [seat]) for seat in roster.seats if seat in pilots])
+    choices += [(pilots[seat], [seat]) for seat in units.seats if seat in pilots]
+    lineup = _load_lineup(checked, choices)
     if not lineup.learners:
         raise EnvError("every seat has a pilot: leave at least one for an agent")
     return lineup
@@ -65,8 +72,8 @@ def _scenario_of(scenario: Scenario | str | Path) -> Scenario:
     return scenario if isinstance(scenario, Scenario) else load_scenario(scenario)
 
 
-def _line_up(scenario: Scenario, choices: list[tuple[PilotChoice, list[str]]]) -> Lineup:
-    """The seats that no choice covers are the learners'."""
+def _load_lineup(scenario: Scenario, choices: list[tuple[PilotChoice, list[str]]]) -> Lineup:
+    """Load each choice for its seats. The seats that no choice covers are the learners'."""
     pilots: dict[str, PilotFactory] = {}
     names: dict[str, str] = {}
     for choice, seats in choices:
@@ -81,6 +88,6 @@ def _line_up(scenario: Scenario, choices: list[tuple[PilotChoice, list[str]]]) -
                 f"give a pilot spec, or a class or function that makes a pilot for each match: "
                 f"got {type(choice).__name__}"
             )
-        names |= {seat: parts[min(place, len(parts) - 1)] for place, seat in enumerate(seats)}
+        names |= assign_seats(parts, seats)
     learners = [seat for team in scenario.teams for seat in team.seats if seat not in pilots]
     return Lineup(scenario, learners, pilots, names)

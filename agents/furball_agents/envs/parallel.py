@@ -10,27 +10,28 @@ from numpy.typing import ArrayLike, NDArray
 from pettingzoo import ParallelEnv  # type: ignore[import-untyped]
 
 from furball import Event, Game, Replay, Scenario, View
+from furball_agents.encoding.arrays import HEAD_SIZES, HEADS, OBSERVATION_SIZE, Floats, check_actions
 from furball_agents.envs import spaces
+from furball_agents.envs.episode import EpisodeRunner
+from furball_agents.envs.lineup import PilotChoice, lineup_for_many_learners
+from furball_agents.envs.rendering import RENDER_METADATA, check_render_mode, render_view
+from furball_agents.envs.spaces import Info, split_mask
 from furball_agents.errors import EnvError
-from furball_agents.envs.lineup import PilotChoice, many_learners
-from furball_agents.envs.episode import Info, OneMatch
-from furball_agents.envs.rendering import RENDERING, check_render_mode, render_view
-from furball_agents.envs.spaces import HEAD_SIZES, HEADS, OBSERVATION_SIZE, Floats, check_actions, split_mask
 
 IDLE_ACTION = np.zeros(len(HEADS), np.int64)
 IDLE_MASK = np.concatenate([np.arange(size) == 0 for size in HEAD_SIZES])
 
 Observations = dict[str, Floats]
-Flags = dict[str, bool]
+AgentFlags = dict[str, bool]
 
 
 class FurballParallelEnv(ParallelEnv[str, Floats, Any]):  # type: ignore[misc]
-    """Every seat without a pilot is an agent.
+    """One match in which every seat without a pilot is an agent.
 
-    A lost aircraft's agent stays to the end of the match, since only then can its team's result be paid.
+    The agent of a lost aircraft stays to the end of the match, so that it can be paid its team's result.
     """
 
-    metadata = RENDERING | {"name": "furball_v0", "is_parallelizable": True}
+    metadata = RENDER_METADATA | {"name": "furball_v0", "is_parallelizable": True}
 
     def __init__(
         self,
@@ -39,9 +40,9 @@ class FurballParallelEnv(ParallelEnv[str, Floats, Any]):  # type: ignore[misc]
         reward_weights: Mapping[str, float] | None = None,
         render_mode: str | None = None,
     ) -> None:
-        lineup = many_learners(scenario, pilots or {})
+        lineup = lineup_for_many_learners(scenario, pilots or {})
         self.render_mode = check_render_mode(render_mode)
-        self._match = OneMatch(lineup, reward_weights)
+        self._episode = EpisodeRunner(lineup, reward_weights)
         self.possible_agents = list(lineup.learners)
         self.agents: list[str] = []
         self.observation_spaces = {agent: spaces.observation_space() for agent in lineup.learners}
@@ -57,26 +58,26 @@ class FurballParallelEnv(ParallelEnv[str, Floats, Any]):  # type: ignore[misc]
     def reset(
         self, seed: int | None = None, options: Info | None = None
     ) -> tuple[Observations, dict[str, Info]]:
-        self._match.reset(spaces.check_seed(seed))
+        self._episode.reset(spaces.check_seed(seed))
         self.agents = list(self.possible_agents)
         return self._observations(), self._infos()
 
     def step(
         self, actions: Mapping[str, ArrayLike]
-    ) -> tuple[Observations, dict[str, float], Flags, Flags, dict[str, Info]]:
-        """An agent that owes no order may be left out, and its action is ignored."""
-        match, agents = self._match, self.possible_agents
-        match.check_running()
-        match.step(self._rows_of(actions), (len(agents), len(HEADS)))
-        ended = not match.batch.running[0]
+    ) -> tuple[Observations, dict[str, float], AgentFlags, AgentFlags, dict[str, Info]]:
+        """Play the actions. An agent that owes no order may be left out, and its action is ignored."""
+        episode, agents = self._episode, self.possible_agents
+        episode.check_running()
+        episode.step(self._action_rows(actions), (len(agents), len(HEADS)))
+        ended = not episode.batch.running[0]
         self.agents = [] if ended else self.agents
-        rewards = dict(zip(agents, match.batch.rewards.tolist(), strict=True))
+        rewards = dict(zip(agents, episode.batch.rewards.tolist(), strict=True))
         terminations, truncations = dict.fromkeys(agents, ended), dict.fromkeys(agents, False)
         return self._observations(), rewards, terminations, truncations, self._infos()
 
     def action_masks(self) -> dict[str, NDArray[np.bool_]]:
         """Each agent's flat mask. One that owes no order has only choice 0, which gives no gradient."""
-        awaiting, masks = self._match.batch.awaiting(0), self._match.masks()
+        awaiting, masks = self._episode.batch.awaiting(0), self._episode.masks()
         return {
             agent: mask if agent in awaiting else IDLE_MASK.copy()
             for agent, mask in zip(self.possible_agents, masks, strict=True)
@@ -84,30 +85,30 @@ class FurballParallelEnv(ParallelEnv[str, Floats, Any]):  # type: ignore[misc]
 
     def state(self) -> Floats:
         """Every agent's observation end to end, for a centralised critic."""
-        return self._match.batch.rows.observations.flatten()
+        return self._episode.batch.arrays.observations.flatten()
 
     def game(self) -> Game:
         """A copy of the whole match, hidden facts and dice included."""
-        return self._match.game()
+        return self._episode.game()
 
     def view(self, agent: str) -> View:
         """What that seat may know, with the last turn's events."""
         return self.game().view(agent)
 
     def events(self, agent: str) -> list[Event]:
-        """All that that seat heard during the last step, which may span several turns."""
-        return self._match.events(agent)
+        """Every event that the agent's seat heard during the last step, which may span several turns."""
+        return self._episode.events(agent)
 
     def replay(self) -> Replay:
-        """The episode that has just ended."""
-        return self._match.replay()
+        """The replay of the episode that has just ended."""
+        return self._episode.replay()
 
     def render(self) -> Any:
-        """The first agent's view."""
+        """Draw the first agent's view."""
         return render_view(self.view(self.possible_agents[0]), self.render_mode) if self.render_mode else None
 
-    def _rows_of(self, actions: Mapping[str, ArrayLike]) -> list[NDArray[Any]]:
-        agents, awaiting = self.possible_agents, self._match.batch.awaiting(0)
+    def _action_rows(self, actions: Mapping[str, ArrayLike]) -> list[NDArray[Any]]:
+        agents, awaiting = self.possible_agents, self._episode.batch.awaiting(0)
         if not isinstance(actions, Mapping):
             raise EnvError(f"expected a dict of actions by agent, got {type(actions).__name__}")
         if unknown := [agent for agent in actions if agent not in agents]:
@@ -122,12 +123,12 @@ class FurballParallelEnv(ParallelEnv[str, Floats, Any]):  # type: ignore[misc]
         ]
 
     def _observations(self) -> Observations:
-        return dict(zip(self.possible_agents, self._match.batch.rows.observations.copy(), strict=True))
+        return dict(zip(self.possible_agents, self._episode.batch.arrays.observations.copy(), strict=True))
 
     def _infos(self) -> dict[str, Info]:
-        awaiting, infos = self._match.batch.awaiting(0), {}
+        awaiting, infos = self._episode.batch.awaiting(0), {}
         for row, agent in enumerate(self.possible_agents):
-            info = infos[agent] = self._match.info(row) | {"owes_order": agent in awaiting}
+            info = infos[agent] = self._episode.info(row) | {"owes_order": agent in awaiting}
             if agent not in awaiting:
                 info["action_mask"] = split_mask(IDLE_MASK)
         return infos

@@ -7,17 +7,20 @@ import numpy as np
 from furball import View
 from furball_agents.errors import EnvError
 
-RENDERING: dict[str, Any] = {"render_modes": ["ansi", "rgb_array"], "render_fps": 2}
+RENDER_METADATA: dict[str, Any] = {"render_modes": ["ansi", "rgb_array"], "render_fps": 2}
 
 
 def check_render_mode(mode: str | None) -> str | None:
-    if mode not in (None, *RENDERING["render_modes"]):
-        raise EnvError(f"unknown render mode {mode!r}: the modes are {', '.join(RENDERING['render_modes'])}")
+    if mode not in (None, *RENDER_METADATA["render_modes"]):
+        raise EnvError(
+            f"unknown render mode {mode!r}: the modes are {', '.join(RENDER_METADATA['render_modes'])}"
+        )
     return mode
 
 
 def render_view(view: View, mode: str) -> Any:
-    # Training need not load Rich or Pillow.
+    """Draw a view as text or as an array of pixels."""
+    # Imported here, so that training need not load Rich or Pillow.
     from furball.drawing import draw_text
     from furball.drawing.image import draw_image
 

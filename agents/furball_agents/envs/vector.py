@@ -14,28 +14,26 @@ from msgspec.structs import replace
 from numpy.typing import ArrayLike, NDArray
 
 from furball import Game, Scenario, View
+from furball_agents.encoding.arrays import HEADS, REWARD_TERMS, Flags, Floats
 from furball_agents.envs import spaces
-from furball_agents.envs.batch import Batch
+from furball_agents.envs.batch import EnvBatch
+from furball_agents.envs.lineup import DEFAULT_ENV_PILOT, PilotChoice, lineup_for_one_learner
+from furball_agents.envs.rendering import RENDER_METADATA, check_render_mode, render_view
+from furball_agents.envs.spaces import Info, check_seed
 from furball_agents.errors import EnvError
-from furball_agents.envs.lineup import ENV_PILOT, PilotChoice, one_learner
-from furball_agents.envs.rendering import RENDERING, check_render_mode, render_view
-from furball_agents.envs.spaces import HEADS, REWARD_TERMS, Floats, check_seed
-
-Info = dict[str, Any]
-Flags = NDArray[np.bool_]
 
 
 class FurballVectorEnv(VectorEnv[Floats, Any, Any]):
-    """Environment n plays the matches of a single environment seeded with `seed + n`."""
+    """Many matches in one batch. Environment n plays those of a single one seeded with `seed + n`."""
 
-    metadata = RENDERING | {"autoreset_mode": AutoresetMode.NEXT_STEP}
+    metadata = RENDER_METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
     def __init__(
         self,
         num_envs: int = 1,
         scenario: Scenario | str | Path = "duel",
-        opponent: PilotChoice = ENV_PILOT,
-        teammate: PilotChoice = ENV_PILOT,
+        opponent: PilotChoice = DEFAULT_ENV_PILOT,
+        teammate: PilotChoice = DEFAULT_ENV_PILOT,
         seat: str | None = None,
         reward_weights: Mapping[str, float] | None = None,
         threads: int = 1,
@@ -48,7 +46,9 @@ class FurballVectorEnv(VectorEnv[Floats, Any, Any]):
         self.render_mode = check_render_mode(render_mode)
         if max_episode_steps is not None:
             raise EnvError("max_episode_steps is not supported: set the scenario's turn_limit")
-        self._batch = Batch(one_learner(scenario, seat, opponent, teammate), num_envs, reward_weights)
+        self._batch = EnvBatch(
+            lineup_for_one_learner(scenario, seat, opponent, teammate), num_envs, reward_weights
+        )
         self._started = False
         threads = min(threads, num_envs)
         self._ranges = [(num_envs * n // threads, num_envs * (n + 1) // threads) for n in range(threads)]
@@ -76,13 +76,13 @@ class FurballVectorEnv(VectorEnv[Floats, Any, Any]):
             self._batch.seed(seeds)
         with self._stepping():
             self._batch.reset()
-        return self._batch.rows.observations.copy(), self._info()
+        return self._batch.arrays.observations.copy(), self._info()
 
     def step(self, actions: ArrayLike) -> tuple[Floats, NDArray[np.float64], Flags, Flags, Info]:
         self._check_started()
         batch = self._batch
-        batch.rows.load_actions(actions, (self.num_envs, len(HEADS)))
-        observations = np.empty_like(batch.rows.observations)
+        batch.arrays.load_actions(actions, (self.num_envs, len(HEADS)))
+        observations = np.empty_like(batch.arrays.observations)
         with self._stepping():
             self._step_ranges(observations)
         truncated = np.zeros(self.num_envs, np.bool_)
@@ -91,7 +91,7 @@ class FurballVectorEnv(VectorEnv[Floats, Any, Any]):
     def action_masks(self) -> Flags:
         """A row for each environment, with every head's mask end to end."""
         self._check_started()
-        return self._batch.rows.masks.copy()
+        return self._batch.arrays.masks.copy()
 
     def game(self, index: int) -> Game:
         """A copy of one environment's whole match, hidden facts and dice included."""
@@ -127,13 +127,13 @@ class FurballVectorEnv(VectorEnv[Floats, Any, Any]):
 
     @contextmanager
     def _stepping(self) -> Iterator[None]:
-        """A pilot that fails leaves some matches stepped and others not, which only a reset can mend."""
+        """Require a reset if the block fails, since a failed pilot leaves only some matches stepped."""
         self._started = False
         yield
         self._started = True
 
     def _step_ranges(self, observations: Floats) -> None:
-        others = [self._pool.submit(self._step_range, *battles, observations) for battles in self._ranges[1:]]
+        others = [self._pool.submit(self._step_range, *matches, observations) for matches in self._ranges[1:]]
         try:
             self._step_range(*self._ranges[0], observations)
             for other in others:
@@ -143,12 +143,12 @@ class FurballVectorEnv(VectorEnv[Floats, Any, Any]):
             raise
 
     def _step_range(self, first: int, last: int, observations: Floats) -> None:
-        """Each thread copies out its own rows, which are still in its core's cache."""
+        """Step one thread's matches, and copy out their observations while they are still in its cache."""
         self._batch.step(first, last)
-        observations[first:last] = self._batch.rows.observations[first:last]
+        observations[first:last] = self._batch.arrays.observations[first:last]
 
     def _reset_some(self, chosen: Flags, seed: object) -> tuple[Floats, Info]:
-        """Called on the environments that have just ended, this takes the place of their reset step."""
+        """Reset the chosen environments. For those that have just ended, it replaces their reset step."""
         if not self._started or seed is not None:
             raise EnvError("reset_mask comes after a whole reset(), and takes no seed")
         if chosen.shape != (self.num_envs,) or chosen.dtype != np.bool_:
@@ -157,10 +157,10 @@ class FurballVectorEnv(VectorEnv[Floats, Any, Any]):
         with self._stepping():
             for index in np.flatnonzero(chosen).tolist():
                 self._batch.step(index, index + 1)
-        return self._batch.rows.observations.copy(), self._info()
+        return self._batch.arrays.observations.copy(), self._info()
 
     def _info(self) -> Info:
-        """Gymnasium pairs each key with `_key`, which says which environments have it."""
+        """Build `infos`. Gymnasium pairs each key with `_key`, which says which environments have it."""
         everyone = np.ones(self.num_envs, np.bool_)
         terms = dict(zip(REWARD_TERMS, self._batch.terms.T.copy(), strict=True))
         return {

@@ -47,13 +47,14 @@ class MatchPilots:
 
     def orders(self, game: "Game") -> dict[str, Order]:
         """Return a legal order for each of these seats that owes one."""
-        orders = {}
-        for seat in game.awaiting:
-            if seat in self._drivers:
-                with _blame(seat, f"on turn {game.turn}"):
-                    orders[seat] = self._drivers[seat].order(game.view(seat))
-                    game.check(seat, orders[seat])
-        return orders
+        return {seat: self.order(game, seat) for seat in game.awaiting if seat in self._drivers}
+
+    def order(self, game: "Game", seat: str) -> Order:
+        """Return a legal order from one seat's pilot."""
+        with _blame(seat, f"on turn {game.turn}"):
+            order = self._drivers[seat].order(game.view(seat))
+            game.check(seat, order)
+        return order
 
     def finish(self, result: Result) -> None:
         for seat, driver in self._drivers.items():

@@ -8,8 +8,8 @@ from types import ModuleType
 
 from furball import PilotError
 from furball_agents.pilots.driver import describe_failure
-from furball_agents.pilots.registry import BUILT_IN_PILOTS, PilotFactory
 from furball_agents.pilots.neural.saved_policy import SavedPolicy
+from furball_agents.pilots.registry import BUILT_IN_PILOTS, PilotFactory
 from furball_agents.pilots.spec import PilotKind, PilotSpec, resolve_pilot_file
 from furball_agents.pilots.warm_up import warm_up
 

@@ -1,4 +1,4 @@
-"""The balance report: whether each scenario is a fair fight that ends, and whether dodging it pays."""
+"""The balance report: whether a scenario is a fair fight that ends, and whether avoiding the fight pays."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -10,15 +10,14 @@ from msgspec import Struct
 from furball import Scenario
 from furball.convert.words import words
 from furball.rules.codes import NONE, EventKind, Reason
-from furball.rules.record import new_records
-from furball_agents.scripted.batch import Tally, play_scripted
 from furball_agents.pilots.scripted.scripts import Script
+from furball_agents.sim.run_match import play_and_count_events, play_scripted
 
 RIVALS = (Script.PURSUIT, Script.SLOW_TACTICIAN, Script.SITTER, Script.RUNNER, Script.HOVERER)
 
 
-class Speeds(Struct):
-    """Means, in points, over one team's aircraft of one card."""
+class CardSpeeds(Struct):
+    """The mean speeds, in points, of one team's aircraft of one card: in all flight, and when firing."""
 
     team: str
     card: str
@@ -28,36 +27,38 @@ class Speeds(Struct):
     firing: int
 
 
-class Balance(Struct):
-    """Shares are of all matches. A draw scores a half."""
+class BalanceReport(Struct):
+    """How one scenario plays out. Shares are of all matches, and a draw scores a half."""
 
     wins: dict[str, float]
     draws: float
     reasons: dict[str, float]
     median_turns: int
-    speeds: list[Speeds]
+    speeds: list[CardSpeeds]
     events: dict[str, int]
     rival_scores: dict[str, dict[str, float]]  # each rival's score against the tactician, on each team
 
 
-def measure_balance(scenario: Scenario, secrets: Sequence[bytes]) -> Balance:
-    """One match for each secret with the tactician in every seat, and as many for each rival on each team."""
-    tallies = new_records(Tally, 1)
-    endings = play_scripted(scenario, [Script.TACTICIAN] * len(scenario.seats), secrets, tallies)
+def measure_balance(scenario: Scenario, secrets: Sequence[bytes]) -> BalanceReport:
+    """Play each secret with the tactician in every seat, and again with each rival on each team."""
+    endings, counts = play_and_count_events(scenario, [Script.TACTICIAN] * len(scenario.seats), secrets)
     reasons = {word: _share(endings["reason"] == code) for code, word in words(Reason).items() if code}
-    return Balance(
+    return BalanceReport(
         wins={team.name: _share(endings["winner"] == index) for index, team in enumerate(scenario.teams)},
         draws=_share(endings["winner"] == NONE),
         reasons=reasons,
         median_turns=int(np.median(endings["turns"])),
-        speeds=_speeds(scenario, tallies[0]),
-        events={word: int(tallies[0]["events"][code]) for code, word in words(EventKind).items()},
+        speeds=_speeds(scenario, counts),
+        events={word: int(counts["events"][code]) for code, word in words(EventKind).items()},
         rival_scores={words(Script)[rival]: rival_scores(scenario, rival, secrets) for rival in RIVALS},
     )
 
 
 def rival_scores(scenario: Scenario, rival: Script, secrets: Sequence[bytes]) -> dict[str, float]:
-    """Only in a scenario of two teams, since with more a score of a half means nothing."""
+    """Return a rival's score against the tactician on each team.
+
+    It is empty for more than two teams, where a half is no longer an even score.
+    """
     scores = {}
     for index, team in enumerate(scenario.teams):
         if team.seats and len(scenario.teams) == 2:
@@ -71,7 +72,7 @@ def _share(matches: Any) -> float:
     return float(np.mean(matches))
 
 
-def _speeds(scenario: Scenario, tally: Any) -> list[Speeds]:
+def _speeds(scenario: Scenario, counts: Any) -> list[CardSpeeds]:
     kinds = [
         (team.name, entry.card)
         for team in scenario.teams
@@ -82,7 +83,7 @@ def _speeds(scenario: Scenario, tally: Any) -> list[Speeds]:
     for team, card_id in Counter(kinds):
         seats = [seat for seat, kind in enumerate(kinds) if kind == (team, card_id)]
         card = scenario.cards.aircraft[card_id]
-        flown = tally["speed_sum"][seats].sum() / max(tally["turns"][seats].sum(), 1)
-        firing = tally["burst_speed_sum"][seats].sum() / max(tally["bursts"][seats].sum(), 1)
-        speeds.append(Speeds(team, card_id, card.min_speed, card.top_speed, round(flown), round(firing)))
+        flown = counts["speed_sum"][seats].sum() / max(counts["turns"][seats].sum(), 1)
+        firing = counts["burst_speed_sum"][seats].sum() / max(counts["bursts"][seats].sum(), 1)
+        speeds.append(CardSpeeds(team, card_id, card.min_speed, card.top_speed, round(flown), round(firing)))
     return speeds

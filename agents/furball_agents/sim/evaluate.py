@@ -1,8 +1,8 @@
-"""How one pilot fares against another, with the luck of sides and dice taken out."""
+"""Scoring one pilot against another, flying each seed from every side so that luck cancels out."""
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from statistics import NormalDist
 
 import numpy as np
@@ -15,14 +15,15 @@ from furball.rules.codes import NONE, Reason
 from furball.secret import secret_from_seed
 from furball_agents.loader import load_team
 from furball_agents.pilots.registry import PilotFactory
-from furball_agents.sim.run_matches import BATCH_MATCHES, play_matches
+from furball_agents.pilots.spec import assign_seats
+from furball_agents.sim.run_match import BATCH_MATCHES, play_matches
 
 Z_95 = NormalDist().inv_cdf(0.975)
-FIRST_SEEDS = 8  # few, so that progress shows at once with a slow pilot; later batches grow
+FIRST_BATCH_SEEDS = 8  # few, so that progress shows at once with a slow pilot; later batches grow
 
 
 class Evaluation(Struct):
-    """A draw scores a half."""
+    """The pilot's results. A draw scores a half."""
 
     matches: int
     score: float
@@ -43,12 +44,15 @@ def evaluate(
     seed: int,
     on_progress: Callable[[float], object] = lambda share: None,
 ) -> Evaluation:
-    """Each seed, from `seed` up, is flown once on every team that has aircraft, so `matches` rounds up."""
+    """Play `pilot` against `opponent`, both specs, with seeds from `seed` up.
+
+    The pilot flies each seed once on every team that has aircraft, so `matches` is rounded up.
+    """
     lineups = _lineups(scenario, pilot, opponent)
     seeds, batches = math.ceil(matches / len(lineups)), []
     done = 0
     while done < seeds:
-        count = min(seeds - done, FIRST_SEEDS + done // 4, BATCH_MATCHES)
+        count = min(seeds - done, FIRST_BATCH_SEEDS + done // 4, BATCH_MATCHES)
         secrets = [secret_from_seed(seed + done + index) for index in range(count)]
         batches.append(np.column_stack([play_matches(scenario, each, secrets) for each in lineups.values()]))
         done += count
@@ -71,27 +75,26 @@ def evaluate(
 
 
 def score_interval(scores: NDArray[np.float64]) -> tuple[float, float]:
-    """Wilson's interval, from a row for each seed.
+    """Return Wilson's 95% interval for the mean of `scores`, which has a row for each seed.
 
-    Matches on one seed share their dice. Where that makes them alike, they count as fewer trials.
+    Matches on one seed share their dice. Where that makes them end alike, they count as fewer trials.
     """
     score, trials = float(scores.mean()), float(scores.size)
-    if spread := float(scores.mean(axis=1).var()):
-        trials = min(trials, len(scores) * score * (1 - score) / spread)
+    if variance := float(scores.mean(axis=1).var()):
+        trials = min(trials, len(scores) * score * (1 - score) / variance)
     prior = Z_95**2 / trials
-    reach = math.sqrt(prior * score * (1 - score) + prior**2 / 4)
-    low, high = ((score + prior / 2 + side * reach) / (1 + prior) for side in (-1, 1))
+    half_width = math.sqrt(prior * score * (1 - score) + prior**2 / 4)
+    low, high = ((score + prior / 2 + side * half_width) / (1 + prior) for side in (-1, 1))
     return max(0.0, min(low, score)), min(1.0, max(high, score))
 
 
 def _lineups(scenario: Scenario, pilot: str, opponent: str) -> dict[int, dict[str, PilotFactory]]:
-    """For each team that the pilot can fly, everyone's pilot. Each spec is loaded once."""
+    """For each team that the pilot can fly, return every seat's factory. Each spec is loaded once."""
     teams = {index: team.seats for index, team in enumerate(scenario.teams) if team.seats}
     largest = max(teams.values(), key=len)
     own, others = (list(load_team(spec, largest).values()) for spec in (pilot, opponent))
-
-    def seated(flown: int) -> dict[str, PilotFactory]:
-        crews: dict[int, Sequence[PilotFactory]] = dict.fromkeys(teams, others) | {flown: own}
-        return {seat: crews[team][place] for team, seats in teams.items() for place, seat in enumerate(seats)}
-
-    return {team: seated(team) for team in teams}
+    lineups: dict[int, dict[str, PilotFactory]] = {flown: {} for flown in teams}
+    for flown, lineup in lineups.items():
+        for team, seats in teams.items():
+            lineup |= assign_seats(own if team == flown else others, seats)
+    return lineups

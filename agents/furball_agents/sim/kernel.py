@@ -1,120 +1,200 @@
-"""One step of many battles, without the GIL: orders, rules, rewards, resets, observations and masks."""
+"""The batch kernel: it advances many matches, each until a seat flown from outside owes an order.
+
+Each seat is one of three kinds:
+
+- A scripted seat is flown here.
+- A learner's seat has a row of its own, from which its action is read, and to which its observation, mask
+  and reward are written. Any neural network that flies in a batch counts as a learner.
+- A Python pilot's seat has its order written into `orders` by the caller.
+
+The last two are the outside seats. A match that has none is played to its end in one call.
+"""
+
+from typing import Annotated, Any, cast
 
 from numpy import uint64
 
-from furball.jit import entry_point, inlined
+from furball.jit import entry_point, inlined, prefetch_line
+from furball.limits import MAX_AIRCRAFT
 from furball.rules.censor import censor
-from furball.rules.codes import NONE, Reason
+from furball.rules.codes import NONE, EventKind, Flight, Reason
 from furball.rules.dice import PILOT_SEED_TAG, pilot_seed, siphash
-from furball.rules.record import Array, Record
+from furball.rules.record import Array, Record, dtype_of
 from furball.rules.setup import start_battle
-from furball.rules.state import Battle, EventLog, Order, Secret
+from furball.rules.state import Aircraft, Battle, EventLog, Order, Secret
 from furball.rules.turn import resolve_turn
 from furball_agents.encoding.actions import write_order
-from furball_agents.encoding.layout import Action, Mask, Observation, RewardTerms, Sights
+from furball_agents.encoding.layout import Action, ActionMask, Observation, RewardTerms, SlotUnits
 from furball_agents.encoding.observations import observe
-from furball_agents.envs.compiled.prefetching import OBSERVATION_BYTES, prefetch, prefetch_battle
-from furball_agents.encoding.rewards import tally
-from furball_agents.pilots.scripted.scripts import Script, fly_scripted_seats
+from furball_agents.encoding.rewards import take_reward, write_reward_totals
+from furball_agents.pilots.scripted.scripts import fly_scripted_seats
 
 NEXT_LOW_TAG, NEXT_HIGH_TAG = uint64(2 * PILOT_SEED_TAG), uint64(3 * PILOT_SEED_TAG)
 
+CACHE_LINE_BYTES = 64
+OBSERVATION_BYTES = dtype_of(Observation).itemsize
+AIRCRAFT_BYTES = dtype_of(Aircraft).itemsize
+BYTES_BEFORE_AIRCRAFT = cast(Any, dtype_of(Battle).fields)["aircraft"][1]
 
-class Episode(Record):
+
+class BatchEntry(Record):
+    """One place in a batch, which holds one match after another."""
+
     next_secret: Secret
-    running: bool  # if not, the next step starts a match
+    running: bool
+    opening: int  # an index into `openings`
+    outside_seats: int  # a bit for each
+    learner_seats: int  # a bit for each
+    first_row: int  # its learners have the rows from this one up to `end_row`
+    end_row: int
+
+
+class LearnerRow(Record):
+    """Which seat a row belongs to. The kernel writes the last two fields."""
+
+    match: int
+    seat: int
+    turn: int
+    owes_order: bool
+
+
+class EventCounts(Record):
+    """Totals over many matches, for the balance report. All but `events` are by seat."""
+
+    events: Annotated[Array[int], len(EventKind) + 1]  # by kind
+    turns: Annotated[Array[int], MAX_AIRCRAFT]  # of ordered flight
+    speed_sum: Annotated[Array[int], MAX_AIRCRAFT]  # over those turns
+    bursts: Annotated[Array[int], MAX_AIRCRAFT]
+    burst_speed_sum: Annotated[Array[int], MAX_AIRCRAFT]
+
+
+@entry_point
+def advance_matches(
+    first: int,
+    last: int,
+    start: bool,
+    seen: Array[Battle],
+    log: EventLog,
+    observe_all: bool,
+    openings: Array[Battle],
+    weights: Array[float],
+    counts: Array[EventCounts],  # one record, or none to count nothing
+    # One for each match:
+    battles: Array[Battle],
+    entries: Array[BatchEntry],
+    scripts: Array[Array[int]],
+    seeds: Array[Array[int]],
+    orders: Array[Array[Order]],
+    # One for each learner of each match:
+    learners: Array[LearnerRow],
+    actions: Array[Action],
+    observations: Array[Observation],
+    masks: Array[ActionMask],
+    slot_units: Array[SlotUnits],
+    total_records: Array[RewardTerms],
+    totals: Array[Array[float]],  # the same memory as `total_records`
+    last_totals: Array[Array[float]],
+    terms: Array[Array[float]],
+    rewards: Array[float],
+) -> None:
+    """Advance each match from `first` up to `last` until it ends or an outside seat owes an order.
+
+    Where no match is running, a new one begins if `start` is true. A learner is observed when it owes an
+    order or, with `observe_all`, whenever any learner of its match does or the match ends. If only Python
+    pilots owe an order, no row is written: call again with their orders.
+    """
+    for match in range(first, last):
+        battle, entry, is_new = battles[match], entries[match], not entries[match].running
+        if is_new and not start:
+            continue
+        # A batch is larger than a core's cache, so the next battle is fetched while this one is played.
+        next_bytes = BYTES_BEFORE_AIRCRAFT + battle.aircraft_count * AIRCRAFT_BYTES
+        prefetch(battles[min(match + 1, last - 1)], next_bytes)
+        prefetch_observations(entry, observations)
+        if is_new:
+            begin_match(entry, battle, openings[entry.opening], seeds[match], log)
+            count_events(counts, battle, log)
+        else:
+            write_learner_orders(entry, battles, match, learners, actions, masks, slot_units, orders[match])
+        has_orders = not is_new
+        while has_orders or (battle.reason == Reason.UNDECIDED and not battle.awaiting & entry.outside_seats):
+            fly_scripted_seats(battle, scripts[match], seeds[match], seen, orders[match])
+            resolve_turn(battles, match, orders[match], log)
+            count_events(counts, battle, log)
+            has_orders = False
+        entry.running = battle.reason == Reason.UNDECIDED
+        if entry.running and not battle.awaiting & entry.learner_seats:
+            continue
+        censored_for = NONE
+        for row in range(widen(entry.first_row), widen(entry.end_row)):
+            learner, seat = learners[row], widen(learners[row].seat)
+            me = battle.aircraft[seat]
+            learner.turn, learner.owes_order = battle.turn, battle.awaiting >> seat & 1 == 1
+            write_reward_totals(total_records[row], battle, me)
+            rewards[row] = take_reward(terms[row], totals[row], last_totals[row], weights, is_new)
+            if learner.owes_order or observe_all:
+                if me.team != censored_for:
+                    censored_for = me.team
+                    censor(seen[0], battle, censored_for)
+                observe(seen, seat, row, observations, masks, slot_units)
 
 
 @inlined
-def seats_flown_outside(scripts: Array[int]) -> int:
-    """A bit for each seat of a learner or a Python pilot."""
-    seats = 0
-    for seat in range(len(scripts)):
-        if scripts[seat] == Script.UNSCRIPTED:
-            seats |= 1 << seat
-    return seats
-
-
-@inlined
-def begin_episode(episode: Episode, battle: Battle, seeds: Array[int]) -> None:
-    """Each match's secret follows from the last one's, so one seed fixes a whole run."""
-    episode.next_secret.low = siphash(battle.secret, NEXT_LOW_TAG)
-    episode.next_secret.high = siphash(battle.secret, NEXT_HIGH_TAG)
+def begin_match(entry: BatchEntry, battle: Battle, opening: Battle, seeds: Array[int], log: EventLog) -> None:
+    """Set up a match. The next one's secret is derived from this one's, so one seed fixes a whole run."""
+    start_battle(battle, opening, entry.next_secret, log)
+    entry.next_secret.low = siphash(battle.secret, NEXT_LOW_TAG)
+    entry.next_secret.high = siphash(battle.secret, NEXT_HIGH_TAG)
     for seat in range(battle.aircraft_count):
         seeds[seat] = pilot_seed(battle, seat)
 
 
 @inlined
-def pay(terms: Array[float], totals: Array[float], paid: Array[float], weights: Array[float]) -> float:
-    reward = 0.0
-    for term in range(len(weights)):
-        change = totals[term] - paid[term]
-        terms[term], paid[term] = change, totals[term]
-        reward += weights[term] * change
-    return reward
-
-
-@entry_point
-def step_battles(
-    first: int,
-    last: int,
-    seen: Array[Battle],
-    log: EventLog,
-    openings: Array[Battle],
-    learners: Array[int],
-    weights: Array[float],
-    # One for each battle:
+def write_learner_orders(
+    entry: BatchEntry,
     battles: Array[Battle],
-    episodes: Array[Episode],
-    scripts: Array[Array[int]],
-    seeds: Array[Array[int]],
-    orders: Array[Array[Order]],
-    # One for each learner of each battle:
+    match: int,
+    learners: Array[LearnerRow],
     actions: Array[Action],
-    observations: Array[Observation],
-    masks: Array[Mask],
-    sights: Array[Sights],
-    totals: Array[RewardTerms],
-    total_values: Array[Array[float]],  # the same memory as `totals`
-    paid: Array[Array[float]],
-    terms: Array[Array[float]],
-    rewards: Array[float],
+    masks: Array[ActionMask],
+    slot_units: Array[SlotUnits],
+    orders: Array[Order],
 ) -> None:
-    """Play each battle until a seat flown from outside owes an order, or it ends.
+    """Turn the action of each of a match's learners that owes an order into that order."""
+    for row in range(widen(entry.first_row), widen(entry.end_row)):
+        seat = widen(learners[row].seat)
+        if battles[match].awaiting >> seat & 1:
+            write_order(battles, match, seat, row, actions, masks, slot_units, orders)
 
-    When only Python pilots owe one, nothing is paid or observed: call again with their orders.
-    """
-    learning = 0
-    for seat in learners:
-        learning |= 1 << seat
-    for index in range(first, last):
-        battle, episode, rows = battles[index], episodes[index], index * len(learners)
-        prefetch_battle(battles[min(index + 1, last - 1)], battle.aircraft_count)
-        prefetch(observations[rows], OBSERVATION_BYTES)
-        playing = episode.running
-        if playing:
-            for place in range(len(learners)):
-                write_order(
-                    battles, index, learners[place], rows + place, actions, masks, sights, orders[index]
-                )
-        else:
-            start_battle(battle, openings[0], episode.next_secret, log)
-            begin_episode(episode, battle, seeds[index])
-        while playing:
-            fly_scripted_seats(battle, scripts[index], seeds[index], seen, orders[index])
-            resolve_turn(battles, index, orders[index], log)
-            waiting = battle.awaiting & seats_flown_outside(scripts[index])
-            playing = battle.reason == Reason.UNDECIDED and waiting == 0
-        fresh, episode.running = not episode.running, battle.reason == Reason.UNDECIDED
-        if episode.running and battle.awaiting & learning == 0:
-            continue
-        censored_for = NONE
-        for place in range(len(learners)):
-            me, row = battle.aircraft[learners[place]], rows + place
-            tally(totals[row], battle, me)
-            for _ in range(1 + fresh):  # a new match's first payment only sets its baseline
-                rewards[row] = pay(terms[row], total_values[row], paid[row], weights)
-            if me.team != censored_for:
-                censored_for = me.team
-                censor(seen[0], battle, censored_for)
-            observe(seen, learners[place], row, observations, masks, sights)
+
+@inlined
+def widen(number: int) -> int:
+    """A record's int32 field as an int64. An int32 argument would compile a second copy of the callee."""
+    return number + 0
+
+
+@inlined
+def count_events(counts: Array[EventCounts], battle: Battle, log: EventLog) -> None:
+    """Add the last turn's events to the counts, if any are being kept."""
+    for index in range(battle.event_count if len(counts) > 0 else 0):
+        event, total = log[index], counts[0]
+        total.events[event.kind] += 1
+        if event.kind == EventKind.FLIGHT and event.detail == Flight.ORDERED:
+            total.turns[event.unit] += 1
+            total.speed_sum[event.unit] += event.amount
+        elif event.kind == EventKind.BURST or event.kind == EventKind.STRAFE:
+            total.bursts[event.unit] += 1
+            total.burst_speed_sum[event.unit] += battle.aircraft[event.unit].speed
+
+
+@inlined
+def prefetch_observations(entry: BatchEntry, observations: Array[Observation]) -> None:
+    for row in range(entry.first_row, entry.end_row):
+        prefetch(observations[row], OBSERVATION_BYTES)
+
+
+@inlined
+def prefetch(record: Record, size_bytes: int) -> None:
+    """Ask the processor to fetch the first bytes of a record into its cache."""
+    for offset in range(0, size_bytes, CACHE_LINE_BYTES):
+        prefetch_line(record, offset)

@@ -1,23 +1,39 @@
-"""One match between pilots in this process."""
+"""Playing matches between pilots: one in a `Game`, or many in the batch kernel."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
-from furball import Game, IllegalOrder, Order, PilotError, Result, Scenario
-from furball.pilot import finish_pilot, start_pilot
+import numpy as np
+
+from furball import Game, Order, PilotError, Result, Scenario
+from furball.convert.words import code_of
+from furball.rules.codes import NONE, Reason
+from furball.rules.record import new_records
 from furball_agents.loader import load_team
-from furball_agents.pilots.driver import describe_failure
+from furball_agents.pilots.driver import MatchPilots
+from furball_agents.pilots.neural.saved_policy import SavedPolicy
 from furball_agents.pilots.registry import PilotFactory
+from furball_agents.pilots.scripted.pilots import script_of
+from furball_agents.pilots.scripted.scripts import Script
+from furball_agents.sim.batch import MatchBatch, MatchEnding
+
+BATCH_MATCHES = 512  # enough to keep a network's matrix products efficient
+SCRIPTED_BATCH_MATCHES = 64  # with no network, few enough to stay in a core's cache
 
 
-def seat_pilots(scenario: Scenario, specs: Sequence[str]) -> dict[str, PilotFactory]:
-    """One spec for each team. A team with no aircraft may be left out."""
+def pair_with_teams(scenario: Scenario, specs: Sequence[str]) -> list[tuple[str, list[str]]]:
+    """Pair each spec with the seats of its team. Teams that have no aircraft may all be left out."""
     teams = [team for team in scenario.teams if team.seats or len(specs) == len(scenario.teams)]
     if len(specs) != len(teams):
         names = ", ".join(team.name for team in teams)
         raise PilotError(f"{scenario.name} needs a pilot for each of {names}: {len(teams)}, not {len(specs)}")
-    lineups = (load_team(spec, team.seats) for spec, team in zip(specs, teams, strict=True))
-    return {seat: factory for lineup in lineups for seat, factory in lineup.items()}
+    return [(spec, team.seats) for spec, team in zip(specs, teams, strict=True)]
+
+
+def seat_pilots(scenario: Scenario, specs: Sequence[str]) -> dict[str, PilotFactory]:
+    """Load a factory for each seat, from one spec for each team."""
+    teams = [load_team(spec, seats) for spec, seats in pair_with_teams(scenario, specs)]
+    return {seat: factory for team in teams for seat, factory in team.items()}
 
 
 def play_match(
@@ -25,34 +41,87 @@ def play_match(
     factories: Mapping[str, PilotFactory],
     after_turn: Callable[[Mapping[str, Order]], None] | None = None,
 ) -> Result:
-    """Fly `game` to its end. A pilot that raises or gives an illegal order stops it with a PilotError."""
-    pilots = {}
-    for seat in game.seats:
-        with blamed_on(seat, "at the start"):
-            pilots[seat] = factories[seat]()
-            start_pilot(pilots[seat], seat, game.pilot_seed(seat))
+    """Play `game` to its end. A pilot that raises or gives an illegal order stops it with a PilotError."""
+    pilots = MatchPilots(factories, game)
     while (result := game.result) is None:
-        orders = {}
-        for seat in game.awaiting:
-            with blamed_on(seat, f"on turn {game.turn}"):
-                orders[seat] = pilots[seat].order(game.view(seat))
-                game.check(seat, orders[seat])
+        orders = pilots.orders(game)
         game.step(orders)
         if after_turn:
             after_turn(orders)
-    for seat, pilot in pilots.items():
-        with blamed_on(seat, "at the finish"):
-            finish_pilot(pilot, result)
+    pilots.finish(result)
     return result
 
 
-@contextmanager
-def blamed_on(seat: str, when: str) -> Iterator[None]:
-    try:
-        yield
-    except IllegalOrder as error:
-        raise PilotError(f"illegal order {when} from the pilot of {seat}: {error}") from error
-    except PilotError as error:
-        raise PilotError(f"the pilot of {seat} failed {when}: {error}") from error
-    except Exception as error:
-        raise PilotError(f"the pilot of {seat} failed {when}: {describe_failure(error)}") from error
+def play_matches(
+    scenario: Scenario,
+    pilots: Mapping[str, PilotFactory],
+    secrets: Sequence[bytes],
+    batch_matches: int = BATCH_MATCHES,
+) -> Any:
+    """Play a match for each secret, as `play_match` would, and return an array of `MatchEnding`.
+
+    They are played in batches if every pilot is a script or a saved policy, and otherwise one by one.
+    """
+    factories = [pilots[seat] for seat in scenario.seats]
+    scripts = [script_of(factory) for factory in factories]
+    policies = {seat: pilot for seat, pilot in enumerate(factories) if isinstance(pilot, SavedPolicy)}
+    if scripts.count(Script.UNSCRIPTED) > len(policies):
+        return _play_one_by_one(scenario, pilots, secrets)
+    if not policies:
+        return play_scripted(scenario, scripts, secrets)
+    return _play_batches(_new_batch(scenario, scripts, min(batch_matches, len(secrets))), policies, secrets)
+
+
+def play_scripted(scenario: Scenario, scripts: Sequence[Script], secrets: Sequence[bytes]) -> Any:
+    """Play a match for each secret, with a script for each seat, and return an array of `MatchEnding`."""
+    return _play_batches(_scripted_batch(scenario, scripts, count_events=False), {}, secrets)
+
+
+def play_and_count_events(
+    scenario: Scenario, scripts: Sequence[Script], secrets: Sequence[bytes]
+) -> tuple[Any, Any]:
+    """Like `play_scripted`, but slower: it also returns the `EventCounts` of all the matches."""
+    batch = _scripted_batch(scenario, scripts, count_events=True)
+    return _play_batches(batch, {}, secrets), batch.event_counts[0]
+
+
+def _scripted_batch(scenario: Scenario, scripts: Sequence[Script], count_events: bool) -> MatchBatch:
+    if len(scripts) != len(scenario.seats) or Script.UNSCRIPTED in scripts:
+        raise ValueError(f"{scenario.name} needs a script for each of its {len(scenario.seats)} seats")
+    return _new_batch(scenario, scripts, SCRIPTED_BATCH_MATCHES, count_events)
+
+
+def _new_batch(
+    scenario: Scenario, scripts: Sequence[Script], size: int, count_events: bool = False
+) -> MatchBatch:
+    table = np.tile(np.array(scripts, np.int64), (max(size, 1), 1))
+    return MatchBatch([scenario], np.zeros(len(table), np.int64), table, count_events=count_events)
+
+
+def _play_batches(batch: MatchBatch, policies: Mapping[int, SavedPolicy], secrets: Sequence[bytes]) -> Any:
+    """Play every secret's match, one batch after another. `policies` is by seat."""
+    endings, size = new_records(MatchEnding, len(secrets)), len(batch.battles)
+    flies_row = {
+        policy: np.isin(batch.learners["seat"], [seat for seat in policies if policies[seat] is policy])
+        for policy in policies.values()
+    }
+    for first in range(0, len(secrets), size):
+        some = secrets[first : first + size]
+        batch.start(b"".join(some))
+        while len(rows := batch.waiting_rows()):
+            logits = np.empty((len(rows), batch.arrays.masks.shape[1]))
+            for policy, flies in flies_row.items():
+                own = flies[rows]
+                logits[own] = policy.network(batch.arrays.observations[rows[own]])
+            batch.sample_and_advance(rows, logits)
+        endings[first : first + size] = batch.endings()[: len(some)]
+    return endings
+
+
+def _play_one_by_one(scenario: Scenario, pilots: Mapping[str, PilotFactory], secrets: Sequence[bytes]) -> Any:
+    endings, teams = new_records(MatchEnding, len(secrets)), [team.name for team in scenario.teams]
+    for ending, secret in zip(endings, secrets, strict=True):
+        result = play_match(Game(scenario, secret=secret), pilots)
+        ending["winner"] = NONE if result.winner is None else teams.index(result.winner)
+        ending["reason"], ending["turns"] = code_of(Reason, result.reason), result.turns
+    return endings

@@ -1,1 +1,1 @@
-"""`furball train`. Only `learner`, and `run` through it, import torch."""
+"""`furball train`: PPO against a league of opponents. Only `ppo`, and `run` through it, import torch."""

@@ -1,24 +1,20 @@
-"""What a user asked to have trained, and where it goes."""
+"""The options of a training run, and the paths of its files."""
 
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
-from furball import FurballError, Scenario
+from furball import Scenario
 from furball.files import check_writable
-from furball.text import printable
-
-
-class TrainingError(FurballError):
-    """A run cannot start or go on as asked."""
-
-    def __init__(self, message: str) -> None:
-        super().__init__(printable(message))
+from furball_agents.errors import TrainingError
 
 
 @dataclass(frozen=True)
-class Plan:
-    """Each entry of `scenarios` gets an equal share of the steps. The budget is for the whole run."""
+class TrainingConfig:
+    """What to train. Each entry of `scenarios` gets an equal share of the steps.
+
+    The budget, `steps` or `minutes`, is for the whole run, however often it is resumed.
+    """
 
     scenarios: list[Scenario]
     names: list[str]  # as they were typed, less their folders
@@ -37,14 +33,16 @@ class Plan:
 
     @property
     def command(self) -> str:
+        """The command that asks for this run, as the policy file records it."""
         budget = f"--steps {self.steps}" if self.steps else f"--minutes {self.minutes:g}"
         return f"furball train {options_for(self.names, self.seed)} {budget}"
 
     def share_done(self, steps: int, seconds: float) -> float:
+        """The share of the budget that is spent, from 0 to 1."""
         return min(1.0, seconds / (60 * self.minutes) if self.minutes else steps / (self.steps or 1))
 
     def check(self, *, resume: bool, overwrite: bool) -> None:
-        """Everything that can be refused before torch is loaded."""
+        """Raise for any fault that can be found before torch is loaded."""
         if (self.steps is None) == (self.minutes is None):
             raise TrainingError("say how long to train, with either --minutes or --steps")
         if resume and overwrite:
@@ -65,4 +63,5 @@ class Plan:
 
 
 def options_for(names: list[str], seed: int) -> str:
+    """The command-line options that give these scenarios and this seed."""
     return " ".join(f"--scenario {shlex.quote(name)}" for name in names) + f" --seed {seed}"

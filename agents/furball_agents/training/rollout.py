@@ -1,6 +1,6 @@
-"""One round of whole matches, as experience to learn from.
+"""Playing one round of whole matches, and turning it into experience for PPO.
 
-No match outlives its round, so nothing is bootstrapped and a checkpoint needs no battles.
+No match outlasts its round, so no value is bootstrapped and a checkpoint needs to hold no match.
 """
 
 from collections.abc import Callable, Sequence
@@ -10,80 +10,106 @@ import numpy as np
 from numpy.typing import NDArray
 
 from furball import Scenario
-from furball.rules.codes import NONE
-from furball_agents.envs.spaces import Floats, weigh_terms
-from furball_agents.sim.batch import Wave
-from furball_agents.training.league import SCRIPT_OF, Fixtures, Flier, Numbers
+from furball.rules.codes import NONE, Reason
+from furball_agents.encoding.arrays import CHOICE_COUNT, Doubles, Flags, Floats, Integers
+from furball_agents.envs.spaces import weight_array
+from furball_agents.sim.batch import MatchBatch
+from furball_agents.training.league import SCRIPT_OF, Controller, Matchups
 
 # Every term is the whole team's, so covering a leader pays as well as a kill.
-REWARD_WEIGHTS = weigh_terms({"result": 1.0, "score": 0.5, "control": 1.0, "damage_dealt": 0.5})
-# Running out the clock must cost more than dying, or it learns to keep away from flak and from its equals.
+REWARD_WEIGHTS = weight_array({"result": 1.0, "score": 0.5, "control": 1.0, "damage_dealt": 0.5})
+# Reaching the turn limit must cost more than losing, or the policy learns to avoid flak and equal enemies.
 TURN_LIMIT_COST = 2.0
 DISCOUNT = 0.99
 GAE_LAMBDA = 0.85
 
-Judge = Callable[[Floats], tuple[Floats, Floats]]  # observations to logits and values
+ActorCritic = Callable[[Floats], tuple[Floats, Floats]]  # from observations to logits and values
 
 
 class Experience(NamedTuple):
-    """A row for each order that the learner gave."""
+    """A row for each action that the policy in training took."""
 
     observations: Floats
-    masks: NDArray[np.bool_]
+    masks: Flags
     actions: NDArray[np.int32]
     logits: Floats
     values: Floats
     advantages: Floats
 
 
-class Moment(NamedTuple):
-    """The learner's seats that were called together, numbered across matches."""
+class RolloutStep(NamedTuple):
+    """The seats of the policy in training that acted in one step of the batch."""
 
-    seats: Numbers
-    earned: NDArray[np.float64]  # each seat's reward so far
+    rows: NDArray[np.intp]  # in the batch
+    cumulative_rewards: Doubles  # before the step
     values: Floats
 
 
-class Round(NamedTuple):
+class Rollout(NamedTuple):
+    """One round's experience, and how each of its matches went."""
+
     experience: Experience
-    scores: NDArray[np.float64]  # of the learner's team, for each match
-    steps: Numbers  # for each match
+    scores: Doubles  # of the learner's team: 1, 0, or a half for a draw
+    steps: Integers  # actions that the policy in training took
 
 
-def play_round(scenarios: Sequence[Scenario], fixtures: Fixtures, learner: Judge, past_self: Judge) -> Round:
-    wave = Wave(scenarios, fixtures.scenario_of, SCRIPT_OF[fixtures.fliers], fixtures.secrets)
-    matches, width = fixtures.fliers.shape
-    fliers, totals = fixtures.fliers.reshape(-1), wave.totals.reshape(matches * width, -1)
-    moments, rows = [], []
-    while len(wave.calls):
-        seats = wave.calls["match"].astype(np.int64) * width + wave.calls["seat"]
-        own = fliers[seats] == Flier.SELF
-        observations, masks = wave.observations[own], wave.masks[own]
-        logits = np.empty(wave.masks.shape, np.float32)
-        logits[own], values = learner(observations)
+def collect_rollout(
+    scenarios: Sequence[Scenario], matchups: Matchups, policy: ActorCritic, past_self: ActorCritic
+) -> Rollout:
+    """Play the matchups to their ends, and keep the experience of the seats that `policy` flies."""
+    batch = MatchBatch(scenarios, matchups.scenario_of, SCRIPT_OF[matchups.controllers])
+    match_of, arrays = batch.learners["match"], batch.arrays
+    is_policy = matchups.controllers[match_of, batch.learners["seat"]] == Controller.SELF
+    steps, columns = [], []
+    batch.start(matchups.secrets)
+    while len(rows := batch.waiting_rows()):
+        own = is_policy[rows]
+        own_rows = rows[own]
+        observations, masks = arrays.observations[own_rows], arrays.masks[own_rows]
+        logits = np.empty((len(rows), CHOICE_COUNT), np.float32)
+        logits[own], values = policy(observations)
         if not own.all():
-            logits[~own], _ = past_self(wave.observations[~own])
-        moments.append(Moment(seats[own], _earned(totals[seats[own]]), values))
-        rows.append((observations, masks, wave.answer(logits)[own], logits[own], values))
-    winners, late = wave.endings()["winner"], wave.ran_out_of_time().reshape(-1)
-    advantages = estimate_advantages(moments, _earned(totals) - TURN_LIMIT_COST * late)
-    experience = Experience._make([*map(np.concatenate, zip(*rows, strict=True)), advantages])
-    steps = np.bincount(np.concatenate([moment.seats for moment in moments]) // width, minlength=matches)
-    return Round(experience, (winners == fixtures.team) + (winners == NONE) / 2, steps)
+            logits[~own], _ = past_self(arrays.observations[rows[~own]])
+        steps.append(RolloutStep(own_rows, _cumulative_rewards(batch.totals[own_rows]), values))
+        columns.append(
+            (observations, masks, batch.sample_and_advance(rows, logits)[own], logits[own], values)
+        )
+    final_rewards = _cumulative_rewards(batch.totals) - TURN_LIMIT_COST * _ran_out_of_time(batch)
+    advantages = estimate_advantages(steps, final_rewards)
+    experience = Experience._make([*map(np.concatenate, zip(*columns, strict=True)), advantages])
+    winners = batch.endings()["winner"]
+    step_counts = np.bincount(match_of[np.concatenate([step.rows for step in steps])], minlength=len(winners))
+    return Rollout(experience, (winners == matchups.team) + (winners == NONE) / 2, step_counts)
 
 
-def estimate_advantages(moments: Sequence[Moment], finally_earned: NDArray[np.float64]) -> Floats:
-    """GAE along each seat's own orders. Its last is paid all that its team earns until the match ends."""
-    next_earned = finally_earned.copy()
-    next_value, next_advantage = np.zeros_like(next_earned), np.zeros_like(next_earned)
+def estimate_advantages(steps: Sequence[RolloutStep], final_rewards: Doubles) -> Floats:
+    """Generalised advantage estimation (GAE) along each seat's own actions.
+
+    `final_rewards` is each row's cumulative reward at the end of its match. So the last action of a lost
+    aircraft is credited with all that its team earns afterwards.
+    """
+    next_cumulative = final_rewards.copy()
+    next_values, next_advantages = np.zeros_like(final_rewards), np.zeros_like(final_rewards)
     advantages = []
-    for seats, earned, values in reversed(moments):
-        surprise = next_earned[seats] - earned + DISCOUNT * next_value[seats] - values
-        advantages.append(surprise + DISCOUNT * GAE_LAMBDA * next_advantage[seats])
-        next_earned[seats], next_value[seats], next_advantage[seats] = earned, values, advantages[-1]
+    for rows, cumulative, values in reversed(steps):
+        rewards = next_cumulative[rows] - cumulative
+        td_error = rewards + DISCOUNT * next_values[rows] - values
+        advantages.append(td_error + DISCOUNT * GAE_LAMBDA * next_advantages[rows])
+        next_cumulative[rows], next_values[rows], next_advantages[rows] = cumulative, values, advantages[-1]
     return np.concatenate(advantages[::-1], dtype=np.float32)
 
 
-def _earned(totals: Floats) -> NDArray[np.float64]:
-    earned: NDArray[np.float64] = (totals * REWARD_WEIGHTS).sum(axis=1)  # `@` would wake BLAS's threads
-    return earned
+def _cumulative_rewards(totals: Floats) -> Doubles:
+    rewards: Doubles = (totals * REWARD_WEIGHTS).sum(axis=1)  # `@` would wake BLAS's threads
+    return rewards
+
+
+def _ran_out_of_time(batch: MatchBatch) -> Flags:
+    """For each row, whether its match reached the turn limit, unless it won by keeping its objective."""
+    battles, match = batch.battles, batch.learners["match"]
+    team = battles["aircraft"]["team"][match, batch.learners["seat"]]
+    held_out = (battles["winner"][match] == team) & battles["teams"]["has_objective"][match, team].astype(
+        bool
+    )
+    timed_out: Flags = (battles["reason"][match] == Reason.TURN_LIMIT) & ~held_out
+    return timed_out

@@ -1,15 +1,15 @@
-"""Well-known environments, which say how fast this machine is. Their actions are random."""
+"""Well-known environments with random actions, timed beside Furball to show the machine's speed."""
 
 import gymnasium
 import numpy as np
 
-from furball_cli.bench.timing import Stopwatch, Work
+from furball_cli.bench.timing import Stopwatch, Workload
 
 CARTPOLE_ENVS = 1_024
-STEPS = 64  # in one piece of work
+STEPS = 64  # in one call of a workload
 
 
-def vector_cartpole() -> Work:
+def vector_cartpole() -> Workload:
     """Gymnasium's own numpy CartPole."""
     envs = gymnasium.make_vec("CartPole-v1", CARTPOLE_ENVS, vectorization_mode="vector_entry_point")
     envs.reset(seed=0)
@@ -24,7 +24,7 @@ def vector_cartpole() -> Work:
     return work
 
 
-def single_cartpole() -> Work:
+def single_cartpole() -> Workload:
     env = gymnasium.make("CartPole-v1")
     env.reset(seed=0)
     actions = np.random.default_rng(0).integers(2, size=STEPS).tolist()
@@ -40,7 +40,7 @@ def single_cartpole() -> Work:
     return work
 
 
-def simple_tag() -> Work:
+def simple_tag() -> Workload:
     """PettingZoo's chase game, from the mpe2 package. A step moves all four of its agents."""
     from mpe2 import simple_tag_v4
 

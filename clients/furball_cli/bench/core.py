@@ -1,10 +1,7 @@
-"""`furball bench core`."""
+"""`furball bench core`: the speed of the rules alone."""
 
 from furball import load_scenario
-from furball.secret import secret_from_seed
 from furball_cli.output import JsonFlag, print_json
-
-MATCHES = 2_000
 
 
 def core(*, scenario: str = "duel", seconds: float = 3.0, json: JsonFlag = False) -> None:
@@ -17,19 +14,12 @@ def core(*, scenario: str = "duel", seconds: float = 3.0, json: JsonFlag = False
     seconds
         How long to time each figure.
     """
-    from furball_agents.sim.recorded import Rehearsal
-    from furball_agents.pilots.scripted.scripts import Script
-    from furball_cli.bench.timing import Stopwatch, steps_per_second
     from furball_cli.bench.baselines import vector_cartpole
+    from furball_cli.bench.timing import steps_per_second
+    from furball_cli.bench.workloads import recorded_matches
 
-    secrets = [secret_from_seed(seed) for seed in range(MATCHES)]
-    rehearsal = Rehearsal(load_scenario(scenario), Script.PURSUIT, secrets)
-
-    def rehearse(watch: Stopwatch) -> int:
-        with watch:
-            return rehearsal.play()
-
-    rates = steps_per_second({"core": rehearse, "cartpole": vector_cartpole()}, seconds)
+    workloads = {"core": recorded_matches(load_scenario(scenario)), "cartpole": vector_cartpole()}
+    rates = steps_per_second(workloads, seconds)
     turns, steps = rates["core"], rates["cartpole"]
     if json:
         print_json({"turns_per_second": turns, "cartpole_steps_per_second": steps, "ratio": turns / steps})

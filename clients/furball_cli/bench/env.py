@@ -1,4 +1,4 @@
-"""`furball bench env`."""
+"""`furball bench env`: the speed of the training environments."""
 
 from importlib.util import find_spec
 
@@ -6,7 +6,7 @@ from furball_cli.output import JsonFlag, print_json
 
 ENVS, FEW_ENVS, MANY_ENVS = 1_024, 1_000, 10_000
 
-ABSENT = "not timed: mpe2 is not installed"
+MPE2_MISSING = "not timed: mpe2 is not installed"
 LABELS = {
     "vector": f"duel, {ENVS:,} envs",
     "vector_two_threads": f"duel, {ENVS:,} envs, two threads",
@@ -38,7 +38,7 @@ def env(*, seconds: float = 1.0, json: JsonFlag = False) -> None:
         return
     for name, label in LABELS.items():
         unit = "turns" if label.startswith("duel") else "steps"
-        figure = f"{rates[name]:>12,} {unit} a second" if name in rates else ABSENT
+        figure = f"{rates[name]:>12,} {unit} a second" if name in rates else MPE2_MISSING
         print(f"{label:<32}{figure}")
     print(f"\nThe vector env runs at {ratios['vector_to_cartpole']:.3f}× vector CartPole.")
     print(f"Two threads give {ratios['two_threads_to_one']:.2f}× the turns of one.")
@@ -46,11 +46,12 @@ def env(*, seconds: float = 1.0, json: JsonFlag = False) -> None:
 
 
 def measure(seconds: float) -> dict[str, int]:
-    from furball_cli.bench.duels import single_duels, vector_duels
-    from furball_cli.bench.timing import steps_per_second
+    """Return the rate of each workload in `LABELS` that can be run."""
     from furball_cli.bench.baselines import simple_tag, single_cartpole, vector_cartpole
+    from furball_cli.bench.timing import steps_per_second
+    from furball_cli.bench.workloads import single_duels, vector_duels
 
-    works = {
+    workloads = {
         "vector": vector_duels(ENVS),
         "vector_two_threads": vector_duels(ENVS, threads=2),
         "vector_few": vector_duels(FEW_ENVS),
@@ -60,5 +61,5 @@ def measure(seconds: float) -> dict[str, int]:
         "cartpole_single": single_cartpole(),
     }
     if find_spec("mpe2"):
-        works["simple_tag"] = simple_tag()
-    return steps_per_second(works, seconds)
+        workloads["simple_tag"] = simple_tag()
+    return steps_per_second(workloads, seconds)

@@ -1,4 +1,4 @@
-"""Timing on a noisy machine."""
+"""Timing workloads on a noisy machine."""
 
 import statistics
 import time
@@ -19,18 +19,24 @@ class Stopwatch:
         self.seconds += time.perf_counter() - self._start
 
 
-Work = Callable[[Stopwatch], int]  # does a little, times what counts, and says how many steps that was
+# Does a little work, with the stopwatch around the part that counts, and returns the number of steps.
+Workload = Callable[[Stopwatch], int]
 
 
-def steps_per_second(works: Mapping[str, Work], seconds: float) -> dict[str, int]:
-    """The median of several rounds. The works take turns, so that a slow spell hits them all alike."""
-    for work in works.values():
+def steps_per_second(workloads: Mapping[str, Workload], seconds: float) -> dict[str, int]:
+    """Return each workload's median rate over several rounds.
+
+    The workloads take turns, so that a slow spell of the machine affects them all alike.
+    """
+    for work in workloads.values():
         work(Stopwatch())  # compiles, and warms the caches
-    rounds = [{name: _rate(work, seconds / ROUNDS) for name, work in works.items()} for _ in range(ROUNDS)]
-    return {name: round(statistics.median(rates[name] for rates in rounds)) for name in works}
+    rounds = [
+        {name: _rate(work, seconds / ROUNDS) for name, work in workloads.items()} for _ in range(ROUNDS)
+    ]
+    return {name: round(statistics.median(rates[name] for rates in rounds)) for name in workloads}
 
 
-def _rate(work: Work, seconds: float) -> float:
+def _rate(work: Workload, seconds: float) -> float:
     watch, start = Stopwatch(), time.perf_counter()
     steps = work(watch)
     while time.perf_counter() - start < seconds:

@@ -14,12 +14,12 @@ from furball.secret import secret_from_seed
 from furball_cli.output import JsonFlag, print_json
 
 if TYPE_CHECKING:
-    from furball_agents.sim.balance import Balance
+    from furball_agents.sim.balance import BalanceReport
 
-Matches = Annotated[int, Parameter(validator=validators.Number(gte=1, lte=100_000))]
+MatchCount = Annotated[int, Parameter(validator=validators.Number(gte=1, lte=100_000))]
 
 
-def balance(*scenarios: str, matches: Matches = 2_000, seed: int = 0, json: JsonFlag = False) -> None:
+def balance(*scenarios: str, matches: MatchCount = 2_000, seed: int = 0, json: JsonFlag = False) -> None:
     """Play each scenario many times, and report who wins, how, and at what speeds.
 
     Parameters
@@ -39,20 +39,17 @@ def balance(*scenarios: str, matches: Matches = 2_000, seed: int = 0, json: Json
     errors = Console(stderr=True)
     names = track(loaded, "Playing", console=errors, transient=True, disable=not errors.is_terminal)
     reports = {name: measure_balance(loaded[name], secrets) for name in names}
-    unseen = [
-        kind
-        for kind in next(iter(reports.values())).events
-        if not any(r.events[kind] for r in reports.values())
-    ]
+    kinds = next(iter(reports.values())).events
+    unseen = [kind for kind in kinds if not any(report.events[kind] for report in reports.values())]
     if json:
         print_json({"scenarios": msgspec.to_builtins(reports), "events_never_seen": unseen})
         return
     console = Console(markup=False, emoji=False, highlight=False, width=None if errors.is_terminal else 160)
-    console.print(_endings(reports), _rivals(reports), _speeds(reports))
+    console.print(_endings_table(reports), _rivals_table(reports), _speeds_table(reports))
     console.print(f"Kinds of event that never occurred: {', '.join(unseen) or 'none'}")
 
 
-def _endings(reports: dict[str, "Balance"]) -> Table:
+def _endings_table(reports: dict[str, "BalanceReport"]) -> Table:
     reasons = next(iter(reports.values())).reasons
     table = Table("scenario", "wins", "draws", *reasons, "median turns", box=box.MARKDOWN)
     for name, report in reports.items():
@@ -62,7 +59,7 @@ def _endings(reports: dict[str, "Balance"]) -> Table:
     return table
 
 
-def _rivals(reports: dict[str, "Balance"]) -> Table:
+def _rivals_table(reports: dict[str, "BalanceReport"]) -> Table:
     table = Table("score against tactician", *next(iter(reports.values())).rival_scores, box=box.MARKDOWN)
     for name, report in reports.items():
         cells = [
@@ -73,7 +70,7 @@ def _rivals(reports: dict[str, "Balance"]) -> Table:
     return table
 
 
-def _speeds(reports: dict[str, "Balance"]) -> Table:
+def _speeds_table(reports: dict[str, "BalanceReport"]) -> Table:
     table = Table("scenario", "card (stall to top speed): mean speed flown / when firing", box=box.MARKDOWN)
     for name, report in reports.items():
         cells = (

@@ -10,7 +10,7 @@ from rich.progress import Progress
 
 from furball import load_scenario
 from furball.text import printable
-from furball_cli.commands.balance import Matches
+from furball_cli.commands.balance import MatchCount
 from furball_cli.output import JsonFlag, print_json
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ def evaluate(
     /,
     *,
     scenario: str = "dogfight",
-    matches: Matches = 2_000,
+    matches: MatchCount = 2_000,
     seed: int = 0,
     json: JsonFlag = False,
 ) -> None:
@@ -45,29 +45,29 @@ def evaluate(
     """
     loaded = load_scenario(scenario)
 
-    from furball_agents.sim import evaluate as evaluation
+    from furball_agents.sim.evaluate import evaluate as run_evaluation
 
     errors = Console(stderr=True)
     bar = Progress(console=errors, transient=True, disable=not errors.is_terminal)
     with redirect_stdout(sys.stderr), bar:  # whatever a pilot prints stays out of the result
         task = bar.add_task("Playing", total=1)
-        found = evaluation.evaluate(
+        report = run_evaluation(
             loaded, pilot, opponent, matches, seed, lambda share: bar.update(task, completed=share)
         )
     if json:
-        asked = {"pilot": pilot, "opponent": opponent, "scenario": scenario, "seed": seed}
-        print_json(asked | msgspec.to_builtins(found))
+        arguments = {"pilot": pilot, "opponent": opponent, "scenario": scenario, "seed": seed}
+        print_json(arguments | msgspec.to_builtins(report))
     else:
-        heading = f"{pilot} scores {found.score:.1%} against {opponent} in {scenario}"
-        print(*map(printable, (heading, *_details(found))), sep="\n  ")
+        heading = f"{pilot} scores {report.score:.1%} against {opponent} in {scenario}"
+        print(*map(printable, (heading, *_details(report))), sep="\n  ")
 
 
-def _details(found: "Evaluation") -> list[str]:
-    low, high = found.interval
-    endings = (f"{reason} {count / found.matches:.1%}" for reason, count in found.reasons.items())
+def _details(report: "Evaluation") -> list[str]:
+    low, high = report.interval
+    endings = (f"{reason} {count / report.matches:.1%}" for reason, count in report.reasons.items())
     return [
         f"95% interval: {low:.1%} to {high:.1%}",
-        f"{found.matches:,} matches: {found.wins:,} won, {found.draws:,} drawn, {found.losses:,} lost",
-        "score as " + ", as ".join(f"{team} {score:.1%}" for team, score in found.score_as.items()),
-        f"endings: {', '.join(endings)}; median {found.median_turns:g} turns",
+        f"{report.matches:,} matches: {report.wins:,} won, {report.draws:,} drawn, {report.losses:,} lost",
+        "score as " + ", as ".join(f"{team} {score:.1%}" for team, score in report.score_as.items()),
+        f"endings: {', '.join(endings)}; median {report.median_turns:g} turns",
     ]

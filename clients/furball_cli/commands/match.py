@@ -47,9 +47,9 @@ def match(
         if recorder:
             recorder.record(orders)
         if narrate:
-            tell_turn()
+            narrate_turn()
 
-    def tell_turn() -> None:
+    def narrate_turn() -> None:
         events = [from_plain(event, Event) for _, event in game.heard_events()]
         print(f"Turn {game.turn - 1}", *map(describe_event, in_brief(events)), sep="\n  ")
 
@@ -64,12 +64,11 @@ def match(
 
 
 def _pilot_names(scenario: Scenario, specs: Sequence[str]) -> dict[str, str]:
-    """Without their folders, which are nobody's business when a replay is shared."""
-    from furball_agents.pilots.registry import split_team
+    """Name each seat's pilot for the replay. Folders are left out, since a replay may be shared."""
+    from furball_agents.pilots.spec import assign_seats, split_team
+    from furball_agents.sim.run_match import pair_with_teams
 
-    teams = [team for team in scenario.teams if team.seats or len(specs) == len(scenario.teams)]
-    return {
-        seat: Path(parts[min(place, len(parts) - 1)]).name
-        for team, parts in zip(teams, map(split_team, specs), strict=True)
-        for place, seat in enumerate(team.seats)
-    }
+    names: dict[str, str] = {}
+    for spec, seats in pair_with_teams(scenario, specs):
+        names |= assign_seats([Path(part).name for part in split_team(spec)], seats)
+    return names

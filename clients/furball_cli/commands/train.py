@@ -19,7 +19,7 @@ from furball.text import printable
 from furball_cli.output import Flag
 
 if TYPE_CHECKING:
-    from furball_agents.training.run import Report
+    from furball_agents.training.run import RoundReport
 
 MAX_MINUTES = 1_000_000
 SHOWN_OPPONENTS = ("pursuit", "tactician", "past-self")
@@ -61,29 +61,33 @@ def train(
     if minutes is not None and not 0 < minutes <= MAX_MINUTES:
         raise FurballError(f"--minutes must be over 0 and at most {MAX_MINUTES:,}, not {minutes:g}")
 
-    from furball_agents.training.config import Plan
+    from furball_agents.training.config import TrainingConfig
 
-    scenarios, names = [load_scenario(name) for name in scenario], [Path(name).name for name in scenario]
-    plan = Plan(scenarios, [printable(name) for name in names], seed, out.expanduser(), steps, minutes)
-    plan.check(resume=resume, overwrite=overwrite)
+    scenarios = [load_scenario(name) for name in scenario]
+    names = [printable(Path(name).name) for name in scenario]
+    config = TrainingConfig(scenarios, names, seed, out.expanduser(), steps, minutes)
+    config.check(resume=resume, overwrite=overwrite)
 
-    from furball_agents.training.run import Run
+    from furball_agents.training.run import TrainingRun
 
-    run = Run(plan, resume=resume)
+    run = TrainingRun(config, resume=resume)
     with _stop_on_signals() as stopping:
-        _tell(f"Training. For charts: tensorboard --logdir {shlex.quote(str(plan.folder))}")
-        _show(run.rounds(stopping))
+        _print_status(f"Training. For charts: tensorboard --logdir {shlex.quote(str(config.folder))}")
+        _show_progress(run.rounds(stopping))
     if run.progress.rounds:
         print(printable(f"Saved {out} after {run.progress.steps:,} steps and {run.progress.seconds:.0f} s."))
         if run.share_done < 1:
-            _tell("To go on, give the same command with --resume.")
+            _print_status("To go on, give the same command with --resume.")
     if run.share_done < 1:
         raise KeyboardInterrupt
 
 
 @contextmanager
 def _stop_on_signals() -> Iterator[Callable[[], bool]]:
-    """A signal only asks, so the round is finished and the checkpoint is exact."""
+    """Yield a function that says whether SIGINT or SIGTERM has come.
+
+    The signal interrupts nothing, so the round is finished and the checkpoint is exact.
+    """
     caught: list[int] = []
     before = {
         number: signal.signal(number, lambda number, _: caught.append(number))
@@ -96,21 +100,23 @@ def _stop_on_signals() -> Iterator[Callable[[], bool]]:
             signal.signal(number, handler)
 
 
-def _show(reports: Iterable["Report"]) -> None:
-    errors, recent, told = Console(stderr=True), deque["Report"](maxlen=RECENT_ROUNDS), -LINE_SECONDS
+def _show_progress(reports: Iterable["RoundReport"]) -> None:
+    """Show a progress bar on a terminal, and otherwise print a line every few seconds."""
+    errors, printed_at = Console(stderr=True), -LINE_SECONDS
+    recent = deque["RoundReport"](maxlen=RECENT_ROUNDS)
     columns = (BarColumn(None), TaskProgressColumn(), TimeRemainingColumn(), TextColumn("{task.description}"))
     with Progress(*columns, console=errors, disable=not errors.is_terminal) as bar:
         task = bar.add_task("", total=1)
         for report in reports:
             recent.append(report)
-            standing = f"{report.steps / 1e6:.1f}M steps; {_win_rates(recent)}"
-            bar.update(task, completed=report.share_done, description=standing)
-            if bar.disable and (report.seconds - told >= LINE_SECONDS or report.share_done == 1):
-                told = report.seconds
-                _tell(f"{report.share_done:4.0%} {report.seconds:4.0f} s  {standing}")
+            status = f"{report.steps / 1e6:.1f}M steps; {_win_rates(recent)}"
+            bar.update(task, completed=report.share_done, description=status)
+            if bar.disable and (report.seconds - printed_at >= LINE_SECONDS or report.share_done == 1):
+                printed_at = report.seconds
+                _print_status(f"{report.share_done:4.0%} {report.seconds:4.0f} s  {status}")
 
 
-def _win_rates(recent: Iterable["Report"]) -> str:
+def _win_rates(recent: Iterable["RoundReport"]) -> str:
     rates = []
     for opponent in SHOWN_OPPONENTS:
         if matches := sum(len(report.scores[opponent]) for report in recent):
@@ -120,5 +126,5 @@ def _win_rates(recent: Iterable["Report"]) -> str:
     return "vs " + ", ".join(rates) if rates else "no enemy aircraft"
 
 
-def _tell(words: str) -> None:
+def _print_status(words: str) -> None:
     print(printable(words), file=sys.stderr)

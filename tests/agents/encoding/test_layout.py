@@ -10,13 +10,12 @@ import numpy as np
 import pytest
 
 from furball import Order, View
-from furball_agents.encoding.view_adapter import Interpreter
-from furball_agents.envs.spaces import HEAD_SIZES, HEADS
-from furball_agents.pilots.neural.tensor_file import ACTION_VERSION, OBSERVATION_VERSION
+from furball_agents.encoding.arrays import HEAD_SIZES, HEADS
+from furball_agents.encoding.layout import ACTION_VERSION, OBSERVATION_VERSION
+from furball_agents.encoding.view_adapter import ViewAdapter
 
-GOLDEN = (
-    Path(__file__).parent / "golden" / f"observation-v{OBSERVATION_VERSION}-action-v{ACTION_VERSION}.jsonl"
-)
+GOLDEN_FOLDER = Path(__file__).parents[1] / "envs" / "golden"
+GOLDEN = GOLDEN_FOLDER / f"observation-v{OBSERVATION_VERSION}-action-v{ACTION_VERSION}.jsonl"
 # Every choice of every head, in two mixtures.
 ACTIONS = [
     (n + stagger * np.arange(len(HEADS))) % HEAD_SIZES for stagger in (0, 1) for n in range(max(HEAD_SIZES))
@@ -27,8 +26,8 @@ def test_observations_masks_and_actions_keep_their_meanings():
     cases = [json.loads(line) for line in GOLDEN.read_text(encoding="utf-8").splitlines()]
     assert cases
     for case in cases:
-        interpreter = Interpreter()
-        observation, mask = interpreter.observe(View.from_data(case["view"]))
+        adapter = ViewAdapter()
+        observation, mask = adapter.observe(View.from_data(case["view"]))
         assert observation.tolist() == pytest.approx(case["observation"], abs=1e-5)
         assert mask.tolist() == [flag == "1" for flag in case["mask"]]
-        assert list(map(interpreter.order, ACTIONS)) == list(map(Order.from_data, case["orders"]))
+        assert list(map(adapter.order, ACTIONS)) == list(map(Order.from_data, case["orders"]))

@@ -7,17 +7,17 @@ import pytest
 from furball import Game, Leg, load_scenario
 from furball.rules.record import dtype_of
 from furball_agents import load_pilot
-from furball_agents.encoding.layout import Climb, Observation, Shape, Speed
-from furball_agents.encoding.view_adapter import Interpreter
-from tests.agents.envs.helpers import ERRATIC, MELEE, action, make
+from furball_agents.encoding.layout import ClimbChoice, Observation, ShapeChoice, SpeedChoice
+from furball_agents.encoding.view_adapter import ViewAdapter
+from tests.agents.envs.helpers import MELEE, RANDOM_ACTIONS, action, make
 
 
 def play_beside_a_game(scenario, seat, pilot_spec, seed):
     """Fly the environment and a `Game` with the same random actions, and yield each order."""
-    env, game, interpreter = (
+    env, game, adapter = (
         make(scenario=scenario, seat=seat, opponent=pilot_spec, teammate=pilot_spec),
         Game(load_scenario(scenario), seed),
-        Interpreter(),
+        ViewAdapter(),
     )
     pilots = {other: load_pilot(pilot_spec)() for other in game.seats if other != seat}
     for other, pilot in pilots.items():
@@ -30,11 +30,11 @@ def play_beside_a_game(scenario, seat, pilot_spec, seed):
             view = game.view(seat)
             assert env.view() == view
             assert observation in env.observation_space
-            seen, mask = interpreter.observe(view)
+            seen, mask = adapter.observe(view)
             np.testing.assert_array_equal(seen, observation)
             np.testing.assert_array_equal(mask, env.action_masks())
             chosen = env.action_space.sample()
-            orders[seat] = interpreter.order(chosen)
+            orders[seat] = adapter.order(chosen)
             yield orders[seat]
             observation, *_, info = env.step(chosen)
         game.step(orders)
@@ -47,7 +47,7 @@ def play_beside_a_game(scenario, seat, pilot_spec, seed):
         ("duel", "red-1", "pursuit"),
         ("dogfight", "blue-2", "random"),
         (MELEE, "blue-1", "pursuit"),
-        (MELEE, "red-1", ERRATIC),
+        (MELEE, "red-1", RANDOM_ACTIONS),
     ],
 )
 def test_the_environment_and_a_game_flown_from_views_are_the_same_match(scenario, seat, pilot):
@@ -55,8 +55,8 @@ def test_the_environment_and_a_game_flown_from_views_are_the_same_match(scenario
 
 
 def test_every_action_is_a_legal_order_and_every_kind_of_order_is_reached():
-    reached, interpreter = set(), Interpreter()
-    for seat, opponent in itertools.product(load_scenario(MELEE).seats, ["pursuit", ERRATIC]):
+    reached, adapter = set(), ViewAdapter()
+    for seat, opponent in itertools.product(load_scenario(MELEE).seats, ["pursuit", RANDOM_ACTIONS]):
         env = make(scenario=MELEE, seat=seat, opponent=opponent)
         env.action_space.seed(0)
         for seed in range(12):
@@ -64,9 +64,9 @@ def test_every_action_is_a_legal_order_and_every_kind_of_order_is_reached():
             ended = False
             while not ended:
                 game = env.game()
-                interpreter.observe(game.view(seat))
+                adapter.observe(game.view(seat))
                 for _ in range(8):
-                    order = interpreter.order(env.action_space.sample())
+                    order = adapter.order(env.action_space.sample())
                     game.check(seat, order)
                     reached |= set(order.to_data())
                 ended = env.step(env.action_space.sample())[2]
@@ -77,17 +77,17 @@ def test_every_action_is_a_legal_order_and_every_kind_of_order_is_reached():
     ("choices", "legs"),
     [
         ({}, [Leg(102)]),
-        ({"speed": Speed.SLOWEST, "climb": Climb.DOWN_5}, [Leg(22, 0, -5)]),
+        ({"speed": SpeedChoice.SLOWEST, "climb": ClimbChoice.DOWN_5}, [Leg(22, 0, -5)]),
         ({"turn": 1}, [Leg(1, 1), Leg(56)]),  # 58 points is 1.97 Gs
-        ({"turn": 12, "speed": Speed.HARD, "shape": Shape.ARC}, [Leg(101, -1)]),
-        ({"turn": 2, "climb": Climb.UP_20}, [Leg(2, 2), Leg(20, 0, 6)]),  # 30 points is 1.98 Gs
-        ({"turn": 6, "shape": Shape.TURN_LAST}, [Leg(21), Leg(4, 4)]),  # more steps are an even chance
+        ({"turn": 12, "speed": SpeedChoice.HARD, "shape": ShapeChoice.ARC}, [Leg(101, -1)]),
+        ({"turn": 2, "climb": ClimbChoice.UP_20}, [Leg(2, 2), Leg(20, 0, 6)]),  # 30 points is 1.98 Gs
+        ({"turn": 6, "shape": ShapeChoice.TURN_LAST}, [Leg(21), Leg(4, 4)]),  # more steps are an even chance
     ],
 )
 def test_a_mustangs_speeds_follow_its_g_thresholds(choices, legs):
-    interpreter = Interpreter()
-    interpreter.observe(Game(load_scenario("duel"), 0).view("blue-1"))
-    assert interpreter.order(action(**choices)).legs == legs
+    adapter = ViewAdapter()
+    adapter.observe(Game(load_scenario("duel"), 0).view("blue-1"))
+    assert adapter.order(action(**choices)).legs == legs
 
 
 def test_an_enemy_is_shown_from_the_cockpit_and_only_once_spotted():

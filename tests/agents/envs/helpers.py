@@ -5,23 +5,23 @@ from pathlib import Path
 import gymnasium
 import numpy as np
 
-from furball_agents.encoding.view_adapter import Interpreter
-from furball_agents.envs.spaces import HEAD_SIZES, HEADS
+from furball_agents.encoding.arrays import HEAD_SIZES, HEADS
+from furball_agents.encoding.view_adapter import ViewAdapter
 
 MELEE = str(Path(__file__).with_name("melee.toml"))
-ERRATIC = f"{__file__}:Erratic"
+RANDOM_ACTIONS = f"{__file__}:RandomActionPilot"
 
 
-class Erratic:
+class RandomActionPilot:
     """Unlike the scripted pilots, it launches missiles."""
 
     def start(self, seat, seed):
-        self.dice, self.interpreter = np.random.default_rng(seed), Interpreter()
+        self.dice, self.adapter = np.random.default_rng(seed), ViewAdapter()
 
     def order(self, view):
-        self.interpreter.observe(view)
+        self.adapter.observe(view)
         speed, turn, *_ = self.dice.integers(HEAD_SIZES)
-        return self.interpreter.order(action(speed=speed, turn=turn, missile=1))
+        return self.adapter.order(action(speed=speed, turn=turn, missile=1))
 
 
 def make(**arguments):

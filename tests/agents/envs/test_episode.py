@@ -3,10 +3,10 @@ import random
 import pytest
 
 from furball import Leg, Order, ReplayError, load_replay, scenario_names, verify_replay
-from tests.agents.envs.helpers import ERRATIC, MELEE, action, make, play
+from tests.agents.envs.helpers import MELEE, RANDOM_ACTIONS, action, make, play
 
 
-class Unrepeatable:
+class NondeterministicPilot:
     """It would not give the same orders if it were asked again."""
 
     dice = random.Random(0)
@@ -20,7 +20,7 @@ class Unrepeatable:
     [
         *((name, "tactician", "pursuit") for name in scenario_names()),
         ("duel", "search", "pursuit"),
-        (MELEE, f"random+{ERRATIC}", Unrepeatable),
+        (MELEE, f"random+{RANDOM_ACTIONS}", NondeterministicPilot),
     ],
 )
 def test_an_episodes_replay_is_its_match(scenario, opponent, teammate, tmp_path):
@@ -37,9 +37,9 @@ def test_an_episodes_replay_is_its_match(scenario, opponent, teammate, tmp_path)
 
 
 def test_a_replay_names_who_flew():
-    env = make(scenario="dogfight", opponent="random+pursuit", teammate=Unrepeatable)
+    env = make(scenario="dogfight", opponent="random+pursuit", teammate=NondeterministicPilot)
     play(env, 0)
-    assert list(env.replay().pilots.values()) == ["learner", "Unrepeatable", "random", "pursuit"]
+    assert list(env.replay().pilots.values()) == ["learner", "NondeterministicPilot", "random", "pursuit"]
 
 
 def test_there_is_no_replay_of_an_unfinished_episode():
@@ -52,7 +52,7 @@ def test_there_is_no_replay_of_an_unfinished_episode():
 
 @pytest.mark.parametrize("every", [1, 3])
 def test_a_steps_events_are_those_of_all_its_turns(every):
-    env, long_steps = make(scenario=MELEE, opponent=f"pursuit+{ERRATIC}"), 0
+    env, long_steps = make(scenario=MELEE, opponent=f"pursuit+{RANDOM_ACTIONS}"), 0
     env.action_space.seed(0)
     for seed in range(4):
         env.reset(seed=seed)

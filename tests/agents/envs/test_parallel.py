@@ -6,8 +6,8 @@ from pettingzoo.utils import parallel_to_aec
 
 from furball import FurballError, Game, MatchOver, load_scenario, scenario_names, verify_replay
 from furball_agents import parallel_env
-from furball_agents.encoding.view_adapter import Interpreter
-from tests.agents.envs.helpers import ERRATIC, MELEE, action, make, play
+from furball_agents.encoding.view_adapter import ViewAdapter
+from tests.agents.envs.helpers import MELEE, RANDOM_ACTIONS, action, make, play
 
 
 def play_all(env, seed):
@@ -22,7 +22,9 @@ def play_all(env, seed):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
-    "arguments", [*({"scenario": name} for name in scenario_names()), {"pilots": {"red": ERRATIC}}], ids=str
+    "arguments",
+    [*({"scenario": name} for name in scenario_names()), {"pilots": {"red": RANDOM_ACTIONS}}],
+    ids=str,
 )
 def test_pettingzoos_checks_have_no_warning(arguments):
     parallel_api_test(parallel_env(**arguments))
@@ -38,14 +40,14 @@ def test_it_converts_to_an_environment_of_turns():
 
 @pytest.mark.parametrize("scenario", ["duel", MELEE])
 def test_it_plays_the_match_of_a_game_given_the_same_actions(scenario):
-    env, interpreter, idle = parallel_env(scenario), Interpreter(), 0
+    env, adapter, idle = parallel_env(scenario), ViewAdapter(), 0
     for seed in range(4):
         game = Game(load_scenario(scenario), seed)
         for actions, observations, *_, infos in play_all(env, seed):
             orders = {}
             for seat in game.awaiting:
-                interpreter.observe(game.view(seat))
-                orders[seat] = interpreter.order(actions[seat])
+                adapter.observe(game.view(seat))
+                orders[seat] = adapter.order(actions[seat])
             game.step(orders)
             while not game.awaiting and not game.result:
                 game.step({})
@@ -55,7 +57,7 @@ def test_it_plays_the_match_of_a_game_given_the_same_actions(scenario):
                 assert infos[seat]["owes_order"] == (seat in game.awaiting)
                 np.testing.assert_array_equal(np.concatenate(infos[seat]["action_mask"]), flat)
                 if seat in game.awaiting:
-                    np.testing.assert_equal((observations[seat], flat), interpreter.observe(game.view(seat)))
+                    np.testing.assert_equal((observations[seat], flat), adapter.observe(game.view(seat)))
                 else:
                     idle += 1
                     assert not env.action_space(seat).sample(infos[seat]["action_mask"]).any()

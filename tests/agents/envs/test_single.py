@@ -9,8 +9,8 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 
 from furball import FurballError, MatchOver, PilotError
 from furball.rules.record import dtype_of
-from furball_agents.envs.compiled import layout
-from furball_agents.envs.spaces import HEADS, OBSERVATION_SIZE, REWARD_TERMS
+from furball_agents.encoding import layout
+from furball_agents.encoding.arrays import HEADS, OBSERVATION_SIZE, REWARD_TERMS
 from tests.agents.envs.helpers import MELEE, action, make, play
 
 BOTS = """
@@ -18,7 +18,7 @@ from pathlib import Path
 from furball import Leg, Order
 from furball_agents.pilots.scripted.pilots import PursuitPilot
 
-class Copy(PursuitPilot):
+class PursuitSubclass(PursuitPilot):
     def finish(self, result):
         Path(__file__).with_name("finished").write_text(result.reason)
 
@@ -47,7 +47,9 @@ def test_importing_the_package_does_not_load_the_compiler():
 
 
 def test_a_python_pilot_gives_the_episode_that_its_compiled_script_does(bots):
-    python = make(scenario="dogfight", opponent=f"pursuit+{bots}:Copy", teammate=f"{bots}:Copy")
+    python = make(
+        scenario="dogfight", opponent=f"pursuit+{bots}:PursuitSubclass", teammate=f"{bots}:PursuitSubclass"
+    )
     for seed in range(4):
         steps = play(python, seed)
         assert data_equivalence(steps, play(make(scenario="dogfight"), seed), exact=True)
@@ -131,7 +133,14 @@ def test_a_finished_match_takes_no_step():
 def test_the_reference_names_every_field_and_its_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     page = (Path(__file__).parents[3] / "docs/train/environment.md").read_text(encoding="utf-8")
-    parts = (layout.Place, layout.Own, layout.Match, layout.ZoneSight, layout.Contact, layout.Threat)
+    parts = (
+        layout.RelativePosition,
+        layout.OwnFeatures,
+        layout.MatchFeatures,
+        layout.ZoneFeatures,
+        layout.AircraftFeatures,
+        layout.MissileFeatures,
+    )
     fields = [field for part in parts for field in dtype_of(part).names]
     assert [name for name in (*fields, *HEADS, *REWARD_TERMS) if f"`{name}`" not in page] == []
     assert f"{OBSERVATION_SIZE} float32" in page

@@ -11,7 +11,7 @@ from gymnasium.utils.env_checker import data_equivalence
 
 from furball import FurballError
 from furball_agents import parallel_env
-from tests.agents.envs.helpers import ERRATIC, MELEE, Erratic, action, make, play
+from tests.agents.envs.helpers import MELEE, RANDOM_ACTIONS, RandomActionPilot, action, make, play
 
 ID = "furball_agents:Furball-v0"
 
@@ -48,36 +48,36 @@ def test_standard_vector_wrappers_stack():
 
 
 @pytest.mark.parametrize("mode", ["ansi", "rgb_array"])
-def test_every_face_draws_the_same_opening(mode):
-    faces = (
+def test_every_environment_draws_the_same_opening(mode):
+    envs = (
         make(render_mode=mode),
         parallel_env(render_mode=mode),
         gymnasium.make_vec(ID, 2, render_mode=mode),
     )
-    for env in faces:
+    for env in envs:
         env.reset(seed=1)
-    single, parallel, (vector, other) = (env.render() for env in faces)
+    single, parallel, (vector, other) = (env.render() for env in envs)
     np.testing.assert_equal(single, parallel)
     assert np.shape(single) == np.shape(vector) == ((640, 640, 3) if mode == "rgb_array" else ())
     assert not np.array_equal(vector, other)
 
 
-FACES = [make, parallel_env, lambda: gymnasium.make_vec(ID, 2)]
+ENV_KINDS = [make, parallel_env, lambda: gymnasium.make_vec(ID, 2)]
 
 
-@pytest.mark.parametrize("face", FACES)
-def test_every_face_takes_numpys_seeds_and_names_a_bad_one(face):
-    env = face()
+@pytest.mark.parametrize("make_env", ENV_KINDS)
+def test_every_environment_takes_numpys_seeds_and_names_a_bad_one(make_env):
+    env = make_env()
     np.testing.assert_equal(env.reset(seed=np.int64(3))[0], env.reset(seed=3)[0])
     for bad in (-1, 1.5, "7", [0, -1]):
         with pytest.raises(FurballError, match="a seed is a whole number"):
             env.reset(seed=bad)
 
 
-@pytest.mark.parametrize("face", FACES)
-def test_no_face_gives_a_mask_before_a_match(face):
+@pytest.mark.parametrize("make_env", ENV_KINDS)
+def test_no_environment_gives_a_mask_before_a_match(make_env):
     with pytest.raises(FurballError, match="call reset"):
-        face().action_masks()
+        make_env().action_masks()
 
 
 def test_an_unknown_render_mode_is_named():
@@ -86,7 +86,7 @@ def test_an_unknown_render_mode_is_named():
 
 
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
-@pytest.mark.parametrize("opponent", ["pursuit", "search+random", Erratic])
+@pytest.mark.parametrize("opponent", ["pursuit", "search+random", RandomActionPilot])
 def test_a_copy_made_in_mid_match_flies_on_alone(clone, opponent):
     env = gymnasium.make(ID, scenario="dogfight", opponent=opponent)
     env.reset(seed=2)
@@ -100,7 +100,7 @@ def test_a_copy_made_in_mid_match_flies_on_alone(clone, opponent):
 
 
 def test_a_pilot_from_a_file_survives_a_copy():
-    env = make(opponent=ERRATIC)
+    env = make(opponent=RANDOM_ACTIONS)
     env.reset(seed=0)
     env.step(action())
     assert data_equivalence(copy.deepcopy(env).step(action()), env.step(action()), exact=True)

@@ -7,16 +7,17 @@ import pytest
 from msgspec.structs import replace
 
 from furball import FurballError, PilotError, load_scenario
-from furball_agents.envs.batch import Batch
+from furball_agents.envs.batch import EnvBatch
 from furball_agents.envs.lineup import Lineup
 from furball_agents.pilots.scripted.pilots import PursuitPilot
-from tests.agents.envs.helpers import ERRATIC, MELEE, make
+from tests.agents.envs.helpers import MELEE, RANDOM_ACTIONS, make
 
 ID = "furball_agents:Furball-v0"
 
 
 @pytest.mark.parametrize(
-    ("scenario", "opponent", "threads"), [("duel", "pursuit", 1), (MELEE, "pursuit", 2), ("jets", ERRATIC, 2)]
+    ("scenario", "opponent", "threads"),
+    [("duel", "pursuit", 1), (MELEE, "pursuit", 2), ("jets", RANDOM_ACTIONS, 2)],
 )
 def test_the_native_batch_plays_the_matches_of_single_environments(scenario, opponent, threads):
     native = gymnasium.make_vec(ID, 5, scenario=scenario, opponent=opponent, threads=threads)
@@ -87,12 +88,12 @@ def test_a_copy_of_a_batch_flies_on_alone():
 
 
 def test_self_play_in_a_duel_is_zero_sum():
-    batch = Batch(Lineup(load_scenario("duel"), ["blue-1", "red-1"], {}), 8)
+    batch = EnvBatch(Lineup(load_scenario("duel"), ["blue-1", "red-1"], {}), 8)
     batch.seed(range(8))
     batch.reset()
     paid = 0
     for _ in range(20):
-        batch.rows.load_actions(np.zeros((16, 12), int), (16, 12))
+        batch.arrays.load_actions(np.zeros((16, 12), int), (16, 12))
         batch.step(0, 8)
         np.testing.assert_array_equal(batch.rewards[::2], -batch.rewards[1::2])
         paid += abs(batch.rewards).sum()

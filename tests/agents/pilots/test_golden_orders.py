@@ -12,7 +12,7 @@ import pytest
 
 from furball import Game, load_scenario, scenario_names
 from furball_agents import load_pilot
-from furball_agents.pilots.spec import BUILTIN_VERSIONS
+from furball_agents.pilots.registry import BUILT_IN_PILOTS
 from furball_agents.sim.run_match import play_match
 
 GOLDEN = Path(__file__).parent / "golden"
@@ -31,9 +31,9 @@ def digest_of_orders(name, scenario_name):
     return digest.hexdigest()[:16]
 
 
-@pytest.mark.parametrize("name", BUILTIN_VERSIONS)
+@pytest.mark.parametrize("name", BUILT_IN_PILOTS)
 def test_a_built_in_pilot_gives_the_orders_of_its_version(name):
-    golden = json.loads((GOLDEN / f"{name}-{BUILTIN_VERSIONS[name]}.json").read_text())
+    golden = json.loads((GOLDEN / f"{name}-{BUILT_IN_PILOTS[name].version}.json").read_text())
     assert golden
     assert {scenario: digest_of_orders(name, scenario) for scenario in golden} == golden
 

@@ -1,7 +1,7 @@
 import pytest
 
 from furball import Game, load_scenario, scenario_names
-from furball_agents.pilots.registry import load_pilot
+from furball_agents import load_pilot
 from furball_agents.pilots.search.pilot import SearchPilot
 from furball_agents.sim.run_match import play_match
 

@@ -24,7 +24,9 @@ def test_swapping_the_pilots_mirrors_the_score():
 
 def test_a_python_pilot_gets_the_matches_that_a_script_does(tmp_path):
     bot = tmp_path / "bot.py"
-    bot.write_text("from furball_agents.scripted import pilots\nclass Bot(pilots.PursuitPilot): pass\n")
+    bot.write_text(
+        "from furball_agents.pilots.scripted import pilots\nclass Bot(pilots.PursuitPilot): pass\n"
+    )
     assert evaluate(DUEL, str(bot), "tactician", 20, 3) == evaluate(DUEL, "pursuit", "tactician", 20, 3)
 
 

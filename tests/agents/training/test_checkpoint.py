@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from furball import PilotError
-from furball_agents.training.checkpoint import Progress, load_checkpoint
+from furball_agents.training.checkpoint import TrainingProgress, load_checkpoint
 
 GOLDEN = Path(__file__).parent / "golden" / "checkpoint-v1.safetensors"  # of a network of three weights
 LENGTHS = {"updates": 1, "weights": 3, "exp_avg": 3, "exp_avg_sq": 3, "past_selves": 3}
@@ -11,7 +11,7 @@ LENGTHS = {"updates": 1, "weights": 3, "exp_avg": 3, "exp_avg_sq": 3, "past_selv
 
 def test_the_golden_checkpoint_opens():
     progress, tensors = load_checkpoint(GOLDEN, LENGTHS)
-    assert progress == Progress(
+    assert progress == TrainingProgress(
         scenarios=["duel"], seed=7, steps_per_match=[9.5], rounds=2, steps=40, seconds=1.5
     )
     assert tensors["weights"].tolist() == [[0, 1, 2]]

@@ -7,7 +7,7 @@ import gymnasium
 import pytest
 
 from furball_cli import main
-from furball_cli.bench import duels, env
+from furball_cli.bench import env, workloads
 
 
 @pytest.fixture(autouse=True)
@@ -22,7 +22,21 @@ def test_env_reports_every_figure_as_json(capsys):
     rates = report["per_second"]
     assert list(rates) == list(env.LABELS)
     assert min(rates.values()) > 0
-    assert report["ratios"]["vector_to_cartpole"] == rates["vector"] / rates["cartpole_vector"]
+    assert min(report["ratios"].values()) > 0
+
+
+def test_env_reports_the_ratios_of_known_rates(capsys, monkeypatch):
+    rates = dict.fromkeys(env.LABELS, 1) | {
+        "vector": 1_000,
+        "cartpole_vector": 4_000,
+        "vector_two_threads": 1_800,
+        "vector_few": 1_200,  # so a turn takes 1/1200 s in the small batch and 1/800 s in the large one
+        "vector_many": 800,
+    }
+    monkeypatch.setattr(env, "measure", lambda seconds: rates)
+    assert main(["bench", "env", "--json"]) == 0
+    ratios = json.loads(capsys.readouterr().out)["ratios"]
+    assert ratios == {"vector_to_cartpole": 0.25, "two_threads_to_one": 1.8, "cost_many_to_few": 1.5}
 
 
 def test_env_says_when_mpe2_is_absent(capsys, monkeypatch):
@@ -34,12 +48,12 @@ def test_env_says_when_mpe2_is_absent(capsys, monkeypatch):
 
 
 def test_the_turns_counted_are_those_of_the_matches():
-    envs = gymnasium.make_vec(duels.ID, 1, **duels.SETTINGS)
+    envs = gymnasium.make_vec(workloads.ID, 1, **workloads.SETTINGS)
     before, _ = envs.reset(seed=0)
     counted, played = 0, []
     while len(played) < 20:
-        after, _, ended, _, _ = envs.step(duels.chase(before))
-        counted, before = counted + duels.turns_played(before, after), after
+        after, _, ended, _, _ = envs.step(workloads.chase(before))
+        counted, before = counted + workloads.turns_played(before, after), after
         if ended[0]:
             played.append(envs.game(0).result.turns)
     assert counted == sum(played)

@@ -67,7 +67,7 @@ def test_narration_tells_every_turn(capsys):
             "1 / 0",
             "the pilot of blue-1 failed on turn 1: ZeroDivisionError: division by zero (bot.py, line 9)",
         ),
-        ("None", "expected an Order, got NoneType"),
+        ("None", "order() returned NoneType, not an Order"),
         ("(", "failed to load: SyntaxError"),
     ],
 )

@@ -21,7 +21,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def refusal_of(arguments, capsys):
+def error_of(arguments, capsys):
     capsys.readouterr()
     assert main(arguments) == 2
     (message,) = capsys.readouterr().err.splitlines()
@@ -30,7 +30,7 @@ def refusal_of(arguments, capsys):
 
 def test_without_torch_it_says_how_to_install(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "torch", None)
-    assert "furball[train]" in refusal_of([*SHORT, "--out", "a.safetensors"], capsys)
+    assert "furball[train]" in error_of([*SHORT, "--out", "a.safetensors"], capsys)
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,7 @@ def test_without_torch_it_says_how_to_install(monkeypatch, capsys):
 def test_bad_input_is_refused_and_nothing_is_touched(monkeypatch, capsys, options, words):
     monkeypatch.setattr(train, "find_spec", lambda name: True)
     Path("mine.safetensors").write_text("mine")
-    assert words in refusal_of(["train", "--scenario", "duel", *options.split()], capsys)
+    assert words in error_of(["train", "--scenario", "duel", *options.split()], capsys)
     assert {path.name: path.read_text() for path in Path().iterdir()} == {"mine.safetensors": "mine"}
 
 
@@ -62,9 +62,9 @@ def test_a_short_run_learns_and_logs(capsys):
 
     assert main(["train", "--scenario", "duel", "--steps", "1000000", "--out", str(POLICY)]) == 0
     assert "vs pursuit" in capsys.readouterr().err
-    pedigree, _ = load_policy(POLICY)
-    assert pedigree.command == "furball train --scenario duel --seed 0 --steps 1000000"
-    assert EventAccumulator("a.run").Reload().Scalars("against/pursuit")[-1].step == pedigree.steps
+    metadata, _ = load_policy(POLICY)
+    assert metadata.command == "furball train --scenario duel --seed 0 --steps 1000000"
+    assert EventAccumulator("a.run").Reload().Scalars("against/pursuit")[-1].step == metadata.steps
     # An untrained network scores about 1%.
     assert evaluate(load_scenario("duel"), str(POLICY), "pursuit", 1000, 0).score > 0.1
 
@@ -77,7 +77,7 @@ def test_the_seed_fixes_the_weights(capsys):
 
     first = trained()
     assert trained("--overwrite") == first
-    assert "began with --scenario duel --scenario strafe --seed 0" in refusal_of(
+    assert "began with --scenario duel --scenario strafe --seed 0" in error_of(
         [*SHORT, "--out", str(POLICY), "--resume", "--seed", "1"], capsys
     )
     assert trained("--overwrite", "--seed", "1") != first
@@ -99,13 +99,13 @@ def test_ctrl_c_saves_and_resuming_gives_the_uninterrupted_policy():
 
 @pytest.mark.torch
 def test_minutes_count_only_training():
-    from furball_agents.training.config import Plan
-    from furball_agents.training.run import Run
+    from furball_agents.training.config import TrainingConfig
+    from furball_agents.training.run import TrainingRun
 
-    plan = Plan([load_scenario("duel")], ["duel"], 0, POLICY, minutes=1)
-    run = Run(plan, resume=False, clock=iter([500, 520]).__next__)
+    config = TrainingConfig([load_scenario("duel")], ["duel"], 0, POLICY, minutes=1)
+    run = TrainingRun(config, resume=False, clock=iter([500, 520]).__next__)
     assert [report.seconds for report in run.rounds(lambda: run.progress.rounds == 1)] == [20]
-    run = Run(plan, resume=True, clock=iter([9000, 9030, 9060]).__next__)
+    run = TrainingRun(config, resume=True, clock=iter([9000, 9030, 9060]).__next__)
     assert [report.seconds for report in run.rounds(lambda: False)] == [50, 80]
 
 
@@ -115,7 +115,7 @@ def test_a_bad_checkpoint_is_refused_and_the_policy_kept(capsys):
     assert main(arguments) == 0
     policy = POLICY.read_bytes()
     CHECKPOINT.write_bytes(CHECKPOINT.read_bytes()[:-9])
-    assert "is damaged" in refusal_of([*arguments, "--resume"], capsys)
+    assert "is damaged" in error_of([*arguments, "--resume"], capsys)
     shutil.copy(POLICY, CHECKPOINT)
-    assert "is a policy, not a checkpoint" in refusal_of([*arguments, "--resume"], capsys)
+    assert "is a policy, not a checkpoint" in error_of([*arguments, "--resume"], capsys)
     assert POLICY.read_bytes() == policy

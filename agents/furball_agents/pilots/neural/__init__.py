@@ -1,1 +1,1 @@
-"""Neural policies: their files, and flying them without torch."""
+"""Neural pilots: policy files, and running their networks without torch."""

@@ -1,4 +1,4 @@
-"""A policy's forward pass in numpy, with the same bits whatever the batch or the BLAS.
+"""A policy's forward pass in numpy, which gives the same bits whatever the batch size or the BLAS library.
 
 Weights and activations are rounded to a grid and bounded, so that every partial sum of a layer is exact
 in float64. The order of summation, which BLAS varies with the size of the batch, then cannot matter.
@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from furball_agents.envs.spaces import Floats
+from furball_agents.encoding.arrays import Doubles, Floats
 
 # 2 × 14 bits of fraction, and 6 + 8 + 10 of magnitude, fit in a float64's 53.
 GRID = 2.0**14
@@ -18,7 +18,6 @@ MAX_ACTIVATION = 2.0**8
 MAX_WIDTH = 2**10
 
 Layer = tuple[Floats, Floats]  # weights by output and input, and biases
-Doubles = NDArray[np.float64]
 
 
 class Network:

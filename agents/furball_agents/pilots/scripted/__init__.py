@@ -1,1 +1,4 @@
-"""Built-in pilots as compiled code. Each sees only a censored battle and remembers nothing between turns."""
+"""Built-in pilots written as compiled functions, which the batch kernel can fly without Python.
+
+Each sees only its team's censored battle, and remembers nothing between turns.
+"""

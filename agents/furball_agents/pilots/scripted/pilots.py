@@ -1,4 +1,4 @@
-"""A compiled script as an ordinary pilot, which flies from a view."""
+"""Compiled pilots as ordinary `Pilot` objects, which fly from views."""
 
 from typing import Any, ClassVar
 
@@ -14,45 +14,51 @@ from furball_agents.pilots.scripted.tactician.pilot import fly_tactician
 
 
 class CompiledPilot:
-    """The same view and seed give the same order here as in a batch."""
+    """Turns a view into a censored battle for a compiled function, and its answer into an `Order`.
+
+    The same view and seed give the same order here as in the batch kernel.
+    """
 
     instant = True  # quick enough to call on an event loop
-    script = Script.UNSCRIPTED
-    fly: ClassVar[Any]  # its compiled function
+    fly: ClassVar[Any]  # the compiled function
 
     def __init__(self) -> None:
-        self._seed = 0
+        self.seed = 0
         self._reader: ViewReader | None = None
 
     def start(self, seat: str, seed: int) -> None:
-        self._seed = seed
+        self.seed = seed
 
     def order(self, view: View) -> Order:
         if self._reader is None or not self._reader.fits(view):
             self._reader = ViewReader(view)
-        roster, seen = self._reader.roster, self._reader.read(view)
-        seat = roster.seat_index(view.seat or "spectator")
-        return read_order(self._decide(seen, seat), roster, racks_of(seen, seat, roster))
+        units, seen = self._reader.units, self._reader.read(view)
+        seat = units.seat_index(view.seat or "spectator")
+        return read_order(self.decide(seen, seat), units, racks_of(seen, seat, units))
 
-    def _decide(self, seen: Any, seat: int) -> Any:
-        """The record of the order to give."""
-        self.fly(seen, seat, self._seed, SCRATCH.orders)
+    def decide(self, seen: Any, seat: int) -> Any:
+        """Return the record of the order to give, from an array of one censored battle."""
+        self.fly(seen, seat, self.seed, SCRATCH.orders)
         return SCRATCH.orders[seat]
 
 
 class RandomPilot(CompiledPilot):
-    script, fly = Script.RANDOM, staticmethod(fly_random)
+    fly = staticmethod(fly_random)
 
 
 class PursuitPilot(CompiledPilot):
-    script, fly = Script.PURSUIT, staticmethod(fly_pursuit)
+    fly = staticmethod(fly_pursuit)
 
 
 class TacticianPilot(CompiledPilot):
-    script, fly = Script.TACTICIAN, staticmethod(fly_tactician)
+    fly = staticmethod(fly_tactician)
 
 
 def script_of(factory: PilotFactory | None) -> Script:
+    """The script by which the batch kernel can fly this pilot, or UNSCRIPTED.
+
+    Only the registry's own factories have one. A user's subclass of one must fly by its own `order`.
+    """
     for pilot in BUILT_IN_PILOTS.values():
         if pilot.script and factory is pilot.factory:
             return Script[pilot.script]

@@ -1,4 +1,4 @@
-"""Scripted pilots by number, for compiled code that flies many seats."""
+"""The scripted pilots by number, so that compiled code can choose one for each seat."""
 
 from enum import IntEnum
 
@@ -7,15 +7,17 @@ from furball.rules.censor import censor
 from furball.rules.codes import NONE
 from furball.rules.record import Array
 from furball.rules.state import Battle, Order
+from furball_agents.pilots.scripted.exploits import fly_hoverer, fly_runner, fly_sitter, limit_to_slow_flight
 from furball_agents.pilots.scripted.pursuit import fly_pursuit
 from furball_agents.pilots.scripted.random import fly_random
-from furball_agents.pilots.scripted.exploits import fly_hoverer, fly_runner, fly_sitter, throttle_back
-from furball_agents.steering import take_controls
 from furball_agents.pilots.scripted.tactician.pilot import fly_tactician
+from furball_agents.steering import begin_order
 
 
 class Script(IntEnum):
-    UNSCRIPTED = 0  # its order comes from outside
+    """What flies a seat in the batch kernel."""
+
+    UNSCRIPTED = 0  # its orders come from outside the kernel
     RANDOM = 1
     PURSUIT = 2
     TACTICIAN = 3
@@ -28,16 +30,17 @@ class Script(IntEnum):
 
 @compiled
 def fly_script(script: int, seen: Array[Battle], seat: int, seed: int, orders: Array[Order]) -> None:
+    """Write one seat's order by this script, from its team's censored battle."""
     if script == Script.RANDOM:
         fly_random(seen, seat, seed, orders)
     elif script == Script.PURSUIT:
         fly_pursuit(seen, seat, seed, orders)
     elif script == Script.TACTICIAN or script == Script.SLOW_TACTICIAN:
         if script == Script.SLOW_TACTICIAN:
-            throttle_back(seen, seat)
+            limit_to_slow_flight(seen, seat)
         fly_tactician(seen, seat, seed, orders)
     else:
-        me = take_controls(seen[0], seat, seed, orders[seat])
+        me = begin_order(seen[0], seat, seed, orders[seat])
         if script == Script.SITTER:
             fly_sitter(seen[0], me, orders[seat])
         elif script == Script.RUNNER:
@@ -50,7 +53,7 @@ def fly_script(script: int, seen: Array[Battle], seat: int, seed: int, orders: A
 def fly_scripted_seats(
     battle: Battle, scripts: Array[int], seeds: Array[int], seen: Array[Battle], orders: Array[Order]
 ) -> None:
-    """Write the order of each scripted seat that owes one. `seen` is an array of one scratch record."""
+    """Write the order of each scripted seat that owes one. `seen` is scratch space for one battle."""
     censored_for = NONE
     for seat in range(battle.aircraft_count):
         if scripts[seat] != Script.UNSCRIPTED and battle.awaiting >> seat & 1:

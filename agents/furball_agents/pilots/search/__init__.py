@@ -1,1 +1,1 @@
-"""A pilot that plays candidate orders forward in the real core, from what its seat can see."""
+"""The `search` pilot: it plays candidate orders forward in the real rules, from what its seat can see."""

@@ -1,4 +1,4 @@
-"""The orders worth trying: the tactician's, and its weapons with every other safe flight."""
+"""The orders that the search tries: the tactician's own, and the same weapons with each other safe flight."""
 
 from furball.jit import compiled, copy_record
 from furball.limits import MAX_BURSTS, MAX_STEPS
@@ -14,7 +14,7 @@ from furball_agents.steering import (
 )
 
 SPEED_CHOICES, LEVEL_CHOICES = 3, 3
-SPEED_SPAN = 10  # points of choice that are worth one more speed to try
+SPEED_SPAN = 10  # one more speed is tried for each this many points between slowest and fastest
 SIDESTEP_LEVELS = 3
 MAX_CANDIDATES = 1 + (2 * MAX_STEPS + 1) * SPEED_CHOICES * LEVEL_CHOICES
 
@@ -27,7 +27,7 @@ class Candidate(Record):
 
 @compiled
 def level_choice(seen: Battle, me: Aircraft, target: int, choice: int) -> int:
-    """The target's level, or a little above or below its own."""
+    """The level to fly to: the target's for choice 0, then a little above and below the aircraft's own."""
     if choice == 0:
         return seen.aircraft[target].level if target != NONE else me.level
     return me.level + (SIDESTEP_LEVELS if choice == 1 else -SIDESTEP_LEVELS)
@@ -42,8 +42,9 @@ def add_candidate(candidates: Array[Candidate], count: int, order: Order) -> Ord
 
 
 @compiled
-def list_candidates(seen: Battle, me: Aircraft, advice: Order, candidates: Array[Candidate]) -> int:
-    add_candidate(candidates, 0, advice)
+def list_candidates(seen: Battle, me: Aircraft, tactician_order: Order, candidates: Array[Candidate]) -> int:
+    """Fill `candidates`, with the tactician's order first, and return how many there are."""
+    add_candidate(candidates, 0, tactician_order)
     count = 1
     for steps in range(-MAX_STEPS, MAX_STEPS + 1):
         if sharpest_turn(me, steps, RISK_FACES) != steps:
@@ -53,13 +54,11 @@ def list_candidates(seen: Battle, me: Aircraft, advice: Order, candidates: Array
         for speed_choice in range(gaps + 1):
             forward = slow + (fast - slow) * speed_choice // max(gaps, 1) - abs(steps)
             for choice in range(LEVEL_CHOICES):
-                order = add_candidate(candidates, count, advice)
-                order.maneuver_points, order.defensive, order.flare, order.bursts = (
-                    0,
-                    False,
-                    False,
-                    MAX_BURSTS,
+                order = add_candidate(candidates, count, tactician_order)
+                order.maneuver_points, order.bursts = 0, MAX_BURSTS
+                order.defensive = order.flare = False
+                turn_then_fly(
+                    me, order, steps, forward, level_choice(seen, me, tactician_order.target, choice)
                 )
-                turn_then_fly(me, order, steps, forward, level_choice(seen, me, advice.target, choice))
                 count += 1
     return count

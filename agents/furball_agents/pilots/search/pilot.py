@@ -1,4 +1,4 @@
-"""The search as an ordinary pilot."""
+"""The search as an ordinary `Pilot`."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ BUDGET_TURNS = 900
 
 
 class SearchPilot(CompiledPilot):
-    """Its budget is in simulated turns, not time, so it flies the same on every machine."""
+    """Searches within a budget of simulated turns, not of time, so it flies the same on every machine."""
 
     instant = False
 
@@ -25,8 +25,8 @@ class SearchPilot(CompiledPilot):
         self._candidates = new_records(Candidate, MAX_CANDIDATES)
         self._scratch = (new_records(state.Battle, 1), new_records(state.Order, (ORDER_ROWS, MAX_AIRCRAFT)))
 
-    def _decide(self, seen: Any, seat: int) -> Any:
+    def decide(self, seen: Any, seat: int) -> Any:
         best, self.simulated_turns = fly_search(
-            seen, seat, self._seed, self.budget_turns, *self._scratch, self._candidates, NO_LOG
+            seen, seat, self.seed, self.budget_turns, *self._scratch, self._candidates, NO_LOG
         )
         return self._candidates[best]["order"]

@@ -18,15 +18,15 @@ ROUNDS = 3
 KEPT_ONE_IN = 3
 TACTICIAN_GUESS, PURSUIT_GUESS, PLAYOUT = 0, 1, 2  # the rows of `orders`
 ORDER_ROWS = 3
-PURSUIT_ONE_IN = 4  # playouts, so that it does not stake everything on one reading of the enemy
+PURSUIT_ONE_IN = 4  # playouts, so that it does not rely on a single guess at the enemy's orders
 
 # On the scale of the score, where a whole aircraft is 100.
 WIN_VALUE, BLACKOUT_VALUE, ENGINE_STALL_VALUE, GROUND_UNIT_VALUE = 30, 15, 40, 40
 
 
 @compiled
-def standing(battle: Battle, team: int) -> int:
-    """The team's lead in score, and in what the score does not yet show."""
+def team_advantage(battle: Battle, team: int) -> int:
+    """The team's lead in score, adjusted for blackouts, stalled engines, ground units and a win."""
     value = 0
     for other in range(battle.team_count):
         sign = 1 if other == team else -1
@@ -34,10 +34,10 @@ def standing(battle: Battle, team: int) -> int:
     for index in range(battle.aircraft_count):
         aircraft = battle.aircraft[index]
         if in_play(aircraft):
-            trouble = (
+            penalty = (
                 BLACKOUT_VALUE * (aircraft.blackout_turns > 0) + ENGINE_STALL_VALUE * aircraft.engine_stalled
             )
-            value += -trouble if aircraft.team == team else trouble
+            value += -penalty if aircraft.team == team else penalty
     for index in range(battle.ground_count):
         unit = battle.ground[index]
         if in_play(unit):
@@ -48,6 +48,7 @@ def standing(battle: Battle, team: int) -> int:
 
 @compiled
 def guess_orders(battles: Array[Battle], by_pursuit: bool, orders: Array[Order]) -> None:
+    """Write an order for every seat that owes one, as the tactician or as `pursuit` would give it."""
     for seat in range(battles[0].aircraft_count):
         if battles[0].awaiting >> seat & 1:
             if by_pursuit:
@@ -60,7 +61,7 @@ def guess_orders(battles: Array[Battle], by_pursuit: bool, orders: Array[Order])
 def begin_playout(
     future: Battle, seen: Battle, seat: int, seed: int, playout: int, orders: Array[Array[Order]]
 ) -> None:
-    """Every candidate meets the same dice in playout n, so that luck cancels between them."""
+    """Set up one playout. Every candidate gets the same dice in playout n, so that luck cancels out."""
     copy_battle(future, seen)
     future.secret.low, future.secret.high = uint64(seed), uint64(playout)
     for other in range(seen.aircraft_count):
@@ -71,7 +72,7 @@ def begin_playout(
 
 @compiled
 def play_out(futures: Array[Battle], orders: Array[Order], no_log: EventLog) -> int:
-    """Play `orders`, then let tacticians fly on. Says how many turns that took."""
+    """Play `orders`, then the tactician's for every seat. Return the number of turns played."""
     turns = 0
     while turns < DEPTH_TURNS and futures[0].reason == Reason.UNDECIDED:
         if turns > 0:
@@ -83,7 +84,10 @@ def play_out(futures: Array[Battle], orders: Array[Order], no_log: EventLog) -> 
 
 @compiled
 def best_candidate(candidates: Array[Candidate], count: int, sign: int) -> int:
-    """With a `sign` of -1, the worst. Ties keep the earlier, which is the tactician's own."""
+    """The best candidate not yet dropped, or with a `sign` of -1 the worst.
+
+    Ties favour the earlier candidate, and so the tactician's own order.
+    """
     best = NONE
     for index in range(count):
         if not candidates[index].dropped and (
@@ -104,7 +108,7 @@ def fly_search(
     candidates: Array[Candidate],
     no_log: EventLog,
 ) -> tuple[int, int]:
-    """The best candidate, and the turns simulated to find it."""
+    """Return the index of the best candidate, and the number of turns simulated to find it."""
     guess_orders(seen, False, orders[TACTICIAN_GUESS])
     guess_orders(seen, True, orders[PURSUIT_GUESS])
     me = seen[0].aircraft[seat]
@@ -119,7 +123,7 @@ def fly_search(
                 begin_playout(futures[0], seen[0], seat, seed, playout, orders)
                 copy_record(orders[PLAYOUT][seat], candidates[index].order)
                 simulated += play_out(futures, orders[PLAYOUT], no_log)
-                candidates[index].value += standing(futures[0], me.team)
+                candidates[index].value += team_advantage(futures[0], me.team)
         played += playouts
         left = drop_worst(candidates, count, left)
     return best_candidate(candidates, count, 1), simulated
@@ -127,6 +131,7 @@ def fly_search(
 
 @compiled
 def drop_worst(candidates: Array[Candidate], count: int, left: int) -> int:
+    """Drop all but the best share of the candidates that are left, and return how many remain."""
     kept = max(left // KEPT_ONE_IN, 1)
     for _ in range(left - kept):
         candidates[best_candidate(candidates, count, -1)].dropped = True

@@ -3,11 +3,11 @@ from pathlib import Path
 
 import numpy as np
 
-from furball_agents.envs.spaces import OBSERVATION_SIZE
-from furball_agents.pilots.neural.policy_file import CHOICES, Pedigree
+from furball_agents.encoding.arrays import CHOICE_COUNT, OBSERVATION_SIZE
+from furball_agents.pilots.neural.policy_file import PolicyMetadata
 
-GOLDEN = Path(__file__).parent / "golden" / "policy-v1.safetensors"
-PEDIGREE = Pedigree(command="random weights", scenarios=["duel"], seed=7, steps=0)
+GOLDEN = Path(__file__).parents[2] / "policies" / "golden" / "policy-v1.safetensors"
+METADATA = PolicyMetadata(command="random weights", scenarios=["duel"], seed=7, steps=0)
 
 
 def random_layers(*hidden, seed=7):
@@ -17,5 +17,5 @@ def random_layers(*hidden, seed=7):
             rng.normal(0, inputs**-0.5, (outputs, inputs)).astype("f4"),
             rng.normal(0, 0.1, outputs).astype("f4"),
         )
-        for inputs, outputs in pairwise((OBSERVATION_SIZE, *hidden, CHOICES))
+        for inputs, outputs in pairwise((OBSERVATION_SIZE, *hidden, CHOICE_COUNT))
     ]

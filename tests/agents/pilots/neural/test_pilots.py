@@ -4,12 +4,12 @@ import pytest
 from furball import Game, PilotError, load_scenario
 from furball.rules.record import dtype_of
 from furball_agents import PolicyPilot, load_pilot
+from furball_agents.encoding.arrays import HEAD_SIZES
 from furball_agents.encoding.layout import Observation
-from furball_agents.envs.spaces import HEAD_SIZES
 from furball_agents.sim.run_match import play_match
 from furball_clients import connect
 from furball_server import Settings, running
-from tests.agents.envs.helpers import ERRATIC, MELEE, Erratic, action, make
+from tests.agents.envs.helpers import MELEE, RANDOM_ACTIONS, RandomActionPilot, action, make
 
 SPEC = """
 from furball_agents import PolicyPilot
@@ -20,7 +20,7 @@ class Level(PolicyPilot):
 """
 
 
-class Remembering:
+class RecordingPolicy:
     def start(self, seat, seed):
         self.began, self.dice, self.seen = (seat, seed), np.random.default_rng(seed), []
 
@@ -34,7 +34,7 @@ class Remembering:
 
 
 def test_a_policy_hears_of_its_matchs_start_and_finish():
-    game, policy = Game(load_scenario("duel"), 0), Remembering()
+    game, policy = Game(load_scenario("duel"), 0), RecordingPolicy()
     result = play_match(game, {"blue-1": load_pilot("pursuit"), "red-1": lambda: PolicyPilot(policy)})
     assert (policy.began, policy.result) == (("red-1", game.pilot_seed("red-1")), result)
 
@@ -57,10 +57,10 @@ def test_a_bad_policy_is_named():
 
 
 async def test_a_policy_on_a_server_sees_what_it_saw_in_the_environment():
-    settings = {"scenarios": {"melee": load_scenario(MELEE)}, "pilots": {"erratic": Erratic}}
+    settings = {"scenarios": {"melee": load_scenario(MELEE)}, "pilots": {"erratic": RandomActionPilot}}
     sights = []
     for seed, seat_name in enumerate(load_scenario(MELEE).seats):
-        policy = Remembering()
+        policy = RecordingPolicy()
         async with (
             running(Settings(port=0, seed=seed, turn_seconds=0, log=False, **settings)) as server,
             connect(server.url, codec=("json", "msgpack")[seed % 2]) as client,
@@ -69,7 +69,7 @@ async def test_a_policy_on_a_server_sees_what_it_saw_in_the_environment():
             seat = await client.join(created.match, seat_name)
             await client.start(created)
             await seat.fly(PolicyPilot(policy))
-        env = make(scenario=MELEE, seat=seat_name, opponent=ERRATIC, teammate=ERRATIC)
+        env = make(scenario=MELEE, seat=seat_name, opponent=RANDOM_ACTIONS, teammate=RANDOM_ACTIONS)
         observation, _ = env.reset(seed=seed)
         for seen, mask, chosen in policy.seen:
             assert (seen.tobytes(), mask.tobytes()) == (observation.tobytes(), env.action_masks().tobytes())

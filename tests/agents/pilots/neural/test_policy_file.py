@@ -9,13 +9,13 @@ from safetensors.numpy import load_file, save, save_file
 
 from furball import PilotError
 from furball.rules.record import dtype_of
-from furball_agents.encoding.layout import Mask, Observation
-from furball_agents.envs.spaces import OBSERVATION_SIZE
-from furball_agents.pilots.registry import load_pilot
-from furball_agents.pilots.neural.tensor_file import ACTION_VERSION, OBSERVATION_VERSION, write_tensors
-from furball_agents.pilots.neural.policy_file import Pedigree, load_policy, save_policy
+from furball_agents import load_pilot
+from furball_agents.encoding.arrays import OBSERVATION_SIZE
+from furball_agents.encoding.layout import ACTION_VERSION, OBSERVATION_VERSION, ActionMask, Observation
 from furball_agents.pilots.neural.network import Network
-from tests.agents.pilots.neural.helpers import GOLDEN, PEDIGREE, random_layers
+from furball_agents.pilots.neural.policy_file import PolicyMetadata, load_policy, save_policy
+from furball_agents.pilots.neural.tensor_file import write_tensors
+from tests.agents.pilots.neural.helpers import GOLDEN, METADATA, random_layers
 
 OBSERVATIONS = np.random.default_rng(0).uniform(-1, 1, (300, OBSERVATION_SIZE)).astype(np.float32)
 
@@ -25,7 +25,7 @@ def path(tmp_path):
     return tmp_path / "policy.safetensors"
 
 
-def refusal_of(path):
+def error_of(path):
     with pytest.raises(PilotError) as caught:
         load_pilot(str(path))
     assert str(path) in str(caught.value)
@@ -40,15 +40,16 @@ def save_with_header(path, **changes):
 
 
 def test_the_golden_policy_gives_its_outputs():
-    pedigree, layers = load_policy(GOLDEN)
+    metadata, layers = load_policy(GOLDEN)
     logits = Network(layers)(np.linspace(-1, 1, OBSERVATION_SIZE, dtype=np.float32)[None])
-    assert pedigree == PEDIGREE
+    assert metadata == METADATA
     assert logits[0, [0, 30, -1]].tolist() == [-0.8353493921458721, 0.11056242510676384, -0.25944534316658974]
 
 
 def test_a_change_of_layout_needs_a_new_version():
     digests = [
-        hashlib.sha256(str(dtype_of(kind).descr).encode()).hexdigest()[:8] for kind in (Observation, Mask)
+        hashlib.sha256(str(dtype_of(kind).descr).encode()).hexdigest()[:8]
+        for kind in (Observation, ActionMask)
     ]
     assert list(zip((OBSERVATION_VERSION, ACTION_VERSION), digests, strict=True)) == [
         (1, "6ea362de"),
@@ -58,7 +59,7 @@ def test_a_change_of_layout_needs_a_new_version():
 
 def test_weights_survive_saving_whatever_their_order_in_memory(path):
     layers = random_layers(16, 8)
-    save_policy(path, PEDIGREE, [(np.asfortranarray(weights), biases) for weights, biases in layers])
+    save_policy(path, METADATA, [(np.asfortranarray(weights), biases) for weights, biases in layers])
     np.testing.assert_equal(load_policy(path)[1], layers)
 
 
@@ -88,12 +89,12 @@ def test_logits_have_the_same_bits_in_any_batch():
 )
 def test_a_wrong_header_is_refused(path, changes, words):
     save_with_header(path, **changes)
-    assert words in refusal_of(path)
+    assert words in error_of(path)
 
 
 def test_a_policy_trained_under_other_rules_still_loads(path):
     save_with_header(path, rules_version=99)
-    assert load_policy(path)[0] == PEDIGREE
+    assert load_policy(path)[0] == METADATA
 
 
 @pytest.mark.parametrize(
@@ -110,35 +111,35 @@ def test_a_policy_trained_under_other_rules_still_loads(path):
 )
 def test_a_damaged_or_foreign_file_is_refused(path, spoil, words):
     path.write_bytes(spoil(GOLDEN.read_bytes()))
-    assert words in refusal_of(path)
+    assert words in error_of(path)
 
 
 @pytest.mark.parametrize(("value", "words"), [(np.nan, "not finite"), (np.inf, "not finite"), (65, "beyond")])
 def test_wild_weights_are_refused(path, value, words):
     layers = random_layers(4)
     layers[1][0][2, 3] = value
-    save_policy(path, PEDIGREE, layers)
-    assert words in refusal_of(path)
+    save_policy(path, METADATA, layers)
+    assert words in error_of(path)
 
 
 @pytest.mark.parametrize(
     "layers", [[], random_layers(4)[:1], random_layers(4)[::-1], random_layers(1025), random_layers(*[2] * 8)]
 )
 def test_layers_that_do_not_fit_are_refused(path, layers):
-    save_policy(path, PEDIGREE, layers)
-    assert "layers" in refusal_of(path)
+    save_policy(path, METADATA, layers)
+    assert "layers" in error_of(path)
 
 
 def test_a_stray_tensor_is_refused(path):
-    write_tensors(path, PEDIGREE, load_file(GOLDEN) | {"extra": np.zeros(1, np.float32)})
-    assert "layers" in refusal_of(path)
+    write_tensors(path, METADATA, load_file(GOLDEN) | {"extra": np.zeros(1, np.float32)})
+    assert "layers" in error_of(path)
 
 
 def test_a_missing_or_oversized_file_or_a_folder_is_refused(path):
-    assert "does not exist" in refusal_of(path)
+    assert "does not exist" in error_of(path)
     with path.open("wb") as file:
-        file.truncate(Pedigree.MAX_BYTES + 1)
-    assert "32 MB" in refusal_of(path)
+        file.truncate(PolicyMetadata.MAX_BYTES + 1)
+    assert "32 MB" in error_of(path)
     path.unlink()
     path.mkdir()
-    assert "has no bot.toml" in refusal_of(path)
+    assert "has no bot.toml" in error_of(path)

@@ -3,10 +3,9 @@ import pytest
 
 from furball import Game, load_scenario, scenario_names
 from furball.secret import secret_from_seed
-from furball_agents.pilots.registry import BUILTIN_PILOTS
-from furball_agents.scripted.batch import play_scripted
+from furball_agents import load_pilot
 from furball_agents.pilots.scripted.scripts import Script
-from furball_agents.sim.run_match import play_match
+from furball_agents.sim.run_match import play_match, play_scripted
 
 BLUE, RED = 0, 1
 SCRIPTS = [Script.RANDOM, Script.PURSUIT, Script.TACTICIAN]
@@ -34,7 +33,7 @@ def test_neither_seat_is_favoured_in_a_mirror_duel():
 @pytest.mark.parametrize("name", scenario_names())
 def test_a_script_flies_the_same_legal_match_from_views_as_in_a_batch(name, script):
     scenario = load_scenario(name)
-    pilots = dict.fromkeys(scenario.seats, BUILTIN_PILOTS[script.name.lower()])
+    pilots = dict.fromkeys(scenario.seats, load_pilot(script.name.lower()))
     endings = play_scripted(scenario, [script] * len(scenario.seats), secrets(2))
     for seed, ending in enumerate(endings):
         game = Game(scenario, seed)
@@ -44,7 +43,7 @@ def test_a_script_flies_the_same_legal_match_from_views_as_in_a_batch(name, scri
 
 
 def test_pursuit_never_risks_more_than_a_natural_twenty():
-    game, pilot = Game(load_scenario("duel"), seed=3), BUILTIN_PILOTS["pursuit"]()
+    game, pilot = Game(load_scenario("duel"), seed=3), load_pilot("pursuit")()
     risks = []
     while game.result is None:
         orders = {seat: pilot.order(game.view(seat)) for seat in game.awaiting}

@@ -1,15 +1,12 @@
-import json
-
 import numpy as np
 import pytest
 
 from furball import Game, load_scenario, scenario_names
 from furball.secret import secret_from_seed
-from furball_agents.pilots.registry import BUILTIN_PILOTS
-from furball_agents.scripted.batch import play_scripted
+from furball_agents import load_pilot
 from furball_agents.pilots.scripted.scripts import Script
 from furball_agents.sim.balance import measure_balance, rival_scores
-from furball_cli import main
+from furball_agents.sim.run_match import play_scripted
 
 SECRETS = [secret_from_seed(seed) for seed in range(1_000)]
 
@@ -17,7 +14,7 @@ SECRETS = [secret_from_seed(seed) for seed in range(1_000)]
 def orders_given(name, matches=3):
     """Each order of the first matches of a scenario, with the view that it was given from."""
     for seed in range(matches):
-        game, pilot = Game(load_scenario(name), seed), BUILTIN_PILOTS["tactician"]()
+        game, pilot = Game(load_scenario(name), seed), load_pilot("tactician")()
         while game.result is None:
             views = {seat: game.view(seat) for seat in game.awaiting}
             orders = {seat: pilot.order(view) for seat, view in views.items()}
@@ -36,7 +33,7 @@ def test_every_scenario_is_a_fair_fight_that_ends(name):
 
 @pytest.mark.parametrize("name", ["duel", "dogfight"])
 @pytest.mark.parametrize("rival", [Script.PURSUIT, Script.SITTER, Script.RUNNER, Script.HOVERER])
-def test_neither_pursuit_nor_a_spoiler_beats_it(name, rival):
+def test_neither_pursuit_nor_an_exploit_beats_it(name, rival):
     assert max(rival_scores(load_scenario(name), rival, SECRETS[:300]).values()) < 0.35
 
 
@@ -67,13 +64,3 @@ def test_it_bails_out_only_of_a_falling_aircraft():
     leaving = [view.me for view, order in orders_given("dogfight", 100) if order.bail_out]
     assert leaving
     assert all(me.engine_stalled for me in leaving)
-
-
-def test_the_balance_command_reports_shares_that_add_up(capsys):
-    assert main(["balance", "duel", "strafe", "--matches", "20", "--json"]) == 0
-    report = json.loads(capsys.readouterr().out)
-    for scenario in report["scenarios"].values():
-        assert sum(scenario["wins"].values()) + scenario["draws"] == pytest.approx(1)
-        assert sum(scenario["reasons"].values()) == pytest.approx(1)
-    assert "missile-launch" in report["events_never_seen"]
-    assert "strafe" not in report["events_never_seen"]

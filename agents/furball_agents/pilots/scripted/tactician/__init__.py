@@ -1,1 +1,1 @@
-"""A pilot that uses the whole game, weighing every safe turn and speed against the enemy's likely move."""
+"""The `tactician` pilot: it scores every safe turn and speed against the enemy's likely move."""

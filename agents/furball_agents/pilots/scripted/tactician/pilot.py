@@ -1,43 +1,50 @@
-"""From a censored battle to the tactician's order."""
+"""The tactician's entry point, which turns a censored battle into an order."""
 
 from furball.jit import compiled, entry_point
 from furball.rules.codes import NONE
 from furball.rules.record import Array
 from furball.rules.state import Aircraft, Battle, Order
-from furball_agents.steering import LAST_CHANCE_TURNS, take_controls, turn_then_fly
 from furball_agents.pilots.scripted.tactician.plans import best_plan
 from furball_agents.pilots.scripted.tactician.situation import (
     STRAFING_LEVEL,
-    ground_job,
-    size_up_situation,
+    assess_situation,
+    unit_to_strafe,
     wanted_climb,
 )
 from furball_agents.pilots.scripted.tactician.targets import pick_target
 from furball_agents.pilots.scripted.tactician.tracks import M_PER_POINT
-from furball_agents.pilots.scripted.tactician.weapons import bursts_left, flare_would_help, order_guns, order_strafe
+from furball_agents.pilots.scripted.tactician.weapons import (
+    bursts_left,
+    flare_would_help,
+    order_guns,
+    order_strafe,
+)
+from furball_agents.steering import BAIL_OUT_TURNS, begin_order, turn_then_fly
 
-RESTART_WORTH_TRYING = 5  # faces of a d20
+MIN_RESTART_FACES = 5  # of a d20, for a restart to be worth waiting for
 
 
 @compiled
 def should_bail_out(me: Aircraft) -> bool:
+    """Whether to leave a falling aircraft. It leaves a turn sooner if the engine is unlikely to restart."""
     restart_faces = me.crew_card.intelligence + me.crew_card.pilot_bonus - me.engine_damage
-    return me.fall_turns <= LAST_CHANCE_TURNS + (restart_faces < RESTART_WORTH_TRYING)
+    return me.fall_turns <= BAIL_OUT_TURNS + (restart_faces < MIN_RESTART_FACES)
 
 
 @compiled
-def should_go_home(seen: Battle, me: Aircraft) -> bool:
-    """With empty guns and no zone to hold, only ground fire is left to stay for."""
+def should_withdraw(seen: Battle, me: Aircraft) -> bool:
+    """Whether to leave: its guns are empty, and it has no zone, objective role or enemy in sight."""
     empty = me.card.gun_group_count > 0 and bursts_left(me) == 0
     return empty and seen.terms.zone.radius_cm == 0 and not me.objective and pick_target(seen, me) == NONE
 
 
 @compiled
 def fight(seen: Battle, me: Aircraft, order: Order) -> None:
+    """Pick a target, choose the best flight, and order the weapons that suit it."""
     target = pick_target(seen, me)
-    unit = ground_job(seen, me, target)
+    unit = unit_to_strafe(seen, me, target)
     climb = wanted_climb(seen, me, target, unit != NONE)
-    situation = size_up_situation(seen, me, target, unit, climb)
+    situation = assess_situation(seen, me, target, unit, climb)
     plan = best_plan(seen, me, situation)
     order.target, order.defensive = target, plan.defensive
     if plan.defensive:
@@ -45,20 +52,20 @@ def fight(seen: Battle, me: Aircraft, order: Order) -> None:
     else:
         order_guns(seen, me, situation, plan, order)
         if unit != NONE and not order_strafe(situation, plan, unit, order) and me.level <= STRAFING_LEVEL:
-            climb = 1  # win back height between runs
+            climb = 1  # regain height between runs
     turn_then_fly(me, order, plan.steps, int(plan.track.travel_m) // M_PER_POINT, me.level + climb)
     if plan.steps == 0 and plan.speed == me.points:
-        order.maneuver_points = 1  # flat out, a failed try costs nothing
+        order.maneuver_points = 1  # at full speed and straight, a failed roll costs nothing
         order.legs[0].forward += 1
 
 
 @entry_point
 def fly_tactician(battles: Array[Battle], seat: int, seed: int, orders: Array[Order]) -> None:
     seen, order = battles[0], orders[seat]
-    me = take_controls(seen, seat, seed, order)
+    me = begin_order(seen, seat, seed, order)
     if me.engine_stalled:
         order.bail_out = should_bail_out(me)
-    elif should_go_home(seen, me):
+    elif should_withdraw(seen, me):
         turn_then_fly(me, order, 0, me.points, me.level)
     else:
         fight(seen, me, order)

@@ -1,4 +1,4 @@
-"""Sizing up the situation before any flight is weighed."""
+"""What the tactician assesses once a turn: its target and threat, its climb, and the value of the zone."""
 
 from furball.jit import compiled
 from furball.limits import CM_PER_M, vertical_points
@@ -7,13 +7,19 @@ from furball.rules.condition import is_spotted_enemy
 from furball.rules.contest import nearest_enemy
 from furball.rules.geometry import range_cm
 from furball.rules.state import Aircraft, Battle
-from furball_agents.pilots.scripted.tactician.plans import Foe, Situation
+from furball_agents.pilots.scripted.tactician.plans import EnemyEstimate, Situation
 from furball_agents.pilots.scripted.tactician.targets import expected_track, pick_ground_target, pick_threat
-from furball_agents.pilots.scripted.tactician.tracks import M_PER_POINT, Fighter, size_up, size_up_ground, track_of
+from furball_agents.pilots.scripted.tactician.tracks import (
+    M_PER_POINT,
+    CombatStats,
+    aircraft_stats,
+    ground_stats,
+    track_of,
+)
 from furball_agents.pilots.scripted.tactician.weapons import evasion_value
 
 ZONE_MARGIN_LEVELS = 2
-MOST_CLIMB, MOST_DIVE = 15, 30
+MAX_CLIMB, MAX_DIVE = 15, 30
 STRAFING_LEVEL, PULL_UP_LEVEL = 12, 6
 AIR_THREAT_CM = 800 * CM_PER_M  # an enemy this near comes before the ground attack
 OUTTURNED_POINTS = 5
@@ -24,32 +30,37 @@ OVERSHOOT = 1.4  # of the gap in levels
 
 
 @compiled
-def aircraft_foe(seen: Battle, me: Aircraft, index: int) -> Foe:
+def estimate_aircraft(seen: Battle, me: Aircraft, index: int) -> EnemyEstimate:
+    """Estimate an enemy aircraft. For NONE, the estimate is of an unarmed enemy with no armour."""
     if index == NONE:
-        return Foe(Fighter(0, 0, 1.0, 0.0, 0.0, 0.0), track_of(me, 0, 0, 0, 0.0))
-    return Foe(size_up(seen.aircraft[index]), expected_track(seen.aircraft[index], me))
+        return EnemyEstimate(CombatStats(0, 0, 1.0, 0.0, 0.0, 0.0), track_of(me, 0, 0, 0, 0.0))
+    return EnemyEstimate(aircraft_stats(seen.aircraft[index]), expected_track(seen.aircraft[index], me))
 
 
 @compiled
-def ground_foe(seen: Battle, index: int) -> Foe:
-    return Foe(size_up_ground(seen.ground[index]), track_of(seen.ground[index], 0, 0, 0, 0.0))
+def estimate_ground_unit(seen: Battle, index: int) -> EnemyEstimate:
+    return EnemyEstimate(ground_stats(seen.ground[index]), track_of(seen.ground[index], 0, 0, 0, 0.0))
 
 
 @compiled
 def worst_flak(seen: Battle, me: Aircraft) -> int:
+    """The spotted ground unit that is most dangerous for its range, or NONE."""
     worst, worst_cm = NONE, 0
     for index in range(seen.ground_count):
         unit = seen.ground[index]
         if unit.gun_count > 0 and is_spotted_enemy(me.team, unit):
-            felt_cm = range_cm(me, unit) // (unit.gun_count + unit.calibre)
-            if worst == NONE or felt_cm < worst_cm:
-                worst, worst_cm = index, felt_cm
+            weighted_cm = range_cm(me, unit) // (unit.gun_count + unit.calibre)
+            if worst == NONE or weighted_cm < worst_cm:
+                worst, worst_cm = index, weighted_cm
     return worst
 
 
 @compiled
 def zone_value(seen: Battle, me: Aircraft) -> float:
-    """A control point matters more as an enemy nears a winning lead. With no zone, the centre draws it."""
+    """The value of a control point, which grows as an enemy nears a winning lead.
+
+    With no zone, a small value draws the aircraft to the centre.
+    """
     lead = 0
     for team in range(seen.team_count):
         lead = max(lead, seen.teams[team].control_points - seen.teams[me.team].control_points)
@@ -58,7 +69,10 @@ def zone_value(seen: Battle, me: Aircraft) -> float:
 
 @compiled
 def caution(seen: Battle, me: Aircraft, target: int, strafing: bool) -> float:
-    """Faster than its target but outturned by it, an aircraft makes fast passes rather than trade blows."""
+    """The weight of damage taken. It is high for a faster aircraft that its target can outturn.
+
+    Such an aircraft then makes fast passes instead of trading shots.
+    """
     if strafing or target == NONE:
         return STRAFING_CAUTION
     enemy = seen.aircraft[target]
@@ -68,7 +82,7 @@ def caution(seen: Battle, me: Aircraft, target: int, strafing: bool) -> float:
 
 @compiled
 def wanted_climb(seen: Battle, me: Aircraft, target: int, strafing: bool) -> int:
-    """Fixed guns need the nose up for a target above, so it climbs or dives through the target's level."""
+    """The levels to climb. It overshoots the target's level, since fixed guns must point up or down at it."""
     level = me.level
     if strafing:
         level = STRAFING_LEVEL + 2 if me.level <= PULL_UP_LEVEL else min(me.level - 1, STRAFING_LEVEL)
@@ -79,26 +93,28 @@ def wanted_climb(seen: Battle, me: Aircraft, target: int, strafing: bool) -> int
     if zone.radius_cm > 0 and not strafing:
         margin = min(ZONE_MARGIN_LEVELS, (zone.ceiling - zone.floor) // 2)
         level = min(max(level, zone.floor + margin), zone.ceiling - margin)
-    return min(max(level - me.level, -MOST_DIVE), MOST_CLIMB)
+    return min(max(level - me.level, -MAX_DIVE), MAX_CLIMB)
 
 
 @compiled
-def ground_job(seen: Battle, me: Aircraft, target: int) -> int:
+def unit_to_strafe(seen: Battle, me: Aircraft, target: int) -> int:
     """The ground unit to strafe now, or NONE."""
     unit = pick_ground_target(seen, me)
-    if unit == NONE or size_up(me).fixed_bursts == 0 or nearest_enemy(seen, me, AIR_THREAT_CM) != NONE:
+    if unit == NONE or aircraft_stats(me).fixed_bursts == 0 or nearest_enemy(seen, me, AIR_THREAT_CM) != NONE:
         return NONE
     return unit if target == NONE or seen.ground[unit].objective else NONE
 
 
 @compiled
-def size_up_situation(seen: Battle, me: Aircraft, target: int, unit: int, climb: int) -> Situation:
+def assess_situation(seen: Battle, me: Aircraft, target: int, unit: int, climb: int) -> Situation:
     strafing = unit != NONE
     flak = worst_flak(seen, me) if strafing else NONE
     return Situation(
-        size_up(me),
-        ground_foe(seen, unit) if strafing else aircraft_foe(seen, me, target),
-        ground_foe(seen, flak) if flak != NONE else aircraft_foe(seen, me, pick_threat(seen, me, target)),
+        aircraft_stats(me),
+        estimate_ground_unit(seen, unit) if strafing else estimate_aircraft(seen, me, target),
+        estimate_ground_unit(seen, flak)
+        if flak != NONE
+        else estimate_aircraft(seen, me, pick_threat(seen, me, target)),
         strafing,
         seen.terms.armour_per_25_mph,
         vertical_points(climb),

@@ -1,4 +1,4 @@
-"""Whom to go for, whom to fear, and what each is likely to do."""
+"""Choosing the target and the main threat, and predicting how an enemy will fly."""
 
 from furball.jit import compiled
 from furball.limits import CM_PER_M
@@ -6,6 +6,7 @@ from furball.rules.codes import NONE
 from furball.rules.condition import can_be_flown, in_play, is_spotted_enemy
 from furball.rules.geometry import TAN_30, in_cone, range_cm
 from furball.rules.state import Aircraft, Battle
+from furball_agents.pilots.scripted.tactician.tracks import M_PER_POINT, Track, track_of
 from furball_agents.steering import (
     RISK_FACES,
     fastest_speed,
@@ -13,37 +14,40 @@ from furball_agents.steering import (
     sharpest_turn,
     steps_toward,
 )
-from furball_agents.pilots.scripted.tactician.tracks import M_PER_POINT, Track, track_of
 
-# Reasons to prefer a target, each as the range that it is worth.
+# The factors in choosing a target, each as an equivalent range.
 STEP_AWAY_M = 70
 FULL_HP_M = 300
 OBJECTIVE_M = 250
-MENACE_M = 200  # it has a teammate in its sights; twice that for an objective
+THREAT_M = 200  # it has a teammate in its sights; twice that for an objective
 GUNS_M = 250  # a ground unit that shoots back
 TEAM_SHARE = 4  # a teammate's range to it counts one part in this
 
-MENACE_RANGE_CM = 700 * CM_PER_M
+THREAT_RANGE_CM = 700 * CM_PER_M
 FAR_M = 10**9
-DOUBT_SHARE = 0.5  # of an enemy's travel
+UNCERTAINTY_SHARE = 0.5  # of an enemy's travel
 
 
 @compiled
-def concern_m(seen: Battle, me: Aircraft, enemy: Aircraft) -> int:
-    """Teammates weigh the same facts, so they gang up and cover each other without a word."""
-    concern = teammates = 0
+def team_priority_m(seen: Battle, me: Aircraft, enemy: Aircraft) -> int:
+    """How much an enemy matters to teammates: more if it is near them or has one in its sights.
+
+    Teammates work out the same figure, so they share targets and cover each other without messages.
+    """
+    priority = teammates = 0
     for index in range(seen.aircraft_count):
         friend = seen.aircraft[index]
         if friend.team == me.team and index != me.number and in_play(friend):
             distance_cm = range_cm(enemy, friend)
-            concern, teammates = concern - distance_cm // CM_PER_M // TEAM_SHARE, teammates + 1
-            if distance_cm < MENACE_RANGE_CM and in_cone(enemy, enemy.facing, friend, TAN_30):
-                concern += MENACE_M * (2 if friend.objective else 1)
-    return concern // max(teammates, 1)
+            priority, teammates = priority - distance_cm // CM_PER_M // TEAM_SHARE, teammates + 1
+            if distance_cm < THREAT_RANGE_CM and in_cone(enemy, enemy.facing, friend, TAN_30):
+                priority += THREAT_M * (2 if friend.objective else 1)
+    return priority // max(teammates, 1)
 
 
 @compiled
 def pick_target(seen: Battle, me: Aircraft) -> int:
+    """The spotted enemy aircraft with the least cost in range, turning and hit points, or NONE."""
     best, best_m = NONE, FAR_M
     for index in range(seen.aircraft_count):
         enemy = seen.aircraft[index]
@@ -52,7 +56,7 @@ def pick_target(seen: Battle, me: Aircraft) -> int:
                 steps_toward(me, enemy.x_cm, enemy.y_cm)
             )
             cost_m += FULL_HP_M * enemy.hp // enemy.card.hp - OBJECTIVE_M * enemy.objective
-            cost_m -= concern_m(seen, me, enemy)
+            cost_m -= team_priority_m(seen, me, enemy)
             if cost_m < best_m:
                 best, best_m = index, cost_m
     return best
@@ -60,6 +64,7 @@ def pick_target(seen: Battle, me: Aircraft) -> int:
 
 @compiled
 def pick_ground_target(seen: Battle, me: Aircraft) -> int:
+    """The spotted ground unit that is best to attack, or NONE."""
     best, best_m = NONE, FAR_M
     for index in range(seen.ground_count):
         unit = seen.ground[index]
@@ -77,7 +82,7 @@ def pick_ground_target(seen: Battle, me: Aircraft) -> int:
 
 @compiled
 def pick_threat(seen: Battle, me: Aircraft, target: int) -> int:
-    """Besides the target, the enemy that could soonest bring its guns to bear."""
+    """The enemy, other than the target, that could soonest bring its guns to bear, or NONE."""
     worst, worst_m = NONE, FAR_M
     for index in range(seen.aircraft_count):
         enemy = seen.aircraft[index]
@@ -92,7 +97,7 @@ def pick_threat(seen: Battle, me: Aircraft, target: int) -> int:
 
 @compiled
 def expected_track(enemy: Aircraft, me: Aircraft) -> Track:
-    """A fighter is expected to turn in at about its last speed, and anything else to carry on."""
+    """Predict an enemy's track. A fighter turns toward `me` at about its last speed; others fly straight."""
     if not can_be_flown(enemy):
         forward = 0 if enemy.stalled or enemy.engine_stalled else enemy.card.min_speed
         return track_of(enemy, enemy.facing, forward, forward, 0.0)
@@ -100,4 +105,4 @@ def expected_track(enemy: Aircraft, me: Aircraft) -> Track:
     steps = sharpest_turn(enemy, steps_toward(enemy, me.x_cm, me.y_cm), RISK_FACES) if turns_in else 0
     size = abs(steps)
     speed = min(max(enemy.speed, least_speed(enemy, size)), fastest_speed(enemy, size))
-    return track_of(enemy, enemy.facing + steps, speed - size, speed, DOUBT_SHARE * M_PER_POINT * speed)
+    return track_of(enemy, enemy.facing + steps, speed - size, speed, UNCERTAINTY_SHARE * M_PER_POINT * speed)

@@ -1,6 +1,6 @@
-"""The tactician's rough picture of a turn: straight tracks, and the damage to expect between them.
+"""The tactician's rough model of a turn: straight tracks, and the damage to expect between them.
 
-These are a pilot's rules of thumb, in metres and floats. Nothing here decides what happens.
+These are estimates in metres and floats. The rules use none of them.
 """
 
 import math
@@ -23,13 +23,15 @@ from furball.rules.guns import (
 from furball.rules.rolls import D20, dexterity_modifier
 from furball.rules.state import Aircraft, GroundUnit, Unit
 
-SAMPLES = 5  # moments of the turn that are looked at
+SAMPLES = 5  # moments of the turn at which a shot is considered
 TURRETS_BEARING = 0.5  # the share of flexible groups that can usually be brought to bear
 M_PER_POINT = CM_PER_POINT // CM_PER_M
 M_PER_LEVEL = CM_PER_LEVEL // CM_PER_M
 
 
 class Track(NamedTuple):
+    """A straight flight over one turn."""
+
     x_m: float
     y_m: float
     east: float  # with `north`, the facing as a unit vector
@@ -37,20 +39,22 @@ class Track(NamedTuple):
     travel_m: float
     altitude_m: float
     mph: int
-    doubt_m: float  # how far off the end of the track may well be
+    uncertainty_m: float  # the likely error in the end of the track
 
 
-class Fighter(NamedTuple):
+class CombatStats(NamedTuple):
+    """What a unit's attack and defence come to."""
+
     armour: int
     to_hit: int
     increment_m: float
     hit_damage: float
-    fixed_bursts: float  # a turn, as are turret_bursts
+    fixed_bursts: float  # per turn, as are turret_bursts
     turret_bursts: float
 
 
 @compiled
-def track_of(unit: Unit, facing: int, forward: int, speed: int, doubt_m: float) -> Track:
+def track_of(unit: Unit, facing: int, forward: int, speed: int, uncertainty_m: float) -> Track:
     heading = facing % FACINGS
     return Track(
         unit.x_cm / CM_PER_M,
@@ -60,19 +64,21 @@ def track_of(unit: Unit, facing: int, forward: int, speed: int, doubt_m: float) 
         float(forward * M_PER_POINT),
         float(unit.level * M_PER_LEVEL),
         mph(speed),
-        doubt_m,
+        uncertainty_m,
     )
 
 
 @compiled
-def armed(armour: int, to_hit: int, guns: int, calibre: int, fixed: float, turrets: float) -> Fighter:
+def combat_stats(
+    armour: int, to_hit: int, guns: int, calibre: int, fixed: float, turrets: float
+) -> CombatStats:
     damage = DAMAGE_DICE[calibre] * (DAMAGE_SIDES[calibre] + 1) / 2 + guns // 2
-    return Fighter(armour, to_hit + guns // 2, float(INCREMENT_M[calibre]), damage, fixed, turrets)
+    return CombatStats(armour, to_hit + guns // 2, float(INCREMENT_M[calibre]), damage, fixed, turrets)
 
 
 @compiled
-def size_up(aircraft: Aircraft) -> Fighter:
-    """A lone flexible group with no fixed guns beside it is flown like fixed guns."""
+def aircraft_stats(aircraft: Aircraft) -> CombatStats:
+    """Sum up an aircraft's guns and armour. With no fixed guns, a lone flexible group counts as fixed."""
     flexible = aircraft.card.battery_count - 1
     guns, calibre = linked_guns(aircraft, 1 << FIXED_BATTERY)
     pointed = guns > 0
@@ -82,13 +88,15 @@ def size_up(aircraft: Aircraft) -> Fighter:
     bursts, dexterity = (MAX_BURSTS, dexterity_modifier(aircraft)) if can_be_flown(aircraft) else (0, 0)
     to_hit, armour = aircraft.crew_card.attack_bonus + dexterity, aircraft.card.armour_class + dexterity
     turrets = TURRETS_BEARING * bursts * max(flexible - 1, 0)
-    return armed(armour, to_hit, guns, calibre, float(bursts * pointed), turrets)
+    return combat_stats(armour, to_hit, guns, calibre, float(bursts * pointed), turrets)
 
 
 @compiled
-def size_up_ground(unit: GroundUnit) -> Fighter:
+def ground_stats(unit: GroundUnit) -> CombatStats:
     bursts = 1.0 if unit.gun_count > 0 else 0.0
-    return armed(unit.armour_class + unit.cover, unit.attack_bonus, unit.gun_count, unit.calibre, 0.0, bursts)
+    return combat_stats(
+        unit.armour_class + unit.cover, unit.attack_bonus, unit.gun_count, unit.calibre, 0.0, bursts
+    )
 
 
 @inlined
@@ -100,20 +108,24 @@ def offset_m(track: Track, other: Track, time: float) -> tuple[float, float]:
 
 
 @inlined
-def between(low: float, value: float, high: float) -> float:
+def clamp(low: float, value: float, high: float) -> float:
     return min(max(value, low), high)
 
 
 @inlined
-def hit_chance(shooter: Fighter, needed: int, range_m: float) -> float:
+def hit_chance(shooter: CombatStats, needed: int, range_m: float) -> float:
+    """The chance that one burst hits at this range."""
     faces = D20 + 2 - needed + shooter.to_hit - INCREMENT_PENALTY * range_m / shooter.increment_m
-    return between(1.0, faces, D20 - 1.0) / D20
+    return clamp(1.0, faces, D20 - 1.0) / D20
 
 
 @compiled
-def expected_damage(shooter: Fighter, track: Track, other: Track, needed: int) -> float:
-    """From a shooter on `track` to a target on `other` that takes `needed` to hit."""
-    rise_m, doubt_m = abs(other.altitude_m - track.altitude_m) / 2, track.doubt_m + other.doubt_m
+def expected_damage(shooter: CombatStats, track: Track, other: Track, needed: int) -> float:
+    """The damage from a shooter on `track` to a target on `other` that takes a roll of `needed` to hit."""
+    rise_m, uncertainty_m = (
+        abs(other.altitude_m - track.altitude_m) / 2,
+        track.uncertainty_m + other.uncertainty_m,
+    )
     reach_m, nearest_m = MAX_INCREMENTS * shooter.increment_m, math.inf
     bursts = hits = 0.0
     for sample in range(SAMPLES):
@@ -123,7 +135,7 @@ def expected_damage(shooter: Fighter, track: Track, other: Track, needed: int) -
         nearest_m = min(nearest_m, range_m)
         if ahead_m > 0 and range_m < reach_m:
             margin_m = ahead_m * TAN_15 / TAN_SCALE - aside_m
-            bears = between(0.0, 0.5 + margin_m / (1 + doubt_m * time), 1.0) * IMPULSES / SAMPLES
+            bears = clamp(0.0, 0.5 + margin_m / (1 + uncertainty_m * time), 1.0) * IMPULSES / SAMPLES
             bursts, hits = bursts + bears, hits + bears * hit_chance(shooter, needed, range_m)
     hits *= shooter.fixed_bursts / max(bursts, MAX_BURSTS)
     if nearest_m < reach_m:

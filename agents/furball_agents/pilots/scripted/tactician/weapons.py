@@ -1,4 +1,4 @@
-"""Using guns, missiles and flares once the flight is chosen."""
+"""The tactician's use of guns, missiles and flares, once its flight is chosen."""
 
 import math
 
@@ -12,13 +12,13 @@ from furball.rules.guns import MAX_INCREMENTS, ROUNDS_PER_BURST
 from furball.rules.missiles import rack_of
 from furball.rules.rolls import D20, at_half_hp, piloting_asset, task_target
 from furball.rules.state import Aircraft, Battle, Order
-from furball_agents.pilots.scripted.tactician.plans import Plan, Situation, needed_to_hit
+from furball_agents.pilots.scripted.tactician.plans import FlightPlan, Situation, needed_to_hit
 from furball_agents.pilots.scripted.tactician.tracks import hit_chance, last_shot_m
 
 MEAN_D6 = 3.5
 AIMING_CHANCE = 0.75  # above this, doubled damage pays for the -6
 STRAFING_SLACK_M = 30
-THRIFT_BURSTS = 2.2  # divided by the bursts left, the least chance that is worth a burst
+AMMO_SAVING_BURSTS = 2.2  # divided by the bursts left, the least chance that is worth a burst
 GOOD_CHANCE = 0.7
 FIRING_TIME = 0.4  # of a turn, to get three bursts off
 SLACK_INCREMENTS = 2
@@ -35,7 +35,7 @@ def flare_would_help(seen: Battle, me: Aircraft) -> bool:
 
 @compiled
 def evasion_value(seen: Battle, me: Aircraft) -> float:
-    """The damage that evading is likely to spare it."""
+    """The missile damage that flying defensively is expected to avoid."""
     spared = 0.0
     for index in range(seen.missile_count):
         if seen.missiles[index].target == me.number:
@@ -48,7 +48,7 @@ def evasion_value(seen: Battle, me: Aircraft) -> float:
 
 @compiled
 def pick_rack(me: Aircraft, enemy: Aircraft) -> int:
-    """A rack whose seeker suits the aspect, or else any: a missile leaves only if it can lock."""
+    """A loaded rack whose seeker suits the aspect, or else any: a missile launches only if it locks."""
     wanted = Seeker.INFRARED if in_rear_half(enemy, enemy.facing, me) else Seeker.RADAR
     rack = NONE
     for index in range(me.card.rack_count):
@@ -66,36 +66,36 @@ def bursts_left(me: Aircraft) -> int:
 
 
 @compiled
-def open_fire_m(me: Aircraft, situation: Situation, plan: Plan, needed: int) -> float:
-    """Keep the bursts for the closest moments of a pass, and be choosier as the magazine empties."""
-    fighter, theirs = situation.fighter, situation.target.track
-    least_chance = min(THRIFT_BURSTS / max(bursts_left(me), 1), GOOD_CHANCE)
+def open_fire_m(me: Aircraft, situation: Situation, plan: FlightPlan, needed: int) -> float:
+    """The range at which to open fire: the closest part of a pass, and closer as ammunition runs low."""
+    stats, theirs = situation.stats, situation.target.track
+    least_chance = min(AMMO_SAVING_BURSTS / max(bursts_left(me), 1), GOOD_CHANCE)
     increments = MAX_INCREMENTS
-    while increments > 1 and hit_chance(fighter, needed, increments * fighter.increment_m) < least_chance:
+    while increments > 1 and hit_chance(stats, needed, increments * stats.increment_m) < least_chance:
         increments -= 1
     closest_m = last_shot_m(plan.track, theirs) + FIRING_TIME * (plan.track.travel_m + theirs.travel_m)
-    closest_m += SLACK_INCREMENTS * fighter.increment_m
-    return min(increments * fighter.increment_m, closest_m if fighter.turret_bursts == 0 else math.inf)
+    closest_m += SLACK_INCREMENTS * stats.increment_m
+    return min(increments * stats.increment_m, closest_m if stats.turret_bursts == 0 else math.inf)
 
 
 @compiled
-def order_guns(seen: Battle, me: Aircraft, situation: Situation, plan: Plan, order: Order) -> None:
+def order_guns(seen: Battle, me: Aircraft, situation: Situation, plan: FlightPlan, order: Order) -> None:
     order.bursts = MAX_BURSTS
     if order.target != NONE and not situation.strafing:
-        enemy, fighter = seen.aircraft[order.target], situation.fighter
+        enemy, stats = seen.aircraft[order.target], situation.stats
         needed = needed_to_hit(situation, plan.track, strain(milligees(plan.speed, abs(plan.steps))))
         needed -= EDGE_BONUS if me.edge_over == order.target else 0
         order.open_fire_cm = int(open_fire_m(me, situation, plan, needed)) * CM_PER_M
-        if hit_chance(fighter, needed, 2 * fighter.increment_m) > AIMING_CHANCE and not at_half_hp(enemy):
+        if hit_chance(stats, needed, 2 * stats.increment_m) > AIMING_CHANCE and not at_half_hp(enemy):
             order.aim = Location.ENGINE
         order.rack = pick_rack(me, enemy)
 
 
 @compiled
-def order_strafe(situation: Situation, plan: Plan, unit: int, order: Order) -> bool:
-    """Hold fire to the last moment at which the guns bear. False if that is too far off to be worth it."""
+def order_strafe(situation: Situation, plan: FlightPlan, unit: int, order: Order) -> bool:
+    """Order a strafe at the last range at which the guns bear. Return False if that is out of reach."""
     range_m = last_shot_m(plan.track, situation.target.track) + STRAFING_SLACK_M
-    if range_m > MAX_INCREMENTS * situation.fighter.increment_m:
+    if range_m > MAX_INCREMENTS * situation.stats.increment_m:
         return False
-    order.strafe, order.open_fire_cm = unit, int(max(range_m, situation.fighter.increment_m)) * CM_PER_M
+    order.strafe, order.open_fire_cm = unit, int(max(range_m, situation.stats.increment_m)) * CM_PER_M
     return True

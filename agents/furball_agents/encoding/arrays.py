@@ -1,0 +1,86 @@
+"""The layout's records as flat numpy arrays, which is how Python code and networks handle them."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from furball.rules.codes import NONE
+from furball.rules.record import dtype_of, new_records
+from furball.rules.state import Dice
+from furball_agents.encoding.actions import copy_choices
+from furball_agents.encoding.layout import Action, ActionMask, Observation, RewardTerms, SlotUnits
+from furball_agents.encoding.sampling import sample_heads
+from furball_agents.errors import EnvError
+
+Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
+Integers = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+HEADS = dtype_of(Action).names or ()
+HEAD_SIZES = np.array([dtype_of(ActionMask)[head].shape[0] for head in HEADS], np.int64)
+CHOICE_COUNT = int(HEAD_SIZES.sum())  # the length of a flat mask, and of a row of logits
+OBSERVATION_SIZE = dtype_of(Observation).itemsize // np.dtype(np.float32).itemsize
+REWARD_TERMS = dtype_of(RewardTerms).names or ()
+
+
+class LearnerArrays:
+    """Actions, observations and masks, with a row for each learner.
+
+    Compiled code takes `records`. The other attributes are flat views of the same memory.
+    """
+
+    def __init__(self, count: int) -> None:
+        kinds = (Action, Observation, ActionMask, SlotUnits)
+        self.records = tuple(new_records(kind, count) for kind in kinds)
+        actions, observations, masks, _ = self.records
+        self.actions: NDArray[np.int32] = flatten(actions, np.int32)
+        self.observations: Floats = flatten(observations, np.float32)
+        self.masks: Flags = flatten(masks, np.bool_)
+
+    def load_actions(self, actions: ArrayLike, shape: tuple[int, ...]) -> Integers:
+        """Check a user's actions and store them, since compiled code checks no bounds. Return their rows."""
+        rows: Any = check_actions(actions, shape).reshape(self.actions.shape)
+        stored: Any = self.actions
+        row, head = copy_choices(stored, rows, HEAD_SIZES)
+        if row != NONE:
+            raise EnvError(f"the {HEADS[head]} choice is {rows[row, head]}, not 0 to {HEAD_SIZES[head] - 1}")
+        return np.asarray(rows)
+
+
+def check_actions(actions: ArrayLike, shape: tuple[int, ...], whose: str = "") -> Integers:
+    """Return a copy of integer actions of this shape, or raise EnvError. `load_actions` checks the range."""
+    try:
+        given = np.asarray(actions)
+    except ValueError as error:
+        raise EnvError(f"expected integer actions of shape {shape}{whose}, got uneven rows") from error
+    if given.shape != shape or given.dtype.kind not in "iu":
+        raise EnvError(
+            f"expected integer actions of shape {shape}{whose}, got {given.dtype} of shape {given.shape}"
+        )
+    return given.astype(np.int64, order="C")
+
+
+def sample_actions(
+    logits: NDArray[np.floating], masks: Flags, seeds: ArrayLike, turns: ArrayLike
+) -> NDArray[np.int32]:
+    """Sample an allowed action for each row. The same logits, seed and turn give the same action."""
+    if logits.shape != masks.shape:
+        raise ValueError(f"expected logits of shape {masks.shape}, got {logits.shape}")
+    actions = np.zeros((len(logits), len(HEADS)), np.int32)
+    rows: tuple[Any, ...] = (
+        np.array(seeds, np.int64),
+        np.array(turns, np.int64),
+        logits.astype(np.float64, order="C"),
+        masks,
+        actions,
+    )
+    sample_heads(HEAD_SIZES, new_records(Dice, 1), *rows)
+    return actions
+
+
+def flatten(records: Any, kind: type[np.generic]) -> Any:
+    """Return a view of an array of records, with a row of numbers for each."""
+    columns = records.itemsize // np.dtype(kind).itemsize
+    return records.view(np.uint8).view(kind).reshape(len(records), columns)

@@ -1,0 +1,2 @@
+# TEMPORARY
+from furball_agents.pilots.neural.saved_policy import TRAINED_PATH as TRAINED_PATH

@@ -1,1 +1,0 @@
-"""What policies need from compiled code."""

@@ -1,0 +1,2 @@
+# TEMPORARY
+from furball_agents.pilots.scripted.pursuit import fly_pursuit as fly_pursuit
