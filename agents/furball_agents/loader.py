@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from furball import PilotError
-from furball_agents.bots.entrants import load_member
-from furball_agents.bots.pilot import BotPilots
+from furball_agents.bots.entrant import find_source
+from furball_agents.bots.pilot import BotPilotFactory
 from furball_agents.pilots.in_process import load_in_process
 from furball_agents.pilots.registry import PilotFactory
 from furball_agents.pilots.spec import PilotKind, assign_seats, parse_spec, split_team
@@ -14,7 +14,7 @@ def load_pilot(spec: str) -> PilotFactory:
     """Return a function that makes a new pilot of this spec. A bot's folder is built now."""
     parsed = parse_spec(spec)
     if parsed.kind in (PilotKind.COMMAND, PilotKind.FOLDER):
-        return BotPilots(load_member(spec))
+        return BotPilotFactory(find_source(parsed))
     return load_in_process(parsed)
 
 

@@ -1,26 +1,29 @@
-"""What a bot may take."""
+"""The limits that a bot runs under, and the faults that it can make."""
 
 import math
 import shlex
+from enum import StrEnum
 
 from msgspec import Struct
 
 from furball import FurballError
 
-FAULTS_TO_FORFEIT = 3  # of one seat in one game
-MOST_SECONDS = 24 * 60 * 60
+FAULTS_TO_FORFEIT = 3  # by one seat in one game
+MAX_SECONDS = 24 * 60 * 60
 MAX_LINE_BYTES = 64 * 1024
 MAX_UNREAD_BYTES = 4 * 1024 * 1024
 
 
 class BotLimits(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """The time and memory that a bot may use, and the sandbox that it runs in."""
+
     startup_seconds: float = 30  # from `start` to `ready`, in each game
     turn_seconds: float = 1
     bank_seconds: float = 10  # time past `turn_seconds` comes out of this, in each game
-    memory_mib: int = 1024  # resident, of the bot and all that it starts
+    memory_mib: int = 1024  # resident, summed over the bot and every process that it starts
     stderr_kib: int = 16  # kept for each seat and game
     build_seconds: float = 600
-    wrap: str = ""  # a command to put before every build and run; `{folder}` is the bot's
+    wrap: str = ""  # a command to put before every build and run; `{folder}` in it is the bot's folder
 
     def __post_init__(self) -> None:
         for name in ("startup_seconds", "turn_seconds", "memory_mib", "build_seconds"):
@@ -30,9 +33,30 @@ class BotLimits(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             if not 0 <= getattr(self, name) < math.inf:
                 raise FurballError(f"{name} must be 0 or more, not {getattr(self, name)}")
         for name in ("startup_seconds", "turn_seconds", "bank_seconds", "build_seconds"):
-            if getattr(self, name) > MOST_SECONDS:
-                raise FurballError(f"{name} must be at most {MOST_SECONDS}, not {getattr(self, name)}")
+            if getattr(self, name) > MAX_SECONDS:
+                raise FurballError(f"{name} must be at most {MAX_SECONDS}, not {getattr(self, name)}")
         try:
             shlex.split(self.wrap)
         except ValueError as error:
             raise FurballError(f"wrap is not a command: {str(error).lower()}") from error
+
+
+class FaultKind(StrEnum):
+    CRASH = "crash"
+    TIMEOUT = "timeout"
+    ILLEGAL_ORDER = "illegal-order"
+    MEMORY = "memory"
+
+
+class BotFault(Struct, frozen=True, kw_only=True):
+    """One failure of a bot to get ready or to give a legal order. Tournaments store these."""
+
+    seat: str
+    team: str
+    turn: int  # 0 for the start of the game
+    kind: FaultKind
+    message: str
+
+    def describe(self) -> str:
+        when = f"on turn {self.turn}" if self.turn else "at the start"
+        return f"{self.seat}, {self.kind.value} {when}: {self.message}"

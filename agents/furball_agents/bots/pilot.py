@@ -1,109 +1,96 @@
-"""A bot's process as an ordinary pilot, for a match, an environment or a server."""
+"""Makes a bot an ordinary pilot, for a local match, an environment or a server."""
 
 import sys
 import weakref
 
 from furball import Order, PilotError, Preview, Result, View, preview
 from furball.plain import to_plain
-from furball_agents.bots.building import build_member
-from furball_agents.bots.cockpit import Cockpit
-from furball_agents.bots.entrants import Member
+from furball_agents.bots.build import build_pilot
+from furball_agents.bots.entrant import PilotSource
 from furball_agents.bots.limits import BotLimits
-from furball_agents.bots.process import BotProcess
-from furball_agents.bots.waiting import start_all, wait_for
+from furball_agents.bots.pool import ProcessPool
+from furball_agents.bots.session import BotSession, wait_for_answers
 
-# Nothing is at stake here, so these only keep a hung bot from hanging its caller.
-FRIENDLY_LIMITS = BotLimits(startup_seconds=120, turn_seconds=60, bank_seconds=0, memory_mib=16 * 1024)
+# Outside a tournament nothing is at stake, so these only keep a hung bot from hanging its caller.
+LENIENT_LIMITS = BotLimits(startup_seconds=120, turn_seconds=60, bank_seconds=0, memory_mib=16 * 1024)
 
 
-class BotPilots:
-    """Makes pilots. A process whose match is over or dropped flies for the next."""
+class BotPilotFactory:
+    """Builds a bot, and makes pilots that share a pool of its processes.
 
-    def __init__(self, member: Member) -> None:
-        build_member(member, FRIENDLY_LIMITS)
-        self.__setstate__(member)
+    The processes stop when the factory is garbage-collected. A pickled copy gets a pool of its own.
+    """
 
-    def __getstate__(self) -> Member:
-        return self.member
+    def __init__(self, source: PilotSource) -> None:
+        build_pilot(source, LENIENT_LIMITS)
+        self.__setstate__(source)
 
-    def __setstate__(self, member: Member) -> None:
-        self.member = member
-        self.idle: list[BotProcess] = []
-        weakref.finalize(self, _stop, self.idle)
+    def __getstate__(self) -> PilotSource:
+        return self.source
+
+    def __setstate__(self, source: PilotSource) -> None:
+        self.source = source
+        self.pool = ProcessPool(LENIENT_LIMITS, capture_stderr=False)
+        weakref.finalize(self, self.pool.close)
 
     def __call__(self) -> "BotPilot":
         return BotPilot(self)
 
 
 class BotPilot:
-    """A fault raises PilotError, as an exception in a Python pilot would."""
+    """A pilot whose orders come from a bot. A fault raises PilotError, as a Python pilot's exception does."""
 
-    def __init__(self, maker: BotPilots) -> None:
-        self._maker = maker
-        self._held: dict[str, Cockpit] = {}  # its one seat, while it flies
-        weakref.finalize(self, _release, self._held, maker.idle)  # a match may be dropped unfinished
+    def __init__(self, factory: BotPilotFactory) -> None:
+        self._factory = factory
+        self._sessions: dict[str, BotSession] = {}  # its one seat's, during a match
+        weakref.finalize(self, _release, self._sessions, factory.pool)  # a match may be dropped unfinished
 
     def __reduce__(self) -> tuple[object, ...]:
-        """A copy starts a process of its own."""
-        return type(self), (self._maker,)
+        """Pickle it without its session, so that a copy starts a process of its own."""
+        return type(self), (self._factory,)
 
     def start(self, seat: str, seed: int) -> None:
-        _release(self._held, self._maker.idle)
-        try:
-            self._held[seat] = Cockpit(seat, self._maker.idle.pop(), FRIENDLY_LIMITS)
-        except IndexError:
-            self._held[seat] = self._anew(seat)
-        start_all(self._held, lambda _: seed, self._anew)
-        self._report(self._held[seat])
+        _release(self._sessions, self._factory.pool)
+        self._sessions.update(self._factory.pool.start_sessions({seat: self._factory.source}, lambda _: seed))
+        self._report_problems(self._sessions[seat])
 
     def order(self, view: View) -> Order:
-        if (seat := view.seat or "") not in self._held:
+        if (seat := view.seat or "") not in self._sessions:
             self.start(seat, 0)
-        cockpit = self._held[seat]
-        cockpit.ask(view.to_data(), to_plain(view.events), _ViewJudge(view))
-        wait_for([cockpit])
-        self._report(cockpit)
-        assert cockpit.order is not None
-        return cockpit.order
+        session = self._sessions[seat]
+        session.request_order(view.to_data(), to_plain(view.events), _ViewChecker(view))
+        wait_for_answers([session])
+        self._report_problems(session)
+        assert session.order is not None
+        return session.order
 
     def finish(self, result: Result) -> None:
-        for cockpit in self._held.values():
-            cockpit.finish(result)
-        _release(self._held, self._maker.idle)
+        for session in self._sessions.values():
+            session.finish(result)
+        _release(self._sessions, self._factory.pool)
 
-    def _anew(self, seat: str) -> Cockpit:
-        process = BotProcess(self._maker.member, FRIENDLY_LIMITS, keep_stderr=False)
-        return Cockpit(seat, process, FRIENDLY_LIMITS)
-
-    def _report(self, cockpit: Cockpit) -> None:
-        if noise := cockpit.process.take_transcript():
-            print(noise, file=sys.stderr)
-        if trouble := cockpit.trouble:
-            raise PilotError(f"{self._maker.member.name}: {trouble.kind}: {trouble.message}")
+    def _report_problems(self, session: BotSession) -> None:
+        """Print the lines that were ignored, and raise PilotError if the last request failed."""
+        if ignored := session.process.take_transcript():
+            print(ignored, file=sys.stderr)
+        if failure := session.failure:
+            raise PilotError(f"{self._factory.source.name}: {failure.kind}: {failure.message}")
 
 
-class _ViewJudge:
+class _ViewChecker:
+    """An OrderChecker for a pilot, which has a view but no game."""
+
     def __init__(self, view: View) -> None:
         self._view = view
 
     def check(self, seat: str, order: Order) -> None:
-        """Whoever asked for the order will."""
+        """Accept any order. Whoever asked the pilot for it will check it."""
 
     def preview(self, seat: str, order: Order) -> Preview:
         return preview(self._view, order)
 
 
-def _release(held: dict[str, Cockpit], idle: list[BotProcess]) -> None:
-    while held:
-        _, cockpit = held.popitem()
-        if cockpit.in_step:
-            idle.append(cockpit.process)
-        else:
-            cockpit.process.stop()
-
-
-def _stop(processes: list[BotProcess]) -> None:
-    for process in processes:
-        process.dismiss()
-    while processes:
-        processes.pop().stop()
+def _release(sessions: dict[str, BotSession], pool: ProcessPool) -> None:
+    while sessions:
+        _, session = sessions.popitem()
+        pool.release([session])

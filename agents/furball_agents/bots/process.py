@@ -1,112 +1,198 @@
-"""One bot's pipes. No read or write here ever waits."""
+"""Runs a bot's commands under a supervisor, and reads and writes a bot's pipes without blocking."""
 
 import os
 import select
+import signal
+import socket
 import subprocess
+import sys
 from collections import deque
+from contextlib import suppress
 
 import msgspec
 
-from furball_agents.bots.entrants import Member
-from furball_agents.bots.keeper import OVER_MEMORY
-from furball_agents.bots.launch import Kept, describe_status, run_command
-from furball_agents.bots.limits import MAX_LINE_BYTES, BotLimits
-from furball_agents.bots.report import FaultKind
-from furball_agents.bots.transcript import Transcript
+from furball import PilotError
+from furball_agents.bots import supervisor
+from furball_agents.bots.diagnostics import Transcript
+from furball_agents.bots.entrant import PilotSource
+from furball_agents.bots.limits import MAX_LINE_BYTES, BotLimits, FaultKind
+from furball_agents.bots.sandbox import bot_environment, wrap_command
+from furball_agents.pilots.spec import PilotKind
 
+SHELL = "/bin/sh"
+STOP_SECONDS = 5
 READ_BYTES = 64 * 1024
 NO_PIPE = -1
+SHELL_STATUS_HINTS = {
+    126: " (a file is not executable)",
+    supervisor.NOT_FOUND_STATUS: " (a program is not installed, or not on the PATH)",
+}
 
 _encode = msgspec.json.Encoder().encode
 
 
-class BotProcess:
-    """Without `keep_stderr`, the bot's standard error is ours."""
+class SupervisedCommand:
+    """A command that runs in a bot's folder and sandbox, under the supervisor script.
 
-    def __init__(self, member: Member, limits: BotLimits, *, keep_stderr: bool = True) -> None:
+    It ends, with every process that it started, on `stop` or when this process ends. `popen` is the
+    supervisor's process, whose pipes are the command's.
+    """
+
+    def __init__(
+        self, source: PilotSource, command: list[str], wrap: str, *, memory_mib: int = 0, stderr: int | None
+    ) -> None:
+        if os.name != "posix":
+            raise PilotError("bots that run as processes need Linux or macOS; on Windows, use WSL")
+        self._control, theirs = socket.socketpair()
+        self._status: str | None = None
+        max_bytes = int(memory_mib * 2**20)
+        script = [sys.executable, "-P", supervisor.__file__, str(theirs.fileno()), str(max_bytes)]
+        try:
+            self.popen = subprocess.Popen(
+                [*script, *wrap_command(source, command, wrap)],
+                bufsize=0,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=stderr,
+                cwd=source.folder,
+                env=bot_environment(source, wrap),
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,  # Ctrl-C then reaches only this process, which stops its bots
+            )
+        except OSError as error:
+            self._control.close()
+            raise PilotError(f"{source.name} cannot be started: {error}") from error
+        finally:
+            theirs.close()
+
+    def request_stop(self) -> None:
+        """Tell it to stop, without waiting, so that several can stop at once."""
+        if self.popen.stdin:
+            self.popen.stdin.close()
+        with suppress(OSError):
+            self._control.shutdown(socket.SHUT_WR)
+
+    def stop(self) -> str:
+        """Stop it and wait. Returns the supervisor's status, which is empty if the command was killed."""
+        if self._status is None:
+            self.request_stop()
+            self._status = ""
+            with self._control, suppress(OSError, subprocess.TimeoutExpired):
+                self._control.settimeout(STOP_SECONDS)
+                self._status = self._control.recv(64).decode()
+                self.popen.wait(STOP_SECONDS)
+        return self._status
+
+
+def describe_status(status: str) -> str:
+    """Put in words an exit status that `SupervisedCommand.stop` returned."""
+    if not status:
+        return "closed its standard output"
+    if (code := int(status)) < 0:
+        return f"was killed by signal {-code} ({signal.strsignal(-code)})"
+    return f"exited with status {code}{SHELL_STATUS_HINTS.get(code, '')}"
+
+
+class BotProcess:
+    """A running bot, with buffers for its pipes. No read or write here ever blocks.
+
+    Without `capture_stderr`, the bot writes to this process's standard error.
+    """
+
+    def __init__(self, source: PilotSource, limits: BotLimits, *, capture_stderr: bool) -> None:
         self._limits = limits
-        stderr = subprocess.PIPE if keep_stderr else None
-        self._kept = Kept(
-            member, run_command(member), limits.wrap, memory_mib=limits.memory_mib, stderr=stderr
+        stderr = subprocess.PIPE if capture_stderr else None
+        self._command = SupervisedCommand(
+            source, _run_command(source), limits.wrap, memory_mib=limits.memory_mib, stderr=stderr
         )
-        self._pipes = self._kept.keeper.stdin, self._kept.keeper.stdout, self._kept.keeper.stderr
-        self._input, self._output, self._errors = (pipe.fileno() if pipe else NO_PIPE for pipe in self._pipes)
-        for descriptor in {self._input, self._output, self._errors} - {NO_PIPE}:
+        popen = self._command.popen
+        self._pipes = popen.stdin, popen.stdout, popen.stderr
+        self._stdin, self._stdout, self._stderr = (pipe.fileno() if pipe else NO_PIPE for pipe in self._pipes)
+        for descriptor in {self._stdin, self._stdout, self._stderr} - {NO_PIPE}:
             os.set_blocking(descriptor, False)
-        self.lines = deque[bytes]()  # an overlong one loses its middle, but stays overlong
+        self.lines = deque[bytes]()  # a line that is too long loses its middle, but stays too long
+        self.partial_line = b""
         self.unsent = bytearray()
-        self.at_end = False  # of its standard output
-        self.games = 0
-        self.partial = b""  # a line that has not ended yet
+        self.stdout_closed = False
+        self.games_played = 0
         self.transcript = Transcript(limits.stderr_kib * 1024)
 
     def send(self, message: object) -> None:
+        """Queue a message, and write as much as the pipe will take now."""
         self.unsent += _encode(message)
         self.unsent += b"\n"
-        self._write()
+        self._write_stdin()
 
-    def interests(self) -> list[tuple[int, int]]:
-        """Descriptors to poll, and for what."""
-        wanted = [(self._output, select.POLLIN)]
-        if self._errors != NO_PIPE:
-            wanted.append((self._errors, select.POLLIN))
+    def poll_events(self) -> list[tuple[int, int]]:
+        """The descriptors to poll, each with its event."""
+        wanted = [(self._stdout, select.POLLIN)]
+        if self._stderr != NO_PIPE:
+            wanted.append((self._stderr, select.POLLIN))
         if self.unsent:
-            wanted.append((self._input, select.POLLOUT))
+            wanted.append((self._stdin, select.POLLOUT))
         return wanted
 
-    def serve(self, descriptor: int) -> None:
-        if descriptor == self._output:
-            self._read()
-        elif descriptor == self._errors:
-            self.read_errors()
+    def handle_ready(self, descriptor: int) -> None:
+        """Read or write a descriptor that the poll found ready."""
+        if descriptor == self._stdout:
+            self._read_stdout()
+        elif descriptor == self._stderr:
+            self._read_stderr()
         else:
-            self._write()
-
-    def read_errors(self) -> None:
-        if self._errors != NO_PIPE and (chunk := _read(self._errors)) is not None:
-            self.transcript.add(chunk)
-            if not chunk:
-                self._errors = NO_PIPE
+            self._write_stdin()
 
     def take_transcript(self) -> str:
-        self.read_errors()
+        """Return the transcript's text, and begin a new one."""
+        self._read_stderr()
         taken, self.transcript = self.transcript, Transcript(self._limits.stderr_kib * 1024)
         return taken.text()
 
-    def dismiss(self) -> None:
-        self._kept.dismiss()
+    def request_stop(self) -> None:
+        self._command.request_stop()
 
     def stop(self) -> tuple[FaultKind, str]:
-        """End it, and say how it ended. This may be repeated."""
-        verdict = self._kept.stop()
-        self.read_errors()
-        self.at_end, self._errors = True, NO_PIPE
+        """Stop the bot, and say how it ended. It is safe to call this again."""
+        status = self._command.stop()
+        self._read_stderr()
+        self.stdout_closed, self._stderr = True, NO_PIPE
         for pipe in filter(None, self._pipes):
             pipe.close()
-        if verdict == OVER_MEMORY:
+        if status == supervisor.OVER_MEMORY:
             return FaultKind.MEMORY, f"used more than {self._limits.memory_mib} MiB of memory"
-        return FaultKind.CRASH, describe_status(verdict)
+        return FaultKind.CRASH, describe_status(status)
 
-    def _write(self) -> None:
+    def _write_stdin(self) -> None:
         try:
-            del self.unsent[: os.write(self._input, self.unsent)]
+            del self.unsent[: os.write(self._stdin, self.unsent)]
         except BlockingIOError:
             pass
-        except BrokenPipeError:  # its silence or its exit will tell
+        except BrokenPipeError:  # this will show as a crash or a timeout
             self.unsent.clear()
 
-    def _read(self) -> None:
-        if chunk := _read(self._output):
-            *whole, partial = (self.partial + chunk).split(b"\n")
-            self.partial = partial[: MAX_LINE_BYTES + 1]
+    def _read_stdout(self) -> None:
+        if chunk := _read(self._stdout):
+            *whole, partial = (self.partial_line + chunk).split(b"\n")
+            self.partial_line = partial[: MAX_LINE_BYTES + 1]
             self.lines.extend(whole)
         elif chunk is not None:
-            self.lines.append(self.partial)
-            self.at_end = True
+            self.lines.append(self.partial_line)
+            self.stdout_closed = True
+
+    def _read_stderr(self) -> None:
+        if self._stderr != NO_PIPE and (chunk := _read(self._stderr)) is not None:
+            self.transcript.add(chunk)
+            if not chunk:
+                self._stderr = NO_PIPE
+
+
+def _run_command(source: PilotSource) -> list[str]:
+    if source.kind == PilotKind.PYTHON:
+        return [sys.executable, "-P", "-m", "furball_agents.bots.python_main", source.run]
+    return [SHELL, "-c", source.run]
 
 
 def _read(descriptor: int) -> bytes | None:
-    """None if there is nothing yet, and empty at the end."""
+    """Read what is there. Returns None if there is nothing yet, and no bytes once the pipe has closed."""
     try:
         return os.read(descriptor, READ_BYTES)
     except BlockingIOError:

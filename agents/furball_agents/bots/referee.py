@@ -1,33 +1,43 @@
-"""Games between entrants, in which a fault costs only the bot that made it."""
+"""Plays games between entrants under a tournament's limits, where a fault costs only the bot that made it."""
 
 from collections import Counter
 from collections.abc import Mapping
 from typing import Self
 
-from furball import Game, Order, Pilot, PilotError, Result, Scenario, load_scenario
-from furball.game import straight_on
-from furball.pilot import finish_pilot, start_pilot
-from furball.result import forfeit_result
-from furball_agents.bots.cockpit import Cockpit
-from furball_agents.bots.entrants import Entrant, Kind, Member
-from furball_agents.bots.hangar import Hangar
-from furball_agents.bots.limits import FAULTS_TO_FORFEIT, BotLimits
-from furball_agents.bots.report import Fault, GameReport
-from furball_agents.bots.transcript import with_trace
-from furball_agents.bots.waiting import start_all, wait_for
-from furball_agents.bots.warming import compile_for
-from furball_agents.pilots.registry import PilotFactory, load_pilot
+from msgspec import Struct
 
-TRIAL_LEG = 0
+from furball import Game, Order, PilotError, Result, Scenario, load_scenario
+from furball.game import straight_on
+from furball.result import forfeit_result
+from furball_agents.bots.diagnostics import with_last_lines
+from furball_agents.bots.entrant import Entrant, PilotSource
+from furball_agents.bots.limits import FAULTS_TO_FORFEIT, BotFault, BotLimits
+from furball_agents.bots.pool import ProcessPool
+from furball_agents.bots.sandbox import precompile_for
+from furball_agents.bots.session import BotSession, wait_for_answers
+from furball_agents.pilots.driver import MatchPilots
+from furball_agents.pilots.in_process import load_in_process
+from furball_agents.pilots.registry import PilotFactory
+from furball_agents.pilots.spec import PilotKind, assign_seats
+
+
+class RefereedGame(Struct, frozen=True, kw_only=True):
+    """A finished game: its result, its orders, and how its bots behaved."""
+
+    result: Result
+    forfeited: list[str]  # teams
+    faults: list[BotFault]
+    stderr: dict[str, str]  # by seat, for the bots that wrote any
+    orders: list[dict[str, Order]]  # as flown, turn by turn
+    slowest_seconds: dict[str, float]  # each bot's slowest order, by seat
 
 
 class Referee:
-    """Owns the bots' processes, which stay alive from game to game. It is for one thread."""
+    """Plays games one after another on one thread, and keeps the bots' processes until it is closed."""
 
     def __init__(self, limits: BotLimits) -> None:
-        self._limits = limits
-        self._hangar = Hangar(limits)
-        self._factories: dict[Member, PilotFactory] = {}
+        self._pool = ProcessPool(limits, capture_stderr=True)
+        self._factories: dict[PilotSource, PilotFactory] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -36,133 +46,123 @@ class Referee:
         self.close()
 
     def close(self) -> None:
-        self._hangar.close()
+        self._pool.close()
 
-    def try_out(self, entrant: Entrant) -> None:
-        """Raise a PilotError unless each of its pilots loads and gets ready."""
-        for member in dict.fromkeys(entrant.members):
-            if not member.is_process:
-                self._pilot(member)
+    def check_starts(self, entrant: Entrant) -> None:
+        """Raise PilotError unless each of the entrant's pilots loads and gets ready."""
+        for source in dict.fromkeys(entrant.pilots):
+            if not source.is_bot:
+                self._factory(source)
                 continue
-            if member.kind == Kind.PYTHON:
-                compile_for(member)
+            if source.kind == PilotKind.PYTHON:
+                precompile_for(source)
             seat = load_scenario("duel").seats[0]
-            cockpit = Cockpit(seat, self._hangar.launch(member, TRIAL_LEG), self._limits)
-            try:
-                cockpit.start(seed=0)
-                wait_for([cockpit])
-            finally:
-                self._hangar.put_back([])
-            if cockpit.trouble:
-                words = f"{member.name} {cockpit.trouble.message}"
-                raise PilotError(with_trace(words, cockpit.process.take_transcript()))
+            session = self._pool.start_sessions({seat: source}, lambda _: 0)[seat]
+            self._pool.stop([session.process])
+            if session.failure:
+                message = f"{source.name} {session.failure.message}"
+                raise PilotError(with_last_lines(message, session.process.take_transcript()))
 
     def play(
-        self, scenario: Scenario, entrants: Mapping[str, Entrant], secret: bytes, leg: int
-    ) -> GameReport:
-        """`entrants` is by team. Games of different `leg`s never share a process."""
+        self, scenario: Scenario, entrants: Mapping[str, Entrant], secret: bytes, reuse_key: int = 0
+    ) -> RefereedGame:
+        """Play one game, with an entrant for each team that has seats.
+
+        Games with different `reuse_key`s never share a process, so a bot cannot remember one in the other.
+        """
         game = Game(scenario, secret=secret)
-        members = {
-            seat: entrants[team.name].member(place)
+        sources = {
+            seat: source
             for team in scenario.teams
-            for place, seat in enumerate(team.seats)
+            if team.seats
+            for seat, source in assign_seats(entrants[team.name].pilots, team.seats).items()
         }
-        pilots = {seat: self._pilot(member) for seat, member in members.items() if not member.is_process}
-        cockpits: dict[str, Cockpit] = {}
-
-        def anew(seat: str) -> Cockpit:
-            return Cockpit(seat, self._hangar.launch(members[seat], leg), self._limits)
-
+        factories = {seat: self._factory(source) for seat, source in sources.items() if not source.is_bot}
+        bots = {seat: source for seat, source in sources.items() if source.is_bot}
+        sessions = self._pool.start_sessions(bots, game.pilot_seed, reuse_key)
         try:
-            for seat in (seat for seat in members if seat not in pilots):
-                cockpits[seat] = Cockpit(seat, self._hangar.take(members[seat], leg), self._limits)
-            start_all(cockpits, game.pilot_seed, anew)
-            return _Bout(game, entrants, pilots, cockpits).play()
+            return _GameRunner(game, entrants, MatchPilots(factories, game), sessions).play()
         finally:
-            self._hangar.put_back([cockpit.process for cockpit in cockpits.values() if cockpit.in_step])
+            self._pool.release(sessions.values())
 
-    def _pilot(self, member: Member) -> Pilot:
-        if member not in self._factories:
-            self._factories[member] = load_pilot(member.spec)
-        return self._factories[member]()
+    def _factory(self, source: PilotSource) -> PilotFactory:
+        if source not in self._factories:
+            self._factories[source] = load_in_process(source.in_process_spec)
+        return self._factories[source]
 
 
-class _Bout:
-    """One game. `pilots` are Furball's own, which fly in this process and make no faults."""
+class _GameRunner:
+    """Plays one game. `pilots` fly in this process and make no faults; `sessions` are the bots."""
 
     def __init__(
         self,
         game: Game,
         entrants: Mapping[str, Entrant],
-        pilots: dict[str, Pilot],
-        cockpits: dict[str, Cockpit],
+        pilots: MatchPilots,
+        sessions: dict[str, BotSession],
     ) -> None:
-        self._game, self._entrants, self._pilots, self._cockpits = game, entrants, pilots, cockpits
-        self._team_of = {seat: game.team_of(seat) for seat in cockpits}
-        self._faults: list[Fault] = []
-        self._counts = Counter[str]()
+        self._game, self._entrants, self._pilots, self._sessions = game, entrants, pilots, sessions
+        self._team_of = {seat: game.team_of(seat) for seat in sessions}
+        self._faults: list[BotFault] = []
+        self._faults_by_seat = Counter[str]()
         self._forfeited: set[str] = set()
 
-    def play(self) -> GameReport:
+    def play(self) -> RefereedGame:
         game, flown = self._game, []
-        for seat, pilot in self._pilots.items():
-            start_pilot(pilot, seat, game.pilot_seed(seat))
-        for cockpit in self._cockpits.values():
-            self._note_trouble(cockpit, turn=0)
+        for session in self._sessions.values():
+            self._record_fault(session, turn=0)
         while game.result is None:
             orders = self._gather_orders()
             if self._forfeited:
                 break
             game.step(orders)
             flown.append(orders)
-        forfeited = self._all_forfeited()
+        forfeited = self._forfeited_teams()
         result = game.result or forfeit_result(game.view_data(None), forfeited)
         stderr = self._finish(result)
-        return GameReport(
+        return RefereedGame(
             result=result,
             forfeited=forfeited,
             faults=self._faults,
             stderr=stderr,
             orders=flown,
-            slowest_seconds={seat: cockpit.slowest_seconds for seat, cockpit in self._cockpits.items()},
+            slowest_seconds={seat: session.slowest_seconds for seat, session in self._sessions.items()},
         )
 
     def _gather_orders(self) -> dict[str, Order]:
-        game, awaiting = self._game, self._game.awaiting
-        # Before any bot's clock runs, since we could not answer its previews meanwhile.
-        orders = {
-            seat: self._pilots[seat].order(game.view(seat)) for seat in awaiting if seat in self._pilots
-        }
-        asked, known = [self._cockpits[seat] for seat in awaiting if seat in self._cockpits], {}
-        for cockpit in asked:
-            if (team := self._team_of[cockpit.seat]) not in known:
-                known[team] = game.view_data(team), game.event_data(team)
-            cockpit.ask(*known[team], game)
-        wait_for(asked)
-        for cockpit in asked:
-            orders[cockpit.seat] = cockpit.order or straight_on(game.view(cockpit.seat))
-            self._note_trouble(cockpit, game.turn)
+        game = self._game
+        # These go before any bot's clock starts, since we could not answer its previews meanwhile.
+        orders = self._pilots.orders(game)
+        asked, team_data = [self._sessions[seat] for seat in game.awaiting if seat in self._sessions], {}
+        for session in asked:
+            if (team := self._team_of[session.seat]) not in team_data:
+                team_data[team] = game.view_data(team), game.event_data(team)
+            session.request_order(*team_data[team], game)
+        wait_for_answers(asked)
+        for session in asked:
+            orders[session.seat] = session.order or straight_on(game.view(session.seat))
+            self._record_fault(session, game.turn)
         return orders
 
-    def _note_trouble(self, cockpit: Cockpit, turn: int) -> None:
-        if cockpit.trouble:
-            seat, team, (kind, message) = cockpit.seat, self._team_of[cockpit.seat], cockpit.trouble
-            self._faults.append(Fault(seat=seat, team=team, turn=turn, kind=kind, message=message))
-            self._counts[seat] += 1
-            if self._counts[seat] >= FAULTS_TO_FORFEIT:
+    def _record_fault(self, session: BotSession, turn: int) -> None:
+        if session.failure:
+            seat, team, (kind, message) = session.seat, self._team_of[session.seat], session.failure
+            self._faults.append(BotFault(seat=seat, team=team, turn=turn, kind=kind, message=message))
+            self._faults_by_seat[seat] += 1
+            if self._faults_by_seat[seat] >= FAULTS_TO_FORFEIT:
                 self._forfeited.add(team)
 
-    def _all_forfeited(self) -> list[str]:
-        """An entrant on several teams forfeits them all, unless it is playing itself."""
+    def _forfeited_teams(self) -> list[str]:
+        """The teams that forfeit. An entrant on several teams forfeits them all, unless it plays itself."""
         losers = [self._entrants[team] for team in self._forfeited]
         teams = {team for team, entrant in self._entrants.items() if entrant in losers}
         forfeited = self._forfeited if len(teams) == len(self._entrants) else teams
         return [team for team in self._game.teams if team in forfeited]
 
     def _finish(self, result: Result) -> dict[str, str]:
-        for pilot in self._pilots.values():
-            finish_pilot(pilot, result)
-        written = {seat: cockpit.process.take_transcript() for seat, cockpit in self._cockpits.items()}
-        for cockpit in self._cockpits.values():
-            cockpit.finish(result)
-        return {seat: text for seat, text in written.items() if text}
+        """Give everyone the result, and return the bots' transcripts by seat."""
+        self._pilots.finish(result)
+        transcripts = {seat: session.process.take_transcript() for seat, session in self._sessions.items()}
+        for session in self._sessions.values():
+            session.finish(result)
+        return {seat: text for seat, text in transcripts.items() if text}

@@ -1,48 +1,54 @@
-"""Strengths from counts of results, and how far they move when the results are reweighted at random."""
+"""Fits strengths to counts of results, with a prior, and resamples them by the Bayesian bootstrap."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from furball_agents.ratings.bradley_terry import Flags, Floats, fit
-from furball_agents.ratings.symmetry import Ints
+from furball_agents.ratings.bradley_terry import Flags, Floats, Ints, fit
 
-PRIOR_POINTS = 0.5  # won and lost by everyone: one drawn game, shared out among its opponents
-TETHER = 0.001  # of that game again, against an even pilot: it settles where the scale lies
-LEAST_PRIOR_POINTS = 1e-4  # keeps a resample's fit finite; rarer than an interval's 2.5% tail
+PRIOR_POINTS = 0.5  # each player is given one drawn game, shared among its opponents
+BASELINE_WEIGHT = 0.001  # a fraction of a drawn game against strength 0, which fixes the scale's origin
+MIN_PRIOR_POINTS = 1e-4  # keeps a resample's fit finite; it applies less often than the 2.5% tail
 SEED = 0
 CELLS_AT_ONCE = 50_000  # tables are fitted in stacks that stay in the processor's cache
-TOLERANCE = 1e-4  # of the last step; the error left is about its square
+TOLERANCE = 1e-4  # the size of the last Newton step; the error left is about its square
 RESAMPLE_TOLERANCE = 0.03
 
 
 def best_strengths(counts: Ints, start: Floats, free: Flags) -> Floats:
-    """`counts[a, b, n]` is how many of the games or pairs between a and b gave a n half points."""
+    """Fit each player's strength.
+
+    `counts[a, b, n]` is the number of games or pairs between a and b in which a scored n half points.
+    """
     prior = np.full((1, len(counts)), PRIOR_POINTS)
     points = (counts * _points_of(counts)).sum(axis=2) + _prior_points(_shares(counts), prior, prior)
-    return fit(points, TETHER * prior, TETHER * prior, start, free, TOLERANCE).ravel()
+    return fit(points, BASELINE_WEIGHT * prior, BASELINE_WEIGHT * prior, start, free, TOLERANCE).ravel()
 
 
 def resampled_strengths(counts: Ints, best: Floats, free: Flags, resamples: int) -> Floats:
-    """A row for each resample of the Bayesian bootstrap.
+    """Fit the strengths again for each resample of the Bayesian bootstrap, and return a row for each.
 
-    Each game or pair gets an exponential weight, so n alike get a gamma weight and cost one draw. The
-    prior's half points are weighted too, which leaves room for a loss that the unbeaten have yet to meet.
+    Each game or pair gets an exponential weight. The weights of n equal results sum to a gamma variate, so
+    one random number serves for them all. The prior is reweighted too, so that an unbeaten player's
+    interval allows for a loss.
     """
     players, shares, random = len(counts), _shares(counts), np.random.default_rng(SEED)
-    once = np.triu(np.ones((players, players), dtype=bool), k=1)
-    first, second, half_points = np.nonzero(counts * once[:, :, None])
-    alike = counts[first, second, half_points].astype(np.float64)
+    upper_triangle = np.triu(np.ones((players, players), dtype=bool), k=1)
+    first, second, half_points = np.nonzero(counts * upper_triangle[:, :, None])
+    repeats = counts[first, second, half_points].astype(np.float64)
     cells = np.concatenate([first * players + second, second * players + first])
-    worth = np.stack([_points_of(counts)[half_points], _points_of(counts)[::-1][half_points]])
+    values = np.stack([_points_of(counts)[half_points], _points_of(counts)[::-1][half_points]])
 
     stack, rows = max(1, CELLS_AT_ONCE // players**2), []
     places = cells + players**2 * np.arange(stack)[:, None]
     for done in range(0, resamples, stack):
         tables = min(stack, resamples - done)
-        won, lost = random.standard_gamma(PRIOR_POINTS, (2, tables, players)).clip(LEAST_PRIOR_POINTS)
+        won, lost = random.standard_gamma(PRIOR_POINTS, (2, tables, players)).clip(MIN_PRIOR_POINTS)
         points = _prior_points(shares, won, lost)
-        weighted = random.standard_gamma(alike, (tables, 1, len(alike))) * worth
+        weighted = random.standard_gamma(repeats, (tables, 1, len(repeats))) * values
         points += np.bincount(places[:tables].ravel(), weighted.ravel(), points.size).reshape(points.shape)
-        rows.append(fit(points, TETHER * won, TETHER * lost, best, free, RESAMPLE_TOLERANCE))
+        rows.append(
+            fit(points, BASELINE_WEIGHT * won, BASELINE_WEIGHT * lost, best, free, RESAMPLE_TOLERANCE)
+        )
     return np.concatenate(rows)
 
 
@@ -59,3 +65,33 @@ def _shares(counts: Ints) -> Floats:
 
 def _prior_points(shares: Floats, won: Floats, lost: Floats) -> Floats:
     return won[:, :, None] * shares + lost[:, None, :] * shares.T
+
+
+def canonical_order(counts: Ints, marks: NDArray[np.float64]) -> tuple[Ints, Ints]:
+    """Order the players by their results alone, so that names and entry order cannot change a resample.
+
+    Returns the order, and a class for each place in it. Players share a class if no result tells them apart.
+    `counts[a, b]` is a's record against b. Players with different `marks` are in different classes.
+    """
+    records = _ranks(counts.reshape(-1, counts.shape[-1])).reshape(len(counts), len(counts))
+    places = classes = _refined(records, _ranks(marks[:, None]))
+    while (sizes := np.bincount(places)).max() > 1:
+        # The tied players are interchangeable, so single out any one. That may separate the rest.
+        chosen = np.argmax(places == np.argmax(sizes > 1))
+        places = _refined(records, _ranks(np.column_stack([places, np.arange(len(places)) != chosen])))
+    order = np.argsort(places)
+    return order, classes[order]
+
+
+def _refined(records: Ints, classes: Ints) -> Ints:
+    """Split classes until their members have the same records against the same classes."""
+    while True:
+        met = np.sort(records * len(classes) + classes, axis=1)
+        finer = _ranks(np.column_stack([classes, met]))
+        if finer.max() == classes.max():
+            return finer
+        classes = finer
+
+
+def _ranks(rows: NDArray[np.generic]) -> Ints:
+    return np.unique(rows, axis=0, return_inverse=True)[1].ravel()

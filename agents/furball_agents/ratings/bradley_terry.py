@@ -1,74 +1,87 @@
-"""The Bradley-Terry fit. Strengths here are natural log odds, and an even pilot's is 0."""
+"""The Bradley-Terry fit. A strength is in natural log odds, and 0 stands for a rating of 1500."""
 
 import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
 Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
 MAX_STEPS = 200
-CENTRING_HALVINGS = 30
+BISECTION_STEPS = 30
 
 _blas = ThreadpoolController()
 
 
 def expected_score(lead: Floats) -> Floats:
+    """The expected score of a player whose strength is `lead` above the opponent's."""
     score: Floats = 1 / (1 + np.exp(-lead))
     return score
 
 
 def fit(
-    points: Floats, tether_won: Floats, tether_lost: Floats, start: Floats, free: Flags, tolerance: float
+    points: Floats, baseline_won: Floats, baseline_lost: Floats, start: Floats, free: Flags, tolerance: float
 ) -> Floats:
-    """The likeliest strengths, for a stack of tables at once, by Newton's method.
+    """Find the maximum-likelihood strengths by Newton's method, for a stack of tables at once.
 
-    `points[table, a, b]` is what a took from b. `tether_won[table, a]` and `tether_lost` are what a took from
-    and gave to a pilot of strength 0. Players who are not `free` stay at `start`.
+    `points[table, a, b]` is what a scored against b. `baseline_won[table, a]` and `baseline_lost` are the
+    points that a won and lost against an imaginary player of strength 0. Players who are not `free` stay
+    at `start`.
     """
     strengths = np.tile(start, (len(points), 1))
-    unsettled = np.arange(len(points))
+    unconverged = np.arange(len(points))
     for _ in range(MAX_STEPS):
         step = _newton_step(
-            points[unsettled], tether_won[unsettled], tether_lost[unsettled], strengths[unsettled], free
+            points[unconverged],
+            baseline_won[unconverged],
+            baseline_lost[unconverged],
+            strengths[unconverged],
+            free,
         )
-        reach = step.max(axis=1, initial=0) - step.min(axis=1, initial=0)
-        # Shortened by log(1 + reach) / reach, a step can never overshoot on a logistic likelihood.
-        shortening = np.divide(np.log1p(reach), reach, out=np.ones_like(reach), where=reach > 0)
-        strengths[np.ix_(unsettled, free)] += step * shortening[:, None]
-        unsettled = unsettled[reach > tolerance]
-        if not len(unsettled):
+        spread = step.max(axis=1, initial=0) - step.min(axis=1, initial=0)
+        # Damped by log(1 + spread) / spread, a step can never overshoot on a logistic likelihood.
+        damping = np.divide(np.log1p(spread), spread, out=np.ones_like(spread), where=spread > 0)
+        strengths[np.ix_(unconverged, free)] += step * damping[:, None]
+        unconverged = unconverged[spread > tolerance]
+        if not len(unconverged):
             break
     return strengths
 
 
 def _newton_step(
-    points: Floats, tether_won: Floats, tether_lost: Floats, strengths: Floats, free: Flags
+    points: Floats, baseline_won: Floats, baseline_lost: Floats, strengths: Floats, free: Flags
 ) -> Floats:
     odds = np.exp(strengths)
-    losing = odds[:, None, :] / (odds[:, :, None] + odds[:, None, :])
-    surprise = points * losing
-    tether_losing = 1 / (1 + odds)
-    slope = surprise.sum(axis=2) - surprise.sum(axis=1) + (tether_won - tether_lost * odds) * tether_losing
+    loss_chance = odds[:, None, :] / (odds[:, :, None] + odds[:, None, :])
+    residuals = points * loss_chance
+    loss_to_baseline = 1 / (1 + odds)
+    gradient = (
+        residuals.sum(axis=2)
+        - residuals.sum(axis=1)
+        + (baseline_won - baseline_lost * odds) * loss_to_baseline
+    )
 
-    surprise *= losing.transpose(0, 2, 1)
-    curvature = -(surprise + surprise.transpose(0, 2, 1))
-    own = np.arange(len(free))
-    curvature[:, own, own] = (tether_won + tether_lost) * odds * tether_losing**2 - curvature.sum(axis=2)
+    residuals *= loss_chance.transpose(0, 2, 1)  # now each result's variance; in place, to save a copy
+    curvature = -(residuals + residuals.transpose(0, 2, 1))
+    diagonal = np.arange(len(free))
+    curvature[:, diagonal, diagonal] = (
+        baseline_won + baseline_lost
+    ) * odds * loss_to_baseline**2 - curvature.sum(axis=2)
     if not free.all():
-        curvature, slope = curvature[:, free][:, :, free], slope[:, free]
-    with _blas.limit(limits=1):  # on a busy machine its threads make a solve 30 times slower
-        step: Floats = np.linalg.solve(curvature, slope[:, :, None]).squeeze(axis=2)
+        curvature, gradient = curvature[:, free][:, :, free], gradient[:, free]
+    with _blas.limit(limits=1):  # on a busy machine, BLAS threads make a solve 30 times slower
+        step: Floats = np.linalg.solve(curvature, gradient[:, :, None]).squeeze(axis=2)
     return step
 
 
-def even_strength(strengths: Floats) -> Floats:
+def break_even_strength(strengths: Floats) -> Floats:
     """For each row, the strength that would score 50% against its players.
 
     Unlike the mean, it hardly moves with the guess at how far ahead an unbeaten player is.
     """
     low, high = strengths.min(axis=-1, keepdims=True), strengths.max(axis=-1, keepdims=True)
-    for _ in range(CENTRING_HALVINGS):
+    for _ in range(BISECTION_STEPS):
         middle = (low + high) / 2
         too_strong = expected_score(middle - strengths).mean(axis=-1, keepdims=True) > 0.5
         low, high = np.where(too_strong, low, middle), np.where(too_strong, middle, high)

@@ -1,4 +1,4 @@
-"""Results as counts, so that neither their number nor their order costs anything."""
+"""Counts of wins, draws and losses. Ratings use only these, so the order of games does not matter."""
 
 from enum import IntEnum
 from typing import Self
@@ -9,16 +9,16 @@ from msgspec.structs import astuple
 from numpy.typing import ArrayLike
 
 
-class Outcome(IntEnum):
-    """One game from one player's side, in half points."""
+class HalfPoints(IntEnum):
+    """What one player scored in one game."""
 
     LOSS = 0
     DRAW = 1
     WIN = 2
 
 
-class Games(Struct, frozen=True):
-    """Single games, from one player's side."""
+class GameCounts(Struct, frozen=True):
+    """One player's wins, draws and losses."""
 
     wins: int = 0
     draws: int = 0
@@ -28,6 +28,7 @@ class Games(Struct, frozen=True):
         return type(self)(self.wins + other.wins, self.draws + other.draws, self.losses + other.losses)
 
     def reversed(self) -> Self:
+        """The same games from the opponent's side."""
         return type(self)(self.losses, self.draws, self.wins)
 
     @property
@@ -41,12 +42,12 @@ class Games(Struct, frozen=True):
 
     @property
     def by_points(self) -> tuple[int, ...]:
-        """How many scored 0, ½ and 1."""
+        """The number of games that scored 0, ½ and 1."""
         return self.losses, self.draws, self.wins
 
 
-class Pairs(Struct, frozen=True):
-    """Pairs of games with the same seed and the sides swapped, from one player's side."""
+class PairCounts(Struct, frozen=True):
+    """One player's results in pairs of games. A pair has one seed, and the sides swapped."""
 
     two_wins: int = 0
     win_and_draw: int = 0
@@ -57,10 +58,10 @@ class Pairs(Struct, frozen=True):
 
     @classmethod
     def of(cls, outcomes: ArrayLike) -> Self:
-        """Counts rows of two `Outcome`s."""
+        """Count pairs, given as rows of two `HalfPoints`."""
         rows = np.asarray(outcomes, dtype=np.int64).reshape(-1, 2)
         two_losses, draw_and_loss, even, win_and_draw, two_wins = np.bincount(rows.sum(axis=1), minlength=5)
-        two_draws = (rows == Outcome.DRAW).all(axis=1).sum()
+        two_draws = (rows == HalfPoints.DRAW).all(axis=1).sum()
         counts = two_wins, win_and_draw, even - two_draws, two_draws, draw_and_loss, two_losses
         return cls(*map(int, counts))
 
@@ -83,8 +84,8 @@ class Pairs(Struct, frozen=True):
         return sum(self.by_points)
 
     @property
-    def games(self) -> Games:
-        return Games(
+    def games(self) -> GameCounts:
+        return GameCounts(
             wins=2 * self.two_wins + self.win_and_draw + self.win_and_loss,
             draws=2 * self.two_draws + self.win_and_draw + self.draw_and_loss,
             losses=2 * self.two_losses + self.draw_and_loss + self.win_and_loss,
@@ -92,6 +93,6 @@ class Pairs(Struct, frozen=True):
 
     @property
     def by_points(self) -> tuple[int, ...]:
-        """How many scored 0, ½, 1, 1½ and 2: the pentanomial."""
+        """The number of pairs that scored 0, ½, 1, 1½ and 2: the pentanomial counts."""
         even = self.win_and_loss + self.two_draws
         return self.two_losses, self.draw_and_loss, even, self.win_and_draw, self.two_wins

@@ -1,11 +1,11 @@
-"""What can stop a tournament."""
+"""The error that tournaments raise."""
 
 from furball import FurballError
 from furball.text import printable
 
 
 class TournamentError(FurballError):
-    """A tournament cannot start, go on or be read."""
+    """A tournament cannot start, continue or be read. The message is made safe to print."""
 
     def __init__(self, message: str) -> None:
         super().__init__(printable(message))

@@ -1,7 +1,11 @@
-"""What passes between the runner, its workers and the store."""
+"""The data that passes between the runner, the workers and the store.
+
+The field names of the structs are stored in results.sqlite, so they cannot change.
+"""
 
 import re
 import zlib
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import msgspec
@@ -9,30 +13,32 @@ import numpy as np
 from msgspec import Struct
 
 from furball import Order, Scenario
-from furball_agents.bots.entrants import Entrant
-from furball_agents.bots.limits import BotLimits
-from furball_agents.bots.report import Fault
-from furball_agents.reports import Broken
+from furball_agents.bots.limits import BotFault, BotLimits
+from furball_agents.pilots.registry import BUILT_IN_PILOTS
+from furball_agents.ratings import HalfPoints
 from furball_agents.tournament.errors import TournamentError
-from furball_agents.tournament.pilot_versions import migrate_digest
 from furball_agents.tournament.schedule import Chunk, Pairing
 
-# Both are stored, so they can only grow at the end.
-REASONS = ("elimination", "objective", "zone", "turn-limit", "forfeit")
-ENDING = np.dtype([("half_points", "u1"), ("reason", "u1"), ("turns", "<u2")])
+# A game's result is stored in these four bytes, with its reason as an index. Add reasons only at the end.
+PACKED_RESULT = np.dtype([("half_points", "u1"), ("reason", "u1"), ("turns", "<u2")])
+END_REASONS = ("elimination", "objective", "zone", "turn-limit", "forfeit")
+
+FIRST_VERSIONS = "v1"
+# The first release stored this hash of the built-in pilots' source files. All of its pilots are version 1.
+FIRST_RELEASE_DIGEST = "19af1a4d3208e90edb6bde136c3c314edd8914f5dd01707a74efc6faefb0b1db"
 
 
 class GameId(NamedTuple):
-    """Shown as 2-1-1-17: the entrants on the first and second side, the scenario and the pair, all from 1."""
+    """Identifies one game of a tournament. The fields count from 0, and users see them from 1: 2-1-1-17."""
 
-    first: int
-    second: int
+    first: int  # the entrant on side 0
+    second: int  # the entrant on side 1
     scenario: int
-    number: int
+    pair: int
 
     @classmethod
-    def of(cls, chunk: Chunk, number: int, leg: int) -> "GameId":
-        return cls(chunk.pairing[leg], chunk.pairing[1 - leg], chunk.scenario, number)
+    def of(cls, chunk: Chunk, pair: int, index_in_pair: int) -> "GameId":
+        return cls(chunk.pairing[index_in_pair], chunk.pairing[1 - index_in_pair], chunk.scenario, pair)
 
     @classmethod
     def parse(cls, text: str) -> "GameId":
@@ -52,70 +58,101 @@ class GameId(NamedTuple):
         return min(self.sides), max(self.sides)
 
     @property
-    def leg(self) -> int:
+    def index_in_pair(self) -> int:
+        """0 for the game with the lower-numbered entrant on side 0, and 1 for the other."""
         return int(self.first > self.second)
 
 
-class Conduct(Struct):
-    """How one side's bots behaved in one game."""
+class GameResult(NamedTuple):
+    """How one game of a tournament ended."""
 
-    faults: list[Fault] = []
+    id: GameId
+    winner: int | None  # an entrant's number
+    reason: str
+    turns: int
+
+    @classmethod
+    def unpack(cls, game_id: GameId, packed: tuple[int, int, int]) -> "GameResult":
+        half_points, reason, turns = packed
+        return cls(game_id, winning_entrant(half_points, game_id.pairing), END_REASONS[reason], turns)
+
+
+def winning_entrant(half_points: int, entrants: tuple[int, int]) -> int | None:
+    """Which of two entrants won, given what the first of them scored."""
+    return None if half_points == HalfPoints.DRAW else entrants[0 if half_points == HalfPoints.WIN else 1]
+
+
+class FaultLog(Struct):
+    """The faults, forfeits and standard error of one side's bots in one game."""
+
+    faults: list[BotFault] = []
     forfeited: list[str] = []  # teams
     stderr: dict[str, str] = {}  # by seat
 
 
-class Trace(NamedTuple):
-    """What is kept of a game with a bot in it, which might never play the same way again."""
+class GameTrace(NamedTuple):
+    """The orders and faults of a game with a bot in it. They are kept since a bot may not repeat itself."""
 
-    conduct: list[Conduct]  # by side
-    orders: bytes
+    fault_logs: list[FaultLog]  # by side
+    packed_orders: bytes
 
     @classmethod
-    def of(cls, conduct: list[Conduct], orders: list[dict[str, Order]]) -> "Trace":
+    def pack(cls, fault_logs: list[FaultLog], orders: list[dict[str, Order]]) -> "GameTrace":
         plain = [{seat: order.to_data() for seat, order in turn.items()} for turn in orders]
-        return cls(conduct, zlib.compress(msgspec.json.encode(plain), 1))
-
-    @classmethod
-    def decode(cls, conduct: bytes, orders: bytes) -> "Trace":
-        return cls(msgspec.json.decode(conduct, type=list[Conduct]), orders)
+        return cls(fault_logs, zlib.compress(msgspec.json.encode(plain), 1))
 
     @property
-    def is_faulty(self) -> bool:
-        return any(side.faults for side in self.conduct)
+    def has_faults(self) -> bool:
+        return any(log.faults for log in self.fault_logs)
 
-    def read_orders(self) -> list[dict[str, Order]]:
-        plain = msgspec.json.decode(zlib.decompress(self.orders))
+    def unpack_orders(self) -> list[dict[str, Order]]:
+        plain = msgspec.json.decode(zlib.decompress(self.packed_orders))
         return [{seat: Order.from_data(order) for seat, order in turn.items()} for turn in plain]
 
 
-class Played(NamedTuple):
+class ChunkResult(NamedTuple):
+    """What a worker returns for a chunk."""
+
     chunk: Chunk
-    endings: Any  # an ENDING by pair and leg; the half points are those of the pairing's first entrant
-    traces: dict[GameId, Trace]
+    packed: Any  # a PACKED_RESULT by pair and index in the pair, with the pairing's first entrant's points
+    traces: dict[GameId, GameTrace]  # empty if neither entrant has a bot
     seconds: float
 
-
-class Commission(NamedTuple):
-    """All that a worker needs to play any chunk."""
-
-    seed: int
-    scenarios: list[Scenario]
-    entrants: dict[int, Entrant]
-    limits: BotLimits
+    def games(self) -> Iterator[GameResult]:
+        for pair, both in zip(self.chunk.pairs, self.packed.tolist(), strict=True):
+            for index_in_pair, packed in enumerate(both):
+                yield GameResult.unpack(GameId.of(self.chunk, pair, index_in_pair), packed)
 
 
-class Enrolled(Struct, kw_only=True):
-    pilot: str  # as it was typed
+class StoredEntrant(Struct, kw_only=True):
+    """An entrant that plays, as the store identifies it."""
+
+    pilot: str  # its spec, as it was typed
     name: str
-    digest: str
+    digest: str  # of its commands and files, with the versions of any built-in pilots in it
     challenger: bool = False
 
     def __post_init__(self) -> None:
         self.digest = migrate_digest(self.digest)
 
 
-class Terms(Struct, kw_only=True):
-    """What a folder's results are the results of."""
+class BrokenEntrant(Struct, kw_only=True):
+    """An entrant that failed to load, to build or in its trial, and so plays no games."""
+
+    pilot: str  # its spec, as it was typed
+    error: str
+
+
+class StoredPilots(Struct):
+    """The pilots of an entrant with no bot in it. Its games follow from these and the dice."""
+
+    built_in_digest: str  # from `versions_of`
+    names: list[str]  # seat by seat; empty for a policy
+    policies: list[bytes]  # each policy's file, seat by seat; empty for a built-in pilot
+
+
+class StoredConfig(Struct, kw_only=True):
+    """Everything that decided a stored tournament's games. A later run must agree with it to add more."""
 
     rules_version: int
     seed: str
@@ -124,5 +161,16 @@ class Terms(Struct, kw_only=True):
     limits: BotLimits
     pairs: int  # for each pairing and scenario
     gauntlet: bool
-    entrants: dict[int, Enrolled]  # an entrant keeps its number, and so its games keep their ids
-    broken: list[Broken] = []
+    entrants: dict[int, StoredEntrant]  # an entrant keeps its number, so that its games keep their ids
+    broken: list[BrokenEntrant] = []
+
+
+def versions_of(names: Iterable[str]) -> str:
+    """The text that is stored for these built-in pilots. It changes when any one's version does."""
+    versions = [BUILT_IN_PILOTS[name].version for name in names]
+    return FIRST_VERSIONS if set(versions) <= {1} else "v" + ".".join(map(str, versions))
+
+
+def migrate_digest(stored: str) -> str:
+    """A stored digest, with the first release's hash of the built-in pilots read as version 1."""
+    return stored.replace(FIRST_RELEASE_DIGEST, FIRST_VERSIONS)

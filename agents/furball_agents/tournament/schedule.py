@@ -1,87 +1,92 @@
-"""Which pairs a worker plays next. It decides speed alone: no result depends on it."""
+"""Decides who meets whom, and which pairs of games each worker plays next.
+
+The order of play affects only speed. No result depends on it.
+"""
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-CHUNK_SECONDS = 0.4  # about the most work that a kill loses
+CHUNK_SECONDS = 0.4  # the time that a chunk should take, and so about the most work that a kill loses
 MAX_CHUNK_PAIRS = 4_096
-GROWTH = 4  # of chunks, and of rounds
+GROWTH = 4  # from one chunk to the next at most, and from one round to the next
 FIRST_ROUND_PAIRS = 50
 
 Pairing = tuple[int, int]  # the numbers of two entrants, the lower first
 
 
 class Chunk(NamedTuple):
-    """Consecutive pairs of one pairing in one scenario."""
+    """A worker's unit of work: consecutive pairs of games, of one pairing in one scenario."""
 
     pairing: Pairing
     scenario: int
-    numbers: range
+    pairs: range
 
 
-Block = list[Chunk]  # what is left of one pairing in one round
+Block = list[Chunk]  # what is left to play of one pairing in one round
 
 
 def pairings(entrants: Iterable[int], challengers: Iterable[int] | None = None) -> list[Pairing]:
-    """Everyone meets everyone; or in a gauntlet, each challenger meets everyone who is not one."""
-    everyone = combinations(sorted(entrants), 2)
+    """A round robin, or with `challengers` a gauntlet, in which each of them meets each other entrant."""
+    round_robin = combinations(sorted(entrants), 2)
     if challengers is None:
-        return list(everyone)
-    running = set(challengers)
-    return [(first, second) for first, second in everyone if (first in running) != (second in running)]
+        return list(round_robin)
+    chosen = set(challengers)
+    return [(first, second) for first, second in round_robin if (first in chosen) != (second in chosen)]
 
 
-def gaps(played: Iterable[range], pairs: int) -> Iterator[range]:
-    """The numbers below `pairs` that are in none of the `played` ranges."""
+def gaps(played: Iterable[range], total: int) -> Iterator[range]:
+    """The ranges of numbers below `total` that are in none of the `played` ranges."""
     start = 0
-    for numbers in [*sorted(played, key=lambda numbers: numbers.start), range(pairs, pairs)]:
-        if gap := range(start, min(numbers.start, pairs)):
+    for pairs in [*sorted(played, key=lambda pairs: pairs.start), range(total, total)]:
+        if gap := range(start, min(pairs.start, total)):
             yield gap
-        start = max(start, numbers.stop)
+        start = max(start, pairs.stop)
 
 
 class Schedule:
-    """Pairings advance in rounds of growing length, so that early standings mean something.
+    """Hands out the unplayed games in chunks, each sized to take about `CHUNK_SECONDS`.
 
-    A worker keeps to its pairing for a round, since each change of pairing starts the bots again.
+    All pairings advance together, in rounds of growing length, so that early standings mean something. A
+    worker keeps to one pairing for a round, since each change of pairing starts the bots again.
     """
 
     def __init__(self, unplayed: Sequence[Chunk]) -> None:
         self._waiting = deque(_blocks(unplayed))
-        self._held: dict[object, Block] = {}
-        self._chunk_pairs: dict[tuple[Pairing, int], int] = {}
+        self._block_of: dict[object, Block] = {}  # by worker
+        self._chunk_size: dict[tuple[Pairing, int], int] = {}  # by pairing and scenario
 
     def take(self, worker: object) -> Chunk | None:
-        """With no block left to begin, a worker helps with the longest one under way."""
-        if not self._held.get(worker):
-            self._held[worker] = (
+        """The worker's next chunk. When no block is left to begin, it helps with the longest one."""
+        if not self._block_of.get(worker):
+            self._block_of[worker] = (
                 self._waiting.popleft()
                 if self._waiting
-                else max(self._held.values(), key=pairs_in, default=[])
+                else max(self._block_of.values(), key=_pair_count, default=[])
             )
-        if not (block := self._held[worker]):
+        if not (block := self._block_of[worker]):
             return None
-        whole = min(block, key=lambda chunk: chunk.numbers.start)
-        size = self._chunk_pairs.get((whole.pairing, whole.scenario), 1)
-        block.remove(whole)
-        if rest := whole.numbers[size:]:
-            block.append(whole._replace(numbers=rest))
-        return whole._replace(numbers=whole.numbers[:size])
+        earliest = min(block, key=lambda chunk: chunk.pairs.start)
+        size = self._chunk_size.get((earliest.pairing, earliest.scenario), 1)
+        block.remove(earliest)
+        if rest := earliest.pairs[size:]:
+            block.append(earliest._replace(pairs=rest))
+        return earliest._replace(pairs=earliest.pairs[:size])
 
     def is_empty(self) -> bool:
-        return not self._waiting and not any(self._held.values())
+        return not self._waiting and not any(self._block_of.values())
 
-    def note_pace(self, chunk: Chunk, seconds: float) -> None:
-        key, pairs = (chunk.pairing, chunk.scenario), len(chunk.numbers)
-        fitting = int(pairs * CHUNK_SECONDS / max(seconds, 1e-6))
-        most = min(GROWTH * max(pairs, self._chunk_pairs.get(key, 1)), MAX_CHUNK_PAIRS)
-        self._chunk_pairs[key] = max(1, min(fitting, most))
+    def record_time(self, chunk: Chunk, seconds: float) -> None:
+        """Size later chunks of this pairing and scenario by how long this one took."""
+        key, count = (chunk.pairing, chunk.scenario), len(chunk.pairs)
+        ideal = int(count * CHUNK_SECONDS / max(seconds, 1e-6))
+        largest = min(GROWTH * max(count, self._chunk_size.get(key, 1)), MAX_CHUNK_PAIRS)
+        self._chunk_size[key] = max(1, min(ideal, largest))
 
 
-def pairs_in(chunks: Iterable[Chunk]) -> int:
-    return sum(len(chunk.numbers) for chunk in chunks)
+def _pair_count(block: Block) -> int:
+    return sum(len(chunk.pairs) for chunk in block)
 
 
 def _blocks(unplayed: Sequence[Chunk]) -> Iterator[Block]:
@@ -92,15 +97,17 @@ def _blocks(unplayed: Sequence[Chunk]) -> Iterator[Block]:
         yield from by_pairing.values()
         return
     start, stop = 0, FIRST_ROUND_PAIRS
-    while any(chunk.numbers.stop > start for chunk in unplayed):
+    while any(chunk.pairs.stop > start for chunk in unplayed):
         yield from _round(by_pairing, start, stop)
         start, stop = stop, stop * GROWTH
 
 
 def _round(by_pairing: Mapping[Pairing, Block], start: int, stop: int) -> Iterator[Block]:
+    """For each pairing, a block of its pairs from `start` to `stop`."""
     for chunks in by_pairing.values():
-        shares = (range(max(chunk.numbers.start, start), min(chunk.numbers.stop, stop)) for chunk in chunks)
-        if block := [
-            chunk._replace(numbers=share) for chunk, share in zip(chunks, shares, strict=True) if share
-        ]:
+        clipped = (
+            chunk._replace(pairs=range(max(chunk.pairs.start, start), min(chunk.pairs.stop, stop)))
+            for chunk in chunks
+        )
+        if block := [chunk for chunk in clipped if chunk.pairs]:
             yield block

@@ -1,4 +1,4 @@
-"""A tournament's folder: one SQLite file, to which each chunk is committed as it finishes."""
+"""Stores a tournament in one SQLite file in its folder. Each chunk is committed as it finishes."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
@@ -9,150 +9,172 @@ import msgspec
 import numpy as np
 from filelock import FileLock, Timeout
 
+from furball.files import SqliteFormat, open_sqlite
 from furball_agents.bots.files import RESULTS_FILE
 from furball_agents.tournament.errors import TournamentError
-from furball_agents.tournament.records import ENDING, GameId, Played, Terms, Trace
+from furball_agents.tournament.records import (
+    PACKED_RESULT,
+    ChunkResult,
+    FaultLog,
+    GameId,
+    GameResult,
+    GameTrace,
+    StoredConfig,
+    StoredPilots,
+)
 from furball_agents.tournament.schedule import Chunk
 
-STORE_FORMAT = 1
-STORE_FILE = RESULTS_FILE
 LOCK_FILE = ".lock"
-PRIVATE_FILE = 0o600  # it holds the seed
-SCHEMA = f"""
-BEGIN;
-CREATE TABLE terms (only INTEGER PRIMARY KEY, json BLOB NOT NULL);
-CREATE TABLE chunks (first, second, scenario, start, endings BLOB NOT NULL,
-    PRIMARY KEY (first, second, scenario, start));
-CREATE TABLE traces (first, second, scenario, number, faulty, conduct BLOB NOT NULL, orders BLOB NOT NULL,
-    PRIMARY KEY (first, second, scenario, number));
-CREATE TABLE parcels (entrant INTEGER PRIMARY KEY, parcel BLOB NOT NULL);
-PRAGMA user_version = {STORE_FORMAT};
-COMMIT;
-"""
-THE_GAME = "first = ? AND second = ? AND scenario = ? AND number = ?"
+OWNER_ONLY = 0o600  # the store holds the seed
+STORE_FORMAT = SqliteFormat(
+    description="a tournament's results",
+    application_id=0,
+    version=1,
+    # A row of each table holds, in turn, a StoredConfig, a ChunkResult, a GameTrace and a StoredPilots.
+    schema=[
+        "CREATE TABLE terms (only INTEGER PRIMARY KEY, json BLOB NOT NULL)",
+        "CREATE TABLE chunks (first, second, scenario, start, endings BLOB NOT NULL,"
+        " PRIMARY KEY (first, second, scenario, start))",
+        "CREATE TABLE traces (first, second, scenario, number, faulty, conduct BLOB NOT NULL,"
+        " orders BLOB NOT NULL, PRIMARY KEY (first, second, scenario, number))",
+        "CREATE TABLE parcels (entrant INTEGER PRIMARY KEY, parcel BLOB NOT NULL)",
+    ],
+    error_type=TournamentError,
+)
+# WAL lets the store be read during a run. With NORMAL, a power cut may lose the last few chunks, which are
+# then played again, but it never damages the file.
+WRITER_PRAGMAS = ("journal_mode = WAL", "synchronous = NORMAL")
 
 
-class Store:
+class ResultStore:
+    """Reads and writes a tournament's results. Open one with `lock_store` or `read_store`."""
+
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
 
-    def terms(self) -> Terms | None:
-        row = self._database.execute("SELECT json FROM terms").fetchone()
-        return msgspec.json.decode(row[0], type=Terms) if row else None
-
-    def has_games(self) -> bool:
-        return self._database.execute("SELECT 1 FROM chunks").fetchone() is not None
-
-    def begin(self, terms: Terms, parcels: Mapping[int, bytes], discarded: Iterable[int]) -> None:
-        """`parcels` has what is needed to play again the games of entrants that fly in the core."""
+    def save_config(
+        self, config: StoredConfig, pilots: Mapping[int, StoredPilots], discarded: Iterable[int]
+    ) -> None:
+        """Save the config and the pilots, and delete the `discarded` entrants' games, in one transaction."""
+        rows = [(entrant, msgspec.msgpack.encode(stored)) for entrant, stored in pilots.items()]
         with self._database as database:
-            database.execute("REPLACE INTO terms VALUES (1, ?)", [msgspec.json.encode(terms)])
+            database.execute("BEGIN")
+            database.execute("REPLACE INTO terms VALUES (1, ?)", [msgspec.json.encode(config)])
             for entrant in discarded:
                 database.execute("DELETE FROM chunks WHERE ? IN (first, second)", [entrant])
                 database.execute("DELETE FROM traces WHERE ? IN (first, second)", [entrant])
                 database.execute("DELETE FROM parcels WHERE entrant = ?", [entrant])
-            database.executemany("REPLACE INTO parcels VALUES (?, ?)", parcels.items())
+            database.executemany("REPLACE INTO parcels VALUES (?, ?)", rows)
 
-    def add(self, played: Played) -> None:
-        pairing, scenario, numbers = played.chunk
+    def add(self, result: ChunkResult) -> None:
+        pairing, scenario, pairs = result.chunk
         traces = (
-            (*game, trace.is_faulty, msgspec.json.encode(trace.conduct), trace.orders)
-            for game, trace in played.traces.items()
+            (*game_id, trace.has_faults, msgspec.json.encode(trace.fault_logs), trace.packed_orders)
+            for game_id, trace in result.traces.items()
         )
         with self._database as database:
-            row = (*pairing, scenario, numbers.start, played.endings.tobytes())
+            database.execute("BEGIN")
+            row = (*pairing, scenario, pairs.start, result.packed.tobytes())
             database.execute("INSERT INTO chunks VALUES (?, ?, ?, ?, ?)", row)
             database.executemany("INSERT INTO traces VALUES (?, ?, ?, ?, ?, ?, ?)", traces)
 
-    def chunks(self) -> Iterator[Played]:
-        """Without their traces."""
-        rows = self._database.execute("SELECT * FROM chunks ORDER BY first, second, scenario, start")
-        return (_played(*row) for row in rows)
+    def config(self) -> StoredConfig | None:
+        row = self._database.execute("SELECT json FROM terms").fetchone()
+        return msgspec.json.decode(row[0], type=StoredConfig) if row else None
 
-    def chunk_of(self, game: GameId) -> Played | None:
+    def pilots(self, entrant: int) -> StoredPilots:
+        row = self._database.execute("SELECT parcel FROM parcels WHERE entrant = ?", [entrant]).fetchone()
+        return msgspec.msgpack.decode(row[0], type=StoredPilots)
+
+    def has_games(self) -> bool:
+        return self._database.execute("SELECT 1 FROM chunks").fetchone() is not None
+
+    def chunks(self) -> Iterator[ChunkResult]:
+        """Every stored chunk, without its traces."""
+        rows = self._database.execute("SELECT * FROM chunks ORDER BY first, second, scenario, start")
+        return (_chunk_result(*row) for row in rows)
+
+    def games(self) -> Iterator[GameResult]:
+        return (game for result in self.chunks() for game in result.games())
+
+    def game(self, game_id: GameId) -> GameResult | None:
+        """One game's result, or None if it has not been played."""
         row = self._database.execute(
             "SELECT * FROM chunks WHERE first = ? AND second = ? AND scenario = ? AND start <= ?"
             " ORDER BY start DESC LIMIT 1",
-            [*game.pairing, game.scenario, game.number],
+            [*game_id.pairing, game_id.scenario, game_id.pair],
         ).fetchone()
-        played = _played(*row) if row else None
-        return played if played and game.number in played.chunk.numbers else None
+        if not row or game_id.pair not in (result := _chunk_result(*row)).chunk.pairs:
+            return None
+        packed = result.packed[game_id.pair - result.chunk.pairs.start, game_id.index_in_pair]
+        return GameResult.unpack(game_id, packed.item())
 
-    def trace(self, game: GameId) -> Trace | None:
-        row = self._database.execute(f"SELECT conduct, orders FROM traces WHERE {THE_GAME}", game).fetchone()
-        return Trace.decode(*row) if row else None
+    def trace(self, game_id: GameId) -> GameTrace | None:
+        """One game's trace, or None if no bot played in it."""
+        row = self._database.execute(
+            "SELECT conduct, orders FROM traces WHERE (first, second, scenario, number) = (?, ?, ?, ?)",
+            game_id,
+        ).fetchone()
+        return _trace(*row) if row else None
 
-    def faulty_games(self) -> Iterator[tuple[GameId, Trace]]:
+    def fault_logs(self, game_id: GameId) -> list[FaultLog]:
+        """Each side's fault log in one game. They are empty if no bot played in it."""
+        trace = self.trace(game_id)
+        return trace.fault_logs if trace else [FaultLog(), FaultLog()]
+
+    def traces_with_faults(self) -> Iterator[tuple[GameId, GameTrace]]:
         rows = self._database.execute(
             "SELECT first, second, scenario, number, conduct, orders FROM traces WHERE faulty"
             " ORDER BY first, second, scenario, number"
         )
-        return ((GameId(*game), Trace.decode(conduct, orders)) for *game, conduct, orders in rows)
-
-    def parcel(self, entrant: int) -> bytes:
-        (parcel,) = self._database.execute(
-            "SELECT parcel FROM parcels WHERE entrant = ?", [entrant]
-        ).fetchone()
-        return bytes(parcel)
+        return ((GameId(*game_id), _trace(fault_logs, orders)) for *game_id, fault_logs, orders in rows)
 
 
-def _played(first: int, second: int, scenario: int, start: int, stored: bytes) -> Played:
-    endings = np.frombuffer(stored, ENDING).reshape(-1, 2)
-    return Played(Chunk((first, second), scenario, range(start, start + len(endings))), endings, {}, 0.0)
+def _chunk_result(first: int, second: int, scenario: int, start: int, stored: bytes) -> ChunkResult:
+    packed = np.frombuffer(stored, PACKED_RESULT).reshape(-1, 2)
+    return ChunkResult(Chunk((first, second), scenario, range(start, start + len(packed))), packed, {}, 0.0)
+
+
+def _trace(fault_logs: bytes, orders: bytes) -> GameTrace:
+    return GameTrace(msgspec.json.decode(fault_logs, type=list[FaultLog]), orders)
 
 
 @contextmanager
-def claim_store(folder: Path) -> Iterator[Store]:
-    """For one runner at a time. The lock dies with its process."""
-    with _explained(folder), ExitStack() as stack:
+def lock_store(folder: Path) -> Iterator[ResultStore]:
+    """Open or create a store for writing. Only one process can, and its lock ends when it does."""
+    with _as_tournament_error(folder), ExitStack() as stack:
         folder.mkdir(parents=True, exist_ok=True)
         stack.enter_context(FileLock(folder / LOCK_FILE, timeout=0))
-        if not (folder / STORE_FILE).exists():
-            (folder / STORE_FILE).touch(PRIVATE_FILE)
-        database = stack.enter_context(closing(sqlite3.connect(folder / STORE_FILE)))
-        if not database.execute("SELECT * FROM sqlite_master").fetchone():
-            database.execute("PRAGMA journal_mode = WAL")  # so that it can be read while it runs
-            database.executescript(SCHEMA)
-        # A power cut may then lose the last few chunks, which are played again, but never damages the file.
-        database.execute("PRAGMA synchronous = NORMAL")
-        yield _checked(database, folder)
+        if not (path := folder / RESULTS_FILE).exists():
+            path.touch(OWNER_ONLY)
+        database = open_sqlite(path, STORE_FORMAT._replace(pragmas=WRITER_PRAGMAS), create=True)
+        yield ResultStore(stack.enter_context(closing(database)))
 
 
 @contextmanager
-def read_store(folder: Path) -> Iterator[tuple[Store, Terms]]:
-    """As it stands now, even if a runner goes on adding to it."""
-    if not (folder / STORE_FILE).is_file():
-        raise TournamentError(f"{folder} is not a tournament's folder: it has no {STORE_FILE}")
-    with _explained(folder), closing(sqlite3.connect(folder / STORE_FILE)) as database:
+def read_store(folder: Path) -> Iterator[tuple[ResultStore, StoredConfig]]:
+    """Open a snapshot of a store, which stays the same even if a runner goes on adding games."""
+    if not (folder / RESULTS_FILE).is_file():
+        raise TournamentError(f"{folder} is not a tournament's folder: it has no {RESULTS_FILE}")
+    with _as_tournament_error(folder), closing(open_sqlite(folder / RESULTS_FILE, STORE_FORMAT)) as database:
         database.execute("BEGIN")
-        store = _checked(database, folder)
-        if not (terms := store.terms()):
+        store = ResultStore(database)
+        if not (config := store.config()):
             raise TournamentError(f"the tournament in {folder} has not begun")
-        yield store, terms
-
-
-def _checked(database: sqlite3.Connection, folder: Path) -> Store:
-    (found,) = database.execute("PRAGMA user_version").fetchone()
-    if found > STORE_FORMAT:
-        raise TournamentError(
-            f"{folder / STORE_FILE} has format {found}, newer than this Furball; upgrade it"
-        )
-    if found != STORE_FORMAT:
-        raise TournamentError(f"{folder / STORE_FILE} is not a tournament's results")
-    return Store(database)
+        yield store, config
 
 
 @contextmanager
-def _explained(folder: Path) -> Iterator[None]:
+def _as_tournament_error(folder: Path) -> Iterator[None]:
     try:
         yield
     except Timeout as error:
         raise TournamentError(f"a tournament is running in {folder}: wait, or give another --out") from error
     except BrokenPipeError:
-        raise
+        raise  # standard output was closed, which is not the store's fault
     except FileExistsError as error:
         raise TournamentError(f"cannot keep results in {folder}: it is not a folder") from error
     except OSError as error:
         raise TournamentError(f"cannot use {error.filename or folder}: {error.strerror or error}") from error
     except (sqlite3.Error, msgspec.DecodeError) as error:
-        raise TournamentError(f"cannot use {folder / STORE_FILE}: {error}") from error
+        raise TournamentError(f"cannot use {folder / RESULTS_FILE}: {error}") from error

@@ -1,4 +1,4 @@
-"""`furball bench tournament`."""
+"""`furball bench tournament`: time whole tournaments, and measure their memory."""
 
 import json as json_text
 import shlex
@@ -12,6 +12,7 @@ from typing import Annotated
 import psutil
 from cyclopts import Parameter, validators
 
+from furball_agents.tournament.store import read_store
 from furball_cli.bench.serving.processes import BenchError
 from furball_cli.output import JsonFlag, print_json
 
@@ -38,11 +39,11 @@ def tournament(
     """
     # The second differs only in how it spells its turn, so that they are two entrants.
     bots = [f"exec:{shlex.join([sys.executable, '-S', str(BOT), turn])}" for turn in ("0", "00")]
-    contests = {"scripted": (["tactician", "pursuit"], games), "exec": (bots, bot_games)}
-    for pilots, count in contests.values():
+    matchups = {"scripted": (["tactician", "pursuit"], games), "exec": (bots, bot_games)}
+    for pilots, count in matchups.values():
         if count:
             _measure(pilots, WARM_UP_GAMES, workers=1)  # the first run on a machine compiles
-    found = {kind: _measure(pilots, count, workers) for kind, (pilots, count) in contests.items() if count}
+    found = {kind: _measure(pilots, count, workers) for kind, (pilots, count) in matchups.items() if count}
     if json:
         print_json(dict(found))
         return
@@ -54,15 +55,13 @@ def tournament(
 
 
 def _measure(pilots: list[str], games: int, workers: int) -> dict[str, float]:
-    from furball_agents.tournament.store import read_store
-
     with TemporaryDirectory(prefix="furball-") as folder:
         out, log = Path(folder, "out"), Path(folder, "log")
         command = [sys.executable, "-m", "furball_cli", "tournament", *pilots, "--scenario", "duel"]
         command += ["--games", str(games), "--seed", "0", "--workers", str(workers), "--out", str(out)]
         started = time.perf_counter()
         with log.open("wb") as errors, psutil.Popen(command, stdout=errors, stderr=errors) as runner:
-            peak_bytes = _watch(runner)
+            peak_bytes = _wait_and_measure_memory(runner)
         seconds = time.perf_counter() - started
         if not (out / "report.json").exists():
             raise BenchError(f"the tournament failed: {' '.join(log.read_text().split())}")
@@ -70,7 +69,7 @@ def _measure(pilots: list[str], games: int, workers: int) -> dict[str, float]:
         if any(standing["faults"] for standing in report["standings"]):
             raise BenchError("a bot made faults, so the games were not whole")
         with read_store(out) as (store, _):
-            turns = sum(int(played.endings["turns"].sum()) for played in store.chunks())
+            turns = sum(int(result.packed["turns"].sum()) for result in store.chunks())
     return {
         "games": report["games"],
         "games_per_second": round(report["games"] / seconds),
@@ -79,14 +78,14 @@ def _measure(pilots: list[str], games: int, workers: int) -> dict[str, float]:
     }
 
 
-def _watch(runner: psutil.Popen) -> int:
-    """The most that it and all its descendants held at once. Pages that they share count for each."""
+def _wait_and_measure_memory(runner: psutil.Popen) -> int:
+    """Wait for the runner, and return the peak resident size summed over it and its descendants."""
     peak_bytes = 0
     try:
         while runner.poll() is None:
             with suppress(psutil.NoSuchProcess, psutil.TimeoutExpired):
-                family = [runner, *runner.children(recursive=True)]
-                peak_bytes = max(peak_bytes, sum(process.memory_info().rss for process in family))
+                processes = [runner, *runner.children(recursive=True)]
+                peak_bytes = max(peak_bytes, sum(process.memory_info().rss for process in processes))
                 runner.wait(SAMPLE_SECONDS)
     finally:
         with suppress(psutil.NoSuchProcess):

@@ -1,4 +1,4 @@
-"""The `exec:` bot of `furball bench tournament`. It reads every view, and flies on with the turn given."""
+"""The `exec:` bot of `furball bench tournament`. It parses every view, and always turns by its argument."""
 
 import json
 import sys

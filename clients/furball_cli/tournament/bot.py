@@ -1,4 +1,4 @@
-"""`furball bot`: start a bot, and find out what is wrong with one."""
+"""`furball bot`: write a starter bot, or check a bot for faults."""
 
 import shlex
 import sys
@@ -12,13 +12,15 @@ from cyclopts import App, Parameter
 
 from furball import FurballError, load_scenario, scenario_names
 from furball.text import printable
+from furball_agents.bots.diagnostics import IGNORED_PREFIX, last_lines
+from furball_agents.bots.entrant import load_entrant
 from furball_agents.bots.limits import BotLimits
-from furball_agents.bots.manifest import MANIFEST, MAX_NAME_CHARACTERS
-from furball_agents.bots.transcript import IGNORED_MARK, ending
+from furball_agents.bots.manifest import MAX_NAME_CHARACTERS
+from furball_agents.pilots.spec import MANIFEST
 from furball_cli.output import JsonFlag, print_json
 
 if TYPE_CHECKING:
-    from furball_agents.bots.checking import Trial
+    from furball_agents.bots.check import TrialGame
 
 STARTERS = Path(__file__).parents[1] / "starters"
 STARTER_NAME = 'name = "starter"\n'
@@ -102,13 +104,12 @@ def check(
     )
     scenarios = {name: load_scenario(name) for name in scenario or scenario_names()}
 
-    from furball_agents.bots.checking import check_bot
-    from furball_agents.bots.entrants import load_entrant
+    from furball_agents.bots.check import check_bot  # it loads numba
 
     entrant = load_entrant(spec)
     if not json:
         print(printable(f"Checking {entrant.name}, which has {startup_seconds:g} s to start."), flush=True)
-    trials: list[Trial] = []
+    trials: list[TrialGame] = []
     for trial in check_bot(entrant, scenarios, limits, seed):
         if not json:
             _print_trial(trial, with_stderr=not any(earlier.faults for earlier in trials))
@@ -117,14 +118,14 @@ def check(
     if json:
         print_json({"bot": entrant.name, "ok": not faults, "games": msgspec.to_builtins(trials)})
     else:
-        _print_verdict(entrant.name, trials)
+        _print_summary(entrant.name, trials)
     if faults:
         sys.stdout.flush()
         sys.exit(FAULTY_STATUS)
 
 
-def _print_trial(trial: "Trial", *, with_stderr: bool) -> None:
-    """Standard error is shown for the first game with a fault."""
+def _print_trial(trial: "TrialGame", *, with_stderr: bool) -> None:
+    """Print a game's result, and each seat's first fault of each kind."""
     outcome = "won" if trial.winner == trial.team else "lost" if trial.winner else "drew"
     game = f"{trial.scenario} as {trial.team}"
     how = f"{outcome} ({trial.reason}) after {trial.turns} turns, slowest order {trial.slowest_ms} ms"
@@ -133,17 +134,17 @@ def _print_trial(trial: "Trial", *, with_stderr: bool) -> None:
     for fault in sorted(firsts.values(), key=trial.faults.index):
         print(printable(f"      {fault.seat}, turn {fault.turn}: {fault.kind}: {fault.message}"))
     if with_stderr and trial.faults and (written := trial.stderr.get(trial.faults[0].seat)):
-        print(textwrap.indent(ending(written), "      | "))
+        print(textwrap.indent(last_lines(written), "      | "))
 
 
-def _print_verdict(name: str, trials: "list[Trial]") -> None:
+def _print_summary(name: str, trials: "list[TrialGame]") -> None:
     faulty = sum(bool(trial.faults) for trial in trials)
     verdict = f"made faults in {faulty} of" if faulty else "made no fault in"
     print(printable(f"{name} {verdict} {len(trials)} {'game' if len(trials) == 1 else 'games'}."))
     if trials and trials[-1].stuck:
         print("The check stopped there, since each game would take as long.")
     written = (line for trial in trials for text in trial.stderr.values() for line in text.splitlines())
-    ignored = next((line for line in written if line.startswith(IGNORED_MARK)), None)
+    ignored = next((line for line in written if line.startswith(IGNORED_PREFIX)), None)
     if ignored and not faulty:
-        print(f"Lines such as `{ignored.removeprefix(IGNORED_MARK):.80}` on standard output were ignored.")
+        print(f"Lines such as `{ignored.removeprefix(IGNORED_PREFIX):.80}` on standard output were ignored.")
         print("Print notes to standard error.")

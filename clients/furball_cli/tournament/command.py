@@ -2,14 +2,23 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
+import msgspec
 from cyclopts import App, Group, Parameter
+from rich.console import Console
 
+from furball import Replay
+from furball_agents.tournament.config import make_config
+from furball_agents.tournament.report.files import PAGE_FILE
+from furball_agents.tournament.report.publish import publish_report
+from furball_agents.tournament.report.text import terminal_report
+from furball_agents.tournament.runner import TournamentRunner
+from furball_agents.tournament.scoreboard import Scoreboard
+from furball_agents.tournament.store import ResultStore, lock_store, read_store
 from furball_cli.output import Flag, JsonFlag, print_json, tell
-
-if TYPE_CHECKING:
-    from furball_agents.reports import Report
+from furball_cli.tournament.progress import LiveStandings
+from furball_clients.replay_page import to_html
 
 app = App(name="tournament")
 app.command("furball_cli.tournament.games:games", name="games")
@@ -22,6 +31,8 @@ Repeated = Annotated[list[str] | None, Parameter(negative_iterable=())]
 @Parameter(name="*", group=Group("Bots", sort_key=1))
 @dataclass(kw_only=True)
 class BotFlags:
+    """The flags for bots' limits. One that is None is left to the tournament's file or the default."""
+
     startup_seconds: float | None = None
     """A bot's time to get ready for a game. Default: 30."""
     turn_seconds: float | None = None
@@ -78,59 +89,46 @@ def tournament(
     discard
         Drop the stored games of entrants that have changed or are left out, and keep the rest.
     """
-    from furball_agents.tournament.publishing import publish
-    from furball_agents.tournament.run import Tournament
-    from furball_agents.tournament.settings import make_settings
-    from furball_agents.tournament.store import claim_store
-    from furball_cli.tournament.progress import LiveStandings
-
     if config is None and len(pilots) == 1 and pilots[0].lower().endswith(".toml"):
         config, pilots = Path(pilots[0]), ()
-    flags: dict[str, object] = {
+    flags = {
         "entrants": list(pilots) or None,
         "gauntlet": gauntlet,
         "scenarios": scenario,
         "games": games,
+        "seed": seed,
+        "out": out,
+        "workers": workers,
+        "cluster": cluster,
     }
-    flags |= {"seed": seed, "out": out, "workers": workers, "cluster": cluster} | asdict(bots or BotFlags())
-    settings = make_settings({key: value for key, value in flags.items() if value is not None}, config)
-    watcher = LiveStandings()
-    asked = Tournament(settings, watcher)
-    with claim_store(settings.folder) as store:
+    settings = make_config(flags | asdict(bots or BotFlags()), config)
+    progress = LiveStandings()
+    runner = TournamentRunner(settings, progress)
+    with lock_store(settings.folder) as store:
         try:
-            with watcher.live:
-                tally = asked.play(store, discard=discard)
+            with progress.live:
+                scoreboard = runner.play(store, discard=discard)
         except KeyboardInterrupt:
             tell(f"Stopped. The games so far are in {settings.folder}; the same command resumes.")
             raise
-        _show(publish(store, tally, settings.folder, _as_page), settings.folder, as_json=json)
+        _publish_and_print(store, scoreboard, settings.folder, as_json=json)
 
 
 @app.command
 def report(folder: Path, /, *, json: JsonFlag = False) -> None:
     """Make a tournament's reports again from its folder, finished or not. It needs no entrant."""
-    from furball_agents.tournament.publishing import publish
-    from furball_agents.tournament.store import read_store
-    from furball_agents.tournament.tally import Tally
-
-    with read_store(folder) as (store, terms):
-        _show(publish(store, Tally.of(store, terms), folder, _as_page), folder, as_json=json)
+    with read_store(folder) as (store, config):
+        _publish_and_print(store, Scoreboard.load(store, config), folder, as_json=json)
 
 
-def _as_page(replay: bytes) -> tuple[str, bytes]:
-    from furball import Replay
-    from furball_clients.replay_page import to_html
-
-    return ".html", to_html(Replay(replay))
-
-
-def _show(made: "Report", folder: Path, *, as_json: bool) -> None:
-    from rich.console import Console
-
-    from furball_agents.reports import report_json, terminal_report
-
+def _publish_and_print(store: ResultStore, scoreboard: Scoreboard, folder: Path, *, as_json: bool) -> None:
+    published = publish_report(store, scoreboard, folder, _replay_as_page)
     if as_json:
-        print_json(report_json(made))
+        print_json(msgspec.to_builtins(published))
     else:
-        Console().print(terminal_report(made))
-        tell(f"The full report is {folder / 'report.html'}")
+        Console().print(terminal_report(published))
+        tell(f"The full report is {folder / PAGE_FILE}")
+
+
+def _replay_as_page(replay: bytes) -> tuple[str, bytes]:
+    return ".html", to_html(Replay(replay))

@@ -1,7 +1,7 @@
-"""`furball compare`: is my change better?"""
+"""`furball compare`: test whether one pilot is better than another."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import msgspec
 from cyclopts import Parameter, validators
@@ -9,13 +9,14 @@ from rich.console import Console
 from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
 from furball.text import printable
+from furball_agents.ratings import Hypotheses, SequentialTest
+from furball_agents.tournament.compare import compare_pilots
+from furball_agents.tournament.config import MAX_GAMES, make_config
+from furball_agents.tournament.report.comparison import describe_comparison
 from furball_cli.output import JsonFlag, print_json, tell
 from furball_cli.tournament.command import BotFlags, Repeated
 
-if TYPE_CHECKING:
-    from furball_agents.ratings import SequentialTest
-
-Cap = Annotated[int, Parameter(validator=validators.Number(gte=1, lte=10**9))]
+MaxGames = Annotated[int, Parameter(validator=validators.Number(gte=1, lte=MAX_GAMES))]
 
 
 def compare(
@@ -28,7 +29,7 @@ def compare(
     elo1: float = 20,
     alpha: float = 0.05,
     beta: float = 0.05,
-    max_games: Cap = 20_000,
+    max_games: MaxGames = 20_000,
     seed: int | None = None,
     workers: int | None = None,
     cluster: str | None = None,
@@ -62,25 +63,19 @@ def compare(
     cluster
         Play on the Dask scheduler at this address.
     """
-    from furball_agents.ratings import Question
-    from furball_agents.reports.comparison import describe_comparison
-    from furball_agents.tournament import comparing
-    from furball_agents.tournament.settings import make_settings
-
-    question = Question(elo0=elo0, elo1=elo1, alpha=alpha, beta=beta)
+    hypotheses = Hypotheses(elo0=elo0, elo1=elo1, alpha=alpha, beta=beta)
     flags = {"scenarios": scenario, "games": max_games, "seed": seed, "workers": workers, "cluster": cluster}
-    flags |= asdict(bots or BotFlags())
-    settings = make_settings({key: value for key, value in flags.items() if value is not None})
-    with _Spinner() as spinner:
-        found = comparing.compare(new, old, question, settings, spinner.show)
+    config = make_config(flags | asdict(bots or BotFlags()))
+    with _ComparisonSpinner() as spinner:
+        comparison = compare_pilots(new, old, hypotheses, config, spinner.show)
     if json:
-        print_json(msgspec.to_builtins(found))
+        print_json(msgspec.to_builtins(comparison))
     else:
-        print(*map(printable, describe_comparison(found)), sep="\n  ")
+        print(*map(printable, describe_comparison(comparison)), sep="\n  ")
 
 
-class _Spinner:
-    """The test so far, on standard error. After Ctrl-C its last line stays."""
+class _ComparisonSpinner:
+    """Shows the test's progress on standard error, and after Ctrl-C says how far it got."""
 
     def __init__(self) -> None:
         errors = Console(stderr=True)
@@ -89,7 +84,7 @@ class _Spinner:
         self._task = self._bar.add_task("Starting", total=None)
         self._line = "no games"
 
-    def __enter__(self) -> "_Spinner":
+    def __enter__(self) -> "_ComparisonSpinner":
         self._bar.start()
         return self
 
@@ -98,8 +93,8 @@ class _Spinner:
         if kind is KeyboardInterrupt:
             tell(f"Stopped undecided after {self._line}.")
 
-    def show(self, test: "SequentialTest") -> None:
-        games, (low, high) = test.pairs.games, test.question.bounds
+    def show(self, test: SequentialTest) -> None:
+        games, (low, high) = test.pairs.games, test.hypotheses.bounds
         evidence = f"ratio {test.llr:+z.2f}, stops at {low:+.2f} or {high:+.2f}"
         self._line = f"{games.total:,} games, scoring {games.score:.1%}; {evidence}"
         self._bar.update(self._task, description=self._line)

@@ -1,8 +1,8 @@
-"""`furball tournament games|game|replay`: the single games in a tournament's folder."""
+"""`furball tournament games|game|replay`: list, show and export the games in a tournament's folder."""
 
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import msgspec
 from cyclopts import Parameter, validators
@@ -10,12 +10,10 @@ from cyclopts import Parameter, validators
 from furball import FurballError
 from furball.files import write_atomically
 from furball.text import printable, suggest
+from furball_agents.tournament.records import GameId, GameResult, StoredConfig
+from furball_agents.tournament.replays import ReplayBuilder
+from furball_agents.tournament.store import ResultStore, read_store
 from furball_cli.output import Flag, JsonFlag, print_json, tell
-
-if TYPE_CHECKING:
-    from furball_agents.tournament.games import StoredGame
-    from furball_agents.tournament.records import Terms
-    from furball_agents.tournament.store import Store
 
 Count = Annotated[int, Parameter(validator=validators.Number(gte=0, lte=10**12))]
 
@@ -43,43 +41,36 @@ def games(
     limit
         At most this many; 0 is all.
     """
-    from furball_agents.tournament.games import all_games, find_game
-    from furball_agents.tournament.store import read_store
-
-    with read_store(folder) as (store, terms):
-        loser = None if lost_by is None else _entrant(terms, lost_by)
-        players = {loser, None if pilot is None else _entrant(terms, pilot)} - {None}
-        faulty = (found for each, _ in store.faulty_games() if (found := find_game(store, each)))
+    with read_store(folder) as (store, config):
+        loser = None if lost_by is None else _find_entrant(config, lost_by)
+        players = {loser, None if pilot is None else _find_entrant(config, pilot)} - {None}
+        faulty = (found for each, _ in store.traces_with_faults() if (found := store.game(each)))
         chosen = (
-            _facts(terms, each)
-            for each in (faulty if faults else all_games(store))
+            _game_data(config, each)
+            for each in (faulty if faults else store.games())
             if players <= set(each.id.sides) and (loser is None or each.winner not in (None, loser))
         )
         if json:
             print_json({"games": list(islice(chosen, limit or None))})
             return
-        for facts in islice(chosen, limit or None):
-            print(_line(facts))
+        for data in islice(chosen, limit or None):
+            print(_describe_game(data))
         if next(chosen, None):
             tell("There are more; --limit 0 lists them all.")
 
 
 def game(folder: Path, game_id: str, /, *, json: JsonFlag = False) -> None:
     """Show how one game ended, with its bots' faults and standard error."""
-    from furball_agents.tournament.games import conduct_in
-    from furball_agents.tournament.publishing import describe_fault
-    from furball_agents.tournament.store import read_store
-
-    with read_store(folder) as (store, terms):
-        found = _find(store, game_id)
-        facts, conducts = _facts(terms, found), conduct_in(store, found.id)
+    with read_store(folder) as (store, config):
+        found = _find_game(store, game_id)
+        data, fault_logs = _game_data(config, found), store.fault_logs(found.id)
     if json:
-        print_json(facts | {"conduct": msgspec.to_builtins(conducts)})
+        print_json(data | {"conduct": msgspec.to_builtins(fault_logs)})
         return
-    lines = [_line(facts)]
-    for name, conduct in zip(facts["sides"], conducts, strict=True):
-        lines += (f"{name} as {describe_fault(fault)}" for fault in conduct.faults)
-        for seat, text in conduct.stderr.items():
+    lines = [_describe_game(data)]
+    for name, log in zip(data["sides"], fault_logs, strict=True):
+        lines += (f"{name} as {fault.describe()}" for fault in log.faults)
+        for seat, text in log.stderr.items():
             lines += [f"{name} as {seat} wrote:", *(f"  {line}".expandtabs() for line in text.splitlines())]
     print(*map(printable, lines), sep="\n")
 
@@ -92,46 +83,40 @@ def replay(folder: Path, game_id: str, /, *, out: Path | None = None) -> None:
     out
         The file. Default: GAME_ID.furball, here.
     """
-    from furball_agents.tournament.games import Replayer
-    from furball_agents.tournament.store import read_store
-
-    with read_store(folder) as (store, terms):
-        found = _find(store, game_id)
-        saved = Replayer(store, terms).replay(found)
+    with read_store(folder) as (store, config):
+        found = _find_game(store, game_id)
+        saved = ReplayBuilder(store, config).build(found)
     write_atomically(out := out or Path(f"{found.id}.furball"), saved)
     print(printable(str(out)))
 
 
-def _find(store: "Store", game_id: str) -> "StoredGame":
-    from furball_agents.tournament.games import find_game
-    from furball_agents.tournament.records import GameId
-
-    if found := find_game(store, GameId.parse(game_id)):
+def _find_game(store: ResultStore, game_id: str) -> GameResult:
+    if found := store.game(GameId.parse(game_id)):
         return found
     raise FurballError(f"no game {game_id.strip()} has been played; `furball tournament games` lists them")
 
 
-def _entrant(terms: "Terms", typed: str) -> int:
-    names = {entrant.name: number for number, entrant in terms.entrants.items()}
-    known = names | {entrant.pilot: number for number, entrant in terms.entrants.items()}
-    paths = {Path(entrant.pilot): number for number, entrant in terms.entrants.items()}  # ./al/ is al
+def _find_entrant(config: StoredConfig, typed: str) -> int:
+    names = {entrant.name: number for number, entrant in config.entrants.items()}
+    known = names | {entrant.pilot: number for number, entrant in config.entrants.items()}
+    paths = {Path(entrant.pilot): number for number, entrant in config.entrants.items()}  # ./al/ is al
     if (number := known.get(typed, paths.get(Path(typed)))) is None:
         raise FurballError(printable(f"no entrant is called {typed!r}; {suggest(typed, names)}"))
     return number
 
 
-def _facts(terms: "Terms", stored: "StoredGame") -> dict[str, Any]:
+def _game_data(config: StoredConfig, result: GameResult) -> dict[str, Any]:
     return {
-        "id": str(stored.id),
-        "scenario": terms.scenarios[stored.id.scenario].name,
-        "sides": [terms.entrants[entrant].name for entrant in stored.id.sides],
-        "winner": None if stored.winner is None else terms.entrants[stored.winner].name,
-        "reason": stored.reason,
-        "turns": stored.turns,
+        "id": str(result.id),
+        "scenario": config.scenarios[result.id.scenario].name,
+        "sides": [config.entrants[entrant].name for entrant in result.id.sides],
+        "winner": None if result.winner is None else config.entrants[result.winner].name,
+        "reason": result.reason,
+        "turns": result.turns,
     }
 
 
-def _line(facts: dict[str, Any]) -> str:
-    outcome = "drawn" if facts["winner"] is None else f"{facts['winner']} won"
-    meeting = f"{facts['scenario']}, {' v '.join(facts['sides'])}"
-    return printable(f"{facts['id']}  {meeting}: {outcome} ({facts['reason']}, {facts['turns']} turns)")
+def _describe_game(data: dict[str, Any]) -> str:
+    outcome = "drawn" if data["winner"] is None else f"{data['winner']} won"
+    meeting = f"{data['scenario']}, {' v '.join(data['sides'])}"
+    return printable(f"{data['id']}  {meeting}: {outcome} ({data['reason']}, {data['turns']} turns)")

@@ -1,4 +1,4 @@
-"""Players of known strength. Run it with `coverage` or `sequential`, for docs/reference/ratings.md."""
+"""Simulated players of known strength. Run it with `coverage` or `sequential` for the docs' figures."""
 
 import itertools
 import sys
@@ -8,22 +8,22 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import brentq
 
-from furball_agents.ratings import Games, Pairs, Question, SequentialTest, rate
+from furball_agents.ratings import GameCounts, Hypotheses, PairCounts, SequentialTest, rate
 
 
-class Weather(NamedTuple):
-    """What a real scenario adds to a coin toss. None of it changes a pair's expected score."""
+class GameModel(NamedTuple):
+    """How simulated games differ from coin tosses. None of it changes a pair's expected score."""
 
     draws: float = 0.0  # their share between equals, with even sides
     side: float = 0.0  # 0.3: between equals the better side scores 65%
     tied: float = 0.0  # the share of pairs whose games share their luck; negative if it goes with the side
 
 
-WEATHERS = {
-    "plain": Weather(),
-    "luck follows the pilot": Weather(draws=0.2, side=0.3, tied=0.6),
-    "luck follows the side": Weather(draws=0.2, side=0.3, tied=-0.6),
-    "mostly draws": Weather(draws=0.8, side=0.1),
+GAME_MODELS = {
+    "plain": GameModel(),
+    "luck follows the pilot": GameModel(draws=0.2, side=0.3, tied=0.6),
+    "luck follows the side": GameModel(draws=0.2, side=0.3, tied=-0.6),
+    "mostly draws": GameModel(draws=0.8, side=0.1),
 }
 
 
@@ -31,32 +31,32 @@ def expected(lead):
     return 1 / (1 + 10 ** (-lead / 400))
 
 
-def play(random, lead, pairs, weather):
+def play(random, lead, pairs, model):
     score = expected(lead)
-    scores = score + np.array([1, -1]) * weather.side * min(score, 1 - score)
-    half_draws = weather.draws * np.minimum(scores, 1 - scores)
+    scores = score + np.array([1, -1]) * model.side * min(score, 1 - score)
+    half_draws = model.draws * np.minimum(scores, 1 - scores)
     luck = random.random((pairs, 2))
-    tied = random.random(pairs) < abs(weather.tied)
-    luck[tied, 1] = luck[tied, 0] if weather.tied > 0 else 1 - luck[tied, 0]
+    tied = random.random(pairs) < abs(model.tied)
+    luck[tied, 1] = luck[tied, 0] if model.tied > 0 else 1 - luck[tied, 0]
     return (luck < scores - half_draws).astype(int) + (luck < scores + half_draws)
 
 
-def field(random, players, spread=150):
+def random_ratings(random, players, spread=150):
     strengths = random.normal(0, spread, players)
     even = brentq(lambda rating: expected(rating - strengths).mean() - 0.5, -2_000, 2_000)
     return 1500 + strengths - even
 
 
-def tournament(random, truth, pairs, weather, gauntlet=False):
+def tournament(random, truth, pairs, model, gauntlet=False):
     met = [each for each in itertools.combinations(range(len(truth)), 2) if not gauntlet or 0 in each]
-    return {(a, b): Pairs.of(play(random, truth[a] - truth[b], pairs, weather)) for a, b in met}
+    return {(a, b): PairCounts.of(play(random, truth[a] - truth[b], pairs, model)) for a, b in met}
 
 
-def coverage(intervals, players, pairs, weather, gauntlet=False):
+def coverage(intervals, players, pairs, model, gauntlet=False):
     random, covered = np.random.default_rng(1), []
     while len(covered) < intervals:
-        truth = field(random, players)
-        ratings = rate(tournament(random, truth, pairs, weather, gauntlet))
+        truth = random_ratings(random, players)
+        ratings = rate(tournament(random, truth, pairs, model, gauntlet))
         covered += [each.interval[0] <= truth[player] <= each.interval[1] for player, each in ratings.items()]
     return np.mean(covered)
 
@@ -65,11 +65,11 @@ def ladder_coverage(intervals, games=30):
     """Two anchors and four others, who all meet in single games."""
     random, covered = np.random.default_rng(1), []
     while len(covered) < intervals:
-        truth, results = field(random, 6), {}
+        truth, results = random_ratings(random, 6), {}
         for a, b in itertools.combinations(range(6), 2):
-            outcomes = play(random, truth[a] - truth[b], games // 2, Weather(draws=0.2))
+            outcomes = play(random, truth[a] - truth[b], games // 2, GameModel(draws=0.2))
             losses, draws, wins = np.bincount(outcomes.ravel(), minlength=3)
-            results[a, b] = Games(wins, draws, losses)
+            results[a, b] = GameCounts(wins, draws, losses)
         ratings = rate(results, anchors={0: truth[0], 1: truth[1]})
         covered += [
             ratings[each].interval[0] <= truth[each] <= ratings[each].interval[1] for each in range(2, 6)
@@ -77,13 +77,13 @@ def ladder_coverage(intervals, games=30):
     return np.mean(covered)
 
 
-def sequential_runs(runs, question, lead, weather):
+def sequential_runs(runs, hypotheses, lead, model):
     """The share of runs that said better, and their mean length in games."""
     random, verdicts, games = np.random.default_rng(1), Counter(), 0
     for _ in range(runs):
-        test = SequentialTest(question)
+        test = SequentialTest(hypotheses)
         while test.verdict == "undecided":
-            test.add(play(random, lead, 250, weather))
+            test.add(play(random, lead, 250, model))
         verdicts[test.verdict] += 1
         games += 2 * test.pairs.total
     return verdicts["better"] / runs, games / runs
@@ -92,14 +92,14 @@ def sequential_runs(runs, question, lead, weather):
 def print_coverage():
     shapes = (2, 50, False), (5, 5, False), (5, 50, False), (8, 25, True), (20, 1, False)
     for players, pairs, gauntlet in shapes:
-        shares = (coverage(2_000, players, pairs, each, gauntlet) for each in WEATHERS.values())
+        shares = (coverage(2_000, players, pairs, each, gauntlet) for each in GAME_MODELS.values())
         print(f"{players=} {pairs=} {gauntlet=}", *(f"{share:.1%}" for share in shares), flush=True)
     print(f"ladder {ladder_coverage(2_000):.1%}")
 
 
 def print_sequential():
     for lead in 0, 20:
-        runs = (sequential_runs(2_000, Question(), lead, each) for each in WEATHERS.values())
+        runs = (sequential_runs(2_000, Hypotheses(), lead, each) for each in GAME_MODELS.values())
         print(f"{lead=}", *(f"{better:.2%} in {games:,.0f}" for better, games in runs), sep=" | ", flush=True)
 
 

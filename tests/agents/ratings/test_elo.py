@@ -6,26 +6,29 @@ import choix
 import numpy as np
 import pytest
 
-from furball_agents.ratings import Games, Outcome, Pairs, Rating, rate
+from furball_agents.ratings import GameCounts, HalfPoints, PairCounts, Rating, rate
 from tests.agents.ratings.simulated import (
-    WEATHERS,
-    Weather,
+    GAME_MODELS,
+    GameModel,
     coverage,
     expected,
-    field,
     ladder_coverage,
+    random_ratings,
     tournament,
 )
 
-BEATS = Pairs(two_wins=6, win_and_loss=3, two_losses=1)
+BEATS = PairCounts(two_wins=6, win_and_loss=3, two_losses=1)
 SHAPES = {
     "round robin": tournament(
-        np.random.default_rng(0), [1400, 1450, 1500, 1600, 1700], 10, Weather(draws=0.3)
+        np.random.default_rng(0), [1400, 1450, 1500, 1600, 1700], 10, GameModel(draws=0.3)
     ),
-    "twins": {(0, 1): BEATS, (0, 2): BEATS, (1, 2): Pairs(win_and_loss=10)},
+    "twins": {(0, 1): BEATS, (0, 2): BEATS, (1, 2): PairCounts(win_and_loss=10)},
     "ring": {(each, (each + 1) % 5): BEATS for each in range(5)},
     "islands": {(0, 1): BEATS, (2, 3): BEATS},
-    "equal scores by different roads": {(0, 1): Pairs(two_draws=8), (0, 2): Pairs(two_wins=4, two_losses=4)},
+    "equal scores from different results": {
+        (0, 1): PairCounts(two_draws=8),
+        (0, 2): PairCounts(two_wins=4, two_losses=4),
+    },
 }
 
 
@@ -35,20 +38,20 @@ def width(rating):
 
 
 def test_pairs_are_counted_by_how_they_ended():
-    pairs = Pairs.of([*itertools.product(Outcome, repeat=2), (Outcome.WIN, Outcome.WIN)])
-    assert pairs == Pairs(
+    pairs = PairCounts.of([*itertools.product(HalfPoints, repeat=2), (HalfPoints.WIN, HalfPoints.WIN)])
+    assert pairs == PairCounts(
         two_wins=2, win_and_draw=2, win_and_loss=2, two_draws=1, draw_and_loss=2, two_losses=1
     )
-    assert pairs.games == Games(wins=8, draws=6, losses=6)
+    assert pairs.games == GameCounts(wins=8, draws=6, losses=6)
     assert pairs.reversed().games == pairs.games.reversed()
-    assert pairs + Pairs.of([]) == pairs
+    assert pairs + PairCounts.of([]) == pairs
 
 
 @pytest.mark.parametrize(("pairs", "with_prior", "tolerance"), [(2_000, False, 0.3), (3, True, 0.3)])
 @pytest.mark.parametrize("gauntlet", [False, True])
 def test_ratings_agree_with_choix(pairs, with_prior, tolerance, gauntlet):
     random = np.random.default_rng(5)
-    results = tournament(random, field(random, 6), pairs, Weather(), gauntlet)
+    results = tournament(random, random_ratings(random, 6), pairs, GameModel(), gauntlet)
     wins = np.zeros((6, 6))
     for (a, b), played in results.items():
         wins[a, b], wins[b, a] = played.games.wins, played.games.losses
@@ -61,7 +64,7 @@ def test_ratings_agree_with_choix(pairs, with_prior, tolerance, gauntlet):
 
 
 def test_a_draw_is_half_a_win_and_three_to_one_is_191_points():
-    for played in Pairs(win_and_draw=10**6), Pairs(two_wins=3 * 10**6, two_losses=10**6):
+    for played in PairCounts(win_and_draw=10**6), PairCounts(two_wins=3 * 10**6, two_losses=10**6):
         assert [each.rating for each in rate({("a", "b"): played}).values()] == [1595.4, 1404.6]
 
 
@@ -86,25 +89,25 @@ def test_names_order_and_sides_change_nothing(results):
         assert {player: again[names[player]] for player in ratings} == ratings
 
 
-def test_forty_straight_wins_leave_the_doubt_that_an_exact_binomial_does():
-    ratings = rate({("a", "b"): Pairs(two_wins=20)})
+def test_forty_straight_wins_give_an_exact_binomial_interval():
+    ratings = rate({("a", "b"): PairCounts(two_wins=20)})
     low, high = ratings["a"].interval
     assert expected(2 * (low - 1500)) == pytest.approx(0.025 ** (1 / 40), abs=0.015)
     assert low < ratings["a"].rating < high < 2500
     assert ratings["a"].rating + ratings["b"].rating == pytest.approx(3000)
 
 
-def test_an_unbeaten_and_a_winless_pilot_hardly_blur_the_others():
-    results = {("top", each): Pairs(two_wins=50) for each in ("a", "b", "bottom")}
-    results |= {(each, "bottom"): Pairs(two_wins=50) for each in "ab"}
-    ratings = rate(results | {("a", "b"): Pairs(two_wins=15, win_and_loss=25, two_losses=10)})
+def test_an_unbeaten_and_a_winless_pilot_hardly_widen_the_others_intervals():
+    results = {("top", each): PairCounts(two_wins=50) for each in ("a", "b", "bottom")}
+    results |= {(each, "bottom"): PairCounts(two_wins=50) for each in "ab"}
+    ratings = rate(results | {("a", "b"): PairCounts(two_wins=15, win_and_loss=25, two_losses=10)})
     assert sorted(ratings, key=lambda each: -ratings[each].rating) == ["top", "a", "b", "bottom"]
     assert min(width(ratings["top"]), width(ratings["bottom"])) > 300
     assert width(ratings["a"]) < 90
 
 
 def test_a_long_chain_of_sweeps_is_fitted_in_order():
-    ratings = rate({(each, each + 1): Pairs(two_wins=500_000) for each in range(8)}, resamples=100)
+    ratings = rate({(each, each + 1): PairCounts(two_wins=500_000) for each in range(8)}, resamples=100)
     points = [each.rating for each in ratings.values()]
     assert points == sorted(points, reverse=True)
     assert np.isfinite([each.interval for each in ratings.values()]).all()
@@ -120,12 +123,12 @@ def test_games_that_are_missing_show_as_wide_intervals():
 
 
 def test_pairs_that_all_tie_give_a_narrow_interval():
-    assert 0 < width(rate({("a", "b"): Pairs(win_and_loss=100)})["a"]) < 10
+    assert 0 < width(rate({("a", "b"): PairCounts(win_and_loss=100)})["a"]) < 10
 
 
 def test_anchors_stay_and_the_rest_are_rated_against_them():
-    results = {("bot", "low"): Games(wins=6_000, draws=3_000), ("low", "bot"): Games(wins=1_000)}
-    ratings = rate(results | {("bot", "bot"): Games(wins=5)}, anchors={"low": 900, "idle": 2100})
+    results = {("bot", "low"): GameCounts(wins=6_000, draws=3_000), ("low", "bot"): GameCounts(wins=1_000)}
+    ratings = rate(results | {("bot", "bot"): GameCounts(wins=5)}, anchors={"low": 900, "idle": 2100})
     assert ratings["low"] == Rating(900, (900, 900))
     assert ratings["idle"] == Rating(2100, (2100, 2100))
     assert ratings["bot"].rating == pytest.approx(900 + 190.8, abs=0.2)
@@ -139,12 +142,12 @@ def test_rating_needs_no_compiler():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("weather", WEATHERS.values(), ids=WEATHERS)
-def test_intervals_cover_the_truth(weather):
-    assert 0.92 <= coverage(1_000, players=5, pairs=50, weather=weather) <= 0.98
+@pytest.mark.parametrize("model", GAME_MODELS.values(), ids=GAME_MODELS)
+def test_intervals_cover_the_truth(model):
+    assert 0.92 <= coverage(1_000, players=5, pairs=50, model=model) <= 0.98
 
 
 @pytest.mark.slow
 def test_intervals_cover_the_truth_in_a_gauntlet_and_on_a_ladder():
-    assert 0.92 <= coverage(800, 8, 25, WEATHERS["luck follows the pilot"], gauntlet=True) <= 0.98
+    assert 0.92 <= coverage(800, 8, 25, GAME_MODELS["luck follows the pilot"], gauntlet=True) <= 0.98
     assert 0.92 <= ladder_coverage(600) <= 0.98

@@ -9,7 +9,7 @@ import os
 import sys
 
 HOST = "127.0.0.1"
-STRAYED_STATUS = 99
+OFF_LOOPBACK_STATUS = 99
 
 
 def keep_to_loopback(event, arguments):
@@ -22,7 +22,7 @@ def keep_to_loopback(event, arguments):
         return
     if host != HOST:
         print(f"strayed: {event} {host!r}", file=sys.stderr, flush=True)
-        os._exit(STRAYED_STATUS)
+        os._exit(OFF_LOOPBACK_STATUS)
 
 
 async def serve(role, *address):

@@ -13,7 +13,8 @@ import psutil
 import pytest
 
 from furball_cli import main
-from tests.agents.tournament.running import bot_folder, games_in, is_alive, run, started, table, wait_until
+from tests.agents.bots.helpers import wait_until
+from tests.agents.tournament.helpers import bot_folder, games_in, is_alive, run, started, table
 
 pytestmark = pytest.mark.slow
 
@@ -24,19 +25,25 @@ SEEDED = ("--seed", 7, "--scenario", "duel", "--scenario", "gunship")
 
 
 @pytest.fixture(scope="module")
-def field(tmp_path_factory):
+def entrant_specs(tmp_path_factory):
     """One bot has to be built, and so has to be built on a cluster too."""
-    folder = tmp_path_factory.mktemp("field")
+    folder = tmp_path_factory.mktemp("entrant_specs")
     built = bot_folder(folder / "built", "nervous", build="cp source.txt bot.py")
     (folder / "built/bot.py").rename(folder / "built/source.txt")
     return [bot_folder(folder / "calm", "calm"), built, "pursuit", "tactician"]
 
 
 @pytest.fixture(scope="module")
-def expected(field, tmp_path_factory):
+def expected(entrant_specs, tmp_path_factory):
     out = tmp_path_factory.mktemp("out")
     assert (
-        main(["tournament", *field, *map(str, (*SEEDED, "--games", GAMES, "--workers", 1, "--out", out))])
+        main(
+            [
+                "tournament",
+                *entrant_specs,
+                *map(str, (*SEEDED, "--games", GAMES, "--workers", 1, "--out", out)),
+            ]
+        )
         == 0
     )
     report = json.loads((out / "report.json").read_text())
@@ -53,8 +60,8 @@ def test_with_two_workers_a_late_entrant_more_games_and_all_shuffled_and_renamed
     assert table(run(capsys, *entrants, *flags, "--games", GAMES, "--workers", 2)) == expected
 
 
-def test_after_ctrl_c_and_kill_9_and_the_death_of_a_worker(tmp_path, field, expected):
-    command = (*field, *SEEDED, "--games", GAMES, "--out", tmp_path)
+def test_after_ctrl_c_and_kill_9_and_the_death_of_a_worker(tmp_path, entrant_specs, expected):
+    command = (*entrant_specs, *SEEDED, "--games", GAMES, "--out", tmp_path)
     for stop, status in ((signal.SIGINT, 130), (signal.SIGKILL, -signal.SIGKILL)):
         before = games_in(tmp_path)
         with started(*command, "--workers", 1) as runner:
@@ -77,10 +84,10 @@ def test_no_process_outlives_a_run_that_is_stopped_in_the_middle_of_a_turn(tmp_p
         sleeper, "pursuit", "--turn-seconds", 500, "--workers", 1, "--out", tmp_path / "o"
     ) as runner:
         wait_until((tmp_path / "sleeper/asleep").exists)
-        family = runner.children(recursive=True)
-        assert any("bot.py" in process.cmdline() for process in family)
+        processes = runner.children(recursive=True)
+        assert any("bot.py" in process.cmdline() for process in processes)
         runner.send_signal(stop)
-        wait_until(lambda: not any(map(is_alive, family)), seconds=20)
+        wait_until(lambda: not any(map(is_alive, processes)), seconds=20)
 
 
 def test_an_entrant_edited_during_the_run_stops_it(tmp_path):
@@ -105,21 +112,25 @@ def dask_node(folder, *arguments):
         yield node, address
 
 
-def test_on_a_cluster_that_loses_a_worker_and_flies_its_own_copies_of_the_entrants(tmp_path, field, expected):
+def test_on_a_cluster_that_loses_a_worker_and_flies_its_own_copies_of_the_entrants(
+    tmp_path, entrant_specs, expected
+):
     pytest.importorskip("distributed")
     out, own = (
         tmp_path / "out",
-        [shutil.copytree(bot, tmp_path / "bots" / Path(bot).name) for bot in field[:2]],
+        [shutil.copytree(bot, tmp_path / "bots" / Path(bot).name) for bot in entrant_specs[:2]],
     )
     with ExitStack() as stack:
         _, address = stack.enter_context(dask_node(tmp_path / "scheduler", "scheduler"))
         (lost, _), (left, _) = (stack.enter_context(dask_node(tmp_path / n, "worker", address)) for n in "ab")
-        command = (*own, *field[2:], *SEEDED, "--games", GAMES, "--cluster", address, "--out", out)
+        command = (*own, *entrant_specs[2:], *SEEDED, "--games", GAMES, "--cluster", address, "--out", out)
         with started(*command, program=(LOOPBACK, "furball")) as runner:
             wait_until(lambda: not is_alive(runner) or (games_in(out) and len(lost.children(True)) > 1))
             assert is_alive(runner), runner.communicate()
-            family = lost.children(recursive=True)
-            assert all(Path(each.cwd()).is_relative_to(tmp_path / "a") for each in family if is_alive(each))
+            processes = lost.children(recursive=True)
+            assert all(
+                Path(each.cwd()).is_relative_to(tmp_path / "a") for each in processes if is_alive(each)
+            )
             lost.kill()
             assert games_in(out) < PLANNED
             printed, errors = runner.communicate()
@@ -127,7 +138,7 @@ def test_on_a_cluster_that_loses_a_worker_and_flies_its_own_copies_of_the_entran
         assert table(json.loads(printed)) == expected
         assert is_alive(left)
         assert (left.children(), list((tmp_path / "b").glob("furball-*"))) == ([], [])
-        wait_until(lambda: not any(map(is_alive, family)), seconds=20)
+        wait_until(lambda: not any(map(is_alive, processes)), seconds=20)
 
 
 def test_a_lost_scheduler_stops_the_run_in_one_line_and_its_games_are_kept(tmp_path):

@@ -7,19 +7,16 @@ from pathlib import Path
 
 import pytest
 
+from furball_agents.bots.files import RESULTS_FILE
 from furball_agents.tournament.pairs import pair_secrets
-from furball_agents.tournament.store import STORE_FILE, read_store
-from tests.agents.tournament.running import bot_folder, games_in, run, started, wait_until
+from furball_agents.tournament.store import read_store
+from tests.agents.bots.helpers import wait_until
+from tests.agents.tournament.helpers import bot_folder, games_in, run, started
 
 pytestmark = pytest.mark.slow
 
 DUELS = ("--scenario", "duel", "--workers", 1)
 GIVEN = '{ env; ls -AR; echo "$0 $*"; } >> given.log'
-
-
-@pytest.fixture(autouse=True)
-def _elsewhere(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def test_nothing_given_to_a_bot_or_its_build_holds_the_seed_or_a_secret(capsys):
@@ -31,16 +28,16 @@ def test_nothing_given_to_a_bot_or_its_build_holds_the_seed_or_a_secret(capsys):
     command = (bot, "pursuit", *DUELS, "--games", 10**6, "--out", "out")
     with started(*command) as runner:
         wait_until(lambda: games_in(Path("out")))
-        family = [runner, *runner.children(recursive=True)]
-        launched = repr([(process.cmdline(), process.environ()) for process in family])
+        processes = [runner, *runner.children(recursive=True)]
+        launched = repr([(process.cmdline(), process.environ()) for process in processes])
     unfinished = run(capsys, "report", "out")
-    with read_store(Path("out")) as (_, terms):
-        seed, (digest,) = int(terms.seed), terms.scenario_digests
+    with read_store(Path("out")) as (_, config):
+        seed, (digest,) = int(config.seed), config.scenario_digests
     readable = [path for path in Path().rglob("*") if path.is_file() and path.stat().st_mode & stat.S_IROTH]
     assert {bot / "given.log", Path("out/report.html")} <= set(readable)
-    assert Path("out", STORE_FILE) not in readable
+    assert Path("out", RESULTS_FILE) not in readable
     seen = b"".join([launched.encode(), *(path.read_bytes() for path in readable)])
-    assert all(word in seen for word in (b"PATH=", b'"view"', b"worker_main"))
+    assert all(word in seen for word in (b"PATH=", b'"view"', b"workers.main"))
     secrets = pair_secrets(seed, digest, range(3))
     hidden = [b"%d" % seed, b"%x" % seed, *secrets, *(secret.hex().encode() for secret in secrets)]
     assert [each for each in hidden if each in seen] == []
@@ -48,7 +45,7 @@ def test_nothing_given_to_a_bot_or_its_build_holds_the_seed_or_a_secret(capsys):
 
 
 def test_no_process_meets_the_same_dice_twice(capsys):
-    bots = [bot_folder(Path(name), f"witness {name}") for name in "abc"]
+    bots = [bot_folder(Path(name), f"logs-seed {name}") for name in "abc"]
     run(capsys, *bots, *DUELS, "--games", 6, "--out", "out")
     met, seeds = Counter(), set()
     for game in run(capsys, "games", "out")["games"]:
@@ -59,5 +56,5 @@ def test_no_process_meets_the_same_dice_twice(capsys):
             met[process, pair] += 1
             seeds.add((pair, seat, seed))
     assert (met.total(), set(met.values())) == (36, {1})
-    assert len({process for process, _ in met}) == 12  # each lasts its leg of its pairing
+    assert len({process for process, _ in met}) == 12  # one for each entrant, pairing and side
     assert len(seeds) == 6  # though all pairings share the dice

@@ -1,19 +1,21 @@
 import shutil
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from furball_agents.pilots.spec import BUILTIN_VERSIONS
-from furball_agents.ratings import Outcome
-from furball_agents.tournament.records import ENDING
-from furball_agents.tournament.store import STORE_FILE, STORE_FORMAT
+from furball_agents.bots.files import RESULTS_FILE
+from furball_agents.pilots.registry import BUILT_IN_PILOTS
+from furball_agents.ratings import HalfPoints
+from furball_agents.tournament.records import PACKED_RESULT
+from furball_agents.tournament.store import STORE_FORMAT
 from furball_cli import main
-from tests.agents.tournament.running import check_every_replay, run, table
+from tests.agents.tournament.helpers import check_every_replay, run, table
 
-# `wild` and `crasher` of running.py and pursuit, in two duels a pairing.
+# `wild` and `crasher` of helpers.py and pursuit, in two duels a pairing.
 GOLDEN = Path(__file__).parent / "golden/results-1.sqlite"
 # BUILT_IN_ENTRANTS in two games of `dogfight` a pairing, with seed 1.
 GOLDEN_BUILT_IN = Path(__file__).parent / "golden/results-1-built-in.sqlite"
@@ -28,13 +30,8 @@ BUILT_IN_WINS = [
 ]
 
 
-@pytest.fixture(autouse=True)
-def _elsewhere(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def test_the_first_formats_store_still_opens(capsys):
-    shutil.copy(GOLDEN, STORE_FILE)
+    shutil.copy(GOLDEN, RESULTS_FILE)
     report = run(capsys, "report", ".")
     standings = [(each["name"], each["wins"], each["forfeits"]) for each in report["standings"]]
     assert standings == [("pursuit", 4, 0), ("wild", 2, 0), ("crasher", 0, 4)]
@@ -46,47 +43,47 @@ def test_the_first_formats_store_still_opens(capsys):
 @pytest.mark.parametrize(
     ("statement", "cause"),
     [
-        (f"PRAGMA user_version = {STORE_FORMAT + 1}", "newer than this Furball"),
+        (f"PRAGMA user_version = {STORE_FORMAT.version + 1}", "newer than this Furball"),
         ("PRAGMA user_version = 0", "is not a tournament's results"),
         ("UPDATE terms SET json = '{}'", "cannot use results.sqlite"),
     ],
 )
 def test_a_store_that_cannot_be_read_is_refused_and_left_alone(capsys, statement, cause):
-    shutil.copy(GOLDEN, STORE_FILE)
-    with closing(sqlite3.connect(STORE_FILE)) as database, database:
+    shutil.copy(GOLDEN, RESULTS_FILE)
+    with closing(sqlite3.connect(RESULTS_FILE)) as database, database:
         database.execute(statement)
-    before = Path(STORE_FILE).read_bytes()
+    before = Path(RESULTS_FILE).read_bytes()
     assert cause in run(capsys, "report", ".")
     assert cause in run(capsys, "pursuit", "random", "--out", ".")
-    assert Path(STORE_FILE).read_bytes() == before
+    assert Path(RESULTS_FILE).read_bytes() == before
 
 
 def test_a_game_that_ends_otherwise_when_flown_again_has_no_replay(capsys):
     run(capsys, "pursuit", "random", "--games", 2, "--workers", 1, "--seed", 1, "--out", ".")
     assert len(check_every_replay(capsys, ".")) == 2
-    with closing(sqlite3.connect(STORE_FILE)) as database, database:
+    with closing(sqlite3.connect(RESULTS_FILE)) as database, database:
         (stored,) = database.execute("SELECT endings FROM chunks").fetchone()
-        endings = np.frombuffer(stored, ENDING).copy()
-        endings["half_points"] = Outcome.WIN - endings["half_points"]
+        endings = np.frombuffer(stored, PACKED_RESULT).copy()
+        endings["half_points"] = HalfPoints.WIN - endings["half_points"]
         database.execute("UPDATE chunks SET endings = ?", [endings.tobytes()])
     assert main(["tournament", "replay", ".", "2-1-1-1"]) == 2
     assert "ends otherwise" in capsys.readouterr().err
 
 
 def test_a_file_that_is_no_store_is_left_alone(capsys):
-    Path(STORE_FILE).write_text("my notes\n" * 100)
+    Path(RESULTS_FILE).write_text("my notes\n" * 100)
     assert "not a database" in run(capsys, "pursuit", "random", "--out", ".")
-    assert Path(STORE_FILE).read_text() == "my notes\n" * 100
+    assert Path(RESULTS_FILE).read_text() == "my notes\n" * 100
 
 
 def test_a_first_format_store_of_built_in_pilots_gives_its_replays(capsys):
-    shutil.copy(GOLDEN_BUILT_IN, STORE_FILE)
+    shutil.copy(GOLDEN_BUILT_IN, RESULTS_FILE)
     assert [(row["name"], row["wins"]) for row in run(capsys, "report", ".")["standings"]] == BUILT_IN_WINS
     assert len(check_every_replay(capsys, ".")) == 30
 
 
 def test_a_first_format_store_of_built_in_pilots_resumes_as_if_never_stopped(capsys):
-    shutil.copy(GOLDEN_BUILT_IN, STORE_FILE)
+    shutil.copy(GOLDEN_BUILT_IN, RESULTS_FILE)
     asked = [*BUILT_IN_ENTRANTS, "--scenario", "dogfight", "--games", 4, "--workers", 1, "--seed", 1]
     assert main(["tournament", *map(str, asked), "--out", "."]) == 0
     assert "holds 30 of 60 games" in capsys.readouterr().err
@@ -94,8 +91,8 @@ def test_a_first_format_store_of_built_in_pilots_resumes_as_if_never_stopped(cap
 
 
 def test_another_version_of_a_built_in_pilot_stops_only_what_it_flew_in(capsys, monkeypatch):
-    shutil.copy(GOLDEN_BUILT_IN, STORE_FILE)
-    monkeypatch.setitem(BUILTIN_VERSIONS, "random", 2)
+    shutil.copy(GOLDEN_BUILT_IN, RESULTS_FILE)
+    monkeypatch.setitem(BUILT_IN_PILOTS, "random", replace(BUILT_IN_PILOTS["random"], version=2))
     assert main(["tournament", "replay", ".", "2-1-1-1"]) == 2
     assert "the built-in pilots have changed" in capsys.readouterr().err
     assert main(["tournament", "replay", ".", "3-2-1-1"]) == 0

@@ -8,11 +8,11 @@ const FACINGS = 12; // clockwise from north, which is +y
 const HARDEST_TURN = 4;
 const LEVELS_A_TURN = 3;
 const BLACKOUT_RISK = 0.1;
-const LEASH_M = 900; // an enemy farther than this from the zone's centre is not worth chasing
+const CHASE_RADIUS_M = 900; // an enemy farther than this from the zone's centre is not worth chasing
 const OPEN_FIRE_M = 450;
 
 const lines = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
-const putAside = []; // messages that came while we waited for a preview
+const pending = []; // messages that came while we waited for a preview
 
 /** Turn as hard toward the goal as is safe. */
 async function decide(view) {
@@ -32,7 +32,7 @@ function chooseGoal(view, me) {
   const { x_m = 0, y_m = 0, floor = me.level, ceiling = me.level } = view.zone ?? {};
   const centre = { x_m, y_m };
   const near = Object.values(view.aircraft)
-    .filter((one) => one.team !== me.team && !one.lost && distanceM(one, centre) < LEASH_M)
+    .filter((one) => one.team !== me.team && !one.lost && distanceM(one, centre) < CHASE_RADIUS_M)
     .sort((a, b) => distanceM(a, me) - distanceM(b, me));
   return { ...(near[0] ?? centre), level: Math.floor((floor + ceiling) / 2) };
 }
@@ -41,7 +41,7 @@ function distanceM(one, other) {
   return Math.hypot(one.x_m - other.x_m, one.y_m - other.y_m);
 }
 
-/** From -6 to 5; right is positive. */
+/** The facings to turn to face the goal, from -6 to 5; right is positive. */
 function stepsToward(me, goal) {
   const bearing = (Math.atan2(goal.x_m - me.x_m, goal.y_m - me.y_m) / (2 * Math.PI)) * FACINGS;
   return ((Math.round(bearing) - me.facing + 2.5 * FACINGS) % FACINGS) - FACINGS / 2;
@@ -51,13 +51,13 @@ function isSafe(outcome) {
   return outcome && !outcome.stalls && !outcome.crashes && outcome.blackout_chance <= BLACKOUT_RISK;
 }
 
-/** What the order would come to, or undefined if it is illegal. */
+/** Ask what the order would do. Gives undefined if it is illegal. */
 async function preview(turn, order) {
   send({ type: "preview", id: "preview", turn, order });
   for (;;) {
     const message = await receive();
     if (message.id === "preview") return message.preview;
-    putAside.push(message);
+    pending.push(message);
   }
 }
 
@@ -71,7 +71,7 @@ async function receive() {
 }
 
 for (;;) {
-  const message = putAside.shift() ?? (await receive());
+  const message = pending.shift() ?? (await receive());
   if (message.type === "start") {
     send({ type: "ready", protocol: 1 }); // a new game: forget the last one here
   } else if (message.type === "turn") {

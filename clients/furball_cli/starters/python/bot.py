@@ -17,10 +17,10 @@ FACINGS = 12  # clockwise from north, which is +y
 HARDEST_TURN = 4
 LEVELS_A_TURN = 3
 BLACKOUT_RISK = 0.1
-LEASH_M = 900  # an enemy farther than this from the zone's centre is not worth chasing
+CHASE_RADIUS_M = 900  # an enemy farther than this from the zone's centre is not worth chasing
 OPEN_FIRE_M = 450
 
-put_aside = deque[Json]()  # messages that came while we waited for a preview
+pending = deque[Json]()  # messages that came while we waited for a preview
 
 
 def decide(view: Json) -> Json:
@@ -42,7 +42,7 @@ def choose_goal(view: Json, me: Json) -> Json:
     level = (zone["floor"] + zone["ceiling"]) // 2
     centre = {"x_m": zone.get("x_m", 0), "y_m": zone.get("y_m", 0), "level": level}
     enemies = [one for one in view["aircraft"].values() if one["team"] != me["team"] and "lost" not in one]
-    near = [one for one in enemies if distance_m(one, centre) < LEASH_M]
+    near = [one for one in enemies if distance_m(one, centre) < CHASE_RADIUS_M]
     return min(near, key=lambda one: distance_m(one, me), default=centre) | {"level": level}
 
 
@@ -51,7 +51,7 @@ def distance_m(one: Json, other: Json) -> float:
 
 
 def steps_toward(me: Json, goal: Json) -> int:
-    """From -6 to 5; right is positive."""
+    """The facings to turn to face the goal, from -6 to 5; right is positive."""
     bearing = math.atan2(goal["x_m"] - me["x_m"], goal["y_m"] - me["y_m"]) / math.tau * FACINGS
     return (round(bearing) - int(me["facing"]) + FACINGS // 2) % FACINGS - FACINGS // 2
 
@@ -63,10 +63,10 @@ def is_safe(outcome: Json | None) -> bool:
 
 
 def preview(turn: int, order: Json) -> Json | None:
-    """What the order would come to, or None if it is illegal."""
+    """Ask what the order would do. Gives None if it is illegal."""
     send({"type": "preview", "id": "preview", "turn": turn, "order": order})
     while (message := receive()).get("id") != "preview":
-        put_aside.append(message)
+        pending.append(message)
     return message.get("preview")
 
 
@@ -80,7 +80,7 @@ def receive() -> Json:
 
 def main() -> None:
     while True:
-        message = put_aside.popleft() if put_aside else receive()
+        message = pending.popleft() if pending else receive()
         if message["type"] == "start":  # a new game: forget the last one here
             send({"type": "ready", "protocol": 1})
         elif message["type"] == "turn":

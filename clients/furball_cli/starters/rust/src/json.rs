@@ -31,7 +31,7 @@ impl Json {
         }
     }
 
-    /// Of a list or a map.
+    /// The items of a list, or the values of a map.
     pub fn values(&self) -> Box<dyn Iterator<Item = &Json> + '_> {
         match self {
             Json::List(items) => Box::new(items.iter()),

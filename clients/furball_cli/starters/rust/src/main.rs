@@ -11,18 +11,18 @@ const FACINGS: i64 = 12; // clockwise from north, which is +y
 const HARDEST_TURN: i64 = 4;
 const LEVELS_A_TURN: i64 = 3;
 const BLACKOUT_RISK: f64 = 0.1;
-const LEASH_M: f64 = 900.0; // an enemy farther than this from the zone's centre is not worth chasing
+const CHASE_RADIUS_M: f64 = 900.0; // an enemy farther than this from the zone's centre is not worth chasing
 const OPEN_FIRE_M: i64 = 450;
 
 /// Turn as hard toward the goal as is safe.
-fn decide(view: &Json, referee: &mut Referee) -> String {
+fn decide(view: &Json, connection: &mut Connection) -> String {
     let me = &view["aircraft"][view["seat"].text()];
     let wanted = steps_toward(me, choose_goal(view, me));
     let climb = (wanted_level(view, me) - me["level"].whole()).clamp(-LEVELS_A_TURN, LEVELS_A_TURN);
     let forward = me["min_speed"].whole();
     for steps in (0..=wanted.abs().min(HARDEST_TURN)).rev() {
         let order = one_leg(forward, steps * wanted.signum(), climb);
-        if is_safe(&referee.preview(view["turn"].whole(), &order)["preview"]) {
+        if is_safe(&connection.preview(view["turn"].whole(), &order)["preview"]) {
             return order;
         }
     }
@@ -39,7 +39,7 @@ fn choose_goal<'a>(view: &'a Json, me: &Json) -> &'a Json {
     view["aircraft"]
         .values()
         .filter(|one| one["team"] != me["team"] && one["lost"] == Json::Null)
-        .filter(|one| distance_m(one, &view["zone"]) < LEASH_M)
+        .filter(|one| distance_m(one, &view["zone"]) < CHASE_RADIUS_M)
         .min_by(|a, b| distance_m(a, me).total_cmp(&distance_m(b, me)))
         .unwrap_or(&view["zone"])
 }
@@ -51,7 +51,7 @@ fn wanted_level(view: &Json, me: &Json) -> i64 {
     }
 }
 
-/// East and north.
+/// How far `to` is east and north of `from`.
 fn offset_m(from: &Json, to: &Json) -> (f64, f64) {
     let along = |axis: &str| to[axis].number() - from[axis].number();
     (along("x_m"), along("y_m"))
@@ -62,7 +62,7 @@ fn distance_m(one: &Json, other: &Json) -> f64 {
     east.hypot(north)
 }
 
-/// From -6 to 5; right is positive.
+/// The facings to turn to face the goal, from -6 to 5; right is positive.
 fn steps_toward(me: &Json, goal: &Json) -> i64 {
     let (east, north) = offset_m(me, goal);
     let bearing = (east.atan2(north) / std::f64::consts::TAU * FACINGS as f64).round() as i64;
@@ -76,16 +76,16 @@ fn is_safe(outcome: &Json) -> bool {
 }
 
 #[derive(Default)]
-struct Referee {
-    put_aside: VecDeque<Json>, // messages that came while we waited for a preview
+struct Connection {
+    pending: VecDeque<Json>, // messages that came while we waited for a preview
 }
 
-impl Referee {
+impl Connection {
     fn next_message(&mut self) -> Json {
-        self.put_aside.pop_front().unwrap_or_else(receive)
+        self.pending.pop_front().unwrap_or_else(receive)
     }
 
-    /// The answer has a `preview`, unless the order is illegal.
+    /// Ask what the order would do. The answer has a `preview`, unless the order is illegal.
     fn preview(&mut self, turn: i64, order: &str) -> Json {
         println!(r#"{{"type":"preview","id":"preview","turn":{turn},"order":{order}}}"#);
         loop {
@@ -93,7 +93,7 @@ impl Referee {
             if message["id"].text() == "preview" {
                 return message;
             }
-            self.put_aside.push_back(message);
+            self.pending.push_back(message);
         }
     }
 }
@@ -106,15 +106,15 @@ fn receive() -> Json {
 }
 
 fn main() {
-    let mut referee = Referee::default();
+    let mut connection = Connection::default();
     loop {
-        let message = referee.next_message();
+        let message = connection.next_message();
         match message["type"].text() {
             // A new game: forget the last one here.
             "start" => println!(r#"{{"type":"ready","protocol":1}}"#),
             "turn" => {
                 let turn = message["turn"].whole();
-                let order = decide(&message["view"], &mut referee);
+                let order = decide(&message["view"], &mut connection);
                 println!(r#"{{"type":"order","turn":{turn},"order":{order}}}"#);
             }
             "error" => eprintln!("{}", message["message"].text()),

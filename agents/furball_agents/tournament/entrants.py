@@ -1,0 +1,74 @@
+"""Loads a tournament's entrants, gives them distinct names, and gets each ready to play."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from furball import PilotError, Scenario
+from furball_agents.bots.entrant import Entrant, load_entrant
+from furball_agents.bots.limits import BotLimits
+from furball_agents.pilots.spec import PilotKind
+from furball_agents.tournament.records import BrokenEntrant, versions_of
+
+
+def versioned_digest(entrant: Entrant) -> str:
+    """Identify an entrant by its commands and files, and the versions of any built-in pilots in it."""
+    names = [source.run for source in entrant.pilots if source.kind == PilotKind.BUILT_IN]
+    return f"{entrant.digest}+{versions_of(names)}" if names else entrant.digest
+
+
+def load_entrants(
+    specs: Sequence[str], skip: Sequence[Path], notify: Callable[[str], object]
+) -> tuple[list[Entrant], list[BrokenEntrant]]:
+    """Load each spec, and return the entrants that loaded and those that did not.
+
+    A pilot that is named twice enters once, as it was first typed. Two copies of a bot are two entrants.
+    """
+    entrants: dict[object, Entrant] = {}
+    broken: dict[str, BrokenEntrant] = {}
+    for spec in specs:
+        try:
+            entrant = load_entrant(spec, skip)
+        except PilotError as error:
+            broken[spec] = BrokenEntrant(pilot=spec, error=str(error))
+            continue
+        identity = tuple((source.kind, source.folder, source.run) for source in entrant.pilots)
+        if entrants.setdefault(identity, entrant) is not entrant:
+            notify(f"{spec} is entered twice, and plays once.")
+    return _with_distinct_names(list(entrants.values())), list(broken.values())
+
+
+def _with_distinct_names(entrants: list[Entrant]) -> list[Entrant]:
+    """Add its spec to every name that is shared, so that no entrant can pose as another."""
+    for _ in entrants:  # repeated, since a lengthened name may clash with yet another
+        uses = Counter(_normalised(entrant.name) for entrant in entrants)
+        clashing = [one for one in entrants if uses[_normalised(one.name)] > 1 and one.name != one.spec]
+        if not clashing:
+            break
+        entrants = [
+            replace(one, name=f"{one.name} ({one.spec})") if one in clashing else one for one in entrants
+        ]
+    return entrants
+
+
+def _normalised(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def prepare_entrant(
+    entrant: Entrant, scenarios: Sequence[Scenario], limits: BotLimits, *, passed_trial: bool = False
+) -> Entrant:
+    """Build an entrant and check that it can play. Returns it as built, or raises PilotError."""
+    seats = max(len(team.seats) for scenario in scenarios for team in scenario.teams)
+    if len(entrant.pilots) > seats:
+        raise PilotError(f"{entrant.spec!r} names {len(entrant.pilots)} pilots, and no team has over {seats}")
+    if all(source.kind == PilotKind.BUILT_IN for source in entrant.pilots):
+        return entrant
+
+    # This loads numba, which a runner with only built-in pilots leaves to its workers.
+    from furball_agents.tournament.preflight import preflight
+
+    return preflight(entrant, scenarios, limits, passed_trial=passed_trial)

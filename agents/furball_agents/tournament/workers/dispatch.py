@@ -1,0 +1,63 @@
+"""Gives chunks to idle workers until the whole schedule has been played."""
+
+import os
+from collections.abc import Generator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager, nullcontext
+
+from furball_agents.tournament.config import MAX_WORKERS
+from furball_agents.tournament.errors import TournamentError
+from furball_agents.tournament.records import ChunkResult
+from furball_agents.tournament.schedule import Chunk, Schedule
+from furball_agents.tournament.workers.process import ListWorkers, Worker, WorkerConfig, WorkerProcess
+
+NEW_WORKER_CHECK_SECONDS = 1.0
+
+
+def play_chunks(
+    config: WorkerConfig, unplayed: Sequence[Chunk], workers: int | None, cluster: str | None
+) -> Generator[ChunkResult, None, None]:
+    """Play the games, and yield results in the order they finish. Closing the generator stops the workers."""
+    schedule = Schedule(unplayed)
+    running: dict[Future[ChunkResult], Worker] = {}
+    used: set[Worker] = set()
+    finished: list[ChunkResult] = []
+    with (
+        ThreadPoolExecutor(2 * MAX_WORKERS) as threads,
+        _open_workers(config, workers, cluster) as list_workers,
+    ):
+        try:
+            while True:
+                busy = set(running.values())
+                for worker in list_workers()[:MAX_WORKERS]:
+                    if worker not in busy and (chunk := schedule.take(worker)):
+                        used.add(worker)
+                        running[threads.submit(worker.play, chunk)] = worker
+                yield from finished  # only now, so that no worker is idle while the caller writes to disk
+                if not running and schedule.is_empty():
+                    return
+                # With no futures at all, as on an empty cluster, `wait` would return at once.
+                done = wait(running or [Future()], NEW_WORKER_CHECK_SECONDS, FIRST_COMPLETED).done
+                finished = [future.result() for future in done]
+                for future, result in zip(done, finished, strict=True):
+                    del running[future]
+                    schedule.record_time(result.chunk, result.seconds)
+        finally:
+            wait([threads.submit(worker.close) for worker in used])
+
+
+def _open_workers(
+    config: WorkerConfig, workers: int | None, cluster: str | None
+) -> AbstractContextManager[ListWorkers]:
+    if cluster is None:
+        processes = [WorkerProcess(config) for _ in range(workers or _usable_cores())]
+        return nullcontext(lambda: processes)
+    try:
+        from furball_agents.tournament.workers.dask_client import connect_to_cluster
+    except ModuleNotFoundError as error:
+        raise TournamentError(f"--cluster needs {error.name}: install furball[cluster]") from error
+    return connect_to_cluster(config, cluster, workers)
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

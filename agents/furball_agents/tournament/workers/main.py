@@ -1,0 +1,68 @@
+"""The program of a worker process: it reads a WorkerConfig, and then answers each Chunk with its result."""
+
+import os
+import pickle
+import queue
+import signal
+import threading
+import time
+import traceback
+from contextlib import ExitStack
+from typing import IO, Any
+
+from furball import FurballError
+from furball_agents.bots.protocol import detach_stdio
+
+GRACE_SECONDS = 3.0  # to stop its bots properly before it exits regardless
+
+
+def main() -> None:
+    requests, replies = detach_stdio()
+    chunks: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    config = pickle.load(requests)
+    cleanup = ExitStack()
+    signal.signal(signal.SIGTERM, lambda *_: _exit_now(cleanup))
+    threading.Thread(target=_read_requests, args=(requests, chunks), daemon=True).start()
+
+    # Loading numba takes a while, and by now the runner can interrupt it.
+    from furball_agents.tournament.workers.player import ChunkPlayer
+
+    with cleanup:
+        player = ChunkPlayer(config)
+        cleanup.callback(player.close)
+        while True:
+            try:
+                reply: object = player.play(chunks.get())
+            except FurballError as error:
+                reply = str(error)
+            replies.write(pickle.dumps(reply))
+            replies.flush()
+
+
+def _exit_now(cleanup: ExitStack) -> None:
+    """Clean up and exit without raising: a compiler callback would swallow the exception, and then fail."""
+    try:
+        cleanup.close()
+    finally:
+        os._exit(0)
+
+
+def _read_requests(requests: IO[bytes], chunks: "queue.SimpleQueue[Any]") -> None:
+    """Queue chunks until the runner finishes or dies, and then interrupt the main thread, even mid-game."""
+    try:
+        while True:
+            chunks.put(pickle.load(requests))
+    finally:
+        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+        time.sleep(GRACE_SECONDS)
+        os._exit(1)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (EOFError, BrokenPipeError):
+        os._exit(0)  # the reading thread would hold up an ordinary exit
+    except Exception:
+        traceback.print_exc()
+        os._exit(1)

@@ -1,0 +1,173 @@
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from furball_agents import load_pilot
+from furball_cli import main
+from furball_cli.serve.options import read_config
+from tests.agents.bots.helpers import bot_spec
+from tests.programs import program
+
+ROOT = Path(__file__).parents[3]
+MANUAL = (ROOT / "docs/contest/bots.md").read_text()
+MANUALS_BOT = re.search(r"```python\n(.*?)```", MANUAL, re.DOTALL)[1]
+slow = pytest.mark.slow
+
+
+def reported(capsys, *arguments):
+    capsys.readouterr()
+    assert main([*arguments, "--json"]) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+@pytest.mark.parametrize(
+    ("language", "tool"),
+    [
+        ("python", "python3"),
+        pytest.param("javascript", "node", marks=slow),
+        pytest.param("rust", "cargo", marks=slow),
+    ],
+)
+def test_a_starter_makes_no_fault_and_beats_random(capsys, language, tool):
+    program(tool)
+    assert main(["bot", "new", "my ace", "--language", language]) == 0
+    checked = reported(capsys, "bot", "check", "my ace")
+    assert (checked["bot"], checked["ok"]) == ("my ace", True)
+    assert {"duel", "strafe", "furball"} <= {game["scenario"] for game in checked["games"]}
+    assert (
+        reported(capsys, "evaluate", "my ace", "random", "--scenario", "duel", "--matches", "20")["score"]
+        > 0.8
+    )
+
+
+def test_new_overwrites_nothing(capsys):
+    Path("bot.py").write_text("mine")
+    assert main(["bot", "new", "."]) == 2
+    assert ("not empty" in capsys.readouterr().err, Path("bot.py").read_text()) == (True, "mine")
+
+
+def test_check_says_what_is_wrong(capsys):
+    with pytest.raises(SystemExit, match="1"):
+        main(["bot", "check", bot_spec("misspelt 2"), "--scenario", "duel"])
+    out = capsys.readouterr().out
+    assert "red-1, turn 2: illegal-order: malformed order: Object contains unknown field `burst`" in out
+    assert "made faults in 2 of 2 games" in out
+
+
+def test_check_quotes_the_line_that_was_not_understood(capsys):
+    assert main(["bot", "check", "exec:echo READY; cat >/dev/null", "--startup-seconds", "1"]) == 2
+    assert "its line `READY` is not one JSON object" in capsys.readouterr().err
+
+
+@slow
+@pytest.mark.parametrize(
+    ("right", "wrong", "words"),
+    [
+        ('json.dumps({"type": "order"', 'str({"type": "order"', "JSON puts text in double quotes"),
+        ("order}), flush", "order}, indent=2), flush", "not one JSON object on one line"),
+        ("order}), flush", 'order}), end="", flush', "has no newline at its end"),
+        ("order}), flush", "order}), file=sys.stderr, flush", "they belong on standard output"),
+        ("order}), flush", 'order}) + "}\\ndone", flush', "trailing characters"),
+        ('"turn": 1', '"turn": float("nan")', "JSON has no NaN"),
+        ('message["turn"]', 'message["turn"] - 1', 'earlier turn: this order must repeat "turn": 1'),
+        ('"min_speed"', '"minspeed"', "it last wrote: KeyError: 'minspeed'\n"),
+    ],
+    ids=range(8),
+)
+def test_check_names_a_beginners_mistake(capsys, right, wrong, words):
+    Path("bot.py").write_text(MANUALS_BOT.replace(right, wrong))
+    short_limits = "--scenario", "duel", "--turn-seconds", "0.3", "--bank-seconds", "0"
+    with pytest.raises(SystemExit, match="1"):
+        main(["bot", "check", f"exec:{sys.executable} bot.py", *short_limits])
+    assert words in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("run", "words"),
+    [
+        ("python7 bot.py", "not installed, or not on the PATH.*python7"),
+        ("./bot.py", "not executable"),
+        (f"{sys.executable} -S bot.py", r'SyntaxError.*\n.*bot.py", line 3'),
+    ],
+    ids=range(3),
+)
+def test_check_says_why_a_bot_does_not_start(capsys, run, words):
+    Path("bot.py").write_text(MANUALS_BOT.replace("stdin:", "stdin"))
+    Path("bot.toml").write_text(f"run = '{run}'")
+    assert main(["bot", "check", "."]) == 2
+    assert re.search(words, capsys.readouterr().err)
+
+
+def test_a_python_bot_may_print_and_forget_to_flush(capsys):
+    careless = MANUALS_BOT.replace(", flush=True", "").replace("view =", "print('hmm'); view =")
+    Path("bot.py").write_text(careless)
+    assert main(["bot", "check", f"exec:{sys.executable} bot.py", "--scenario", "duel"]) == 0
+    assert "`hmm` on standard output were ignored" in capsys.readouterr().out
+
+
+def test_the_manuals_bot_flies(capsys):
+    Path("bot.py").write_text(MANUALS_BOT)
+    assert reported(capsys, "bot", "check", f"exec:{sys.executable} bot.py", "--scenario", "duel")["ok"]
+
+
+def test_an_operators_bots_are_found_beside_the_config():
+    main(["bot", "new", "etc/ace"])
+    Path("etc/furball.toml").write_text('[pilots]\nace = "ace"\nloose = "exec:python3 ace/bot.py"')
+    for spec in read_config(Path("etc/furball.toml"))["pilots"].values():
+        load_pilot(spec)().start("blue-1", 0)  # raises unless the bot gets ready
+
+
+@slow
+def test_a_bot_plays_over_the_network_against_another(capsys):
+    main(["bot", "new", "ace"])
+    arguments = "--scenario", "duel", "--seed", "1", "--pilot", "ace", "--fill", bot_spec("illegal")
+    assert reported(capsys, "play", *arguments)["winner"] == "blue"
+
+
+@pytest.fixture
+def wrap():
+    """The manual's sandbox with all its additions, as a shell makes it."""
+    probe = [program("bwrap"), "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"]
+    if subprocess.run(probe).returncode:
+        pytest.skip("this machine allows no user namespaces")
+    script = "".join(re.findall(r"```sh\n(.*?)```", MANUAL, re.DOTALL)).replace("\nfurball ", "\n: ")
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    command = ["sh", "-c", f'{script}echo "$SANDBOX"']
+    return subprocess.check_output(command, env=os.environ | {"PATH": path}, text=True)
+
+
+@slow
+def test_the_rust_starter_builds_in_the_sandbox_with_no_network(capsys, wrap):
+    if (
+        not Path(program("cargo")).is_relative_to(Path.home() / ".cargo")
+        and not Path("/usr/bin/cargo").exists()
+    ):
+        pytest.skip("the manual's sandbox does not hold this cargo")
+    main(["bot", "new", "ace", "--language", "rust"])
+    assert reported(capsys, "bot", "check", "ace", "--scenario", "duel", "--wrap", wrap)["ok"]
+
+
+@slow
+def test_a_python_file_compiles_nothing_in_the_sandbox(capsys, wrap):
+    Path("ace.py").write_text(
+        "from furball_agents.scripted.pilots import PursuitPilot\nclass Ace(PursuitPilot): ..."
+    )
+    checked = reported(capsys, "bot", "check", "ace.py", "--scenario", "duel", "--wrap", wrap)
+    assert [(game["faults"], game["stderr"]) for game in checked["games"]] == [([], {})] * 2
+
+
+@slow
+def test_the_manuals_sandbox_hides_all_but_the_bots_folder(capsys, tmp_path, wrap):
+    program("node")
+    main(["bot", "new", "ace", "--language", "javascript"])
+    Path("seed").touch()
+    with Path("ace/bot.toml").open("a") as manifest:
+        manifest.write(f'build = "test ! -e {tmp_path}/seed && touch built"\n')
+    assert main(["bot", "check", "ace", "--scenario", "duel"]) == 2
+    assert reported(capsys, "bot", "check", "ace", "--scenario", "duel", "--wrap", wrap)["ok"]
+    assert Path("ace/built").exists()
