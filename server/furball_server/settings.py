@@ -1,4 +1,4 @@
-"""What an operator can choose."""
+"""A server's settings, and the checks on them."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -7,9 +7,10 @@ from pathlib import Path
 
 import platformdirs
 
-from furball import FurballError, Pilot, Scenario
+from furball import FurballError, Scenario
 from furball.protocol import MAX_FRAME_BYTES
 from furball.protocol.requests import WEEK_SECONDS
+from furball_agents.pilots.registry import PilotFactory
 
 MIN_TURN_SECONDS = 0.05
 MAX_PORT = 65_535
@@ -36,8 +37,6 @@ RANGES = {
     "backlog_bytes": (1024, UNBOUNDED),
 }
 
-PilotFactory = Callable[[], Pilot]
-
 
 class ServerError(FurballError):
     """The server cannot start as it was asked to."""
@@ -45,14 +44,17 @@ class ServerError(FurballError):
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """docs/host/hosting.md explains each. `scenarios` and `pilots` add to the built-in ones."""
+    """All that an operator can choose, as docs/host/hosting.md explains it.
+
+    `scenarios` and `pilots` add to the built-in ones.
+    """
 
     host: str = "127.0.0.1"
     port: int = 8765
     node: str = "1"
-    data: Path | None = None  # none: a temporary folder, gone at exit
-    access_file: Path | None = None  # none: ACCESS_FILE in `data`
-    web_folder: Path | None = None  # the browser client; none: no pages
+    data: Path | None = None  # None: a temporary folder, gone at exit
+    access_file: Path | None = None  # None: ACCESS_FILE in `data`
+    web_folder: Path | None = None  # the browser client; None: no pages
     open: bool = False
     behind_proxy: bool = False
     origins: tuple[str, ...] = ()
@@ -97,19 +99,20 @@ class Settings:
                 raise ServerError(f"{origin!r} is not an origin: give one such as https://example.org, or *")
         if not self.host:
             raise ServerError("the host is empty: give 127.0.0.1, or 0.0.0.0 for every address")
-        if problem := clock_problem(self.turn_seconds):
+        if problem := turn_seconds_error(self.turn_seconds):
             raise ServerError(problem)
 
 
 def default_data() -> Path:
-    """Where the commands keep a server's data when given no `--data`."""
+    """Return the folder in which the commands keep a server's data when given no `--data`."""
     try:
         return platformdirs.user_data_path("furball", appauthor=False)
     except RuntimeError as error:
         raise ServerError("this user has no home folder to keep data in: give --data") from error
 
 
-def clock_problem(turn_seconds: float) -> str | None:
+def turn_seconds_error(turn_seconds: float) -> str | None:
+    """Return why a turn clock is not allowed, or None if it is."""
     if turn_seconds == 0 or MIN_TURN_SECONDS <= turn_seconds <= WEEK_SECONDS:
         return None
     return f"a turn of {turn_seconds:g} seconds: give {MIN_TURN_SECONDS} to {WEEK_SECONDS}, or 0 for no clock"

@@ -1,4 +1,4 @@
-"""Slow work, kept off the event loop."""
+"""Runs slow work off the event loop."""
 
 import asyncio
 import threading
@@ -9,8 +9,8 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-def off_loop(work: Callable[[], T]) -> asyncio.Future[T]:
-    """Run on a daemon thread of its own. In a pool, work that hung would block other work and the exit."""
+def run_in_thread(work: Callable[[], T]) -> asyncio.Future[T]:
+    """Run `work` on a new daemon thread. In a pool, work that hung would block other work and the exit."""
     future: Future[T] = Future()
     future.set_running_or_notify_cancel()
 

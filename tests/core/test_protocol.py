@@ -6,7 +6,7 @@ import pytest
 
 from furball import protocol as wire
 from furball.protocol import JSON, MAX_FRAME_BYTES, MSGPACK, ErrorCode, Refusal
-from furball.protocol.codec import REPLY_TYPES, REQUEST_TYPES
+from furball.protocol.codec import REPLY_TYPES, REQUEST_TYPES, InvalidRequest
 
 PARTS = [wire.Limits, wire.ScenarioInfo, wire.MatchInfo, wire.SeatInfo, wire.StandingInfo]
 
@@ -67,9 +67,27 @@ def test_batches_keep_their_order_and_the_frame_limits(codec, count, size):
     ids=range(10),
 )
 def test_a_broken_frame_is_refused(codec, frame):
-    with pytest.raises(Refusal) as refused:
-        codec.decode(frame)
-    assert refused.value.code == "bad-frame"
+    for decode in (codec.decode, codec.decode_requests):
+        with pytest.raises(Refusal) as refused:
+            decode(frame)
+        assert refused.value.code == "bad-frame"
+
+
+@both_codecs
+def test_a_frame_of_too_many_valid_requests_is_refused(codec):
+    with pytest.raises(Refusal, match="1001 messages"):
+        codec.decode_requests(codec.encode([wire.ListMatches()] * 1_001))
+
+
+@both_codecs
+def test_a_frame_is_decoded_to_requests_and_one_bad_message_spoils_no_other(codec):
+    join = wire.Join(id=1, match="m")
+    assert codec.decode_requests(codec.encode(join)) == codec.decode_requests(codec.encode([join])) == [join]
+    frame = [join, {"type": "join", "id": 2, "match": 5, "seat": "s"}, {"type": "ladder", "offset": 3.0}]
+    first, invalid, last = codec.decode_requests(codec.encode(frame))
+    assert (first, type(invalid), last) == (join, InvalidRequest, wire.AskLadder(offset=3))
+    error = invalid.refusal.reply_to(invalid)
+    assert (error.code, error.id, error.match, error.seat) == ("bad-message", 2, None, "s")
 
 
 @pytest.mark.parametrize(

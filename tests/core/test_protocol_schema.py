@@ -54,6 +54,12 @@ def test_golden_frames_are_read_and_written_again_with_nothing_lost(codec):
             assert json.loads(json.dumps(Order.from_data(message["order"]).to_data())) == message["order"]
 
 
+@pytest.mark.parametrize("codec", [JSON, MSGPACK], ids=lambda codec: codec.name)
+def test_golden_requests_decode_straight_to_what_parsing_gives(codec):
+    requests = [message for message in golden(codec) if message["type"] in REQUEST_TYPES]
+    assert codec.load_requests(codec.encode(requests)) == [parse_request(message) for message in requests]
+
+
 def test_a_golden_snapshot_and_delta_still_make_a_view():
     delta = first("delta")
     data = apply_patch(first("snapshot")["view"], delta["patch"])

@@ -1,4 +1,4 @@
-"""Clients who do things at random to a lobby, and hold it to everything that it has told them."""
+"""Clients who do things at random to a lobby, and check that it keeps to all that it has told them."""
 
 import random
 from collections import Counter
@@ -12,10 +12,10 @@ from furball import Replay, View, load_scenario, verify_replay
 from furball import protocol as wire
 from furball.game import straight_on
 from furball.patch import apply_patch
-from furball_server.lobby import Lobby
-from furball_server.outbox import Outbox, Peer
+from furball_server.effects import Effects, Peer
+from furball_server.lobby.lobby import Lobby
 from furball_server.settings import Settings
-from tests.server.table import Shelf, as_heard
+from tests.server.lobby_harness import MemoryJournal, as_received, deliver
 
 SCENARIOS = {
     "duel": replace(load_scenario("duel"), turn_limit=5),
@@ -42,7 +42,7 @@ ROUNDING_SECONDS = 0.002
 
 
 @dataclass(eq=False)
-class Client:
+class SimulatedClient:
     peer: Peer = field(default_factory=Peer)
     tokens: dict = field(default_factory=dict)  # by match and seat
     views: dict = field(default_factory=dict)  # by match and seat, on this connection
@@ -52,13 +52,13 @@ class Simulation:
     def __init__(self, seed):
         self.random = random.Random(seed)
         self.settings = Settings(seed=seed, scenarios=SCENARIOS, idle_seconds=600)
-        self.shelf, self.now, self.questions = Shelf(), 0.0, []
-        self.lobby = Lobby(self.settings, self.shelf)
-        self.clients = [Client() for _ in range(3)]
+        self.journal, self.now, self.order_requests = MemoryJournal(), 0.0, []
+        self.lobby = Lobby(self.settings, self.journal)
+        self.clients = [SimulatedClient() for _ in range(3)]
         self.accepted = {}  # the last order, by match, seat and turn
         self.promised = {}  # the moment before which no pilot may take over, by the same
         self.shown = {}  # each view that a seat was sent, by the same
-        self.tally = Counter()
+        self.counts = Counter()
         create = {
             "scenario": self.random.choice(list(SCENARIOS)),
             "turn_seconds": self.random.choice(CLOCKS),
@@ -73,42 +73,42 @@ class Simulation:
         opening = self.random.sample(["join", "join", "join", "move", "command", "chat", "restart"], 5)
         for action in [*opening, *self.random.choices(list(ACTIONS), list(ACTIONS.values()), k=steps)]:
             getattr(self, action)(self.random.choice(self.clients))
-        self.wind_up()
+        self.disconnect_and_expire()
         self.check_replays()
-        return self.tally
+        return self.counts
 
     def run(self, step, *arguments):
-        out = Outbox()
-        step(*arguments, self.now, out)
-        for row in out.rows:
-            self.shelf.keep(row)
-        self.questions += out.questions
-        for what, fields in out.notes:
-            self.check_note(what, fields)
-        for peer, message in out.messages:
+        effects = Effects()
+        step(*arguments, self.now, effects)
+        for row in effects.rows:
+            self.journal.add(row)
+        self.order_requests += effects.order_requests
+        for what, fields in effects.log_lines:
+            self.check_log_line(what, fields)
+        for peer, message in effects.messages:
             [client] = [client for client in self.clients if client.peer is peer]  # never one that has gone
-            self.hear(client, wire.parse_reply(as_heard(peer, message)))
-        return out
+            self.receive(client, wire.parse_reply(as_received(peer, message)))
+        return effects
 
     def send(self, client, kind, **fields):
-        out = self.run(self.lobby.receive, client.peer, {"type": kind, "id": 1} | fields)
-        [(peer, answer)] = [(peer, message) for peer, message in out.messages if message.id == 1]
+        effects = self.run(deliver, self.lobby, client.peer, {"type": kind, "id": 1} | fields)
+        [(peer, answer)] = [(peer, message) for peer, message in effects.messages if message.id == 1]
         assert peer is client.peer
         if isinstance(answer, wire.Error):
-            assert (out.rows, len(out.messages), out.questions) == ([], 1, [])
+            assert (effects.rows, len(effects.messages), effects.order_requests) == ([], 1, [])
         else:
-            self.tally[kind] += 1
+            self.counts[kind] += 1
         return answer
 
-    def check_note(self, what, fields):
+    def check_log_line(self, what, fields):
         assert "exc_info" not in fields, fields
-        self.tally[what] += 1
+        self.counts[what] += 1
         if what == "deadline missed":
             key = (fields["match"], fields["seat"], fields["turn"])
             assert key not in self.accepted
             assert self.now >= self.promised.get(key, self.now) - ROUNDING_SECONDS
 
-    def hear(self, client, message):
+    def receive(self, client, message):
         if match := self.lobby.matches.get(getattr(message, "match", None)):
             assert match.secret.hex().encode() not in msgspec.json.encode(message)
         match message:
@@ -154,7 +154,7 @@ class Simulation:
 
     def order(self, client):
         place = self.place(client)
-        if place["match"] in self.shelf.done and self.random.random() < 0.5:
+        if place["match"] in self.journal.done and self.random.random() < 0.5:
             self.send(client, "rematch", **place)
         elif (place["match"], place["seat"]) not in client.views:
             self.send(client, "resume", **place)
@@ -166,11 +166,11 @@ class Simulation:
                 self.accepted[place["match"], place["seat"], turn] = order
 
     def answer(self, _):
-        self.random.shuffle(self.questions)
-        for _ in range(min(3, len(self.questions))):
-            question = self.questions.pop()
-            answer = straight_on(question.view) if self.random.random() < 0.9 else ValueError("oops")
-            self.run(self.lobby.answer, question, answer)
+        self.random.shuffle(self.order_requests)
+        for _ in range(min(3, len(self.order_requests))):
+            request = self.order_requests.pop()
+            answer = straight_on(request.view) if self.random.random() < 0.9 else ValueError("oops")
+            self.run(self.lobby.take_pilot_answer, request, answer)
 
     def join(self, client):
         self.send(client, "join", match=self.match, seat=self.random.choice([None, None, self.some_seat()]))
@@ -213,10 +213,9 @@ class Simulation:
     def wait(self, _):
         until = self.now + self.random.choice([0.05, 4, 20, 31, 31, 31, 700, 86_401])
         for _ in range(2):
-            self.ring(until)
+            self.run_next_alarm(until)
 
-    def ring(self, until):
-        """Go on to the next alarm."""
+    def run_next_alarm(self, until):
         alarm, match = min(
             ((self.lobby.alarm(match), match) for match in self.lobby.matches), default=(until, None)
         )
@@ -229,43 +228,49 @@ class Simulation:
 
     def restart(self, _):
         """The clock goes back to its last stored reading, and every promise with it."""
-        before = self.portraits()
-        lost_seconds, self.now = self.now - self.shelf.last_reading, self.shelf.last_reading
+        before = self.match_states()
+        lost_seconds, self.now = self.now - self.journal.last_reading, self.journal.last_reading
         self.promised = {key: moment - lost_seconds for key, moment in self.promised.items()}
-        self.lobby, self.questions = Lobby(self.settings, self.shelf), []
+        self.lobby, self.order_requests = Lobby(self.settings, self.journal), []
         for client in self.clients:
             client.peer, client.views = Peer(), {}
-        out = Outbox()
-        for rows in self.shelf.open_matches():
-            self.lobby.hangar.restore(rows, self.now, out)
-        assert self.portraits() == before
-        self.lobby = Lobby(self.settings, self.shelf)
-        for rows in self.shelf.open_matches():
+        effects = Effects()
+        for rows in self.journal.open_matches():
+            self.lobby.registry.restore(rows, self.now, effects)
+        assert self.match_states() == before
+        self.lobby = Lobby(self.settings, self.journal)
+        for rows in self.journal.open_matches():
             self.run(self.lobby.restore, rows)
 
-    def portraits(self):
+    def match_states(self):
         return {
-            match.id: (match.standing(), match.state, match.turn.number, match.turn.orders, match.turn.paused)
+            match.id: (
+                match.to_stored(),
+                match.state,
+                match.turn.number,
+                match.turn.orders,
+                match.turn.paused,
+            )
             for match in self.lobby.matches.values()
         }
 
-    def wind_up(self):
+    def disconnect_and_expire(self):
         """Once everyone has gone, time alone clears everything away."""
         for client in self.clients:
             self.drop(client)
         for _ in range(200):
-            if self.questions:
+            if self.order_requests:
                 self.answer(None)
             elif self.lobby.matches:
-                self.ring(self.now + 1e7)
-        hangar, shelf = self.lobby.hangar, self.shelf
-        assert not any([hangar.matches, hangar.by_token, self.lobby.gallery.followers, shelf.standings])
+                self.run_next_alarm(self.now + 1e7)
+        registry, journal = self.lobby.registry, self.journal
+        assert not any([registry.matches, registry.by_token, self.lobby.finished.followers, journal.stored])
 
     def check_replays(self):
-        replays = {match: Replay(row.replay) for match, row in self.shelf.done.items()}
+        replays = {match: Replay(row.replay) for match, row in self.journal.done.items()}
         for replay in replays.values():
             verify_replay(replay)
-            self.tally[replay.result.reason] += 1
+            self.counts[replay.result.reason] += 1
         for (match, seat, turn), order in self.accepted.items():
             replay = replays[match]
             if replay.result.reason != "abandoned" or turn <= replay.turns:

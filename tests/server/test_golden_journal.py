@@ -13,12 +13,12 @@ import pytest
 from furball import RULES_VERSION
 from furball.replay.reading import Replay
 from furball.replay.verify import verify_replay
-from furball_server.access import AccessFile
+from furball_server.auth.tokens import AccessFile
 from furball_server.journal.backup import back_up
-from furball_server.journal.folder import JOURNAL_FILE
-from furball_server.journal.schema import JOURNAL_VERSION
+from furball_server.journal.data_folder import JOURNAL_FILE
+from furball_server.journal.store import JOURNAL_FORMAT
 from furball_server.settings import ACCESS_FILE
-from tests.server.raw import SEATS, calling, get, serving, token
+from tests.server.sockets import SEATS, http_get, raw_client, running_server, token
 
 GOLDEN = Path(__file__).parent / "golden"
 CREATOR = "the-token-of-the-creator"
@@ -33,8 +33,8 @@ async def make(path):
     with TemporaryDirectory() as folder:
         data = Path(folder, "data")
         async with (
-            serving(data=data, default_pilot="pursuit", ladder_turn_seconds=3600) as server,
-            calling(server) as player,
+            running_server(data=data, default_pilot="pursuit", ladder_turn_seconds=3600) as server,
+            raw_client(server) as player,
         ):
             await make_ladder(server, data)
             await player.ask("hello", "welcome", name="Zoë")
@@ -52,7 +52,7 @@ async def make(path):
 
 
 async def make_ladder(server, data):
-    async with calling(server) as ada, calling(server) as bo:
+    async with raw_client(server) as ada, raw_client(server) as bo:
         for name, player in (("Ada", ada), ("Bo", bo)):
             await player.ask("hello", "welcome", token=AccessFile(data / ACCESS_FILE).add(name))
             seated = await player.ask("queue", "seated")
@@ -69,17 +69,17 @@ async def check_ladder(player, expected):
     assert {row["name"]: (row["wins"], row["losses"], row["faults"]) for row in rows} == expected
 
 
-@pytest.mark.parametrize("version", range(1, JOURNAL_VERSION + 1))
+@pytest.mark.parametrize("version", range(1, JOURNAL_FORMAT.version + 1))
 async def test_a_journal_of_each_version_opens_resumes_and_verifies(tmp_path, version):
     shutil.copyfile(GOLDEN / f"journal-{version}.sqlite", tmp_path / JOURNAL_FILE)
-    async with serving(data=tmp_path) as server, calling(server) as player:
+    async with running_server(data=tmp_path) as server, raw_client(server) as player:
 
         async def listed(**which):
             infos = (await player.ask("list", "matches", **which))["matches"]
             return [info for info in infos if "rated" not in info]
 
         async def replay_of(info):
-            return Replay((await get(server, f"/replays/{info['match']}"))[1])
+            return Replay((await http_get(server.port, f"/replays/{info['match']}")).body)
 
         await check_ladder(player, {"Bo": (1, 0, 0), "Ada": (0, 1, 0)})
         *cut_short, finished = await listed(finished=True)
@@ -96,10 +96,10 @@ async def test_a_journal_of_each_version_opens_resumes_and_verifies(tmp_path, ve
         blue, red = [await player.resume(match, seat) for seat in SEATS]
         assert (blue["turn"], blue["bank_ms"], "order" in red) == (3, 90_000, False)
         assert 3_500_000 < blue["deadline_ms"] <= 3_600_000
-        assert (await player.hear("said"))["text"] == "check six"
+        assert (await player.receive("said"))["text"] == "check six"
         await player.order(match, "red-1")
         for _ in SEATS:
-            await player.hear("delta")
+            await player.receive("delta")
         await player.play_out(match)
         replay = await replay_of(running)
         verify_replay(replay)
@@ -118,4 +118,4 @@ async def test_a_journal_of_each_version_opens_resumes_and_verifies(tmp_path, ve
 
 
 if __name__ == "__main__":
-    asyncio.run(make(GOLDEN / f"journal-{JOURNAL_VERSION}.sqlite"))
+    asyncio.run(make(GOLDEN / f"journal-{JOURNAL_FORMAT.version}.sqlite"))

@@ -15,11 +15,11 @@ MUST_HAPPEN = {
     "seeds", [range(200), pytest.param(range(200, 2_000), marks=pytest.mark.slow)], ids=["few", "many"]
 )
 def test_no_schedule_of_joins_orders_drops_deadlines_and_restarts_breaks_a_promise(seeds):
-    tally = Counter()
+    counts = Counter()
     for seed in seeds:
         try:
-            tally += Simulation(seed).play(STEPS)
+            counts += Simulation(seed).play(STEPS)
         except Exception as error:
             error.add_note(f"in the schedule of seed {seed}")
             raise
-    assert {what for what in MUST_HAPPEN if tally[what] < len(seeds) / 100} == set(), tally
+    assert {what for what in MUST_HAPPEN if counts[what] < len(seeds) / 100} == set(), counts

@@ -29,17 +29,17 @@ def crash(
     seed
         For the moments of the kills, and the players' orders.
     """
-    from furball_cli.bench.crashing.ledger import FAULTS
-    from furball_cli.bench.crashing.run import run_kills
+    from furball_cli.bench.crash_test.audit import FAULTS
+    from furball_cli.bench.crash_test.run import run_kills
 
-    tally = asyncio.run(run_kills(kills, matches, seed))
-    checked = {name: tally.checks[name] for name in CHECKS}
-    faults = {name: tally.faults[name] for name in FAULTS}
+    report = asyncio.run(run_kills(kills, matches, seed))
+    checked = {name: report.checks[name] for name in CHECKS}
+    faults = {name: report.faults[name] for name in FAULTS}
     if json:
-        print_json({"checked": checked, "faults": faults, "examples": tally.examples})
+        print_json({"checked": checked, "faults": faults, "examples": report.examples})
     else:
-        print(f"Checked: {_counts(checked)}.", f"Faults: {_counts(faults)}.", *tally.examples, sep="\n")
-    if tally.faults:
+        print(f"Checked: {_counts(checked)}.", f"Faults: {_counts(faults)}.", *report.examples, sep="\n")
+    if report.faults:
         raise SystemExit(FAULTS_STATUS)
 
 

@@ -28,19 +28,19 @@ def server(*, duels: Duels = 200, seconds: Seconds = 9.0, json: JsonFlag = False
     seconds
         How long to time each figure.
     """
-    from furball_cli.bench.serving.throughput import measure
+    from furball_cli.bench.server_load.throughput import measure_throughput
 
-    tallies = asyncio.run(measure(duels, seconds))
-    rates = {name: round(tally.turns / tally.cpu_seconds) for name, tally in tallies.items()}
+    totals = asyncio.run(measure_throughput(duels, seconds))
+    rates = {name: round(total.turns / total.cpu_seconds) for name, total in totals.items()}
     ratios = {name: rates[name] / rates["bare"] for name in rates}
     if json:
-        runs = {name: vars(tally) for name, tally in tallies.items()}
+        runs = {name: vars(total) for name, total in totals.items()}
         print_json({"duels": duels, "turns_per_cpu_second": rates, "ratios": ratios, "runs": runs})
         return
     print(f"{'':<20}{'turns a CPU second':>20}{'× bare':>8}{'turns a second':>16}{'matches':>9}")
-    for name, tally in tallies.items():
-        figures = f"{rates[name]:>20,}{ratios[name]:>8.2f}{tally.turns / tally.seconds:>16,.0f}"
-        print(f"{LABELS[name]:<20}{figures}{tally.matches:>9,}")
+    for name, total in totals.items():
+        figures = f"{rates[name]:>20,}{ratios[name]:>8.2f}{total.turns / total.seconds:>16,.0f}"
+        print(f"{LABELS[name]:<20}{figures}{total.matches:>9,}")
 
 
 def crowd(
@@ -57,9 +57,9 @@ def crowd(
     seconds
         How long to measure, once all are connected.
     """
-    from furball_cli.bench.serving.crowd import measure
+    from furball_cli.bench.server_load.crowd import measure_crowd
 
-    report = asyncio.run(measure(duels, turn_seconds, seconds))
+    report = asyncio.run(measure_crowd(duels, turn_seconds, seconds))
     if json:
         print_json({**report})
         return
@@ -82,9 +82,9 @@ def churn(*, matches: Matches = 50_000, duels: Duels = 200, json: JsonFlag = Fal
     duels
         How many are flown at once.
     """
-    from furball_cli.bench.serving.churn import measure
+    from furball_cli.bench.server_load.throughput import measure_churn
 
-    readings = asyncio.run(measure(matches, duels))
+    readings = asyncio.run(measure_churn(matches, duels))
     if json:
         print_json({"readings": [{"matches": done, "resident_mib": size / MIB} for done, size in readings]})
         return

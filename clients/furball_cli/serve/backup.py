@@ -4,13 +4,13 @@ from pathlib import Path
 
 from cyclopts import App
 
-from furball_cli.serve.options import SOURCES, Places
+from furball_cli.serve.options import OPTION_SOURCES, DataOptions
 
-app = App(name="backup", config=SOURCES)
+app = App(name="backup", config=OPTION_SOURCES)
 
 
 @app.default
-def backup(to: Path, /, *, places: Places | None = None) -> None:
+def backup(to: Path, /, *, paths: DataOptions | None = None) -> None:
     """Copy a server's matches and access tokens. The server may be running.
 
     Parameters
@@ -21,7 +21,7 @@ def backup(to: Path, /, *, places: Places | None = None) -> None:
     from furball_server.journal.backup import back_up
     from furball_server.settings import default_data
 
-    places = places or Places()
-    data = (places.data or default_data()).expanduser()
-    names = back_up(data, to.expanduser(), places.access_file and places.access_file.expanduser())
+    paths = paths or DataOptions()
+    data = (paths.data or default_data()).expanduser()
+    names = back_up(data, to.expanduser(), paths.access_file and paths.access_file.expanduser())
     print(f"Copied {', '.join(names)} from {data} to {to}.")

@@ -14,9 +14,9 @@ from typing import TYPE_CHECKING, Any
 from cyclopts import App
 
 from furball import FurballError, load_scenario
-from furball_cli.serve.addresses import reachable
-from furball_cli.serve.options import SOURCES, Options, warn_of_misspelt_variables
-from furball_cli.serve.tuning import collect_sparingly, run_quickly
+from furball_cli.serve.addresses import reachable_urls
+from furball_cli.serve.options import OPTION_SOURCES, ServeOptions, warn_of_misspelt_variables
+from furball_cli.serve.tuning import collect_garbage_periodically, run_on_uvloop
 
 if TYPE_CHECKING:
     from furball_server import Settings
@@ -24,23 +24,24 @@ if TYPE_CHECKING:
 STOP_SECONDS = 4.5
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
-app = App(name="serve", help="Host matches until stopped.", config=SOURCES)
+app = App(name="serve", help="Host matches until stopped.", config=OPTION_SOURCES)
 
 
 @app.default
-def serve(*, options: Options | None = None) -> None:
+def serve(*, options: ServeOptions | None = None) -> None:
     """Host matches until stopped.
 
     Each option can also be a FURBALL_* variable, or a key of the --config file.
     """
     warn_of_misspelt_variables()
-    run_quickly(_serve_until_signalled(options or Options()))
+    run_on_uvloop(_serve_until_signalled(options or ServeOptions()))
     if any(thread.daemon for thread in threading.enumerate()):
         _exit(0)  # a thread that is still compiling or thinking can crash an orderly exit
 
 
-def settings_of(options: Options) -> "Settings":
-    from furball_agents.pilots.registry import load_pilot
+def settings_from_options(options: ServeOptions) -> "Settings":
+    """Turn the command's options into a server's settings, loading the operator's pilots and scenarios."""
+    from furball_agents import load_pilot
     from furball_clients import WEB_FOLDER
     from furball_server import Settings
     from furball_server.settings import default_data
@@ -68,9 +69,9 @@ def settings_of(options: Options) -> "Settings":
     return Settings(**given | loaded)
 
 
-async def _serve_until_signalled(options: Options) -> None:
+async def _serve_until_signalled(options: ServeOptions) -> None:
     serving = asyncio.create_task(_serve(options))
-    deadline = threading.Timer(STOP_SECONDS, _give_up)
+    deadline = threading.Timer(STOP_SECONDS, _exit_undrained)
     deadline.daemon = True
 
     def stop() -> None:
@@ -85,18 +86,20 @@ async def _serve_until_signalled(options: Options) -> None:
         await serving
 
 
-async def _serve(options: Options) -> None:
+async def _serve(options: ServeOptions) -> None:
     from furball_server import running
-    from furball_server.threads import off_loop
+    from furball_server.threads import run_in_thread
 
-    settings = await off_loop(lambda: settings_of(options))  # an operator's pilot may be slow to load
+    settings = await run_in_thread(
+        lambda: settings_from_options(options)
+    )  # an operator's pilot may be slow to load
     async with running(settings) as server:
-        pages = "\n  or ".join(reachable(server.page_url))
+        pages = "\n  or ".join(reachable_urls(server.page_url))
         print(f"Furball is listening on {server.url}\nPlay in a browser at {pages}", flush=True)
-        await collect_sparingly()
+        await collect_garbage_periodically()
 
 
-def _give_up() -> None:
+def _exit_undrained() -> None:
     with suppress(OSError):
         print(f"furball: not drained in {STOP_SECONDS} s; all that was acknowledged is kept", file=sys.stderr)
     _exit(1)

@@ -14,12 +14,13 @@ from cyclopts import App, ArgumentCollection, Group, Parameter
 from cyclopts.config import Dict, Env
 
 from furball import FurballError, scenario_names
+from furball.files import errors_in_file, read_toml
 from furball.text import suggest
 
 PREFIX = "FURBALL_"
 MAX_CONFIG_KIB = 64
 PATH_KEYS = ("data", "access_file", "tls_cert", "tls_key")
-MISSPELT = 0.75  # how like an option's variable an unknown one is before it is reported
+MISSPELLING_SIMILARITY = 0.75  # of an unknown variable to an option's, for it to be reported
 
 ACCESS = Parameter(group=Group("Who gets in", sort_key=1))
 MATCHES = Parameter(group=Group("Matches", sort_key=2))
@@ -29,7 +30,9 @@ LIMITS = Parameter(group=Group("Limits", sort_key=4))
 
 @Parameter(name="*", negative_iterable=())
 @dataclass(kw_only=True)
-class Places:
+class DataOptions:
+    """The options that `serve`, `token` and `backup` share."""
+
     config: Path | None = None
     """A TOML file of options. Flags and FURBALL_* variables outrank it."""
     data: Path | None = None
@@ -40,8 +43,8 @@ class Places:
 
 @Parameter(name="*", negative_iterable=())
 @dataclass(kw_only=True)
-class Options(Places):
-    """None leaves a setting at the server's default."""
+class ServeOptions(DataOptions):
+    """The options of `furball serve`. None leaves a setting at the server's default."""
 
     host: str = "127.0.0.1"
     """The address to listen on. The default is reachable from this machine only."""
@@ -104,32 +107,22 @@ class Options(Places):
     max_matches_per_client: Annotated[int | None, LIMITS] = None
     """Open matches that one access token or address created. Default: 100."""
     backlog_bytes: Annotated[int | None, LIMITS] = None
-    """How far a reader may fall behind before it is cut off. Default: 4194304."""
+    """How many unread bytes a connection may have before it is closed. Default: 4194304."""
 
 
-KEYS = [option.name for option in fields(Options) if option.name != "config"]
+KEYS = [option.name for option in fields(ServeOptions) if option.name != "config"]
 
 
 def read_config(path: Path) -> dict[str, Any]:
-    """The file's options, checked, with its paths made independent of the working folder."""
-    try:
-        with path.expanduser().open("rb") as file:
-            saved = file.read(MAX_CONFIG_KIB * 1024 + 1)
-        if len(saved) > MAX_CONFIG_KIB * 1024:
-            raise ValueError(f"is over {MAX_CONFIG_KIB} KiB, the limit for a config file")
-        table = _by_key(msgspec.toml.decode(saved.decode("utf-8-sig")))
-        msgspec.convert(table, Options, dec_hook=_path)
-    except OSError as error:
-        raise FurballError(f"{path}: cannot be read: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise FurballError(f"{path}: is not UTF-8; save the file as UTF-8") from error
-    except (ValueError, RecursionError, msgspec.DecodeError) as error:
-        raise FurballError(f"{path}: {error}".replace("`$.", "`").replace(" | null", "")) from error
-    return _anchored(table, path.expanduser().absolute().parent)
+    """Read and check a config file. Its paths, which are relative to it, are returned absolute."""
+    with errors_in_file(path, FurballError):
+        table = _normalize_keys(read_toml(path.expanduser(), MAX_CONFIG_KIB, "a config file"))
+        msgspec.convert(table, ServeOptions, dec_hook=_path)
+    return _with_absolute_paths(table, path.expanduser().absolute().parent)
 
 
-def _by_key(table: dict[str, Any]) -> dict[str, Any]:
-    """A key may have its flag's hyphens."""
+def _normalize_keys(table: dict[str, Any]) -> dict[str, Any]:
+    """Check the keys, and turn their hyphens into underscores."""
     options: dict[str, Any] = {}
     for typed, value in table.items():
         key = typed.replace("-", "_")
@@ -137,8 +130,8 @@ def _by_key(table: dict[str, Any]) -> dict[str, Any]:
             raise ValueError(f"unknown key {typed!r}; {suggest(typed, KEYS)}")
         if key in options:
             raise ValueError(f"{key} is given twice")
-        if isinstance(value, dict) and (strays := [name for name in value if name in KEYS]):
-            raise ValueError(f"{strays[0]} is an option, so it must come before [{key}]")
+        if isinstance(value, dict) and (misplaced := [name for name in value if name in KEYS]):
+            raise ValueError(f"{misplaced[0]} is an option, so it must come before [{key}]")
         options[key] = value
     return options
 
@@ -149,9 +142,9 @@ def _path(kind: type, value: object) -> Path:
     return Path(value)
 
 
-def _anchored(table: dict[str, Any], folder: Path) -> dict[str, Any]:
+def _with_absolute_paths(table: dict[str, Any], folder: Path) -> dict[str, Any]:
     paths = {key: str(folder / Path(table[key]).expanduser()) for key in PATH_KEYS if key in table}
-    pilots = {name: _anchored_pilot(spec, folder) for name, spec in table.get("pilots", {}).items()}
+    pilots = {name: _absolute_pilot_spec(spec, folder) for name, spec in table.get("pilots", {}).items()}
     scenarios = {
         name: source if source in scenario_names() else str(folder / Path(source).expanduser())
         for name, source in table.get("scenarios", {}).items()
@@ -159,7 +152,7 @@ def _anchored(table: dict[str, Any], folder: Path) -> dict[str, Any]:
     return table | paths | {"pilots": pilots, "scenarios": scenarios}
 
 
-def _anchored_pilot(spec: str, folder: Path) -> str:
+def _absolute_pilot_spec(spec: str, folder: Path) -> str:
     spec = spec.strip()
     if spec.startswith("exec:"):
         return f"exec:cd {shlex.quote(str(folder))} && {spec.removeprefix('exec:')}"
@@ -180,20 +173,20 @@ def _from_file(app: App, commands: tuple[str, ...], arguments: ArgumentCollectio
 
 
 def _refuse_empty(_app: App, _commands: tuple[str, ...], arguments: ArgumentCollection) -> None:
-    """An empty path, as from a shell variable that is not set, would mean the working folder."""
+    """Refuse an empty path, as from a shell variable that is not set. It would mean the working folder."""
     for argument in arguments:
         for token in argument.tokens:
-            if argument.suggest in (Path, Path | None) and not token.value:
+            if argument.hint in (Path, Path | None) and not token.value:
                 raise FurballError(f"{token.keyword} is empty: give a path, or leave it out")
 
 
 def warn_of_misspelt_variables() -> None:
-    """Only a warning, and only for near misses: other programs set FURBALL_* variables too."""
+    """Warn of variables that nearly name an option. It is no error, as other programs set FURBALL_* too."""
     known = [key.upper() for key in (*KEYS, "config")]
     for name in sorted(name.removeprefix(PREFIX) for name in os.environ if name.startswith(PREFIX)):
-        near = difflib.get_close_matches(name, known, n=1, cutoff=MISSPELT)
+        near = difflib.get_close_matches(name, known, n=1, cutoff=MISSPELLING_SIMILARITY)
         if near and name not in known:
             print(f"furball: {PREFIX + name!r} is ignored; did you mean {PREFIX}{near[0]}?", file=sys.stderr)
 
 
-SOURCES = (Env(PREFIX, command=False, show=False), _refuse_empty, _from_file)
+OPTION_SOURCES = (Env(PREFIX, command=False, show=False), _refuse_empty, _from_file)

@@ -1,4 +1,4 @@
-"""`furball token`: who may create matches, and under what name."""
+"""`furball token`: add, list and revoke access tokens."""
 
 import sys
 from typing import TYPE_CHECKING
@@ -7,16 +7,18 @@ from cyclopts import App
 
 from furball.text import printable
 from furball_cli.output import Flag, JsonFlag, print_json
-from furball_cli.serve.options import SOURCES, Places
+from furball_cli.serve.options import OPTION_SOURCES, DataOptions
 
 if TYPE_CHECKING:
-    from furball_server.access import AccessFile
+    from furball_server.auth.tokens import AccessFile
 
-app = App(name="token", help="Add, list and revoke a server's access tokens.", config=SOURCES)
+app = App(name="token", help="Add, list and revoke a server's access tokens.", config=OPTION_SOURCES)
 
 
 @app.command
-def add(name: str, /, *, fleet: Flag = False, json: JsonFlag = False, places: Places | None = None) -> None:
+def add(
+    name: str, /, *, fleet: Flag = False, json: JsonFlag = False, paths: DataOptions | None = None
+) -> None:
     """Print a new access token. It works at once, and cannot be shown again.
 
     Parameters
@@ -26,7 +28,7 @@ def add(name: str, /, *, fleet: Flag = False, json: JsonFlag = False, places: Pl
     fleet
         Lift the limits on rate, matches and one address's connections, for a fleet of bots.
     """
-    file = _file(places)
+    file = _access_file(paths)
     token = file.add(name, fleet=fleet)
     if json:
         print_json({"name": name, "token": token, "fleet": fleet})
@@ -36,34 +38,34 @@ def add(name: str, /, *, fleet: Flag = False, json: JsonFlag = False, places: Pl
 
 
 @app.command(name="list")
-def list_tokens(*, json: JsonFlag = False, places: Places | None = None) -> None:
+def list_tokens(*, json: JsonFlag = False, paths: DataOptions | None = None) -> None:
     """List the names that have, or had, a token."""
-    file = _file(places)
-    grants = file.grants()
+    file = _access_file(paths)
+    tokens = file.tokens()
     if json:
         rows = [
-            {"name": grant.name, "fleet": grant.fleet, "added": grant.added, "revoked": not grant.digest}
-            for grant in grants
+            {"name": token.name, "fleet": token.fleet, "added": token.added, "revoked": not token.digest}
+            for token in tokens
         ]
         print_json({"tokens": rows})
         return
-    for grant in grants:
-        kind = "revoked" if not grant.digest else "fleet" if grant.fleet else "player"
-        print(printable(f"{grant.added}  {kind:<7}  {grant.name}"))
-    if not grants:
+    for token in tokens:
+        kind = "revoked" if not token.digest else "fleet" if token.fleet else "player"
+        print(printable(f"{token.added}  {kind:<7}  {token.name}"))
+    if not tokens:
         print(f"{file.path} has no tokens.", file=sys.stderr)
 
 
 @app.command
-def revoke(name: str, /, *, places: Places | None = None) -> None:
-    """End a name's token, and close the connections that use it. The name stays taken."""
-    _file(places).revoke(name)
+def revoke(name: str, /, *, paths: DataOptions | None = None) -> None:
+    """Revoke a name's token, and close the connections that use it. The name stays taken."""
+    _access_file(paths).revoke(name)
     print(f"Revoked the token of {name}.")
 
 
-def _file(places: Places | None) -> "AccessFile":
-    from furball_server.access import AccessFile
+def _access_file(paths: DataOptions | None) -> "AccessFile":
+    from furball_server.auth.tokens import AccessFile
     from furball_server.settings import ACCESS_FILE, default_data
 
-    places = places or Places()
-    return AccessFile((places.access_file or (places.data or default_data()) / ACCESS_FILE).expanduser())
+    paths = paths or DataOptions()
+    return AccessFile((paths.access_file or (paths.data or default_data()) / ACCESS_FILE).expanduser())

@@ -1,4 +1,7 @@
-"""Settings for a process that does nothing but serve. docs/reference/speed.md says what each is worth."""
+"""The event loop and garbage collector of `furball serve`.
+
+docs/reference/speed.md says what each is worth.
+"""
 
 import asyncio
 import gc
@@ -7,12 +10,13 @@ from collections.abc import Coroutine
 from typing import Any
 
 YOUNG_SECONDS = 0.5
-YOUNG_ROUNDS = 4  # between looks at the heap
+YOUNG_ROUNDS = 4  # between checks of the heap's size
 OLDEST_YOUNG_GENERATION = 1
 HEAP_GROWTH = 2
 
 
-def run_quickly(main: Coroutine[Any, Any, None]) -> None:
+def run_on_uvloop(main: Coroutine[Any, Any, None]) -> None:
+    """Run a coroutine on uvloop, or on asyncio's own loop on Windows."""
     if sys.platform == "win32":
         asyncio.run(main)
     else:
@@ -21,10 +25,10 @@ def run_quickly(main: Coroutine[Any, Any, None]) -> None:
         uvloop.run(main)
 
 
-async def collect_sparingly() -> None:
-    """Takes over from Python's own collector, until cancelled. Every match waits while either runs.
+async def collect_garbage_periodically() -> None:
+    """Collect garbage in place of Python's own collector, until cancelled. Matches wait while either runs.
 
-    That one goes by net growth, so on a steady server young objects pile up for one long pause. Here they
+    Python's goes by net growth, so on a steady server young objects pile up for one long pause. Here they
     are collected by the clock, and old ones only when the heap has doubled.
     """
     gc.freeze()  # what is loaded by now stays for good

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-MAX_EXACT_INTEGER = 2**53  # JavaScript rounds past this
+MAX_EXACT_INTEGER = 2**53  # JavaScript rounds integers past this
 
 Word = Annotated[str, Meta(max_length=64)]
 RequestId = Annotated[int, Meta(ge=-MAX_EXACT_INTEGER, le=MAX_EXACT_INTEGER)] | Word

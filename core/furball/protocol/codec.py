@@ -1,13 +1,14 @@
-"""Frames to messages and back, in msgpack or JSON."""
+"""Encodes messages as frames and decodes frames as messages, in msgpack or JSON."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 import msgpack
 import msgspec
 
 from furball.plain import from_plain
+from furball.protocol.base import RequestId, Word
 from furball.protocol.refusal import ErrorCode, Refusal
 from furball.protocol.replies import Reply
 from furball.protocol.requests import Request
@@ -17,29 +18,44 @@ MAX_FRAME_BYTES = 60 * 1024 - 1
 MAX_FRAME_MESSAGES = 1_000
 ARRAY_OVERHEAD_BYTES = 5
 MAX_DETAIL_CHARACTERS = 200
+DECODE_ERRORS = (ValueError, TypeError, RecursionError, msgspec.DecodeError)
 
 REQUEST_TYPES: dict[str, type[Request]] = {kind.__struct_config__.tag: kind for kind in get_args(Request)}
 REPLY_TYPES: dict[str, type[Reply]] = {kind.__struct_config__.tag: kind for kind in get_args(Reply)}
 
 
+@dataclass(frozen=True, slots=True)
+class InvalidRequest:
+    """A message that is no valid request, with whichever of the fields that an `error` repeats were valid."""
+
+    refusal: Refusal
+    id: RequestId | None
+    match: str | None
+    seat: str | None
+
+
 @dataclass(frozen=True, eq=False)
 class Codec:
-    """`encode` always gives bytes: send them as a text frame if `text`."""
+    """One encoding of the protocol. `encode` always returns bytes: send them as a text frame if `text`."""
 
-    name: str
+    name: Literal["json", "msgpack"]
     text: bool
     encode: Callable[[object], bytes]
-    load: Callable[[Any], object]
+    load: Callable[[Any], object]  # to plain data
+    load_requests: Callable[[Any], Any]  # straight to one request, or a list of them
 
     @property
     def subprotocol(self) -> str:
         return f"furball.v{PROTOCOL_VERSION}.{self.name}"
 
     def decode(self, frame: bytes | str) -> list[object]:
-        """The frame's messages, as plain data that is not yet checked."""
+        """Return a frame's messages as plain data, not yet checked.
+
+        Raise `Refusal` if the frame is broken.
+        """
         try:
             data = self.load(frame)
-        except (ValueError, TypeError, RecursionError, msgspec.DecodeError) as error:
+        except DECODE_ERRORS as error:
             kind = "text" if self.text else "binary"
             problem = f"the frame is not valid {self.name}; {self.subprotocol} takes {kind} frames"
             raise Refusal(ErrorCode.BAD_FRAME, problem) from error
@@ -49,22 +65,48 @@ class Codec:
             raise Refusal(ErrorCode.BAD_FRAME, problem)
         return messages
 
+    def decode_requests(self, frame: bytes | str) -> list[Request | InvalidRequest]:
+        """Return a client's frame as checked requests. Raise `Refusal` if the whole frame is broken."""
+        try:
+            decoded = self.load_requests(frame)
+        except DECODE_ERRORS:
+            pass  # the slower way below finds which message is wrong, and lets 40.0 count as 40
+        else:
+            if type(decoded) is not list:
+                return [decoded]
+            if len(decoded) <= MAX_FRAME_MESSAGES:
+                return decoded
+        return [_request_or_invalid(data) for data in self.decode(frame)]
+
     def frames(self, encoded: Iterable[bytes]) -> Iterator[bytes]:
-        """Encoded messages, in order, in as few frames as the limits allow."""
-        for run in runs(encoded, MAX_FRAME_BYTES - ARRAY_OVERHEAD_BYTES):
+        """Pack encoded messages, in order, into as few frames as the limits allow."""
+        for run in split_by_size(encoded, MAX_FRAME_BYTES - ARRAY_OVERHEAD_BYTES):
             yield run[0] if len(run) == 1 else self.array(run)
 
     def array(self, encoded: list[bytes]) -> bytes:
+        """Join encoded items as one encoded array."""
         return self.encode([msgspec.Raw(item) for item in encoded])
 
 
-MSGPACK = Codec("msgpack", False, msgspec.msgpack.Encoder().encode, msgpack.unpackb)
-JSON = Codec("json", True, msgspec.json.Encoder().encode, msgspec.json.Decoder().decode)
+MSGPACK = Codec(
+    name="msgpack",
+    text=False,
+    encode=msgspec.msgpack.Encoder().encode,
+    load=msgpack.unpackb,
+    load_requests=msgspec.msgpack.Decoder(Request | list[Request]).decode,
+)
+JSON = Codec(
+    name="json",
+    text=True,
+    encode=msgspec.json.Encoder().encode,
+    load=msgspec.json.Decoder().decode,
+    load_requests=msgspec.json.Decoder(Request | list[Request]).decode,
+)
 CODECS = {codec.subprotocol: codec for codec in (MSGPACK, JSON)}
 
 
-def runs(encoded: Iterable[bytes], room_bytes: int) -> Iterator[list[bytes]]:
-    """Consecutive items that fit the room together, with a separator each."""
+def split_by_size(encoded: Iterable[bytes], room_bytes: int) -> Iterator[list[bytes]]:
+    """Split items into runs that each fit `room_bytes` and one frame, counting a separator for each item."""
     run: list[bytes] = []
     used_bytes = 0
     for item in encoded:
@@ -92,6 +134,24 @@ def parse_reply(data: object) -> Reply | None:
     tag = _tag(data)
     reply: Reply | None = _convert(data, tag, REPLY_TYPES[tag]) if tag in REPLY_TYPES else None
     return reply
+
+
+def _request_or_invalid(data: object) -> Request | InvalidRequest:
+    try:
+        return parse_request(data)
+    except Refusal as refusal:
+        field = (data if isinstance(data, dict) else {}).get
+        request_id, match, seat = field("id"), field("match"), field("seat")
+        return InvalidRequest(
+            refusal, _if_valid(request_id, RequestId), _if_valid(match, Word), _if_valid(seat, Word)
+        )
+
+
+def _if_valid(value: object, kind: Any) -> Any:
+    try:
+        return from_plain(value, kind)
+    except (msgspec.ValidationError, RecursionError):
+        return None
 
 
 def _tag(data: object) -> str:

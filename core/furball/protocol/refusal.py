@@ -1,8 +1,10 @@
-"""Why a request is refused. The codes are stable; the words that go with them are not."""
+"""Why a request is refused. The codes are stable; the messages that go with them are not."""
 
 from enum import StrEnum
+from typing import Self
 
-from furball.errors import FurballError
+from furball.errors import FurballError, IllegalOrder
+from furball.protocol.replies import Error
 
 
 class ErrorCode(StrEnum):
@@ -42,3 +44,12 @@ class Refusal(FurballError):
         super().__init__(message)
         self.code = code
         self.rule = rule
+
+    @classmethod
+    def from_illegal_order(cls, error: IllegalOrder) -> Self:
+        return cls(ErrorCode.ILLEGAL_ORDER, str(error), error.rule or None)
+
+    def reply_to(self, request: object) -> Error:
+        """Return the `error` that answers a request. It repeats the request's `id`, `match` and `seat`."""
+        repeated = {name: getattr(request, name, None) for name in ("id", "match", "seat")}
+        return Error(code=self.code, message=str(self), rule=self.rule, **repeated)

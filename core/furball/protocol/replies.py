@@ -1,4 +1,4 @@
-"""What the server sends, asked or not. docs/reference/protocol.md is the reference."""
+"""What the server sends, as an answer or unasked. docs/reference/protocol.md is the reference."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from furball.order import Preview
 from furball.protocol.base import Message
 from furball.result import Result
 
-REPLAYS_PATH = "/replays/"  # and then a match's id
+REPLAYS_PATH = "/replays/"  # followed by a match's id
 
 
 class Limits(Data, frozen=True, kw_only=True):
@@ -208,7 +208,7 @@ class Peeked(Message, frozen=True, kw_only=True, tag="peeked"):
 
 class Said(Message, frozen=True, kw_only=True, tag="said"):
     match: str
-    number: int  # rises within a match, so that a line sent again after a resume can be passed over
+    number: int  # rises within a match, so that a line sent again after a resume can be skipped
     speaker: str | None = None  # a seat; none for a watcher
     name: str
     to: str  # "all", "team" or "watchers"
@@ -220,7 +220,7 @@ class Offered(Message, frozen=True, kw_only=True, tag="offered"):
 
     match: str
     by: str
-    sequel: str
+    sequel: str  # the rematch's id
 
 
 class Left(Message, frozen=True, kw_only=True, tag="left"):

@@ -12,7 +12,7 @@ MAX_CHAT_CHARACTERS = 400
 LADDER_NODE = "1"
 
 Token = Annotated[str, Meta(max_length=128)]
-OwnToken = Annotated[str, Meta(min_length=16, max_length=128)]  # made by the client, so that it can ask again
+OwnToken = Annotated[str, Meta(min_length=16, max_length=128)]  # the client's own, so that it can repeat
 Seconds = Annotated[float, Meta(ge=0, le=WEEK_SECONDS)]
 
 
@@ -43,20 +43,20 @@ class Create(Message, frozen=True, kw_only=True, tag="create"):
 
 
 class Quick(Message, frozen=True, kw_only=True, tag="quick"):
-    """Take a seat among whoever else asks in the next few seconds. Pilots fly the rest."""
+    """Take a seat in a match with whoever else asks in the next few seconds. Pilots fly the rest."""
 
     scenario: Word = "dogfight"
     token: OwnToken | None = None
 
 
 class Queue(Message, frozen=True, kw_only=True, tag="queue"):
-    """Take a seat in a rated match, or again the one that this access token's name has."""
+    """Take a seat in a rated match, or get back the one that this access token's name holds."""
 
     token: OwnToken | None = None
 
 
 class AskLadder(Message, frozen=True, kw_only=True, tag="ladder"):
-    offset: Annotated[int, Meta(ge=0, le=1_000_000)] = 0  # how many of the best to pass over
+    offset: Annotated[int, Meta(ge=0, le=1_000_000)] = 0  # how many rows to skip, from the best
 
 
 class Join(Message, frozen=True, kw_only=True, tag="join"):
@@ -118,7 +118,7 @@ class Resume(Message, frozen=True, kw_only=True, tag="resume"):
 
 
 class Peek(Message, frozen=True, kw_only=True, tag="peek"):
-    """How a seat stands, without taking it from the connection that flies it."""
+    """Ask whether a seat owes an order, without taking it from the connection that flies it."""
 
     match: Word
     seat: Word
@@ -133,26 +133,45 @@ class Watch(Message, frozen=True, kw_only=True, tag="watch"):
 
 class Chat(Message, frozen=True, kw_only=True, tag="chat"):
     match: Word
-    seat: Word | None = None  # none: as a watcher
+    seat: Word | None = None  # None: as a watcher
     to: Literal["all", "team"] = "all"
     text: Annotated[str, Meta(min_length=1, max_length=MAX_CHAT_CHARACTERS)]
     key: Word | None = None  # a speaker's recent line with the same key is not said again
 
 
 class Rematch(Message, frozen=True, kw_only=True, tag="rematch"):
-    """Take the same seat in a finished match's one sequel, which the first to ask creates."""
+    """Take the same seat in a finished match's rematch. The first to ask creates it."""
 
     match: Word
     seat: Word
-    token: Token  # the seat's, which serves in the sequel too
+    token: Token  # the seat's, which serves in the rematch too
 
 
 class Leave(Message, frozen=True, kw_only=True, tag="leave"):
     match: Word
-    seat: Word | None = None  # none: every seat of this connection, and its watching
+    seat: Word | None = None  # None: every seat of this connection, and its watching
 
 
-CreatorRequest = Start | Fill | Kick | Pause
-SeatRequest = Join | Move | SubmitOrder | PreviewOrder | Resume | Peek | Rematch
-MatchRequest = CreatorRequest | SeatRequest | Watch | Chat | Leave
-Request = Hello | ListMatches | Create | Quick | Queue | AskLadder | MatchRequest
+# The server's handler table must have an entry for each of these.
+Request = (
+    Hello
+    | ListMatches
+    | Create
+    | Quick
+    | Queue
+    | AskLadder
+    | Start
+    | Fill
+    | Kick
+    | Pause
+    | Join
+    | Move
+    | SubmitOrder
+    | PreviewOrder
+    | Resume
+    | Peek
+    | Rematch
+    | Watch
+    | Chat
+    | Leave
+)

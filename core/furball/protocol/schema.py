@@ -16,7 +16,10 @@ SENT_BY_CLIENTS = [*REQUEST_TYPES.values(), Order, Leg]
 
 
 def json_schema() -> Schema:
-    """The schema of a frame. `$defs` has `Request`, `Reply`, each message, `Order`, `View` and `Event`."""
+    """Return the schema of a frame.
+
+    `$defs` has `Request`, `Reply`, each message, `Order`, `View` and `Event`.
+    """
     kinds = [*SENT_BY_CLIENTS, *REPLY_TYPES.values(), View]
     _, definitions = msgspec.json.schema_components(kinds, ref_template=DEFINITIONS + "{name}")
     del definitions["View"]["properties"]["events"]  # they travel beside it
@@ -41,7 +44,7 @@ def _ref(name: str) -> Schema:
 
 
 def _forbid_nulls(definition: Schema) -> None:
-    """The server leaves out an optional field that has no value."""
+    """Make a definition's optional fields non-nullable, since the server leaves out those with no value."""
     fields = definition.get("properties", {})
     for name, field in fields.items():
         if field.get("default", ...) is None:
@@ -50,7 +53,7 @@ def _forbid_nulls(definition: Schema) -> None:
 
 
 def _describe_maps(fields: dict[str, Schema]) -> None:
-    """Messages hold these as plain maps, so that the server can pass them on without converting them."""
+    """Give their real types to the fields that messages hold as plain maps, to pass them on unconverted."""
     described = {
         "order": _ref("Order"),
         "view": _ref("View"),
@@ -63,7 +66,7 @@ def _describe_maps(fields: dict[str, Schema]) -> None:
 
 
 def _patch_of(schema: Schema, definitions: dict[str, Schema]) -> Schema:
-    """What a merge patch may hold in place of `schema`: any part of it, and null for a part that can go."""
+    """Return the schema of a merge patch to `schema`: any of its fields, or null for an optional one."""
     if "$ref" in schema:
         name = schema["$ref"].removeprefix(DEFINITIONS)
         whole = definitions[name]

@@ -1,4 +1,4 @@
-"""A copy of a data folder, safe to take while its server runs."""
+"""Copies a data folder. It is safe while the folder's server runs."""
 
 import os
 import shutil
@@ -7,8 +7,15 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from furball_server.journal.folder import JOURNAL_FILE, LOCK_FILE, PRIVATE_FOLDER, cause, make_private
-from furball_server.journal.schema import check_version
+from furball.files import open_sqlite
+from furball_server.journal.data_folder import (
+    JOURNAL_FILE,
+    LOCK_FILE,
+    PRIVATE_FOLDER,
+    error_text,
+    make_private,
+)
+from furball_server.journal.store import JOURNAL_FORMAT
 from furball_server.settings import ACCESS_FILE, ServerError
 
 DATABASE_SUFFIX = ".sqlite"
@@ -16,10 +23,10 @@ SIDE_FILE_ENDINGS = tuple(f"{DATABASE_SUFFIX}-{ending}" for ending in ("wal", "s
 
 
 def back_up(data: Path, to: Path, access_file: Path | None = None) -> list[str]:
-    """Make the folder `to`, whole or not at all, and name the files in it."""
+    """Copy `data` to the new folder `to`, completely or not at all. Return the names of the files copied."""
     try:
-        _check_places(data, to)
-        sources = {path.name: path for path in data.iterdir() if _matters(path)}
+        _check_folders(data, to)
+        sources = {path.name: path for path in data.iterdir() if _is_copied(path)}
         if access_file and access_file.is_file():
             sources[ACCESS_FILE] = access_file
         to.parent.mkdir(parents=True, exist_ok=True)
@@ -30,18 +37,18 @@ def back_up(data: Path, to: Path, access_file: Path | None = None) -> list[str]:
                 _copy(source, draft / name)
             draft.rename(to)
     except (OSError, sqlite3.OperationalError) as error:
-        raise ServerError(f"cannot back up {data} to {to}: {cause(error)}") from error
+        raise ServerError(f"cannot back up {data} to {to}: {error_text(error)}") from error
     return sorted(sources)
 
 
-def _check_places(data: Path, to: Path) -> None:
+def _check_folders(data: Path, to: Path) -> None:
     if not (data / JOURNAL_FILE).is_file():
         raise ServerError(f"there is no {JOURNAL_FILE} in {data}: give the server's folder as --data")
     if to.is_symlink() or (to.exists() and (not to.is_dir() or any(to.iterdir()))):
         raise ServerError(f"{to} exists already: name a new folder")
 
 
-def _matters(path: Path) -> bool:
+def _is_copied(path: Path) -> bool:
     return path.is_file() and path.name != LOCK_FILE and not path.name.endswith(SIDE_FILE_ENDINGS)
 
 
@@ -61,10 +68,15 @@ def _copy(source: Path, target: Path) -> None:
 
 
 def _copy_database(source: Path, target: Path) -> None:
-    """In one step, which sees one commit's state and never holds up the writer."""
-    with closing(sqlite3.connect(source)) as original, closing(sqlite3.connect(target)) as copy:
-        if target.name == JOURNAL_FILE:
-            check_version(original, source)
+    """Copy and check a database.
+
+    The copy is one step, which sees one commit and never holds up the writer.
+    """
+    if target.name == JOURNAL_FILE:
+        original = open_sqlite(source, JOURNAL_FORMAT._replace(pragmas=()))
+    else:
+        original = sqlite3.connect(source)
+    with closing(original), closing(sqlite3.connect(target)) as copy:
         original.backup(copy)
         (verdict,) = copy.execute("PRAGMA quick_check(1)").fetchone()
         if verdict != "ok":

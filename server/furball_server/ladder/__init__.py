@@ -1,1 +1,1 @@
-"""Rated matches and their standings. docs/play/ladder.md gives the rules. Only `rater` has a thread."""
+"""The ladder's results, ratings and pairing. docs/play/ladder.md gives its rules."""

@@ -1,5 +1,1 @@
-"""All of a node's matches: it makes them, routes messages to them and lets them go. It does no I/O."""
-
-from furball_server.lobby.routing import Admit, Lobby
-
-__all__ = ["Admit", "Lobby"]
+"""All of a node's matches: it creates them, routes requests to them and ends them. It does no I/O."""

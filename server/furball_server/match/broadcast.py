@@ -1,32 +1,30 @@
-"""What an open match tells its seats and watchers of the game."""
+"""Sends snapshots, deltas and clocks to the seats and watchers of a match in play."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec import Raw
 
-from furball import Game
 from furball.patch import Document
 from furball.protocol import Clock, Codec, Delta, RequestId, Snapshot
-from furball_server.match.feed import Reveal, Side, all_events
-from furball_server.match.seating import Seat
-from furball_server.outbox import Outbox, Peer
+from furball.turn_output import TurnOutput
+from furball_server.effects import Effects, Peer
+from furball_server.match.open_match import OpenMatch
+from furball_server.match.seats import SeatState
+from furball_server.match.views import Audience, DelayedView
 
-if TYPE_CHECKING:
-    from furball_server.match.machine import Match
-
-MOST_CLOSING_DELTAS = 16  # an all-seeing watcher further behind at the end skips ahead, to spare its backlog
+MAX_CLOSING_DELTAS = 16  # an all-seeing watcher further behind at the end skips ahead, to spare its backlog
 
 
 def snapshot(
-    match: "Match", peer: Peer, seat: Seat | None, request_id: RequestId | None, now: float
+    match: OpenMatch, peer: Peer, seat: SeatState | None, request_id: RequestId | None, now: float
 ) -> Snapshot:
-    if not seat and match.feed.reveal and match.seating.watchers[peer]:
-        return _revealed(match, match.feed.reveal, peer, request_id)
-    side = seat.team if seat else None
+    """Return the whole of what a seat or a watcher may see."""
+    if not seat and match.views.delayed and match.seating.watchers[peer]:
+        return _delayed_snapshot(match, match.views.delayed, peer, request_id)
     if seat:
-        view = match.feed.recorder._view_to_encode(seat.team, text=peer.codec.text) | {"seat": seat.id}
+        view = match.views.recorder.view(seat.team, peer.codec.name) | {"seat": seat.id}
     else:
-        view = match.feed.view(None)
+        view = match.views.view(None)
     pending = match.turn.orders.get(seat.id) if seat else None
     return Snapshot(
         id=request_id,
@@ -34,26 +32,32 @@ def snapshot(
         seat=seat.id if seat else None,
         turn=match.turn.number,
         view=view,
-        events=match.game.event_data(side) if peer.wants_events else [],
+        events=match.game.event_data(seat.team if seat else None) if peer.wants_events else [],
         deadline_ms=match.turn.deadline_ms(now),
         bank_ms=_bank_ms(match, seat, now),
         order=pending.to_data() if pending else None,
-        seed=match.seed_of(seat) if seat else None,
+        seed=match.pilot_seed(seat) if seat else None,
         commitment=match.commitment,
     )
 
 
-def send_deltas(match: "Match", patches: dict[Side, Document], over: bool, now: float, out: Outbox) -> None:
-    """A side's turn is encoded once however many get it, and at once, while it is in the CPU's cache."""
-    encoded: dict[tuple[Side, Codec, bool], tuple[Any, Any]] = {}
-    deadline_ms = match.turn.deadline_ms(now)
-    for peer, seat in match.seating.listeners():
+def send_deltas(
+    match: OpenMatch, output: TurnOutput, watchers_patch: Document, now: float, effects: Effects
+) -> None:
+    """Send everyone the turn that has just resolved.
+
+    Each audience's turn is encoded once however many get it, and now, while it is in the CPU's cache.
+    """
+    encoded: dict[tuple[Audience, Codec, bool], tuple[Any, Any]] = {}
+    deadline_ms, over = match.turn.deadline_ms(now), match.game.result is not None
+    for peer, seat in match.seating.followers():
         if not seat and match.seating.watchers[peer]:
             continue
-        side, codec = seat.team if seat else None, peer.codec
-        if (key := (side, codec, peer.wants_events)) not in encoded:
-            events = _events(match.game, side, codec, over) if peer.wants_events else []
-            encoded[key] = Raw(codec.encode(patches[side])), events
+        audience, codec = seat.team if seat else None, peer.codec
+        if (key := (audience, codec, peer.wants_events)) not in encoded:
+            events = _encoded_events(output, audience, codec, over) if peer.wants_events else []
+            changes = watchers_patch if audience is None else output.patches[audience]
+            encoded[key] = Raw(codec.encode(changes)), events
         patch, events = encoded[key]
         delta = Delta(
             match=match.id,
@@ -64,13 +68,14 @@ def send_deltas(match: "Match", patches: dict[Side, Document], over: bool, now: 
             deadline_ms=deadline_ms,
             bank_ms=_bank_ms(match, seat, now),
         )
-        out.messages.append((peer, delta))
-    if match.feed.reveal:
-        _send_reveal(match, match.feed.reveal, over, out)
+        effects.messages.append((peer, delta))
+    if match.views.delayed:
+        _send_delayed_turns(match, match.views.delayed, over, effects)
 
 
-def send_clocks(match: "Match", now: float, out: Outbox) -> None:
-    for peer, seat in match.seating.listeners():
+def send_clocks(match: OpenMatch, now: float, effects: Effects) -> None:
+    """Send the open turn's deadline to everyone but the all-seeing watchers."""
+    for peer, seat in match.seating.followers():
         if seat or not match.seating.watchers[peer]:
             clock = Clock(
                 match=match.id,
@@ -79,48 +84,49 @@ def send_clocks(match: "Match", now: float, out: Outbox) -> None:
                 deadline_ms=match.turn.deadline_ms(now),
                 bank_ms=_bank_ms(match, seat, now),
             )
-            out.send(peer, clock)
+            effects.send(peer, clock)
 
 
-def _events(game: Game, side: Side, codec: Codec, over: bool) -> list[Any]:
-    if over and side is None:
-        return _each_encoded(all_events(game.heard_events()), codec)
-    return game._encoded_events(side, text=codec.text)
+def _encoded_events(output: TurnOutput, audience: Audience, codec: Codec, over: bool) -> list[Any]:
+    reveals_all = over and audience is None
+    return output.all_events(codec.name) if reveals_all else output.events(audience, codec.name)
 
 
-def _each_encoded(events: list[Document], codec: Codec) -> list[Any]:
+def _encode_each(events: list[Document], codec: Codec) -> list[Any]:
     return [Raw(codec.encode(event)) for event in events]
 
 
-def _bank_ms(match: "Match", seat: Seat | None, now: float) -> int | None:
-    if not match.terms.bank_seconds or not seat:
+def _bank_ms(match: OpenMatch, seat: SeatState | None, now: float) -> int | None:
+    if not match.options.bank_seconds or not seat:
         return None
-    spending = seat.id in match.turn.awaited and seat.id not in match.turn.orders
-    spent_seconds = max(0, match.turn.late_seconds(now)) if spending else 0
+    spent_seconds = max(0, match.turn.late_seconds(now)) if match.turn.awaits_client(seat.id) else 0
     return max(0, round(1000 * (seat.bank_seconds - spent_seconds)))
 
 
-def _send_reveal(match: "Match", reveal: Reveal, over: bool, out: Outbox) -> None:
+def _send_delayed_turns(match: OpenMatch, delayed: DelayedView, over: bool, effects: Effects) -> None:
+    """Send all-seeing watchers the turns whose delay has passed, and at the end all the rest."""
     peers = [peer for peer, all_seeing in match.seating.watchers.items() if all_seeing]
     closing = over and bool(peers)
-    while reveal.due or (closing and reveal.held_back):
-        skipping = not reveal.begun or (closing and len(reveal.held_back) > MOST_CLOSING_DELTAS)
-        patch = reveal.step()
-        if closing and len(reveal.held_back) > MOST_CLOSING_DELTAS:
+    while delayed.due or (closing and delayed.held_back):
+        needs_snapshot = not delayed.begun or (closing and len(delayed.held_back) > MAX_CLOSING_DELTAS)
+        patch = delayed.step()
+        if closing and len(delayed.held_back) > MAX_CLOSING_DELTAS:
             continue
-        encoded = {codec: _each_encoded(reveal.events, codec) for codec in {peer.codec for peer in peers}}
+        encoded = {codec: _encode_each(delayed.events, codec) for codec in {peer.codec for peer in peers}}
         for peer in peers:
             events = encoded[peer.codec] if peer.wants_events else []
-            delta = Delta(match=match.id, turn=reveal.turn, patch=patch, events=events)
-            out.send(peer, _revealed(match, reveal, peer, None) if skipping else delta)
+            delta = Delta(match=match.id, turn=delayed.turn, patch=patch, events=events)
+            effects.send(peer, _delayed_snapshot(match, delayed, peer, None) if needs_snapshot else delta)
 
 
-def _revealed(match: "Match", reveal: Reveal, peer: Peer, request_id: RequestId | None) -> Snapshot:
+def _delayed_snapshot(
+    match: OpenMatch, delayed: DelayedView, peer: Peer, request_id: RequestId | None
+) -> Snapshot:
     return Snapshot(
         id=request_id,
         match=match.id,
-        turn=reveal.turn,
-        view=reveal.view,
-        events=reveal.events if peer.wants_events else [],
+        turn=delayed.turn,
+        view=delayed.view,
+        events=delayed.events if peer.wants_events else [],
         commitment=match.commitment,
     )

@@ -1,62 +1,64 @@
-"""Who hears each line of chat, and the few that are kept for whoever comes back."""
+"""Chat: who hears each line, and the recent lines that are kept for those who reconnect."""
 
 from furball.protocol import Chat, Done, ErrorCode, Refusal, Said
-from furball_server.match.room import Room, State
-from furball_server.match.seating import Seat
-from furball_server.match.standing import Line
-from furball_server.outbox import Outbox, Peer
+from furball_server.effects import Effects, Peer
+from furball_server.match.base import HostedMatch, MatchState
+from furball_server.match.seats import SeatState
+from furball_server.match.stored import ChatLine
 
 KEPT_LINES = 10  # for each audience, so that one cannot crowd out another
 
 
-def say(room: Room, peer: Peer, request: Chat, out: Outbox) -> None:
-    line = _line(room, peer, request)
-    out.send(peer, Done(id=request.id, match=room.id))
-    if line.key is not None and any(_is_repeat(line, old) for old in room.chat):
+def say(match: HostedMatch, peer: Peer, request: Chat, now: float, effects: Effects) -> None:
+    """Send a line to its audience and keep it, unless it repeats the key of a line that is kept."""
+    line = _new_line(match, peer, request)
+    effects.send(peer, Done(id=request.id, match=match.id))
+    if line.key is not None and any(_is_repeat(line, old) for old in match.chat):
         return
-    alike = [old for old in room.chat if (old.to, old.team) == (line.to, line.team)]
-    if len(alike) >= KEPT_LINES:
-        room.chat.remove(alike[0])
-    room.chat.append(line)
-    room.changed = True
-    for hearer in {hearer: None for hearer, seat in room.seating.listeners() if _hears(seat, line)}:
-        out.send(hearer, _said(room, line))
+    same_audience = [old for old in match.chat if (old.to, old.team) == (line.to, line.team)]
+    if len(same_audience) >= KEPT_LINES:
+        match.chat.remove(same_audience[0])
+    match.chat.append(line)
+    match.changed = True
+    for hearer in {hearer: None for hearer, seat in match.seating.followers() if _hears(seat, line)}:
+        effects.send(hearer, _said(match, line))
 
 
-def send_recent(room: Room, peer: Peer, seat: Seat | None, out: Outbox) -> None:
-    for line in room.chat:
+def send_recent(match: HostedMatch, peer: Peer, seat: SeatState | None, effects: Effects) -> None:
+    """Send the kept lines that this seat, or a watcher, may hear."""
+    for line in match.chat:
         if _hears(seat, line):
-            out.send(peer, _said(room, line))
+            effects.send(peer, _said(match, line))
 
 
-def _line(room: Room, peer: Peer, request: Chat) -> Line:
+def _new_line(match: HostedMatch, peer: Peer, request: Chat) -> ChatLine:
     to: str = request.to
     if request.seat is not None:
-        seat = room.seating.flown_by(peer, request.seat)
+        seat = match.seating.flown_by(peer, request.seat)
         name, team = seat.name or peer.name, seat.team if to == "team" else None
-    elif peer not in room.seating.watchers:
+    elif peer not in match.seating.watchers:
         raise Refusal(ErrorCode.WRONG_SEAT, "to chat, name a seat of this connection or watch the match")
     elif to == "team":
         raise Refusal(ErrorCode.NOT_ALLOWED, "a watcher has no team")
     else:
-        name, team, to = peer.name, None, "watchers" if room.state is State.PLAYING else to
-    number = room.lines_said + 1
-    return Line(
+        name, team, to = peer.name, None, "watchers" if match.state is MatchState.PLAYING else to
+    number = match.lines_said + 1
+    return ChatLine(
         number=number, speaker=request.seat, name=name, to=to, team=team, text=request.text, key=request.key
     )
 
 
-def _is_repeat(line: Line, old: Line) -> bool:
+def _is_repeat(line: ChatLine, old: ChatLine) -> bool:
     return (line.key, line.speaker, line.name) == (old.key, old.speaker, old.name)
 
 
-def _hears(seat: Seat | None, line: Line) -> bool:
+def _hears(seat: SeatState | None, line: ChatLine) -> bool:
     if line.team is not None:
         return seat is not None and seat.team == line.team and line.number > seat.lines_before
     return line.to == "all" or seat is None
 
 
-def _said(room: Room, line: Line) -> Said:
+def _said(match: HostedMatch, line: ChatLine) -> Said:
     return Said(
-        match=room.id, number=line.number, speaker=line.speaker, name=line.name, to=line.to, text=line.text
+        match=match.id, number=line.number, speaker=line.speaker, name=line.name, to=line.to, text=line.text
     )

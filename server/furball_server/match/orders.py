@@ -1,57 +1,53 @@
-"""Clients' orders and previews."""
-
-import msgspec
+"""Handles `order` and `preview`."""
 
 from furball import Order
 from furball.protocol import Accepted, ErrorCode, Previewed, PreviewOrder, Refusal, SubmitOrder
-from furball_server.match import referee
-from furball_server.match.machine import Match
-from furball_server.match.room import State
-from furball_server.match.seating import Seat
-from furball_server.outbox import Outbox, Peer
-from furball_server.rows import SaveOrder
+from furball_server.effects import Effects, Peer
+from furball_server.match import rated
+from furball_server.match.open_match import OpenMatch
+from furball_server.match.seats import SeatState
 
 
-def submit(match: Match, peer: Peer, request: SubmitOrder, now: float, out: Outbox) -> None:
-    seat, turn = _awaited_seat(match, peer, request.seat, request.turn), match.turn
-    if match.terms.rated and referee.faults_order(match, seat, peer, request, now, out):
+def submit(match: OpenMatch, peer: Peer, request: SubmitOrder, now: float, effects: Effects) -> None:
+    """Check an order and keep it for the open turn, in place of any that the seat gave before."""
+    seat, turn = _awaited_seat(match, request.seat, request.turn), match.turn
+    if match.options.rated and rated.fault_if_illegal(match, seat, peer, request, now, effects):
         return
     order = Order.from_data(request.order)
-    match.game._hold(seat.id, order)
-    first, back = seat.id not in turn.orders, seat.taken_over
+    match.game.accept(seat.id, order)
+    is_first, was_taken_over = seat.id not in turn.orders, seat.taken_over
     turn.orders[seat.id] = order
-    turn.thinking.pop(seat.id, None)
-    if first and seat.bank_seconds and (late_seconds := turn.late_seconds(now)) > 0:
+    turn.pilot_deadlines.pop(seat.id, None)
+    if is_first and seat.bank_seconds and (late_seconds := turn.late_seconds(now)) > 0:
         seat.bank_seconds, match.changed = max(0, seat.bank_seconds - late_seconds), True
-    out.send(peer, Accepted(id=request.id, match=match.id, seat=seat.id, turn=turn.number))
-    if back:
+    effects.send(peer, Accepted(id=request.id, match=match.id, seat=seat.id, turn=turn.number))
+    if was_taken_over:
         match.hand_back(seat, now)
-        match.send_roster(now, out)
+        match.send_roster(now, effects)
     if turn.paused_at is None and not turn.owing():
-        return  # the turn resolves now, and its entry holds the order
-    out.rows.append(SaveOrder(match.id, turn.number, seat.id, msgspec.msgpack.encode(order), now))
-    if first and not back:
-        _tell_who_has_ordered(match, now, out)
+        return  # the turn resolves now, and its replay entry stores the order
+    effects.rows.append(match.order_row(seat, now))
+    if is_first and not was_taken_over:
+        _send_who_has_ordered(match, now, effects)
 
 
-def preview(match: Match, peer: Peer, request: PreviewOrder, out: Outbox) -> None:
+def preview(match: OpenMatch, peer: Peer, request: PreviewOrder, now: float, effects: Effects) -> None:
+    """Answer with the path that an order would fly."""
     turn = match.turn.number
-    seat = _awaited_seat(match, peer, request.seat, turn)
+    seat = _awaited_seat(match, request.seat, turn)
     path = match.game.preview(seat.id, Order.from_data(request.order))
-    out.send(peer, Previewed(id=request.id, match=match.id, seat=seat.id, turn=turn, preview=path))
+    effects.send(peer, Previewed(id=request.id, match=match.id, seat=seat.id, turn=turn, preview=path))
 
 
-def _awaited_seat(match: Match, peer: Peer, seat_id: str, number: int) -> Seat:
-    seat, turn = match.seating.flown_by(peer, seat_id), match.turn
-    if match.state is State.WAITING:
-        raise Refusal(ErrorCode.NOT_STARTED, "the match has not started")
+def _awaited_seat(match: OpenMatch, seat_id: str, number: int) -> SeatState:
+    turn = match.turn
     if number != turn.number:
         raise Refusal(ErrorCode.WRONG_TURN, f"the order is for turn {number}, but turn {turn.number} is open")
     if seat_id not in turn.awaited:
         raise Refusal(ErrorCode.NOT_AWAITED, f"{seat_id} cannot take an order in turn {turn.number}")
-    return seat
+    return match.seating.seats[seat_id]
 
 
-def _tell_who_has_ordered(match: Match, now: float, out: Outbox) -> None:
-    for peer in {peer: None for peer, _ in match.seating.listeners() if peer.wants_ordered}:
-        out.send(peer, match.roster(peer, now))
+def _send_who_has_ordered(match: OpenMatch, now: float, effects: Effects) -> None:
+    for peer in {peer: None for peer, _ in match.seating.followers() if peer.wants_ordered}:
+        effects.send(peer, match.roster(peer, now))

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from furball_agents.pilots.registry import BUILTIN_PILOTS
+from furball_agents.pilots.registry import BUILT_IN_PILOTS
 from furball_agents.ratings import Games, Pairs, rate
 from furball_agents.tournament.stream import pairs_in_order
-from furball_server.ladder.anchors import ANCHORS
+from furball_server.ladder.leaderboard import ANCHORS
 
 PAGE = Path(__file__).parents[3] / "docs/reference/ratings.md"
 FLOWN_AGAIN = (
@@ -36,7 +36,7 @@ def documented():
 def test_the_anchors_are_the_documented_ratings_and_follow_from_the_documented_games():
     ratings, met = documented()
     assert ratings == ANCHORS
-    assert set(ANCHORS) == set(BUILTIN_PILOTS)
+    assert set(ANCHORS) == set(BUILT_IN_PILOTS)
     fitted = {pilot: each.rating for pilot, each in rate(met, resamples=0).items()}
     assert fitted == pytest.approx(ANCHORS, abs=0.51)
 

@@ -13,12 +13,12 @@ from furball import IllegalOrder, Leg, Order
 from furball_cli import main
 from furball_clients import connect
 from furball_clients.terminal import Table, TerminalClient
-from furball_server.access import AccessFile
+from furball_server.auth.tokens import AccessFile
 from furball_server.journal.backup import back_up
-from furball_server.ladder import rater
+from furball_server.ladder import results
 from tests.clients.relay import relaying
 from tests.clients.test_terminal import shows
-from tests.server.raw import calling, serving, until
+from tests.server.sockets import raw_client, running_server, until
 
 FLIES_ONCE = """
 from furball import Leg, Order
@@ -35,7 +35,7 @@ class Once:
 """
 
 
-class Reckless:
+class IllegalPilot:
     def order(self, view):
         return Order(legs=[Leg(forward=9_999)])
 
@@ -63,51 +63,53 @@ async def command(*words):
 
 
 async def test_standings_outlive_expiry_and_a_backup_and_hide_a_revoked_name(tmp_path, access):
-    async with serving(data=tmp_path, keep_days=1e-9) as server, connect(server.url) as guest:
+    async with running_server(data=tmp_path, keep_days=1e-9) as server, connect(server.url) as guest:
         await ada_loses_to_bo(server.url, [access.add("ada"), access.add("bo")])
-        await until(lambda: server._host.journal.archive.listing(None, 1) == ([], 0))
+        await until(lambda: server.runtime.journal.archive.listing(None, 1) == ([], 0))
         back_up(tmp_path, tmp_path / "copy")
         assert "ada" in await scores(guest)
         before = (await guest.ladder()).standings
         access.revoke("ada")
-        server._reception.make_round()
+        server.sessions.check_connections()
         assert (await guest.ladder()).standings == [it for it in before if it.name != "ada"]
         async with connect(server.url, token=access.add("ada")) as ada:
             assert "ada" in await scores(ada)
-    async with serving(data=tmp_path / "copy") as server, connect(server.url) as guest:
+    async with running_server(data=tmp_path / "copy") as server, connect(server.url) as guest:
         assert await scores(guest) == {"ada": (0, 1, 0), "bo": (1, 0, 0)}
 
 
 async def test_chat_in_the_same_commit_as_the_end_does_not_lose_the_result(tmp_path, access):
-    async with serving(data=tmp_path, ladder_wait_seconds=0) as server, calling(server) as ada:
+    async with running_server(data=tmp_path, ladder_wait_seconds=0) as server, raw_client(server) as ada:
         await ada.ask("hello", "welcome", token=access.add("ada"))
         match = (await ada.ask("queue", "seated"))["match"]
         frame = [{"type": "leave"}, {"type": "watch"}, {"type": "chat", "text": "oops"}]
         await ada.ws.send(json.dumps([message | {"match": match} for message in frame]))
-        await ada.hear("said")
-        assert not server._host.journal.archive.coming
+        await ada.receive("said")
+        assert not server.runtime.journal.archive.uncommitted
     with closing(sqlite3.connect(tmp_path / "journal.sqlite")) as journal:
         assert journal.execute("SELECT name FROM ladder").fetchall() == [("ada",)]
 
 
 async def test_the_ladder_is_reached_from_another_node_through_a_drop(tmp_path, access):
     async with (
-        serving(data=tmp_path, ladder_wait_seconds=0) as first,
-        serving(node="2", access_file=access.path) as second,
+        running_server(data=tmp_path, ladder_wait_seconds=0) as first,
+        running_server(node="2", access_file=access.path) as second,
         relaying(first, second) as relay,
         connect(f"{relay.url}/ws?node=2", token=access.add("ada"), codec="json") as ada,
     ):
         relay.cut = lambda message: message["type"] == "seated" and not relay.cuts
-        result = await (await ada.queue()).fly(Reckless())
+        result = await (await ada.queue()).fly(IllegalPilot())
         assert (ada.welcome.node, relay.cuts, result.reason) == ("2", 1, "forfeit")
         assert await scores(ada) == {"ada": (0, 1, 3)}
 
 
 async def test_the_server_goes_on_while_the_fit_is_stuck(tmp_path, access, monkeypatch):
-    free, make_table = threading.Event(), rater.make_table
-    monkeypatch.setattr(rater, "make_table", lambda *given: free.wait(20) and make_table(*given))
-    monkeypatch.setattr(rater, "REST_PER_WORK", 0)
-    async with serving(data=tmp_path) as server, connect(server.url) as guest:
+    free, fit_leaderboard = threading.Event(), results.fit_leaderboard
+    monkeypatch.setattr(results, "REST_PER_WORK", 0)
+    async with running_server(data=tmp_path) as server, connect(server.url) as guest:
+        monkeypatch.setattr(
+            results, "fit_leaderboard", lambda *given: free.wait(20) and fit_leaderboard(*given)
+        )
         tokens = [access.add("ada"), access.add("bo")]
         for _ in range(2):
             await ada_loses_to_bo(server.url, tokens)
@@ -117,7 +119,7 @@ async def test_the_server_goes_on_while_the_fit_is_stuck(tmp_path, access, monke
 
 
 async def test_a_person_makes_no_fault_by_a_slip_and_can_go_on_to_the_next_match(tmp_path, access):
-    async with serving(data=tmp_path) as server, connect(server.url, token=access.add("ada")) as ada:
+    async with running_server(data=tmp_path) as server, connect(server.url, token=access.add("ada")) as ada:
         app = TerminalClient(Table(ada, seat := await ada.queue()))
         async with app.run_test(size=(80, 24)) as player, connect(server.url, token=access.add("bo")) as bo:
             await shows(app, "Looking for a rival")
@@ -137,8 +139,8 @@ async def test_a_person_makes_no_fault_by_a_slip_and_can_go_on_to_the_next_match
 
 
 async def test_the_commands_enter_a_bot_and_show_the_table(tmp_path, access, capsys):
-    async with serving(
-        data=tmp_path, ladder_wait_seconds=0, pilots={"search": Reckless, "trained": Reckless}
+    async with running_server(
+        data=tmp_path, ladder_wait_seconds=0, pilots={"search": IllegalPilot, "trained": IllegalPilot}
     ) as server:
         entry = ["--ladder", "--pilot", "pursuit", "--token", access.add("[red]ada"), "--json"]
         assert (
@@ -157,7 +159,7 @@ async def test_the_commands_enter_a_bot_and_show_the_table(tmp_path, access, cap
 
 async def test_each_game_has_a_new_pilot_and_three_faults_lose_it(tmp_path, access, capsys):
     (tmp_path / "once.py").write_text(FLIES_ONCE)
-    async with serving(data=tmp_path, ladder_wait_seconds=0) as server:
+    async with running_server(data=tmp_path, ladder_wait_seconds=0) as server:
         entry = ["--ladder", "--pilot", f"{tmp_path / 'once.py'}:Once", "--token", access.add("ada")]
         assert await command("play", server.url, *entry, "--games", "2", "--json") == 0
     games = json.loads(capsys.readouterr().out)["games"]
@@ -199,7 +201,7 @@ async def test_results_and_faults_survive_kill_9(tmp_path, access):
         async with connect(url, token=tokens[0]) as ada, connect(url, token=tokens[1]) as bo:
             before, _ = await ada.queue(), await bo.queue()
             with pytest.raises(IllegalOrder):
-                await before.order(Reckless().order(None))
+                await before.order(IllegalPilot().order(None))
     async with killed_afterwards(tmp_path) as url, connect(url, token=tokens[0]) as ada:
         assert await scores(ada) == {"ada": (0, 1, 0), "bo": (1, 0, 0)}
         seat = await ada.queue()

@@ -1,1 +1,1 @@
-"""Benchmarks of a real server process, driven over loopback from this one."""
+"""TEMPORARY."""

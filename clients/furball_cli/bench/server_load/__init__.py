@@ -1,0 +1,1 @@
+"""Load for the server's benchmarks: clients in this process drive a real server over loopback."""

@@ -1,0 +1,119 @@
+"""The benchmarks' client: two connections, one for each side, that fly duel after duel."""
+
+from dataclasses import dataclass, field
+
+import msgspec
+from websockets.asyncio.client import ClientConnection
+from websockets.asyncio.server import broadcast
+
+from furball.protocol import MSGPACK
+from furball_cli.bench.server_load.load import LoadDriver
+from furball_cli.bench.server_load.recorded_orders import SCENARIO, OrderRecorder, RecordedOrders
+from furball_cli.bench.server_process import BenchError
+
+CLOCK_SECONDS = 3_600  # it runs as any clock does, but outlasts the rounds in which other servers are timed
+
+
+class ReplyFields(msgspec.Struct):
+    """The few fields of a reply that the client reads. Skipping the rest keeps it ahead of the server."""
+
+    type: str
+    match: str = ""
+    commitment: str = ""
+    turn: int = 0
+    turns: int = 0
+    message: str = ""
+
+
+decode = msgspec.msgpack.Decoder(ReplyFields | list[ReplyFields]).decode
+
+
+@dataclass(slots=True)
+class SeatConnection:
+    """The connection that flies one seat in all of a client's duels."""
+
+    seat: str
+    socket: ClientConnection
+    recorded: dict[str, RecordedOrders] = field(default_factory=dict)  # by match
+    unsent: list[dict[str, object]] = field(default_factory=list)
+
+    def flush(self) -> None:
+        if self.unsent:
+            frame = MSGPACK.encode(self.unsent if len(self.unsent) > 1 else self.unsent[0])
+            broadcast((self.socket,), frame)
+            self.unsent.clear()
+
+
+class DuelClient:
+    """Sends each recorded order as soon as its turn opens.
+
+    The first side creates the matches and counts them.
+    """
+
+    def __init__(self, load: LoadDriver, recorder: OrderRecorder) -> None:
+        self.load = load
+        self.sides: list[SeatConnection] = []
+        self._recorder = recorder
+
+    async def start_duels(self, duels: int, **hello: bool) -> None:
+        for seat in self._recorder.seats:
+            side = SeatConnection(seat, await self.load.connect(subprotocol=MSGPACK.subprotocol))
+            side.unsent.append({"type": "hello", "name": "bench", **hello})
+            self.sides.append(side)
+            self.load.start(self._listen(side))
+        for _ in range(duels):
+            self._create()
+        self.flush()
+
+    def flush(self) -> None:
+        for side in self.sides:
+            side.flush()
+
+    def open_turn(self, side: SeatConnection, reply: ReplyFields) -> None:
+        self.order(side, reply.match, reply.turn)
+
+    def order(self, side: SeatConnection, match: str, turn: int) -> None:
+        recorded = side.recorded[match]
+        if turn <= len(recorded) and (order := recorded[turn - 1].get(side.seat)):
+            side.unsent.append(
+                {"type": "order", "match": match, "seat": side.seat, "turn": turn, "order": order}
+            )
+
+    async def _listen(self, side: SeatConnection) -> None:
+        while True:
+            reply = decode(await side.socket.recv(decode=False))
+            await self.load.active.wait()
+            for one in reply if isinstance(reply, list) else (reply,):
+                self._handle(side, one)
+            self.flush()
+
+    def _handle(self, side: SeatConnection, reply: ReplyFields) -> None:
+        match reply.type:
+            case "delta":
+                self.load.turns += side is self.sides[0]
+                self.open_turn(side, reply)
+            case "snapshot":
+                self.open_turn(side, reply)
+            case "created":
+                self._join(reply)
+            case "result":
+                self._finish(side, reply)
+            case "error":
+                raise BenchError(f"the server refused the driver: {reply.message}")
+
+    def _create(self) -> None:
+        self._recorder.expect_match()
+        self.sides[0].unsent.append({"type": "create", "scenario": SCENARIO, "turn_seconds": CLOCK_SECONDS})
+
+    def _join(self, created: ReplyFields) -> None:
+        recorded = self._recorder.orders_for(created.commitment)
+        for side in self.sides:
+            side.recorded[created.match] = recorded
+            side.unsent.append({"type": "join", "match": created.match, "seat": side.seat})
+
+    def _finish(self, side: SeatConnection, result: ReplyFields) -> None:
+        if result.turns != (turns := len(side.recorded.pop(result.match))):
+            raise BenchError(f"a match took {result.turns} turns on the server, and {turns} as recorded")
+        if side is self.sides[0]:
+            self.load.matches += 1
+            self._create()

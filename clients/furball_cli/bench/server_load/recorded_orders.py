@@ -1,0 +1,55 @@
+"""Works out what `pursuit` would order in each match of a seeded server, so the client needs no views."""
+
+from itertools import count
+
+from furball import Order, load_scenario
+from furball.convert.from_scenario import load_opening
+from furball.convert.orders import read_order
+from furball.convert.rows import memory_of
+from furball.convert.scratch import NO_LOG, SCRATCH
+from furball.convert.views import BATTLE
+from furball.game import secret_records
+from furball.rules import entries, state
+from furball.rules.record import new_records
+from furball.rules.turn import resolve_turn
+from furball.secret import commitment, secret_from_seed
+from furball_agents.scripted.pursuit import fly_pursuit
+from furball_cli.bench.server_process import FIRST_SEED
+
+SCENARIO = "duel"
+
+RecordedOrders = list[dict[str, Order]]  # for each turn, the order of each seat that owes one
+
+
+class OrderRecorder:
+    """Plays each duel ahead of the server, with the dice that the server will have."""
+
+    def __init__(self) -> None:
+        _, self._roster, self._opening = load_opening(load_scenario(SCENARIO))
+        self.seats = self._roster.seats
+        self._battles = new_records(state.Battle, 1)
+        self._seeds = count(FIRST_SEED)
+        self._secrets: dict[str, bytes] = {}
+        self.record(secret_from_seed(FIRST_SEED))  # compiles
+
+    def expect_match(self) -> None:
+        """Note the next seed's secret. Call it for each `create`, which may reach the server out of order."""
+        secret = secret_from_seed(next(self._seeds))
+        self._secrets[commitment(secret)] = secret
+
+    def orders_for(self, match_commitment: str) -> RecordedOrders:
+        return self.record(self._secrets.pop(match_commitment))
+
+    def record(self, secret: bytes) -> RecordedOrders:
+        entries.start_first(self._battles, self._opening, secret_records(secret), NO_LOG)
+        memory, recorded = memory_of(self._battles), []
+        while not (battle := BATTLE.read(memory)).reason:
+            recorded.append({seat: self._order(seat) for seat in self._roster.seats_in(battle.awaiting)})
+            resolve_turn(self._battles, 0, SCRATCH.orders, NO_LOG)
+        return recorded
+
+    def _order(self, seat: str) -> Order:
+        roster, index = self._roster, self._roster.seat_indices[seat]
+        entries.censor_first(SCRATCH.seen, self._battles, roster.team_index(roster.team_of[seat]))
+        fly_pursuit(SCRATCH.seen, index, 0, SCRATCH.orders)
+        return read_order(SCRATCH.orders[index], roster, ())

@@ -1,0 +1,1 @@
+"""Who a client is: access tokens, names, and the hashing of tokens and passwords."""

@@ -1,0 +1,47 @@
+"""Checks each `hello` against the access tokens, and follows changes to their file."""
+
+from structlog.typing import FilteringBoundLogger
+
+from furball.protocol import ErrorCode, Hello, Refusal
+from furball_server.auth.names import guest_name, skeleton
+from furball_server.auth.tokens import AccessFile, AccessToken, find_token
+from furball_server.settings import ServerError
+
+
+class Authenticator:
+    """Holds the access tokens as they were last read, and gives each client its name."""
+
+    def __init__(self, file: AccessFile, log: FilteringBoundLogger) -> None:
+        self.tokens: list[AccessToken] = []
+        self._skeletons: list[str] = []
+        self._file = file
+        self._log = log
+        self._last_error = ""
+        self._read()
+
+    def identify(self, hello: Hello) -> tuple[str, AccessToken | None]:
+        """Return the client's name and access token. Refuse a token that is unknown or revoked."""
+        if not hello.token:
+            return guest_name(hello.name, self._skeletons), None
+        self.refresh()  # so that a token works from the moment it is added until the moment it is revoked
+        token = find_token(hello.token, self.tokens)
+        if token is None:
+            raise Refusal(ErrorCode.WRONG_TOKEN, "the access token is unknown to this server, or revoked")
+        return token.name, token
+
+    def refresh(self) -> None:
+        """Read the file again. If it cannot be read, warn once and keep the tokens last read."""
+        try:
+            self._read()
+            self._last_error = ""
+        except ServerError as error:
+            if str(error) != self._last_error:
+                self._log.warning("access tokens unreadable", why=str(error))
+            self._last_error = str(error)
+
+    def revoked_names(self) -> list[str]:
+        return [token.name for token in self.tokens if token.digest is None]
+
+    def _read(self) -> None:
+        if (tokens := self._file.tokens()) != self.tokens:
+            self.tokens, self._skeletons = tokens, [skeleton(token.name) for token in tokens]

@@ -1,0 +1,54 @@
+"""What passes between the lobby, which does no I/O, and the runtime, which does it for the lobby."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from furball import Result, View
+from furball.protocol import MSGPACK, Codec, Reply
+from furball_server.journal.rows import Row
+
+
+@dataclass(eq=False, slots=True)
+class Peer:
+    """One connected client, as the lobby and its matches know it."""
+
+    codec: Codec = MSGPACK
+    name: str = "guest"
+    verified: bool = False  # the name comes from an access token
+    may_create: bool = True
+    messages_per_second: int = 0  # 0 is no limit
+    quota_key: str = ""  # the name or address that its open matches count against; empty is no limit
+    wants_events: bool = True
+    wants_ordered: bool = False
+    wants_batches: bool = False
+    matches: set[str] = field(default_factory=set)  # open matches that it flies, watches or created
+    finished: list[str] = field(default_factory=list)  # finished matches that it follows, oldest first
+
+
+class OrderRequest(NamedTuple):
+    """Asks one of the server's pilots for a seat's order."""
+
+    match: str
+    seat: str
+    pilot: str
+    seed: int
+    view: View
+
+
+@dataclass(slots=True)
+class Effects:
+    """The I/O that some inputs to the lobby call for. None of it happens until `Runtime.apply`."""
+
+    rows: list[Row] = field(default_factory=list)  # committed before any message that depends on them
+    messages: list[tuple[Peer, Reply]] = field(default_factory=list)
+    without_rows: set[int] = field(default_factory=set)  # indices of messages whose input made no rows
+    order_requests: list[OrderRequest] = field(default_factory=list)
+    log_lines: list[tuple[str, dict[str, object]]] = field(default_factory=list)
+    touched: set[str] = field(default_factory=set)  # matches that may have a new alarm, or be gone
+    results: dict[str, Result] = field(default_factory=dict)  # of the matches that have just ended
+
+    def send(self, peer: Peer, message: Reply) -> None:
+        self.messages.append((peer, message))
+
+    def log(self, event: str, **fields: object) -> None:
+        self.log_lines.append((event, fields))

@@ -1,0 +1,1 @@
+"""The HTTP side of the port: the browser client's files, replays, health and metrics."""

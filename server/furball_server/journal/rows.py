@@ -1,0 +1,84 @@
+"""The rows that the lobby asks the journal to store, and what it reads back.
+
+Times are on the server's clock, which runs only while the journal can be written, and goes on after a restart
+from its last stored reading. So a stored deadline never comes nearer while nobody can play.
+"""
+
+from typing import NamedTuple, Protocol
+
+from furball.protocol import MatchInfo
+
+
+class SaveMatch(NamedTuple):
+    """Replaces an open match's `StoredMatch`: options, secret, seats, tokens' digests, banks and chat."""
+
+    match: str
+    stored: bytes
+
+
+class SaveOrder(NamedTuple):
+    """A seat's pending order. It replaces the seat's last, and is stale once its turn is saved."""
+
+    match: str
+    turn: int
+    seat: str
+    order: bytes
+    at: float
+
+
+class SaveEntry(NamedTuple):
+    """A line of the replay. The header is turn 0."""
+
+    match: str
+    turn: int
+    entry: bytes
+    at: float
+
+
+class LadderRow(NamedTuple):
+    """Replaces a name's whole record, so that writing it twice counts nothing twice."""
+
+    scenario: str
+    name: str
+    record: str
+
+
+class FinishMatch(NamedTuple):
+    """Replaces all the rows of a match that is over. A second one for the match replaces the first."""
+
+    match: str
+    info: MatchInfo
+    listed: bool
+    stored: bytes
+    replay: bytes
+    ladder: tuple[LadderRow, ...] = ()  # a rated match's result, which is kept after the rest expires
+
+
+class DropMatch(NamedTuple):
+    """Deletes a match that never started."""
+
+    match: str
+
+
+Row = SaveMatch | SaveOrder | SaveEntry | FinishMatch | DropMatch
+
+
+class MatchRows(NamedTuple):
+    """The committed rows of an open match."""
+
+    match: str
+    stored: bytes
+    entries: list[SaveEntry]  # in order
+    orders: list[SaveOrder]  # of the open turn
+
+
+class ArchiveReader(Protocol):
+    """Reads finished matches. A match is there as soon as its row is queued, before the commit."""
+
+    def finished(self, match_id: str) -> FinishMatch | None: ...
+
+    def listing(self, before: str | None, limit: int) -> tuple[list[MatchInfo], int]:
+        """Return a page of the listed matches, newest first, and how many there are in all."""
+
+    def ladder(self) -> list[LadderRow]:
+        """Return the committed ladder rows. It is called once, at the start."""

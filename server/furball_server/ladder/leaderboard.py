@@ -1,0 +1,106 @@
+"""Each name's record of rated games, and the leaderboard that is fitted to the records."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from furball.protocol import StandingInfo
+from furball_agents.pilots.registry import BUILT_IN_PILOTS
+from furball_agents.ratings import Games, Rating, rate
+from furball_agents.ratings.elo import RESAMPLES
+
+# The built-in pilots' fixed ratings give the ladder its scale.
+ANCHORS = {name: pilot.rating for name, pilot in BUILT_IN_PILOTS.items()}
+RECENT_GAMES = 5
+LARGE_LADDER_NAMES = 100  # past it, intervals come from fewer resamples
+LARGE_LADDER_RESAMPLES = 200
+
+
+class LadderPlayer(NamedTuple):
+    """An access token's name, or a built-in pilot.
+
+    A token may have a pilot's name and still be someone else.
+    """
+
+    name: str
+    anchor: bool = False
+
+
+Leaderboard = dict[LadderPlayer, StandingInfo]  # best first
+
+
+class LadderRecord(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One name's games in one scenario, stored as JSON. It grows with its opponents, not with its games.
+
+    It is frozen, so the thread that fits the ratings can read it.
+    """
+
+    name: str
+    people: dict[str, Games] = {}  # by opponent, from this name's side; bots with access tokens too
+    anchors: dict[str, Games] = {}
+    faults: int = 0
+    first_side_lead: int = 0  # games on the scenario's first team, less those on its second
+    recent: tuple[LadderPlayer, ...] = ()  # opponents, oldest first
+
+    def with_game(
+        self, opponent: LadderPlayer, game: Games, faults: int, *, first_side: bool
+    ) -> "LadderRecord":
+        """Return the record after one more game."""
+        before = self.anchors if opponent.anchor else self.people
+        after = before | {opponent.name: before.get(opponent.name, Games()) + game}
+        return replace(
+            self,
+            people=self.people if opponent.anchor else after,
+            anchors=after if opponent.anchor else self.anchors,
+            faults=self.faults + faults,
+            first_side_lead=self.first_side_lead + (1 if first_side else -1),
+            recent=(*self.recent, opponent)[-RECENT_GAMES:],
+        )
+
+
+def fit_leaderboard(records: list[LadderRecord]) -> Leaderboard:
+    """Rate everyone, with the built-in pilots held fixed. It is slow, so call it off the event loop."""
+    results = _results_by_pair(records)
+    resamples = RESAMPLES if len(records) <= LARGE_LADDER_NAMES else LARGE_LADDER_RESAMPLES
+    ratings = rate(
+        results,
+        anchors={LadderPlayer(name, anchor=True): rating for name, rating in ANCHORS.items()},
+        resamples=resamples if records else 0,
+    )
+    totals = defaultdict[LadderPlayer, Games](Games)
+    for (one, other), games in results.items():
+        totals[one] += games
+        totals[other] += games.reversed()
+    faults = {LadderPlayer(record.name): record.faults for record in records}
+    ranked = sorted(ratings, key=lambda player: (-ratings[player].rating, player))
+    return {
+        player: _standing(player, ratings[player], totals[player], faults.get(player, 0)) for player in ranked
+    }
+
+
+def _results_by_pair(records: list[LadderRecord]) -> dict[tuple[LadderPlayer, LadderPlayer], Games]:
+    results = {}
+    for record in sorted(records, key=lambda record: record.name):
+        player = LadderPlayer(record.name)
+        for name, games in record.anchors.items():
+            results[player, LadderPlayer(name, anchor=True)] = games
+        for name, games in record.people.items():
+            if record.name < name:  # the game is in both their records, and counts once
+                results[player, LadderPlayer(name)] = games
+    return results
+
+
+def _standing(player: LadderPlayer, rating: Rating, games: Games, faults: int) -> StandingInfo:
+    return StandingInfo(
+        name=player.name,
+        anchor=player.anchor,
+        rating=rating.rating,
+        interval=None if player.anchor else rating.interval,
+        games=games.total,
+        wins=games.wins,
+        draws=games.draws,
+        losses=games.losses,
+        faults=faults,
+    )

@@ -1,0 +1,101 @@
+"""The handler table: for each type of request, what answers it, what it costs and when it is allowed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from furball import protocol as wire
+from furball.protocol import ErrorCode, Refusal
+from furball_server.auth.hashing import token_matches
+from furball_server.effects import Peer
+from furball_server.lobby.catalogue import Catalogue
+from furball_server.lobby.matchmaker import Matchmaker
+from furball_server.lobby.ranked_queue import RankedQueue
+from furball_server.lobby.server_info import ServerInfo
+from furball_server.match import chat, creator, membership, orders
+from furball_server.match.base import HostedMatch, MatchState, match_over
+from furball_server.match.open_match import OpenMatch
+
+WAITING = (MatchState.WAITING,)
+PLAYING = (MatchState.PLAYING,)
+OVER = (MatchState.OVER,)
+OPEN = WAITING + PLAYING
+ANY = OPEN + OVER
+
+
+@dataclass(frozen=True, slots=True)
+class Handler:
+    """How one type of request is handled.
+
+    With `states`, the request names a match, and the call is `handle(match, peer, request, now, effects)`.
+    Without, it is `handle(peer, request, now, effects)`. It sends one answer that repeats `request.id`, or
+    raises `Refusal` before it changes anything. If it makes or joins another match, it returns that match.
+    The lobby then advances and saves both.
+    """
+
+    handle: Callable[..., OpenMatch | None]
+    states: tuple[MatchState, ...] = ()  # in which the named match takes the request
+    check_sender: Callable[[HostedMatch, Peer, Any], None] | None = None  # raises Refusal
+    cost: int = 1  # in messages, toward the connection's rate limit
+    creates_match: bool = False  # it counts toward the address's limit on new matches
+    read_only: bool = False  # it stores nothing, so it can be answered while the journal is failing
+    reads_all_matches: bool = False  # its answer may tell of any match
+
+    def check_allowed(self, match: HostedMatch, peer: Peer, request: wire.Request) -> None:
+        """Raise `Refusal` unless the match takes this request from this peer now."""
+        allowed = match.state in self.states
+        if not allowed and match.state is MatchState.OVER:
+            raise match_over()
+        if self.check_sender:
+            self.check_sender(match, peer, request)
+        if allowed:
+            return
+        if self.states == OVER:
+            raise not_over()
+        if match.state is MatchState.WAITING:
+            raise Refusal(ErrorCode.NOT_STARTED, "the match has not started")
+        raise Refusal(ErrorCode.ALREADY_STARTED, "that can be done only before the match starts")
+
+
+def handler_table(
+    info: ServerInfo, matchmaker: Matchmaker, ranked_queue: RankedQueue, catalogue: Catalogue
+) -> dict[type[wire.Request], Handler]:
+    """Return the handler of every type of request. docs/reference/protocol.md states the costs."""
+    return {
+        wire.Hello: Handler(info.hello, cost=20, read_only=True),
+        wire.ListMatches: Handler(info.list_matches, cost=20, read_only=True, reads_all_matches=True),
+        wire.AskLadder: Handler(ranked_queue.standings, cost=20, read_only=True, reads_all_matches=True),
+        wire.Create: Handler(matchmaker.create, cost=20, creates_match=True),
+        wire.Quick: Handler(matchmaker.quick, cost=20, creates_match=True),
+        wire.Queue: Handler(ranked_queue.join, cost=20, creates_match=True),
+        wire.Rematch: Handler(matchmaker.rematch, OVER, cost=20, creates_match=True),
+        wire.Join: Handler(membership.join, ANY, cost=5),
+        wire.Resume: Handler(membership.resume, ANY, cost=5),
+        wire.Watch: Handler(membership.watch, ANY, cost=5, read_only=True),
+        wire.Peek: Handler(membership.peek, ANY, read_only=True),
+        wire.Move: Handler(membership.move, WAITING, flies_seat),
+        wire.Leave: Handler(membership.leave, ANY),
+        wire.SubmitOrder: Handler(orders.submit, PLAYING, flies_seat),
+        wire.PreviewOrder: Handler(orders.preview, PLAYING, flies_seat, read_only=True),
+        wire.Chat: Handler(chat.say, ANY, cost=20),
+        wire.Start: Handler(creator.start, ANY, has_creator_token),
+        wire.Fill: Handler(partial(creator.fill, catalogue.check_pilot), OPEN, has_creator_token),
+        wire.Kick: Handler(creator.kick, OPEN, has_creator_token),
+        wire.Pause: Handler(creator.pause, PLAYING, has_creator_token),
+    }
+
+
+def flies_seat(match: HostedMatch, peer: Peer, request: Any) -> None:
+    """Refuse a request whose `seat` is not connected to the peer."""
+    match.seating.flown_by(peer, request.seat)
+
+
+def has_creator_token(match: HostedMatch, peer: Peer, request: Any) -> None:
+    """Refuse a request whose `token` is not the creator's."""
+    if not token_matches(request.token, match.options.creator_digest):
+        raise Refusal(ErrorCode.WRONG_TOKEN, "that takes the creator's token, from `created`")
+
+
+def not_over() -> Refusal:
+    return Refusal(ErrorCode.NOT_OVER, "the match is not over")

@@ -1,0 +1,138 @@
+"""The lobby's inputs: requests, disconnections, pilots' answers, alarms and restored matches."""
+
+from collections.abc import Callable
+from typing import Any
+
+from furball import IllegalOrder, Order
+from furball.protocol import ErrorCode, Hello, Refusal, Request
+from furball_server.effects import Effects, OrderRequest, Peer
+from furball_server.journal.rows import ArchiveReader, MatchRows
+from furball_server.ladder.results import LadderResults
+from furball_server.lobby.catalogue import Catalogue
+from furball_server.lobby.finished import FinishedMatches
+from furball_server.lobby.handlers import handler_table, not_over
+from furball_server.lobby.matchmaker import Matchmaker
+from furball_server.lobby.ranked_queue import RankedQueue
+from furball_server.lobby.registry import MatchRegistry
+from furball_server.lobby.server_info import ServerInfo
+from furball_server.match import ai_orders, membership
+from furball_server.match.finished_match import FinishedMatch
+from furball_server.settings import Settings
+
+
+def accept_any_name(peer: Peer, hello: Hello) -> None:
+    peer.name = hello.name
+
+
+class Lobby:
+    """The state machine of a whole node. Each input takes the time, and adds its I/O to `effects`."""
+
+    def __init__(self, settings: Settings, archive: ArchiveReader) -> None:
+        self.settings = settings
+        self.authenticate: Callable[[Peer, Hello], None] = accept_any_name  # names a peer, or raises Refusal
+        self.catalogue = Catalogue(settings)
+        self.finished = FinishedMatches(archive)
+        self.ladder = LadderResults(settings, archive.ladder())
+        self.registry = MatchRegistry(settings, self.catalogue, self.finished, self.ladder)
+        self.matches = self.registry.matches
+        self._matchmaker = Matchmaker(settings, self.catalogue, self.registry, self.finished)
+        self._ranked_queue = RankedQueue(settings, self.catalogue, self.registry, self.ladder)
+        info = ServerInfo(
+            settings,
+            self.catalogue,
+            self.matches,
+            archive,
+            lambda peer, hello: self.authenticate(peer, hello),
+        )
+        self.handlers = handler_table(info, self._matchmaker, self._ranked_queue, self.catalogue)
+
+    def receive(self, peer: Peer, request: Request, now: float, effects: Effects) -> None:
+        """Answer one request. It never raises: any failure is answered with `error`."""
+        try:
+            self._dispatch(peer, request, now, effects)
+        except Refusal as refusal:
+            effects.send(peer, refusal.reply_to(request))
+        except IllegalOrder as error:
+            effects.send(peer, Refusal.from_illegal_order(error).reply_to(request))
+        except Exception as error:
+            effects.log("request failed", exc_info=error)
+            failure = Refusal(ErrorCode.INTERNAL, "the server failed; its log says why")
+            effects.send(peer, failure.reply_to(request))
+
+    def disconnect(self, peer: Peer, now: float, effects: Effects) -> None:
+        for match in [self.matches[match_id] for match_id in sorted(peer.matches)]:
+            membership.disconnect(match, peer, now, effects)
+            self.registry.advance(match, now, effects)
+        self.finished.disconnect(peer)
+
+    def take_pilot_answer(
+        self, request: OrderRequest, answer: Order | Exception, now: float, effects: Effects
+    ) -> None:
+        self.registry.pilot_timeouts.uncompiled.discard(request.pilot)
+        if match := self.matches.get(request.match):
+            ai_orders.take_answer(match, request, answer, effects)
+            self.registry.advance(match, now, effects)
+
+    def alarm(self, match_id: str) -> float:
+        """Return when `wake` is next to be called for a match."""
+        match = self.matches[match_id]
+        return min(match.alarm, self.registry.expiry_time(match))
+
+    def wake(self, match_id: str, now: float, effects: Effects) -> None:
+        """Do what the passing of time has made due in a match."""
+        match = self.matches[match_id]
+        if now >= self.registry.expiry_time(match):
+            self.registry.abort(match, "expired", effects)
+        else:
+            self.registry.advance(match, now, effects)
+
+    def restore(self, rows: MatchRows, now: float, effects: Effects) -> None:
+        """Bring back an open match after a restart.
+
+        One that cannot be restored is logged, and keeps its rows.
+        """
+        if match := self.registry.restore(rows, now, effects):
+            self._matchmaker.index_restored(match)
+            self._ranked_queue.index_restored(match)
+            self.registry.advance(match, now, effects)
+
+    def replay(self, match_id: str, password: str | None) -> bytes:
+        """Return a finished match's replay.
+
+        An open match has none: it would reveal the dice and hidden units.
+        """
+        match = self.matches.get(match_id) or self._find_finished(match_id, Effects())
+        match.check_password(password)
+        if not isinstance(match, FinishedMatch):
+            raise not_over()
+        return match.replay
+
+    def _dispatch(self, peer: Peer, request: Any, now: float, effects: Effects) -> None:
+        handler = self.handlers[type(request)]
+        if not handler.states:
+            if other_match := handler.handle(peer, request, now, effects):
+                self.registry.advance(other_match, now, effects)
+            return
+        open_match = self.matches.get(request.match)
+        match = open_match or self._find_finished(request.match, effects)
+        handler.check_allowed(match, peer, request)
+        if other_match := handler.handle(match, peer, request, now, effects):
+            self.registry.advance(other_match, now, effects)
+        if open_match:
+            self.registry.advance(open_match, now, effects)
+        elif isinstance(match, FinishedMatch):
+            self.finished.save(match, effects)
+
+    def _find_finished(self, match_id: str, effects: Effects) -> FinishedMatch:
+        """Return a finished match, or refuse with the reason why this node does not have it."""
+        if match := self.finished.find(match_id, effects):
+            return match
+        if match_id in self.registry.unrestored:
+            raise Refusal(
+                ErrorCode.UNKNOWN_MATCH, "the match could not be restored; the server's log says why"
+            )
+        node = match_id.rpartition("-")[0]
+        if node.isdecimal() and node != self.settings.node:
+            problem = f"match {match_id!r} would be on node {node}, and this is node {self.settings.node}"
+            raise Refusal(ErrorCode.WRONG_NODE, problem)
+        raise Refusal(ErrorCode.UNKNOWN_MATCH, f"no match {match_id!r}")

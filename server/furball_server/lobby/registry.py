@@ -1,0 +1,208 @@
+"""The open matches, from their creation or recovery to their end."""
+
+import secrets
+from collections import Counter
+from collections.abc import Iterator
+from itertools import count, repeat
+from math import inf
+
+import msgspec
+
+from furball import Game, Result, Scenario
+from furball.protocol import ErrorCode, Refusal
+from furball_server.effects import Effects
+from furball_server.journal.rows import DropMatch, FinishMatch, MatchRows
+from furball_server.ladder.results import LadderResults
+from furball_server.lobby.catalogue import Catalogue
+from furball_server.lobby.finished import FinishedMatches
+from furball_server.match import creator, membership, rated, turns
+from furball_server.match.base import MatchState
+from furball_server.match.finished_match import finish_row, result_message
+from furball_server.match.open_match import OpenMatch, PilotTimeouts
+from furball_server.match.recovery import recover
+from furball_server.match.stored import STORED_MATCH_FORMAT, FinalState, MatchOptions, StoredMatch, StoredSeat
+from furball_server.settings import Settings
+
+MATCH_ID_BYTES = 8
+DESERTED_TURNS = 3  # a match with a slow clock does not expire before this many have passed
+
+
+class MatchRegistry:
+    """Holds the open matches, keeps them within the server's limits, and archives each one as it ends."""
+
+    def __init__(
+        self, settings: Settings, catalogue: Catalogue, finished: FinishedMatches, ladder: LadderResults
+    ) -> None:
+        self.matches: dict[str, OpenMatch] = {}
+        self.unrestored: set[str] = (
+            set()
+        )  # matches that could not be restored; their rows stay in the journal
+        self.pilot_timeouts = PilotTimeouts(settings.pilot_seconds, catalogue.lazily_compiled_pilots())
+        self.by_token: dict[bytes, OpenMatch] = {}  # by digest, so that `create` and `quick` can be repeated
+        self._token_digests: dict[str, list[bytes]] = {}  # by match
+        self._counts_by_client = Counter[bytes]()
+        self._settings = settings
+        self._catalogue = catalogue
+        self._finished = finished
+        self._ladder = ladder
+        self._seeds: Iterator[int | None] = repeat(None) if settings.seed is None else count(settings.seed)
+
+    def create(
+        self, scenario: Scenario, options: MatchOptions, pilots: dict[str, str], now: float, effects: Effects
+    ) -> OpenMatch:
+        """Add a waiting match, or refuse with `server-full`. `pilots` has each seat's pilot."""
+        self._check_limits(options)
+        game = Game(scenario, next(self._seeds))
+        seats = [
+            StoredSeat(
+                id=seat, team=game.team_of(seat), pilot=pilots[seat], bank_seconds=options.bank_seconds
+            )
+            for seat in game.seats
+        ]
+        encoded = msgspec.Raw(msgspec.msgpack.encode(game.scenario))
+        stored = StoredMatch(
+            format=STORED_MATCH_FORMAT, options=options, scenario=encoded, secret=game.secret, seats=seats
+        )
+        match_id = f"{self._settings.node}-{secrets.token_hex(MATCH_ID_BYTES)}"
+        match = OpenMatch(match_id, stored, game, self.pilot_timeouts)
+        if options.auto_start_seconds is not None:
+            match.auto_start_at = now + options.auto_start_seconds
+        self._add(match)
+        effects.rows.append(match.to_row())
+        effects.log("match created", match=match.id, scenario=options.scenario)
+        return match
+
+    def restore(self, rows: MatchRows, now: float, effects: Effects) -> OpenMatch | None:
+        """Add a match from its rows. Return None if it cannot be restored, or has to end."""
+        try:
+            match = recover(rows, self.pilot_timeouts, now)
+        except Exception as error:
+            self.unrestored.add(rows.match)
+            effects.log("match not restored", match=rows.match, exc_info=error)
+            return None
+        if isinstance(match, FinishMatch):
+            effects.rows.append(match)
+            effects.log("match over", match=rows.match, winner=None, reason=match.info.reason)
+            return None
+        for seat in match.seating.seats.values():
+            if seat.pilot not in self._catalogue.pilots:  # the operator no longer offers it
+                seat.pilot = self._catalogue.default_pilot
+        self._add(match)
+        effects.log("match restored", match=match.id, turn=match.turn.number)
+        return match
+
+    def index_token(self, match: OpenMatch, token_digest: bytes) -> None:
+        """Put a match in `by_token` until it ends."""
+        if self.by_token.get(token_digest) is not match:
+            self.by_token[token_digest] = match
+            self._token_digests.setdefault(match.id, []).append(token_digest)
+
+    def advance(self, match: OpenMatch, now: float, effects: Effects) -> None:
+        """Do what is due in a match, then save it or end it. Call it after every input to the match."""
+        effects.touched.add(match.id)
+        if match.state is MatchState.WAITING and _would_start_empty(match):
+            self.abort(match, "expired", effects)
+            return
+        try:
+            turns.advance(match, now, effects)
+        except Exception as error:
+            # A turn that cannot resolve would fail again at every alarm.
+            effects.log("match failed", match=match.id, exc_info=error)
+            self.abort(match, "failed", effects)
+            return
+        if match.state is MatchState.OVER:
+            self._finish(match, effects)
+            return
+        if match.options.rated and (teams := rated.forfeiting_teams(match)):
+            self._end_early(match, *match.views.recorder.forfeit(teams), effects)
+            return
+        waiting = match.state is MatchState.WAITING
+        if waiting or match.turn.paused_at is not None:
+            creator.auto_start_if_absent(match, now, effects)
+        if match.seating.anyone_connected() or (waiting and match.creator):
+            match.deserted_at = inf
+        elif match.deserted_at == inf:
+            match.deserted_at = now
+        if match.changed:
+            match.changed = False
+            effects.rows.append(match.to_row())
+
+    def expiry_time(self, match: OpenMatch) -> float:
+        """Return when a deserted match expires: not before its automatic start, or while a seat has time."""
+        if match.deserted_at == inf or match.auto_start_at < inf:
+            return inf
+        options, turn = match.options, match.turn
+        if options.rated and match.state is MatchState.PLAYING:
+            return inf  # absent players forfeit instead
+        turns_seconds = DESERTED_TURNS * options.turn_seconds + options.bank_seconds
+        expiry = match.deserted_at + max(self._settings.idle_seconds, turns_seconds)
+        if turn.deadline == inf or turn.paused:
+            return expiry
+        banks = [match.seating.seats[seat].bank_seconds for seat in turn.owing()]
+        return max(expiry, turn.deadline + max(banks, default=0))
+
+    def abort(self, match: OpenMatch, reason: str, effects: Effects) -> None:
+        """End a match that has "expired" or "failed". One that had started keeps its replay."""
+        membership.remove_everyone(match, reason, effects)
+        if match.state is MatchState.WAITING:
+            self._remove(match, effects)
+            effects.rows.append(DropMatch(match.id))
+            effects.log("match dropped", match=match.id, reason=reason)
+        else:
+            result, replay = match.views.recorder.cut_short("abandoned" if reason == "expired" else reason)
+            self._end_early(match, result, replay, effects)
+
+    def _finish(self, match: OpenMatch, effects: Effects) -> None:
+        result, recorder = match.game.result, match.views.recorder
+        assert result is not None
+        views = {team: recorder.view(team, "msgpack") for team in match.game.teams}
+        final = FinalState(result=result, views=views, events=match.game.heard_events())
+        self._archive(match, final, recorder.to_bytes(), effects)
+
+    def _end_early(self, match: OpenMatch, result: Result, replay: bytes, effects: Effects) -> None:
+        self._archive(
+            match, FinalState(result=result, views=match.views.recorder.views, events=[]), replay, effects
+        )
+
+    def _archive(self, match: OpenMatch, final: FinalState, replay: bytes, effects: Effects) -> None:
+        self._remove(match, effects)
+        result = effects.results[match.id] = final.result
+        row = finish_row(match.id, match.to_stored(), final, replay)
+        effects.rows.append(row._replace(ladder=self._ladder.add_result(match, result)))
+        effects.log("match over", match=match.id, winner=result.winner, reason=result.reason)
+        for peer, seat in match.seating.followers():
+            effects.send(peer, result_message(match, seat, final))
+        self._finished.keep_followers(match)
+
+    def _check_limits(self, options: MatchOptions) -> None:
+        if len(self.matches) >= self._settings.max_matches:
+            raise Refusal(ErrorCode.SERVER_FULL, f"the server holds its limit of {len(self.matches)} matches")
+        limit = self._settings.max_matches_per_client
+        if options.client_digest and limit and self._counts_by_client[options.client_digest] >= limit:
+            raise Refusal(
+                ErrorCode.SERVER_FULL, f"one client may have {limit} matches open: finish some first"
+            )
+
+    def _add(self, match: OpenMatch) -> None:
+        self.matches[match.id] = match
+        if client := match.options.client_digest:
+            self._counts_by_client[client] += 1
+
+    def _remove(self, match: OpenMatch, effects: Effects) -> None:
+        del self.matches[match.id]
+        effects.touched.add(match.id)
+        if match.creator:
+            match.creator.matches.discard(match.id)
+        if client := match.options.client_digest:
+            self._counts_by_client[client] -= 1
+            if not self._counts_by_client[client]:
+                del self._counts_by_client[client]
+        for token_digest in self._token_digests.pop(match.id, ()):
+            if self.by_token.get(token_digest) is match:
+                del self.by_token[token_digest]
+
+
+def _would_start_empty(match: OpenMatch) -> bool:
+    """Whether the match starts by itself, as a quick match does, and everyone has left it."""
+    seats = match.seating.seats.values()
+    return match.options.auto_start_seconds is not None and not any(seat.held for seat in seats)

@@ -1,0 +1,176 @@
+"""The state of a match that is waiting or playing. `turns` moves it on."""
+
+from dataclasses import dataclass
+from math import inf
+
+import msgspec
+
+from furball import Game, Order
+from furball import protocol as wire
+from furball.protocol import ErrorCode, Refusal, RequestId
+from furball_server.effects import Peer
+from furball_server.journal.rows import SaveMatch, SaveOrder
+from furball_server.match.base import HostedMatch, MatchState
+from furball_server.match.seats import SeatState
+from furball_server.match.stored import StoredClock, StoredMatch, encode_match
+from furball_server.match.views import ViewTracker
+
+COMPILE_SECONDS = 180.0
+
+
+@dataclass(slots=True)
+class PilotTimeouts:
+    """How long the server's pilots may think. All of a lobby's matches share one."""
+
+    pilot_seconds: float
+    uncompiled: set[str]  # built-in pilots that have not answered yet, and may be compiling
+
+    def seconds(self, pilot: str, turn_seconds: float) -> float:
+        return COMPILE_SECONDS if pilot in self.uncompiled else min(self.pilot_seconds, turn_seconds or inf)
+
+
+class OpenTurn(msgspec.Struct, gc=False):
+    """The orders and the clock of the turn that is open. Times are on the server's clock."""
+
+    number: int
+    awaited: list[str]  # the seats that take an order in this turn
+    deadline: float = inf  # a seat's bank comes on top
+    paused_at: float | None = None
+    grace_ends: float = -inf  # after a restart, until when a taken-over seat's client may be reconnecting
+    next_due: float = inf  # when a pilot is next to be asked, or the turn is to resolve
+    orders: dict[str, Order] = {}  # from clients
+    pilot_orders: dict[str, Order] = {}  # from the server's pilots
+    pilot_deadlines: dict[str, float] = {}  # by seat, for each pilot that is thinking
+
+    @property
+    def paused(self) -> bool:
+        return self.paused_at is not None
+
+    @property
+    def alarm(self) -> float:
+        """When the passing of time next changes something."""
+        due = self.next_due if self.paused_at is None else inf
+        return min(due, *self.pilot_deadlines.values()) if self.pilot_deadlines else due
+
+    def owing(self) -> list[str]:
+        """Return the awaited seats that have no order yet."""
+        return [seat for seat in self.awaited if seat not in self.orders and seat not in self.pilot_orders]
+
+    def awaits_client(self, seat_id: str) -> bool:
+        return seat_id in self.awaited and seat_id not in self.orders
+
+    def final_orders(self) -> dict[str, Order]:
+        """Return the orders to fly. A client's order replaces its pilot's, however late it came."""
+        return self.pilot_orders | self.orders
+
+    def late_seconds(self, now: float) -> float:
+        """Return how far the clock is past the deadline; negative before it."""
+        return (now if self.paused_at is None else self.paused_at) - self.deadline
+
+    def deadline_ms(self, now: float) -> int | None:
+        return None if self.paused_at is not None else _ms_until(self.deadline, now)
+
+    def set_paused(self, paused: bool, now: float) -> None:
+        if self.paused_at is not None:
+            self.deadline += now - self.paused_at
+        self.paused_at = now if paused else None
+
+
+class OpenMatch(HostedMatch):
+    """A match with its game and its open turn. It stays in memory until it ends."""
+
+    __slots__ = ("auto_start_at", "deserted_at", "game", "pilot_timeouts", "turn", "views")
+
+    def __init__(self, match_id: str, stored: StoredMatch, game: Game, pilot_timeouts: PilotTimeouts) -> None:
+        super().__init__(match_id, stored, MatchState.WAITING)
+        self.game = game
+        self.pilot_timeouts = pilot_timeouts
+        self.turn = OpenTurn(game.turn, [])
+        self.auto_start_at = inf  # when it starts by itself, or its pause ends by itself
+        self.deserted_at = inf  # since when nobody is connected
+        self.views: ViewTracker  # set at the start, when it is known who flies
+
+    @property
+    def alarm(self) -> float:
+        return min(self.turn.alarm, self.auto_start_at)
+
+    def open_turn(self, now: float) -> None:
+        self.turn = OpenTurn(self.game.turn, self.game.awaiting, now + (self.options.turn_seconds or inf))
+
+    def hand_back(self, seat: SeatState, now: float) -> None:
+        """Return a seat to its client, and discard its pilot's order unless the deadline has passed."""
+        if seat.taken_over:
+            seat.taken_over, self.changed = False, True
+        if self.turn.late_seconds(now) < 0:
+            self.turn.pilot_deadlines.pop(seat.id, None)
+            self.turn.pilot_orders.pop(seat.id, None)
+
+    def to_row(self) -> SaveMatch:
+        turn = self.turn
+        clock = StoredClock(turn=turn.number, deadline=turn.deadline, paused_at=turn.paused_at)
+        stored = self.to_stored(clock if self.state is MatchState.PLAYING else None)
+        return SaveMatch(self.id, encode_match(stored))
+
+    def order_row(self, seat: SeatState, now: float) -> SaveOrder:
+        """Return the row that stores a seat's pending order."""
+        order = msgspec.msgpack.encode(self.turn.orders[seat.id])
+        return SaveOrder(self.id, self.turn.number, seat.id, order, now)
+
+    def pilot_seed(self, seat: SeatState) -> int:
+        return super().pilot_seed(seat) if seat.times_left else self.game.pilot_seed(seat.id)
+
+    def info(self) -> wire.MatchInfo:
+        options, state = self.options, self.state
+        joinable = state is MatchState.WAITING or (state is MatchState.PLAYING and options.late_join)
+        return wire.MatchInfo(
+            match=self.id,
+            scenario=options.scenario,
+            state=state,
+            turn=self.turn.number,
+            turn_seconds=options.turn_seconds,
+            seats=len(self.seating.seats),
+            open_seats=self.seating.open_seats() if joinable and not options.rated else [],
+            locked=options.password_hash is not None,
+            names=self.seating.names(),
+            rated=options.rated,
+        )
+
+    def roster(self, peer: Peer, now: float, request_id: RequestId | None = None) -> wire.Roster:
+        return wire.Roster(
+            id=request_id,
+            match=self.id,
+            state=self.state,
+            scenario=self.options.scenario,
+            seats=self.seating.describe(self.turn.orders if peer.wants_ordered else None),
+            rated=self.options.rated,
+            paused=self.turn.paused,
+            late_join=self.options.late_join,
+            starts_in_ms=_ms_until(self.auto_start_at, now),
+            reveal_after_turns=self.options.reveal_after_turns,
+        )
+
+    def peek(self, seat: SeatState, request_id: RequestId | None, now: float) -> wire.Peeked:
+        self.deserted_at = inf  # a peek puts off the match's expiry, as a connection does
+        return wire.Peeked(
+            id=request_id,
+            match=self.id,
+            seat=seat.id,
+            info=self.info(),
+            owing=self.turn.awaits_client(seat.id),
+            deadline_ms=self.turn.deadline_ms(now),
+        )
+
+    def free_seat(self, seat_id: str | None) -> SeatState:
+        if self.options.rated:
+            raise Refusal(ErrorCode.NOT_ALLOWED, "the ladder deals the seats of a rated match")
+        if self.state is MatchState.WAITING:
+            return self.seating.choose_free(seat_id)
+        if not self.options.late_join:
+            raise Refusal(ErrorCode.ALREADY_STARTED, "the match has started: watch it, or resume your seat")
+        seats = self.seating.seats.values()
+        lost = [seat.id for seat in seats if "lost" in self.views.view(seat.team)["aircraft"][seat.id]]
+        return self.seating.choose_free(seat_id, lost)
+
+
+def _ms_until(moment: float, now: float) -> int | None:
+    return None if moment == inf else max(0, round(1000 * (moment - now)))

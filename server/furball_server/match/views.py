@@ -1,0 +1,97 @@
+"""The views of a match in play: each team's, the watchers', and the delayed view of all-seeing watchers."""
+
+from collections import deque
+from collections.abc import Mapping
+
+import msgspec
+
+from furball import Game, Recorder
+from furball.patch import Document, apply_patch, make_patch
+from furball.replay.entries import Heard, Turn
+
+Audience = str | None  # a team, or None for watchers
+UNIT_KINDS = ("aircraft", "ground", "missiles")
+
+
+class ViewTracker:
+    """Records the replay, and keeps the view that each audience's next patch starts from."""
+
+    __slots__ = ("_game", "_watchers_view", "delayed", "recorder")
+
+    def __init__(self, game: Game, pilots: Mapping[str, str], reveal_after_turns: int | None) -> None:
+        self._game = game
+        self.recorder = Recorder(game, pilots)
+        self.delayed = (
+            DelayedView(game, self.recorder.views, reveal_after_turns) if reveal_after_turns else None
+        )
+        self._watchers_view: Document | None = None  # built only while someone watches
+
+    def view(self, audience: Audience) -> Document:
+        if audience is not None:
+            return self.recorder.view(audience)
+        if self._watchers_view is None:
+            self._watchers_view = self._game.view_data(None)
+        return self._watchers_view
+
+    def end_turn(self, *, watched: bool) -> Document:
+        """Catch up with the turn that `recorder` has just recorded, and return the watchers' patch.
+
+        The last turn's patch shows everything. It is empty if nobody watches.
+        """
+        if self.delayed:
+            self.delayed.held_back.append(self.recorder.line)
+        before, self._watchers_view = self._watchers_view, None
+        if not watched or before is None:
+            return {}
+        return make_patch(before, merged_view(self.recorder.views) if self._game.result else self.view(None))
+
+
+class DelayedView:
+    """What all-seeing watchers see: everything, some turns late."""
+
+    __slots__ = ("_heard", "_team_views", "begun", "delay_turns", "events", "held_back", "turn", "view")
+
+    def __init__(self, game: Game, team_views: dict[str, Document], delay_turns: int) -> None:
+        self.delay_turns = delay_turns
+        self.held_back: deque[bytes] = deque()  # the replay's lines that are not yet shown
+        self.begun = False  # the opening is delayed too; until then, `view` is an ordinary watcher's
+        self.turn, self.view, self.events = game.turn, game.view_data(None), game.event_data(None)
+        self._team_views, self._heard = team_views, game.heard_events()
+
+    @property
+    def due(self) -> bool:
+        """Whether the delay of the next step has passed."""
+        return len(self.held_back) + (not self.begun) > self.delay_turns
+
+    def step(self) -> Document:
+        """Reveal the opening, or one more turn. Return the patch to `view`."""
+        if self.begun:
+            turn = msgspec.json.decode(self.held_back.popleft(), type=Turn)
+            self._team_views, self._heard = apply_turn(self._team_views, turn), turn.events
+            self.turn += 1
+        self.begun = True
+        before, self.view, self.events = self.view, merged_view(self._team_views), all_events(self._heard)
+        return make_patch(before, self.view)
+
+
+def apply_turn(team_views: dict[str, Document], turn: Turn) -> dict[str, Document]:
+    return {team: apply_patch(view, turn.patches[team]) for team, view in team_views.items()}
+
+
+def merged_view(team_views: dict[str, Document]) -> Document:
+    """Merge the teams' views into one, which has every unit as its own team knows it."""
+    merged = {key: value for key, value in next(iter(team_views.values())).items() if key != "team"}
+    for kind in UNIT_KINDS:
+        merged[kind] = {
+            name: unit
+            for team, view in team_views.items()
+            for name, unit in view[kind].items()
+            if unit["team"] == team
+        }
+    merged["awaiting"] = [seat for view in team_views.values() for seat in view["awaiting"]]
+    return merged
+
+
+def all_events(heard: Heard) -> list[Document]:
+    """Return a turn's events without their audiences."""
+    return [event for _, event in heard]

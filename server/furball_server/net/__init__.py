@@ -1,0 +1,1 @@
+"""Sockets and their limits: accepting them, knowing who is on them, and writing to them."""

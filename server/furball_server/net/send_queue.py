@@ -1,0 +1,79 @@
+"""Encodes outgoing messages, and holds each one until the rows that it depends on are committed."""
+
+from collections import defaultdict
+
+from msgspec import Raw
+from msgspec.structs import replace
+
+from furball.protocol import MAX_FRAME_BYTES, Codec, Delta, Events, Matches, Reply, Snapshot, Standings
+from furball.protocol.codec import split_by_size
+from furball_server.effects import Effects, Peer
+from furball_server.journal.writer import CommitGroup, JournalWriter
+from furball_server.net.connection import Connection
+
+ENVELOPE_BYTES = 1024  # more than an `events` message needs around its events
+
+EncodedMessages = defaultdict[Connection, list[bytes]]
+
+
+class SendQueue:
+    """A message leaves after the rows that it tells of, and after its connection's earlier messages."""
+
+    def __init__(self, connections: dict[Peer, Connection], writer: JournalWriter) -> None:
+        self._connections = connections
+        self._writer = writer
+        self._held = defaultdict[CommitGroup, EncodedMessages](lambda: defaultdict(list))
+
+    def add(self, effects: Effects) -> None:
+        """Send each message now, or hold it for a commit. The writer must already have `effects.rows`."""
+        ready: EncodedMessages = defaultdict(list)
+        for index, (peer, message) in enumerate(effects.messages):
+            connection = self._connections.get(peer)
+            if connection is None:
+                continue
+            connection.batch = peer.wants_batches
+            try:
+                parts = encode_reply(message, connection.codec)
+            except Exception as error:
+                connection.fail(error)
+                continue
+            has_rows = effects.rows and index not in effects.without_rows
+            group = self._writer.pending if has_rows else self._group_to_wait_for(message, connection)
+            if group is None:
+                ready[connection] += parts
+                continue
+            self._held[group][connection] += parts
+            for part in parts:
+                connection.held_bytes += len(part)
+                group.size_bytes += len(part)
+        for connection, encoded in ready.items():
+            connection.write(encoded)
+
+    def release(self, group: CommitGroup) -> None:
+        """Send the messages that were held for a group, which is now committed."""
+        for connection, encoded in self._held.pop(group, {}).items():
+            connection.held_bytes -= sum(map(len, encoded))
+            connection.write(encoded)
+
+    def _group_to_wait_for(self, message: Reply, connection: Connection) -> CommitGroup | None:
+        """Find the latest uncommitted group that a message with no rows of its own must follow."""
+        match_id = getattr(message, "match", None)
+        for group in self._writer.uncommitted():
+            if (
+                connection in self._held.get(group, ())
+                or match_id in group.matches
+                or isinstance(message, Matches | Standings)  # these tell of any match
+            ):
+                return group
+        return None
+
+
+def encode_reply(message: Reply, codec: Codec) -> list[bytes]:
+    """Encode a message. If a turn is too big for a frame, its events go first, in `events` messages."""
+    encoded = codec.encode(message)
+    if len(encoded) <= MAX_FRAME_BYTES or not isinstance(message, Delta | Snapshot):
+        return [encoded]
+    envelope = Events(match=message.match, seat=message.seat, turn=message.turn, events=[])
+    parts = split_by_size(map(codec.encode, message.events), MAX_FRAME_BYTES - ENVELOPE_BYTES)
+    ahead = [replace(envelope, events=Raw(codec.array(part))) for part in parts]
+    return [codec.encode(part) for part in (*ahead, replace(message, events=[]))]

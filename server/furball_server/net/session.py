@@ -1,0 +1,81 @@
+"""One connection's identity and rate limits. It does no I/O."""
+
+from dataclasses import dataclass, field
+
+from furball.protocol import Create, Request
+from furball_server.auth.tokens import AccessToken
+from furball_server.effects import Peer
+from furball_server.net.client_address import ClientAddress
+from furball_server.net.rate_limit import AddressUsage, TokenBucket
+from furball_server.settings import Settings
+
+PASSWORD_COST = 20  # in messages; a password has to be hashed
+CUSTOM_SCENARIO_COST = 400  # a scenario has to be parsed and checked
+
+
+@dataclass(eq=False, slots=True)
+class Session:
+    """A connection from its handshake to its close. `peer` is the part of it that the lobby sees."""
+
+    address: ClientAddress
+    usage: AddressUsage
+    settings: Settings
+    peer: Peer = field(default_factory=Peer)
+    access_token: AccessToken | None = None
+    closing: bool = False  # its frames are ignored from now on
+    queued_frames: int = 0  # in the inbox
+    paused_until: float = 0.0  # it is not read until then, after refusals; on the event loop's clock
+    messages: TokenBucket = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.messages = TokenBucket.per_second(self.settings.messages_per_second, "messages")
+        self.usage.connections += 1
+        self.set_identity(self.peer.name, None)
+
+    @property
+    def is_fleet(self) -> bool:
+        return self.access_token is not None and self.access_token.fleet
+
+    def set_identity(self, name: str, access_token: AccessToken | None) -> None:
+        """Give the peer its name, and the rights and limits that go with the token or with having none."""
+        self.usage.fleet_connections -= self.is_fleet
+        self.access_token = access_token
+        self.usage.fleet_connections += self.is_fleet
+        peer = self.peer
+        peer.name, peer.verified = name, access_token is not None
+        peer.may_create = peer.verified or self.settings.open or self.address.trusted
+        peer.messages_per_second = 0 if self.is_fleet else self.settings.messages_per_second
+        quota_key = f"name {name}" if access_token else f"address {self.address.key}"
+        peer.quota_key = "" if self.is_fleet or self.address.loopback else quota_key
+        self.messages.rate_per_second = peer.messages_per_second
+
+    def close(self) -> None:
+        """Stop counting this connection against its address."""
+        self.usage.connections -= 1
+        self.usage.fleet_connections -= self.is_fleet
+
+    def charge_message(self, now: float) -> None:
+        """Count one message of any kind, or refuse it with `too-fast`."""
+        if self.messages.rate_per_second:
+            self.messages.check(now)
+            self.messages.charge()
+
+    def charge_extra(self, request: Request, cost: int, creates_match: bool, now: float) -> bool:
+        """Count what a request costs beyond one message, or refuse it with `too-fast`.
+
+        Return whether it tries a password. If that is wrong, the caller must charge `usage.wrong_passwords`.
+        """
+        if creates_match and not (self.address.loopback or self.is_fleet):
+            self.usage.new_matches.check(now)
+            self.usage.new_matches.charge()
+        has_password = getattr(request, "password", None) is not None
+        if has_password:
+            cost = max(cost, PASSWORD_COST)
+        if type(request) is Create and request.scenario_toml:
+            cost = CUSTOM_SCENARIO_COST
+        if cost > 1:
+            self.messages.charge(cost - 1)
+        tries_password = has_password and type(request) is not Create
+        if tries_password:
+            self.usage.wrong_passwords.check(now)  # a right one too, or the answer would tell which it is
+        return tries_password

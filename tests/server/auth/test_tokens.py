@@ -1,0 +1,138 @@
+"""Access tokens: their file, their commands and the names that they give."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from websockets.exceptions import ConnectionClosed
+
+from furball_cli import main
+from furball_server import ServerError
+from furball_server.auth.names import guest_name, skeleton
+from furball_server.auth.tokens import AccessFile, find_token
+from tests.server.sockets import ask, open_socket, running_server
+
+GOLDEN = Path(__file__).parents[1] / "edge" / "golden" / "access-1.sqlite"
+GOLDEN_TOKEN = "furball_mKtdWc5hMQ57buma7zWEVlOg"
+
+
+@pytest.fixture
+def access(tmp_path):
+    return AccessFile(tmp_path / "access.sqlite")
+
+
+def test_the_first_format_still_opens(access):
+    shutil.copy(GOLDEN, access.path)
+    stored = access.tokens()
+    assert [(token.name, token.fleet, bool(token.digest)) for token in stored] == [
+        ("Zoë", False, False),
+        ("swarm", True, True),
+    ]
+    assert find_token(GOLDEN_TOKEN, stored).name == "swarm"
+    assert find_token(access.add("Zoë"), access.tokens()).name == "Zoë"
+
+
+def test_the_commands_add_list_and_revoke_and_show_a_token_once(access, tmp_path, capsys):
+    name, data = "o'hara; --", ["--data", str(tmp_path)]
+    assert main(["token", "add", name, "--fleet", *data]) == 0
+    token = capsys.readouterr().out.strip()
+    assert find_token(token + "\r\n", access.tokens()).fleet
+    assert token.encode() not in access.path.read_bytes()
+    assert main(["token", "add", name, *data]) == 2
+    assert main(["token", "revoke", "nobody", *data]) == 2
+    assert main(["token", "revoke", name, *data]) == 0
+    capsys.readouterr()
+    assert main(["token", "list", "--json", *data]) == 0
+    (listed,) = json.loads(capsys.readouterr().out)["tokens"]
+    assert listed == {"name": name, "fleet": True, "revoked": True, "added": listed["added"]}
+    assert find_token(token, access.tokens()) is None
+
+
+@pytest.mark.parametrize("name", ["", " ann", "x" * 41, "a\x1b[2J", "...", "Guest", "bo (guest)", "A.N.N"])
+def test_a_name_that_would_mislead_gets_no_token(access, name):
+    access.add("ann")
+    with pytest.raises(ServerError):
+        access.add(name)
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        ("PRAGMA user_version = 2", "newer than this Furball"),
+        ("PRAGMA application_id = 7", "not a file of access"),
+    ],
+)
+def test_a_file_that_is_not_ours_is_named_and_left_alone(access, script, cause):
+    access.add("ann")
+    with closing(sqlite3.connect(access.path)) as database:
+        database.execute(script)
+    before = access.path.read_bytes()
+    with pytest.raises(ServerError, match=cause):
+        access.add("bob")
+    assert access.path.read_bytes() == before
+
+
+@pytest.mark.parametrize("asked", ["Alice", "ALICE ", "a1ice", "Àl-ice", "\u0410lice", "Ali\u200bce\u3164"])
+def test_a_guest_cannot_pass_for_a_tokens_name(asked):
+    assert guest_name(asked, [skeleton("Alice")]).endswith(" (guest)")
+
+
+def test_other_guests_keep_their_names_as_text():
+    assert guest_name("Alicia", [skeleton("Alice")]) == "Alicia"
+    assert guest_name("b\x1b\u202eob", []) == "b\ufffd\ufffdob"
+
+
+@pytest.mark.parametrize(
+    ("settings", "forwarded", "may_create"),
+    [
+        ({}, None, True),
+        ({}, "203.0.113.7", False),
+        ({}, "127.0.0.1", False),
+        ({"behind_proxy": True}, None, False),
+        ({"behind_proxy": True, "open": True}, "203.0.113.7", True),
+    ],
+)
+async def test_creating_needs_a_token_past_loopback_unless_open(settings, forwarded, may_create):
+    async with running_server(**settings) as server, open_socket(server.url, forwarded=forwarded) as ws:
+        without_hello = await ask(ws, "create")
+        assert (await ask(ws, "hello"))["may_create"] == may_create
+        for answer in (without_hello, await ask(ws, "create")):
+            assert answer.get("code") == (None if may_create else "needs-token")
+
+
+async def test_a_token_works_from_its_adding_to_its_revoking_and_is_never_logged(access, tmp_path, capsys):
+    async with (
+        running_server(data=tmp_path, behind_proxy=True, log=True) as server,
+        open_socket(server.url) as ann,
+        open_socket(server.url) as guest,
+    ):
+        token = access.add("ann")
+        welcome = await ask(ann, "hello", name="other", token=token)
+        assert (welcome["name"], welcome["verified"]) == ("ann", True)
+        match = (await ask(ann, "create", password="swordfish"))["match"]
+        assert (await ask(guest, "hello", token=token[:-1]))["code"] == "wrong-token"
+        welcome = await ask(guest, "hello", name="Ann")
+        assert (welcome["name"], welcome.get("verified", False)) == ("Ann (guest)", False)
+        assert (await ask(guest, "join", match=match, password="swordfish"))["type"] == "seated"
+
+        access.revoke("ann")
+        with pytest.raises(ConnectionClosed) as closed:
+            await ask(ann, "nothing", id="never answered")
+        assert closed.value.rcvd.code == 1008
+        assert (await ask(guest, "hello", token=token))["code"] == "wrong-token"
+    logged = capsys.readouterr().err
+    assert "access revoked" in logged
+    assert token[:-1] not in logged
+    assert "swordfish" not in logged
+
+
+async def test_the_last_tokens_hold_while_their_file_is_damaged(access, tmp_path):
+    token = access.add("ann")
+    async with running_server(data=tmp_path) as server, open_socket(server.url) as ws:
+        access.path.write_text("half copied" * 100)
+        assert (await ask(ws, "hello", token=token))["name"] == "ann"
+    with pytest.raises(ServerError, match="not a database"):
+        await running_server(data=tmp_path).__aenter__()

@@ -1,0 +1,194 @@
+"""A lobby driven by hand: the test is its clock, its sockets, its journal and its pilots."""
+
+from collections import defaultdict
+
+from furball import Replay
+from furball.game import straight_on
+from furball.protocol import MSGPACK
+from furball.protocol.codec import InvalidRequest
+from furball_server.effects import Effects, Peer
+from furball_server.journal.rows import DropMatch, FinishMatch, MatchRows, SaveEntry, SaveMatch, SaveOrder
+from furball_server.lobby.lobby import Lobby
+from furball_server.settings import Settings
+
+
+def token_of(seat):
+    return f"{seat:-<16}"
+
+
+def as_received(peer, message):
+    return peer.codec.load(peer.codec.encode(message))
+
+
+def deliver(lobby, peer, data, now, effects):
+    """Pass one message to a lobby through a real frame, as the inbox would."""
+    [request] = MSGPACK.decode_requests(MSGPACK.encode(data))
+    if isinstance(request, InvalidRequest):
+        effects.send(peer, request.refusal.reply_to(request))
+    else:
+        lobby.receive(peer, request, now, effects)
+
+
+class MemoryJournal:
+    """Keeps rows in memory, with the meanings that journal/rows.py gives them."""
+
+    def __init__(self):
+        self.stored, self.done, self.records = {}, {}, {}
+        self.entries, self.orders = defaultdict(list), defaultdict(dict)
+        self.last_reading = 0.0
+
+    def add(self, row):
+        match row:
+            case SaveMatch():
+                self.stored[row.match] = row.stored
+            case SaveOrder():
+                self.orders[row.match][row.seat] = row
+            case SaveEntry():
+                assert row.match in self.stored
+                assert row.turn == len(self.entries[row.match])
+                self.entries[row.match].append(row)
+                self.orders.pop(row.match, None)
+            case FinishMatch() | DropMatch():
+                for rows in (self.stored, self.entries, self.orders):
+                    rows.pop(row.match, None)
+                if isinstance(row, FinishMatch):
+                    self.done[row.match] = row
+                    self.records |= {(it.scenario, it.name): it for it in row.ladder}
+        self.last_reading = getattr(row, "at", self.last_reading)
+
+    def open_matches(self):
+        return [
+            MatchRows(match, stored, list(self.entries[match]), list(self.orders[match].values()))
+            for match, stored in self.stored.items()
+        ]
+
+    def finished(self, match_id):
+        return self.done.get(match_id)
+
+    def ladder(self):
+        return list(self.records.values())
+
+    def listing(self, before, limit):
+        listed = [match for match, row in reversed(self.done.items()) if row.listed]
+        first = listed.index(before) + 1 if before in listed else 0
+        return [self.done[match].info for match in listed[first : first + limit]], len(listed)
+
+
+class LobbyHarness:
+    def __init__(self, scenario="duel", create=None, **settings):
+        self.settings = Settings(**{"seed": 1, "turn_seconds": 30} | settings)
+        self.journal = MemoryJournal()
+        self.lobby = Lobby(self.settings, self.journal)
+        self.now = 0.0
+        self.received = defaultdict(list)
+        self.order_requests = []
+        self.log_lines = []
+        self.creator = Peer()
+        self.created = self.send(self.creator, "create", scenario=scenario, **create or {})
+        self.id = self.created["match"]
+        self._game = self.match.game
+
+    @property
+    def match(self):
+        return self.lobby.matches[self.id]
+
+    @property
+    def game(self):
+        """It is kept once the match has left the lobby."""
+        if self.id in self.lobby.matches:
+            self._game = self.match.game
+        return self._game
+
+    def run(self, step, *arguments):
+        effects = Effects()
+        step(*arguments, self.now, effects)
+        for row in effects.rows:
+            self.journal.add(row)
+        for peer, message in effects.messages:
+            self.received[peer].append(as_received(peer, message))
+        self.order_requests += effects.order_requests
+        self.log_lines += effects.log_lines
+        return effects
+
+    def restart(self):
+        """As after a crash: only the rows are left, and no peer is connected."""
+        self.lobby, self.order_requests = Lobby(self.settings, self.journal), []
+        for rows in self.journal.open_matches():
+            self.run(self.lobby.restore, rows)
+        return self.game
+
+    def send(self, peer, kind, **fields):
+        """Returns the one answer."""
+        effects = self.run(deliver, self.lobby, peer, {"type": kind, "id": "it"} | fields)
+        [answer] = [
+            as_received(peer, message)
+            for to, message in effects.messages
+            if to is peer and message.id == "it"
+        ]
+        return answer
+
+    def ask(self, peer, kind, **fields):
+        return self.send(peer, kind, match=self.id, **fields)
+
+    def command(self, kind, **fields):
+        return self.ask(self.creator, kind, token=self.created["token"], **fields)
+
+    def seated(self, seat, **options):
+        peer = Peer(**options)
+        assert self.ask(peer, "join", seat=seat, token=token_of(seat))["type"] == "seated"
+        return peer
+
+    def resumed(self, seat):
+        peer = Peer()
+        assert self.ask(peer, "resume", seat=seat, token=token_of(seat))["type"] != "error"
+        return peer
+
+    def watcher(self, **fields):
+        peer = Peer()
+        assert self.ask(peer, "watch", **fields)["type"] != "error"
+        return peer
+
+    def drop(self, *peers):
+        for peer in peers:
+            self.run(self.lobby.disconnect, peer)
+
+    def start(self):
+        return self.command("start")
+
+    def order(self, peer, seat, **changes):
+        order = straight_on(self.game.view(seat)).to_data() | changes
+        return self.ask(peer, "order", seat=seat, turn=self.game.turn, order=order)
+
+    def answer_order_requests(self, pilot=straight_on):
+        order_requests, self.order_requests = self.order_requests, []
+        for request in order_requests:
+            self.run(self.lobby.take_pilot_answer, request, pilot(request.view))
+
+    def wait(self, seconds):
+        self.now += seconds
+        for match in list(self.lobby.matches):
+            if self.lobby.alarm(match) <= self.now:
+                self.run(self.lobby.wake, match)
+
+    def play_out(self):
+        """Everyone misses every deadline."""
+        for _ in range(200):
+            if self.id not in self.lobby.matches:
+                return
+            self.wait(0 if self.order_requests else 30)
+            self.answer_order_requests()
+        raise AssertionError("the match did not end")
+
+    def replay(self, password=None):
+        return Replay(self.lobby.replay(self.id, password))
+
+    def got(self, peer, kind):
+        return [message for message in self.received[peer] if message["type"] == kind]
+
+    def logged(self, what):
+        return [fields for note, fields in self.log_lines if note == what]
+
+
+def duel(**options):
+    harness = LobbyHarness(**options)
+    return harness, harness.seated("blue-1"), harness.seated("red-1")
