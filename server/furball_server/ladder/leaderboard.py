@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from furball.protocol import StandingInfo
 from furball_agents.pilots.registry import BUILT_IN_PILOTS
-from furball_agents.ratings import Games, Rating, rate
+from furball_agents.ratings import GameCounts, Rating, rate
 from furball_agents.ratings.elo import RESAMPLES
 
 # The built-in pilots' fixed ratings give the ladder its scale.
@@ -38,18 +38,18 @@ class LadderRecord(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """
 
     name: str
-    people: dict[str, Games] = {}  # by opponent, from this name's side; bots with access tokens too
-    anchors: dict[str, Games] = {}
+    people: dict[str, GameCounts] = {}  # by opponent, from this name's side; bots with access tokens too
+    anchors: dict[str, GameCounts] = {}
     faults: int = 0
     first_side_lead: int = 0  # games on the scenario's first team, less those on its second
     recent: tuple[LadderPlayer, ...] = ()  # opponents, oldest first
 
     def with_game(
-        self, opponent: LadderPlayer, game: Games, faults: int, *, first_side: bool
+        self, opponent: LadderPlayer, game: GameCounts, faults: int, *, first_side: bool
     ) -> "LadderRecord":
         """Return the record after one more game."""
         before = self.anchors if opponent.anchor else self.people
-        after = before | {opponent.name: before.get(opponent.name, Games()) + game}
+        after = before | {opponent.name: before.get(opponent.name, GameCounts()) + game}
         return replace(
             self,
             people=self.people if opponent.anchor else after,
@@ -69,7 +69,7 @@ def fit_leaderboard(records: list[LadderRecord]) -> Leaderboard:
         anchors={LadderPlayer(name, anchor=True): rating for name, rating in ANCHORS.items()},
         resamples=resamples if records else 0,
     )
-    totals = defaultdict[LadderPlayer, Games](Games)
+    totals = defaultdict[LadderPlayer, GameCounts](GameCounts)
     for (one, other), games in results.items():
         totals[one] += games
         totals[other] += games.reversed()
@@ -80,7 +80,7 @@ def fit_leaderboard(records: list[LadderRecord]) -> Leaderboard:
     }
 
 
-def _results_by_pair(records: list[LadderRecord]) -> dict[tuple[LadderPlayer, LadderPlayer], Games]:
+def _results_by_pair(records: list[LadderRecord]) -> dict[tuple[LadderPlayer, LadderPlayer], GameCounts]:
     results = {}
     for record in sorted(records, key=lambda record: record.name):
         player = LadderPlayer(record.name)
@@ -92,7 +92,7 @@ def _results_by_pair(records: list[LadderRecord]) -> dict[tuple[LadderPlayer, La
     return results
 
 
-def _standing(player: LadderPlayer, rating: Rating, games: Games, faults: int) -> StandingInfo:
+def _standing(player: LadderPlayer, rating: Rating, games: GameCounts, faults: int) -> StandingInfo:
     return StandingInfo(
         name=player.name,
         anchor=player.anchor,

@@ -12,7 +12,7 @@ from structlog.typing import FilteringBoundLogger
 from furball import Result
 from furball import protocol as wire
 from furball.result import CUT_SHORT
-from furball_agents.ratings import Games
+from furball_agents.ratings import GameCounts
 from furball_agents.ratings.elo import EVEN_RATING
 from furball_server.journal.rows import LadderRow
 from furball_server.ladder.leaderboard import ANCHORS, LadderPlayer, LadderRecord, fit_leaderboard
@@ -119,7 +119,7 @@ def _player(seat: SeatState) -> LadderPlayer:
     return LadderPlayer(seat.name) if seat.name else LadderPlayer(seat.pilot, anchor=True)
 
 
-def _game(seat: SeatState, result: Result) -> Games:
+def _game(seat: SeatState, result: Result) -> GameCounts:
     if result.winner is None:
-        return Games(draws=1)
-    return Games(wins=1) if result.winner == seat.team else Games(losses=1)
+        return GameCounts(draws=1)
+    return GameCounts(wins=1) if result.winner == seat.team else GameCounts(losses=1)

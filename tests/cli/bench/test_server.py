@@ -7,7 +7,7 @@ import pytest
 
 from furball import Game, load_scenario
 from furball.secret import secret_from_seed
-from furball_agents.scripted.pilots import PursuitPilot
+from furball_agents.pilots.scripted.pilots import PursuitPilot
 from furball_cli import main
 from furball_cli.bench.server_load import bare_server, recorded_orders
 

@@ -5,8 +5,9 @@ from pathlib import Path
 import pytest
 
 from furball_agents.pilots.registry import BUILT_IN_PILOTS
-from furball_agents.ratings import Games, Pairs, rate
-from furball_agents.tournament.stream import pairs_in_order
+from furball_agents.ratings import GameCounts, PairCounts, rate
+from furball_agents.tournament.compare import play_pairs
+from furball_agents.tournament.config import TournamentConfig
 from furball_server.ladder.leaderboard import ANCHORS
 
 PAGE = Path(__file__).parents[3] / "docs/reference/ratings.md"
@@ -25,7 +26,7 @@ def documented():
     heading, *rows = ([cell.strip(" `") for cell in line.split("|")[1:-1]] for line in lines)
     table = {row[0]: dict(zip(heading, row, strict=True)) for row in rows}
     met = {
-        (pilot, other): Games(*map(int, row[other].split("/")))
+        (pilot, other): GameCounts(*map(int, row[other].split("/")))
         for pilot, row in table.items()
         for other in table
         if row.get(other)
@@ -46,8 +47,9 @@ def test_the_anchors_are_the_documented_ratings_and_follow_from_the_documented_g
 def test_the_pilots_still_fly_as_they_were_measured(pilots):
     """The same dice; the margin is for a network's rounding on another processor."""
     measured = documented()[1][pilots]
-    with pairs_in_order(*pilots, scenarios=["duel"], most_pairs=measured.total // 2, seed=1) as pairs:
-        flown = Pairs.of([pair.half_points for pair in pairs]).games
+    config = TournamentConfig(scenarios=["duel"], games=measured.total, seed=1)
+    with play_pairs(*pilots, config) as pairs:
+        flown = PairCounts.of([pair.half_points for pair in pairs]).games
     assert flown.score == pytest.approx(measured.score, abs=0.01), (
         "measure again, as docs/reference/ratings.md says"
     )

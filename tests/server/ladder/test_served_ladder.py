@@ -12,12 +12,12 @@ import pytest
 from furball import IllegalOrder, Leg, Order
 from furball_cli import main
 from furball_clients import connect
-from furball_clients.terminal import Table, TerminalClient
+from furball_clients.terminal import SeatContext, TerminalClient
 from furball_server.auth.tokens import AccessFile
 from furball_server.journal.backup import back_up
 from furball_server.ladder import results
+from tests.clients.helpers import wait_for_text
 from tests.clients.relay import relaying
-from tests.clients.test_terminal import shows
 from tests.server.sockets import raw_client, running_server, until
 
 FLIES_ONCE = """
@@ -120,18 +120,18 @@ async def test_the_server_goes_on_while_the_fit_is_stuck(tmp_path, access, monke
 
 async def test_a_person_makes_no_fault_by_a_slip_and_can_go_on_to_the_next_match(tmp_path, access):
     async with running_server(data=tmp_path) as server, connect(server.url, token=access.add("ada")) as ada:
-        app = TerminalClient(Table(ada, seat := await ada.queue()))
+        app = TerminalClient(SeatContext(ada, seat := await ada.queue()))
         async with app.run_test(size=(80, 24)) as player, connect(server.url, token=access.add("bo")) as bo:
-            await shows(app, "Looking for a rival")
+            await wait_for_text(app, "Looking for a rival")
             rival = await bo.queue()
-            await shows(app, "A safe flight")
+            await wait_for_text(app, "A safe flight")
             await player.press("w", "n", "s", "enter")
-            await shows(app, "may climb or descend, not both")
+            await wait_for_text(app, "may climb or descend, not both")
             await player.press("x", "enter")
-            await shows(app, "Order sent.")
+            await wait_for_text(app, "Order sent.")
             await rival.leave()
-            await shows(app, "VICTORY")
-            await shows(app, "next match")
+            await wait_for_text(app, "VICTORY")
+            await wait_for_text(app, "next match")
             await player.press("R")
             await until(lambda: app.return_value)
         assert app.return_value.match != seat.match

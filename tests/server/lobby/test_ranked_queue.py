@@ -5,7 +5,7 @@ import msgspec
 import pytest
 
 from furball.protocol import JSON, MAX_FRAME_BYTES
-from furball_agents.ratings import Games, rate
+from furball_agents.ratings import GameCounts, rate
 from furball_server.effects import Peer
 from furball_server.journal.rows import LadderRow
 from furball_server.ladder.leaderboard import ANCHORS, LadderRecord
@@ -28,7 +28,7 @@ def harness_with(**records):
 
 def test_a_lone_player_meets_the_nearest_anchor_after_the_wait():
     harness = harness_with(
-        ace={STRONGEST: Games(wins=60, losses=40)}, dud={WEAKEST: Games(wins=40, losses=60)}
+        ace={STRONGEST: GameCounts(wins=60, losses=40)}, dud={WEAKEST: GameCounts(wins=40, losses=60)}
     )
     for name, anchor in (("ace", STRONGEST), ("dud", WEAKEST)):
         peer = harness.queue(name)
@@ -40,7 +40,7 @@ def test_a_lone_player_meets_the_nearest_anchor_after_the_wait():
 
 
 def test_of_those_who_wait_the_nearest_is_met():
-    even = Games(wins=50, losses=50)
+    even = GameCounts(wins=50, losses=50)
     harness = harness_with(dud={WEAKEST: even}, ace={STRONGEST: even}, hero={STRONGEST: even})
     for name in ("dud", "ace", "hero"):
         harness.queue(name)
@@ -138,7 +138,7 @@ def test_bad_settings_are_named(settings, words):
 
 
 def test_ratings_are_the_anchored_fit_and_a_name_is_not_its_namesake_pilot():
-    games = Games(wins=30, draws=10, losses=20)
+    games = GameCounts(wins=30, draws=10, losses=20)
     rows = {(row["name"], "anchor" in row): row for row in harness_with(random={"random": games}).rows()}
     expected = rate({("it", "random"): games}, anchors=ANCHORS)["it"]
     own, anchor = rows["random", False], rows["random", True]
@@ -148,7 +148,9 @@ def test_ratings_are_the_anchored_fit_and_a_name_is_not_its_namesake_pilot():
 
 
 def test_a_page_of_the_longest_names_fits_a_frame():
-    harness = harness_with(**{chr(0x20000 + n) * 40: {"random": Games(10**6, n, 10**6)} for n in range(101)})
+    harness = harness_with(
+        **{chr(0x20000 + n) * 40: {"random": GameCounts(10**6, n, 10**6)} for n in range(101)}
+    )
     first, rest = (harness.send(Peer(), "ladder", offset=offset) for offset in (0, 100))
     assert len(JSON.encode(first)) < MAX_FRAME_BYTES
     assert len(first["standings"]) + len(rest["standings"]) == first["total"] == 101 + len(ANCHORS)

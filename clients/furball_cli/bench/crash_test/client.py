@@ -15,7 +15,7 @@ from furball import protocol as wire
 from furball.patch import Document, apply_patch
 from furball.protocol import MSGPACK, ErrorCode
 from furball.protocol.codec import parse_reply
-from furball_agents.scripted.pilots import PursuitPilot, RandomPilot
+from furball_agents.pilots.scripted.pilots import PursuitPilot, RandomPilot
 from furball_cli.bench.crash_test.audit import TEAMS, CrashReport, MatchAudit, PromisedDeadline
 
 TURN_SECONDS = 3600  # so that the server's pilot never takes over our seats

@@ -13,7 +13,7 @@ from furball.rules import entries, state
 from furball.rules.record import new_records
 from furball.rules.turn import resolve_turn
 from furball.secret import commitment, secret_from_seed
-from furball_agents.scripted.pursuit import fly_pursuit
+from furball_agents.pilots.scripted.pursuit import fly_pursuit
 from furball_cli.bench.server_process import FIRST_SEED
 
 SCENARIO = "duel"
