@@ -40,7 +40,9 @@ def test_the_pilot_flies_from_a_file_of_its_own(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))], ids=lambda page: page.name
+    "page",
+    [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))],
+    ids=lambda page: page.name,
 )
 def test_links_lead_somewhere(page):
     broken = []

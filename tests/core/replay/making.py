@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from furball import Game, IllegalOrder, Leg, Recorder, load_scenario
-from furball_agents.pilots.registry import load_pilot
+from furball_agents import load_pilot
 
 GOLDEN = Path(__file__).parent / "golden"
 DUEL, RAID = GOLDEN / "duel-1.furball", GOLDEN / "raid-1.furball"
