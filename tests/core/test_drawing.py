@@ -95,7 +95,7 @@ def test_unspotted_enemies_are_counted():
     assert draw_contacts(view_of({"blue-1": aircraft()})).plain == "1 enemy aircraft not yet spotted"
 
 
-def test_the_sheet_shows_stores_and_troubles():
+def test_the_sheet_shows_stores_and_warnings():
     me = aircraft(card="grav-fighter", hp=30, blacked_out=True, blackout_turns=4)
     sheet = draw_sheet(view_of({"blue-1": me}, missiles={"m1": missile()}), "blue-1").plain
     for words in ("30/80", "infrared 2", "flares 6", "MISSILE m1: infrared", "BLACKED OUT, turns left: 4"):

@@ -1,4 +1,4 @@
-"""A view as text: a radar plot, a record sheet and a table of contacts.
+"""Draws a view as text: a radar plot, a record sheet and a table of contacts.
 
 The parts are Rich `Text`, which prints in colour and whose `.plain` is the bare characters.
 """

@@ -1,4 +1,4 @@
-"""Which part of the arena a picture shows."""
+"""Which part of the arena an image shows."""
 
 from dataclasses import dataclass
 
@@ -10,13 +10,14 @@ MARGIN = 1.25
 
 @dataclass(frozen=True)
 class Camera:
-    """A square of `span_m` a side, by its centre."""
+    """A square of the arena: its centre, and the length of its side."""
 
     x_m: float
     y_m: float
     span_m: float
 
     def toward(self, other: "Camera", share: float) -> "Camera":
+        """The camera that is `share` of the way from this one to `other`."""
         return Camera(
             self.x_m + (other.x_m - self.x_m) * share,
             self.y_m + (other.y_m - self.y_m) * share,

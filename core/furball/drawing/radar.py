@@ -1,28 +1,35 @@
-"""The match from above, north up."""
+"""Draws the match from above, north up, in braille characters."""
 
 import math
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from rich.cells import cell_len
 from rich.text import Text
 
-from furball.drawing.canvas import DOTS_ACROSS, DOTS_DOWN, Canvas, Cell, Dot, cell_of
 from furball.drawing.symbols import ARROWS, CAUTION, DANGER, DEGREES_PER_FACING, FAINT, team_colours
 from furball.events import Waypoint
 from furball.text import printable
 from furball.view import View
 
 Point = tuple[float, float]  # metres east, metres north
+Cell = tuple[int, int]  # column, row
+Dot = tuple[float, float]  # across, down
 
+DOTS_ACROSS = 2
+DOTS_DOWN = 4
+BRAILLE_BLANK = 0x2800
+DOT_BITS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))
 SMALLEST_M_PER_DOT = 5.0
-SCALE_STEP = 2 ** (1 / 4)  # the scale moves in steps, so that the plot holds still while an order is edited
+SCALE_STEP = 2 ** (
+    1 / 4
+)  # the scale moves in steps, so that the plot contains still while an order is edited
 ZOOM_STEP = 1.5
 MARGIN_DOTS = 3
 NOSE_DOTS = 6
 SCALE_BAR_CELLS = 5
-MOST_FULL_NAMES = 4
-OFF_ROW_COST = 3  # in hidden cells: a label on another row is easily taken for another aircraft's
+MAX_FULL_NAMES = 4
+OFF_ROW_COST = 3  # counted like hidden cells, since a label on another row may seem another aircraft's
 ZONE_STYLE = "#3f9f7f"
 ARENA_STYLE = "#875f5f"
 
@@ -32,21 +39,23 @@ def draw_radar(view: View, columns: int, rows: int, *, path: Sequence[Waypoint] 
 
     Each step of `zoom` looks closer, at the view's own aircraft if it has one; below 0 it looks wider.
     """
-    plot = _Plot(view, max(columns, 1), max(rows, 1), path, zoom)
-    plot.circle((0, 0), view.arena_radius_m, ARENA_STYLE, gap_dots=3)
+    plot = _RadarRenderer(view, max(columns, 1), max(rows, 1), path, zoom)
+    plot.draw_circle((0, 0), view.arena_radius_m, ARENA_STYLE, gap_dots=3)
     if view.zone:
-        plot.circle((view.zone.x_m, view.zone.y_m), view.zone.radius_m, ZONE_STYLE, gap_dots=1)
-    plot.trails()
-    plot.units(path)
-    plot.scale_bar()
-    plot.labels(path)
-    return plot.canvas.text()
+        plot.draw_circle((view.zone.x_m, view.zone.y_m), view.zone.radius_m, ZONE_STYLE, gap_dots=1)
+    plot.draw_trails()
+    plot.draw_units(path)
+    plot.draw_scale_bar()
+    plot.draw_labels(path)
+    return plot.canvas.to_text()
 
 
-class _Plot:
+class _RadarRenderer:
+    """Draws the layers of one plot. Later layers cover earlier ones."""
+
     def __init__(self, view: View, columns: int, rows: int, path: Sequence[Waypoint], zoom: int) -> None:
         self.view = view
-        self.canvas = Canvas(columns, rows)
+        self.canvas = _BrailleCanvas(columns, rows)
         self.colours = team_colours(view)
         self.middle = columns * DOTS_ACROSS / 2, rows * DOTS_DOWN / 2
         self.aircraft = {
@@ -56,7 +65,8 @@ class _Plot:
         easts, norths = zip(*points, strict=True)
         self.centre = (min(easts) + max(easts)) / 2, (min(norths) + max(norths)) / 2
         self.m_per_dot = (
-            self._scale_to_fit([*points, *((way.x_m, way.y_m) for way in path)]) / ZOOM_STEP**zoom
+            self._scale_to_fit([*points, *((waypoint.x_m, waypoint.y_m) for waypoint in path)])
+            / ZOOM_STEP**zoom
         )
         if zoom > 0 and view.seat:
             self.centre = view.me.x_m, view.me.y_m
@@ -77,61 +87,61 @@ class _Plot:
         )
 
     def cell_at(self, x_m: float, y_m: float) -> Cell:
-        """The nearest cell on the canvas, so that a unit out of sight shows at the edge."""
-        column, row = cell_of(self.dot_at(x_m, y_m))
+        """The nearest cell on the canvas, so that a unit outside the plot shows at the edge."""
+        column, row = _cell_of(self.dot_at(x_m, y_m))
         return min(max(column, 0), self.canvas.columns - 1), min(max(row, 0), self.canvas.rows - 1)
 
-    def circle(self, centre: Point, radius_m: int, style: str, gap_dots: int) -> None:
+    def draw_circle(self, centre: Point, radius_m: int, style: str, gap_dots: int) -> None:
         count = math.ceil(math.tau * radius_m / self.m_per_dot / gap_dots)
         for step in range(count):
             angle = math.tau * step / count
             x_m, y_m = centre[0] + radius_m * math.sin(angle), centre[1] + radius_m * math.cos(angle)
             self.canvas.dot(self.dot_at(x_m, y_m), style)
 
-    def trails(self) -> None:
+    def draw_trails(self) -> None:
         for event in self.view.events:
             owner = self.view.aircraft.get(event.unit or "")
             style = f"dim {self.colours[owner.team]}" if owner else FAINT
-            for way in event.path:
-                self.canvas.dot(self.dot_at(way.x_m, way.y_m), style)
+            for waypoint in event.path:
+                self.canvas.dot(self.dot_at(waypoint.x_m, waypoint.y_m), style)
 
-    def units(self, path: Sequence[Waypoint]) -> None:
+    def draw_units(self, path: Sequence[Waypoint]) -> None:
         for unit in self.view.ground.values():
             mark = "×" if unit.lost else "◆" if unit.objective else "■"
-            self._mark(unit.x_m, unit.y_m, mark, FAINT if unit.lost else self.colours[unit.team])
-        for start, end in pairwise(self.dot_at(way.x_m, way.y_m) for way in path):
+            self._draw_mark(unit.x_m, unit.y_m, mark, FAINT if unit.lost else self.colours[unit.team])
+        for start, end in pairwise(self.dot_at(waypoint.x_m, waypoint.y_m) for waypoint in path):
             self.canvas.line(start, end, CAUTION)
         if path:
-            self._mark(path[-1].x_m, path[-1].y_m, ARROWS[path[-1].facing], f"bold {CAUTION}")
+            self._draw_mark(path[-1].x_m, path[-1].y_m, ARROWS[path[-1].facing], f"bold {CAUTION}")
         for missile in self.view.missiles.values():
             style = DANGER if missile.target == self.view.seat else self.colours[missile.team]
-            self._mark(missile.x_m, missile.y_m, "*", style)
-        # Where two share a cell the later shows: wrecks first, this seat last.
+            self._draw_mark(missile.x_m, missile.y_m, "*", style)
+        # Where two share a cell the later one shows, so wrecks go first and this seat last.
         for seat, one in sorted(
             self.aircraft.items(), key=lambda it: (it[0] == self.view.seat, not it[1].lost)
         ):
             if one.lost:
-                self._mark(one.x_m, one.y_m, "×", self.colours[one.team])
+                self._draw_mark(one.x_m, one.y_m, "×", self.colours[one.team])
                 continue
             if not (path and seat == self.view.seat):
-                self._nose(self.dot_at(one.x_m, one.y_m), one.facing, self.colours[one.team])
-            self._mark(one.x_m, one.y_m, ARROWS[one.facing], f"bold reverse {self.colours[one.team]}")
+                self._draw_nose(self.dot_at(one.x_m, one.y_m), one.facing, self.colours[one.team])
+            self._draw_mark(one.x_m, one.y_m, ARROWS[one.facing], f"bold reverse {self.colours[one.team]}")
 
-    def _mark(self, x_m: float, y_m: float, mark: str, style: str) -> None:
+    def _draw_mark(self, x_m: float, y_m: float, mark: str, style: str) -> None:
         self.canvas.write(self.cell_at(x_m, y_m), mark, style)
 
-    def _nose(self, dot: Dot, facing: int, style: str) -> None:
-        """There are twelve facings but only eight arrows."""
+    def _draw_nose(self, dot: Dot, facing: int, style: str) -> None:
+        """Draw a line along the facing, since there are twelve facings but only eight arrows."""
         angle = math.radians(facing * DEGREES_PER_FACING)
         tip = dot[0] + NOSE_DOTS * math.sin(angle), dot[1] - NOSE_DOTS * math.cos(angle)
         self.canvas.line(dot, tip, style)
 
-    def scale_bar(self) -> None:
+    def draw_scale_bar(self) -> None:
         metres = round(SCALE_BAR_CELLS * DOTS_ACROSS * self.m_per_dot, -1)
         bar = f"{'─' * SCALE_BAR_CELLS} {metres:.0f} m"
         self._label([(0, self.canvas.rows - 1), (0, 0)], bar, FAINT)
 
-    def labels(self, path: Sequence[Waypoint]) -> None:
+    def draw_labels(self, path: Sequence[Waypoint]) -> None:
         for seat, one in sorted(self.aircraft.items(), key=lambda item: item[0] != self.view.seat):
             name = "you" if seat == self.view.seat else self._short_name(seat, one.team)
             style = FAINT if one.lost else self.colours[one.team]
@@ -141,7 +151,7 @@ class _Plot:
 
     def _short_name(self, seat: str, team: str) -> str:
         initials = {name[0] for name in self.view.teams}
-        if len(self.aircraft) <= MOST_FULL_NAMES or len(initials) < len(self.view.teams):
+        if len(self.aircraft) <= MAX_FULL_NAMES or len(initials) < len(self.view.teams):
             return seat
         return team[0] + seat.removeprefix(f"{team}-")
 
@@ -153,7 +163,9 @@ class _Plot:
     def _label(self, places: list[Cell], text: str, style: str) -> None:
         """Write at the place that hides least. In a crowd a label is left out rather than garbled."""
         hidden = {
-            place: count for place in places if (count := self.canvas.crowding(place, text)) is not None
+            place: count
+            for place in places
+            if (count := self.canvas.cells_hidden_by(place, text)) is not None
         }
         if hidden:
             best = min(hidden, key=lambda place: hidden[place] + OFF_ROW_COST * (place[1] != places[0][1]))
@@ -172,3 +184,65 @@ def _points_of_interest(view: View) -> list[Point]:
         (-view.arena_radius_m, -view.arena_radius_m),
         (view.arena_radius_m, view.arena_radius_m),
     ]
+
+
+def _cell_of(dot: Dot) -> Cell:
+    return int(dot[0] // DOTS_ACROSS), int(dot[1] // DOTS_DOWN)
+
+
+class _BrailleCanvas:
+    """A grid of cells, each of which shows a letter or a braille pattern of 2 by 4 dots.
+
+    What falls outside is dropped. A cell takes the style of the last dot put in it.
+    """
+
+    def __init__(self, columns: int, rows: int) -> None:
+        self.columns = columns
+        self.rows = rows
+        self._dots: dict[Cell, tuple[int, str]] = {}
+        self._letters: dict[Cell, tuple[str, str]] = {}
+
+    def contains(self, cell: Cell) -> bool:
+        return 0 <= cell[0] < self.columns and 0 <= cell[1] < self.rows
+
+    def dot(self, dot: Dot, style: str) -> None:
+        cell = _cell_of(dot)
+        if self.contains(cell):
+            bits, _ = self._dots.get(cell, (0, ""))
+            bit = DOT_BITS[int(dot[1]) % DOTS_DOWN][int(dot[0]) % DOTS_ACROSS]
+            self._dots[cell] = bits | bit, style
+
+    def line(self, start: Dot, end: Dot, style: str) -> None:
+        across, down = end[0] - start[0], end[1] - start[1]
+        steps = int(max(abs(across), abs(down))) + 1
+        for step in range(steps + 1):
+            self.dot((start[0] + across * step / steps, start[1] + down * step / steps), style)
+
+    def write(self, cell: Cell, text: str, style: str) -> None:
+        column, row = cell
+        for char in text:
+            for place in range(cell_len(char)):  # a wide character leaves its second cell empty
+                self._letters[column, row] = ("" if place else char), style
+                column += 1
+
+    def cells_hidden_by(self, cell: Cell, text: str) -> int | None:
+        """How many cells of dots `text` would hide; None if it would hide a letter or run off the edge."""
+        cells = [(cell[0] + place, cell[1]) for place in range(cell_len(text))]
+        if any(one in self._letters or not self.contains(one) for one in cells):
+            return None
+        return sum(one in self._dots for one in cells)
+
+    def to_text(self) -> Text:
+        text = Text(no_wrap=True)
+        for row in range(self.rows):
+            text.append("\n" if row else "")
+            cells = (self._content((column, row)) for column in range(self.columns))
+            for style, run in groupby(cells, key=lambda content: content[1]):
+                text.append("".join(char for char, _ in run), style)
+        return text
+
+    def _content(self, cell: Cell) -> tuple[str, str]:
+        if cell in self._letters:
+            return self._letters[cell]
+        bits, style = self._dots.get(cell, (0, ""))
+        return chr(BRAILLE_BLANK + bits) if bits else " ", style

@@ -1,4 +1,4 @@
-"""The figures of a view, in lines that fit a narrow panel."""
+"""Draws the heading, the record sheet and the table of contacts, in lines that fit a narrow panel."""
 
 import math
 
@@ -27,7 +27,7 @@ def draw_heading(view: View) -> Text:
 
 
 def draw_standings(view: View) -> Text:
-    """Such as "points: blue 3, red 7  out: green"."""
+    """The teams' control points, and who is out, as in "points: blue 3, red 7  out: green"."""
     groups: dict[str, list[Text]] = {"points": [], "out": []}
     for name, colour in team_colours(view).items():
         team = view.teams[name]
@@ -47,7 +47,7 @@ def draw_sheet(view: View, seat: str) -> Text:
             (printable(seat), f"bold {team_colours(view)[one.team]}"),
             printable(f" {card.name or one.card}, {one.crew}"),
         ),
-        Text.assemble("hp ", _bar(one.hp, card.hp), f" {max(one.hp, 0)}/{card.hp}", _crew(view, one)),
+        Text.assemble("hp ", _hp_bar(one.hp, card.hp), f" {max(one.hp, 0)}/{card.hp}", _crew(view, one)),
         Text(f"level {one.level}  speed {one.speed}  heading {one.facing * DEGREES_PER_FACING:03}"),
     ]
     if stores := _stores(one):
@@ -74,7 +74,9 @@ def draw_contacts(view: View) -> Text:
     colours = team_colours(view)
     for name, unit in units.items():
         label = set_cell_size(f"{_mark(unit)} {printable(name)}", width)
-        lines.append(Text.assemble((label, colours[unit.team]), _place(me, unit), _figures(me, unit)))
+        lines.append(
+            Text.assemble((label, colours[unit.team]), _bearing_columns(me, unit), _status_columns(me, unit))
+        )
         if isinstance(unit, AircraftView) and (state := _state(unit)):
             lines.append(Text(f"  {state}", CAUTION))
         elif isinstance(unit, GroundView) and unit.full_cover:
@@ -98,12 +100,12 @@ def _contacts(view: View, me: AircraftView | None) -> dict[str, Unit]:
     units |= {name: one for name, one in view.ground.items() if not one.lost}
     units |= view.missiles
 
-    def urgency(name: str) -> tuple[bool, bool, int]:
+    def sort_key(name: str) -> tuple[bool, bool, int]:
         unit = units[name]
         chasing = isinstance(unit, MissileView) and unit.target == view.seat
         return not chasing, unit.team == view.team, bearing(me, unit.x_m, unit.y_m)[1] if me else 0
 
-    return {name: units[name] for name in sorted(units, key=urgency)}
+    return {name: units[name] for name in sorted(units, key=sort_key)}
 
 
 def _unseen_aircraft(view: View) -> int:
@@ -118,14 +120,14 @@ def _mark(unit: Unit) -> str:
     return "*" if isinstance(unit, MissileView) else "◆" if unit.objective else "■"
 
 
-def _place(me: AircraftView | None, unit: Unit) -> str:
+def _bearing_columns(me: AircraftView | None, unit: Unit) -> str:
     if me is None:
         return " "
     hour, distance_m = bearing(me, unit.x_m, unit.y_m)
     return f"{hour:4}h {distance_m:5}m"
 
 
-def _figures(me: AircraftView | None, unit: Unit) -> str:
+def _status_columns(me: AircraftView | None, unit: Unit) -> str:
     if isinstance(unit, GroundView):
         return f" {set_cell_size(printable(unit.card), CARD_CELLS)}{unit.hp:4}"
     level = unit.level if isinstance(unit, AircraftView) else round(unit.altitude_m / M_PER_LEVEL)
@@ -138,7 +140,7 @@ def _state(one: AircraftView) -> str:
     return ", ".join(name for name, holds in states.items() if holds)
 
 
-def _bar(hp: int, full_hp: int) -> Text:
+def _hp_bar(hp: int, full_hp: int) -> Text:
     filled = math.ceil(BAR_CELLS * max(hp, 0) / full_hp)
     return Text.assemble(
         ("█" * filled, GOOD if 2 * hp > full_hp else DANGER), ("░" * (BAR_CELLS - filled), FAINT)

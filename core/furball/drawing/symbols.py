@@ -13,7 +13,7 @@ DANGER = "bold #ff5f5f"
 
 
 def team_colours(view: View) -> dict[str, str]:
-    """A team named for a colour has it; the others take what is left, in scenario order."""
+    """Each team's colour. A team named for a colour gets it, and the others take the rest in order."""
     named = {team.lower() for team in view.teams}
     spare = (colour for name, colour in TEAM_COLOURS.items() if name not in named)
     teams = sorted(view.teams, key=lambda team: view.teams[team].index)
