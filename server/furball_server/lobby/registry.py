@@ -20,7 +20,13 @@ from furball_server.match.base import MatchState
 from furball_server.match.finished_match import finish_row, result_message
 from furball_server.match.open_match import OpenMatch, PilotTimeouts
 from furball_server.match.recovery import recover
-from furball_server.match.stored import STORED_MATCH_FORMAT, FinalState, MatchOptions, StoredMatch, StoredSeat
+from furball_server.match.stored import (
+    STORED_MATCH_FORMAT,
+    FinalState,
+    MatchOptions,
+    StoredMatch,
+    StoredSeatState,
+)
 from furball_server.settings import Settings
 
 MATCH_ID_BYTES = 8
@@ -54,7 +60,7 @@ class MatchRegistry:
         self._check_limits(options)
         game = Game(scenario, next(self._seeds))
         seats = [
-            StoredSeat(
+            StoredSeatState(
                 id=seat, team=game.team_of(seat), pilot=pilots[seat], bank_seconds=options.bank_seconds
             )
             for seat in game.seats

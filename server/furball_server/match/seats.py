@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 from furball.protocol import ErrorCode, Refusal, SeatInfo
 from furball_server.auth.hashing import token_matches
 from furball_server.effects import Peer
-from furball_server.match.stored import StoredSeat
+from furball_server.match.stored import StoredSeatState
 
 
 @dataclass(eq=False, slots=True, kw_only=True)
@@ -55,12 +55,12 @@ class Seating:
 
     __slots__ = ("seats", "watchers")
 
-    def __init__(self, seats: list[StoredSeat]) -> None:
+    def __init__(self, seats: list[StoredSeatState]) -> None:
         self.seats = {seat.id: SeatState(**asdict(seat)) for seat in seats}
         self.watchers: dict[Peer, bool] = {}  # whether each is all-seeing
 
-    def to_stored(self) -> list[StoredSeat]:
-        return [convert(seat, StoredSeat, from_attributes=True) for seat in self.seats.values()]
+    def to_stored(self) -> list[StoredSeatState]:
+        return [convert(seat, StoredSeatState, from_attributes=True) for seat in self.seats.values()]
 
     def get(self, seat_id: str) -> SeatState:
         if seat_id not in self.seats:

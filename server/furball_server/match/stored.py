@@ -37,7 +37,7 @@ class MatchOptions(_Stored, frozen=True, kw_only=True):
     guest_rematches: int = 0  # in a row, up to this match, asked for by clients that may not create one
 
 
-class StoredSeat(_Stored, frozen=True, kw_only=True):
+class StoredSeatState(_Stored, frozen=True, kw_only=True):
     """The lasting fields of a `SeatState`, which explains them."""
 
     id: str
@@ -87,7 +87,7 @@ class StoredMatch(_Stored, frozen=True, kw_only=True):
     options: MatchOptions = field(name="terms")
     scenario: Raw  # with its cards; left encoded, since later rules may not accept it
     secret: bytes
-    seats: list[StoredSeat]
+    seats: list[StoredSeatState]
     chat: list[ChatLine] = []
     clock: StoredClock | None = None
     final: FinalState | None = field(default=None, name="outcome")
