@@ -13,6 +13,7 @@ from importlib.resources import files
 import msgspec
 
 from furball import Replay
+from furball.narration import sentences_module
 from furball.patch import Document
 from furball.replay.entries import Heard
 from furball.text import printable
@@ -21,6 +22,7 @@ __all__ = ["to_html"]
 
 ENTRY = "viewer/replay-viewer.js"
 LOADER = "viewer/export-loader.js"
+SENTENCES_MODULE = "sentences.js"  # made from the core's table, and not a file
 STYLES = ("base", "plot", "panels", "viewer")
 GZIP_LEVEL = 6
 IMPORT = re.compile(r'^((?:import|export) (?:\{[^}]*\}|\*(?: as \w+)?) from ")([^"]+)', re.MULTILINE)
@@ -99,6 +101,8 @@ def _modules() -> list[Module]:
 @cache
 def _source(path: str) -> str:
     """Read one of the browser client's files, without its block comments."""
+    if path == SENTENCES_MODULE:
+        return sentences_module().decode()
     return COMMENT.sub("", files("furball_clients").joinpath(f"web/{path}").read_text(encoding="utf-8"))
 
 

@@ -36,7 +36,7 @@ SENTENCES = msgspec.json.decode(
 
 def sentences_module() -> bytes:
     """Return the table as a JavaScript module, which the browser client imports as /sentences.js."""
-    return b"export default " + msgspec.json.encode(SENTENCES) + b";\n"
+    return b"export const SENTENCES = " + msgspec.json.encode(SENTENCES) + b";\n"
 
 
 def is_routine(event: Event) -> bool:

@@ -1,13 +1,15 @@
 """The wording of the log, the record sheet and the result card."""
 
 import re
+from itertools import product
 from pathlib import Path
 
 import msgspec
 import pytest_asyncio
 
-from furball import Result, load_replay
-from tests.core.replay.making import RAID
+from furball import Event, Result, load_replay
+from furball.narration import SENTENCES, describe_event
+from tests.core.replay.making import DUEL, RAID
 
 EVENTS = (Path(__file__).parents[2] / "docs/reference/events.md").read_text().partition("## Rolls")[0]
 FIELDS = {kind: fields.split(", ") for kind, fields in re.findall(r"^\| `(.+?)` \| (.+?) \|", EVENTS, re.M)}
@@ -22,6 +24,7 @@ SAMPLES = {
     "path": [],
     "roll": {"dice": "1d20", "value": 7, "at_least": 5, "outcome": "success"},
 }
+OUTCOMES = ("success", "failure", "catastrophe", None)
 LOG_LINES = "async (events) => (await import('./panels/turn-log.js')).logLines(events)"
 
 
@@ -31,14 +34,39 @@ async def page(server, open_page):
 
 
 async def test_every_kind_of_event_has_a_wording_that_needs_only_its_own_fields(page):
-    worded = await page.evaluate("async () => (await import('./panels/narration.js')).WORDED_KINDS")
-    assert sorted(worded) == sorted(FIELDS)
+    keys = await page.evaluate("async () => Object.keys((await import('./sentences.js')).SENTENCES.events)")
+    assert {key.partition(":")[0] for key in keys} == FIELDS.keys()
     events = [{"kind": kind} | {field: SAMPLES[field] for field in fields} for kind, fields in FIELDS.items()]
     for line in await page.evaluate(LOG_LINES, events):
         assert "undefined" not in line["text"] + line["roll"]
         assert bool(line["roll"]) == ("roll" in line["event"])
     (newer,) = await page.evaluate(LOG_LINES, [{"kind": "barrel-roll", "unit": "blue-1"}])
     assert newer["text"] == "blue-1: barrel roll"
+
+
+def events_for_every_sentence():
+    """Each kind with each detail that has a sentence, each outcome, and amounts of 0, 1 and 3."""
+    for key, outcome, amount, crew_member in product(SENTENCES.events, OUTCOMES, (0, 1, 3), (1, 2)):
+        kind, _, detail = key.partition(":")
+        roll = outcome and SAMPLES["roll"] | {"outcome": outcome, "modifiers": {"edge": amount, "aim": -1}}
+        values = SAMPLES | {"detail": detail, "roll": roll, "amount": amount, "crew_member": crew_member}
+        fields = {
+            field: values[field] for field in [*FIELDS[kind], "detail"] if values[field] not in (None, "")
+        }
+        yield msgspec.convert({"kind": kind, "impulse": 1} | fields, Event)
+
+
+async def test_the_browser_and_python_describe_every_event_in_the_same_words(page):
+    played = [event for file in (DUEL, RAID) for view in load_replay(file).views() for event in view.events]
+    unknown = [Event(kind=kind, impulse=1, team="blue") for kind in ("barrel-roll", "constructor")]
+    events = [*played, *events_for_every_sentence(), *unknown]
+    describe = """async (json) => {
+        const { logLines } = await import("./panels/turn-log.js");
+        const lines = JSON.parse(json).flatMap((event) => logLines([event]));
+        return lines.map(({ text, roll }) => (roll ? `${text} (${roll})` : text));
+    }"""
+    in_browser = await page.evaluate(describe, msgspec.json.encode(events).decode())
+    assert in_browser == [describe_event(event) for event in events]
 
 
 async def test_a_roll_is_explained_and_a_hit_is_told_with_its_own_damage(page):

@@ -1,18 +1,14 @@
 /** @import { Ended, View } from "../net/protocol.js" */
+
+import { SENTENCES } from "../sentences.js";
 import { h } from "../ui/dom.js";
-import { plural, unhyphenate } from "../ui/format.js";
+import { capitalise, plural, unhyphenate } from "../ui/format.js";
 import { teamNames } from "../ui/teams.js";
 import { badgeOf, seatsOf, userText } from "./widgets.js";
 
 /** @typedef {Pick<Ended, "winner" | "reason" | "turns" | "scores" | "fates">} Result */
 
-const DECIDED = new Map([
-  ["elimination", "By elimination"],
-  ["objective", "On the objective"],
-  ["zone", "By holding the zone"],
-  ["turn-limit", "At the turn limit"],
-  ["forfeit", "By forfeit"],
-]);
+const DECIDED = new Map(Object.entries(SENTENCES.reasons));
 const CUT_SHORT = new Map([
   ["abandoned", "Abandoned"],
   ["rules-changed", "The server's rules changed"],
@@ -34,7 +30,7 @@ export function resultCard(result, view, names = {}) {
     "section",
     { class: "result-card", "aria-label": "Result" },
     h("h2", {}, badgeOf(view, winner ?? undefined), h("span", {}, ...verdict)),
-    h("p", { class: "result-how" }, `${how} after ${plural(turns, "turn")}`),
+    h("p", { class: "result-how" }, `${capitalise(how)} after ${plural(turns, "turn")}`),
     h(
       "div",
       { class: "result-teams" },

@@ -1,6 +1,8 @@
 /** @import { Event, View } from "../net/protocol.js" */
+
+import { SENTENCES } from "../sentences.js";
 import { h } from "../ui/dom.js";
-import { describeAttack, describeRoll, itemise, sentence } from "./narration.js";
+import { describeEvent, describeRoll, itemise } from "./narration.js";
 import { badgeOf, unitOf } from "./widgets.js";
 
 const OPEN_TURNS = 4;
@@ -85,7 +87,7 @@ function itemOf({ event, text, roll, parts, importance }, view) {
     "li",
     { class: `log-${importance}${mine ? " log-mine" : ""}`, "data-kind": event.kind },
     badgeOf(view, event.team ?? unitOf(view, subject ?? "")?.team),
-    h("span", { class: "log-text" }, text),
+    h("span", { class: "log-text" }, text.replace(/(\d) m$/, "$1\u00a0m")), // a distance must not wrap
     roll ? h("span", { class: "log-roll" }, roll) : null,
     ...parts.map((part) => h("span", { class: "log-parts" }, part)),
   );
@@ -102,8 +104,6 @@ function itemOf({ event, text, roll, parts, importance }, view) {
  * @property {Importance} importance
  */
 
-const ATTACKS = ["burst", "ground-fire", "strafe-attack"];
-const ROUTINE = ["initiative", "flight", "missile-flight", "contest", "crew-hit", "revealed"];
 /** The short log shows these only for the reader's own aircraft, since they would bury the shots. */
 const OWN_AIRCRAFT_ONLY = [
   "maneuver-points",
@@ -140,7 +140,7 @@ export function logLines(events, seat) {
   for (const event of events) {
     const line = lineOf(event);
     if (OWN_AIRCRAFT_ONLY.includes(event.kind) && !concerns(event, seat)) line.importance = "routine";
-    if (ATTACKS.includes(event.kind)) hit = event.roll?.outcome === "success" ? line : undefined;
+    if (SENTENCES.attacks.includes(event.kind)) hit = event.roll?.outcome === "success" ? line : undefined;
     if (
       hit &&
       event.kind === "damage" &&
@@ -172,11 +172,11 @@ export function concerns({ unit, target }, seat) {
  */
 function lineOf(event) {
   const { roll } = event;
-  const isAttack = ATTACKS.includes(event.kind);
+  const isAttack = SENTENCES.attacks.includes(event.kind);
   return {
     event,
-    text: sentence(event),
-    roll: roll ? (isAttack ? describeAttack : describeRoll)(roll) : "",
+    text: describeEvent(event),
+    roll: roll ? describeRoll(roll, isAttack) : "",
     parts: roll ? itemise(roll, isAttack) : [],
     importance: importanceOf(event),
   };
@@ -189,10 +189,10 @@ function lineOf(event) {
 function importanceOf({ kind, roll, amount }) {
   const passed = roll?.outcome === "success";
   if (SEVERE.includes(kind)) return "severe";
-  if (NOTABLE.includes(kind) || (ATTACKS.includes(kind) && passed)) return "notable";
+  if (NOTABLE.includes(kind) || (SENTENCES.attacks.includes(kind) && passed)) return "notable";
   const uneventful =
     (kind === "airframe-stress" && !amount) ||
     (kind === "blackout-task" && passed) ||
     (kind === "spotted" && roll?.outcome === "failure");
-  return uneventful || ROUTINE.includes(kind) ? "routine" : "plain";
+  return uneventful || SENTENCES.routine.includes(kind) ? "routine" : "plain";
 }

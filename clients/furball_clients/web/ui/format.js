@@ -9,11 +9,6 @@ export function plural(number, noun) {
   return `${number ?? 0} ${noun}${number === 1 ? "" : "s"}`;
 }
 
-/** @param {number | undefined} distance */
-export function metres(distance) {
-  return `${distance}\u00a0m`;
-}
-
 /**
  * Formats a number with its sign, such as "+3".
  * @param {number} number
