@@ -14,7 +14,7 @@ const BLACKOUT_RISK = 0.1;
 const GIVE_UP_MS = 5 * 60_000;
 
 /**
- * The steps from an aircraft's nose to a place; right is positive.
+ * Returns the 30° steps from an aircraft's nose to a place. Right is positive.
  * @param {AircraftView} me
  * @param {{x_m?: number, y_m?: number}} place
  */
@@ -24,7 +24,7 @@ function stepsToward(me, { x_m = 0, y_m = 0 }) {
 }
 
 /**
- * Turn as hard toward the quarry as the server's preview says is safe. The bot needs no rules for that.
+ * Turns toward the nearest enemy as hard as the server's preview says is safe, so the bot needs no rules.
  * @param {Seat} seat
  * @param {View} view
  * @returns {Promise<Order>}
