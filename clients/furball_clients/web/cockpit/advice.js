@@ -1,11 +1,10 @@
 /** Advice on an order: the risks in its preview, and what a weapon needs before it will fire. */
 /** @import { OrderDraft } from "./order-draft.js" */
 /** @import * as wire from "../net/protocol.js" */
+import { HIGH_BLACKOUT_RISK } from "../plot/layers/order-preview.js";
 import { fill, h } from "../ui/dom.js";
 import { percent } from "../ui/format.js";
 import { describePosition, nearestEnemies } from "./bearings.js";
-
-export const HIGH_BLACKOUT_RISK = 0.25;
 
 /** @typedef {{text: string, tone: "danger" | "caution" | "good" | "plain"}} Message */
 

@@ -148,7 +148,7 @@ export class CockpitPlot extends Emitter {
  * @param {wire.OrderRules} rules
  * @returns {Place[]}
  */
-export function legEnds(legs, path, rules) {
+function legEnds(legs, path, rules) {
   const points = pointsOf(legs, rules) || 1;
   return legs.map((_, index) => {
     const along = (pointsOf(legs.slice(0, index + 1), rules) / points) * (path.length - 1);
@@ -164,7 +164,7 @@ export function legEnds(legs, path, rules) {
  * @param {Place[]} ends
  * @param {Place} place
  */
-export function dragLeg(draft, ends, place) {
+function dragLeg(draft, ends, place) {
   const start = ends[draft.selected - 1] ?? draft.me;
   const step = (draft.rules.step_deg * TAU) / 360;
   const turned = total(draft.legs.slice(0, draft.selected), (leg) => leg.turn);

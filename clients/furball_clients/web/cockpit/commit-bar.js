@@ -2,9 +2,10 @@
 /** @import { Seat } from "../net/seat.js" */
 /** @import { Message } from "./advice.js" */
 /** @import { OrderEditor } from "./order-editor.js" */
+import { HIGH_BLACKOUT_RISK } from "../plot/layers/order-preview.js";
 import { fill, h } from "../ui/dom.js";
 import { percent } from "../ui/format.js";
-import { advice, HIGH_BLACKOUT_RISK, showMessages } from "./advice.js";
+import { advice, showMessages } from "./advice.js";
 
 /** The order's figures and advice, and the button that sends it. */
 export class CommitBar {

@@ -1,11 +1,15 @@
 /** Editing the open turn's order: previewing it, keeping it across a reload, and sending it. */
-/** @import { Order } from "../net/protocol.js" */
 /** @import { Seat } from "../net/seat.js" */
 /** @import * as wire from "../net/protocol.js" */
 import { Emitter } from "../net/emitter.js";
 import { OrderDraft } from "./order-draft.js";
 
 const AUTO_SEND_MS = 1_000;
+const PAUSE_MS = 40;
+
+/** @typedef {{order: wire.Order, preview?: wire.Preview, problem?: string}} PreviewResult */
+
+/** @typedef {{turn: number, order: wire.Order, edited: boolean}} StoredDraft */
 
 /**
  * The open turn's order, from its first draft until the server has accepted it. It emits `edit` when the
@@ -149,12 +153,8 @@ export class OrderEditor extends Emitter {
   }
 }
 
-const PAUSE_MS = 40;
-
-/** @typedef {{order: wire.Order, preview?: wire.Preview, problem?: string}} PreviewResult */
-
 /** Requests previews one at a time. An order that is replaced while it waits is never sent. */
-export class PreviewQueue {
+class PreviewQueue {
   /** @type {wire.Order | undefined} */
   #waiting;
   #busy = false;
@@ -196,8 +196,6 @@ export class PreviewQueue {
   }
 }
 
-/** @typedef {{turn: number, order: Order, edited: boolean}} StoredDraft */
-
 /** @param {Seat} seat */
 const storageKey = ({ match, seat }) => `furball.1.draft.${match}.${seat}`;
 
@@ -206,7 +204,7 @@ const storageKey = ({ match, seat }) => `furball.1.draft.${match}.${seat}`;
  * @param {Seat} seat
  * @param {StoredDraft} stored
  */
-export function storeDraft(seat, stored) {
+function storeDraft(seat, stored) {
   try {
     sessionStorage.setItem(storageKey(seat), JSON.stringify(stored));
   } catch {} // site data is blocked
@@ -216,7 +214,7 @@ export function storeDraft(seat, stored) {
  * @param {Seat} seat
  * @returns {StoredDraft | undefined}
  */
-export function storedDraft(seat) {
+function storedDraft(seat) {
   try {
     return JSON.parse(sessionStorage[storageKey(seat)]);
   } catch {

@@ -5,6 +5,10 @@
 import { Chat, RecordSheet, Scoreboard, TurnLog } from "../panels/index.js";
 import { h } from "../ui/dom.js";
 
+/** Keep in step with style/cockpit.css. */
+const LARGE_SCREEN = "(min-width: 820px) and (min-height: 740px)";
+const LAPTOP = "(min-width: 820px) and (min-height: 540px)";
+
 /** The panels beside the plot. `byName` has their elements. */
 export class SidePanels {
   #log = new TurnLog();
@@ -54,10 +58,6 @@ export class SidePanels {
     this.#chat.destroy();
   }
 }
-
-/** Keep in step with style/cockpit.css. */
-const LARGE_SCREEN = "(min-width: 820px) and (min-height: 740px)";
-const LAPTOP = "(min-width: 820px) and (min-height: 540px)";
 
 /**
  * Panes that show one at a time. The docked panes share one tab on a laptop, and always show on a large

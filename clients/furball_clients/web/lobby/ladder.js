@@ -7,7 +7,7 @@ import { fill, h } from "../ui/dom.js";
 import { asSentence, describeSeconds } from "../ui/format.js";
 import { asyncButton, redraw } from "../ui/forms.js";
 import { openIdentityDialog } from "./identity.js";
-import { emptyMessage, poll } from "./lists.js";
+import { emptyMessage, pollPages } from "./lists.js";
 import { describeClock, scenarioName } from "./match-text.js";
 
 const HEADINGS = ["#", "Pilot", "Rating", "W–D–L"];
@@ -18,15 +18,8 @@ const HEADINGS = ["#", "Pilot", "Rating", "W–D–L"];
  * @param {PageVisit} visit
  */
 export function mountLadder(root, visit) {
-  let pages = 1;
   const fail = (/** @type {unknown} */ error) => fill(root, emptyMessage(asSentence(error)));
-  const start = () => poll(() => firstPages(visit.client, pages), draw, fail);
-  const onclick = () => {
-    stop();
-    pages++;
-    stop = start();
-  };
-  const draw = (/** @type {Standings} */ ladder) => {
+  const draw = (/** @type {Standings} */ ladder, /** @type {HTMLElement} */ more) => {
     const { name, verified } = visit.client.welcome;
     const rows = ladder.standings.map((one, place) =>
       row(one, place + 1, Boolean(verified) && one.name === name),
@@ -36,11 +29,10 @@ export function mountLadder(root, visit) {
       root,
       queueRow(visit, ladder),
       h("table", { class: "ladder" }, h("thead", h("tr", headings)), h("tbody", rows)),
-      ladder.total > rows.length && h("button", { class: "more", onclick, "data-key": "more" }, "Show more"),
+      ladder.total > rows.length && more,
     );
   };
-  let stop = start();
-  return () => stop();
+  return pollPages((pages) => firstPages(visit.client, pages), draw, fail);
 }
 
 /**

@@ -8,6 +8,9 @@ import { h } from "../ui/dom.js";
 import { toast } from "../ui/toast.js";
 import { describePlayers, scenarioName } from "./match-text.js";
 
+const POLL_MS = 3_000;
+const HIDDEN_POLL_MS = 30_000;
+
 /**
  * Builds one match's row: its scenario, players, status and buttons.
  * @param {Welcome} welcome
@@ -44,9 +47,6 @@ export function emptyMessage(...words) {
   return h("p", { class: "empty-message muted" }, ...words);
 }
 
-const POLL_MS = 3_000;
-const HIDDEN_POLL_MS = 30_000;
-
 /**
  * Calls `ask` now and every few seconds, and `draw` whenever the answer has changed.
  * @template Answer
@@ -78,4 +78,30 @@ export function poll(ask, draw, fail = toast) {
     stopped = true;
     clearInterval(timer);
   };
+}
+
+/**
+ * Polls a list that comes in pages. `draw` also gets a "Show more" button, which adds a page to what is asked.
+ * @template Answer
+ * @param {(pages: number) => Promise<Answer>} ask
+ * @param {(answer: Answer, more: HTMLElement) => void} draw
+ * @param {(error: unknown) => void} [fail]
+ * @returns {() => void} stops the polling
+ */
+export function pollPages(ask, draw, fail) {
+  let pages = 1;
+  const onclick = () => {
+    stop();
+    pages++;
+    stop = start();
+  };
+  const more = () => h("button", { class: "more", onclick, "data-key": "more" }, "Show more");
+  const start = () =>
+    poll(
+      () => ask(pages),
+      (answer) => draw(answer, more()),
+      fail,
+    );
+  let stop = start();
+  return () => stop();
 }

@@ -6,7 +6,7 @@ import { storedSeat } from "../app/storage.js";
 import { h } from "../ui/dom.js";
 import { plural } from "../ui/format.js";
 import { redraw } from "../ui/forms.js";
-import { emptyMessage, matchRow, poll, routeLink } from "./lists.js";
+import { emptyMessage, matchRow, pollPages, routeLink } from "./lists.js";
 import { describeClock, describeOutcome } from "./match-text.js";
 
 /**
@@ -57,20 +57,13 @@ export function mountFinishedMatches(root, visit) {
  * @param {string} whenEmpty
  */
 function mountMatchList(root, visit, finished, row, whenEmpty) {
-  let pages = 1;
-  const start = () => poll(() => firstPages(visit.client, finished, pages), draw);
-  const onclick = () => {
-    stop();
-    pages++;
-    stop = start();
-  };
-  const draw = (/** @type {{matches: MatchInfo[], total: number}} */ { matches, total }) => {
-    const more =
-      total > matches.length && h("button", { class: "more", onclick, "data-key": "more" }, "Show more");
-    redraw(root, matches.length ? h("ul", matches.map(row)) : emptyMessage(whenEmpty), more);
-  };
-  let stop = start();
-  return () => stop();
+  return pollPages(
+    (pages) => firstPages(visit.client, finished, pages),
+    ({ matches, total }, more) => {
+      const list = matches.length ? h("ul", matches.map(row)) : emptyMessage(whenEmpty);
+      redraw(root, list, total > matches.length && more);
+    },
+  );
 }
 
 /**

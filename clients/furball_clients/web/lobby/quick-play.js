@@ -13,6 +13,11 @@ const FIRST_OPPONENT = "pursuit"; // the server's default pilot is too strong fo
 const TAGLINE =
   "Everyone plots a move in secret. Then all fly at once. Trade speed for a tighter turn, get on a tail, and hold the sky.";
 
+const FIGHTER =
+  "M0-17l2.6 4v7l15.4 3.5v4.5l-15.6 1.5-.9 8.5 5.5 2v3h-14v-3l5.5-2-.9-8.5-15.6-1.5v-4.5l15.4-3.5v-7z";
+const RINGS_PX = [62, 124, 186];
+const BEARINGS = 72;
+
 /** @param {PageVisit} visit */
 export function quickPlay(visit) {
   const content = h(
@@ -80,13 +85,8 @@ function guestsNote(visit) {
   return h("div", { class: "panel stack quick-play-form" }, h("p", note), h("div", { class: "row" }, enter));
 }
 
-const FIGHTER =
-  "M0-17l2.6 4v7l15.4 3.5v4.5l-15.6 1.5-.9 8.5 5.5 2v3h-14v-3l5.5-2-.9-8.5-15.6-1.5v-4.5l15.4-3.5v-7z";
-const RINGS_PX = [62, 124, 186];
-const BEARINGS = 72;
-
 /** Draws one fighter turning inside another, as the plot would show it. */
-export function heroImage() {
+function heroImage() {
   return svg(
     "svg",
     { class: "hero-image", viewBox: "-210 -210 420 420", "aria-hidden": "true" },

@@ -1,5 +1,4 @@
 /** @import { Ended, View } from "../net/protocol.js" */
-
 import { SENTENCES } from "../sentences.js";
 import { h } from "../ui/dom.js";
 import { capitalise, plural, unhyphenate } from "../ui/format.js";

@@ -1,11 +1,43 @@
 /** @import { Event, View } from "../net/protocol.js" */
-
 import { SENTENCES } from "../sentences.js";
 import { h } from "../ui/dom.js";
 import { describeEvent, describeRoll, itemise } from "./narration.js";
 import { badgeOf, unitOf } from "./widgets.js";
 
 const OPEN_TURNS = 4;
+/** The short log shows these only for the reader's own aircraft, since they would bury the shots. */
+const OWN_AIRCRAFT_ONLY = [
+  "maneuver-points",
+  "edge",
+  "airframe-stress",
+  "engine-check",
+  "stall-recovery",
+  "fall",
+];
+const SEVERE = ["crash", "wreck", "lost", "crew-killed", "team-out"];
+const NOTABLE = [
+  "stall",
+  "blackout",
+  "critical",
+  "damage",
+  "wound",
+  "engine-stall",
+  "engine-weakened",
+  "missile-launch",
+  "missile-hit",
+  "parachute",
+];
+
+/**
+ * @typedef {"routine" | "plain" | "notable" | "severe"} Importance the short log leaves out the routine
+ *
+ * @typedef {object} LogLine
+ * @property {Event} event
+ * @property {string} text
+ * @property {string} roll empty if there was none
+ * @property {string[]} parts the roll's modifiers
+ * @property {Importance} importance
+ */
 
 /**
  * Every turn's events in words, the latest turn first. Older turns are folded, and built only when opened.
@@ -94,40 +126,6 @@ function itemOf({ event, text, roll, parts, importance }, view) {
 }
 
 /**
- * @typedef {"routine" | "plain" | "notable" | "severe"} Importance the short log leaves out the routine
- *
- * @typedef {object} LogLine
- * @property {Event} event
- * @property {string} text
- * @property {string} roll empty if there was none
- * @property {string[]} parts the roll's modifiers
- * @property {Importance} importance
- */
-
-/** The short log shows these only for the reader's own aircraft, since they would bury the shots. */
-const OWN_AIRCRAFT_ONLY = [
-  "maneuver-points",
-  "edge",
-  "airframe-stress",
-  "engine-check",
-  "stall-recovery",
-  "fall",
-];
-const SEVERE = ["crash", "wreck", "lost", "crew-killed", "team-out"];
-const NOTABLE = [
-  "stall",
-  "blackout",
-  "critical",
-  "damage",
-  "wound",
-  "engine-stall",
-  "engine-weakened",
-  "missile-launch",
-  "missile-hit",
-  "parachute",
-];
-
-/**
  * Turns a turn's events into the log's lines. A hit's line also gives the damage that it did.
  * @param {Event[]} events
  * @param {string} [seat] the reader's own seat
@@ -162,7 +160,7 @@ export function logLines(events, seat) {
  * @param {Event} event
  * @param {string | undefined} seat
  */
-export function concerns({ unit, target }, seat) {
+function concerns({ unit, target }, seat) {
   return seat !== undefined && [unit, target].includes(seat);
 }
 

@@ -15,6 +15,10 @@ const MIN_SPAN_M = 700;
 const EASE_SECONDS = 0.3;
 const SETTLED_PX = 0.3;
 const SETTLED_LEVELS = 0.2;
+const NEIGHBOURHOOD_M = 1300;
+const LARGE_PLOT_PX = 600;
+const MIN_LEVELS = 50;
+const LEVEL_MARGIN = 0.16;
 
 /** Maps metres to pixels, north up. Its `viewport` glides toward its `destination`. */
 export class Camera {
@@ -139,12 +143,7 @@ export class Camera {
  * Returns the smallest and the largest value.
  * @param {number[]} values
  */
-export const extent = (values) => [Math.min(...values), Math.max(...values)];
-
-const NEIGHBOURHOOD_M = 1300;
-const LARGE_PLOT_PX = 600;
-const MIN_LEVELS = 50;
-const LEVEL_MARGIN = 0.16;
+const extent = (values) => [Math.min(...values), Math.max(...values)];
 
 /**
  * Returns the distance within which neighbours are kept in view. It is less on a small plot, where they would

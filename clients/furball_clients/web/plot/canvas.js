@@ -21,6 +21,26 @@ export const FLAME = "#ff8a2b";
 export const FLASH = "#fff3c4";
 export const GREY = "#8b9591";
 
+/**
+ * @typedef {object} Drawing everything that a layer may draw from
+ * @property {CanvasRenderingContext2D} ctx
+ * @property {Camera} camera
+ * @property {Scene} scene
+ * @property {Map<string, Pose[]>} trails
+ * @property {ReturnType<FlightHistory["parachutes"]>} parachutes
+ * @property {number} radius the radius of a fighter's counter, in pixels
+ * @property {Timeline} [timeline]
+ * @property {Preview} [preview]
+ * @property {string} [selected]
+ * @property {string} [target]
+ * @property {string} [zoneHolder] the team that won the zone's last point, if that was last turn
+ */
+
+/**
+ * @typedef {{id: string, x: number, y: number, radius: number, words: [string, string][], minor?: boolean}} Caption
+ *   text that a layer wants placed near a point, along with the units' labels
+ */
+
 /** @type {(size_px: number, weight?: number) => string} */
 export const font = (size_px, weight = 600) => `${weight} ${size_px}px system-ui, sans-serif`;
 
@@ -155,23 +175,3 @@ export const toward = ({ x, y }, heading, distance_px) => ({
  */
 export const pseudoRandom = (seed, index) =>
   Math.abs(Math.sin(seed * 12.9898 + index * 78.233) * 43758.5453) % 1;
-
-/**
- * @typedef {object} Drawing everything that a layer may draw from
- * @property {CanvasRenderingContext2D} ctx
- * @property {Camera} camera
- * @property {Scene} scene
- * @property {Map<string, Pose[]>} trails
- * @property {ReturnType<FlightHistory["parachutes"]>} parachutes
- * @property {number} radius the radius of a fighter's counter, in pixels
- * @property {Timeline} [timeline]
- * @property {Preview} [preview]
- * @property {string} [selected]
- * @property {string} [target]
- * @property {string} [zoneHolder] the team that won the zone's last point, if that was last turn
- */
-
-/**
- * @typedef {{id: string, x: number, y: number, radius: number, words: [string, string][], minor?: boolean}} Caption
- *   text that a layer wants placed near a point, along with the units' labels
- */

@@ -3,6 +3,7 @@
 import { END_OF_TURN } from "./pacing.js";
 
 const OVERDUE_MS = 250;
+const LONGEST_FRAME_SECONDS = 0.25;
 
 /** Tracks the animation of one turn in real time. */
 export class Playback {
@@ -51,8 +52,6 @@ export class Playback {
     this.#resolve();
   }
 }
-
-const LONGEST_FRAME_SECONDS = 0.25;
 
 /** Requests one animation frame at a time, and none while nothing moves. */
 export class FrameScheduler {

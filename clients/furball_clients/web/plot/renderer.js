@@ -122,7 +122,7 @@ export class Renderer {
  * out.
  * @param {Camera} camera
  */
-export const counterRadius = ({ scale }) => clamp(31 * scale ** 0.4, 12, 26);
+const counterRadius = ({ scale }) => clamp(31 * scale ** 0.4, 12, 26);
 
 /**
  * Draws the view from above, from the bottom layer to the top.
@@ -131,7 +131,7 @@ export const counterRadius = ({ scale }) => clamp(31 * scale ** 0.4, 12, 26);
  * @param {Map<string, PlacedLabel>} labels the last frame's
  * @returns this frame's labels
  */
-export function drawLayers(drawing, covered, labels) {
+function drawLayers(drawing, covered, labels) {
   const { ctx, camera, scene } = drawing;
   drawBackground(drawing);
   const captionBoxes = [...drawZone(drawing), drawScale(drawing)];

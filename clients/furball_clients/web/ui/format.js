@@ -1,5 +1,16 @@
 /** Numbers and protocol words, formatted for people. */
 
+const CAUSES = new Map([
+  ["engine-dead", "engine dead"],
+  ["left-arena", "left the arena"],
+]);
+/** @type {[string, number][]} */
+const UNITS = [
+  ["day", 86_400],
+  ["hour", 3_600],
+  ["minute", 60],
+];
+
 /**
  * Formats a count with its noun, such as "1 turn" or "3 turns".
  * @param {number | undefined} number
@@ -25,11 +36,6 @@ export function unhyphenate(word) {
   return word.replaceAll("-", " ");
 }
 
-const CAUSES = new Map([
-  ["engine-dead", "engine dead"],
-  ["left-arena", "left the arena"],
-]);
-
 /**
  * Words a unit's `lost` field as a short label.
  * @param {string} cause
@@ -37,13 +43,6 @@ const CAUSES = new Map([
 export function causeOfLoss(cause) {
   return CAUSES.get(cause) ?? unhyphenate(cause);
 }
-
-/** @type {[string, number][]} */
-const UNITS = [
-  ["day", 86_400],
-  ["hour", 3_600],
-  ["minute", 60],
-];
 
 /**
  * Formats a duration in its largest sensible unit, such as "90 seconds" or "2 hours".

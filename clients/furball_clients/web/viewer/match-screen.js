@@ -30,7 +30,7 @@ export class MatchScreen {
 
   /**
    * @param {HTMLElement} root
-   * @param {ScreenParts} fittings
+   * @param {ScreenParts} parts
    */
   constructor(root, { kind, sides, bar, chat, onLobby }) {
     const plotArea = h("div", { class: "match-plot" });

@@ -4,6 +4,9 @@ import { h } from "../ui/dom.js";
 const SCRUB_STEP = 0.01;
 const FINE_STEP = 0.1;
 const PAGE_TURNS = 5;
+const TURN_MS = 2000;
+const LONGEST_FRAME_MS = 250; // so that a hidden tab comes back where it was left
+const SPEEDS = [0.25, 0.5, 1, 2, 4, 8];
 
 /** A replay's buttons, scrubber and speed menu. */
 export class ReplayControls {
@@ -104,10 +107,6 @@ function iconButton(label, key, icon, onclick) {
   const title = `${icon === "play" ? "Play or pause" : label} (${key})`;
   return h("button", { type: "button", "aria-label": label, title, "data-icon": icon, onclick });
 }
-
-const TURN_MS = 2000;
-const LONGEST_FRAME_MS = 250; // so that a hidden tab comes back where it was left
-export const SPEEDS = [0.25, 0.5, 1, 2, 4, 8];
 
 /** The position in a replay, in turns: 0 is the start, and 2.5 is halfway through the third. */
 export class Playhead {

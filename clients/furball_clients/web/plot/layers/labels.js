@@ -33,6 +33,11 @@ const HEIGHT_PX = 18;
 const PAD_PX = 5;
 const BADGE_PX = 12;
 const LABEL_FONT = font(11);
+const ROOM_PER_NAME_PX2 = 40_000; // with less of the plot than this for each aircraft, labels are shortened
+const GROUP_PX = 90;
+const MAX_NAME_CHARACTERS = 14;
+
+/** @typedef {[text: string, colour: string][]} Words */
 
 /**
  * Places and draws every label. Returns their boxes.
@@ -149,21 +154,14 @@ function drawLabel({ ctx, scene }, { counter, words, popup }, { x, y, width, hei
   }
 }
 
-/** @typedef {[text: string, colour: string][]} Words */
-
-const ROOM_PER_NAME_PX2 = 40_000; // with less of the plot than this for each aircraft, labels are shortened
-const GROUP_PX = 90;
-const MAX_NAME_CHARACTERS = 14;
-
 /**
  * Whether a counter is the player's own, the selected unit or the target.
  * @param {Drawing} drawing @param {Counter} counter
  */
-export const isPicked = ({ scene, selected, target }, { id }) =>
-  [scene.view.seat, selected, target].includes(id);
+const isPicked = ({ scene, selected, target }, { id }) => [scene.view.seat, selected, target].includes(id);
 
 /** @param {Drawing} drawing @param {Counter} counter */
-export function hasLabel(drawing, counter) {
+function hasLabel(drawing, counter) {
   if (counter.kind === "missile") return false;
   if (isPicked(drawing, counter)) return true;
   return !counter.lost && (counter.kind === "aircraft" || groupOf(drawing, counter)[0] === counter);
@@ -173,7 +171,7 @@ export function hasLabel(drawing, counter) {
  * Returns a label's words, each with its colour.
  * @param {Drawing} drawing @param {Counter} counter @returns {Words}
  */
-export function wordsFor(drawing, counter) {
+function wordsFor(drawing, counter) {
   return counter.kind === "ground" ? groundWords(drawing, counter) : aircraftWords(drawing, counter);
 }
 
@@ -186,8 +184,8 @@ function groupOf({ camera, scene: { view, counters } }, counter) {
   /** @param {Counter} other */
   const alike = (other) =>
     other.team === counter.team && view.ground[other.id]?.card === view.ground[counter.id]?.card;
-  const standing = counters.filter((other) => other.kind === "ground" && !other.lost);
-  return standing.filter((other) => alike(other) && distanceM(other, counter) * camera.scale < GROUP_PX);
+  const intact = counters.filter((other) => other.kind === "ground" && !other.lost);
+  return intact.filter((other) => alike(other) && distanceM(other, counter) * camera.scale < GROUP_PX);
 }
 
 /** @param {Drawing} drawing @param {Counter} counter @returns {Words} */
@@ -207,8 +205,8 @@ function groundWords(drawing, counter) {
 function aircraftWords(drawing, counter) {
   const { view, counters } = drawing.scene;
   const fighting = counters.filter(({ kind, lost }) => kind === "aircraft" && !lost);
-  const roomy = (drawing.camera.width * drawing.camera.height) / fighting.length > ROOM_PER_NAME_PX2;
-  const full = roomy || isPicked(drawing, counter);
+  const hasRoom = (drawing.camera.width * drawing.camera.height) / fighting.length > ROOM_PER_NAME_PX2;
+  const full = hasRoom || isPicked(drawing, counter);
   const me = fighting.find(({ id }) => id === view.seat);
   const rise = me ? Math.round(counter.level) - Math.round(me.level) : 0;
   const name = full ? `${shortened(counter.team)}-${numberOf(counter)}` : numberOf(counter);

@@ -9,7 +9,7 @@ import { radiusOf } from "./counters.js";
 import { drawSilhouette } from "./silhouettes.js";
 import { drawArcs } from "./weapon-arcs.js";
 
-const HIGH_BLACKOUT_RISK = 0.25;
+export const HIGH_BLACKOUT_RISK = 0.25;
 const NARROW_PX = 520;
 const CAPTION_CLEARANCE_PX = 22; // keeps a caption clear of the drag handle
 
