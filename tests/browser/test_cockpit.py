@@ -9,7 +9,7 @@ from playwright.async_api import expect
 
 from furball import Leg, Order, load_scenario
 from furball_clients import connect
-from furball_server.access import AccessFile
+from furball_server.auth.tokens import AccessFile
 from tests.browser.steps import accept_invitation, button, expect_turn
 
 PRACTICE = """

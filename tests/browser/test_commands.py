@@ -14,7 +14,7 @@ from playwright.async_api import expect
 from furball_cli import main
 from furball_clients import WEB_FOLDER
 from tests.browser.steps import ONE_TURN, dismiss_guide
-from tests.server.edge.callers import process, serve_command
+from tests.server.sockets import process, serve_command
 
 ROOT = Path(__file__).parents[2]
 PLAY = (sys.executable, "-m", "furball_cli", "play", "--web")

@@ -3,8 +3,8 @@
 from playwright.async_api import expect
 
 from tests.browser.steps import ONE_TURN, accept_invitation, button, create_match, dismiss_guide, expect_turn
-from tests.server.edge.callers import ask, dial
-from tests.server.edge.proxying import two_nodes
+from tests.server.caddy import two_nodes
+from tests.server.sockets import ask, open_socket
 
 BLOCK_STORAGE = """Object.defineProperty(window, "localStorage", {
     get() { throw new DOMException("denied", "SecurityError"); },
@@ -60,7 +60,7 @@ async def test_the_second_nodes_match_is_joined_watched_and_replayed_through_the
     (tmp_path / "furball.toml").write_text('open = true\n[scenarios]\nbrief = "brief.toml"')
     async with (
         two_nodes(tmp_path, "--config", tmp_path / "furball.toml") as port,
-        dial(f"ws://127.0.0.1:{port}/ws?node=2") as ws,
+        open_socket(f"ws://127.0.0.1:{port}/ws?node=2") as ws,
     ):
         created = await ask(ws, "create", scenario="brief", fill="pursuit", turn_seconds=0)
         assert created["match"].startswith("2-")

@@ -4,7 +4,7 @@ from pathlib import Path
 from playwright.async_api import expect
 
 from furball_clients import connect
-from furball_server.access import AccessFile
+from furball_server.auth.tokens import AccessFile
 from tests.browser.steps import (
     accept_invitation,
     button,
@@ -15,7 +15,7 @@ from tests.browser.steps import (
     link,
     seat,
 )
-from tests.server.edge.callers import ask, dial, finished_match
+from tests.server.sockets import ask, finished_match, open_socket
 
 MARKUP = "<img src=x onerror=a()>&amp;<b>\"'</b>"
 GOLDEN = Path(__file__).with_name("golden") / "storage-1.json"
@@ -87,7 +87,7 @@ async def test_two_who_ask_for_anyone_meet(serve, open_page):
 
 
 async def test_a_finished_match_leads_to_its_replay(server, open_page):
-    async with dial(server.url) as ws:
+    async with open_socket(server.url) as ws:
         await finished_match(ws, password="tally-ho")
     page = await open_page(server.page_url)
     await button(page, "Finished").click()
@@ -121,7 +121,7 @@ async def test_an_access_token_opens_the_ladder(serve, open_page, tmp_path):
 
 
 async def test_what_the_first_format_stored_is_read(server, open_page):
-    async with dial(server.url) as ws:
+    async with open_socket(server.url) as ws:
         options = {"password": "tally-ho"}
         match = (await ask(ws, "create", token="creator-token-0123456789", **options))["match"]
         await ask(ws, "join", match=match, seat="blue-1", token="seat-token-0123456789", **options)
@@ -149,3 +149,17 @@ async def test_a_started_match_offers_a_seat_only_where_latecomers_may_have_one(
             await expect(button(page, "Take a seat")).to_have_count(int(late_join))
         await accept_invitation(page, "Bo")
         await expect_turn(page, 1)
+
+
+async def test_show_more_adds_the_next_page_of_matches(serve, open_page):
+    server = await serve(max_matches_per_client=0)
+    async with connect(server.url) as client:
+        created = 0
+        while created == len(await client.matches()):
+            await client.create("duel")
+            created += 1
+        page = await open_page(server.page_url)
+        await expect(page.locator(".match-row")).to_have_count(created - 1)
+        await button(page, "Show more").click()
+        await expect(page.locator(".match-row")).to_have_count(created)
+        await expect(button(page, "Show more")).to_have_count(0)

@@ -7,7 +7,7 @@ from furball import FurballError, ScenarioError, load_scenario
 from furball.scenario.load import DATA, scenario_names
 from furball_clients import Disconnected, Refusal, connect
 from furball_server import Settings, running
-from furball_server.access import AccessFile
+from furball_server.auth.tokens import AccessFile
 from furball_server.settings import ACCESS_FILE
 from tests.clients.helpers import CIRCLE, FleeingPilot, start_duel, until
 from tests.programs import program

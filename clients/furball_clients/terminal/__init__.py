@@ -4,5 +4,3 @@ from furball_clients.terminal.app import TerminalClient
 from furball_clients.terminal.waiting_room import SeatContext
 
 __all__ = ["SeatContext", "TerminalClient"]
-
-Table = SeatContext  # TEMPORARY

@@ -9,7 +9,7 @@ from furball.scenario.load import DATA
 from furball_cli import main
 from furball_cli.play.stored_seats import seats_folder
 from furball_server import Settings, running
-from furball_server.access import AccessFile
+from furball_server.auth.tokens import AccessFile
 from furball_server.settings import ACCESS_FILE
 
 FRAGILE = """

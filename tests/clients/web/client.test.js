@@ -164,7 +164,7 @@ test("a quick match fills, and its rematch is offered", async (t) => {
   await Promise.all([first.fly(straightOn), second.fly(straightOn)]);
   const waiting = await other.resume(second.ticket);
   const rematch = await first.rematch();
-  assert.equal((await waiting.until(() => waiting.offer)).rematch, rematch.match);
+  assert.equal((await waiting.until(() => waiting.offer)).sequel, rematch.match);
   await waiting.rematch();
   assert.equal((await rematch.until(() => rematch.view)).seat, first.seat);
   await rematch.leave();
