@@ -8,7 +8,6 @@ import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from furball import Pilot
 
@@ -71,19 +70,3 @@ BUILT_IN_PILOTS = {
     )
 }
 DEFAULT_PILOT = "tactician"
-
-
-# TEMPORARY
-BUILTIN_PILOTS: Any
-split_team: Any
-load_pilot: Any
-
-
-def __getattr__(name: str) -> Any:
-    if name == "BUILTIN_PILOTS":
-        return {name: pilot.factory for name, pilot in BUILT_IN_PILOTS.items()}
-    if name == "split_team":
-        return pkgutil.resolve_name("furball_agents.pilots.spec:split_team")
-    if name == "load_pilot":
-        return pkgutil.resolve_name("furball_agents.loader:load_pilot")
-    raise AttributeError(name)

@@ -155,19 +155,3 @@ def _quotes_are_closed(command: str) -> bool:
     except ValueError:
         return False
     return True
-
-
-# TEMPORARY
-BUILTIN_VERSIONS = {name: pilot.version for name, pilot in BUILT_IN_PILOTS.items()}
-BUILTIN_NAMES = tuple(BUILTIN_VERSIONS)
-EXEC, path_of, pilot_file = EXEC_PREFIX, _expand, resolve_pilot_file
-
-
-def python_class(text: str) -> tuple[Path, str] | None:
-    spec = _classify(text)
-    return (spec.path, spec.class_name) if spec and spec.kind == PilotKind.PYTHON else None
-
-
-def bot_folder(text: str) -> Path | None:
-    spec = _classify(text)
-    return spec.path if spec and spec.kind == PilotKind.FOLDER else None

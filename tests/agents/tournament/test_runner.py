@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from furball_agents.pilots.saved_policy import TRAINED_PATH
+from furball_agents.pilots.neural.saved_policy import TRAINED_PATH
 from furball_agents.tournament.store import lock_store
 from tests.agents.tournament.helpers import bot_folder, check_every_replay, run
 

@@ -155,7 +155,7 @@ def test_the_rust_starter_builds_in_the_sandbox_with_no_network(capsys, wrap):
 @slow
 def test_a_python_file_compiles_nothing_in_the_sandbox(capsys, wrap):
     Path("ace.py").write_text(
-        "from furball_agents.scripted.pilots import PursuitPilot\nclass Ace(PursuitPilot): ..."
+        "from furball_agents.pilots.scripted.pilots import PursuitPilot\nclass Ace(PursuitPilot): ..."
     )
     checked = reported(capsys, "bot", "check", "ace.py", "--scenario", "duel", "--wrap", wrap)
     assert [(game["faults"], game["stderr"]) for game in checked["games"]] == [([], {})] * 2

@@ -15,7 +15,7 @@ from furball_agents.bots.referee import Referee, RefereedGame
 from furball_agents.pilots.in_process import load_in_process
 from furball_agents.ratings import HalfPoints
 from furball_agents.scenario_digest import scenario_digest
-from furball_agents.sim.run_matches import play_matches
+from furball_agents.sim.run_match import play_matches
 from furball_agents.tournament.pairs import assign_sides, first_side_points, pair_secrets, team_sides
 from furball_agents.tournament.records import (
     END_REASONS,

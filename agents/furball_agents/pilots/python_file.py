@@ -1,1 +1,0 @@
-from furball_agents.pilots.in_process import load_python_pilot as load_python_pilot  # TEMPORARY

@@ -1,2 +1,0 @@
-# TEMPORARY
-from furball_agents.pilots.neural.saved_policy import TRAINED_PATH as TRAINED_PATH

@@ -1,2 +1,0 @@
-# TEMPORARY
-from furball_agents.pilots.scripted.pursuit import fly_pursuit as fly_pursuit
