@@ -5,6 +5,3 @@ from furball_agents.ratings.elo import Rating, rate
 from furball_agents.ratings.sequential import Hypotheses, SequentialTest
 
 __all__ = ["GameCounts", "HalfPoints", "Hypotheses", "PairCounts", "Rating", "SequentialTest", "rate"]
-
-Games = GameCounts  # TEMPORARY, for the server
-Pairs = PairCounts  # TEMPORARY

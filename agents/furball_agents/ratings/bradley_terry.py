@@ -56,18 +56,14 @@ def _newton_step(
     loss_chance = odds[:, None, :] / (odds[:, :, None] + odds[:, None, :])
     residuals = points * loss_chance
     loss_to_baseline = 1 / (1 + odds)
-    gradient = (
-        residuals.sum(axis=2)
-        - residuals.sum(axis=1)
-        + (baseline_won - baseline_lost * odds) * loss_to_baseline
-    )
+    baseline_gradient = (baseline_won - baseline_lost * odds) * loss_to_baseline
+    gradient = residuals.sum(axis=2) - residuals.sum(axis=1) + baseline_gradient
 
     residuals *= loss_chance.transpose(0, 2, 1)  # now each result's variance; in place, to save a copy
     curvature = -(residuals + residuals.transpose(0, 2, 1))
     diagonal = np.arange(len(free))
-    curvature[:, diagonal, diagonal] = (
-        baseline_won + baseline_lost
-    ) * odds * loss_to_baseline**2 - curvature.sum(axis=2)
+    baseline_curvature = (baseline_won + baseline_lost) * odds * loss_to_baseline**2
+    curvature[:, diagonal, diagonal] = baseline_curvature - curvature.sum(axis=2)
     if not free.all():
         curvature, gradient = curvature[:, free][:, :, free], gradient[:, free]
     with _blas.limit(limits=1):  # on a busy machine, BLAS threads make a solve 30 times slower

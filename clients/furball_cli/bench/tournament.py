@@ -13,18 +13,18 @@ import psutil
 from cyclopts import Parameter, validators
 
 from furball_agents.tournament.store import read_store
-from furball_cli.bench.serving.processes import BenchError
+from furball_cli.bench.server_process import BenchError
 from furball_cli.output import JsonFlag, print_json
 
 SAMPLE_SECONDS = 0.25
 WARM_UP_GAMES = 2
 BOT = Path(__file__).with_name("trivial_bot.py")
 
-Games = Annotated[int, Parameter(validator=validators.Number(gte=0))]
+GameCount = Annotated[int, Parameter(validator=validators.Number(gte=0))]
 
 
 def tournament(
-    *, games: Games = 1_000_000, bot_games: Games = 3_000, workers: int = 2, json: JsonFlag = False
+    *, games: GameCount = 1_000_000, bot_games: GameCount = 3_000, workers: int = 2, json: JsonFlag = False
 ) -> None:
     """Time whole `furball tournament` commands of duels, from their start to their reports.
 

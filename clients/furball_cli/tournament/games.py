@@ -118,5 +118,5 @@ def _game_data(config: StoredConfig, result: GameResult) -> dict[str, Any]:
 
 def _describe_game(data: dict[str, Any]) -> str:
     outcome = "drawn" if data["winner"] is None else f"{data['winner']} won"
-    meeting = f"{data['scenario']}, {' v '.join(data['sides'])}"
-    return printable(f"{data['id']}  {meeting}: {outcome} ({data['reason']}, {data['turns']} turns)")
+    matchup = f"{data['scenario']}, {' v '.join(data['sides'])}"
+    return printable(f"{data['id']}  {matchup}: {outcome} ({data['reason']}, {data['turns']} turns)")
