@@ -31,9 +31,9 @@ KINDS = ("constant", "literal", "comparison", "statement")
 CHAPTERS = {
     "test_01": ["limits"],
     "test_02": ["rules.rolls"],
-    "test_03": ["rules.flight", "rules.path", "rules.legality", "rules.orders", "rules.entries"],
-    "test_04": ["rules.gees"],
-    "test_05": ["rules.spotting", "rules.contest", "rules.attacks"],
+    "test_03": ["rules.flight", "rules.path", "rules.legality", "rules.orders", "rules.entry_points"],
+    "test_04": ["rules.g_forces"],
+    "test_05": ["rules.spotting", "rules.maneuver_contest", "rules.attacks"],
     "test_06": ["rules.guns", "rules.armour", "rules.geometry"],
     "test_07": ["rules.damage", "rules.wrecks"],
     "test_08": ["rules.missiles"],

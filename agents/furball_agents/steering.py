@@ -5,7 +5,7 @@ from numpy import uint64
 from furball.jit import compiled
 from furball.limits import FACINGS, LEVELS_DOWN_PER_POINT, MAX_STEPS, vertical_points
 from furball.rules.dice import seed_dice
-from furball.rules.gees import blackout_faces, milligees
+from furball.rules.g_forces import blackout_faces, milligees
 from furball.rules.geometry import EAST_CM, NORTH_CM, square_root, squared
 from furball.rules.orders import blank_order
 from furball.rules.state import Aircraft, Battle, Order

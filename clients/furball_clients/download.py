@@ -11,7 +11,7 @@ from websockets.headers import build_authorization_basic
 
 from furball import Replay, ReplayError
 from furball.protocol.replies import REPLAYS_PATH
-from furball.replay.container import MAX_REPLAY_BYTES
+from furball.replay.file_format import MAX_REPLAY_BYTES
 from furball.text import printable
 from furball_clients.address import is_loopback
 

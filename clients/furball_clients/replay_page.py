@@ -15,7 +15,7 @@ import msgspec
 from furball import Replay
 from furball.narration import sentences_module
 from furball.patch import Document
-from furball.replay.entries import Heard
+from furball.replay.entries import EventsWithAudience
 from furball.text import printable
 
 __all__ = ["to_html"]
@@ -64,7 +64,7 @@ def _entries(replay: Replay, team: str | None) -> Iterator[Document]:
     teams = replay.teams if team is None else [team]
     bit = 0 if team is None else 1 << replay.view(0, team).teams[team].index
 
-    def known_events(events: Heard) -> Heard:
+    def known_events(events: EventsWithAudience) -> EventsWithAudience:
         return [(bit, event) for audience, event in events if audience & bit] if bit else events
 
     header = replay.header

@@ -19,7 +19,7 @@ from furball.events import Event, Roll, Waypoint
 from furball.limits import RULES_VERSION
 from furball.order import Leg, Order, Preview
 from furball.pilot import Pilot
-from furball.replay.reading import Replay, load_replay
+from furball.replay.reader import Replay, load_replay
 from furball.replay.recorder import Recorder
 from furball.result import Result
 from furball.scenario.load import load_scenario, scenario_names
@@ -28,7 +28,7 @@ from furball.view import AircraftView, GroundView, Gunnery, MissileView, TeamVie
 
 if TYPE_CHECKING:
     from furball.game import Game, preview
-    from furball.replay.verify import verify_replay
+    from furball.replay.resimulate import verify_replay
 
 __all__ = [
     "RULES_VERSION",
@@ -69,5 +69,5 @@ def __getattr__(name: str) -> object:
     if name in ("Game", "preview"):
         return getattr(import_module("furball.game"), name)
     if name == "verify_replay":
-        return import_module("furball.replay.verify").verify_replay
+        return import_module("furball.replay.resimulate").verify_replay
     raise AttributeError(f"module 'furball' has no attribute {name!r}")

@@ -28,11 +28,11 @@ GunCount = Annotated[int, Meta(ge=1, le=12)]
 RangeM = Annotated[int, Meta(ge=0, le=50_000)]
 
 
-class Data(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class PlainData(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Base of plain data whose absent fields take their defaults, so that it holds no nulls."""
 
 
-class GunGroup(Data, frozen=True, kw_only=True):
+class GunGroup(PlainData, frozen=True, kw_only=True):
     """Guns of one calibre: fixed forward, or flexible from one clock hour clockwise to another."""
 
     count: GunCount
@@ -42,7 +42,7 @@ class GunGroup(Data, frozen=True, kw_only=True):
     name: Name | None = None
 
 
-class AircraftCard(Data, frozen=True, kw_only=True):
+class AircraftCard(PlainData, frozen=True, kw_only=True):
     name: Name | None = None
     silhouette: Silhouette = "fighter"
     top_speed: Annotated[int, Meta(ge=1, le=MAX_SPEED)]
@@ -59,7 +59,7 @@ class AircraftCard(Data, frozen=True, kw_only=True):
     flares: Annotated[int, Meta(ge=0, le=100)] = 0
 
 
-class CrewCard(Data, frozen=True, kw_only=True):
+class CrewCard(PlainData, frozen=True, kw_only=True):
     skill: Bonus
     dexterity: Score
     intelligence: Score
@@ -70,7 +70,7 @@ class CrewCard(Data, frozen=True, kw_only=True):
     pilot_class: bool
 
 
-class MissileCard(Data, frozen=True, kw_only=True):
+class MissileCard(PlainData, frozen=True, kw_only=True):
     seeker: Literal["infrared", "radar"]
     speed: Annotated[int, Meta(ge=1, le=MAX_SPEED)]
     fuel_turns: Annotated[int, Meta(ge=1, le=20)]
@@ -80,20 +80,20 @@ class MissileCard(Data, frozen=True, kw_only=True):
     evasion: Difficulty
 
 
-class GroundGuns(Data, frozen=True, kw_only=True):
+class GroundGuns(PlainData, frozen=True, kw_only=True):
     count: GunCount
     calibre: Calibre
     attack_bonus: Bonus
 
 
-class GroundCard(Data, frozen=True, kw_only=True):
+class GroundCard(PlainData, frozen=True, kw_only=True):
     name: Name | None = None
     armour_class: ArmourClass
     hp: HitPoints
     guns: GroundGuns | None = None
 
 
-class Cards(Data, frozen=True, kw_only=True):
+class Cards(PlainData, frozen=True, kw_only=True):
     """Cards of each kind, keyed by the id that scenarios and views name them by."""
 
     aircraft: Annotated[dict[Name, AircraftCard], Meta(max_length=MAX_CARDS)] = {}

@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 
 from furball.convert import events, views
-from furball.convert.from_scenario import load_opening
+from furball.convert.from_scenario import load_start
 from furball.convert.from_view import ViewReader
 from furball.convert.orders import ORDER_SLICES, illegal_order, order_record, racks_of
+from furball.convert.record_bytes import memory_of, secret_records, sparse_record
 from furball.convert.results import read_preview, read_result
-from furball.convert.rows import memory_of, sparse_record
 from furball.convert.scratch import NO_LOG, SCRATCH
 from furball.convert.unit_index import UnitIndex
 from furball.errors import IllegalOrder, MatchOver, ScenarioError, UnknownSeat
 from furball.order import Leg, Order, Preview
 from furball.patch import Document
 from furball.result import Result
-from furball.rules import entries, state
+from furball.rules import entry_points, state
 from furball.rules.record import dtype_of
 from furball.rules.turn import resolve_turn
 from furball.scenario.model import Scenario
@@ -34,12 +34,12 @@ class Game:
     """
 
     def __init__(self, scenario: Scenario, seed: int | None = None, *, secret: bytes | None = None) -> None:
-        checked, units, start = load_opening(scenario)
+        checked, units, start = load_start(scenario)
         secret = secret_from_seed(seed) if secret is None else secret
         if len(secret) != SECRET_BYTES:
             raise ValueError(f"a secret is {SECRET_BYTES} bytes, not {len(secret)}")
         battles = sparse_record(state.Battle)  # a duel touches 3 KB of its 25
-        entries.start_first(battles, start, secret_records(secret), SCRATCH.log)
+        entry_points.start_first(battles, start, secret_records(secret), SCRATCH.log)
         self._set_state(checked, units, battles, secret)
         self._after_turn(events.copy_log(SCRATCH.log_memory, self._memory))
 
@@ -118,7 +118,7 @@ class Game:
 
     def pilot_seed(self, seat: str) -> int:
         """Return a seed for that seat's pilot, which tells it nothing of the dice."""
-        return int(entries.pilot_seed_of(self._battles, self._units.seat_index(seat)))
+        return int(entry_points.pilot_seed_of(self._battles, self._units.seat_index(seat)))
 
     def check(self, seat: str, order: Order) -> None:
         """Raise IllegalOrder, naming the rule, unless the seat may give this order."""
@@ -136,9 +136,9 @@ class Game:
             raise IllegalOrder(f"{seat}: expected an Order, got {type(order).__name__}")
         racks = racks_of(self._battles, index, self._units) if order.missile is not None else ()
         record = SCRATCH.orders_memory[ORDER_SLICES[index]] = order_record(order, self._units, racks)
-        fault, ordered, allowed = entries.check_seat(self._battles, index, SCRATCH.orders)
-        if fault:
-            raise illegal_order(seat, Order.from_data(order.to_data()), fault, ordered, allowed)
+        violation, ordered, allowed = entry_points.check_seat(self._battles, index, SCRATCH.orders)
+        if violation:
+            raise illegal_order(seat, Order.from_data(order.to_data()), violation, ordered, allowed)
         return record
 
     def preview(self, seat: str, order: Order) -> Preview:
@@ -146,8 +146,8 @@ class Game:
         self.check(seat, order)
         index = self._units.seat_index(seat)
         self._censor(self.team_of(seat))
-        entries.forecast_seat(SCRATCH.seen, index, SCRATCH.orders, SCRATCH.forecasts, NO_LOG)
-        return read_preview(SCRATCH.forecasts, SCRATCH.seen_memory, index)
+        entry_points.preview_seat(SCRATCH.seen, index, SCRATCH.orders, SCRATCH.previews, NO_LOG)
+        return read_preview(SCRATCH.previews, SCRATCH.seen_memory, index)
 
     def step(self, orders: Mapping[str, Order]) -> None:
         """Play a turn. An order for a seat that owes none is ignored. After an error nothing has changed."""
@@ -196,14 +196,6 @@ class Game:
                 patches[team] = snapshot.patch_from(previous[team])
         return TurnOutput(snapshots, patches, self._units.audiences, self._events())
 
-    # BEGIN-TEMPORARY
-    def _hold(self, seat: str, order: Order) -> None:
-        self.accept(seat, order)
-
-    def _encoded_events(self, team: str | None, *, text: bool) -> list[Any]:
-        return select_events(self._events(), self._units.audiences[team], "json" if text else "msgpack")
-
-    # END-TEMPORARY
     def _events(self) -> list[EncodedEvent]:
         if SCRATCH.events_header is not self._header:
             SCRATCH.events = events.read_events(self._log, self._memory, self._units)
@@ -211,7 +203,7 @@ class Game:
         return SCRATCH.events
 
     def _censor(self, team: str | None) -> None:
-        entries.censor_first(SCRATCH.seen, self._battles, self._units.team_index(team))
+        entry_points.censor_first(SCRATCH.seen, self._battles, self._units.team_index(team))
 
     def _check_open(self) -> None:
         if self._header.reason:
@@ -224,11 +216,6 @@ def game_of(scenario: Scenario, units: UnitIndex, memory: memoryview, log: bytes
     game = Game.__new__(Game)
     game.__setstate__((scenario, units, memory, np.array(words, "<u8").tobytes(), log))
     return game
-
-
-def secret_records(secrets: bytes) -> Any:
-    """Return an array of `state.Secret`, one for each 16 bytes."""
-    return np.frombuffer(secrets, "<u8").astype(np.uint64).view(dtype_of(state.Secret))
 
 
 def preview(view: View, order: Order) -> Preview:

@@ -35,5 +35,5 @@ MAX_TURN_LIMIT = 1_000
 
 
 def vertical_points(climb: int) -> int:
-    """Rule 3.1: what a level change costs. An odd descent rounds up. The core compiles this very function."""
+    """Rule 3.1: return the points that a change of level costs. The rules compile this same function."""
     return climb if climb >= 0 else -(climb // LEVELS_DOWN_PER_POINT)

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from furball.errors import IllegalOrder
 from furball.events import Waypoint
 from furball.limits import vertical_points
-from furball.plain import from_plain, to_plain
+from furball.plain_data import from_plain, to_plain
 
 # Wide enough that the rules, not the type, explain any sane mistake; narrow enough for 32-bit sums.
 Number = Annotated[int, Meta(ge=-1_000_000, le=1_000_000)]

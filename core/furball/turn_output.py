@@ -63,12 +63,3 @@ class TurnOutput(Struct, gc=False):
     def replay_events(self) -> list[tuple[int, Any]]:
         """Return every event in JSON, paired with its audience, as a replay stores them."""
         return [(one.audience, one.json or one.encode_json()) for one in self.log]
-
-    # BEGIN-TEMPORARY
-    def keys(self) -> Any:
-        return self.patches.keys()
-
-    def __getitem__(self, team: str) -> Document:
-        return self.patches[team]
-
-    # END-TEMPORARY

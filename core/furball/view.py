@@ -5,13 +5,13 @@ from typing import Any
 
 import msgspec
 
-from furball.cards import Cards, Data
+from furball.cards import Cards, PlainData
 from furball.errors import UnknownSeat
 from furball.events import Event
 from furball.scenario.model import Zone
 
 
-class AircraftView(Data, frozen=True, kw_only=True):
+class AircraftView(PlainData, frozen=True, kw_only=True):
     team: str
     card: str  # a key of view.cards.aircraft
     crew: str  # a key of view.cards.crew
@@ -50,7 +50,7 @@ class AircraftView(Data, frozen=True, kw_only=True):
     recovery_penalty: int | None = None  # levels harder that the next stall recovery is
 
 
-class GroundView(Data, frozen=True, kw_only=True):
+class GroundView(PlainData, frozen=True, kw_only=True):
     team: str
     card: str  # a key of view.cards.ground
     objective: bool
@@ -62,7 +62,7 @@ class GroundView(Data, frozen=True, kw_only=True):
     lost: str | None = None
 
 
-class MissileView(Data, frozen=True, kw_only=True):
+class MissileView(PlainData, frozen=True, kw_only=True):
     team: str
     card: str  # a key of view.cards.missiles
     launcher: str
@@ -73,7 +73,7 @@ class MissileView(Data, frozen=True, kw_only=True):
     fuel_turns: int
 
 
-class TeamView(Data, frozen=True, kw_only=True):
+class TeamView(PlainData, frozen=True, kw_only=True):
     index: int  # its place in the scenario
     aircraft_count: int  # at the start, as are ground_count and has_objective
     ground_count: int
@@ -82,7 +82,7 @@ class TeamView(Data, frozen=True, kw_only=True):
     out: bool
 
 
-class Gunnery(Data, frozen=True, kw_only=True):
+class Gunnery(PlainData, frozen=True, kw_only=True):
     """The rules' figures for weapons, so that a client can draw their reach without knowing the rules."""
 
     calibres: list[str]  # smallest first; a battery has the range of its largest
@@ -93,7 +93,7 @@ class Gunnery(Data, frozen=True, kw_only=True):
     strip_width_feet: int
 
 
-class View(Data, frozen=True, kw_only=True):
+class View(PlainData, frozen=True, kw_only=True):
     """The match as one team knows it. A spectator's view has no `seat` and no `team`."""
 
     seat: str | None = None

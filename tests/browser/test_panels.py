@@ -9,7 +9,7 @@ import pytest_asyncio
 
 from furball import Event, Result, load_replay
 from furball.narration import SENTENCES, describe_event
-from tests.core.replay.making import DUEL, RAID
+from tests.core.replay.recorded_matches import DUEL, RAID
 
 EVENTS = (Path(__file__).parents[2] / "docs/reference/events.md").read_text().partition("## Rolls")[0]
 FIELDS = {kind: fields.split(", ") for kind, fields in re.findall(r"^\| `(.+?)` \| (.+?) \|", EVENTS, re.M)}

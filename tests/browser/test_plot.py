@@ -8,7 +8,7 @@ import pytest
 
 from furball import Game, Leg, Order, load_replay, load_scenario
 from furball.cards import Silhouette
-from tests.core.replay.making import DUEL, RAID, record
+from tests.core.replay.recorded_matches import DUEL, RAID, record
 
 MOUNT = """async (turns) => {
     const { Plot } = await import("./plot/index.js");

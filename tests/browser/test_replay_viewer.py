@@ -12,7 +12,7 @@ from furball import Game, Recorder, Replay, load_replay, load_scenario
 from furball_agents import load_pilot
 from furball_cli import main
 from furball_clients import connect
-from tests.core.replay.making import DUEL, RAID, record
+from tests.core.replay.recorded_matches import DUEL, RAID, record
 
 MARKUP = "</script><!--<b>&amp;"
 

@@ -7,7 +7,7 @@ from PIL import Image
 
 from furball import load_replay
 from furball_cli import main
-from tests.core.replay.making import DUEL, edited, entries_of
+from tests.core.replay.recorded_matches import DUEL, edited, entries_of
 
 MATCH = ["match", "pursuit", "random", "--scenario", "duel", "--seed", "4", "--json"]
 PLAY = ["play", "--pilot", "pursuit", "--fill", "random", "--scenario", "duel", "--seed", "4", "--json"]

@@ -12,7 +12,7 @@ from furball import Replay, load_replay
 from furball.patch import apply_patch
 from furball_cli import main
 from furball_clients.replay_page import to_html
-from tests.core.replay.making import RAID, entries_of, packed
+from tests.core.replay.recorded_matches import RAID, entries_of, packed
 
 
 def contents_of(page):

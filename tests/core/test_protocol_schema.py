@@ -7,7 +7,7 @@ from jsonschema import Draft202012Validator
 
 from furball import Order, View
 from furball.patch import apply_patch
-from furball.plain import to_plain
+from furball.plain_data import to_plain
 from furball.protocol import JSON, MSGPACK, parse_reply, parse_request
 from furball.protocol.codec import REPLY_TYPES, REQUEST_TYPES
 from furball_cli import main

@@ -8,8 +8,8 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from furball.replay.reading import Replay
-from furball.replay.verify import verify_replay
+from furball.replay.reader import Replay
+from furball.replay.resimulate import verify_replay
 from furball_server.journal import monitor, writer
 from furball_server.runtime import runtime as runtime_module
 from tests.server.sockets import (

@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 import pytest
 
 from furball import RULES_VERSION
-from furball.replay.reading import Replay
-from furball.replay.verify import verify_replay
+from furball.replay.reader import Replay
+from furball.replay.resimulate import verify_replay
 from furball_server.auth.tokens import AccessFile
 from furball_server.journal.backup import back_up
 from furball_server.journal.data_folder import JOURNAL_FILE

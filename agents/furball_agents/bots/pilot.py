@@ -4,7 +4,7 @@ import sys
 import weakref
 
 from furball import Order, PilotError, Preview, Result, View, preview
-from furball.plain import to_plain
+from furball.plain_data import to_plain
 from furball_agents.bots.build import build_pilot
 from furball_agents.bots.entrant import PilotSource
 from furball_agents.bots.limits import BotLimits

@@ -11,7 +11,7 @@ from furball.limits import (
     vertical_points,
 )
 from furball.rules.codes import NONE
-from furball.rules.gees import LEAST_TESTED_GEES, MILLI, blackout_faces, milligees
+from furball.rules.g_forces import LEAST_TESTED_GEES, MILLI, blackout_faces, milligees
 from furball.rules.orders import ANY_RANGE_CM, blank_order
 from furball.rules.record import Array, dtype_of, table
 from furball.rules.state import Aircraft, Battle, Order
@@ -82,7 +82,7 @@ def find_goal(battle: Battle, me: Aircraft, order: Order, slot_units: SlotUnits)
     if order.target != NONE:
         enemy = battle.aircraft[order.target]
         return enemy.level, distance_cm(me, enemy.x_cm, enemy.y_cm) // CM_PER_POINT - STAND_OFF_POINTS
-    return me.level, distance_cm(me, battle.terms.zone.x_cm, battle.terms.zone.y_cm) // CM_PER_POINT
+    return me.level, distance_cm(me, battle.options.zone.x_cm, battle.options.zone.y_cm) // CM_PER_POINT
 
 
 @inlined
@@ -106,7 +106,7 @@ def levels_wanted(battle: Battle, me: Aircraft, choice: int, goal_level: int) ->
     if choice == ClimbChoice.TO_TARGET:
         level = goal_level
     elif choice == ClimbChoice.TO_ZONE:
-        level = (battle.terms.zone.floor + battle.terms.zone.ceiling) // 2
+        level = (battle.options.zone.floor + battle.options.zone.ceiling) // 2
     return min(max(level, LOWEST_LEVEL), me.card.ceiling) - me.level
 
 

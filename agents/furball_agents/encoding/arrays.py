@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from furball.rules.codes import NONE
 from furball.rules.record import dtype_of, new_records
-from furball.rules.state import Dice
+from furball.rules.state import DiceStream
 from furball_agents.encoding.actions import copy_choices
 from furball_agents.encoding.layout import Action, ActionMask, Observation, RewardTerms, SlotUnits
 from furball_agents.encoding.sampling import sample_heads
@@ -76,7 +76,7 @@ def sample_actions(
         masks,
         actions,
     )
-    sample_heads(HEAD_SIZES, new_records(Dice, 1), *rows)
+    sample_heads(HEAD_SIZES, new_records(DiceStream, 1), *rows)
     return actions
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import numpy as np
 
 from furball.limits import MANEUVER_POINT_CHOICES, MAX_MISSILE_KINDS, MAX_STEPS
-from furball.rules.codes import Location
+from furball.rules.codes import HitLocation
 from furball.rules.record import Array, Record
 
 if TYPE_CHECKING:
@@ -197,7 +197,7 @@ class Action(Record):
     shape: int
     target: int
     guns: int
-    aim: Location
+    aim: HitLocation
     defence: int
     missile: int  # these two count from 1, and 0 is none
     strafe: int
@@ -214,7 +214,7 @@ class ActionMask(Record):
     shape: Annotated[Array[Flag], len(ShapeChoice)]
     target: Annotated[Array[Flag], ENEMY_SLOTS]
     guns: Annotated[Array[Flag], len(GunsChoice)]
-    aim: Annotated[Array[Flag], len(Location)]
+    aim: Annotated[Array[Flag], len(HitLocation)]
     defence: Annotated[Array[Flag], len(DefenceChoice)]
     missile: Annotated[Array[Flag], 1 + MAX_MISSILE_KINDS]
     strafe: Annotated[Array[Flag], 1 + GROUND_SLOTS]

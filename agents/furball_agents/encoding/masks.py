@@ -4,7 +4,7 @@ from furball.jit import clear_record, inlined
 from furball.limits import MAX_STEPS
 from furball.rules.codes import NONE
 from furball.rules.condition import can_be_flown, needs_order
-from furball.rules.gees import blackout_faces, milligees
+from furball.rules.g_forces import blackout_faces, milligees
 from furball.rules.rolls import D20
 from furball.rules.state import Aircraft, Battle
 from furball_agents.encoding.layout import (
@@ -39,7 +39,7 @@ def allow_flight_choices(mask: ActionMask, has_target: bool, seen: Battle, me: A
     climb = mask.climb
     climb[ClimbChoice.TO_TARGET.value], climb[ClimbChoice.TO_ZONE.value] = (
         has_target,
-        seen.terms.zone.radius_cm > 0,
+        seen.options.zone.radius_cm > 0,
     )
     climb[ClimbChoice.UP_1.value] = climb[ClimbChoice.UP_5.value] = climb[ClimbChoice.UP_20.value] = (
         me.level < me.card.ceiling

@@ -4,7 +4,7 @@ import math
 
 from furball.jit import clear_record, entry_point, inlined
 from furball.limits import CM_PER_LEVEL, CM_PER_POINT, FACINGS
-from furball.rules.codes import FIXED_BATTERY, NONE, PILOT, Loss, Seeker
+from furball.rules.codes import FIXED_BATTERY, NONE, PILOT, LossCause, Seeker
 from furball.rules.condition import can_be_flown, in_play
 from furball.rules.geometry import EAST_CM, NORTH_CM, range_cm, squared
 from furball.rules.guns import ROUNDS_PER_BURST, linked_guns, longest_range_cm
@@ -196,14 +196,14 @@ def describe_own(own: OwnFeatures, me: Aircraft) -> None:
 
 @inlined
 def describe_match(match: MatchFeatures, seen: Battle, me: Aircraft) -> None:
-    match.turns_left = squash(float(seen.terms.turn_limit + 1 - seen.turn), TURNS)
+    match.turns_left = squash(float(seen.options.turn_limit + 1 - seen.turn), TURNS)
     match.control_lead = min(max(control_lead(seen, me.team) / WINNING_LEAD, -1.0), 1.0)
     friends = enemies = unspotted = 0
     for index in range(seen.aircraft_count):
         other = seen.aircraft[index]
         friends += in_play(other) and other.team == me.team and index != me.number
         enemies += in_play(other) and other.team != me.team
-        unspotted += other.lost == Loss.UNSEEN
+        unspotted += other.lost == LossCause.UNSEEN
     match.friends, match.enemies = squash(float(friends), FEW), squash(float(enemies), FEW)
     match.unspotted = squash(float(unspotted), FEW)
     match.defending = seen.teams[me.team].has_objective
@@ -212,14 +212,14 @@ def describe_match(match: MatchFeatures, seen: Battle, me: Aircraft) -> None:
             match.attacking = 1.0
     ahead_cm, right_cm = offset_cm(me, 0, 0)
     centre_cm = math.sqrt(ahead_cm * ahead_cm + right_cm * right_cm)
-    match.arena_room = squash(seen.terms.arena_radius_cm - centre_cm, DISTANCE_CM)
+    match.arena_room = squash(seen.options.arena_radius_cm - centre_cm, DISTANCE_CM)
     if centre_cm > 0:
         match.centre_cos, match.centre_sin = ahead_cm / centre_cm, right_cm / centre_cm
 
 
 @inlined
 def describe_zone(features: ZoneFeatures, seen: Battle, me: Aircraft) -> None:
-    zone = seen.terms.zone
+    zone = seen.options.zone
     locate(features.place, me, zone.x_cm, zone.y_cm, (zone.floor + zone.ceiling) // 2 * CM_PER_LEVEL)
     features.present, features.inside, features.radius = (
         1.0,
@@ -245,7 +245,7 @@ def observe(
     clear_record(observation)
     describe_own(observation.own, me)
     describe_match(observation.match, seen, me)
-    if seen.terms.zone.radius_cm > 0:
+    if seen.options.zone.radius_cm > 0:
         describe_zone(observation.zone, seen, me)
     fill_aircraft_slots(observation, slot_units[row], seen, me)
     fill_ground_slots(observation, slot_units[row], seen, me)

@@ -1,7 +1,7 @@
 """The reward terms. Each is the change in a running total, so an episode's terms add up to how it ended."""
 
 from furball.jit import inlined
-from furball.rules.codes import NONE, Reason
+from furball.rules.codes import NONE, EndReason
 from furball.rules.condition import in_play
 from furball.rules.record import Array
 from furball.rules.state import Aircraft, Battle
@@ -43,7 +43,7 @@ def write_reward_totals(totals: RewardTerms, battle: Battle, me: Aircraft) -> No
     for other in range(battle.team_count):
         if other != me.team:
             best = max(best, battle.teams[other].score)
-    decided = battle.reason != Reason.UNDECIDED
+    decided = battle.reason != EndReason.UNDECIDED
     if decided and battle.winner == me.team:
         totals.result = 1.0
     else:

@@ -7,13 +7,13 @@ from numpy import uint64
 from furball.jit import compiled, entry_point
 from furball.rules.dice import roll_die, seed_dice
 from furball.rules.record import Array
-from furball.rules.state import Dice
+from furball.rules.state import DiceStream
 
 FACES = 1 << 24  # of the die that stands for a uniform random number
 
 
 @compiled
-def sample_choice(logits: Array[float], mask: Array[bool], first: int, size: int, dice: Dice) -> int:
+def sample_choice(logits: Array[float], mask: Array[bool], first: int, size: int, dice: DiceStream) -> int:
     """Sample one head from the softmax of its allowed choices. It overwrites the head's logits."""
     highest, total, chosen = -math.inf, 0.0, 0
     for index in range(first, first + size):
@@ -32,7 +32,7 @@ def sample_choice(logits: Array[float], mask: Array[bool], first: int, size: int
 @entry_point
 def sample_heads(
     head_sizes: Array[int],
-    scratch_dice: Array[Dice],
+    scratch_dice: Array[DiceStream],
     # One row for each action:
     seeds: Array[int],
     turns: Array[int],

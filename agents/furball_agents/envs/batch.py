@@ -7,11 +7,11 @@ import numpy as np
 
 from furball import Game, Order
 from furball.convert.events import copy_log
-from furball.convert.from_scenario import load_opening
+from furball.convert.from_scenario import load_start
 from furball.convert.orders import order_row, racks_of
-from furball.convert.rows import memory_of
+from furball.convert.record_bytes import memory_of, secret_records
 from furball.convert.scratch import SCRATCH
-from furball.game import game_of, secret_records
+from furball.game import game_of
 from furball.secret import secret_from_seed
 from furball_agents.envs.lineup import Lineup
 from furball_agents.envs.spaces import weight_array
@@ -26,7 +26,7 @@ class EnvBatch(MatchBatch):
 
     def __init__(self, lineup: Lineup, count: int, weights: Mapping[str, float] | None = None) -> None:
         self.lineup, self.count, self._weights = lineup, count, weights
-        self._units = load_opening(lineup.scenario)[1]
+        self._units = load_start(lineup.scenario)[1]
         self._python_factories = lineup.python_pilots()
         super().__init__(
             [lineup.scenario],

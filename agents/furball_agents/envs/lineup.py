@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from furball import PilotError, Scenario, load_scenario
-from furball.convert.from_scenario import load_opening
+from furball.convert.from_scenario import load_start
 from furball_agents.errors import EnvError
 from furball_agents.loader import load_team
 from furball_agents.pilots.registry import PilotFactory
@@ -40,7 +40,7 @@ def lineup_for_one_learner(
     scenario: Scenario | str | Path, seat: str | None, opponent: PilotChoice, teammate: PilotChoice
 ) -> Lineup:
     """Seat one learner, by default in the first seat, with `teammate` beside it and `opponent` elsewhere."""
-    checked, units, _ = load_opening(_scenario_of(scenario))
+    checked, units, _ = load_start(_scenario_of(scenario))
     learner = units.seats[0 if seat is None else units.seat_index(seat)]
     choices = [
         (teammate if learner in team.seats else opponent, [other for other in team.seats if other != learner])
@@ -52,7 +52,7 @@ def lineup_for_one_learner(
 
 def lineup_for_many_learners(scenario: Scenario | str | Path, pilots: Mapping[str, PilotChoice]) -> Lineup:
     """Seat `pilots`, keyed by team or seat, and leave the rest to learners. A seat overrides its team."""
-    checked, units, _ = load_opening(_scenario_of(scenario))
+    checked, units, _ = load_start(_scenario_of(scenario))
     if not isinstance(pilots, Mapping):
         raise EnvError(f"pilots maps teams or seats to pilots, as in {{'red': 'pursuit'}}: got {pilots!r}")
     known = [*units.teams, *units.seats]

@@ -8,8 +8,7 @@ import numpy as np
 from msgspec import Struct
 
 from furball import Scenario
-from furball.convert.words import words
-from furball.rules.codes import NONE, EventKind, Reason
+from furball.rules.codes import NONE, EndReason, EventKind, words
 from furball_agents.pilots.scripted.scripts import Script
 from furball_agents.sim.run_match import play_and_count_events, play_scripted
 
@@ -42,7 +41,7 @@ class BalanceReport(Struct):
 def measure_balance(scenario: Scenario, secrets: Sequence[bytes]) -> BalanceReport:
     """Play each secret with the tactician in every seat, and again with each rival on each team."""
     endings, counts = play_and_count_events(scenario, [Script.TACTICIAN] * len(scenario.seats), secrets)
-    reasons = {word: _share(endings["reason"] == code) for code, word in words(Reason).items() if code}
+    reasons = {word: _share(endings["reason"] == code) for code, word in words(EndReason).items() if code}
     return BalanceReport(
         wins={team.name: _share(endings["winner"] == index) for index, team in enumerate(scenario.teams)},
         draws=_share(endings["winner"] == NONE),

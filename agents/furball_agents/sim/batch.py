@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from furball import Scenario
-from furball.convert.from_scenario import load_opening
+from furball.convert.from_scenario import load_start
+from furball.convert.record_bytes import secret_records
 from furball.convert.scratch import NO_LOG, SCRATCH
-from furball.game import secret_records
 from furball.rules import state
-from furball.rules.codes import Reason
+from furball.rules.codes import EndReason
 from furball.rules.record import Record, new_records
 from furball_agents.encoding.arrays import (
     REWARD_TERMS,
@@ -33,7 +33,7 @@ from furball_agents.sim.kernel import BatchEntry, EventCounts, LearnerRow, advan
 
 class MatchEnding(Record):
     winner: int  # a team's index, or NONE
-    reason: Reason
+    reason: EndReason
     turns: int
 
 
@@ -63,9 +63,7 @@ class MatchBatch:
         count_events: bool = False,
     ) -> None:
         openings = new_records(state.Battle, len(scenarios))
-        openings.view(np.uint8)[:] = np.concatenate(
-            [load_opening(one)[2].view(np.uint8) for one in scenarios]
-        )
+        openings.view(np.uint8)[:] = np.concatenate([load_start(one)[2].view(np.uint8) for one in scenarios])
         seat_counts = openings["aircraft_count"][scenario_of]
         if len(scripts) != len(seat_counts) or (seat_counts > scripts.shape[1]).any():
             raise ValueError("each match needs a script for each of its seats")

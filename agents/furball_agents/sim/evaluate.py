@@ -10,8 +10,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from furball import Scenario
-from furball.convert.words import words
-from furball.rules.codes import NONE, Reason
+from furball.rules.codes import NONE, EndReason, words
 from furball.secret import secret_from_seed
 from furball_agents.loader import load_team
 from furball_agents.pilots.registry import PilotFactory
@@ -69,7 +68,9 @@ def evaluate(
         draws=int(drawn.sum()),
         losses=int((~won & ~drawn).sum()),
         score_as=dict(zip(teams, scores.mean(axis=0).tolist(), strict=True)),
-        reasons={word: reasons[code] for code, word in words(Reason).items() if code != Reason.UNDECIDED},
+        reasons={
+            word: reasons[code] for code, word in words(EndReason).items() if code != EndReason.UNDECIDED
+        },
         median_turns=float(np.median(endings["turns"])),
     )
 

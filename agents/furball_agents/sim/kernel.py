@@ -17,11 +17,11 @@ from numpy import uint64
 from furball.jit import entry_point, inlined, prefetch_line
 from furball.limits import MAX_AIRCRAFT
 from furball.rules.censor import censor
-from furball.rules.codes import NONE, EventKind, Flight, Reason
+from furball.rules.codes import NONE, EndReason, EventKind, FlightMode
 from furball.rules.dice import PILOT_SEED_TAG, pilot_seed, siphash
 from furball.rules.record import Array, Record, dtype_of
 from furball.rules.setup import start_battle
-from furball.rules.state import Aircraft, Battle, EventLog, Order, Secret
+from furball.rules.state import Aircraft, Battle, DiceSecret, EventLog, Order
 from furball.rules.turn import resolve_turn
 from furball_agents.encoding.actions import write_order
 from furball_agents.encoding.layout import Action, ActionMask, Observation, RewardTerms, SlotUnits
@@ -40,7 +40,7 @@ BYTES_BEFORE_AIRCRAFT = cast(Any, dtype_of(Battle).fields)["aircraft"][1]
 class BatchEntry(Record):
     """One place in a batch, which holds one match after another."""
 
-    next_secret: Secret
+    next_secret: DiceSecret
     running: bool
     opening: int  # an index into `openings`
     outside_seats: int  # a bit for each
@@ -117,12 +117,14 @@ def advance_matches(
         else:
             write_learner_orders(entry, battles, match, learners, actions, masks, slot_units, orders[match])
         has_orders = not is_new
-        while has_orders or (battle.reason == Reason.UNDECIDED and not battle.awaiting & entry.outside_seats):
+        while has_orders or (
+            battle.reason == EndReason.UNDECIDED and not battle.awaiting & entry.outside_seats
+        ):
             fly_scripted_seats(battle, scripts[match], seeds[match], seen, orders[match])
             resolve_turn(battles, match, orders[match], log)
             count_events(counts, battle, log)
             has_orders = False
-        entry.running = battle.reason == Reason.UNDECIDED
+        entry.running = battle.reason == EndReason.UNDECIDED
         if entry.running and not battle.awaiting & entry.learner_seats:
             continue
         censored_for = NONE
@@ -179,7 +181,7 @@ def count_events(counts: Array[EventCounts], battle: Battle, log: EventLog) -> N
     for index in range(battle.event_count if len(counts) > 0 else 0):
         event, total = log[index], counts[0]
         total.events[event.kind] += 1
-        if event.kind == EventKind.FLIGHT and event.detail == Flight.ORDERED:
+        if event.kind == EventKind.FLIGHT and event.detail == FlightMode.ORDERED:
             total.turns[event.unit] += 1
             total.speed_sum[event.unit] += event.amount
         elif event.kind == EventKind.BURST or event.kind == EventKind.STRAFE:

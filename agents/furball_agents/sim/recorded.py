@@ -1,10 +1,10 @@
 """A compiled loop that plays recorded orders, so that `furball bench core` can time the rules alone."""
 
 from furball.jit import entry_point
-from furball.rules.codes import Reason
+from furball.rules.codes import EndReason
 from furball.rules.record import Array
 from furball.rules.setup import start_battle
-from furball.rules.state import Battle, EventLog, Order, Secret
+from furball.rules.state import Battle, DiceSecret, EventLog, Order
 from furball.rules.turn import resolve_turn
 from furball_agents.pilots.scripted.scripts import fly_scripted_seats
 
@@ -13,7 +13,7 @@ from furball_agents.pilots.scripted.scripts import fly_scripted_seats
 def play_recorded(
     recording: bool,
     openings: Array[Battle],
-    secrets: Array[Secret],
+    secrets: Array[DiceSecret],
     orders: Array[Array[Order]],
     battles: Array[Battle],
     no_log: EventLog,
@@ -28,7 +28,7 @@ def play_recorded(
     turns = 0
     for match in range(len(secrets)):
         start_battle(battles[0], openings[0], secrets[match], no_log)
-        while battles[0].reason == Reason.UNDECIDED:
+        while battles[0].reason == EndReason.UNDECIDED:
             if recording:
                 fly_scripted_seats(battles[0], scripts, seeds, seen, orders[turns])
             resolve_turn(battles, 0, orders[turns], no_log)

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from furball import Game, Order, PilotError, Result, Scenario
-from furball.convert.words import code_of
-from furball.rules.codes import NONE, Reason
+from furball.rules.codes import NONE, EndReason, code_of
 from furball.rules.record import new_records
 from furball_agents.loader import load_team
 from furball_agents.pilots.driver import MatchPilots
@@ -123,5 +122,5 @@ def _play_one_by_one(scenario: Scenario, pilots: Mapping[str, PilotFactory], sec
     for ending, secret in zip(endings, secrets, strict=True):
         result = play_match(Game(scenario, secret=secret), pilots)
         ending["winner"] = NONE if result.winner is None else teams.index(result.winner)
-        ending["reason"], ending["turns"] = code_of(Reason, result.reason), result.turns
+        ending["reason"], ending["turns"] = code_of(EndReason, result.reason), result.turns
     return endings

@@ -40,7 +40,7 @@ class ReplayBuilder:
 
     def build(self, game: GameResult) -> bytes:
         """The game's replay file. Raises TournamentError if this Furball would play the game differently."""
-        from furball.replay.verify import replay_from_orders
+        from furball.replay.resimulate import replay_from_orders
 
         config, game_id = self._config, game.id
         if config.rules_version != RULES_VERSION:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from furball import Scenario
-from furball.rules.codes import NONE, Reason
+from furball.rules.codes import NONE, EndReason
 from furball_agents.encoding.arrays import CHOICE_COUNT, Doubles, Flags, Floats, Integers
 from furball_agents.envs.spaces import weight_array
 from furball_agents.sim.batch import MatchBatch
@@ -111,5 +111,5 @@ def _ran_out_of_time(batch: MatchBatch) -> Flags:
     held_out = (battles["winner"][match] == team) & battles["teams"]["has_objective"][match, team].astype(
         bool
     )
-    timed_out: Flags = (battles["reason"][match] == Reason.TURN_LIMIT) & ~held_out
+    timed_out: Flags = (battles["reason"][match] == EndReason.TURN_LIMIT) & ~held_out
     return timed_out

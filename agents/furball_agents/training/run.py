@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from torch.utils.tensorboard import SummaryWriter
 
-from furball.convert.words import words
 from furball.files import check_writable
+from furball.rules.codes import words
 from furball_agents.encoding.arrays import Doubles
 from furball_agents.errors import TrainingError
 from furball_agents.pilots.neural.policy_file import PolicyMetadata, save_policy

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from furball import Scenario
-from furball.convert.from_scenario import load_opening
+from furball.convert.from_scenario import load_start
+from furball.convert.record_bytes import secret_records
 from furball.convert.scratch import NO_LOG
-from furball.game import secret_records
 from furball.limits import MAX_STEPS
 from furball.rules.record import dtype_of, new_records
 from furball.rules.state import Battle, Order
@@ -90,7 +90,7 @@ def recorded_matches(scenario: Scenario) -> Workload:
     secrets = secret_records(b"".join(secret_from_seed(seed) for seed in range(RECORDED_MATCHES)))
     orders = new_records(Order, (RECORDED_MATCHES * scenario.turn_limit, seats))
     arguments: tuple[Any, ...] = (
-        *(load_opening(scenario)[2], secrets, orders, new_records(Battle, 1), NO_LOG),
+        *(load_start(scenario)[2], secrets, orders, new_records(Battle, 1), NO_LOG),
         *(np.full(seats, Script.PURSUIT, np.int64), np.zeros(seats, np.int64), new_records(Battle, 1)),
     )
     play_recorded(True, *arguments)

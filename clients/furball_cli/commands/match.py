@@ -40,7 +40,7 @@ def match(
         check_writable(replay)
 
     from furball import Event, Game
-    from furball.plain import from_plain
+    from furball.plain_data import from_plain
     from furball_agents.sim.run_match import play_match, seat_pilots
 
     def after_turn(orders: Mapping[str, Order]) -> None:

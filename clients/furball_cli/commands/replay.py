@@ -32,13 +32,13 @@ def show(file: Path, /, *, team: str | None = None, turn: int | None = None) -> 
     replay = load_replay(file)
     replay.view(turn or 0, team)  # refuses an unknown team or turn before the screen opens
     if sys.stdin.isatty() and sys.stdout.isatty():
-        from furball_clients.terminal.viewer import ReplayViewer
+        from furball_clients.terminal.replay_viewer import ReplayViewer
 
         ReplayViewer(replay, team, turn or 0).run()
         return
-    from furball.replay.text import tell_turns
+    from furball.replay.text import describe_turns
 
-    for text in tell_turns(replay, team, range(replay.turns + 1) if turn is None else [turn]):
+    for text in describe_turns(replay, team, range(replay.turns + 1) if turn is None else [turn]):
         print(text)
 
 

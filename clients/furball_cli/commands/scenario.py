@@ -3,7 +3,7 @@
 from cyclopts import App
 
 from furball import Scenario, load_scenario, scenario_names
-from furball.plain import to_plain
+from furball.plain_data import to_plain
 from furball_cli.output import JsonFlag, print_json
 
 app = App(name="scenario", help="List, check and show scenarios.")
@@ -49,10 +49,10 @@ def show(scenario: str, *, json: JsonFlag = False) -> None:
     """
     loaded = load_scenario(scenario)
 
-    from furball_cli.commands.record_sheets import record_sheets
     from furball_cli.commands.scenario_text import scenario_lines
+    from furball_cli.commands.speed_tables import speed_tables
 
-    sheets = record_sheets(loaded)
+    sheets = speed_tables(loaded)
     if json:
         print_json({"scenario": to_plain(loaded), "sheets": to_plain(sheets)})
     else:

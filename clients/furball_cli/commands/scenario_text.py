@@ -7,7 +7,7 @@ from furball import Scenario
 from furball.cards import AircraftCard, CrewCard, GroundCard, GunGroup, MissileCard
 from furball.limits import FACINGS, MAX_STEPS
 from furball.scenario.model import Team
-from furball_cli.commands.record_sheets import RecordSheet, SpeedRow
+from furball_cli.commands.speed_tables import SpeedRow, SpeedTable
 
 CELL = 11
 LEGEND = (
@@ -15,7 +15,7 @@ LEGEND = (
 )
 
 
-def scenario_lines(scenario: Scenario, sheets: list[RecordSheet]) -> Iterator[str]:
+def scenario_lines(scenario: Scenario, sheets: list[SpeedTable]) -> Iterator[str]:
     yield from filter(None, [scenario.name, scenario.description])
     yield from _options(scenario)
     for team in scenario.teams:
@@ -58,7 +58,7 @@ def _span(ids: Iterator[str], count: int) -> str:
     return f"{first} to {others[-1]}" if others else first
 
 
-def _sheet(scenario: Scenario, sheet: RecordSheet) -> Iterator[str]:
+def _sheet(scenario: Scenario, sheet: SpeedTable) -> Iterator[str]:
     card = scenario.cards.aircraft[sheet.card]
     yield f"{card.name or sheet.card} ({sheet.crew}): {', '.join(sheet.seats)}"
     yield from _airframe(card, sheet.points)

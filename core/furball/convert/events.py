@@ -6,14 +6,13 @@ from functools import lru_cache
 from operator import attrgetter
 
 from furball.convert.fields import AIRCRAFT
-from furball.convert.rows import INT_BYTES, RecordReader
+from furball.convert.record_bytes import INT_BYTES, RecordReader
 from furball.convert.unit_index import UnitIndex
 from furball.convert.views import AIRCRAFT_AT, AIRCRAFT_BYTES, BATTLE
-from furball.convert.words import words
 from furball.limits import CM_PER_M
 from furball.patch import Document
 from furball.rules import codes, state
-from furball.rules.codes import NONE, EventKind
+from furball.rules.codes import NONE, EventKind, words
 from furball.turn_output import EncodedEvent
 
 EVENT, EVENT_HEAD, ROLL = (
@@ -21,7 +20,7 @@ EVENT, EVENT_HEAD, ROLL = (
     RecordReader(state.Event, until="place"),
     RecordReader(state.Roll),
 )
-TERM, WAYPOINT = RecordReader(state.Term), RecordReader(state.Waypoint)
+TERM, WAYPOINT = RecordReader(state.RollTerm), RecordReader(state.Waypoint)
 TERMS_AT = EVENT.offset_of("roll", "terms")
 PATH_AT, PATH_LENGTH_AT = (
     AIRCRAFT.reader.offset_of("turn", "path"),
@@ -37,18 +36,18 @@ EVENT_COUNT = struct.Struct(f"={BATTLE.offset_of('event_count')}xi")
 PATH_LENGTH = struct.Struct(f"={PATH_LENGTH_AT}xi")
 MAX_CACHED_EVENTS = 8_192  # about 8 MB
 
-KINDS, ROLES, SOURCES = words(EventKind), words(codes.Role), words(codes.Source)
-OUTCOMES, DIFFICULTIES = words(codes.Outcome), words(codes.Difficulty)
+KINDS, ROLES, SOURCES = words(EventKind), words(codes.TermRole), words(codes.TermSource)
+OUTCOMES, DIFFICULTIES = words(codes.RollOutcome), words(codes.Difficulty)
 DETAIL_CODES: dict[int, type[IntEnum]] = {
-    EventKind.FLIGHT: codes.Flight,
-    EventKind.REVEALED: codes.Exposure,
-    EventKind.BURST: codes.Location,
-    EventKind.CRITICAL: codes.Location,
-    EventKind.DAMAGE: codes.Location,
+    EventKind.FLIGHT: codes.FlightMode,
+    EventKind.REVEALED: codes.RevealCause,
+    EventKind.BURST: codes.HitLocation,
+    EventKind.CRITICAL: codes.HitLocation,
+    EventKind.DAMAGE: codes.HitLocation,
     EventKind.MISSILE_LAUNCH: codes.Seeker,
-    EventKind.WOUND: codes.Harm,
-    EventKind.WRECK: codes.Wreck,
-    EventKind.LOST: codes.Loss,
+    EventKind.WOUND: codes.WoundCause,
+    EventKind.WRECK: codes.WreckKind,
+    EventKind.LOST: codes.LossCause,
 }
 DETAILS = {int(kind): words(details) for kind, details in DETAIL_CODES.items()}
 

@@ -12,14 +12,13 @@ from typing import Any, NamedTuple
 import msgspec
 
 from furball import cards, order, view
-from furball.convert.rows import RecordReader
+from furball.convert.record_bytes import RecordReader
 from furball.convert.unit_index import UnitIndex
-from furball.convert.words import code_of, words
 from furball.limits import CM_PER_M, FACINGS, MAX_LEVEL
 from furball.patch import Document
 from furball.rules import codes, state
-from furball.rules.codes import NONE
-from furball.rules.gees import MILLI
+from furball.rules.codes import NONE, code_of, words
+from furball.rules.g_forces import MILLI
 from furball.rules.orders import ANY_RANGE_CM
 from furball.scenario import model
 
@@ -134,7 +133,7 @@ ORDER = FieldTable(
         lambda cm, _: None if cm == ANY_RANGE_CM else cm // CM_PER_M,
         lambda metres, _: ANY_RANGE_CM if metres is None else metres * CM_PER_M,
     ),
-    _optional_word("aim", codes.Location),
+    _optional_word("aim", codes.HitLocation),
     Field(
         "strafe",
         "strafe",
@@ -159,7 +158,7 @@ AIRCRAFT = FieldTable(
     Field("facing", "facing", to_record=lambda facing, _: facing % FACINGS),  # the rules index by it
     Field("gees", "milligees", lambda milligees, _: milligees / MILLI, lambda gees, _: round(gees * MILLI)),
     Field("blacked_out", "blackout_turns", lambda turns, _: turns > 0),
-    _optional_word("lost", codes.Loss),
+    _optional_word("lost", codes.LossCause),
     _seat("edge_over"),
     by_hand=TEAM_ONLY_LISTS + TEAM_ONLY_NUMBERS,
 )
@@ -169,7 +168,7 @@ GROUND = FieldTable(
     _TEAM,
     Field("card", "card_index", lambda index, units: units.ground_cards[index], read_only=True),
     *_metres("x_m", "y_m"),
-    _optional_word("lost", codes.Loss),
+    _optional_word("lost", codes.LossCause),
 )
 MISSILE = FieldTable(
     view.MissileView,
@@ -191,7 +190,7 @@ TEAM = FieldTable(
 # The rest go only into records. A view repeats the scenario's own data.
 SCENARIO_OPTIONS = FieldTable(
     model.Scenario,
-    RecordReader(state.Terms),
+    RecordReader(state.ScenarioOptions),
     *_metres("arena_radius_m"),
     Field("speed_armour", "armour_per_25_mph", to_record=lambda word, _: word == "per-25-mph"),
     by_hand=("format", "name", "description", "jitter_m", "zone", "teams", "cards"),
@@ -207,7 +206,7 @@ AIRCRAFT_CARD = FieldTable(
 CREW_CARD = FieldTable(cards.CrewCard, RecordReader(state.CrewCard))
 MISSILE_CARD = FieldTable(
     cards.MissileCard,
-    RecordReader(state.Rack),
+    RecordReader(state.MissileRack),
     _word("seeker", codes.Seeker),
     _word("evasion", codes.Difficulty),
     *_metres("min_range_m", "max_range_m"),

@@ -9,10 +9,9 @@ import msgspec
 from furball.cards import AircraftCard
 from furball.convert.fields import AIRCRAFT_CARD, CREW_CARD, MISSILE_CARD, SCENARIO_OPTIONS, ZONE
 from furball.convert.unit_index import UnitIndex
-from furball.convert.words import code_of
 from furball.limits import CM_PER_M, FACINGS
 from furball.rules import state
-from furball.rules.codes import FIXED_BATTERY, NONE, Calibre
+from furball.rules.codes import FIXED_BATTERY, NONE, Calibre, code_of
 from furball.rules.damage import ENGINE_QUARTERS
 from furball.rules.record import new_records
 from furball.scenario.load import scenario_from_data
@@ -25,7 +24,7 @@ def set_fields(record: Any, values: Mapping[str, object] = {}, /, **fields: obje
         record[name] = value
 
 
-def load_opening(scenario: Scenario) -> tuple[Scenario, UnitIndex, Any]:
+def load_start(scenario: Scenario) -> tuple[Scenario, UnitIndex, Any]:
     """Check a scenario. Return it, its index, and its starting position: a shared array of one battle."""
     return _build_start(msgspec.msgpack.encode(scenario))
 
@@ -36,7 +35,7 @@ def _build_start(encoded: bytes) -> tuple[Scenario, UnitIndex, Any]:
     scenario = scenario_from_data(msgspec.msgpack.decode(encoded))
     units = UnitIndex.of_scenario(scenario)
     battles = new_battle(units, scenario)
-    battles[0]["terms"]["jitter_cm"] = scenario.jitter_m * CM_PER_M
+    battles[0]["options"]["jitter_cm"] = scenario.jitter_m * CM_PER_M
     for index, team in enumerate(scenario.teams):
         _place_team(battles[0], units, index, team)
     return scenario, units, battles
@@ -53,9 +52,9 @@ def new_battle(units: UnitIndex, source: Scenario | View) -> Any:
         ground_count=len(units.ground),
     )
     battle["winner"] = NONE
-    set_fields(battle["terms"], SCENARIO_OPTIONS.to_record(source, units))
+    set_fields(battle["options"], SCENARIO_OPTIONS.to_record(source, units))
     if source.zone:
-        set_fields(battle["terms"]["zone"], ZONE.to_record(source.zone, units))
+        set_fields(battle["options"]["zone"], ZONE.to_record(source.zone, units))
     for number, name in units.unit_ids.items():
         is_aircraft = name in units.team_of
         team = units.teams.index(units.team_of[name] if is_aircraft else units.ground_team_of[name])

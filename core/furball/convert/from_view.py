@@ -10,13 +10,12 @@ from furball.convert.fields import AIRCRAFT, GROUND, MISSILE, TEAM, TEAM_ONLY_NU
 from furball.convert.from_scenario import equip_aircraft, equip_ground, new_battle, set_fields
 from furball.convert.orders import racks_of
 from furball.convert.unit_index import SCENARIO_FIELDS_IN_VIEW, UnitIndex
-from furball.convert.words import code_of
 from furball.errors import ScenarioError
 from furball.limits import MAX_AIRCRAFT, MAX_GROUND_UNITS, MAX_MISSILES, MAX_TEAMS
-from furball.plain import from_plain, to_plain
+from furball.plain_data import from_plain, to_plain
 from furball.rules import state
-from furball.rules.codes import ALL_TEAMS, Reason
-from furball.rules.entries import censor_first, open_first
+from furball.rules.codes import ALL_TEAMS, EndReason, code_of
+from furball.rules.entry_points import censor_first, open_first
 from furball.rules.record import new_records
 from furball.view import AircraftView, MissileView, View
 
@@ -28,7 +27,7 @@ class ViewReader:
 
     def __init__(self, view: View) -> None:
         self._first, self._constant = view, _constant_part(view)
-        self.units = self.roster = UnitIndex.of_view(_checked(view))
+        self.units = UnitIndex.of_view(_checked(view))
         self._battles = new_battle(self.units, view)
         self._battle = self._battles[0]
         self._aircraft = self._battle["aircraft"]
@@ -47,7 +46,7 @@ class ViewReader:
     def read(self, view: View) -> Any:
         """Return an array of one censored battle, which the next call overwrites."""
         battle, units = self._battle, self.units
-        reason = code_of(Reason, view.reason or "undecided")
+        reason = code_of(EndReason, view.reason or "undecided")
         set_fields(battle, turn=view.turn, reason=reason, winner=units.team_index(view.winner))
         for record, name in zip(battle["teams"], units.teams, strict=False):
             set_fields(record, TEAM.to_record(view.teams[name], units))

@@ -9,14 +9,14 @@ import msgspec
 import numpy as np
 
 from furball.convert.fields import ORDER
-from furball.convert.rows import RecordReader
+from furball.convert.record_bytes import RecordReader
 from furball.convert.unit_index import UnitIndex
 from furball.errors import IllegalOrder
 from furball.limits import MAX_AIRCRAFT, MAX_BURSTS, MAX_LEGS, MAX_MISSILE_KINDS
 from furball.order import Leg, Order
 from furball.rules import state
 from furball.rules.codes import NONE
-from furball.rules.legality import Fault
+from furball.rules.legality import OrderViolation
 from furball.rules.record import dtype_of
 
 ORDER_BYTES = dtype_of(state.Order).itemsize
@@ -29,28 +29,34 @@ LEG, LEGS_AT = RecordReader(state.Leg), ORDER.reader.offset_of("legs")
 _in_record_order = itemgetter(*dtype_of(state.Order).names or ())
 
 # For each way to break a rule, the rule's number and the message.
-FAULTS = {
-    Fault.LEG_COUNT: ("3.1", "{ordered} legs ordered, 1 to {allowed} allowed"),
-    Fault.BACKWARDS: ("3.1", "a leg has {ordered} forward points, and nothing flies backwards"),
-    Fault.PIVOT: ("3.1", "a leg of {ordered} steps needs as many forward points, and has {allowed}"),
-    Fault.ABOVE_CEILING: ("3.1", "a leg ends at level {ordered}, above the ceiling of {allowed}"),
-    Fault.CLIMB_AND_DESCENT: ("3.1", "an order may climb or descend, not both"),
-    Fault.TOO_MANY_STEPS: ("3.1", "{ordered} steps ordered, {allowed} allowed in a turn"),
-    Fault.TOO_MANY_POINTS: ("3.1", "{ordered} points ordered, {allowed} available"),
-    Fault.MANEUVER_POINTS: ("3.2", "{ordered} maneuver points declared; the choices are 0, 1, 2 and 4"),
-    Fault.BURSTS: ("6.2", "{ordered} bursts ordered, 0 to {allowed} allowed"),
-    Fault.NEGATIVE_RANGE: ("6.2", "open_fire_m is {order.open_fire_m}, and a range cannot be negative"),
-    Fault.DEFENSIVE_ATTACK: ("6.4", "defensive flying forbids bursts, strafing and missiles"),
-    Fault.NO_MISSILE: ("8.1", "no {order.missile!r} missile is aboard"),
-    Fault.NO_FLARE: ("8.2", "no flare is aboard"),
-    Fault.IDLE_FLARE: ("8.2", "a flare helps only a defensive aircraft"),
-    Fault.STRAFE_BURSTS: ("9.2", "strafing takes all {allowed} bursts, and {ordered} were ordered"),
+VIOLATIONS = {
+    OrderViolation.LEG_COUNT: ("3.1", "{ordered} legs ordered, 1 to {allowed} allowed"),
+    OrderViolation.BACKWARDS: ("3.1", "a leg has {ordered} forward points, and nothing flies backwards"),
+    OrderViolation.PIVOT: ("3.1", "a leg of {ordered} steps needs as many forward points, and has {allowed}"),
+    OrderViolation.ABOVE_CEILING: ("3.1", "a leg ends at level {ordered}, above the ceiling of {allowed}"),
+    OrderViolation.CLIMB_AND_DESCENT: ("3.1", "an order may climb or descend, not both"),
+    OrderViolation.TOO_MANY_STEPS: ("3.1", "{ordered} steps ordered, {allowed} allowed in a turn"),
+    OrderViolation.TOO_MANY_POINTS: ("3.1", "{ordered} points ordered, {allowed} available"),
+    OrderViolation.MANEUVER_POINTS: (
+        "3.2",
+        "{ordered} maneuver points declared; the choices are 0, 1, 2 and 4",
+    ),
+    OrderViolation.BURSTS: ("6.2", "{ordered} bursts ordered, 0 to {allowed} allowed"),
+    OrderViolation.NEGATIVE_RANGE: (
+        "6.2",
+        "open_fire_m is {order.open_fire_m}, and a range cannot be negative",
+    ),
+    OrderViolation.DEFENSIVE_ATTACK: ("6.4", "defensive flying forbids bursts, strafing and missiles"),
+    OrderViolation.NO_MISSILE: ("8.1", "no {order.missile!r} missile is aboard"),
+    OrderViolation.NO_FLARE: ("8.2", "no flare is aboard"),
+    OrderViolation.IDLE_FLARE: ("8.2", "a flare helps only a defensive aircraft"),
+    OrderViolation.STRAFE_BURSTS: ("9.2", "strafing takes all {allowed} bursts, and {ordered} were ordered"),
 }
 
 
-def illegal_order(seat: str, order: Order, fault: int, ordered: int, allowed: int) -> IllegalOrder:
+def illegal_order(seat: str, order: Order, violation: int, ordered: int, allowed: int) -> IllegalOrder:
     """Put the result of `check_order` into words."""
-    rule, text = FAULTS[Fault(fault)]
+    rule, text = VIOLATIONS[OrderViolation(violation)]
     return IllegalOrder(
         f"{seat}: {text.format(order=order, ordered=ordered, allowed=allowed)} (rule {rule})", rule
     )

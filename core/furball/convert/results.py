@@ -4,49 +4,48 @@ from typing import Any
 
 from furball.convert.events import flown_path
 from furball.convert.fields import AIRCRAFT, TEAM
-from furball.convert.rows import RecordReader, memory_of
+from furball.convert.record_bytes import RecordReader, memory_of
 from furball.convert.unit_index import UnitIndex
 from furball.convert.views import AIRCRAFT_AT, AIRCRAFT_BYTES, BATTLE, CREW, CREW_AT, TEAMS_AT
-from furball.convert.words import words
 from furball.events import Waypoint
 from furball.order import Preview
 from furball.result import Result
-from furball.rules.codes import NONE, Reason
-from furball.rules.entries import Forecast
-from furball.rules.gees import MILLI
+from furball.rules.codes import NONE, EndReason, words
+from furball.rules.entry_points import PreviewRecord
+from furball.rules.g_forces import MILLI
 from furball.rules.rolls import D20
 
-FORECAST = RecordReader(Forecast)
+PREVIEW = RecordReader(PreviewRecord)
 
 
-def read_preview(forecasts: Any, flown: memoryview, seat: int) -> Preview:
-    forecast = FORECAST.read(memory_of(forecasts))
+def read_preview(previews: Any, flown: memoryview, seat: int) -> Preview:
+    preview = PREVIEW.read(memory_of(previews))
     return Preview(
         path=[
             Waypoint(x_m, y_m, int(level), int(facing)) for x_m, y_m, level, facing in flown_path(flown, seat)
         ],
-        speed=forecast.speed,
-        mph=forecast.mph,
-        gees=forecast.milligees / MILLI,
-        strain=forecast.strain,
-        blackout_chance=forecast.blackout_faces / D20,
-        damage_rolls=forecast.damage_rolls,
-        maneuver_chance=forecast.maneuver_faces / D20,
-        stalls=forecast.stalls,
-        crashes=forecast.crashes,
-        leaves_arena=forecast.leaves_arena,
-        ends_in_zone=forecast.ends_in_zone,
+        speed=preview.speed,
+        mph=preview.mph,
+        gees=preview.milligees / MILLI,
+        strain=preview.strain,
+        blackout_chance=preview.blackout_faces / D20,
+        damage_rolls=preview.damage_rolls,
+        maneuver_chance=preview.maneuver_faces / D20,
+        stalls=preview.stalls,
+        crashes=preview.crashes,
+        leaves_arena=preview.leaves_arena,
+        ends_in_zone=preview.ends_in_zone,
     )
 
 
 def read_result(memory: memoryview, units: UnitIndex) -> Result | None:
     battle = BATTLE.read(memory)
-    if battle.reason == Reason.UNDECIDED:
+    if battle.reason == EndReason.UNDECIDED:
         return None
     teams = TEAM.reader.read_array(memory, TEAMS_AT, battle.team_count)
     return Result(
         winner=None if battle.winner == NONE else units.teams[battle.winner],
-        reason=words(Reason)[battle.reason],
+        reason=words(EndReason)[battle.reason],
         turns=battle.turn - 1,
         scores={name: team.score for name, team in zip(units.teams, teams, strict=True)},
         fates={

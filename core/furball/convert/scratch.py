@@ -2,11 +2,11 @@
 
 import threading
 
-from furball.convert.rows import memory_of
+from furball.convert.record_bytes import memory_of
 from furball.limits import MAX_AIRCRAFT
 from furball.rules import state
-from furball.rules.entries import Forecast
-from furball.rules.log import LOG_CAPACITY
+from furball.rules.entry_points import PreviewRecord
+from furball.rules.event_log import LOG_CAPACITY
 from furball.rules.record import new_records
 from furball.turn_output import EncodedEvent
 
@@ -19,7 +19,7 @@ class ScratchRecords(threading.local):
         self.seen_memory = memory_of(self.seen)
         self.orders = new_records(state.Order, MAX_AIRCRAFT)
         self.orders_memory = memory_of(self.orders)
-        self.forecasts = new_records(Forecast, 1)
+        self.previews = new_records(PreviewRecord, 1)
         self.log = new_records(state.Event, LOG_CAPACITY)
         self.log_memory = memory_of(self.log)
         # The last turn whose events were read. If each game kept its own, an idle duel would hold 6 KB more.

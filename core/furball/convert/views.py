@@ -8,17 +8,20 @@ import msgspec
 from msgspec import Raw, Struct
 
 from furball.convert.fields import AIRCRAFT, GROUND, MISSILE, TEAM, TEAM_ONLY_NUMBERS
-from furball.convert.rows import RecordReader
+from furball.convert.record_bytes import RecordReader
 from furball.convert.unit_index import UnitIndex
-from furball.convert.words import words
 from furball.limits import MAX_AIRCRAFT, MAX_CREW, MAX_GUN_GROUPS, MAX_MISSILE_KINDS
 from furball.patch import Document, make_patch
 from furball.rules import state
-from furball.rules.codes import NONE, Loss, Reason
+from furball.rules.codes import NONE, EndReason, LossCause, words
 from furball.view import AircraftView
 
-BATTLE = RecordReader(state.Battle, until="terms")
-GUNS, CREW, RACK = RecordReader(state.GunGroup), RecordReader(state.CrewMember), RecordReader(state.Rack)
+BATTLE = RecordReader(state.Battle, until="options")
+GUNS, CREW, RACK = (
+    RecordReader(state.GunGroup),
+    RecordReader(state.CrewMember),
+    RecordReader(state.MissileRack),
+)
 AIRCRAFT_BYTES = AIRCRAFT.reader.size
 TEAMS_AT, AIRCRAFT_AT, GROUND_AT, MISSILES_AT = map(
     BATTLE.offset_of, ("teams", "aircraft", "ground", "missiles")
@@ -35,7 +38,7 @@ ROUNDS = GUNS.column_layouts("rounds", MAX_GUN_GROUPS, 0)
 CREW_HP, CREW_ABOARD = (CREW.column_layouts(name, MAX_CREW, CREW_AT - GUNS_AT) for name in ("hp", "aboard"))
 LIST_LENGTHS = ("card_gun_group_count", "card_rack_count", "card_crew_count")
 
-UNSEEN = Loss.UNSEEN.value
+UNSEEN = LossCause.UNSEEN.value
 LOST, BLACKED_OUT = AIRCRAFT.names.index("lost"), AIRCRAFT.names.index("blacked_out")
 CONVERSIONS = [(field.name, field.to_plain) for field in AIRCRAFT.fields]  # plain tuples unpack faster
 
@@ -108,7 +111,7 @@ def _other_fields(units: UnitIndex, team: str | None, awaiting: int, reason: int
     if team is not None:
         data["team"] = team
     if reason:
-        data["reason"] = words(Reason)[reason]
+        data["reason"] = words(EndReason)[reason]
     if winner != NONE:
         data["winner"] = units.teams[winner]
     return data

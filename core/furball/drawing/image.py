@@ -4,7 +4,7 @@ import math
 
 from PIL import Image
 
-from furball.drawing.image_camera import Camera, camera_for
+from furball.drawing.camera import Camera, camera_for
 from furball.drawing.pen import BADGES, BLAST, MISSILE, SIDE, SILHOUETTES, Box, Pen, Point, faded
 from furball.drawing.symbols import CAUTION, DEGREES_PER_FACING, team_colours
 from furball.errors import FurballError

@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 import msgpack
 import msgspec
 
-from furball.plain import from_plain
+from furball.plain_data import from_plain
 from furball.protocol.base import RequestId, Word
 from furball.protocol.refusal import ErrorCode, Refusal
 from furball.protocol.replies import Reply

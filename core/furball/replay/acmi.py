@@ -9,7 +9,7 @@ from furball.events import Event
 from furball.limits import IMPULSES
 from furball.narration import describe_event, describe_result, is_routine
 from furball.replay.interpolate import M_PER_LEVEL, view_at_impulse
-from furball.replay.reading import Replay
+from furball.replay.reader import Replay
 from furball.text import printable
 from furball.view import AircraftView, GroundView, MissileView, View
 

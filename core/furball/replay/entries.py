@@ -9,10 +9,10 @@ from furball.result import Result
 
 REPLAY_FORMAT = 1
 
-Heard = list[tuple[int, Document]]  # each event with its audience: bit n is set for the nth team
+EventsWithAudience = list[tuple[int, Document]]  # each event with its audience: bit n is set for the nth team
 
 
-class Header(Struct, frozen=True, kw_only=True, tag="furball-replay"):
+class HeaderEntry(Struct, frozen=True, kw_only=True, tag="furball-replay"):
     """The first entry. Its scenario stays plain data, so that it opens under any later rules."""
 
     format: int
@@ -21,20 +21,20 @@ class Header(Struct, frozen=True, kw_only=True, tag="furball-replay"):
     pilots: dict[str, str]  # who flew each seat; empty text if nobody said
     commitment: str
     views: dict[str, Document]  # each team's, before the first turn
-    events: Heard
+    events: EventsWithAudience
 
 
-class Turn(Struct, frozen=True, kw_only=True, tag="turn"):
+class TurnEntry(Struct, frozen=True, kw_only=True, tag="turn"):
     turn: int
     orders: dict[str, Document]
     patches: dict[str, Document]  # to each team's view
-    events: Heard
+    events: EventsWithAudience
 
 
-class Ending(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="ending"):
+class EndingEntry(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="ending"):
     result: Result
     secret: str  # hex
     forfeited: list[str] = []  # teams
 
 
-Entry = Header | Turn | Ending
+Entry = HeaderEntry | TurnEntry | EndingEntry

@@ -7,11 +7,11 @@ from itertools import pairwise
 
 from PIL import Image
 
+from furball.drawing.camera import Camera, camera_for
 from furball.drawing.image import draw_image
-from furball.drawing.image_camera import Camera, camera_for
 from furball.limits import IMPULSES
 from furball.replay.interpolate import view_at_impulse
-from furball.replay.reading import Replay
+from furball.replay.reader import Replay
 from furball.view import View
 
 SIZE_PX = 640

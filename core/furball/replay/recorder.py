@@ -9,8 +9,8 @@ from furball.files import write_atomically
 from furball.limits import RULES_VERSION
 from furball.order import Order
 from furball.patch import Document
-from furball.replay.container import Packer
-from furball.replay.entries import REPLAY_FORMAT, Ending, Header, Turn
+from furball.replay.entries import REPLAY_FORMAT, EndingEntry, HeaderEntry, TurnEntry
+from furball.replay.file_format import ReplayWriter
 from furball.result import Result, forfeit_result
 from furball.secret import commitment
 from furball.text import printable
@@ -26,7 +26,7 @@ class Recorder:
     `pilots` names who flies each seat. `line` is the file's latest line: the header, or the last turn.
     """
 
-    __slots__ = ("_awaited", "_game", "_packer", "_snapshots", "_turns", "line")
+    __slots__ = ("_awaited", "_game", "_snapshots", "_turns", "_writer", "line")
 
     def __init__(self, game: "Game", pilots: Mapping[str, str] | None = None) -> None:
         if game.turn != 1:
@@ -35,9 +35,9 @@ class Recorder:
         self._awaited = game.awaiting
         start = game.turn_output()
         self._snapshots = start.snapshots
-        self._packer = Packer()
+        self._writer = ReplayWriter()
         self._turns = 0
-        header = Header(
+        header = HeaderEntry(
             format=REPLAY_FORMAT,
             rules_version=RULES_VERSION,
             scenario=cast(Document, game.scenario),  # a struct encodes as its plain data does
@@ -46,7 +46,7 @@ class Recorder:
             views={team: self.view(team, "json") for team in game.teams},
             events=start.replay_events(),
         )
-        self.line = self._packer.add(header)
+        self.line = self._writer.add(header)
 
     @property
     def views(self) -> dict[str, Document]:
@@ -57,14 +57,6 @@ class Recorder:
         """Return one team's view. With an `encoding`, it is fit only to be encoded that way."""
         return self._snapshots[team].data(encoding)
 
-    # BEGIN-TEMPORARY
-    def _view_to_encode(self, team: str, *, text: bool) -> Document:
-        return self.view(team, "json" if text else "msgpack")
-
-    def _views_to_encode(self, *, text: bool) -> dict[str, Document]:
-        return {team: self._view_to_encode(team, text=text) for team in self._snapshots}
-
-    # END-TEMPORARY
     def record(self, orders: Mapping[str, Order]) -> TurnOutput:
         """Record the turn that `game.step(orders)` has just played, and return what it tells each team."""
         game = self._game
@@ -74,11 +66,11 @@ class Recorder:
             raise ReplayError(f"the orders to record lack that of {', '.join(missing)}")
         output = game.turn_output(self._snapshots)
         flown = {seat: cast(Document, orders[seat]) for seat in self._awaited}
-        turn = Turn(turn=due, orders=flown, patches=output.patches, events=output.replay_events())
+        turn = TurnEntry(turn=due, orders=flown, patches=output.patches, events=output.replay_events())
         self._snapshots, self._awaited, self._turns = output.snapshots, game.awaiting, due
-        self.line = self._packer.add(turn)
+        self.line = self._writer.add(turn)
         if result := game.result:
-            self._packer.add(Ending(result=result, secret=game.secret.hex()))
+            self._writer.add(EndingEntry(result=result, secret=game.secret.hex()))
         return output
 
     def play_again(self, turns: Iterable[Mapping[str, Order]]) -> Iterator[TurnOutput]:
@@ -90,8 +82,8 @@ class Recorder:
     def cut_short(self, reason: str) -> tuple[Result, bytes]:
         """End the replay of a match that will not go on. Return its result and its file."""
         result = Result(winner=None, reason=reason, turns=self._turns)
-        self._packer.add(Ending(result=result, secret=self._game.secret.hex()))
-        return result, self._packer.to_bytes()
+        self._writer.add(EndingEntry(result=result, secret=self._game.secret.hex()))
+        return result, self._writer.to_bytes()
 
     def forfeit(self, teams: Collection[str]) -> tuple[Result, bytes]:
         """End the replay of a match that `teams` forfeit in its open turn. Return its result and its file."""
@@ -100,15 +92,15 @@ class Recorder:
         if game.result or not forfeited:
             raise ReplayError("only a team of a match that is not over can forfeit")
         result = forfeit_result(self.view(forfeited[0]), forfeited)
-        self._packer.add(Ending(result=result, secret=game.secret.hex(), forfeited=forfeited))
-        return result, self._packer.to_bytes()
+        self._writer.add(EndingEntry(result=result, secret=game.secret.hex(), forfeited=forfeited))
+        return result, self._writer.to_bytes()
 
     def to_bytes(self) -> bytes:
         """Return the replay's file. It reveals the dice and every hidden fact, so the match must be over."""
         result = self._game.result
         if result is None or self._turns < result.turns:
             raise ReplayError("there is no replay until the match's last turn is recorded")
-        return self._packer.to_bytes()
+        return self._writer.to_bytes()
 
     def save(self, path: str | Path) -> None:
         write_atomically(path, self.to_bytes())

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 
 from furball.drawing import draw_contacts, draw_radar
 from furball.narration import describe_event, describe_result, in_brief
-from furball.replay.reading import Replay
+from furball.replay.reader import Replay
 from furball.text import printable
 
 PLOT_COLUMNS, PLOT_ROWS = 72, 20
 
 
-def tell_turns(replay: Replay, team: str | None, turns: Iterable[int]) -> Iterator[str]:
+def describe_turns(replay: Replay, team: str | None, turns: Iterable[int]) -> Iterator[str]:
     """Yield the list of pilots, then each turn's events and map, then the result."""
     flew = [f"{seat}: {pilot}" for seat, pilot in replay.pilots.items() if pilot]
     yield "\n".join(map(printable, [replay.view(0).scenario, *flew, ""]))

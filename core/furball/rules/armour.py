@@ -1,7 +1,7 @@
 """Rules 6.4 and 6.5: how hard an aircraft is to hit."""
 
 from furball.jit import compiled
-from furball.rules.codes import Source
+from furball.rules.codes import TermSource
 from furball.rules.rolls import add_basis, dexterity_modifier
 from furball.rules.state import Aircraft, Roll, Unit
 
@@ -13,7 +13,7 @@ DEFENSIVE_BONUS = 4
 
 @compiled
 def mph(speed: int) -> int:
-    """Rule 1.1."""
+    """Rule 1.1: convert a speed in points to mph."""
     return (speed * MILLI_MPH_PER_POINT + 500) // 1_000
 
 
@@ -36,10 +36,13 @@ def speed_advantage(per_25_mph: bool, target_mph: int, attacker_mph: int) -> int
 
 @compiled
 def add_armour(roll: Roll, target: Aircraft, attacker: Unit, for_speed: int) -> None:
-    """Only a pilot in control, who had spotted the attacker, can dodge. Clumsiness counts regardless."""
+    """Add the target's armour class to a roll.
+
+    Only a pilot in control who had spotted the attacker can dodge. A dexterity penalty always counts.
+    """
     dodges = target.turn.was_in_control and attacker.seen_before >> target.team & 1 == 1
     dexterity = dexterity_modifier(target)
-    add_basis(roll, Source.ARMOUR, target.card.armour_class)
-    add_basis(roll, Source.DEXTERITY, dexterity if dodges else min(dexterity, 0))
-    add_basis(roll, Source.SPEED, for_speed)
-    add_basis(roll, Source.DEFENSIVE, DEFENSIVE_BONUS if dodges and target.defensive else 0)
+    add_basis(roll, TermSource.ARMOUR, target.card.armour_class)
+    add_basis(roll, TermSource.DEXTERITY, dexterity if dodges else min(dexterity, 0))
+    add_basis(roll, TermSource.SPEED, for_speed)
+    add_basis(roll, TermSource.DEFENSIVE, DEFENSIVE_BONUS if dodges and target.defensive else 0)

@@ -4,9 +4,9 @@ All who share an initiative choose their targets before any of them fires.
 """
 
 from furball.jit import compiled, inlined
-from furball.rules.codes import FIXED_BATTERY, NONE, Exposure
+from furball.rules.codes import FIXED_BATTERY, NONE, RevealCause
 from furball.rules.condition import in_control
-from furball.rules.damage import brace, settle_damage
+from furball.rules.damage import apply_losses, note_condition_before_hits
 from furball.rules.ground import (
     GROUND_INITIATIVE,
     fire_from_ground,
@@ -24,6 +24,7 @@ ABOVE_ALL, BELOW_ALL = 1_000, -1_000  # initiatives
 
 @compiled
 def next_initiative(battle: Battle, below: int) -> int:
+    """Return the highest initiative under `below`, or BELOW_ALL."""
     highest = GROUND_INITIATIVE if battle.ground_count > 0 and below > GROUND_INITIATIVE else BELOW_ALL
     for index in range(battle.aircraft_count):
         initiative = battle.aircraft[index].turn.initiative
@@ -51,7 +52,7 @@ def take_aim(battle: Battle, aircraft: Aircraft) -> bool:
 
 @compiled
 def choose_attacks(battle: Battle, initiative: int) -> int:
-    """A bit, by unit number, for each unit that attacks."""
+    """Choose targets for the units at one initiative. Return a bit, by unit number, for each attacker."""
     attackers = 0
     for index in range(battle.aircraft_count):
         aircraft = battle.aircraft[index]
@@ -80,22 +81,23 @@ def attack(battle: Battle, aircraft: Aircraft, log: EventLog) -> None:
 
 @compiled
 def attack_together(battle: Battle, attackers: int, log: EventLog) -> None:
-    brace(battle)
+    """Make the attacks of units that share an initiative, and only then apply their losses."""
+    note_condition_before_hits(battle)
     for index in range(battle.aircraft_count):
         if attackers >> index & 1:
-            reveal(battle, battle.aircraft[index], Exposure.ATTACK, log)
+            reveal(battle, battle.aircraft[index], RevealCause.ATTACK, log)
             attack(battle, battle.aircraft[index], log)
     for index in range(battle.ground_count):
         unit = battle.ground[index]
         if attackers >> int(unit.number) & 1:
-            reveal(battle, unit, Exposure.ATTACK, log)
+            reveal(battle, unit, RevealCause.ATTACK, log)
             fire_from_ground(battle, unit, battle.aircraft[unit.turn.target], log)
-    settle_damage(battle, log)
+    apply_losses(battle, log)
 
 
 @inlined
 def anyone_can_attack(battle: Battle) -> bool:
-    """Most impulses have no attack, and this finds out without going through the initiatives."""
+    """Say whether this impulse may have an attack. Most have none, and this is the quick way to tell."""
     for index in range(battle.aircraft_count):
         aircraft = battle.aircraft[index]
         if aircraft.turn.initiative != BELOW_ALL and take_aim(battle, aircraft):

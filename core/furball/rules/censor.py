@@ -4,7 +4,7 @@ A censored record is a playable battle: what is hidden is replaced by a plain gu
 """
 
 from furball.jit import clear_record, compiled, copy_record, inlined
-from furball.rules.codes import ALL_TEAMS, NONE, Loss
+from furball.rules.codes import ALL_TEAMS, NONE, LossCause
 from furball.rules.condition import is_falling
 from furball.rules.setup import copy_battle
 from furball.rules.state import Aircraft, Battle, Team, Unit
@@ -13,21 +13,27 @@ GUESSED_TURNS = 3  # left of a blackout or a fall
 
 
 @compiled
-def witnesses(battle: Battle, team: int) -> int:
-    """The teams that must all see a thing for it to be shown. A spectator is team NONE."""
+def required_teams(battle: Battle, team: int) -> int:
+    """Return a bit for each team that must see a thing for it to be shown. A spectator is team NONE."""
     return (1 << battle.team_count) - 1 if team == NONE else 1 << team
 
 
 @compiled
 def hide_unit(unit: Unit, team: Team) -> None:
-    """Leave only what the scenario tells everyone. It is taken to be an objective if its team has any."""
+    """Clear all but a unit's number and team. It counts as an objective if its team has any."""
     number, team_index = unit.number, unit.team
     clear_record(unit)
-    unit.number, unit.team, unit.lost, unit.objective = number, team_index, Loss.UNSEEN, team.has_objective
+    unit.number, unit.team, unit.lost, unit.objective = (
+        number,
+        team_index,
+        LossCause.UNSEEN,
+        team.has_objective,
+    )
 
 
 @inlined
 def guess_secrets(aircraft: Aircraft) -> None:
+    """Replace what only its own team knows: it is taken to be unwounded and fully armed."""
     for index in range(aircraft.card.gun_group_count):
         aircraft.guns[index].rounds = aircraft.guns[index].full_rounds
     for index in range(aircraft.card.rack_count):
@@ -55,7 +61,7 @@ def hide_aircraft(battle: Battle, team: int, needed: int) -> None:
             guess_secrets(aircraft)
     for index in range(battle.aircraft_count):
         aircraft = battle.aircraft[index]
-        if aircraft.edge_over != NONE and battle.aircraft[aircraft.edge_over].lost == Loss.UNSEEN:
+        if aircraft.edge_over != NONE and battle.aircraft[aircraft.edge_over].lost == LossCause.UNSEEN:
             aircraft.edge_over = NONE
 
 
@@ -72,10 +78,10 @@ def hide_ground(battle: Battle, needed: int) -> None:
 
 @inlined
 def hide_missiles(battle: Battle) -> None:
-    """A missile is seen with its target, which it would otherwise point to."""
+    """Remove the missiles whose targets are unspotted, since they would point to them."""
     kept = 0
     for index in range(battle.missile_count):
-        if battle.aircraft[battle.missiles[index].target].lost != Loss.UNSEEN:
+        if battle.aircraft[battle.missiles[index].target].lost != LossCause.UNSEEN:
             if kept != index:
                 copy_record(battle.missiles[kept], battle.missiles[index])
             kept += 1
@@ -87,10 +93,10 @@ def censor(seen: Battle, battle: Battle, team: int) -> None:
     """Make `seen` the battle as `team` knows it."""
     copy_battle(seen, battle)
     clear_record(seen.secret)
-    seen.terms.jitter_cm = 0
+    seen.options.jitter_cm = 0
     for index in range(seen.team_count):
         clear_record(seen.teams[index].dice)
         seen.teams[index].score = 0  # it counts unspotted aircraft
-    hide_aircraft(seen, team, witnesses(seen, team))
-    hide_ground(seen, witnesses(seen, team))
+    hide_aircraft(seen, team, required_teams(seen, team))
+    hide_ground(seen, required_teams(seen, team))
     hide_missiles(seen)

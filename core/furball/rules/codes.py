@@ -1,11 +1,23 @@
-"""The small integers that records hold. Outside the core, a member's name in kebab case is its word."""
+"""The enums that records hold. In views and events, a member is its name in lower case, with hyphens."""
 
 from enum import IntEnum, auto
+from functools import cache
 
 NONE = -1  # no unit, team, rack or amount
 PILOT = 0  # the pilot's place among the crew
 FIXED_BATTERY = 0  # flexible battery n is manned by the crew member in place n
 ALL_TEAMS = 0b1111
+
+
+@cache
+def words(enum: type[IntEnum]) -> dict[int, str]:
+    """Return the word for each of an enum's values."""
+    return {member.value: member.name.lower().replace("_", "-") for member in enum}
+
+
+def code_of(enum: type[IntEnum], word: str) -> int:
+    """Return the value of the member that a word names."""
+    return enum[word.upper().replace("-", "_")].value
 
 
 class Difficulty(IntEnum):
@@ -17,7 +29,7 @@ class Difficulty(IntEnum):
     HOPELESS = 5
 
 
-class Outcome(IntEnum):
+class RollOutcome(IntEnum):
     UNTESTED = 0
     SUCCESS = 1
     FAILURE = 2
@@ -37,7 +49,7 @@ class Pitch(IntEnum):
     CLIMBING = 1
 
 
-class Loss(IntEnum):
+class LossCause(IntEnum):
     NOT_LOST = 0
     DESTROYED = auto()
     ENGINE_DEAD = auto()
@@ -49,7 +61,7 @@ class Loss(IntEnum):
     UNSEEN = auto()  # in a censored record: takes no part, but still counts for its team
 
 
-class Flight(IntEnum):
+class FlightMode(IntEnum):
     """How an aircraft moves this turn."""
 
     GROUNDED = 0
@@ -59,7 +71,7 @@ class Flight(IntEnum):
     FALLING = auto()
 
 
-class Location(IntEnum):
+class HitLocation(IntEnum):
     """Where a hit lands. As an aim, AIRFRAME is no aim."""
 
     AIRFRAME = 0
@@ -72,25 +84,25 @@ class Seeker(IntEnum):
     RADAR = auto()
 
 
-class Wreck(IntEnum):
+class WreckKind(IntEnum):
     EXPLODES = 0
     BURNS = auto()
     SPIRALS = auto()
 
 
-class Harm(IntEnum):
+class WoundCause(IntEnum):
     GUNFIRE = 0
     EXPLOSION = auto()
     FIRE = auto()
     IMPACT = auto()
 
 
-class Exposure(IntEnum):
+class RevealCause(IntEnum):
     ATTACK = 0
     ZONE = auto()
 
 
-class Reason(IntEnum):
+class EndReason(IntEnum):
     UNDECIDED = 0
     ELIMINATION = auto()
     OBJECTIVE = auto()
@@ -98,7 +110,7 @@ class Reason(IntEnum):
     TURN_LIMIT = auto()
 
 
-class Role(IntEnum):
+class TermRole(IntEnum):
     """What a term of a roll is added to."""
 
     MODIFIERS = 0
@@ -106,7 +118,7 @@ class Role(IntEnum):
     HARDER = auto()
 
 
-class Source(IntEnum):
+class TermSource(IntEnum):
     """Where a term of a roll comes from."""
 
     BASE = 0

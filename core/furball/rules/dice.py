@@ -1,11 +1,11 @@
-"""Dice that follow from the match's secret, yet say nothing of the next turn's."""
+"""Dice that follow from the match's secret. One turn's dice say nothing of the next turn's."""
 
 import numpy as np
 from numpy import uint64
 
 from furball.jit import compiled, inlined
 from furball.limits import MAX_AIRCRAFT, MAX_GROUND_UNITS
-from furball.rules.state import Battle, Dice, Secret
+from furball.rules.state import Battle, DiceSecret, DiceStream
 
 # SipHash's constants, and the last block of an 8-byte message.
 SIP_0, SIP_1 = uint64(0x736F6D6570736575), uint64(0x646F72616E646F6D)
@@ -28,7 +28,7 @@ SipState = tuple[uint64, uint64, uint64, uint64]
 
 @compiled
 def wrapping_add(a: uint64, b: uint64) -> uint64:
-    """Uncompiled, `+` would warn of the overflow that hashing wants."""
+    """Add modulo 2**64. Uncompiled, `+` would warn of the overflow."""
     return uint64(np.add(a, b))
 
 
@@ -54,8 +54,8 @@ def sip_rounds(v0: uint64, v1: uint64, v2: uint64, v3: uint64, rounds: int) -> S
 
 
 @compiled
-def siphash(secret: Secret, message: uint64) -> uint64:
-    """SipHash-2-4 of one little-endian 8-byte message."""
+def siphash(secret: DiceSecret, message: uint64) -> uint64:
+    """Return SipHash-2-4 of one little-endian 8-byte message."""
     v0, v1, v2, v3 = secret.low ^ SIP_0, secret.high ^ SIP_1, secret.low ^ SIP_2, secret.high ^ SIP_3
     for block in (message, SIP_LAST_BLOCK):
         v0, v1, v2, v3 = sip_rounds(v0, v1, v2, v3 ^ block, 2)
@@ -65,8 +65,8 @@ def siphash(secret: Secret, message: uint64) -> uint64:
 
 
 @compiled
-def draw(dice: Dice) -> uint64:
-    """The next 64 bits of a SplitMix64 stream."""
+def draw(dice: DiceStream) -> uint64:
+    """Return the next 64 bits of a SplitMix64 stream."""
     dice.state = wrapping_add(dice.state, GOLDEN_GAMMA)
     bits = wrapping_multiply(dice.state ^ (dice.state >> uint64(30)), MIX_1)
     bits = wrapping_multiply(bits ^ (bits >> uint64(27)), MIX_2)
@@ -74,19 +74,19 @@ def draw(dice: Dice) -> uint64:
 
 
 @compiled
-def seed_dice(dice: Dice, key: uint64, stream: int) -> None:
+def seed_dice(dice: DiceStream, key: uint64, stream: int) -> None:
     dice.state = key ^ uint64(stream) << HALF_WORD
     dice.state = draw(dice)
 
 
 @compiled
-def roll_die(dice: Dice, sides: int) -> int:
+def roll_die(dice: DiceStream, sides: int) -> int:
     return 1 + int(np.int64(((draw(dice) >> HALF_WORD) * uint64(sides)) >> HALF_WORD))
 
 
 @inlined
-def deal_dice(battle: Battle) -> None:
-    """Key every stream for this turn."""
+def seed_turn_dice(battle: Battle) -> None:
+    """Seed every stream of dice for this turn."""
     key = siphash(battle.secret, uint64(battle.turn))
     for index in range(battle.aircraft_count):
         seed_dice(battle.aircraft[index].turn.dice, key, index)
@@ -99,5 +99,5 @@ def deal_dice(battle: Battle) -> None:
 
 @compiled
 def pilot_seed(battle: Battle, seat: int) -> int:
-    """32 bits, which every language and library takes as a seed."""
+    """Return a seed for a seat's pilot. It has 32 bits, which every language and library accepts."""
     return int(np.int64(siphash(battle.secret, uint64(PILOT_SEED_TAG + int(seat))) >> HALF_WORD))

@@ -1,10 +1,10 @@
 """Chapter 3: maneuver points, stalls and movement."""
 
 from furball.jit import compiled, inlined
-from furball.rules.codes import Difficulty, EventKind, Flight, Outcome, Source
+from furball.rules.codes import Difficulty, EventKind, FlightMode, RollOutcome, TermSource
 from furball.rules.condition import is_falling, pilot_is_conscious
-from furball.rules.gees import milligees, strain
-from furball.rules.log import BEFORE_MOVEMENT, only_for, report, report_roll
+from furball.rules.event_log import BEFORE_MOVEMENT, only_for, report, report_roll
+from furball.rules.g_forces import milligees, strain
 from furball.rules.path import follow_path, order_totals, plot_drop, plot_legs
 from furball.rules.rolls import make_harder, passes_task, roll_piloting
 from furball.rules.state import Aircraft, Battle, EventLog
@@ -22,7 +22,7 @@ def maneuver_difficulty(points: int) -> int:
 
 @compiled
 def try_maneuver_points(battle: Battle, aircraft: Aircraft, log: EventLog) -> None:
-    """Rule 3.2: on failure the missing points come off the forward points, last leg first."""
+    """Rule 3.2: roll for maneuver points. Those not won come off the forward points, last leg first."""
     order, dice = aircraft.turn.order, aircraft.turn.dice
     won = passes_task(roll_piloting(battle, aircraft, dice), dice, maneuver_difficulty(order.maneuver_points))
     report_roll(battle, log, EventKind.MANEUVER_POINTS, aircraft).amount = order.maneuver_points
@@ -40,23 +40,23 @@ def plot_flight(battle: Battle, aircraft: Aircraft, log: EventLog) -> None:
     """Fix this turn's speed, Gs and path."""
     turn = aircraft.turn
     points, forward, steps = order_totals(turn.order)
-    if turn.flight == Flight.ORDERED and (aircraft.stalled or forward < aircraft.card.min_speed):
-        aircraft.stalled, turn.flight = True, Flight.STALLED
+    if turn.flight == FlightMode.ORDERED and (aircraft.stalled or forward < aircraft.card.min_speed):
+        aircraft.stalled, turn.flight = True, FlightMode.STALLED
         report(battle, log, EventKind.STALL, aircraft)
-    if turn.flight == Flight.ORDERED:
+    if turn.flight == FlightMode.ORDERED:
         aircraft.speed, aircraft.milligees = points, milligees(points, steps)
         plot_legs(aircraft)
     else:
-        aircraft.speed = aircraft.card.min_speed if turn.flight == Flight.BLACKED_OUT else forward
+        aircraft.speed = aircraft.card.min_speed if turn.flight == FlightMode.BLACKED_OUT else forward
         aircraft.milligees = 0
-        plot_drop(aircraft, fall_levels(aircraft) if turn.flight == Flight.FALLING else DROP_LEVELS)
+        plot_drop(aircraft, fall_levels(aircraft) if turn.flight == FlightMode.FALLING else DROP_LEVELS)
     aircraft.defensive = turn.order.defensive
     turn.strain = strain(aircraft.milligees)
 
 
 @compiled
 def fall_levels(aircraft: Aircraft) -> int:
-    """Rule 7.5: an even rate. The last level goes with the impact, after that turn's rolls."""
+    """Rule 7.5: return the levels that it falls this turn. The last level is left for the impact."""
     return min(aircraft.level // (aircraft.fall_turns + 1), aircraft.level - 1)
 
 
@@ -72,21 +72,21 @@ def move_aircraft(battle: Battle, log: EventLog) -> None:
 
 @compiled
 def report_flight(battle: Battle, aircraft: Aircraft, log: EventLog) -> None:
-    """Comes after the impulses, so that a team attacked out of nowhere sees the whole approach."""
+    """Report an aircraft's path. This follows the impulses, so a team that just spotted it gets it all."""
     event = report(battle, log, EventKind.FLIGHT, aircraft)
     event.impulse, event.amount, event.detail = BEFORE_MOVEMENT, aircraft.speed, aircraft.turn.flight
 
 
 @compiled
 def try_stall_recovery(battle: Battle, aircraft: Aircraft, log: EventLog) -> None:
-    """Rule 3.4."""
+    """Rule 3.4: roll to recover from a stall."""
     if is_falling(aircraft) or not pilot_is_conscious(aircraft):
         return
     dice = aircraft.turn.private_dice
     roll = roll_piloting(battle, aircraft, dice)
-    make_harder(roll, Source.CATASTROPHE, aircraft.recovery_penalty)
+    make_harder(roll, TermSource.CATASTROPHE, aircraft.recovery_penalty)
     aircraft.stalled = not passes_task(roll, dice, Difficulty.AVERAGE.value)
-    aircraft.recovery_penalty = 1 if roll.outcome == Outcome.CATASTROPHE else 0
+    aircraft.recovery_penalty = 1 if roll.outcome == RollOutcome.CATASTROPHE else 0
     only_for(aircraft.team, report_roll(battle, log, EventKind.STALL_RECOVERY, aircraft))
     if not aircraft.stalled:
         report(battle, log, EventKind.RECOVERED, aircraft)

@@ -1,4 +1,7 @@
-"""Ranges and arcs in whole centimetres. Sums are widened first: uncompiled, fields multiply in 32 bits."""
+"""Ranges and arcs, in whole centimetres.
+
+Values are widened with `int` before they are multiplied: uncompiled, fields multiply in 32 bits.
+"""
 
 import math
 
@@ -19,7 +22,7 @@ TAN_SCALE = 1_000
 
 @compiled
 def square_root(value: int) -> int:
-    """Rounded down. Exact on every machine below 2**52, which the scenario limits ensure."""
+    """Return a square root, rounded down. It is exact below 2**52, which the scenario limits ensure."""
     return int(math.sqrt(value))
 
 
@@ -30,14 +33,14 @@ def squared(length: int) -> int:
 
 @compiled
 def range_cm(unit: Unit, other: Unit) -> int:
-    """Rule 6.1: horizontal distance plus the difference in altitude."""
+    """Rule 6.1: return the horizontal distance plus the difference in altitude."""
     horizontal_cm = square_root(squared(other.x_cm - unit.x_cm) + squared(other.y_cm - unit.y_cm))
     return horizontal_cm + abs(int(other.level - unit.level)) * CM_PER_LEVEL
 
 
 @inlined
 def ahead_and_right(unit: Unit, facing: int, other: Unit) -> tuple[int, int]:
-    """Where `other` lies from `unit` along and across a facing, in thousandths of a centimetre."""
+    """Return how far `other` is from `unit` along and across a facing, in thousandths of a centimetre."""
     east_cm, north_cm = int(other.x_cm - unit.x_cm), int(other.y_cm - unit.y_cm)
     return (
         east_cm * EAST_CM[facing] + north_cm * NORTH_CM[facing],
@@ -47,7 +50,7 @@ def ahead_and_right(unit: Unit, facing: int, other: Unit) -> tuple[int, int]:
 
 @inlined
 def in_cone(unit: Unit, facing: int, other: Unit, tangent: int) -> bool:
-    """A unit straight above or below is in every cone."""
+    """Say whether `other` is within an angle of a facing. One straight above or below always is."""
     ahead, right = ahead_and_right(unit, facing, other)
     return abs(right) * TAN_SCALE <= ahead * tangent
 
@@ -60,6 +63,7 @@ def in_rear_half(unit: Unit, facing: int, other: Unit) -> bool:
 
 @compiled
 def in_arc(unit: Unit, facing: int, hours: int, other: Unit) -> bool:
+    """Say whether `other` is in one of the clock hours whose bits are set in `hours`."""
     for hour in range(FACINGS):
         if hours >> hour & 1 and in_cone(unit, (facing + hour) % FACINGS, other, TAN_15):
             return True
@@ -68,7 +72,7 @@ def in_arc(unit: Unit, facing: int, hours: int, other: Unit) -> bool:
 
 @compiled
 def inside_zone(battle: Battle, unit: Unit) -> bool:
-    zone = battle.terms.zone
+    zone = battle.options.zone
     if zone.radius_cm == 0 or not zone.floor <= unit.level <= zone.ceiling:
         return False
     return squared(unit.x_cm - zone.x_cm) + squared(unit.y_cm - zone.y_cm) <= squared(zone.radius_cm)
@@ -76,4 +80,4 @@ def inside_zone(battle: Battle, unit: Unit) -> bool:
 
 @compiled
 def outside_arena(battle: Battle, unit: Unit) -> bool:
-    return squared(unit.x_cm) + squared(unit.y_cm) > squared(battle.terms.arena_radius_cm)
+    return squared(unit.x_cm) + squared(unit.y_cm) > squared(battle.options.arena_radius_cm)

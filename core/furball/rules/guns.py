@@ -3,23 +3,23 @@
 from furball.jit import compiled, inlined
 from furball.limits import CM_PER_M
 from furball.rules.armour import add_armour, capped_mph, speed_advantage
-from furball.rules.codes import FIXED_BATTERY, NONE, Calibre, EventKind, Location, Source
+from furball.rules.codes import FIXED_BATTERY, NONE, Calibre, EventKind, HitLocation, TermSource
 from furball.rules.condition import is_spotted_enemy
-from furball.rules.contest import EDGE_BONUS
 from furball.rules.damage import hit_aircraft
+from furball.rules.event_log import aimed_at, report_roll
 from furball.rules.geometry import TAN_15, in_arc, in_cone, range_cm
-from furball.rules.log import aimed_at, report_roll
+from furball.rules.maneuver_contest import EDGE_BONUS
 from furball.rules.record import table
 from furball.rules.rolls import (
     D20,
     add_modifier,
-    conclude,
     dexterity_modifier,
     reaches,
     roll_dice,
+    set_outcome,
     strain_modifier,
 )
-from furball.rules.state import Aircraft, Battle, Dice, EventLog, Roll, Unit
+from furball.rules.state import Aircraft, Battle, DiceStream, EventLog, Roll, Unit
 
 # For each calibre.
 DAMAGE_DICE = table(1, 2, 2, 4)
@@ -35,7 +35,7 @@ ROUNDS_PER_BURST = 10
 
 @inlined
 def linked_guns(aircraft: Aircraft, batteries: int) -> tuple[int, int]:
-    """Rule 6.6: the number and largest calibre of loaded guns in `batteries` (a bit for each)."""
+    """Rule 6.6: return the number and largest calibre of the loaded guns in `batteries` (a bit each)."""
     guns, calibre = 0, Calibre.RIFLE.value
     for index in range(aircraft.card.gun_group_count):
         group = aircraft.guns[index]
@@ -68,7 +68,7 @@ def spend_burst(aircraft: Aircraft, battery: int) -> None:
 
 @inlined
 def bears_on(aircraft: Aircraft, battery: int, target: Unit) -> bool:
-    """Rule 6.1, but for range."""
+    """Rule 6.1: say whether a battery points at the target, at whatever range."""
     if battery != FIXED_BATTERY:
         manned = aircraft.crew[battery].hp > 0
         return manned and in_arc(aircraft, aircraft.facing, aircraft.arcs[battery], target)
@@ -78,7 +78,7 @@ def bears_on(aircraft: Aircraft, battery: int, target: Unit) -> bool:
 
 @inlined
 def gun_target(battle: Battle, aircraft: Aircraft, battery: int) -> int:
-    """Rule 6.2: the preferred target if it can, else the nearest enemy it can, else NONE."""
+    """Rule 6.2: return the preferred target if it can be hit, else the nearest enemy that can, or NONE."""
     reach_cm = aircraft.turn.batteries[battery].reach_cm
     nearest, nearest_cm = NONE, reach_cm + 1
     for index in range(battle.aircraft_count):
@@ -94,31 +94,31 @@ def gun_target(battle: Battle, aircraft: Aircraft, battery: int) -> int:
 
 @compiled
 def add_guns(roll: Roll, guns: int, calibre: int, distance_cm: int) -> None:
-    """Extra guns add to damage and to hit in turn, damage first."""
+    """Add the bonus for linked guns and the penalty for range to an attack roll."""
     increments_after_first = max(distance_cm - 1, 0) // (INCREMENT_M[calibre] * CM_PER_M)
-    add_modifier(roll, Source.LINKED_GUNS, (guns - 1) // 2)
-    add_modifier(roll, Source.RANGE, -INCREMENT_PENALTY * increments_after_first)
+    add_modifier(roll, TermSource.LINKED_GUNS, (guns - 1) // 2)
+    add_modifier(roll, TermSource.RANGE, -INCREMENT_PENALTY * increments_after_first)
 
 
 @compiled
 def add_gunner(roll: Roll, aircraft: Aircraft, fixed: bool) -> None:
     untrained = fixed and not aircraft.crew_card.pilot_class
-    add_modifier(roll, Source.ATTACK_BONUS, aircraft.crew_card.attack_bonus)
-    add_modifier(roll, Source.DEXTERITY, dexterity_modifier(aircraft))
-    add_modifier(roll, Source.STRAIN, strain_modifier(aircraft))
-    add_modifier(roll, Source.UNTRAINED, -UNTRAINED_PENALTY if untrained else 0)
+    add_modifier(roll, TermSource.ATTACK_BONUS, aircraft.crew_card.attack_bonus)
+    add_modifier(roll, TermSource.DEXTERITY, dexterity_modifier(aircraft))
+    add_modifier(roll, TermSource.STRAIN, strain_modifier(aircraft))
+    add_modifier(roll, TermSource.UNTRAINED, -UNTRAINED_PENALTY if untrained else 0)
 
 
 @compiled
 def hits(roll: Roll) -> bool:
-    """Rule 6.3: 20 always hits, and 1 always misses."""
-    return conclude(roll, (reaches(roll, roll.basis) or roll.value == D20) and roll.value != 1)
+    """Rule 6.3: say whether an attack roll hits. A 20 always does, and a 1 never."""
+    return set_outcome(roll, (reaches(roll, roll.basis) or roll.value == D20) and roll.value != 1)
 
 
 @compiled
-def roll_gun_damage(battle: Battle, dice: Dice, guns: int, calibre: int) -> None:
+def roll_gun_damage(battle: Battle, dice: DiceStream, guns: int, calibre: int) -> None:
     roll = roll_dice(battle, dice, DAMAGE_DICE[calibre], DAMAGE_SIDES[calibre])
-    add_modifier(roll, Source.LINKED_GUNS, guns // 2)
+    add_modifier(roll, TermSource.LINKED_GUNS, guns // 2)
 
 
 @compiled
@@ -129,14 +129,14 @@ def fire_burst(battle: Battle, aircraft: Aircraft, battery: int, target: Aircraf
     roll = roll_dice(battle, aircraft.turn.dice, 1, D20)
     add_gunner(roll, aircraft, battery == FIXED_BATTERY)
     add_guns(roll, guns, calibre, distance_cm)
-    add_modifier(roll, Source.EDGE, EDGE_BONUS if aircraft.edge_over == target.number else 0)
-    add_modifier(roll, Source.AIM, -AIM_PENALTY if aim != Location.AIRFRAME else 0)
-    for_speed = speed_advantage(battle.terms.armour_per_25_mph, capped_mph(target), capped_mph(aircraft))
+    add_modifier(roll, TermSource.EDGE, EDGE_BONUS if aircraft.edge_over == target.number else 0)
+    add_modifier(roll, TermSource.AIM, -AIM_PENALTY if aim != HitLocation.AIRFRAME else 0)
+    for_speed = speed_advantage(battle.options.armour_per_25_mph, capped_mph(target), capped_mph(aircraft))
     add_armour(roll, target, aircraft, for_speed)
     hit, natural_20 = hits(roll), roll.value == D20
     event = aimed_at(report_roll(battle, log, EventKind.BURST, aircraft), target)
     event.amount, event.crew_member = distance_cm // CM_PER_M, battery
-    event.detail = aim if aim != Location.AIRFRAME else NONE
+    event.detail = aim if aim != HitLocation.AIRFRAME else NONE
     if hit:
         roll_gun_damage(battle, target.turn.dice, guns, calibre)
         hit_aircraft(battle, aircraft.number, target, aim, natural_20, log)

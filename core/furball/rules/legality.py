@@ -1,4 +1,4 @@
-"""Whether an order may be given. The answer depends only on what its seat can see."""
+"""Checking that an order is legal. The answer depends only on what its seat can see."""
 
 from enum import IntEnum, auto
 
@@ -10,7 +10,7 @@ from furball.rules.path import order_totals
 from furball.rules.state import Aircraft, Battle, Order
 
 
-class Fault(IntEnum):
+class OrderViolation(IntEnum):
     LEGAL = 0
     LEG_COUNT = auto()
     BACKWARDS = auto()
@@ -29,12 +29,12 @@ class Fault(IntEnum):
     IDLE_FLARE = auto()
 
 
-Verdict = tuple[Fault, int, int]  # the fault, what was ordered, and what is allowed
+CheckResult = tuple[OrderViolation, int, int]  # the violation, what was ordered, and what is allowed
 
 
 @compiled
 def named_target(battle: Battle, aircraft: Aircraft, order: Order) -> int:
-    """Rule 5.1: naming an unspotted or lost target counts as naming none."""
+    """Rule 5.1: return the order's target, or NONE if that is unspotted or lost."""
     if order.target != NONE and is_spotted_enemy(aircraft.team, battle.aircraft[order.target]):
         return order.target
     return NONE
@@ -48,7 +48,7 @@ def named_strafe(battle: Battle, aircraft: Aircraft, order: Order) -> int:
 
 
 @compiled
-def check_legs(aircraft: Aircraft, order: Order) -> Verdict:
+def check_legs(aircraft: Aircraft, order: Order) -> CheckResult:
     level = aircraft.level
     climbs = descends = False
     for index in range(order.leg_count):
@@ -56,51 +56,51 @@ def check_legs(aircraft: Aircraft, order: Order) -> Verdict:
         level += leg.climb
         climbs, descends = climbs or leg.climb > 0, descends or leg.climb < 0
         if leg.forward < 0:
-            return Fault.BACKWARDS, leg.forward, 0
+            return OrderViolation.BACKWARDS, leg.forward, 0
         if aircraft.card.min_speed > 0 and leg.forward < abs(leg.turn):
-            return Fault.PIVOT, abs(leg.turn), leg.forward
+            return OrderViolation.PIVOT, abs(leg.turn), leg.forward
         if level > aircraft.card.ceiling:
-            return Fault.ABOVE_CEILING, level, aircraft.card.ceiling
-    return (Fault.CLIMB_AND_DESCENT if climbs and descends else Fault.LEGAL), 0, 0
+            return OrderViolation.ABOVE_CEILING, level, aircraft.card.ceiling
+    return (OrderViolation.CLIMB_AND_DESCENT if climbs and descends else OrderViolation.LEGAL), 0, 0
 
 
 @compiled
-def check_flight(aircraft: Aircraft, order: Order) -> Verdict:
+def check_flight(aircraft: Aircraft, order: Order) -> CheckResult:
     if not 1 <= order.leg_count <= MAX_LEGS:
-        return Fault.LEG_COUNT, order.leg_count, MAX_LEGS
+        return OrderViolation.LEG_COUNT, order.leg_count, MAX_LEGS
     if order.maneuver_points not in MANEUVER_POINT_CHOICES:
-        return Fault.MANEUVER_POINTS, order.maneuver_points, 0
+        return OrderViolation.MANEUVER_POINTS, order.maneuver_points, 0
     points, _, steps = order_totals(order)
     if steps > MAX_STEPS:
-        return Fault.TOO_MANY_STEPS, steps, MAX_STEPS
+        return OrderViolation.TOO_MANY_STEPS, steps, MAX_STEPS
     if points > aircraft.points + order.maneuver_points:
-        return Fault.TOO_MANY_POINTS, points, aircraft.points + order.maneuver_points
+        return OrderViolation.TOO_MANY_POINTS, points, aircraft.points + order.maneuver_points
     return check_legs(aircraft, order)
 
 
 @compiled
-def check_weapons(battle: Battle, aircraft: Aircraft, order: Order) -> Verdict:
+def check_weapons(battle: Battle, aircraft: Aircraft, order: Order) -> CheckResult:
     strafes, launches = named_strafe(battle, aircraft, order) != NONE, order.rack != NONE
     if not 0 <= order.bursts <= MAX_BURSTS:
-        return Fault.BURSTS, order.bursts, MAX_BURSTS
+        return OrderViolation.BURSTS, order.bursts, MAX_BURSTS
     if order.open_fire_cm < 0:
-        return Fault.NEGATIVE_RANGE, 0, 0
+        return OrderViolation.NEGATIVE_RANGE, 0, 0
     if order.defensive and (order.bursts > 0 or strafes or launches):
-        return Fault.DEFENSIVE_ATTACK, 0, 0
+        return OrderViolation.DEFENSIVE_ATTACK, 0, 0
     if strafes and order.bursts != MAX_BURSTS:
-        return Fault.STRAFE_BURSTS, order.bursts, MAX_BURSTS
+        return OrderViolation.STRAFE_BURSTS, order.bursts, MAX_BURSTS
     if launches and (order.rack >= aircraft.card.rack_count or aircraft.racks[order.rack].count == 0):
-        return Fault.NO_MISSILE, 0, 0
+        return OrderViolation.NO_MISSILE, 0, 0
     if order.flare and aircraft.flares == 0:
-        return Fault.NO_FLARE, 0, 0
-    return (Fault.IDLE_FLARE if order.flare and not order.defensive else Fault.LEGAL), 0, 0
+        return OrderViolation.NO_FLARE, 0, 0
+    return (OrderViolation.IDLE_FLARE if order.flare and not order.defensive else OrderViolation.LEGAL), 0, 0
 
 
 @compiled
-def check_order(battle: Battle, aircraft: Aircraft, order: Order) -> Verdict:
+def check_order(battle: Battle, aircraft: Aircraft, order: Order) -> CheckResult:
     if not can_be_flown(aircraft):
-        return Fault.LEGAL, 0, 0  # rule 10.1: all but `bail_out` is ignored
-    fault, ordered, allowed = check_flight(aircraft, order)
-    if fault != Fault.LEGAL:
-        return fault, ordered, allowed
+        return OrderViolation.LEGAL, 0, 0  # rule 10.1: all but `bail_out` is ignored
+    violation, ordered, allowed = check_flight(aircraft, order)
+    if violation != OrderViolation.LEGAL:
+        return violation, ordered, allowed
     return check_weapons(battle, aircraft, order)

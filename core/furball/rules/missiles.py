@@ -2,23 +2,23 @@
 
 from furball.jit import compiled, copy_record
 from furball.limits import CM_PER_LEVEL, CM_PER_POINT, IMPULSES
-from furball.rules.codes import NONE, EventKind, Location, Seeker, Source
+from furball.rules.codes import NONE, EventKind, HitLocation, Seeker, TermSource
 from furball.rules.condition import in_control, in_play, is_spotted_enemy
-from furball.rules.damage import brace, hit_aircraft, settle_damage
+from furball.rules.damage import apply_losses, hit_aircraft, note_condition_before_hits
+from furball.rules.event_log import aimed_at, report, report_roll
 from furball.rules.geometry import TAN_30, in_cone, in_rear_half, range_cm, square_root, squared
-from furball.rules.log import aimed_at, report, report_roll
 from furball.rules.rolls import make_harder, passes_task, roll_dice, roll_piloting
-from furball.rules.state import Aircraft, Battle, Event, EventLog, Missile, Rack
+from furball.rules.state import Aircraft, Battle, Event, EventLog, Missile, MissileRack
 
 
 @compiled
-def rack_of(battle: Battle, missile: Missile) -> Rack:
+def rack_of(battle: Battle, missile: Missile) -> MissileRack:
     return battle.aircraft[missile.launcher].racks[missile.rack]
 
 
 @compiled
 def is_chasing(battle: Battle, missile: Missile) -> bool:
-    """Rule 10.2: missiles chasing a lost aircraft vanish."""
+    """Rule 10.2: say whether a missile still has a target that is in play."""
     return missile.target != NONE and in_play(battle.aircraft[missile.target])
 
 
@@ -34,8 +34,8 @@ def report_missile(battle: Battle, log: EventLog, kind: EventKind, missile: Miss
 
 
 @compiled
-def can_launch(aircraft: Aircraft, rack: Rack, enemy: Aircraft) -> bool:
-    """Rule 8.1."""
+def can_launch(aircraft: Aircraft, rack: MissileRack, enemy: Aircraft) -> bool:
+    """Rule 8.1: say whether the enemy is in range, in the arc, and facing as the seeker needs."""
     if rack.seeker == Seeker.INFRARED and not in_rear_half(enemy, enemy.facing, aircraft):
         return False
     in_range = rack.min_range_cm <= range_cm(aircraft, enemy) <= rack.max_range_cm
@@ -44,7 +44,7 @@ def can_launch(aircraft: Aircraft, rack: Rack, enemy: Aircraft) -> bool:
 
 @compiled
 def missile_target(battle: Battle, aircraft: Aircraft) -> int:
-    """The order's target and no other; with none named, the nearest that it can launch at."""
+    """Return the enemy to launch at, or NONE: the order's target, or if it has none the nearest."""
     order = aircraft.turn.order
     rack = aircraft.racks[order.rack]
     nearest, nearest_cm = NONE, rack.max_range_cm + 1
@@ -88,11 +88,13 @@ def spend_flare(battle: Battle, aircraft: Aircraft, log: EventLog) -> None:
 
 @compiled
 def try_evasion(battle: Battle, missile: Missile, log: EventLog) -> None:
-    """Rule 8.2. One flare serves against every infrared seeker that turn."""
+    """Rule 8.2: roll to evade one missile. One flare helps against every infrared seeker that turn."""
     target, rack = battle.aircraft[missile.target], rack_of(battle, missile)
     roll = roll_piloting(battle, target, target.turn.dice)
-    make_harder(roll, Source.STRAIN, target.turn.strain)
-    make_harder(roll, Source.FLARE, -1 if target.turn.order.flare and rack.seeker == Seeker.INFRARED else 0)
+    make_harder(roll, TermSource.STRAIN, target.turn.strain)
+    make_harder(
+        roll, TermSource.FLARE, -1 if target.turn.order.flare and rack.seeker == Seeker.INFRARED else 0
+    )
     if passes_task(roll, target.turn.dice, rack.evasion):
         missile.target = NONE
     event = aimed_at(report_roll(battle, log, EventKind.EVASION, battle.aircraft[missile.launcher]), target)
@@ -112,7 +114,7 @@ def evade_missiles(battle: Battle, log: EventLog) -> None:
 
 @compiled
 def toward(offset_cm: int, step_cm: int, distance_cm: int) -> int:
-    """Rounded toward zero, so that a mirrored chase stays mirrored."""
+    """Return one axis of a step. It rounds toward zero, so that a mirrored chase stays mirrored."""
     moved_cm = abs(int(offset_cm)) * int(step_cm) // int(distance_cm)
     return moved_cm if offset_cm >= 0 else -moved_cm
 
@@ -132,7 +134,7 @@ def chase(missile: Missile, target: Aircraft, step_cm: int) -> bool:
 
 @compiled
 def move_missiles(battle: Battle, log: EventLog) -> None:
-    brace(battle)
+    note_condition_before_hits(battle)
     for index in range(battle.missile_count):
         missile = battle.missiles[index]
         if missile.launch_turn == battle.turn or not is_chasing(battle, missile):
@@ -144,13 +146,13 @@ def move_missiles(battle: Battle, log: EventLog) -> None:
             report_missile(battle, log, EventKind.MISSILE_HIT, missile)
             missile.target = NONE
             roll_dice(battle, target.turn.dice, rack.damage_d6, 6)
-            hit_aircraft(battle, missile.launcher, target, Location.AIRFRAME.value, False, log)
-    settle_damage(battle, log)
+            hit_aircraft(battle, missile.launcher, target, HitLocation.AIRFRAME.value, False, log)
+    apply_losses(battle, log)
 
 
 @compiled
 def burn_fuel(battle: Battle, log: EventLog) -> None:
-    """Keep, in order, only the missiles that fly next turn."""
+    """Spend a turn of each missile's fuel, and remove the missiles that will not fly next turn."""
     kept = 0
     for index in range(battle.missile_count):
         missile = battle.missiles[index]

@@ -1,8 +1,8 @@
-"""Handing an aircraft its order for the turn."""
+"""Giving an aircraft its order at the start of a turn."""
 
 from furball.jit import clear_record, compiled, copy_record
 from furball.limits import CM_PER_M, MAX_ARENA_RADIUS_M
-from furball.rules.codes import NONE, Flight
+from furball.rules.codes import NONE, FlightMode
 from furball.rules.condition import can_be_flown, is_falling, needs_order
 from furball.rules.legality import named_strafe, named_target
 from furball.rules.state import Aircraft, Battle, Order
@@ -12,7 +12,7 @@ ANY_RANGE_CM = MAX_ARENA_RADIUS_M * CM_PER_M
 
 @compiled
 def blank_order(order: Order) -> None:
-    """One empty leg and no attacks, for a pilot to fill in."""
+    """Reset an order to one empty leg and no attacks."""
     clear_record(order)
     order.leg_count = 1
     order.target = order.strafe = order.rack = NONE
@@ -20,15 +20,15 @@ def blank_order(order: Order) -> None:
 
 
 @compiled
-def flight_this_turn(aircraft: Aircraft) -> Flight:
-    """Rule 3.6: a fall overrides a stall, which overrides blackout flight."""
+def flight_this_turn(aircraft: Aircraft) -> FlightMode:
+    """Rule 3.6: return how the aircraft moves. A fall overrides a stall, which overrides a blackout."""
     if not aircraft.airborne:
-        return Flight.GROUNDED
+        return FlightMode.GROUNDED
     if is_falling(aircraft):
-        return Flight.FALLING
+        return FlightMode.FALLING
     if aircraft.stalled:
-        return Flight.STALLED
-    return Flight.BLACKED_OUT if aircraft.blackout_turns > 0 else Flight.ORDERED
+        return FlightMode.STALLED
+    return FlightMode.BLACKED_OUT if aircraft.blackout_turns > 0 else FlightMode.ORDERED
 
 
 @compiled
@@ -49,6 +49,7 @@ def take_order(battle: Battle, aircraft: Aircraft, given: Order) -> None:
 
 @compiled
 def run_timers(aircraft: Aircraft) -> None:
+    """Count down a blackout and a fall by one turn."""
     aircraft.turn.began_blacked_out = aircraft.blackout_turns > 0
     aircraft.blackout_turns = max(aircraft.blackout_turns - 1, 0)
     aircraft.fall_turns = max(aircraft.fall_turns - 1, 0)

@@ -18,7 +18,7 @@ def leg_points(leg: Leg) -> int:
 
 @compiled
 def order_totals(order: Order) -> tuple[int, int, int]:
-    """All points, forward points and steps."""
+    """Return an order's total points, forward points and steps."""
     points = forward = steps = 0
     for index in range(order.leg_count):
         leg = order.legs[index]
@@ -30,7 +30,7 @@ def order_totals(order: Order) -> tuple[int, int, int]:
 
 @compiled
 def copy_place(target: Waypoint, source: Waypoint) -> None:
-    """One field at a time, or LLVM joins the loads, which then stall on fields written just before."""
+    """Copy a waypoint field by field. A joined copy would stall on the fields that were just written."""
     target.x_cm = source.x_cm
     target.y_cm = source.y_cm
     target.level = source.level
@@ -47,13 +47,13 @@ def advance(place: Waypoint, forward: int) -> None:
 
 @compiled
 def divide(count: int, by: int) -> int:
-    """`//` for numbers that are not negative. It is the quicker, having no sign to round for."""
+    """Divide numbers that are not negative. It is quicker than `//`, which must round by sign."""
     return int(int64(uint32(count) // uint32(by)))
 
 
 @compiled
 def share(part: int, whole: int, spent: int) -> int:
-    """How many of `part` points, spread evenly through `whole`, come among the first `spent`."""
+    """Return how many of `part` points, spread evenly through `whole`, come among the first `spent`."""
     return 0 if part == 0 else divide(2 * spent * part + whole, 2 * whole)
 
 
@@ -99,6 +99,7 @@ def mark_start(aircraft: Aircraft) -> None:
 
 @compiled
 def plot_legs(aircraft: Aircraft) -> None:
+    """Write the waypoint that an aircraft's order reaches at the end of each impulse."""
     path, flown = aircraft.turn.path, aircraft.turn.flown
     mark_start(aircraft)
     place, impulse, before_leg, speed = path[1], 1, 0, aircraft.speed
@@ -122,7 +123,7 @@ def plot_legs(aircraft: Aircraft) -> None:
 
 @compiled
 def plot_drop(aircraft: Aircraft, levels: int) -> None:
-    """Out of control: straight ahead at its speed, losing `levels` evenly."""
+    """Write the path of an aircraft out of control: straight ahead, losing `levels` evenly."""
     mark_start(aircraft)
     path = aircraft.turn.path
     for impulse in range(1, IMPULSES + 1):
@@ -135,6 +136,7 @@ def plot_drop(aircraft: Aircraft, levels: int) -> None:
 
 @inlined
 def follow_path(aircraft: Aircraft, impulse: int) -> None:
+    """Move an aircraft to its waypoint for an impulse."""
     place = aircraft.turn.path[impulse]
     place.level = max(place.level, 0)
     aircraft.x_cm, aircraft.y_cm, aircraft.level = place.x_cm, place.y_cm, place.level

@@ -1,4 +1,4 @@
-"""Annotated classes as numpy record types, so that mypy checks every field that compiled code touches."""
+"""Annotated classes as numpy record types, so that mypy checks every field that compiled code uses."""
 
 import typing
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 class Record:
-    """Never instantiated: a subclass only describes a layout. `int` and enum fields are 32 bits."""
+    """Base of the classes that describe a record's layout. `int` and enum fields are 32 bits."""
 
 
 class Array(Protocol[T]):
@@ -29,7 +29,7 @@ class Array(Protocol[T]):
 
 
 def dtype_of(kind: Any) -> np.dtype[Any]:
-    """Always the same object for one type: numba dispatches twenty times faster on it."""
+    """Return a record's dtype. It is always the same object, on which numba dispatches 20 times faster."""
     return _dtype_of(kind)
 
 
@@ -47,10 +47,10 @@ def _dtype_of(kind: Any) -> np.dtype[Any]:
 
 
 def new_records(kind: type[Record], shape: int | tuple[int, ...]) -> Any:
-    """A zeroed array. Typed Any, since Python indexes it by field name and compiled code by attribute."""
+    """Return a zeroed array. It is typed Any: Python indexes it by field name, compiled code by attribute."""
     return np.zeros(shape, dtype_of(kind))
 
 
 def table(*values: int) -> Array[int]:
-    """A constant that compiled code can index at run time."""
+    """Make a constant array that compiled code can index at run time."""
     return typing.cast(Array[int], np.array(values, np.int64))

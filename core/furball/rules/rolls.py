@@ -4,10 +4,10 @@ A roll is built term by term in `battle.roll`, so what an event explains is what
 """
 
 from furball.jit import compiled, inlined
-from furball.rules.codes import NONE, Difficulty, Outcome, Role, Source
+from furball.rules.codes import NONE, Difficulty, RollOutcome, TermRole, TermSource
 from furball.rules.dice import roll_die
 from furball.rules.record import table
-from furball.rules.state import Aircraft, Battle, Dice, Roll
+from furball.rules.state import Aircraft, Battle, DiceStream, Roll
 
 D20 = 20
 TASK_QUARTERS = table(16, 8, 4, 2, 1, 0)  # of the asset, for each difficulty
@@ -18,20 +18,20 @@ DEXTERITY_MODIFIERS = table(-3, -3, -3, -3, -2, -2, -1, -1, -1, 0, 0, 0, 0, 1, 1
 
 
 @inlined
-def roll_dice(battle: Battle, dice: Dice, count: int, sides: int) -> Roll:
-    """Throw the dice; terms and a test may follow."""
+def roll_dice(battle: Battle, dice: DiceStream, count: int, sides: int) -> Roll:
+    """Start a roll in `battle.roll`. The caller then adds its terms and tests it."""
     roll = battle.roll
     roll.count, roll.sides = count, sides
     roll.value = roll.modifier = roll.basis = roll.harder = roll.term_count = roll.second = 0
     roll.at_least = roll.at_most = roll.difficulty = NONE
-    roll.outcome = Outcome.UNTESTED
+    roll.outcome = RollOutcome.UNTESTED
     for _ in range(count):
         roll.value += roll_die(dice, sides)
     return roll
 
 
 @inlined
-def note_term(roll: Roll, role: Role, source: Source, amount: int) -> None:
+def note_term(roll: Roll, role: TermRole, source: TermSource, amount: int) -> None:
     if amount != 0:
         term = roll.terms[roll.term_count]
         term.role, term.source, term.amount = role, source, amount
@@ -39,26 +39,28 @@ def note_term(roll: Roll, role: Role, source: Source, amount: int) -> None:
 
 
 @compiled
-def add_modifier(roll: Roll, source: Source, amount: int) -> None:
+def add_modifier(roll: Roll, source: TermSource, amount: int) -> None:
     roll.modifier += amount
-    note_term(roll, Role.MODIFIERS, source, amount)
+    note_term(roll, TermRole.MODIFIERS, source, amount)
 
 
 @compiled
-def add_basis(roll: Roll, source: Source, amount: int) -> None:
+def add_basis(roll: Roll, source: TermSource, amount: int) -> None:
+    """Add to the number that a roll is tested against: an asset, a score or an armour class."""
     roll.basis += amount
-    note_term(roll, Role.BASIS, source, amount)
+    note_term(roll, TermRole.BASIS, source, amount)
 
 
 @compiled
-def make_harder(roll: Roll, source: Source, levels: int) -> None:
+def make_harder(roll: Roll, source: TermSource, levels: int) -> None:
     roll.harder += levels
-    note_term(roll, Role.HARDER, source, levels)
+    note_term(roll, TermRole.HARDER, source, levels)
 
 
 @compiled
-def conclude(roll: Roll, success: bool) -> bool:
-    roll.outcome = Outcome.SUCCESS if success else Outcome.FAILURE
+def set_outcome(roll: Roll, success: bool) -> bool:
+    """Set a roll's outcome, and return `success`."""
+    roll.outcome = RollOutcome.SUCCESS if success else RollOutcome.FAILURE
     return success
 
 
@@ -69,21 +71,22 @@ def total(roll: Roll) -> int:
 
 @compiled
 def reaches(roll: Roll, at_least: int) -> bool:
+    """Test a roll against the least total that succeeds."""
     roll.at_least = at_least
-    return conclude(roll, total(roll) >= at_least)
+    return set_outcome(roll, total(roll) >= at_least)
 
 
 @compiled
 def succeeding_faces(at_most: int) -> int:
-    """On a d20 rolled low, 1 always succeeds and 20 always fails."""
+    """Return how many faces of a d20 are at or under a target. A 1 always is, and a 20 never."""
     return min(max(at_most, 1), D20 - 1)
 
 
 @compiled
 def passes_check(roll: Roll) -> bool:
-    """Rule 2.2."""
+    """Rule 2.2: test a roll as a check."""
     roll.at_most = max(roll.basis, 0)
-    return conclude(roll, roll.value <= succeeding_faces(roll.basis))
+    return set_outcome(roll, roll.value <= succeeding_faces(roll.basis))
 
 
 @compiled
@@ -92,17 +95,17 @@ def task_target(asset: int, difficulty: int) -> int:
 
 
 @compiled
-def passes_task(roll: Roll, dice: Dice, difficulty: int) -> bool:
-    """Rule 2.1. `roll.outcome` tells a catastrophe from a plain failure."""
+def passes_task(roll: Roll, dice: DiceStream, difficulty: int) -> bool:
+    """Rule 2.1: test a roll as a task. `roll.outcome` tells a catastrophe from a plain failure."""
     roll.difficulty = min(max(difficulty + roll.harder, Difficulty.EASY.value), Difficulty.HOPELESS.value)
     roll.at_most = max(task_target(roll.basis, roll.difficulty), 0)
     faces = succeeding_faces(roll.at_most)
-    if conclude(roll, roll.value <= faces):
+    if set_outcome(roll, roll.value <= faces):
         return True
     if roll.value - roll.at_most >= CATASTROPHIC_MARGIN:
         roll.second = roll_die(dice, D20)
         if roll.second > faces:
-            roll.outcome = Outcome.CATASTROPHE
+            roll.outcome = RollOutcome.CATASTROPHE
     return False
 
 
@@ -118,33 +121,33 @@ def at_half_hp(aircraft: Aircraft) -> bool:
 
 @compiled
 def half_hp_modifier(aircraft: Aircraft) -> int:
-    """Rule 2.4."""
+    """Rule 2.4: return the penalty for having lost half the hit points."""
     return -HALF_HP_PENALTY if at_half_hp(aircraft) else 0
 
 
 @compiled
 def strain_modifier(aircraft: Aircraft) -> int:
-    """Rule 2.3, for checks and attacks."""
+    """Rule 2.3: return strain's penalty to checks and attacks."""
     return -STRAIN_PENALTY * aircraft.turn.strain
 
 
 @compiled
 def piloting_asset(aircraft: Aircraft) -> int:
-    """Rule 1.3."""
+    """Rule 1.3: return the asset for piloting tasks."""
     return aircraft.crew_card.skill + aircraft.crew_card.dexterity // 2
 
 
 @compiled
-def roll_piloting(battle: Battle, aircraft: Aircraft, dice: Dice) -> Roll:
+def roll_piloting(battle: Battle, aircraft: Aircraft, dice: DiceStream) -> Roll:
     roll = roll_dice(battle, dice, 1, D20)
-    add_basis(roll, Source.PILOTING, piloting_asset(aircraft))
-    add_basis(roll, Source.HALF_HP, half_hp_modifier(aircraft))
+    add_basis(roll, TermSource.PILOTING, piloting_asset(aircraft))
+    add_basis(roll, TermSource.HALF_HP, half_hp_modifier(aircraft))
     return roll
 
 
 @compiled
-def roll_dexterity(battle: Battle, aircraft: Aircraft, dice: Dice) -> Roll:
+def roll_dexterity(battle: Battle, aircraft: Aircraft, dice: DiceStream) -> Roll:
     roll = roll_dice(battle, dice, 1, D20)
-    add_basis(roll, Source.DEXTERITY, aircraft.crew_card.dexterity)
-    add_basis(roll, Source.STRAIN, strain_modifier(aircraft))
+    add_basis(roll, TermSource.DEXTERITY, aircraft.crew_card.dexterity)
+    add_basis(roll, TermSource.STRAIN, strain_modifier(aircraft))
     return roll

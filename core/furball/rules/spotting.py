@@ -2,10 +2,10 @@
 
 from furball.jit import compiled
 from furball.limits import CM_PER_M
-from furball.rules.codes import ALL_TEAMS, EventKind, Exposure, Source
+from furball.rules.codes import ALL_TEAMS, EventKind, RevealCause, TermSource
 from furball.rules.condition import in_play
+from furball.rules.event_log import only_for, report, report_roll
 from furball.rules.geometry import in_rear_half, inside_zone, range_cm
-from furball.rules.log import only_for, report, report_roll
 from furball.rules.rolls import add_modifier, reaches, roll_dice
 from furball.rules.state import Battle, EventLog, Unit
 
@@ -21,7 +21,8 @@ def seen_by_all(battle: Battle, unit: Unit) -> bool:
 
 
 @compiled
-def reveal(battle: Battle, unit: Unit, cause: Exposure, log: EventLog) -> None:
+def reveal(battle: Battle, unit: Unit, cause: RevealCause, log: EventLog) -> None:
+    """Make a unit seen by every team."""
     if not seen_by_all(battle, unit):
         unit.seen_by = ALL_TEAMS
         report(battle, log, EventKind.REVEALED, unit).detail = cause
@@ -42,7 +43,7 @@ def has_unit_near(battle: Battle, team: int, enemy: Unit) -> bool:
 
 @compiled
 def behind_all_aircraft(battle: Battle, team: int, enemy: Unit) -> bool:
-    """False for a team with no aircraft."""
+    """Say whether the enemy is behind each of the team's aircraft. It is not if the team has none."""
     behind = False
     for index in range(battle.aircraft_count):
         aircraft = battle.aircraft[index]
@@ -55,10 +56,11 @@ def behind_all_aircraft(battle: Battle, team: int, enemy: Unit) -> bool:
 
 @compiled
 def look_for(battle: Battle, team: int, enemy: Unit, log: EventLog) -> None:
+    """Roll for a team to spot one enemy."""
     roll = roll_dice(battle, battle.teams[team].dice, 1, 6)
-    add_modifier(roll, Source.NEAR, 1 if has_unit_near(battle, team, enemy) else 0)
-    add_modifier(roll, Source.BEHIND, -1 if behind_all_aircraft(battle, team, enemy) else 0)
-    add_modifier(roll, Source.VISIBILITY, battle.terms.visibility)
+    add_modifier(roll, TermSource.NEAR, 1 if has_unit_near(battle, team, enemy) else 0)
+    add_modifier(roll, TermSource.BEHIND, -1 if behind_all_aircraft(battle, team, enemy) else 0)
+    add_modifier(roll, TermSource.VISIBILITY, battle.options.visibility)
     # A failed roll is not reported: it would give the enemy away.
     if reaches(roll, SPOTS_ON):
         enemy.seen_by |= 1 << team
@@ -67,10 +69,10 @@ def look_for(battle: Battle, team: int, enemy: Unit, log: EventLog) -> None:
 
 @compiled
 def spot_unit(battle: Battle, unit: Unit, log: EventLog) -> None:
-    if battle.terms.visibility >= CLEAR_VISIBILITY:
+    if battle.options.visibility >= CLEAR_VISIBILITY:
         unit.seen_by = ALL_TEAMS
     elif inside_zone(battle, unit):
-        reveal(battle, unit, Exposure.ZONE, log)
+        reveal(battle, unit, RevealCause.ZONE, log)
     for team in range(battle.team_count):
         if not unit.seen_by >> team & 1 and not battle.teams[team].out:
             look_for(battle, team, unit, log)
@@ -78,6 +80,7 @@ def spot_unit(battle: Battle, unit: Unit, log: EventLog) -> None:
 
 @compiled
 def spot(battle: Battle, log: EventLog) -> None:
+    """Roll for every team to spot each unit that it has not yet seen."""
     for index in range(battle.aircraft_count):
         aircraft = battle.aircraft[index]
         if in_play(aircraft) and not seen_by_all(battle, aircraft):

@@ -1,4 +1,4 @@
-"""The records that hold a battle. One `Battle` is a whole match; a batch is an array of them."""
+"""The records that hold a match's state. One `Battle` is a whole match; a batch is an array of them."""
 
 from typing import Annotated
 
@@ -18,16 +18,16 @@ from furball.limits import (
 from furball.rules.codes import (
     Calibre,
     Difficulty,
+    EndReason,
     EventKind,
-    Flight,
-    Location,
-    Loss,
-    Outcome,
+    FlightMode,
+    HitLocation,
+    LossCause,
     Pitch,
-    Reason,
-    Role,
+    RollOutcome,
     Seeker,
-    Source,
+    TermRole,
+    TermSource,
 )
 from furball.rules.record import Array, Record
 
@@ -35,18 +35,22 @@ MAX_TERMS = 12  # a burst's: eight to hit and four of armour class
 MAX_BATTERIES = MAX_CREW
 
 
-class Dice(Record):
+class DiceStream(Record):
+    """One stream of random numbers."""
+
     state: np.uint64
 
 
-class Secret(Record):
+class DiceSecret(Record):
     low: np.uint64
     high: np.uint64
 
 
-class Term(Record):
-    role: Role
-    source: Source
+class RollTerm(Record):
+    """One named number that went into a roll."""
+
+    role: TermRole
+    source: TermSource
     amount: int
 
 
@@ -61,9 +65,9 @@ class Roll(Record):
     at_most: int
     difficulty: int
     second: int
-    outcome: Outcome
+    outcome: RollOutcome
     term_count: int
-    terms: Annotated[Array[Term], MAX_TERMS]
+    terms: Annotated[Array[RollTerm], MAX_TERMS]
 
 
 class Waypoint(Record):
@@ -104,7 +108,7 @@ class Order(Record):
     bursts: int
     target: int  # an aircraft's index
     open_fire_cm: int
-    aim: Location
+    aim: HitLocation
     strafe: int  # a ground unit's index
     rack: int  # the rack to launch from
     defensive: bool
@@ -152,7 +156,7 @@ class GunGroup(Record):
     rounds: int
 
 
-class Rack(Record):
+class MissileRack(Record):
     """The missiles of one card that an aircraft carries."""
 
     card_index: int
@@ -167,18 +171,20 @@ class Rack(Record):
     count: int
 
 
-class Battery(Record):
+class GunBattery(Record):
+    """The guns that fire together: all the fixed ones, or one flexible group."""
+
     bursts_left: int
     reach_cm: int  # NONE when it cannot fire
     target: int  # chosen for this impulse
 
 
-class AircraftTurn(Record):
-    """What lasts for one turn only."""
+class AircraftTurnState(Record):
+    """The part of an aircraft's state that lasts for one turn only."""
 
-    dice: Dice
-    private_dice: Dice  # for hidden rolls, so that their number does not shift the seen ones
-    flight: Flight
+    dice: DiceStream
+    private_dice: DiceStream  # for hidden rolls, so that their number does not shift the seen ones
+    flight: FlightMode
     strain: int
     initiative: int
     contest_roll: int  # 0 unless its check succeeded
@@ -191,10 +197,12 @@ class AircraftTurn(Record):
     flown: Leg  # how much of the current leg has been plotted
     path_length: int
     path: Annotated[Array[Waypoint], IMPULSES + 1]
-    batteries: Annotated[Array[Battery], MAX_BATTERIES]
+    batteries: Annotated[Array[GunBattery], MAX_BATTERIES]
 
 
 class Unit(Record):
+    """The fields that aircraft and ground units share."""
+
     number: int  # an aircraft's index, or MAX_AIRCRAFT + a ground unit's
     team: int
     card_index: int
@@ -202,7 +210,7 @@ class Unit(Record):
     y_cm: int
     level: int
     hp: int
-    lost: Loss
+    lost: LossCause
     seen_by: int  # a bit for each team
     seen_before: int  # the same, as the turn began
     objective: bool
@@ -233,12 +241,14 @@ class Aircraft(Unit):
     guns: Annotated[Array[GunGroup], MAX_GUN_GROUPS]
     crew: Annotated[Array[CrewMember], MAX_CREW]
     arcs: Annotated[Array[int], MAX_BATTERIES]  # for each battery, a bit for each clock hour (12 is bit 0)
-    racks: Annotated[Array[Rack], MAX_MISSILE_KINDS]
-    turn: AircraftTurn
+    racks: Annotated[Array[MissileRack], MAX_MISSILE_KINDS]
+    turn: AircraftTurnState
 
 
-class GroundTurn(Record):
-    dice: Dice
+class GroundTurnState(Record):
+    """The part of a ground unit's state that lasts for one turn only."""
+
+    dice: DiceStream
     target: int  # chosen for this impulse
     has_fired: bool
 
@@ -251,7 +261,7 @@ class GroundUnit(Unit):
     gun_count: int
     calibre: Calibre
     attack_bonus: int
-    turn: GroundTurn
+    turn: GroundTurnState
 
 
 class Missile(Record):
@@ -272,7 +282,7 @@ class Team(Record):
     out: bool
     control_points: int
     score: int
-    dice: Dice
+    dice: DiceStream
 
 
 class Zone(Record):
@@ -283,8 +293,8 @@ class Zone(Record):
     ceiling: int
 
 
-class Terms(Record):
-    """What the scenario fixes for the whole match."""
+class ScenarioOptions(Record):
+    """The scenario's options, which are fixed for the whole match."""
 
     turn_limit: int
     arena_radius_cm: int
@@ -295,9 +305,11 @@ class Terms(Record):
 
 
 class Battle(Record):
+    """The whole state of one match."""
+
     turn: int  # the one open for orders or being resolved, from 1
     awaiting: int  # a bit for each aircraft that owes an order
-    reason: Reason
+    reason: EndReason
     winner: int
     team_count: int
     aircraft_count: int
@@ -305,8 +317,8 @@ class Battle(Record):
     missile_count: int
     impulse: int
     event_count: int
-    terms: Terms
-    secret: Secret
+    options: ScenarioOptions
+    secret: DiceSecret
     teams: Annotated[Array[Team], MAX_TEAMS]
     roll: Roll  # the one being made
     unlogged: Event  # written in place of a log's event when the log is empty

@@ -3,11 +3,11 @@
 from furball.jit import compiled, entry_point, inlined
 from furball.limits import IMPULSES
 from furball.rules.attacks import BELOW_ALL, anyone_can_attack, resolve_attacks
-from furball.rules.codes import EventKind, Flight, Loss, Reason
+from furball.rules.codes import EndReason, EventKind, FlightMode, LossCause
 from furball.rules.condition import in_control, in_play
-from furball.rules.contest import contest_maneuvers, roll_initiative
-from furball.rules.damage import settle_damage, try_restart
-from furball.rules.dice import deal_dice
+from furball.rules.damage import apply_losses, try_restart
+from furball.rules.dice import seed_turn_dice
+from furball.rules.event_log import AFTER_MOVEMENT, BEFORE_MOVEMENT, report
 from furball.rules.flight import (
     fall_levels,
     move_aircraft,
@@ -16,10 +16,10 @@ from furball.rules.flight import (
     try_maneuver_points,
     try_stall_recovery,
 )
-from furball.rules.gees import suffer_gees
+from furball.rules.g_forces import roll_for_gees
 from furball.rules.geometry import outside_arena
 from furball.rules.guns import ready_battery
-from furball.rules.log import AFTER_MOVEMENT, BEFORE_MOVEMENT, report
+from furball.rules.maneuver_contest import contest_maneuvers, roll_initiative
 from furball.rules.missiles import burn_fuel, evade_missiles, move_missiles, spend_flare
 from furball.rules.orders import run_timers, take_order
 from furball.rules.record import Array
@@ -35,7 +35,7 @@ def resolve_turn(battles: Array[Battle], index: int, orders: Array[Order], log: 
     """Play one turn of one battle, with a legal order for each aircraft that owes one."""
     battle = battles[index]
     battle.event_count, battle.impulse = 0, BEFORE_MOVEMENT
-    deal_dice(battle)
+    seed_turn_dice(battle)
     plot_flights(battle, orders, log)
     evade_missiles(battle, log)
     ready_attacks(battle, log)
@@ -48,14 +48,14 @@ def resolve_turn(battles: Array[Battle], index: int, orders: Array[Order], log: 
             resolve_attacks(battle, log)
     battle.impulse = AFTER_MOVEMENT
     recover_and_strain(battle, log)
-    settle_damage(battle, log)
+    apply_losses(battle, log)
     leave_fight(battle, log)
     spot(battle, log)
     contest_maneuvers(battle, log)
     award_zone(battle, log)
     decide_victory(battle, log)
     burn_fuel(battle, log)
-    if battle.reason != Reason.UNDECIDED:
+    if battle.reason != EndReason.UNDECIDED:
         play_out_wrecks(battle, log)
     battle.turn += 1
     open_turn(battle)
@@ -63,6 +63,7 @@ def resolve_turn(battles: Array[Battle], index: int, orders: Array[Order], log: 
 
 @inlined
 def plot_flights(battle: Battle, orders: Array[Order], log: EventLog) -> None:
+    """Give each aircraft its order, and work out its path."""
     for index in range(battle.aircraft_count):
         aircraft = battle.aircraft[index]
         take_order(battle, aircraft, orders[index])
@@ -76,6 +77,7 @@ def plot_flights(battle: Battle, orders: Array[Order], log: EventLog) -> None:
 
 @inlined
 def ready_attacks(battle: Battle, log: EventLog) -> None:
+    """Roll initiative and prepare every gun for the turn."""
     for index in range(battle.aircraft_count):
         aircraft = battle.aircraft[index]
         aircraft.turn.initiative = BELOW_ALL
@@ -90,31 +92,31 @@ def ready_attacks(battle: Battle, log: EventLog) -> None:
 
 @inlined
 def recover_and_strain(battle: Battle, log: EventLog) -> None:
-    """Stall recovery, restarts and Gs. None touches another aircraft, so each takes them in one go."""
+    """Roll for stall recovery, engine restarts and Gs. No aircraft's rolls affect another's."""
     for index in range(battle.aircraft_count):
         aircraft = battle.aircraft[index]
-        if aircraft.turn.flight != Flight.GROUNDED:
+        if aircraft.turn.flight != FlightMode.GROUNDED:
             report_flight(battle, aircraft, log)
         if not in_play(aircraft):
             continue
-        if aircraft.turn.flight == Flight.STALLED:
+        if aircraft.turn.flight == FlightMode.STALLED:
             try_stall_recovery(battle, aircraft, log)
-        elif aircraft.turn.flight == Flight.FALLING:
+        elif aircraft.turn.flight == FlightMode.FALLING:
             try_restart(battle, aircraft, log)
-        suffer_gees(battle, aircraft, log)
+        roll_for_gees(battle, aircraft, log)
         if aircraft.turn.began_blacked_out and aircraft.blackout_turns == 0:
             report(battle, log, EventKind.WAKES, aircraft)
 
 
 @inlined
 def leave_fight(battle: Battle, log: EventLog) -> None:
-    """Fire, bailing out, impacts and the arena's edge."""
+    """Resolve fires, bailing out, impacts and the arena's edge."""
     for index in range(battle.aircraft_count):
         aircraft = battle.aircraft[index]
         if aircraft.airborne:
             go_down(battle, aircraft, log)
         if in_play(aircraft) and outside_arena(battle, aircraft):
-            withdraw(battle, aircraft, Loss.LEFT_ARENA, log)
+            withdraw(battle, aircraft, LossCause.LEFT_ARENA, log)
 
 
 @compiled

@@ -1,10 +1,10 @@
 """Rules 10.3 and 10.4: the zone, and the end of the match."""
 
 from furball.jit import compiled, inlined
-from furball.rules.codes import NONE, EventKind, Loss, Reason
+from furball.rules.codes import NONE, EndReason, EventKind, LossCause
 from furball.rules.condition import in_control, in_play
+from furball.rules.event_log import announce
 from furball.rules.geometry import inside_zone
-from furball.rules.log import announce
 from furball.rules.state import Aircraft, Battle, EventLog, Unit
 from furball.rules.wrecks import lose, withdraw
 
@@ -26,6 +26,7 @@ def zone_holders(battle: Battle, team: int) -> int:
 
 @inlined
 def award_zone(battle: Battle, log: EventLog) -> None:
+    """Give a control point to the team, if any, with the most aircraft holding the zone."""
     leader, most = NONE, 0
     for team in range(battle.team_count):
         holders = zone_holders(battle, team)
@@ -39,12 +40,12 @@ def award_zone(battle: Battle, log: EventLog) -> None:
 
 @compiled
 def counts_for(team: int, unit: Unit) -> bool:
-    return unit.team == team and (in_play(unit) or unit.lost == Loss.UNSEEN)
+    return unit.team == team and (in_play(unit) or unit.lost == LossCause.UNSEEN)
 
 
 @inlined
 def units_left(battle: Battle, team: int) -> tuple[int, int, int]:
-    """Aircraft, ground units, and objectives of either kind."""
+    """Count a team's aircraft, ground units, and objectives of either kind."""
     aircraft = ground = objectives = 0
     for index in range(battle.aircraft_count):
         if counts_for(team, battle.aircraft[index]):
@@ -56,13 +57,14 @@ def units_left(battle: Battle, team: int) -> tuple[int, int, int]:
 
 
 @inlined
-def why_out(battle: Battle, team: int) -> Reason:
+def why_out(battle: Battle, team: int) -> EndReason:
+    """Return why a team goes out now, or UNDECIDED if it stays in."""
     aircraft, ground, objectives = units_left(battle, team)
     if battle.teams[team].has_objective and objectives == 0:
-        return Reason.OBJECTIVE
+        return EndReason.OBJECTIVE
     if aircraft == 0 and (battle.teams[team].aircraft_count > 0 or ground == 0):
-        return Reason.ELIMINATION
-    return Reason.UNDECIDED
+        return EndReason.ELIMINATION
+    return EndReason.UNDECIDED
 
 
 @compiled
@@ -71,24 +73,24 @@ def put_out(battle: Battle, team: int, log: EventLog) -> None:
     announce(battle, log, EventKind.TEAM_OUT).team = team
     for index in range(battle.aircraft_count):
         if battle.aircraft[index].team == team:
-            withdraw(battle, battle.aircraft[index], Loss.WITHDRAWN, log)
+            withdraw(battle, battle.aircraft[index], LossCause.WITHDRAWN, log)
     for index in range(battle.ground_count):
         if battle.ground[index].team == team:
-            lose(battle, battle.ground[index], Loss.WITHDRAWN, log)
+            lose(battle, battle.ground[index], LossCause.WITHDRAWN, log)
 
 
 @inlined
 def eliminate_teams(battle: Battle, log: EventLog) -> None:
-    reason, teams_in, last_in = Reason.ELIMINATION, 0, NONE
+    reason, teams_in, last_in = EndReason.ELIMINATION, 0, NONE
     for team in range(battle.team_count):
         if battle.teams[team].out:
             continue
         cause = why_out(battle, team)
-        if cause == Reason.UNDECIDED:
+        if cause == EndReason.UNDECIDED:
             teams_in, last_in = teams_in + 1, team
         else:
             put_out(battle, team, log)
-            reason = cause if cause == Reason.OBJECTIVE else reason
+            reason = cause if cause == EndReason.OBJECTIVE else reason
     if teams_in <= 1:
         battle.reason, battle.winner = reason, last_in
 
@@ -101,7 +103,7 @@ def aircraft_score(aircraft: Aircraft) -> int:
 
 
 @inlined
-def tally_scores(battle: Battle) -> None:
+def update_scores(battle: Battle) -> None:
     for team in range(battle.team_count):
         battle.teams[team].score = SCORE_PER_CONTROL_POINT * battle.teams[team].control_points
     for index in range(battle.aircraft_count):
@@ -110,7 +112,7 @@ def tally_scores(battle: Battle) -> None:
 
 @compiled
 def leads_on_control(battle: Battle, team: int) -> bool:
-    """A team that is out has no points, so it neither leads nor holds a leader back."""
+    """Say whether a team leads every other by enough control points. One that is out has none."""
     for other in range(battle.team_count):
         lead = battle.teams[team].control_points - battle.teams[other].control_points
         if other != team and lead < WINNING_LEAD:
@@ -120,25 +122,25 @@ def leads_on_control(battle: Battle, team: int) -> bool:
 
 @compiled
 def winner_on_time(battle: Battle) -> int:
-    """A team that is still in, and began with objective units, still has one."""
-    keepers, keeper, leader, best = 0, NONE, NONE, -1
+    """Return the winner at the turn limit: the only team left with an objective, else the top score."""
+    with_objective, last_with_objective, leader, best = 0, NONE, NONE, -1
     for index in range(battle.team_count):
         team = battle.teams[index]
         if team.out:
             continue
         if team.has_objective:
-            keepers, keeper = keepers + 1, index
+            with_objective, last_with_objective = with_objective + 1, index
         if team.score >= best:
             leader, best = (index if team.score > best else NONE), team.score
-    return keeper if keepers == 1 else leader
+    return last_with_objective if with_objective == 1 else leader
 
 
 @inlined
 def decide_victory(battle: Battle, log: EventLog) -> None:
     eliminate_teams(battle, log)
-    tally_scores(battle)
+    update_scores(battle)
     for team in range(battle.team_count):
-        if battle.reason == Reason.UNDECIDED and leads_on_control(battle, team):
-            battle.reason, battle.winner = Reason.ZONE, team
-    if battle.reason == Reason.UNDECIDED and battle.turn >= battle.terms.turn_limit:
-        battle.reason, battle.winner = Reason.TURN_LIMIT, winner_on_time(battle)
+        if battle.reason == EndReason.UNDECIDED and leads_on_control(battle, team):
+            battle.reason, battle.winner = EndReason.ZONE, team
+    if battle.reason == EndReason.UNDECIDED and battle.turn >= battle.options.turn_limit:
+        battle.reason, battle.winner = EndReason.TURN_LIMIT, winner_on_time(battle)

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from furball.cards import Bonus, Cards, Data, Name
+from furball.cards import Bonus, Cards, Name, PlainData
 from furball.limits import (
     CM_PER_M,
     CM_PER_POINT,
@@ -31,7 +31,7 @@ SpacingM = Annotated[int, Meta(ge=0, le=5_000)]
 SpeedArmour = Literal["speed-bonus", "per-25-mph"]
 
 
-class Zone(Data, frozen=True, kw_only=True):
+class Zone(PlainData, frozen=True, kw_only=True):
     """The cylinder of sky that teams fight to hold. Floor and ceiling are levels, both inside it."""
 
     radius_m: RadiusM
@@ -41,7 +41,7 @@ class Zone(Data, frozen=True, kw_only=True):
     y_m: CoordinateM = 0
 
 
-class AircraftEntry(Data, frozen=True, kw_only=True):
+class AircraftEntry(PlainData, frozen=True, kw_only=True):
     """One aircraft, or `count` of them in a V behind the first."""
 
     card: Name
@@ -62,7 +62,7 @@ class AircraftEntry(Data, frozen=True, kw_only=True):
         ]
 
 
-class GroundEntry(Data, frozen=True, kw_only=True):
+class GroundEntry(PlainData, frozen=True, kw_only=True):
     """One ground unit, or `count` of them in a column behind the first."""
 
     card: Name
@@ -101,7 +101,7 @@ def ground_ids(team: str, count: int) -> list[str]:
     return [f"{team}-g{number}" for number in range(1, count + 1)]
 
 
-class Team(Data, frozen=True, kw_only=True):
+class Team(PlainData, frozen=True, kw_only=True):
     name: Annotated[str, Meta(min_length=1, max_length=24)]
     aircraft: Annotated[tuple[AircraftEntry, ...], Meta(max_length=MAX_AIRCRAFT)] = ()
     ground: Annotated[tuple[GroundEntry, ...], Meta(max_length=MAX_GROUND_UNITS)] = ()
@@ -121,7 +121,7 @@ class Team(Data, frozen=True, kw_only=True):
         return ground_ids(self.name, sum(entry.count for entry in self.ground))
 
 
-class Scenario(Data, frozen=True, kw_only=True):
+class Scenario(PlainData, frozen=True, kw_only=True):
     """The set-up of a match. Once it is loaded, `cards` holds every card that it uses, built-in ones too."""
 
     format: Annotated[int, Meta(ge=1, le=SCENARIO_FORMAT)]

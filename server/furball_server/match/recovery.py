@@ -3,8 +3,8 @@
 import msgspec
 
 from furball import RULES_VERSION, Game, Order, Result, Scenario
-from furball.replay.container import Packer
-from furball.replay.entries import Ending, Header, Turn
+from furball.replay.entries import EndingEntry, HeaderEntry, TurnEntry
+from furball.replay.file_format import ReplayWriter
 from furball_server.journal.rows import FinishMatch, MatchRows, SaveEntry
 from furball_server.match.base import MatchState
 from furball_server.match.finished_match import finish_row
@@ -18,7 +18,7 @@ GRACE_SECONDS = 10.0  # for clients to reconnect
 def recover(rows: MatchRows, pilot_timeouts: PilotTimeouts, now: float) -> OpenMatch | FinishMatch:
     """Return the match as it stood, or the row that ends it if it was started under other rules."""
     stored = decode_match(rows.stored)
-    header = msgspec.json.decode(rows.entries[0].entry, type=Header) if rows.entries else None
+    header = msgspec.json.decode(rows.entries[0].entry, type=HeaderEntry) if rows.entries else None
     if header and header.rules_version != RULES_VERSION:
         return _end_as_rules_changed(rows, stored, header)
     game = Game(msgspec.msgpack.decode(stored.scenario, type=Scenario), secret=stored.secret)
@@ -31,7 +31,7 @@ def recover(rows: MatchRows, pilot_timeouts: PilotTimeouts, now: float) -> OpenM
     return match
 
 
-def _play_again(match: OpenMatch, header: Header, entries: list[SaveEntry]) -> None:
+def _play_again(match: OpenMatch, header: HeaderEntry, entries: list[SaveEntry]) -> None:
     views = match.views = ViewTracker(match.game, header.pilots, match.options.reveal_after_turns)
     _check_same(entries[0], views.recorder.line)
     for row, _ in zip(entries[1:], views.recorder.play_again(map(_orders_of, entries[1:])), strict=True):
@@ -43,7 +43,7 @@ def _play_again(match: OpenMatch, header: Header, entries: list[SaveEntry]) -> N
 
 
 def _orders_of(row: SaveEntry) -> dict[str, Order]:
-    turn = msgspec.json.decode(row.entry, type=Turn)
+    turn = msgspec.json.decode(row.entry, type=TurnEntry)
     return {seat: Order.from_data(order) for seat, order in turn.orders.items()}
 
 
@@ -67,15 +67,15 @@ def _reopen_turn(match: OpenMatch, rows: MatchRows, clock: StoredClock | None, n
             match.game.check(row.seat, turn.orders[row.seat])
 
 
-def _end_as_rules_changed(rows: MatchRows, stored: StoredMatch, header: Header) -> FinishMatch:
+def _end_as_rules_changed(rows: MatchRows, stored: StoredMatch, header: HeaderEntry) -> FinishMatch:
     """Build the replay and the final views from the stored lines alone, without the rules."""
-    packer, views, events = Packer(), header.views, header.events
-    packer.add_line(rows.entries[0].entry)
+    writer, views, events = ReplayWriter(), header.views, header.events
+    writer.add_line(rows.entries[0].entry)
     for row in rows.entries[1:]:
-        turn = msgspec.json.decode(row.entry, type=Turn)
+        turn = msgspec.json.decode(row.entry, type=TurnEntry)
         views, events = apply_turn(views, turn), turn.events
-        packer.add_line(row.entry)
+        writer.add_line(row.entry)
     result = Result(winner=None, reason="rules-changed", turns=len(rows.entries) - 1)
-    packer.add(Ending(result=result, secret=stored.secret.hex()))
+    writer.add(EndingEntry(result=result, secret=stored.secret.hex()))
     final = FinalState(result=result, views=views, events=events)
-    return finish_row(rows.match, stored, final, packer.to_bytes())
+    return finish_row(rows.match, stored, final, writer.to_bytes())

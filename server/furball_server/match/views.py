@@ -7,7 +7,7 @@ import msgspec
 
 from furball import Game, Recorder
 from furball.patch import Document, apply_patch, make_patch
-from furball.replay.entries import Heard, Turn
+from furball.replay.entries import EventsWithAudience, TurnEntry
 
 Audience = str | None  # a team, or None for watchers
 UNIT_KINDS = ("aircraft", "ground", "missiles")
@@ -66,7 +66,7 @@ class DelayedView:
     def step(self) -> Document:
         """Reveal the opening, or one more turn. Return the patch to `view`."""
         if self.begun:
-            turn = msgspec.json.decode(self.held_back.popleft(), type=Turn)
+            turn = msgspec.json.decode(self.held_back.popleft(), type=TurnEntry)
             self._team_views, self._heard = apply_turn(self._team_views, turn), turn.events
             self.turn += 1
         self.begun = True
@@ -74,7 +74,7 @@ class DelayedView:
         return make_patch(before, self.view)
 
 
-def apply_turn(team_views: dict[str, Document], turn: Turn) -> dict[str, Document]:
+def apply_turn(team_views: dict[str, Document], turn: TurnEntry) -> dict[str, Document]:
     return {team: apply_patch(view, turn.patches[team]) for team, view in team_views.items()}
 
 
@@ -92,6 +92,6 @@ def merged_view(team_views: dict[str, Document]) -> Document:
     return merged
 
 
-def all_events(heard: Heard) -> list[Document]:
+def all_events(heard: EventsWithAudience) -> list[Document]:
     """Return a turn's events without their audiences."""
     return [event for _, event in heard]

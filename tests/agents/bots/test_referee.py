@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from furball import Replay, load_scenario, verify_replay
 from furball.narration import describe_result
-from furball.replay.verify import replay_from_orders
+from furball.replay.resimulate import replay_from_orders
 from furball_agents.bots.entrant import load_entrant
 from furball_agents.bots.referee import Referee
 from tests.agents.bots.helpers import DUEL, LONG_LIMITS, SECRET, TURNS, bot_spec, duel, faults, one_duel

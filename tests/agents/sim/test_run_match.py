@@ -4,8 +4,7 @@ import sys
 import pytest
 
 from furball import Game, load_scenario
-from furball.convert.words import words
-from furball.rules.codes import NONE, Reason
+from furball.rules.codes import NONE, EndReason, words
 from furball.secret import secret_from_seed
 from furball_agents.sim.run_match import play_match, play_matches, seat_pilots
 from tests.agents.pilots.neural.helpers import GOLDEN
@@ -32,7 +31,7 @@ def test_a_batch_of_any_size_gives_the_matches_of_play_match(name, specs):
     results = [play_match(Game(scenario, secret=secret), pilots) for secret in SECRETS]
     for size in (1, 3, 512):
         endings = play_matches(scenario, pilots, SECRETS, size).tolist()
-        found = [(teams[winner], words(Reason)[reason], turns) for winner, reason, turns in endings]
+        found = [(teams[winner], words(EndReason)[reason], turns) for winner, reason, turns in endings]
         assert found == [(result.winner, result.reason, result.turns) for result in results]
 
 

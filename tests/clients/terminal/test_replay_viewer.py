@@ -2,8 +2,8 @@ from msgspec.structs import replace
 
 from furball import load_replay
 from furball_clients.terminal.dialogs import TextPage
-from furball_clients.terminal.viewer import ReplayViewer
-from tests.core.replay.making import RAID
+from furball_clients.terminal.replay_viewer import ReplayViewer
+from tests.core.replay.recorded_matches import RAID
 
 
 async def test_the_viewer_steps_both_ways_and_changes_sides():

@@ -8,9 +8,9 @@ import pytest
 
 from furball import View, load_scenario
 from furball.convert.fields import SCENARIO_OPTIONS, FieldTable
-from furball.convert.from_scenario import load_opening
+from furball.convert.from_scenario import load_start
 from furball.convert.orders import order_row, read_order
-from furball.convert.rows import RecordReader
+from furball.convert.record_bytes import RecordReader
 from furball.rules import state
 from furball.rules.record import Record, dtype_of
 from tests.core.random_matches import random_order, turns
@@ -48,7 +48,7 @@ def test_views_repeat_every_scenario_option_so_that_previews_follow_the_same_rul
 @pytest.mark.parametrize(("name", "fields"), [("jets", ["target", "missile"]), ("gunship", ["strafe"])])
 def test_an_order_and_its_record_convert_back_and_forth(name, fields):
     scenario, rng, used = load_scenario(name), random.Random(1), set()
-    _, units, _ = load_opening(scenario)
+    _, units, _ = load_start(scenario)
     for game in turns(1, scenario):
         for view in map(game.view, game.awaiting * 10):
             order, racks = random_order(view, rng), sorted(view.me.missiles)

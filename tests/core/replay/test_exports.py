@@ -7,12 +7,12 @@ from msgspec.structs import replace
 from PIL import Image
 
 from furball import FurballError, Replay, load_replay
+from furball.drawing.camera import camera_for
 from furball.drawing.image import draw_image
-from furball.drawing.image_camera import camera_for
 from furball.replay import gif
 from furball.replay.acmi import to_acmi
 from furball.replay.interpolate import view_at_impulse
-from tests.core.replay.making import DUEL, RAID, edited
+from tests.core.replay.recorded_matches import DUEL, RAID, edited
 
 
 def fly_acmi(text):

@@ -21,16 +21,16 @@ from furball import (
 from furball.files import write_atomically
 from furball.game import straight_on
 from furball.replay.acmi import to_acmi
-from furball.replay.container import MAX_ENTRY_BYTES, MAX_REPLAY_BYTES, MIB
-from furball.replay.text import tell_turns
-from tests.core.replay.making import DUEL, GOLDEN, RAID, edited, entries_of, packed, record
+from furball.replay.file_format import MAX_ENTRY_BYTES, MAX_REPLAY_BYTES, MIB
+from furball.replay.text import describe_turns
+from tests.core.replay.recorded_matches import DUEL, GOLDEN, RAID, edited, entries_of, packed, record
 
 
 @pytest.mark.parametrize("path", [DUEL, RAID], ids=lambda path: path.stem)
 def test_golden_replays_open_show_and_verify(path):
     replay = load_replay(path)
     for team in (None, *replay.teams):
-        told = list(tell_turns(replay, team, range(replay.turns + 1)))
+        told = list(describe_turns(replay, team, range(replay.turns + 1)))
         assert told[-2].startswith(f"Turn {replay.turns} of {replay.turns}")
         assert f"after {replay.turns} turns" in told[-1]
     verify_replay(replay)

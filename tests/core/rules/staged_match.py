@@ -9,8 +9,8 @@ import msgspec
 import pytest
 
 from furball import Event, Game, IllegalOrder, Leg, Order, View
-from furball.game import secret_records
-from furball.rules.entries import open_first
+from furball.convert.record_bytes import secret_records
+from furball.rules.entry_points import open_first
 from furball.scenario.load import scenario_from_data
 from furball.secret import secret_from_seed
 
@@ -74,7 +74,7 @@ def shoot(forward=0, turn=0, climb=0, **rest):
     return fly(forward, turn, climb, **{"bursts": 1} | rest)
 
 
-def scenario(*teams, missiles=None, **terms):
+def scenario(*teams, missiles=None, **options):
     cards = {"aircraft": {}, "crew": {}, "ground": {}, "missiles": missiles or {}}
 
     def named(kind, given):
@@ -95,7 +95,7 @@ def scenario(*teams, missiles=None, **terms):
 
     listed = [team(name, units) for name, units in zip(TEAMS, teams, strict=False)]
     plain = {"name": "Test", "turn_limit": 100, "arena_radius_m": 20_000, "visibility": 2}
-    return scenario_from_data(plain | terms | {"teams": listed, "cards": cards})
+    return scenario_from_data(plain | options | {"teams": listed, "cards": cards})
 
 
 class Events(list):
@@ -113,8 +113,8 @@ class Match:
     Orders are given in seat order. A seat without one flies straight on, as slowly as it can.
     """
 
-    def __init__(self, *teams, seed=0, game=None, **terms):
-        self.game = game or Game(scenario(*teams, **terms), seed)
+    def __init__(self, *teams, seed=0, game=None, **options):
+        self.game = game or Game(scenario(*teams, **options), seed)
 
     def __getitem__(self, unit):
         view = self.view(unit.rpartition("-")[0])

@@ -31,8 +31,8 @@ from tests.core.rules.staged_match import (
 ZONE = {"radius_m": 400, "floor": 80, "ceiling": 120}
 
 
-def spotting_roll(blue, enemy, **terms):
-    match = Match(blue, [enemy], **{"visibility": 0} | terms).seen_by(FOE)
+def spotting_roll(blue, enemy, **options):
+    match = Match(blue, [enemy], **{"visibility": 0} | options).seen_by(FOE)
     return match.until(lambda events: events.of("spotted", FOE)).events.one("spotted", FOE).roll
 
 

@@ -35,8 +35,8 @@ CALIBRES = {
 }
 
 
-def bursts(attacker, target, *orders, **terms):
-    return Match([attacker], [target], **terms).play(*orders or [shoot()]).of("burst")
+def bursts(attacker, target, *orders, **options):
+    return Match([attacker], [target], **options).play(*orders or [shoot()]).of("burst")
 
 
 def armed(*groups, flown_by=None, **place):

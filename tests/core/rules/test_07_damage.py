@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import pytest
 
-from furball.rules.codes import Loss
+from furball.rules.codes import LossCause
 from tests.core.rules.staged_match import (
     FOE,
     ME,
@@ -292,7 +292,7 @@ def test_a_lapsed_order_to_bail_out_is_forgotten():
 
 def test_the_conscious_living_crew_of_a_lost_aircraft_try_unasked():
     match = solo(card(crew=3)).stage(
-        ME, lost=Loss.DESTROYED, fall_turns=5, blackout_turns=2, crew_hp=[9, 0, 9]
+        ME, lost=LossCause.DESTROYED, fall_turns=5, blackout_turns=2, crew_hp=[9, 0, 9]
     )
     assert [check.crew_member for check in match.play().of("bail-out")] == [3]
 

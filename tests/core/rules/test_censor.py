@@ -4,7 +4,7 @@ import numpy as np
 
 from furball.rules import state
 from furball.rules.codes import ALL_TEAMS, NONE
-from furball.rules.entries import censor_first
+from furball.rules.entry_points import censor_first
 from furball.rules.record import new_records
 from tests.core.rules.staged_match import BLIND, FOE, ME, Match, card, far, fly, ground, missile, plane
 
@@ -27,7 +27,7 @@ def test_the_dice_the_scatter_and_the_scores_are_hidden():
     assert is_blank(seen["teams"]["dice"])
     assert is_blank(seen["aircraft"]["turn"])
     assert is_blank(seen["ground"]["turn"])
-    assert (seen["terms"]["jitter_cm"], list(seen["teams"]["score"][:2])) == (0, [0, 0])
+    assert (seen["options"]["jitter_cm"], list(seen["teams"]["score"][:2])) == (0, [0, 0])
 
 
 def test_an_unspotted_unit_has_no_place_and_no_condition():

@@ -4,7 +4,7 @@ import numba
 import numpy as np
 
 from furball import Game, load_scenario
-from furball.game import secret_records
+from furball.convert.record_bytes import secret_records
 from furball.rules import state
 from furball.rules.dice import draw, siphash
 from furball.rules.record import new_records
@@ -28,7 +28,7 @@ def test_siphash_gives_the_published_vector():
 
 
 def test_a_stream_gives_the_published_splitmix64_sequence():
-    streams = new_records(state.Dice, 1)
+    streams = new_records(state.DiceStream, 1)
     streams["state"] = 1234567
     expected = [6457827717110365317, 3203168211198807973, 9817491932198370423]
     assert [int(draw_from(streams)) for _ in expected] == expected

@@ -1,6 +1,6 @@
 import pytest
 
-from furball.replay.verify import verify_replay
+from furball.replay.resimulate import verify_replay
 from furball_server.effects import Peer
 from furball_server.journal.rows import FinishMatch
 from tests.server.ladder.ladder_harness import BANK, ILLEGAL, TURN, WAIT, LadderHarness

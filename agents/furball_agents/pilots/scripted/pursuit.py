@@ -3,8 +3,8 @@
 from furball.jit import compiled, entry_point, inlined
 from furball.limits import CM_PER_M, CM_PER_POINT, MAX_BURSTS
 from furball.rules.codes import NONE
-from furball.rules.contest import nearest_enemy
 from furball.rules.geometry import EAST_CM, NORTH_CM
+from furball.rules.maneuver_contest import nearest_enemy
 from furball.rules.orders import ANY_RANGE_CM
 from furball.rules.record import Array
 from furball.rules.state import Aircraft, Battle, Order
@@ -27,7 +27,7 @@ OPEN_FIRE_CM = 450 * CM_PER_M
 @compiled
 def worth_chasing(seen: Battle, enemy: Aircraft) -> bool:
     """Whether the enemy is in or near the zone. With no zone, every enemy is worth chasing."""
-    zone = seen.terms.zone
+    zone = seen.options.zone
     if zone.radius_cm == 0:
         return True
     near = distance_cm(enemy, zone.x_cm, zone.y_cm) <= zone.radius_cm + CHASE_MARGIN_CM
@@ -44,7 +44,7 @@ def head_for(me: Aircraft, order: Order, x_cm: int, y_cm: int, level: int, stand
 @compiled
 def head_for_zone(seen: Battle, me: Aircraft, order: Order) -> None:
     """Fly toward the middle of the zone or, with no zone, of the arena."""
-    zone = seen.terms.zone
+    zone = seen.options.zone
     level = (zone.floor + zone.ceiling) // 2 if zone.radius_cm > 0 else me.level
     head_for(me, order, zone.x_cm, zone.y_cm, level, 0)
 

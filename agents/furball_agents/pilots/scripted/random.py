@@ -5,7 +5,7 @@ from furball.limits import MAX_BURSTS
 from furball.rules.dice import roll_die
 from furball.rules.record import Array
 from furball.rules.rolls import D20
-from furball.rules.state import Battle, Dice, Order
+from furball.rules.state import Battle, DiceStream, Order
 from furball_agents.steering import begin_order, sharpest_turn, turn_then_fly
 
 MAX_TURN_STEPS = 3
@@ -13,7 +13,7 @@ MAX_LEVEL_CHANGE = 10
 
 
 @compiled
-def roll_signed(dice: Dice, most: int) -> int:
+def roll_signed(dice: DiceStream, most: int) -> int:
     """A random integer from `-most` to `most`."""
     return roll_die(dice, 2 * most + 1) - most - 1
 

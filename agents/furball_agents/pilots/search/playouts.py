@@ -3,7 +3,7 @@
 from numpy import uint64
 
 from furball.jit import compiled, copy_record, entry_point
-from furball.rules.codes import NONE, Reason
+from furball.rules.codes import NONE, EndReason
 from furball.rules.condition import in_play
 from furball.rules.record import Array
 from furball.rules.setup import copy_battle
@@ -74,7 +74,7 @@ def begin_playout(
 def play_out(futures: Array[Battle], orders: Array[Order], no_log: EventLog) -> int:
     """Play `orders`, then the tactician's for every seat. Return the number of turns played."""
     turns = 0
-    while turns < DEPTH_TURNS and futures[0].reason == Reason.UNDECIDED:
+    while turns < DEPTH_TURNS and futures[0].reason == EndReason.UNDECIDED:
         if turns > 0:
             guess_orders(futures, False, orders)
         resolve_turn(futures, 0, orders, no_log)

@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from furball import Scenario
-from furball.convert.words import words
-from furball.rules.codes import NONE, Reason
+from furball.rules.codes import NONE, EndReason, words
 from furball_agents.bots.entrant import Entrant
 from furball_agents.bots.referee import Referee, RefereedGame
 from furball_agents.pilots.in_process import load_in_process
@@ -85,7 +84,7 @@ def _play_batch(scenario: Scenario, sides: Sequence[Entrant], secrets: list[byte
     for index, winner in winners.items():
         packed["half_points"][endings["winner"] == index] = first_side_points(scenario, winner)
     for code in np.unique(endings["reason"]).tolist():
-        packed["reason"][endings["reason"] == code] = END_REASONS.index(words(Reason)[code])
+        packed["reason"][endings["reason"] == code] = END_REASONS.index(words(EndReason)[code])
     packed["turns"] = endings["turns"]
 
 

@@ -11,8 +11,8 @@ import msgspec
 from furball import Order, ReplayError
 from furball import protocol as wire
 from furball.patch import Document, apply_patch
-from furball.replay.reading import Replay
-from furball.replay.verify import verify_replay
+from furball.replay.reader import Replay
+from furball.replay.resimulate import verify_replay
 
 TEAMS = {"blue-1": "blue", "red-1": "red"}
 START_SECONDS = 0.5  # allowed between a server's clock starting and our reading that it listens

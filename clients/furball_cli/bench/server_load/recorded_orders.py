@@ -3,13 +3,12 @@
 from itertools import count
 
 from furball import Order, load_scenario
-from furball.convert.from_scenario import load_opening
+from furball.convert.from_scenario import load_start
 from furball.convert.orders import read_order
-from furball.convert.rows import memory_of
+from furball.convert.record_bytes import memory_of, secret_records
 from furball.convert.scratch import NO_LOG, SCRATCH
 from furball.convert.views import BATTLE
-from furball.game import secret_records
-from furball.rules import entries, state
+from furball.rules import entry_points, state
 from furball.rules.record import new_records
 from furball.rules.turn import resolve_turn
 from furball.secret import commitment, secret_from_seed
@@ -25,7 +24,7 @@ class OrderRecorder:
     """Plays each duel ahead of the server, with the dice that the server will have."""
 
     def __init__(self) -> None:
-        _, self._roster, self._opening = load_opening(load_scenario(SCENARIO))
+        _, self._roster, self._opening = load_start(load_scenario(SCENARIO))
         self.seats = self._roster.seats
         self._battles = new_records(state.Battle, 1)
         self._seeds = count(FIRST_SEED)
@@ -41,7 +40,7 @@ class OrderRecorder:
         return self.record(self._secrets.pop(match_commitment))
 
     def record(self, secret: bytes) -> RecordedOrders:
-        entries.start_first(self._battles, self._opening, secret_records(secret), NO_LOG)
+        entry_points.start_first(self._battles, self._opening, secret_records(secret), NO_LOG)
         memory, recorded = memory_of(self._battles), []
         while not (battle := BATTLE.read(memory)).reason:
             recorded.append({seat: self._order(seat) for seat in self._roster.seats_in(battle.awaiting)})
@@ -50,6 +49,6 @@ class OrderRecorder:
 
     def _order(self, seat: str) -> Order:
         roster, index = self._roster, self._roster.seat_indices[seat]
-        entries.censor_first(SCRATCH.seen, self._battles, roster.team_index(roster.team_of[seat]))
+        entry_points.censor_first(SCRATCH.seen, self._battles, roster.team_index(roster.team_of[seat]))
         fly_pursuit(SCRATCH.seen, index, 0, SCRATCH.orders)
         return read_order(SCRATCH.orders[index], roster, ())

@@ -35,7 +35,7 @@ def should_bail_out(me: Aircraft) -> bool:
 def should_withdraw(seen: Battle, me: Aircraft) -> bool:
     """Whether to leave: its guns are empty, and it has no zone, objective role or enemy in sight."""
     empty = me.card.gun_group_count > 0 and bursts_left(me) == 0
-    return empty and seen.terms.zone.radius_cm == 0 and not me.objective and pick_target(seen, me) == NONE
+    return empty and seen.options.zone.radius_cm == 0 and not me.objective and pick_target(seen, me) == NONE
 
 
 @compiled

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from furball.jit import compiled
 from furball.limits import CM_PER_M, MAX_STEPS
 from furball.rules.armour import speed_advantage, speed_bonus
-from furball.rules.gees import blackout_faces, milligees, strain
+from furball.rules.g_forces import blackout_faces, milligees, strain
 from furball.rules.rolls import STRAIN_PENALTY
 from furball.rules.state import Aircraft, Battle
 from furball_agents.pilots.scripted.tactician.tracks import (
@@ -109,9 +109,9 @@ def position_value(situation: Situation, mine: Track) -> float:
 def location_value(seen: Battle, situation: Situation, mine: Track) -> tuple[float, bool]:
     """The value of where a track ends, given the arena's edge and the zone, and whether it is in the zone."""
     x_m, y_m = mine.x_m + mine.east * mine.travel_m, mine.y_m + mine.north * mine.travel_m
-    edge_m = seen.terms.arena_radius_cm / CM_PER_M - math.sqrt(x_m * x_m + y_m * y_m)
+    edge_m = seen.options.arena_radius_cm / CM_PER_M - math.sqrt(x_m * x_m + y_m * y_m)
     value = -LOST_VALUE * max(1 - edge_m / ARENA_MARGIN_M, 0.0)
-    zone = seen.terms.zone
+    zone = seen.options.zone
     east_m, north_m = zone.x_cm / CM_PER_M - x_m, zone.y_cm / CM_PER_M - y_m
     centre_m = math.sqrt(east_m * east_m + north_m * north_m)
     outside_m = centre_m - zone.radius_cm / CM_PER_M + ZONE_MARGIN_M

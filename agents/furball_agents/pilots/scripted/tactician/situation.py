@@ -4,8 +4,8 @@ from furball.jit import compiled
 from furball.limits import CM_PER_M, vertical_points
 from furball.rules.codes import NONE
 from furball.rules.condition import is_spotted_enemy
-from furball.rules.contest import nearest_enemy
 from furball.rules.geometry import range_cm
+from furball.rules.maneuver_contest import nearest_enemy
 from furball.rules.state import Aircraft, Battle
 from furball_agents.pilots.scripted.tactician.plans import EnemyEstimate, Situation
 from furball_agents.pilots.scripted.tactician.targets import expected_track, pick_ground_target, pick_threat
@@ -64,7 +64,7 @@ def zone_value(seen: Battle, me: Aircraft) -> float:
     lead = 0
     for team in range(seen.team_count):
         lead = max(lead, seen.teams[team].control_points - seen.teams[me.team].control_points)
-    return CONTROL_POINT_VALUE + LEAD_VALUE * lead * lead if seen.terms.zone.radius_cm > 0 else CENTRE_VALUE
+    return CONTROL_POINT_VALUE + LEAD_VALUE * lead * lead if seen.options.zone.radius_cm > 0 else CENTRE_VALUE
 
 
 @compiled
@@ -89,7 +89,7 @@ def wanted_climb(seen: Battle, me: Aircraft, target: int, strafing: bool) -> int
     elif target != NONE and not me.objective:
         gap = seen.aircraft[target].level - me.level
         level += int(gap * OVERSHOOT)
-    zone = seen.terms.zone
+    zone = seen.options.zone
     if zone.radius_cm > 0 and not strafing:
         margin = min(ZONE_MARGIN_LEVELS, (zone.ceiling - zone.floor) // 2)
         level = min(max(level, zone.floor + margin), zone.ceiling - margin)
@@ -116,7 +116,7 @@ def assess_situation(seen: Battle, me: Aircraft, target: int, unit: int, climb: 
         if flak != NONE
         else estimate_aircraft(seen, me, pick_threat(seen, me, target)),
         strafing,
-        seen.terms.armour_per_25_mph,
+        seen.options.armour_per_25_mph,
         vertical_points(climb),
         float(M_PER_POINT * max(me.card.min_speed, me.card.top_speed // HOVER_LENGTH_DIVISOR)),
         caution(seen, me, target, strafing),

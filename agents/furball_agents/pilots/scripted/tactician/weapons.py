@@ -4,11 +4,11 @@ import math
 
 from furball.jit import compiled
 from furball.limits import CM_PER_M, MAX_BURSTS
-from furball.rules.codes import NONE, Location, Seeker
-from furball.rules.contest import EDGE_BONUS
-from furball.rules.gees import milligees, strain
+from furball.rules.codes import NONE, HitLocation, Seeker
+from furball.rules.g_forces import milligees, strain
 from furball.rules.geometry import in_rear_half
 from furball.rules.guns import MAX_INCREMENTS, ROUNDS_PER_BURST
+from furball.rules.maneuver_contest import EDGE_BONUS
 from furball.rules.missiles import rack_of
 from furball.rules.rolls import D20, at_half_hp, piloting_asset, task_target
 from furball.rules.state import Aircraft, Battle, Order
@@ -87,7 +87,7 @@ def order_guns(seen: Battle, me: Aircraft, situation: Situation, plan: FlightPla
         needed -= EDGE_BONUS if me.edge_over == order.target else 0
         order.open_fire_cm = int(open_fire_m(me, situation, plan, needed)) * CM_PER_M
         if hit_chance(stats, needed, 2 * stats.increment_m) > AIMING_CHANCE and not at_half_hp(enemy):
-            order.aim = Location.ENGINE
+            order.aim = HitLocation.ENGINE
         order.rack = pick_rack(me, enemy)
 
 

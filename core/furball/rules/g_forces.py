@@ -1,8 +1,8 @@
 """Chapter 4: what a hard turn does to the pilot and the airframe."""
 
 from furball.jit import compiled
-from furball.rules.codes import NONE, Difficulty, EventKind, Outcome, Source
-from furball.rules.log import only_for, report, report_roll
+from furball.rules.codes import NONE, Difficulty, EventKind, RollOutcome, TermSource
+from furball.rules.event_log import only_for, report, report_roll
 from furball.rules.record import table
 from furball.rules.rolls import D20, add_basis, passes_task, reaches, roll_dice, succeeding_faces, task_target
 from furball.rules.state import Aircraft, Battle, EventLog
@@ -19,19 +19,19 @@ BLACKOUT_BASE_TURNS = 15
 
 @compiled
 def milligees(speed: int, steps: int) -> int:
-    """Rule 4.1."""
+    """Rule 4.1: return the Gs pulled, in thousandths."""
     return speed * STEP_HUNDREDTHS[steps] * MILLI // (100 * SPEED_DIVISOR)
 
 
 @compiled
 def strain(pulled_milligees: int) -> int:
-    """Rule 2.3."""
+    """Rule 2.3: return the points of strain for the Gs pulled."""
     return max(pulled_milligees // MILLI - 1, 0)
 
 
 @compiled
 def blackout_difficulty(aircraft: Aircraft, pulled_milligees: int) -> int:
-    """Rule 4.2. NONE means no roll, and HOPELESS a certain blackout."""
+    """Rule 4.2: return the task's difficulty. NONE means no roll, and HOPELESS a certain blackout."""
     gees = pulled_milligees // MILLI
     if gees < LEAST_TESTED_GEES:
         return NONE
@@ -46,7 +46,7 @@ def damage_rolls(difficulty: int) -> int:
 
 @compiled
 def blackout_faces(aircraft: Aircraft, pulled_milligees: int) -> int:
-    """On how many faces of a d20 the pilot would black out."""
+    """Return on how many faces of a d20 the pilot would black out."""
     difficulty = blackout_difficulty(aircraft, pulled_milligees)
     if difficulty == NONE:
         return 0
@@ -59,7 +59,7 @@ def blackout_faces(aircraft: Aircraft, pulled_milligees: int) -> int:
 def roll_blackout(battle: Battle, aircraft: Aircraft, difficulty: int, log: EventLog) -> int:
     dice = aircraft.turn.private_dice
     roll = roll_dice(battle, dice, 1, D20)
-    add_basis(roll, Source.CONSTITUTION, aircraft.crew_card.constitution)
+    add_basis(roll, TermSource.CONSTITUTION, aircraft.crew_card.constitution)
     passes_task(roll, dice, difficulty)
     event = only_for(aircraft.team, report_roll(battle, log, EventKind.BLACKOUT_TASK, aircraft))
     event.amount = aircraft.milligees // MILLI
@@ -68,26 +68,26 @@ def roll_blackout(battle: Battle, aircraft: Aircraft, difficulty: int, log: Even
 
 @compiled
 def check_blackout(battle: Battle, aircraft: Aircraft, difficulty: int, log: EventLog) -> None:
-    """Rule 4.3: a hard turn can put the pilot out for several turns."""
-    outcome = Outcome.FAILURE.value
+    """Rule 4.3: roll for a blackout, and set how long it lasts."""
+    outcome = RollOutcome.FAILURE.value
     if difficulty != Difficulty.HOPELESS:
         outcome = roll_blackout(battle, aircraft, difficulty, log)
-    if outcome != Outcome.SUCCESS:
+    if outcome != RollOutcome.SUCCESS:
         turns = max(BLACKOUT_BASE_TURNS - aircraft.crew_card.constitution, 1)
-        aircraft.blackout_turns = 2 * turns if outcome == Outcome.CATASTROPHE else turns
+        aircraft.blackout_turns = 2 * turns if outcome == RollOutcome.CATASTROPHE else turns
         report(battle, log, EventKind.BLACKOUT, aircraft)
 
 
 @compiled
 def stress_airframe(battle: Battle, aircraft: Aircraft, log: EventLog) -> None:
-    """Rule 4.4."""
+    """Rule 4.4: make one minor damage roll."""
     damage = 0 if reaches(roll_dice(battle, aircraft.turn.dice, 1, 6), AIRFRAME_HOLDS_ON) else 1
     aircraft.hp = max(aircraft.hp - damage, 0)
     report_roll(battle, log, EventKind.AIRFRAME_STRESS, aircraft).amount = damage
 
 
 @compiled
-def suffer_gees(battle: Battle, aircraft: Aircraft, log: EventLog) -> None:
+def roll_for_gees(battle: Battle, aircraft: Aircraft, log: EventLog) -> None:
     difficulty = blackout_difficulty(aircraft, aircraft.milligees)
     if difficulty != NONE:
         check_blackout(battle, aircraft, difficulty, log)

@@ -1,4 +1,4 @@
-"""Recording events, and deciding which teams hear of each."""
+"""Recording events, and deciding which teams hear each."""
 
 from furball.jit import compiled, copy_record, inlined
 from furball.limits import IMPULSES
@@ -51,6 +51,7 @@ def report_roll(battle: Battle, log: EventLog, kind: EventKind, unit: Unit) -> E
 
 @compiled
 def aimed_at(event: Event, target: Unit) -> Event:
+    """Give an event a target, and hide it from the teams that have not spotted the target."""
     event.target = target.number
     event.audience &= target.seen_by
     return event
@@ -58,6 +59,6 @@ def aimed_at(event: Event, target: Unit) -> Event:
 
 @compiled
 def only_for(team: int, event: Event) -> Event:
-    """Rule 10.5: a roll that fixes a hidden fact stays with its team."""
+    """Rule 10.5: tell an event to one team only, because it would reveal a hidden fact."""
     event.audience = 1 << team
     return event

@@ -9,8 +9,8 @@ from furball.game import Game
 from furball.limits import RULES_VERSION
 from furball.order import Order
 from furball.patch import apply_patch
-from furball.replay.entries import Heard
-from furball.replay.reading import Replay
+from furball.replay.entries import EventsWithAudience
+from furball.replay.reader import Replay
 from furball.replay.recorder import Recorder
 from furball.result import is_cut_short
 from furball.scenario.load import scenario_from_data
@@ -79,7 +79,7 @@ def _committed_secret(replay: Replay) -> bytes:
     return secret
 
 
-def _outcome(heard: Heard, views: object) -> dict[str, object]:
+def _outcome(heard: EventsWithAudience, views: object) -> dict[str, object]:
     """Return what is compared after a turn. Events come first, since they cause the views' changes."""
     return {"events": [event | {"audience": audience} for audience, event in heard], "views": views}
 

@@ -13,8 +13,8 @@ from furball.files import write_atomically
 from furball.limits import MAX_TEAMS, MAX_TURN_LIMIT
 from furball.order import Order
 from furball.patch import Document, apply_patch
-from furball.replay.container import CUT_OFF, MAX_REPLAY_BYTES, damaged, unpack
-from furball.replay.entries import Ending, Heard, Turn
+from furball.replay.entries import EndingEntry, EventsWithAudience, TurnEntry
+from furball.replay.file_format import CUT_OFF, MAX_REPLAY_BYTES, damaged, unpack
 from furball.replay.validate import view_problem
 from furball.result import forfeit_result, is_cut_short
 from furball.text import printable
@@ -40,7 +40,7 @@ class Replay:
     def __init__(self, data: bytes) -> None:
         self._data = data
         self.header, entries = unpack(data)
-        self.entries: list[Turn] = []
+        self.entries: list[TurnEntry] = []
         self._views: list[dict[str, View]] = []  # each team's, at the start and after each turn
         self._events: list[list[Event]] = []
         try:
@@ -90,13 +90,13 @@ class Replay:
         if not first <= turn <= self.turns:
             raise ReplayError(f"there is no turn {turn}: give {first} to {self.turns}")
 
-    def _read(self, entries: Iterator[Turn | Ending]) -> Ending:
+    def _read(self, entries: Iterator[TurnEntry | EndingEntry]) -> EndingEntry:
         documents = self.header.views
         if not 0 < len(documents) <= MAX_TEAMS:
             raise damaged(f"it has {len(documents)} teams")
         self._add_views(documents, self.header.events)
         for entry in entries:
-            if isinstance(entry, Ending):
+            if isinstance(entry, EndingEntry):
                 self._check_ending(entry, is_last=next(entries, None) is None)
                 return entry
             if entry.turn != self.turns + 1 or entry.turn > MAX_TURN_LIMIT:
@@ -108,7 +108,7 @@ class Replay:
             self.entries.append(entry)
         raise ReplayError(CUT_OFF)
 
-    def _add_views(self, documents: dict[str, Document], heard: Heard) -> None:
+    def _add_views(self, documents: dict[str, Document], heard: EventsWithAudience) -> None:
         turn = len(self._views)
         events = msgspec.convert([event for _, event in heard], list[Event])
         views = {team: View.from_data(document) for team, document in documents.items()}
@@ -130,7 +130,7 @@ class Replay:
         self._views.append(views)
         self._events.append(events)
 
-    def _check_ending(self, ending: Ending, is_last: bool) -> None:
+    def _check_ending(self, ending: EndingEntry, is_last: bool) -> None:
         if not is_last:
             raise damaged("it goes on after its ending")
         result = ending.result

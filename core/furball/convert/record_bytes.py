@@ -1,4 +1,4 @@
-"""Reading records from Python with `struct`, which reads every field in the time that numpy takes for one."""
+"""Records as bytes. `struct` reads all of a record's fields in the time that numpy takes to find one."""
 
 import mmap
 import struct
@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from furball.rules import state
 from furball.rules.record import Record, dtype_of
 
 INT_BYTES = 4
@@ -80,3 +81,8 @@ def sparse_record(kind: type[Record]) -> Any:
 def memory_of(records: Any) -> memoryview:
     """Return an array's bytes, without copying them."""
     return memoryview(records.view(np.uint8))
+
+
+def secret_records(secrets: bytes) -> Any:
+    """Return an array of `state.Secret`, one for each 16 bytes."""
+    return np.frombuffer(secrets, "<u8").astype(np.uint64).view(dtype_of(state.DiceSecret))

@@ -1,4 +1,7 @@
-"""What Python calls besides `resolve_turn`. Each takes arrays: a lone record is ten times slower to pass."""
+"""The functions that Python calls, besides `resolve_turn`.
+
+Each takes arrays, since a single record is ten times slower to pass. `*_first` acts on item 0.
+"""
 
 from furball.jit import entry_point
 from furball.limits import IMPULSES
@@ -6,7 +9,7 @@ from furball.rules.armour import mph
 from furball.rules.censor import censor
 from furball.rules.dice import pilot_seed
 from furball.rules.flight import maneuver_difficulty, plot_flight
-from furball.rules.gees import blackout_difficulty, blackout_faces, damage_rolls
+from furball.rules.g_forces import blackout_difficulty, blackout_faces, damage_rolls
 from furball.rules.geometry import inside_zone, outside_arena
 from furball.rules.legality import check_order
 from furball.rules.orders import take_order
@@ -14,10 +17,12 @@ from furball.rules.path import follow_path
 from furball.rules.record import Array, Record
 from furball.rules.rolls import D20, half_hp_modifier, piloting_asset, succeeding_faces, task_target
 from furball.rules.setup import open_turn, start_battle
-from furball.rules.state import Battle, EventLog, Order, Secret
+from furball.rules.state import Battle, DiceSecret, EventLog, Order
 
 
-class Forecast(Record):
+class PreviewRecord(Record):
+    """The record from which a `Preview` is read."""
+
     speed: int
     mph: int
     milligees: int
@@ -33,9 +38,9 @@ class Forecast(Record):
 
 @entry_point
 def start_first(
-    battles: Array[Battle], openings: Array[Battle], secrets: Array[Secret], log: EventLog
+    battles: Array[Battle], starts: Array[Battle], secrets: Array[DiceSecret], log: EventLog
 ) -> None:
-    start_battle(battles[0], openings[0], secrets[0], log)
+    start_battle(battles[0], starts[0], secrets[0], log)
 
 
 @entry_point
@@ -55,16 +60,17 @@ def pilot_seed_of(battles: Array[Battle], seat: int) -> int:
 
 @entry_point
 def check_seat(battles: Array[Battle], seat: int, orders: Array[Order]) -> tuple[int, int, int]:
-    fault, ordered, allowed = check_order(battles[0], battles[0].aircraft[seat], orders[seat])
-    return fault.value, ordered, allowed
+    """Check one seat's order. Return the violation, what was ordered, and what is allowed."""
+    violation, ordered, allowed = check_order(battles[0], battles[0].aircraft[seat], orders[seat])
+    return violation.value, ordered, allowed
 
 
 @entry_point
-def forecast_seat(
-    scratch: Array[Battle], seat: int, orders: Array[Order], forecasts: Array[Forecast], no_log: EventLog
+def preview_seat(
+    scratch: Array[Battle], seat: int, orders: Array[Order], previews: Array[PreviewRecord], no_log: EventLog
 ) -> None:
-    """Fly one aircraft of a throwaway battle, as if it won its maneuver points."""
-    battle, forecast = scratch[0], forecasts[0]
+    """Fly one aircraft in a scratch copy of a battle, as if it won its maneuver points."""
+    battle, preview = scratch[0], previews[0]
     aircraft = battle.aircraft[seat]
     take_order(battle, aircraft, orders[seat])
     plot_flight(battle, aircraft, no_log)
@@ -73,13 +79,13 @@ def forecast_seat(
             follow_path(aircraft, impulse)
     declared = aircraft.turn.order.maneuver_points
     target = task_target(piloting_asset(aircraft) + half_hp_modifier(aircraft), maneuver_difficulty(declared))
-    forecast.maneuver_faces = succeeding_faces(target) if declared > 0 else D20
-    forecast.speed, forecast.mph = aircraft.speed, mph(aircraft.speed)
-    forecast.milligees, forecast.strain = aircraft.milligees, aircraft.turn.strain
-    forecast.blackout_faces = blackout_faces(aircraft, aircraft.milligees)
-    forecast.damage_rolls = damage_rolls(blackout_difficulty(aircraft, aircraft.milligees))
-    forecast.stalls, forecast.crashes = aircraft.stalled, aircraft.level == 0
-    forecast.leaves_arena, forecast.ends_in_zone = (
+    preview.maneuver_faces = succeeding_faces(target) if declared > 0 else D20
+    preview.speed, preview.mph = aircraft.speed, mph(aircraft.speed)
+    preview.milligees, preview.strain = aircraft.milligees, aircraft.turn.strain
+    preview.blackout_faces = blackout_faces(aircraft, aircraft.milligees)
+    preview.damage_rolls = damage_rolls(blackout_difficulty(aircraft, aircraft.milligees))
+    preview.stalls, preview.crashes = aircraft.stalled, aircraft.level == 0
+    preview.leaves_arena, preview.ends_in_zone = (
         outside_arena(battle, aircraft),
         inside_zone(battle, aircraft),
     )

@@ -2,10 +2,10 @@
 
 from furball.jit import inlined
 from furball.limits import CM_PER_M
-from furball.rules.codes import NONE, EventKind, Source
+from furball.rules.codes import NONE, EventKind, TermSource
 from furball.rules.condition import in_control, is_spotted_enemy
+from furball.rules.event_log import aimed_at, report, report_roll
 from furball.rules.geometry import range_cm
-from furball.rules.log import aimed_at, report, report_roll
 from furball.rules.rolls import (
     add_basis,
     add_modifier,
@@ -24,7 +24,7 @@ EDGE_BONUS = 4
 
 @inlined
 def nearest_enemy(battle: Battle, unit: Unit, within_cm: int) -> int:
-    """The nearest spotted enemy aircraft, or NONE."""
+    """Return the index of the nearest spotted enemy aircraft within a range, or NONE."""
     nearest, nearest_cm = NONE, within_cm + 1
     for index in range(battle.aircraft_count):
         enemy = battle.aircraft[index]
@@ -37,10 +37,10 @@ def nearest_enemy(battle: Battle, unit: Unit, within_cm: int) -> int:
 
 @inlined
 def roll_contest(battle: Battle, aircraft: Aircraft, log: EventLog) -> None:
-    """It rolls even with no rival, since it may be the rival of an enemy that it has not spotted."""
+    """Roll an aircraft's check. It rolls even with no enemy near, since an unspotted one may contest it."""
     roll = roll_dexterity(battle, aircraft, aircraft.turn.dice)
-    add_basis(roll, Source.PILOT_BONUS, aircraft.crew_card.pilot_bonus)
-    add_basis(roll, Source.HALF_HP, half_hp_modifier(aircraft))
+    add_basis(roll, TermSource.PILOT_BONUS, aircraft.crew_card.pilot_bonus)
+    add_basis(roll, TermSource.HALF_HP, half_hp_modifier(aircraft))
     if passes_check(roll):
         aircraft.turn.contest_roll = roll.value
     aircraft.edge_over = nearest_enemy(battle, aircraft, CONTEST_RANGE_CM)
@@ -50,7 +50,7 @@ def roll_contest(battle: Battle, aircraft: Aircraft, log: EventLog) -> None:
 
 @inlined
 def contest_maneuvers(battle: Battle, log: EventLog) -> None:
-    """Each pilot claims the edge over its rival, and keeps it only with the better roll."""
+    """Give each pilot the edge over the nearest enemy, if its roll beats that enemy's."""
     for index in range(battle.aircraft_count):
         aircraft = battle.aircraft[index]
         aircraft.turn.contest_roll, aircraft.edge_over = 0, NONE
@@ -69,8 +69,8 @@ def contest_maneuvers(battle: Battle, log: EventLog) -> None:
 @inlined
 def roll_initiative(battle: Battle, aircraft: Aircraft, log: EventLog) -> None:
     roll = roll_dice(battle, aircraft.turn.dice, 1, 6)
-    add_modifier(roll, Source.DEXTERITY, dexterity_modifier(aircraft))
-    add_modifier(roll, Source.PILOT_BONUS, aircraft.crew_card.pilot_bonus)
-    add_modifier(roll, Source.EDGE, EDGE_BONUS if aircraft.edge_over != NONE else 0)
+    add_modifier(roll, TermSource.DEXTERITY, dexterity_modifier(aircraft))
+    add_modifier(roll, TermSource.PILOT_BONUS, aircraft.crew_card.pilot_bonus)
+    add_modifier(roll, TermSource.EDGE, EDGE_BONUS if aircraft.edge_over != NONE else 0)
     aircraft.turn.initiative = total(roll)
     report_roll(battle, log, EventKind.INITIATIVE, aircraft)

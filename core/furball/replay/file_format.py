@@ -9,8 +9,8 @@ import msgspec
 from isal import igzip
 
 from furball.errors import ReplayError
-from furball.plain import to_json
-from furball.replay.entries import REPLAY_FORMAT, Ending, Entry, Header, Turn
+from furball.plain_data import to_json
+from furball.replay.entries import REPLAY_FORMAT, EndingEntry, Entry, HeaderEntry, TurnEntry
 
 MIB = 1024 * 1024
 MAX_REPLAY_BYTES = 64 * MIB  # packed or unpacked
@@ -31,7 +31,7 @@ class _FormatHeader(msgspec.Struct):
     format: int
 
 
-class Packer:
+class ReplayWriter:
     """Builds a replay's file. It compresses as it goes, to save memory and a long pause at the end."""
 
     __slots__ = ("_packed", "_pending", "_pending_bytes")
@@ -44,7 +44,7 @@ class Packer:
     def add(self, entry: Entry) -> bytes:
         """Add an entry, and return its line of JSON."""
         line = to_json(entry)
-        self.add_line(line, is_last=isinstance(entry, Ending))
+        self.add_line(line, is_last=isinstance(entry, EndingEntry))
         return line
 
     def add_line(self, line: bytes, *, is_last: bool = False) -> None:
@@ -60,13 +60,13 @@ class Packer:
         return b"".join(self._packed)
 
 
-def unpack(data: bytes) -> tuple[Header, Iterator[Turn | Ending]]:
+def unpack(data: bytes) -> tuple[HeaderEntry, Iterator[TurnEntry | EndingEntry]]:
     """Return a file's header, and an iterator that decodes the later entries and raises at a bad one."""
     lines = io.BytesIO(_decompress(data))
     first = lines.readline(MAX_ENTRY_BYTES)
     _check_format(first)
     header = _decode(first, 1)
-    assert isinstance(header, Header)
+    assert isinstance(header, HeaderEntry)
     return header, _later_entries(lines)
 
 
@@ -95,7 +95,7 @@ def _check_format(line: bytes) -> None:
         header = msgspec.json.decode(line, type=_FormatHeader)
     except (ValueError, RecursionError) as error:
         raise ReplayError(NOT_A_REPLAY) from error
-    if header.type != Header.__struct_config__.tag or header.format < 1:
+    if header.type != HeaderEntry.__struct_config__.tag or header.format < 1:
         raise ReplayError(NOT_A_REPLAY)
     if header.format > REPLAY_FORMAT:
         raise ReplayError(
@@ -103,10 +103,10 @@ def _check_format(line: bytes) -> None:
         )
 
 
-def _later_entries(lines: io.BytesIO) -> Iterator[Turn | Ending]:
+def _later_entries(lines: io.BytesIO) -> Iterator[TurnEntry | EndingEntry]:
     for number, line in enumerate(lines, 2):
         entry = _decode(line, number)
-        if isinstance(entry, Header):
+        if isinstance(entry, HeaderEntry):
             raise damaged(f"line {number} is a second header")
         yield entry
 

@@ -25,7 +25,7 @@ class SpeedRow(Struct):
     turns: list[TurnRisk]  # those that can be flown level at this speed without a stall
 
 
-class RecordSheet(Struct):
+class SpeedTable(Struct):
     """The speed table of all the seats that share an aircraft card and a crew card."""
 
     card: str
@@ -35,7 +35,7 @@ class RecordSheet(Struct):
     speeds: list[SpeedRow]
 
 
-def record_sheets(scenario: Scenario) -> list[RecordSheet]:
+def speed_tables(scenario: Scenario) -> list[SpeedTable]:
     game = Game(scenario, seed=0)
     alike: dict[tuple[str, str], list[str]] = defaultdict(list)
     for seat in game.seats:
@@ -44,10 +44,10 @@ def record_sheets(scenario: Scenario) -> list[RecordSheet]:
     return [_sheet(game, seats) for seats in alike.values()]
 
 
-def _sheet(game: Game, seats: list[str]) -> RecordSheet:
+def _sheet(game: Game, seats: list[str]) -> SpeedTable:
     me = game.view(seats[0]).me
     rows = [_row(game, seats[0], speed) for speed in _speeds(me.min_speed + 1, me.top_speed, me.points)]
-    return RecordSheet(me.card, me.crew, seats, me.points, rows)
+    return SpeedTable(me.card, me.crew, seats, me.points, rows)
 
 
 def _speeds(slowest: int, top_speed: int, fastest: int) -> list[int]:

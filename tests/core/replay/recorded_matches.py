@@ -1,4 +1,4 @@
-"""Recorded matches for tests. `python -m tests.core.replay.making` writes the golden replays again."""
+"""The golden replays, and helpers that record and edit matches."""
 
 import gzip
 import json
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from furball import Game, IllegalOrder, Leg, Recorder, load_scenario
+from furball import Game, IllegalOrder, Leg, Recorder
 from furball_agents import load_pilot
 
 GOLDEN = Path(__file__).parent / "golden"
@@ -60,8 +60,3 @@ def edited(path, *place_and_value):
         holder = holder[step]
     holder[key] = value
     return packed(entries)
-
-
-if __name__ == "__main__":
-    record(load_scenario("duel"), 1).save(DUEL)
-    record(load_scenario(GOLDEN / "raid.toml"), 1).save(RAID)
