@@ -30,7 +30,7 @@ KINDS = ("constant", "literal", "comparison", "statement")
 # The modules to break, under the test file to try first.
 CHAPTERS = {
     "test_01": ["limits"],
-    "test_02": ["rules.rolls"],
+    "test_02": ["rules.dice_rolls"],
     "test_03": ["rules.flight", "rules.path", "rules.legality", "rules.orders", "rules.entry_points"],
     "test_04": ["rules.g_forces"],
     "test_05": ["rules.spotting", "rules.maneuver_contest", "rules.attacks"],
@@ -38,7 +38,7 @@ CHAPTERS = {
     "test_07": ["rules.damage", "rules.wrecks"],
     "test_08": ["rules.missiles"],
     "test_09": ["rules.ground"],
-    "test_10": ["rules.victory", "rules.turn", "rules.censor", "rules.condition", "rules.setup"],
+    "test_10": ["rules.victory", "rules.turn", "rules.censor", "rules.unit_condition", "rules.setup"],
     "test_dice": ["rules.dice"],
 }
 CHAPTER_OF = {f"furball.{module}": chapter for chapter, modules in CHAPTERS.items() for module in modules}

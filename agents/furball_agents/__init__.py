@@ -10,14 +10,14 @@ import gymnasium
 
 if TYPE_CHECKING:
     from furball_agents.envs.parallel import parallel_env
-    from furball_agents.loader import load_pilot
+    from furball_agents.pilot_loader import load_pilot
     from furball_agents.pilots.neural.pilots import PolicyPilot
 
 __all__ = ["PolicyPilot", "load_pilot", "parallel_env"]
 
 _MODULE_OF = {
     "PolicyPilot": "furball_agents.pilots.neural.pilots",
-    "load_pilot": "furball_agents.loader",
+    "load_pilot": "furball_agents.pilot_loader",
     "parallel_env": "furball_agents.envs.parallel",
 }
 

@@ -20,7 +20,7 @@ from furball import protocol as wire
 from furball.text import printable
 from furball_clients.address import is_loopback
 from furball_clients.backoff import Backoff
-from furball_clients.errors import BUSY, Disconnected, Dropped, to_exception
+from furball_clients.errors import BUSY, Disconnected, SocketDropped, to_exception
 
 CLOSE_SECONDS = 2
 MAX_ERROR_BODY_BYTES = 200
@@ -61,7 +61,7 @@ async def open_socket(url: str, options: ConnectionOptions) -> ClientConnection:
             close_timeout=CLOSE_SECONDS,
         )
     except (OSError, ValueError, WebSocketException) as error:
-        raise Dropped(
+        raise SocketDropped(
             printable(f"cannot reach a Furball server at {url}: {_describe_failure(error)}")
         ) from error
 
@@ -83,7 +83,7 @@ class PendingRequest(NamedTuple):
     on_answer: Callable[..., object] | None
 
 
-class Channel:
+class RequestChannel:
     """Sends requests on one socket, in batches, and reads its replies in the background.
 
     Every reply goes to `on_reply` before the task that asked for it wakes.
@@ -93,7 +93,7 @@ class Channel:
         self, socket: ClientConnection, options: ConnectionOptions, on_reply: Callable[[wire.Reply], None]
     ) -> None:
         self.limits: wire.Limits | None = None
-        self.close_error: Disconnected = Dropped("the connection to the server was lost")
+        self.close_error: Disconnected = SocketDropped("the connection to the server was lost")
         self._socket = socket
         self._options = options
         self._on_reply = on_reply

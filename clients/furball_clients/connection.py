@@ -6,8 +6,8 @@ import time
 from furball import protocol as wire
 from furball_clients.address import node_of, on_node
 from furball_clients.backoff import LONGEST_WAIT_SECONDS, Backoff
-from furball_clients.channel import Answer, Channel, ConnectionOptions, OnAnswer, open_socket
-from furball_clients.errors import BUSY, Disconnected, Dropped, RepeatRefused
+from furball_clients.channel import Answer, ConnectionOptions, OnAnswer, RequestChannel, open_socket
+from furball_clients.errors import BUSY, Disconnected, RetryRefused, SocketDropped
 from furball_clients.seat_registry import SeatRegistry
 
 MAX_SENDS = 20  # of one request, in case it is what makes the server hang up
@@ -17,7 +17,7 @@ class NodeConnection:
     """A connection to one node. When its socket drops, it opens another and restores the seats on it."""
 
     welcome: wire.Welcome
-    _channel: Channel
+    _channel: RequestChannel
     _reconnector: asyncio.Task[None]
 
     def __init__(self, url: str, options: ConnectionOptions, seats: SeatRegistry) -> None:
@@ -60,18 +60,18 @@ class NodeConnection:
             channel = self._channel
             try:
                 return await channel.ask(request, kind, on_answer)
-            except Dropped:
+            except SocketDropped:
                 if channel is self._channel and not self._final_error:
                     self._ready.clear()
             except wire.Refusal as refusal:
                 if sends:
-                    raise RepeatRefused(refusal.code, str(refusal), refusal.rule) from None
+                    raise RetryRefused(refusal.code, str(refusal), refusal.rule) from None
                 raise
         raise Disconnected(f"the connection dropped each of the {MAX_SENDS} times that a request was sent")
 
     async def _handshake(self, node: str | None) -> None:
         """Open a socket and say hello. If `node` is given, check that it is the one that answers."""
-        self._channel = Channel(
+        self._channel = RequestChannel(
             await open_socket(self._url, self._options), self._options, self._seats.receive
         )
         try:
@@ -110,19 +110,19 @@ class NodeConnection:
     async def _reconnect(self, cause: Disconnected, backoff: Backoff) -> None:
         """Retry until there is a new socket with the seats restored, or raise Disconnected."""
         node = self.welcome.node
-        while isinstance(cause, Dropped) and await backoff.wait():
+        while isinstance(cause, SocketDropped) and await backoff.wait():
             try:
                 await self._channel.close()
                 await self._handshake(node)
                 return await self._seats.restore(node, self._channel)
-            except Dropped as error:
+            except SocketDropped as error:
                 cause = error
             except wire.Refusal as refusal:
                 temporary = refusal.code in (*BUSY, wire.ErrorCode.SERVER_FULL)
-                cause = (Dropped if temporary else Disconnected)(
+                cause = (SocketDropped if temporary else Disconnected)(
                     f"the server refused to reconnect: {refusal}"
                 )
-        if isinstance(cause, Dropped) and (seconds := self._options.reconnect_seconds):
+        if isinstance(cause, SocketDropped) and (seconds := self._options.reconnect_seconds):
             raise Disconnected(f"gave up reconnecting after {seconds:g} seconds: {cause}")
         raise Disconnected(str(cause))
 

@@ -12,11 +12,11 @@ class Disconnected(FurballError):
     """The server cannot be reached, the connection has ended for good, or the server took the seat back."""
 
 
-class Dropped(Disconnected):
+class SocketDropped(Disconnected):
     """One socket has failed. Reconnecting may help."""
 
 
-class RepeatRefused(Refusal):
+class RetryRefused(Refusal):
     """A request that was resent after a drop was refused, perhaps only because the first copy took effect."""
 
 

@@ -21,7 +21,7 @@ from furball.text import printable
 __all__ = ["to_html"]
 
 ENTRY = "viewer/replay-viewer.js"
-LOADER = "viewer/export-loader.js"
+LOADER = "viewer/exported-page-loader.js"
 SENTENCES_MODULE = "sentences.js"  # made from the core's table, and not a file
 STYLES = ("base", "plot", "panels", "viewer")
 GZIP_LEVEL = 6

@@ -12,7 +12,7 @@ from furball import protocol as wire
 from furball.pilot import finish_pilot, start_pilot
 from furball.text import printable
 from furball_clients.connection import NodeRouter
-from furball_clients.errors import BUSY, BUSY_WAIT_SECONDS, Disconnected, RepeatRefused
+from furball_clients.errors import BUSY, BUSY_WAIT_SECONDS, Disconnected, RetryRefused
 from furball_clients.match_tracker import MatchTracker
 
 CHAT_KEY_BYTES = 8
@@ -85,7 +85,7 @@ class Seat(MatchTracker):
         async with self._ordering:
             try:
                 await self._ask(request, wire.Accepted, lambda _: self.note_accepted(order, turn))
-            except RepeatRefused as refusal:
+            except RetryRefused as refusal:
                 # If the turn was flown before its deadline, the first copy of this order must have arrived.
                 if not (refusal.code in TOO_LATE and first and time.monotonic() < deadline):
                     raise
@@ -106,7 +106,7 @@ class Seat(MatchTracker):
         try:
             request = wire.Move(match=self.match, seat=self._own_name(), to=to)
             await self._ask(request, wire.Seated, self._on_moved)
-        except RepeatRefused:
+        except RetryRefused:
             if self.name != to:
                 raise
         finally:

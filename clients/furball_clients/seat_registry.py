@@ -6,7 +6,7 @@ from weakref import WeakValueDictionary
 
 from furball import protocol as wire
 from furball_clients.address import node_of
-from furball_clients.channel import Channel
+from furball_clients.channel import RequestChannel
 from furball_clients.errors import BUSY, BUSY_WAIT_SECONDS, Disconnected
 from furball_clients.match_tracker import MatchTracker, SeatReply
 
@@ -56,7 +56,7 @@ class SeatRegistry:
             for seat in seats or [it for it in self._finished.values() if it.match == reply.match]:
                 seat.receive(reply)
 
-    async def restore(self, node: str, channel: Channel) -> None:
+    async def restore(self, node: str, channel: RequestChannel) -> None:
         """Resume a node's seats on a new socket."""
         seats = [seat for seat in self._on_node(node) if seat.granted]
         for outcome in await asyncio.gather(
@@ -76,7 +76,7 @@ class SeatRegistry:
             seat for match, seats in self._seats.items() if node_of(match) == node for seat in seats.values()
         ]
 
-    async def _restore_one(self, seat: MatchTracker, channel: Channel) -> None:
+    async def _restore_one(self, seat: MatchTracker, channel: RequestChannel) -> None:
         seat.discard_early_events()
         try:
             await _ask_until_answered(channel, seat.resume_request())
@@ -88,7 +88,7 @@ class SeatRegistry:
             seat.end(None if seat.leaving else Disconnected(f"the seat was lost while away: {refusal}"))
 
 
-async def _ask_until_answered(channel: Channel, request: wire.Request) -> None:
+async def _ask_until_answered(channel: RequestChannel, request: wire.Request) -> None:
     """Retry a busy server without limit: while it cannot store anything, its clocks stand still."""
     while True:
         try:

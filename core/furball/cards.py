@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
 from furball.limits import (
     MAX_CREW,
@@ -12,6 +12,7 @@ from furball.limits import (
     MAX_MISSILES_CARRIED,
     MAX_SPEED,
 )
+from furball.plain_data import OmitDefaultsStruct
 
 MAX_CARDS = 64  # of each kind
 
@@ -28,11 +29,7 @@ GunCount = Annotated[int, Meta(ge=1, le=12)]
 RangeM = Annotated[int, Meta(ge=0, le=50_000)]
 
 
-class PlainData(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """Base of plain data whose absent fields take their defaults, so that it holds no nulls."""
-
-
-class GunGroup(PlainData, frozen=True, kw_only=True):
+class GunGroup(OmitDefaultsStruct, frozen=True, kw_only=True):
     """Guns of one calibre: fixed forward, or flexible from one clock hour clockwise to another."""
 
     count: GunCount
@@ -42,7 +39,7 @@ class GunGroup(PlainData, frozen=True, kw_only=True):
     name: Name | None = None
 
 
-class AircraftCard(PlainData, frozen=True, kw_only=True):
+class AircraftCard(OmitDefaultsStruct, frozen=True, kw_only=True):
     name: Name | None = None
     silhouette: Silhouette = "fighter"
     top_speed: Annotated[int, Meta(ge=1, le=MAX_SPEED)]
@@ -59,7 +56,7 @@ class AircraftCard(PlainData, frozen=True, kw_only=True):
     flares: Annotated[int, Meta(ge=0, le=100)] = 0
 
 
-class CrewCard(PlainData, frozen=True, kw_only=True):
+class CrewCard(OmitDefaultsStruct, frozen=True, kw_only=True):
     skill: Bonus
     dexterity: Score
     intelligence: Score
@@ -70,7 +67,7 @@ class CrewCard(PlainData, frozen=True, kw_only=True):
     pilot_class: bool
 
 
-class MissileCard(PlainData, frozen=True, kw_only=True):
+class MissileCard(OmitDefaultsStruct, frozen=True, kw_only=True):
     seeker: Literal["infrared", "radar"]
     speed: Annotated[int, Meta(ge=1, le=MAX_SPEED)]
     fuel_turns: Annotated[int, Meta(ge=1, le=20)]
@@ -80,20 +77,20 @@ class MissileCard(PlainData, frozen=True, kw_only=True):
     evasion: Difficulty
 
 
-class GroundGuns(PlainData, frozen=True, kw_only=True):
+class GroundGuns(OmitDefaultsStruct, frozen=True, kw_only=True):
     count: GunCount
     calibre: Calibre
     attack_bonus: Bonus
 
 
-class GroundCard(PlainData, frozen=True, kw_only=True):
+class GroundCard(OmitDefaultsStruct, frozen=True, kw_only=True):
     name: Name | None = None
     armour_class: ArmourClass
     hp: HitPoints
     guns: GroundGuns | None = None
 
 
-class Cards(PlainData, frozen=True, kw_only=True):
+class Cards(OmitDefaultsStruct, frozen=True, kw_only=True):
     """Cards of each kind, keyed by the id that scenarios and views name them by."""
 
     aircraft: Annotated[dict[Name, AircraftCard], Meta(max_length=MAX_CARDS)] = {}

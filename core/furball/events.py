@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from furball.cards import PlainData
+from furball.plain_data import OmitDefaultsStruct
 
 
 class Waypoint(Struct, frozen=True, array_like=True):
@@ -12,7 +12,7 @@ class Waypoint(Struct, frozen=True, array_like=True):
     facing: int
 
 
-class Roll(PlainData, frozen=True, kw_only=True):
+class Roll(OmitDefaultsStruct, frozen=True, kw_only=True):
     """Dice as they fell. A test has `at_least` or `at_most`, and an `outcome`."""
 
     dice: str  # "1d20", "2d6"
@@ -31,7 +31,7 @@ class Roll(PlainData, frozen=True, kw_only=True):
         return self.value + sum(self.modifiers.values())
 
 
-class Event(PlainData, frozen=True, kw_only=True):
+class Event(OmitDefaultsStruct, frozen=True, kw_only=True):
     """One thing that happened. docs/reference/events.md says which fields each kind has."""
 
     kind: str

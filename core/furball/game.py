@@ -14,6 +14,7 @@ from furball.convert.record_bytes import memory_of, secret_records, sparse_recor
 from furball.convert.results import read_preview, read_result
 from furball.convert.scratch import NO_LOG, SCRATCH
 from furball.convert.unit_index import UnitIndex
+from furball.dice_secret import SECRET_BYTES, secret_from_seed
 from furball.errors import IllegalOrder, MatchOver, ScenarioError, UnknownSeat
 from furball.order import Leg, Order, Preview
 from furball.patch import Document
@@ -22,7 +23,6 @@ from furball.rules import entry_points, state
 from furball.rules.record import dtype_of
 from furball.rules.turn import resolve_turn
 from furball.scenario.model import Scenario
-from furball.secret import SECRET_BYTES, secret_from_seed
 from furball.turn_output import EncodedEvent, TurnOutput, select_events
 from furball.view import View
 

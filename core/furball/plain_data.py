@@ -7,6 +7,10 @@ import msgspec
 T = TypeVar("T")
 
 
+class OmitDefaultsStruct(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Base of plain data whose absent fields take their defaults, so that it holds no nulls."""
+
+
 def to_plain(value: object) -> Any:
     """Convert to maps, lists and scalars. numpy numbers, which pilots often compute, become Python's."""
     return msgspec.to_builtins(value, enc_hook=_from_numpy)

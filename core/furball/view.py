@@ -5,13 +5,14 @@ from typing import Any
 
 import msgspec
 
-from furball.cards import Cards, PlainData
+from furball.cards import Cards
 from furball.errors import UnknownSeat
 from furball.events import Event
+from furball.plain_data import OmitDefaultsStruct
 from furball.scenario.model import Zone
 
 
-class AircraftView(PlainData, frozen=True, kw_only=True):
+class AircraftView(OmitDefaultsStruct, frozen=True, kw_only=True):
     team: str
     card: str  # a key of view.cards.aircraft
     crew: str  # a key of view.cards.crew
@@ -50,7 +51,7 @@ class AircraftView(PlainData, frozen=True, kw_only=True):
     recovery_penalty: int | None = None  # levels harder that the next stall recovery is
 
 
-class GroundView(PlainData, frozen=True, kw_only=True):
+class GroundView(OmitDefaultsStruct, frozen=True, kw_only=True):
     team: str
     card: str  # a key of view.cards.ground
     objective: bool
@@ -62,7 +63,7 @@ class GroundView(PlainData, frozen=True, kw_only=True):
     lost: str | None = None
 
 
-class MissileView(PlainData, frozen=True, kw_only=True):
+class MissileView(OmitDefaultsStruct, frozen=True, kw_only=True):
     team: str
     card: str  # a key of view.cards.missiles
     launcher: str
@@ -73,7 +74,7 @@ class MissileView(PlainData, frozen=True, kw_only=True):
     fuel_turns: int
 
 
-class TeamView(PlainData, frozen=True, kw_only=True):
+class TeamView(OmitDefaultsStruct, frozen=True, kw_only=True):
     index: int  # its place in the scenario
     aircraft_count: int  # at the start, as are ground_count and has_objective
     ground_count: int
@@ -82,7 +83,7 @@ class TeamView(PlainData, frozen=True, kw_only=True):
     out: bool
 
 
-class Gunnery(PlainData, frozen=True, kw_only=True):
+class Gunnery(OmitDefaultsStruct, frozen=True, kw_only=True):
     """The rules' figures for weapons, so that a client can draw their reach without knowing the rules."""
 
     calibres: list[str]  # smallest first; a battery has the range of its largest
@@ -93,7 +94,7 @@ class Gunnery(PlainData, frozen=True, kw_only=True):
     strip_width_feet: int
 
 
-class View(PlainData, frozen=True, kw_only=True):
+class View(OmitDefaultsStruct, frozen=True, kw_only=True):
     """The match as one team knows it. A spectator's view has no `seat` and no `team`."""
 
     seat: str | None = None

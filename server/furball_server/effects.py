@@ -17,11 +17,11 @@ class Peer:
     verified: bool = False  # the name comes from an access token
     may_create: bool = True
     messages_per_second: int = 0  # 0 is no limit
-    quota_key: str = ""  # the name or address that its open matches count against; empty is no limit
+    quota_key: str = ""  # the name or address that its live matches count against; empty is no limit
     wants_events: bool = True
     wants_ordered: bool = False
     wants_batches: bool = False
-    matches: set[str] = field(default_factory=set)  # open matches that it flies, watches or created
+    matches: set[str] = field(default_factory=set)  # live matches that it flies, watches or created
     finished: list[str] = field(default_factory=list)  # finished matches that it follows, oldest first
 
 

@@ -20,8 +20,8 @@ from furball import (
     load_scenario,
     preview,
 )
+from furball.dice_secret import commitment
 from furball.game import straight_on
-from furball.secret import commitment
 from tests.core.random_matches import digest, turns
 
 ORDER = Order(legs=[Leg(forward=40, turn=-2, climb=3)], bursts=3)

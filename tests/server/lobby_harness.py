@@ -7,7 +7,14 @@ from furball.game import straight_on
 from furball.protocol import MSGPACK
 from furball.protocol.codec import InvalidRequest
 from furball_server.effects import Effects, Peer
-from furball_server.journal.rows import DropMatch, FinishMatch, MatchRows, SaveEntry, SaveMatch, SaveOrder
+from furball_server.journal.rows import (
+    DropMatch,
+    FinishMatch,
+    MatchRows,
+    SaveMatch,
+    SaveOrder,
+    SaveReplayEntry,
+)
 from furball_server.lobby.lobby import Lobby
 from furball_server.settings import Settings
 
@@ -43,7 +50,7 @@ class MemoryJournal:
                 self.stored[row.match] = row.stored
             case SaveOrder():
                 self.orders[row.match][row.seat] = row
-            case SaveEntry():
+            case SaveReplayEntry():
                 assert row.match in self.stored
                 assert row.turn == len(self.entries[row.match])
                 self.entries[row.match].append(row)
@@ -56,7 +63,7 @@ class MemoryJournal:
                     self.records |= {(it.scenario, it.name): it for it in row.ladder}
         self.last_reading = getattr(row, "at", self.last_reading)
 
-    def open_matches(self):
+    def live_matches(self):
         return [
             MatchRows(match, stored, list(self.entries[match]), list(self.orders[match].values()))
             for match, stored in self.stored.items()
@@ -113,7 +120,7 @@ class LobbyHarness:
     def restart(self):
         """As after a crash: only the rows are left, and no peer is connected."""
         self.lobby, self.order_requests = Lobby(self.settings, self.journal), []
-        for rows in self.journal.open_matches():
+        for rows in self.journal.live_matches():
             self.run(self.lobby.restore, rows)
         return self.game
 

@@ -235,11 +235,11 @@ class Simulation:
         for client in self.clients:
             client.peer, client.views = Peer(), {}
         effects = Effects()
-        for rows in self.journal.open_matches():
+        for rows in self.journal.live_matches():
             self.lobby.registry.restore(rows, self.now, effects)
         assert self.match_states() == before
         self.lobby = Lobby(self.settings, self.journal)
-        for rows in self.journal.open_matches():
+        for rows in self.journal.live_matches():
             self.run(self.lobby.restore, rows)
 
     def match_states(self):

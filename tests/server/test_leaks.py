@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from furball.game import straight_on
-from furball_server.match.open_match import OpenMatch
+from furball_server.match.live_match import LiveMatch
 from tests.server.sockets import raw_client, running_server, until
 
 
@@ -36,7 +36,7 @@ def resources_held():
     gc.collect()
     process = psutil.Process()
     return {
-        "matches": sum(type(thing) is OpenMatch for thing in gc.get_objects()),
+        "matches": sum(type(thing) is LiveMatch for thing in gc.get_objects()),
         "tasks": len(asyncio.all_tasks()),
         "timers": sum(not timer.cancelled() for timer in asyncio.get_running_loop()._scheduled),
         "threads": threading.active_count(),
@@ -68,7 +68,7 @@ async def test_after_churn_through_every_exit_nothing_is_left_behind():
         assert not (
             runtime.clock.timers
             or runtime.ai_seats.runners
-            or journal.log_table.live_ids
+            or journal.live_match_table.live_ids
             or journal.archive.uncommitted
         )
     await back_to(without_a_server)

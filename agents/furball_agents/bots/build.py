@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from furball import PilotError
 from furball_agents.bots.diagnostics import Transcript
-from furball_agents.bots.entrant import Entrant, PilotSource
+from furball_agents.bots.entrant import Entrant, PilotFiles
 from furball_agents.bots.files import recording_new_files
 from furball_agents.bots.limits import BotLimits
 from furball_agents.bots.process import SHELL, SupervisedCommand, describe_status
@@ -22,7 +22,7 @@ def build_entrant(entrant: Entrant, limits: BotLimits) -> None:
         build_pilot(source, limits)
 
 
-def build_pilot(source: PilotSource, limits: BotLimits) -> None:
+def build_pilot(source: PilotFiles, limits: BotLimits) -> None:
     """Run the pilot's build command, if it has one. If that fails, raise PilotError with its output."""
     if not source.build:
         return

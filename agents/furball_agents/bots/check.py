@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from msgspec import Struct
 
 from furball import Scenario
+from furball.dice_secret import secret_from_seed
 from furball.result import FORFEIT
-from furball.secret import secret_from_seed
 from furball_agents.bots.build import build_entrant
 from furball_agents.bots.entrant import Entrant, load_entrant
 from furball_agents.bots.limits import BotFault, BotLimits, FaultKind

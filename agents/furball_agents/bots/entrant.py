@@ -17,7 +17,7 @@ from furball_agents.bots.manifest import read_manifest
 from furball_agents.pilots.spec import PilotKind, PilotSpec, parse_spec, split_team
 
 
-class PilotSource(Struct, frozen=True, kw_only=True):
+class PilotFiles(Struct, frozen=True, kw_only=True):
     """Where one pilot comes from: what to build and run, and the files that make it up."""
 
     kind: PilotKind
@@ -39,7 +39,7 @@ class PilotSource(Struct, frozen=True, kw_only=True):
         """The spec by which to load a pilot that is not a bot."""
         return PilotSpec(self.kind, self.run, self.folder / self.run)
 
-    def relocated(self, root: Path) -> "PilotSource":
+    def relocated(self, root: Path) -> "PilotFiles":
         """The same pilot, running from files that have been copied to their `path_under` a root."""
         if self.kind == PilotKind.BUILT_IN:
             return self
@@ -51,7 +51,7 @@ class PilotSource(Struct, frozen=True, kw_only=True):
         folder.mkdir(parents=True, exist_ok=True)
         return replace(self, run=run, folder=folder, files=tuple(map(Path, moved.values())), root=root)
 
-    def copy_to(self, root: Path) -> "PilotSource":
+    def copy_to(self, root: Path) -> "PilotFiles":
         """Copy its files under `root`, and return the copy."""
         for path in self.files:
             path_under(root, path).parent.mkdir(parents=True, exist_ok=True)
@@ -65,7 +65,7 @@ class Entrant(Struct, frozen=True, kw_only=True):
     spec: str  # as it was typed
     name: str
     digest: str  # of its commands and files, and the same wherever those are
-    pilots: tuple[PilotSource, ...]
+    pilots: tuple[PilotFiles, ...]
 
     @property
     def files(self) -> list[Path]:
@@ -102,11 +102,11 @@ def load_entrant(spec: str, skip: Sequence[Path] = ()) -> Entrant:
     return Entrant(spec=spec, name="+".join(source.name for source in pilots), digest=digest, pilots=pilots)
 
 
-def find_source(spec: PilotSpec, skip: Sequence[Path] = ()) -> PilotSource:
+def find_source(spec: PilotSpec, skip: Sequence[Path] = ()) -> PilotFiles:
     """Find the commands and files of one pilot."""
     kind, name = spec.kind, spec.text
     if kind == PilotKind.BUILT_IN:
-        return PilotSource(kind=kind, name=name, run=name)
+        return PilotFiles(kind=kind, name=name, run=name)
     if kind == PilotKind.FOLDER:
         return _folder_source(spec.path, skip)
     if kind == PilotKind.COMMAND:
@@ -116,13 +116,13 @@ def find_source(spec: PilotSpec, skip: Sequence[Path] = ()) -> PilotSource:
         path, is_python = spec.path.resolve(), kind == PilotKind.PYTHON
         run, folder = f"{path.name}:{spec.class_name}" if is_python else path.name, path.parent
         files = python_files(path) if is_python else [path]
-    return PilotSource(kind=kind, name=name, run=run, folder=folder, files=tuple(files))
+    return PilotFiles(kind=kind, name=name, run=run, folder=folder, files=tuple(files))
 
 
-def _folder_source(typed: Path, skip: Sequence[Path]) -> PilotSource:
+def _folder_source(typed: Path, skip: Sequence[Path]) -> PilotFiles:
     manifest, folder = read_manifest(typed), typed.resolve()
     ignore = (*manifest.ignore, *(IGNORED_IF_BUILT if manifest.build else ()))
-    return PilotSource(
+    return PilotFiles(
         kind=PilotKind.FOLDER,
         name=manifest.name,
         run=manifest.run,
@@ -133,12 +133,12 @@ def _folder_source(typed: Path, skip: Sequence[Path]) -> PilotSource:
     )
 
 
-def _digest(pilots: Sequence[PilotSource]) -> str:
+def _digest(pilots: Sequence[PilotFiles]) -> str:
     """Hash the pilots' commands and files. Stored tournaments hold these digests, so keep the recipe."""
     return hashlib.sha256(repr([_fingerprint(source) for source in pilots]).encode()).hexdigest()
 
 
-def _fingerprint(source: PilotSource) -> list[str]:
+def _fingerprint(source: PilotFiles) -> list[str]:
     parts = [source.kind.value, source.run]
     for path in source.files:
         with path.open("rb") as file:

@@ -6,7 +6,7 @@ import weakref
 from furball import Order, PilotError, Preview, Result, View, preview
 from furball.plain_data import to_plain
 from furball_agents.bots.build import build_pilot
-from furball_agents.bots.entrant import PilotSource
+from furball_agents.bots.entrant import PilotFiles
 from furball_agents.bots.limits import BotLimits
 from furball_agents.bots.pool import ProcessPool
 from furball_agents.bots.session import BotSession, wait_for_answers
@@ -21,14 +21,14 @@ class BotPilotFactory:
     The processes stop when the factory is garbage-collected. A pickled copy gets a pool of its own.
     """
 
-    def __init__(self, source: PilotSource) -> None:
+    def __init__(self, source: PilotFiles) -> None:
         build_pilot(source, LENIENT_LIMITS)
         self.__setstate__(source)
 
-    def __getstate__(self) -> PilotSource:
+    def __getstate__(self) -> PilotFiles:
         return self.source
 
-    def __setstate__(self, source: PilotSource) -> None:
+    def __setstate__(self, source: PilotFiles) -> None:
         self.source = source
         self.pool = ProcessPool(LENIENT_LIMITS, capture_stderr=False)
         weakref.finalize(self, self.pool.close)

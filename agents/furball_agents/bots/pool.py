@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from furball_agents.bots.entrant import PilotSource
+from furball_agents.bots.entrant import PilotFiles
 from furball_agents.bots.limits import BotLimits
 from furball_agents.bots.process import BotProcess
 from furball_agents.bots.sandbox import copy_for_sandbox
@@ -22,12 +22,12 @@ class ProcessPool:
 
     def __init__(self, limits: BotLimits, *, capture_stderr: bool) -> None:
         self._limits, self._capture_stderr = limits, capture_stderr
-        self._idle: dict[tuple[PilotSource, int], deque[BotProcess]] = {}
+        self._idle: dict[tuple[PilotFiles, int], deque[BotProcess]] = {}
         self._queue_of: dict[BotProcess, deque[BotProcess]] = {}  # every live process, and where it idles
-        self._copies: dict[PilotSource, tuple[PilotSource, TemporaryDirectory[str]]] = {}
+        self._copies: dict[PilotFiles, tuple[PilotFiles, TemporaryDirectory[str]]] = {}
 
     def start_sessions(
-        self, sources: Mapping[str, PilotSource], seed_of: Callable[[str], int], reuse_key: int = 0
+        self, sources: Mapping[str, PilotFiles], seed_of: Callable[[str], int], reuse_key: int = 0
     ) -> dict[str, BotSession]:
         """Start a game for each seat's bot, and wait until each is ready or has failed.
 
@@ -80,19 +80,19 @@ class ProcessPool:
             _, (_, folder) = self._copies.popitem()
             folder.cleanup()
 
-    def _take(self, source: PilotSource, reuse_key: int) -> BotProcess:
+    def _take(self, source: PilotFiles, reuse_key: int) -> BotProcess:
         try:
             return self._idle[source, reuse_key].popleft()
         except LookupError:
             pass
         return self._launch(source, reuse_key)
 
-    def _launch(self, source: PilotSource, reuse_key: int) -> BotProcess:
+    def _launch(self, source: PilotFiles, reuse_key: int) -> BotProcess:
         process = BotProcess(self._source_to_run(source), self._limits, capture_stderr=self._capture_stderr)
         self._queue_of[process] = self._idle.setdefault((source, reuse_key), deque())
         return process
 
-    def _source_to_run(self, source: PilotSource) -> PilotSource:
+    def _source_to_run(self, source: PilotFiles) -> PilotFiles:
         """The bot itself, or in a sandbox a copy of it if it has no folder of its own.
 
         A sandbox exposes the folder that the bot runs in, and a loose file's folder may hold its rivals.

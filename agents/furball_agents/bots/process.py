@@ -14,7 +14,7 @@ import msgspec
 from furball import PilotError
 from furball_agents.bots import supervisor
 from furball_agents.bots.diagnostics import Transcript
-from furball_agents.bots.entrant import PilotSource
+from furball_agents.bots.entrant import PilotFiles
 from furball_agents.bots.limits import MAX_LINE_BYTES, BotLimits, FaultKind
 from furball_agents.bots.sandbox import bot_environment, wrap_command
 from furball_agents.pilots.spec import PilotKind
@@ -39,7 +39,7 @@ class SupervisedCommand:
     """
 
     def __init__(
-        self, source: PilotSource, command: list[str], wrap: str, *, memory_mib: int = 0, stderr: int | None
+        self, source: PilotFiles, command: list[str], wrap: str, *, memory_mib: int = 0, stderr: int | None
     ) -> None:
         if os.name != "posix":
             raise PilotError("bots that run as processes need Linux or macOS; on Windows, use WSL")
@@ -99,7 +99,7 @@ class BotProcess:
     Without `capture_stderr`, the bot writes to this process's standard error.
     """
 
-    def __init__(self, source: PilotSource, limits: BotLimits, *, capture_stderr: bool) -> None:
+    def __init__(self, source: PilotFiles, limits: BotLimits, *, capture_stderr: bool) -> None:
         self._limits = limits
         stderr = subprocess.PIPE if capture_stderr else None
         self._command = SupervisedCommand(
@@ -185,7 +185,7 @@ class BotProcess:
                 self._stderr = NO_PIPE
 
 
-def _run_command(source: PilotSource) -> list[str]:
+def _run_command(source: PilotFiles) -> list[str]:
     if source.kind == PilotKind.PYTHON:
         return [sys.executable, "-P", "-m", "furball_agents.bots.python_main", source.run]
     return [SHELL, "-c", source.run]

@@ -10,7 +10,7 @@ from furball import Game, Order, PilotError, Result, Scenario, load_scenario
 from furball.game import straight_on
 from furball.result import forfeit_result
 from furball_agents.bots.diagnostics import with_last_lines
-from furball_agents.bots.entrant import Entrant, PilotSource
+from furball_agents.bots.entrant import Entrant, PilotFiles
 from furball_agents.bots.limits import FAULTS_TO_FORFEIT, BotFault, BotLimits
 from furball_agents.bots.pool import ProcessPool
 from furball_agents.bots.sandbox import precompile_for
@@ -21,7 +21,7 @@ from furball_agents.pilots.registry import PilotFactory
 from furball_agents.pilots.spec import PilotKind, assign_seats
 
 
-class RefereedGame(Struct, frozen=True, kw_only=True):
+class RefereedResult(Struct, frozen=True, kw_only=True):
     """A finished game: its result, its orders, and how its bots behaved."""
 
     result: Result
@@ -37,7 +37,7 @@ class Referee:
 
     def __init__(self, limits: BotLimits) -> None:
         self._pool = ProcessPool(limits, capture_stderr=True)
-        self._factories: dict[PilotSource, PilotFactory] = {}
+        self._factories: dict[PilotFiles, PilotFactory] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -65,7 +65,7 @@ class Referee:
 
     def play(
         self, scenario: Scenario, entrants: Mapping[str, Entrant], secret: bytes, reuse_key: int = 0
-    ) -> RefereedGame:
+    ) -> RefereedResult:
         """Play one game, with an entrant for each team that has seats.
 
         Games with different `reuse_key`s never share a process, so a bot cannot remember one in the other.
@@ -85,7 +85,7 @@ class Referee:
         finally:
             self._pool.release(sessions.values())
 
-    def _factory(self, source: PilotSource) -> PilotFactory:
+    def _factory(self, source: PilotFiles) -> PilotFactory:
         if source not in self._factories:
             self._factories[source] = load_in_process(source.in_process_spec)
         return self._factories[source]
@@ -107,7 +107,7 @@ class _GameRunner:
         self._faults_by_seat = Counter[str]()
         self._forfeited: set[str] = set()
 
-    def play(self) -> RefereedGame:
+    def play(self) -> RefereedResult:
         game, flown = self._game, []
         for session in self._sessions.values():
             self._record_fault(session, turn=0)
@@ -120,7 +120,7 @@ class _GameRunner:
         forfeited = self._forfeited_teams()
         result = game.result or forfeit_result(game.view_data(None), forfeited)
         stderr = self._finish(result)
-        return RefereedGame(
+        return RefereedResult(
             result=result,
             forfeited=forfeited,
             faults=self._faults,

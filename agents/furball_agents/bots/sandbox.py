@@ -6,7 +6,7 @@ import shutil
 from fnmatch import fnmatch
 from pathlib import Path
 
-from furball_agents.bots.entrant import PilotSource
+from furball_agents.bots.entrant import PilotFiles
 from furball_agents.pilots.registry import BUILT_IN_PILOTS
 from furball_agents.pilots.spec import PilotKind
 from furball_agents.pilots.warm_up import warm_up
@@ -23,12 +23,12 @@ PASSED_VARIABLES = (
 )
 
 
-def wrap_command(source: PilotSource, command: list[str], wrap: str) -> list[str]:
+def wrap_command(source: PilotFiles, command: list[str], wrap: str) -> list[str]:
     """Put the `wrap` command, if there is one, before a bot's command."""
     return [*(word.replace("{folder}", _exposed_folder(source)) for word in shlex.split(wrap)), *command]
 
 
-def bot_environment(source: PilotSource, wrap: str) -> dict[str, str]:
+def bot_environment(source: PilotFiles, wrap: str) -> dict[str, str]:
     """The environment variables of a bot's build or run."""
     passed = (name for name in os.environ if any(fnmatch(name.upper(), it) for it in PASSED_VARIABLES))
     environment = {name: os.environ[name] for name in passed}
@@ -38,11 +38,11 @@ def bot_environment(source: PilotSource, wrap: str) -> dict[str, str]:
     return environment
 
 
-def _exposed_folder(source: PilotSource) -> str:
+def _exposed_folder(source: PilotFiles) -> str:
     return str(source.root or source.folder)
 
 
-def copy_for_sandbox(source: PilotSource, root: Path) -> PilotSource:
+def copy_for_sandbox(source: PilotFiles, root: Path) -> PilotFiles:
     """Copy a bot's files under `root`, with the compiled code if it is a Python pilot, and return the copy.
 
     numba reads only a cache that it can write to. A bot must not write to ours, since we run what is in it.
@@ -57,7 +57,7 @@ def copy_for_sandbox(source: PilotSource, root: Path) -> PilotSource:
     return source.copy_to(root)
 
 
-def precompile_for(source: PilotSource) -> None:
+def precompile_for(source: PilotFiles) -> None:
     """Compile the rules for a Python pilot, and the built-in pilots too if it might use one.
 
     It cannot do so in its own process, because a first compile takes longer than any of its limits.

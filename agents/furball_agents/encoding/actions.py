@@ -10,7 +10,7 @@ from furball.limits import (
     MAX_STEPS,
     vertical_points,
 )
-from furball.rules.codes import NONE
+from furball.rules.enums import NONE
 from furball.rules.g_forces import LEAST_TESTED_GEES, MILLI, blackout_faces, milligees
 from furball.rules.orders import ANY_RANGE_CM, blank_order
 from furball.rules.record import Array, dtype_of, table
@@ -21,9 +21,9 @@ from furball_agents.encoding.layout import (
     ActionMask,
     ClimbChoice,
     DefenceChoice,
-    ShapeChoice,
-    SlotUnits,
+    PathShapeChoice,
     SpeedChoice,
+    UnitsBySlot,
 )
 from furball_agents.encoding.masks import LOWEST_LEVEL
 from furball_agents.steering import distance_cm, least_speed
@@ -58,7 +58,7 @@ def apply_mask(action: Action, mask: ActionMask) -> None:
 
 
 @inlined
-def set_weapons(order: Order, action: Action, slot_units: SlotUnits) -> None:
+def set_weapons(order: Order, action: Action, slot_units: UnitsBySlot) -> None:
     order.target = slot_units.enemies[action.target]
     order.defensive, order.flare = (
         action.defence != DefenceChoice.FIGHT,
@@ -73,7 +73,7 @@ def set_weapons(order: Order, action: Action, slot_units: SlotUnits) -> None:
 
 
 @inlined
-def find_goal(battle: Battle, me: Aircraft, order: Order, slot_units: SlotUnits) -> tuple[int, int]:
+def find_goal(battle: Battle, me: Aircraft, order: Order, slot_units: UnitsBySlot) -> tuple[int, int]:
     """Return the level of the goal (a ground unit, the target or the zone) and the points to close on it."""
     ground = order.strafe if order.strafe != NONE or order.target != NONE else slot_units.ground[0]
     if ground != NONE:
@@ -116,12 +116,12 @@ def write_legs(order: Order, me: Aircraft, shape: int, forward: int, turn: int, 
     first, second, third = order.legs[0], order.legs[1], order.legs[2]
     turning = abs(turn) if me.card.min_speed > 0 else 0
     straight = forward - turning
-    if turn == 0 or shape == ShapeChoice.ARC:
+    if turn == 0 or shape == PathShapeChoice.ARC:
         first.forward, first.turn, first.climb = forward, turn, climb
-    elif shape == ShapeChoice.TURN_FIRST:
+    elif shape == PathShapeChoice.TURN_FIRST:
         order.leg_count = 2
         first.forward, first.turn, second.forward, second.climb = turning, turn, straight, climb
-    elif shape == ShapeChoice.TURN_LAST:
+    elif shape == PathShapeChoice.TURN_LAST:
         order.leg_count = 2
         first.forward, first.climb, second.forward, second.turn = straight, climb, turning, turn
     else:
@@ -131,7 +131,7 @@ def write_legs(order: Order, me: Aircraft, shape: int, forward: int, turn: int, 
 
 
 @inlined
-def set_flight(order: Order, action: Action, slot_units: SlotUnits, battle: Battle, me: Aircraft) -> None:
+def set_flight(order: Order, action: Action, slot_units: UnitsBySlot, battle: Battle, me: Aircraft) -> None:
     """Write the flight. The turn is paid for first, then the climb, and the speed head shares the rest."""
     turn = action.turn - (TURN_CHOICES if action.turn > MAX_STEPS else 0)
     steps, extra = abs(turn), MANEUVER_POINTS[action.maneuver]
@@ -160,7 +160,7 @@ def write_order(
     row: int,
     actions: Array[Action],
     masks: Array[ActionMask],
-    slot_units: Array[SlotUnits],
+    slot_units: Array[UnitsBySlot],
     orders: Array[Order],
 ) -> None:
     """Write the order that the action in `row` stands for. It is the same from a censored battle."""

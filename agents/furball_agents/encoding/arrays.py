@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from furball.rules.codes import NONE
+from furball.rules.enums import NONE
 from furball.rules.record import dtype_of, new_records
 from furball.rules.state import DiceStream
 from furball_agents.encoding.actions import copy_choices
-from furball_agents.encoding.layout import Action, ActionMask, Observation, RewardTerms, SlotUnits
+from furball_agents.encoding.layout import Action, ActionMask, Observation, RewardTerms, UnitsBySlot
 from furball_agents.encoding.sampling import sample_heads
 from furball_agents.errors import EnvError
 
@@ -32,7 +32,7 @@ class LearnerArrays:
     """
 
     def __init__(self, count: int) -> None:
-        kinds = (Action, Observation, ActionMask, SlotUnits)
+        kinds = (Action, Observation, ActionMask, UnitsBySlot)
         self.records = tuple(new_records(kind, count) for kind in kinds)
         actions, observations, masks, _ = self.records
         self.actions: NDArray[np.int32] = flatten(actions, np.int32)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import numpy as np
 
 from furball.limits import MANEUVER_POINT_CHOICES, MAX_MISSILE_KINDS, MAX_STEPS
-from furball.rules.codes import HitLocation
+from furball.rules.enums import HitLocation
 from furball.rules.record import Array, Record
 
 if TYPE_CHECKING:
@@ -131,7 +131,7 @@ class Observation(Record):
     missiles: Annotated[Array[MissileFeatures], MISSILE_SLOTS]
 
 
-class SlotUnits(Record):
+class UnitsBySlot(Record):
     """The index of the unit in each slot of an observation that an action can name, or NONE."""
 
     enemies: Annotated[Array[int], ENEMY_SLOTS]
@@ -165,7 +165,7 @@ class ClimbChoice(IntEnum):
     DOWN_20 = auto()
 
 
-class ShapeChoice(IntEnum):
+class PathShapeChoice(IntEnum):
     TURN_FIRST = 0
     TURN_MIDWAY = auto()
     TURN_LAST = auto()
@@ -211,7 +211,7 @@ class ActionMask(Record):
     speed: Annotated[Array[Flag], len(SpeedChoice)]
     turn: Annotated[Array[Flag], TURN_CHOICES]
     climb: Annotated[Array[Flag], len(ClimbChoice)]
-    shape: Annotated[Array[Flag], len(ShapeChoice)]
+    shape: Annotated[Array[Flag], len(PathShapeChoice)]
     target: Annotated[Array[Flag], ENEMY_SLOTS]
     guns: Annotated[Array[Flag], len(GunsChoice)]
     aim: Annotated[Array[Flag], len(HitLocation)]

@@ -2,11 +2,11 @@
 
 from furball.jit import clear_record, inlined
 from furball.limits import MAX_STEPS
-from furball.rules.codes import NONE
-from furball.rules.condition import can_be_flown, needs_order
+from furball.rules.dice_rolls import D20
+from furball.rules.enums import NONE
 from furball.rules.g_forces import blackout_faces, milligees
-from furball.rules.rolls import D20
 from furball.rules.state import Aircraft, Battle
+from furball.rules.unit_condition import can_be_flown, needs_order
 from furball_agents.encoding.layout import (
     ENEMY_SLOTS,
     GROUND_SLOTS,
@@ -16,7 +16,7 @@ from furball_agents.encoding.layout import (
     ClimbChoice,
     DefenceChoice,
     Observation,
-    SlotUnits,
+    UnitsBySlot,
 )
 from furball_agents.steering import least_speed
 
@@ -52,7 +52,7 @@ def allow_flight_choices(mask: ActionMask, has_target: bool, seen: Battle, me: A
 
 @inlined
 def allow_weapon_choices(
-    mask: ActionMask, observation: Observation, slot_units: SlotUnits, seen: Battle, me: Aircraft
+    mask: ActionMask, observation: Observation, slot_units: UnitsBySlot, seen: Battle, me: Aircraft
 ) -> None:
     has_enemy, loaded = slot_units.enemies[0] != NONE, observation.own.bursts > 0
     for slot in range(1, ENEMY_SLOTS):
@@ -77,7 +77,7 @@ def allow_weapon_choices(
 
 @inlined
 def write_mask(
-    mask: ActionMask, observation: Observation, slot_units: SlotUnits, seen: Battle, me: Aircraft
+    mask: ActionMask, observation: Observation, slot_units: UnitsBySlot, seen: Battle, me: Aircraft
 ) -> None:
     """Write the mask that goes with an observation. Choice 0 of each head is always allowed."""
     clear_record(mask)

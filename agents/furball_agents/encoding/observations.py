@@ -4,12 +4,12 @@ import math
 
 from furball.jit import clear_record, entry_point, inlined
 from furball.limits import CM_PER_LEVEL, CM_PER_POINT, FACINGS
-from furball.rules.codes import FIXED_BATTERY, NONE, PILOT, LossCause, Seeker
-from furball.rules.condition import can_be_flown, in_play
+from furball.rules.enums import FIXED_BATTERY, NONE, PILOT, LossCause, Seeker
 from furball.rules.geometry import EAST_CM, NORTH_CM, range_cm, squared
 from furball.rules.guns import ROUNDS_PER_BURST, linked_guns, longest_range_cm
 from furball.rules.record import Array
 from furball.rules.state import Aircraft, Battle
+from furball.rules.unit_condition import can_be_flown, in_play
 from furball.rules.victory import WINNING_LEAD
 from furball_agents.encoding.layout import (
     ENEMY_SLOTS,
@@ -22,7 +22,7 @@ from furball_agents.encoding.layout import (
     Observation,
     OwnFeatures,
     RelativePosition,
-    SlotUnits,
+    UnitsBySlot,
     ZoneFeatures,
 )
 from furball_agents.encoding.masks import write_mask
@@ -98,7 +98,9 @@ def describe_aircraft(features: AircraftFeatures, me: Aircraft, other: Aircraft)
 
 
 @inlined
-def fill_aircraft_slots(observation: Observation, slot_units: SlotUnits, seen: Battle, me: Aircraft) -> None:
+def fill_aircraft_slots(
+    observation: Observation, slot_units: UnitsBySlot, seen: Battle, me: Aircraft
+) -> None:
     """Describe the nearest enemies and the nearest friends."""
     left = 0  # a bit for each aircraft yet to be placed
     for index in range(seen.aircraft_count):
@@ -125,7 +127,7 @@ def fill_aircraft_slots(observation: Observation, slot_units: SlotUnits, seen: B
 
 
 @inlined
-def fill_ground_slots(observation: Observation, slot_units: SlotUnits, seen: Battle, me: Aircraft) -> None:
+def fill_ground_slots(observation: Observation, slot_units: UnitsBySlot, seen: Battle, me: Aircraft) -> None:
     """Describe the nearest enemy ground units. Slot 0 prefers an objective, or its guards would hide it."""
     taken = 0
     for slot in range(GROUND_SLOTS):
@@ -237,7 +239,7 @@ def observe(
     row: int,
     observations: Array[Observation],
     masks: Array[ActionMask],
-    slot_units: Array[SlotUnits],
+    slot_units: Array[UnitsBySlot],
 ) -> None:
     """Write one seat's observation, mask and slot units into `row` of each array."""
     seen, observation = censored[0], observations[row]

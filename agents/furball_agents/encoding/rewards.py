@@ -1,10 +1,10 @@
 """The reward terms. Each is the change in a running total, so an episode's terms add up to how it ended."""
 
 from furball.jit import inlined
-from furball.rules.codes import NONE, EndReason
-from furball.rules.condition import in_play
+from furball.rules.enums import NONE, EndReason
 from furball.rules.record import Array
 from furball.rules.state import Aircraft, Battle
+from furball.rules.unit_condition import in_play
 from furball.rules.victory import SCORE_FOR_FULL_HP, SCORE_FOR_SURVIVING, WINNING_LEAD
 from furball_agents.encoding.layout import RewardTerms
 

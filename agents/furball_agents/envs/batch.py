@@ -11,8 +11,8 @@ from furball.convert.from_scenario import load_start
 from furball.convert.orders import order_row, racks_of
 from furball.convert.record_bytes import memory_of, secret_records
 from furball.convert.scratch import SCRATCH
+from furball.dice_secret import secret_from_seed
 from furball.game import game_of
-from furball.secret import secret_from_seed
 from furball_agents.envs.lineup import Lineup
 from furball_agents.envs.spaces import weight_array
 from furball_agents.pilots.driver import MatchPilots

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from furball import Event, Game, MatchOver, Order, PilotError, Recorder, Replay, ReplayError
 from furball_agents.encoding.arrays import REWARD_TERMS, Flags, Integers
-from furball_agents.encoding.view_adapter import ViewAdapter
+from furball_agents.encoding.view_encoder import ViewEncoder
 from furball_agents.envs.batch import EnvBatch, PythonOrders
 from furball_agents.envs.lineup import Lineup
 from furball_agents.envs.spaces import Info, split_mask
@@ -103,7 +103,7 @@ class EpisodeReplayer:
 
     def __init__(self, lineup: Lineup, secret: bytes) -> None:
         self._lineup, self._game = lineup, Game(lineup.scenario, secret=secret)
-        self._adapter = ViewAdapter()
+        self._encoder = ViewEncoder()
         python_seats = lineup.python_pilots()
         scripted = {seat: factory for seat, factory in lineup.pilots.items() if seat not in python_seats}
         self._scripted_pilots = MatchPilots(scripted, self._game)
@@ -141,6 +141,6 @@ class EpisodeReplayer:
 
     def _order(self, seat: str, action_of: Mapping[str, Integers], python_orders: PythonOrders) -> Order:
         if seat in action_of:
-            self._adapter.observe(self._game.view(seat))
-            return self._adapter.order(action_of[seat])
+            self._encoder.observe(self._game.view(seat))
+            return self._encoder.order(action_of[seat])
         return python_orders.get((self._game.turn, seat)) or self._scripted_pilots.order(self._game, seat)

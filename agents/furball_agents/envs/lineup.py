@@ -7,10 +7,10 @@ from pathlib import Path
 from furball import PilotError, Scenario, load_scenario
 from furball.convert.from_scenario import load_start
 from furball_agents.errors import EnvError
-from furball_agents.loader import load_team
+from furball_agents.pilot_loader import load_team
 from furball_agents.pilots.registry import PilotFactory
 from furball_agents.pilots.scripted.pilots import script_of
-from furball_agents.pilots.scripted.scripts import Script
+from furball_agents.pilots.scripted.scripts import ScriptId
 from furball_agents.pilots.spec import assign_seats, split_team
 
 DEFAULT_ENV_PILOT = "pursuit"  # part of Furball-v0's episodes, so it does not follow the server's default
@@ -27,13 +27,13 @@ class Lineup:
     pilots: dict[str, PilotFactory]
     names: dict[str, str] = field(default_factory=dict)  # of the pilots, for replays
 
-    def scripts(self) -> list[Script]:
+    def scripts(self) -> list[ScriptId]:
         """The script of each seat, in order. Learners and Python pilots are UNSCRIPTED."""
         return [script_of(self.pilots.get(seat)) for seat in self.scenario.seats]
 
     def python_pilots(self) -> dict[str, PilotFactory]:
         """The pilots that the batch kernel cannot fly, and that are called from Python."""
-        return {seat: pilot for seat, pilot in self.pilots.items() if script_of(pilot) == Script.UNSCRIPTED}
+        return {seat: pilot for seat, pilot in self.pilots.items() if script_of(pilot) == ScriptId.UNSCRIPTED}
 
 
 def lineup_for_one_learner(

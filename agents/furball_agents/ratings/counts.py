@@ -46,7 +46,7 @@ class GameCounts(Struct, frozen=True):
         return self.losses, self.draws, self.wins
 
 
-class PairCounts(Struct, frozen=True):
+class GamePairCounts(Struct, frozen=True):
     """One player's results in pairs of games. A pair has one seed, and the sides swapped."""
 
     two_wins: int = 0

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from furball_agents.ratings.bootstrap import best_strengths, canonical_order, resampled_strengths
 from furball_agents.ratings.bradley_terry import Flags, Floats, Ints, break_even_strength
-from furball_agents.ratings.counts import GameCounts, PairCounts
+from furball_agents.ratings.counts import GameCounts, GamePairCounts
 
 Player = TypeVar("Player", bound=Hashable)
 
@@ -27,7 +27,7 @@ class Rating(Struct, frozen=True):
 
 
 def rate(
-    results: Mapping[tuple[Player, Player], PairCounts] | Mapping[tuple[Player, Player], GameCounts],
+    results: Mapping[tuple[Player, Player], GamePairCounts] | Mapping[tuple[Player, Player], GameCounts],
     *,
     players: Iterable[Player] = (),
     anchors: Mapping[Player, float] | None = None,
@@ -60,7 +60,9 @@ def score_from_elo(lead: float) -> float:
     return 1 / (1 + math.exp(-lead / ELO_PER_LOG_ODDS))
 
 
-def _counts(results: Mapping[tuple[Player, Player], PairCounts | GameCounts], everyone: list[Player]) -> Ints:
+def _counts(
+    results: Mapping[tuple[Player, Player], GamePairCounts | GameCounts], everyone: list[Player]
+) -> Ints:
     place = {player: index for index, player in enumerate(everyone)}
     rows = np.array([each.by_points for each in results.values()] or np.zeros((0, 1)), dtype=np.int64)
     counts = np.zeros((len(everyone), len(everyone), rows.shape[1]), dtype=np.int64)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from furball import FurballError
 from furball_agents.ratings.bradley_terry import Floats
-from furball_agents.ratings.counts import PairCounts
+from furball_agents.ratings.counts import GamePairCounts
 from furball_agents.ratings.elo import score_from_elo
 
 Verdict = Literal["better", "not-better", "undecided"]
@@ -50,7 +50,7 @@ class SequentialTest:
 
     def __init__(self, hypotheses: Hypotheses) -> None:
         self.hypotheses = hypotheses
-        self.pairs = PairCounts()
+        self.pairs = GamePairCounts()
         self.llr = 0.0
         self.verdict: Verdict = "undecided"
 
@@ -64,7 +64,7 @@ class SequentialTest:
         llrs = under_elo0 - _likelihood_loss(running, self.hypotheses.elo1)
         low, high = self.hypotheses.bounds
         last = min(np.flatnonzero((llrs <= low) | (llrs >= high)), default=len(rows) - 1)
-        self.pairs += PairCounts.of(rows[: last + 1])
+        self.pairs += GamePairCounts.of(rows[: last + 1])
         self.llr = float(llrs[last])
         self.verdict = "better" if self.llr >= high else "not-better" if self.llr <= low else "undecided"
 

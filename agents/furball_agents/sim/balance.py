@@ -8,14 +8,14 @@ import numpy as np
 from msgspec import Struct
 
 from furball import Scenario
-from furball.rules.codes import NONE, EndReason, EventKind, words
-from furball_agents.pilots.scripted.scripts import Script
+from furball.rules.enums import NONE, EndReason, EventKind, words
+from furball_agents.pilots.scripted.scripts import ScriptId
 from furball_agents.sim.run_match import play_and_count_events, play_scripted
 
-RIVALS = (Script.PURSUIT, Script.SLOW_TACTICIAN, Script.SITTER, Script.RUNNER, Script.HOVERER)
+RIVALS = (ScriptId.PURSUIT, ScriptId.SLOW_TACTICIAN, ScriptId.SITTER, ScriptId.RUNNER, ScriptId.HOVERER)
 
 
-class CardSpeeds(Struct):
+class MeanSpeeds(Struct):
     """The mean speeds, in points, of one team's aircraft of one card: in all flight, and when firing."""
 
     team: str
@@ -33,14 +33,14 @@ class BalanceReport(Struct):
     draws: float
     reasons: dict[str, float]
     median_turns: int
-    speeds: list[CardSpeeds]
+    speeds: list[MeanSpeeds]
     events: dict[str, int]
     rival_scores: dict[str, dict[str, float]]  # each rival's score against the tactician, on each team
 
 
 def measure_balance(scenario: Scenario, secrets: Sequence[bytes]) -> BalanceReport:
     """Play each secret with the tactician in every seat, and again with each rival on each team."""
-    endings, counts = play_and_count_events(scenario, [Script.TACTICIAN] * len(scenario.seats), secrets)
+    endings, counts = play_and_count_events(scenario, [ScriptId.TACTICIAN] * len(scenario.seats), secrets)
     reasons = {word: _share(endings["reason"] == code) for code, word in words(EndReason).items() if code}
     return BalanceReport(
         wins={team.name: _share(endings["winner"] == index) for index, team in enumerate(scenario.teams)},
@@ -49,11 +49,11 @@ def measure_balance(scenario: Scenario, secrets: Sequence[bytes]) -> BalanceRepo
         median_turns=int(np.median(endings["turns"])),
         speeds=_speeds(scenario, counts),
         events={word: int(counts["events"][code]) for code, word in words(EventKind).items()},
-        rival_scores={words(Script)[rival]: rival_scores(scenario, rival, secrets) for rival in RIVALS},
+        rival_scores={words(ScriptId)[rival]: rival_scores(scenario, rival, secrets) for rival in RIVALS},
     )
 
 
-def rival_scores(scenario: Scenario, rival: Script, secrets: Sequence[bytes]) -> dict[str, float]:
+def rival_scores(scenario: Scenario, rival: ScriptId, secrets: Sequence[bytes]) -> dict[str, float]:
     """Return a rival's score against the tactician on each team.
 
     It is empty for more than two teams, where a half is no longer an even score.
@@ -61,7 +61,7 @@ def rival_scores(scenario: Scenario, rival: Script, secrets: Sequence[bytes]) ->
     scores = {}
     for index, team in enumerate(scenario.teams):
         if team.seats and len(scenario.teams) == 2:
-            scripts = [rival if seat in team.seats else Script.TACTICIAN for seat in scenario.seats]
+            scripts = [rival if seat in team.seats else ScriptId.TACTICIAN for seat in scenario.seats]
             winners = play_scripted(scenario, scripts, secrets)["winner"]
             scores[team.name] = _share(winners == index) + _share(winners == NONE) / 2
     return scores
@@ -71,7 +71,7 @@ def _share(matches: Any) -> float:
     return float(np.mean(matches))
 
 
-def _speeds(scenario: Scenario, counts: Any) -> list[CardSpeeds]:
+def _speeds(scenario: Scenario, counts: Any) -> list[MeanSpeeds]:
     kinds = [
         (team.name, entry.card)
         for team in scenario.teams
@@ -84,5 +84,5 @@ def _speeds(scenario: Scenario, counts: Any) -> list[CardSpeeds]:
         card = scenario.cards.aircraft[card_id]
         flown = counts["speed_sum"][seats].sum() / max(counts["turns"][seats].sum(), 1)
         firing = counts["burst_speed_sum"][seats].sum() / max(counts["bursts"][seats].sum(), 1)
-        speeds.append(CardSpeeds(team, card_id, card.min_speed, card.top_speed, round(flown), round(firing)))
+        speeds.append(MeanSpeeds(team, card_id, card.min_speed, card.top_speed, round(flown), round(firing)))
     return speeds

@@ -14,7 +14,7 @@ from furball.convert.from_scenario import load_start
 from furball.convert.record_bytes import secret_records
 from furball.convert.scratch import NO_LOG, SCRATCH
 from furball.rules import state
-from furball.rules.codes import EndReason
+from furball.rules.enums import EndReason
 from furball.rules.record import Record, new_records
 from furball_agents.encoding.arrays import (
     REWARD_TERMS,
@@ -27,8 +27,8 @@ from furball_agents.encoding.arrays import (
     sample_actions,
 )
 from furball_agents.encoding.layout import RewardTerms
-from furball_agents.pilots.scripted.scripts import Script
-from furball_agents.sim.kernel import BatchEntry, EventCounts, LearnerRow, advance_matches
+from furball_agents.pilots.scripted.scripts import ScriptId
+from furball_agents.sim.kernel import BatchSlot, EventCounts, LearnerRow, advance_matches
 
 
 class MatchEnding(Record):
@@ -67,7 +67,7 @@ class MatchBatch:
         seat_counts = openings["aircraft_count"][scenario_of]
         if len(scripts) != len(seat_counts) or (seat_counts > scripts.shape[1]).any():
             raise ValueError("each match needs a script for each of its seats")
-        is_outside = scripts == Script.UNSCRIPTED
+        is_outside = scripts == ScriptId.UNSCRIPTED
         is_learner = is_outside.copy()
         is_learner[:, list(python_seats)] = False
         row_count = int(is_learner.sum())
@@ -136,7 +136,7 @@ class MatchBatch:
 
 
 def _new_entries(scenario_of: Integers, is_outside: Flags, is_learner: Flags) -> Any:
-    entries, bits = new_records(BatchEntry, len(scenario_of)), 1 << np.arange(is_outside.shape[1])
+    entries, bits = new_records(BatchSlot, len(scenario_of)), 1 << np.arange(is_outside.shape[1])
     entries["opening"] = scenario_of
     entries["outside_seats"], entries["learner_seats"] = is_outside @ bits, is_learner @ bits
     entries["end_row"] = is_learner.sum(axis=1).cumsum()

@@ -10,9 +10,9 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from furball import Scenario
-from furball.rules.codes import NONE, EndReason, words
-from furball.secret import secret_from_seed
-from furball_agents.loader import load_team
+from furball.dice_secret import secret_from_seed
+from furball.rules.enums import NONE, EndReason, words
+from furball_agents.pilot_loader import load_team
 from furball_agents.pilots.registry import PilotFactory
 from furball_agents.pilots.spec import assign_seats
 from furball_agents.sim.run_match import BATCH_MATCHES, play_matches

@@ -17,14 +17,14 @@ from numpy import uint64
 from furball.jit import entry_point, inlined, prefetch_line
 from furball.limits import MAX_AIRCRAFT
 from furball.rules.censor import censor
-from furball.rules.codes import NONE, EndReason, EventKind, FlightMode
 from furball.rules.dice import PILOT_SEED_TAG, pilot_seed, siphash
+from furball.rules.enums import NONE, EndReason, EventKind, FlightMode
 from furball.rules.record import Array, Record, dtype_of
 from furball.rules.setup import start_battle
 from furball.rules.state import Aircraft, Battle, DiceSecret, EventLog, Order
 from furball.rules.turn import resolve_turn
 from furball_agents.encoding.actions import write_order
-from furball_agents.encoding.layout import Action, ActionMask, Observation, RewardTerms, SlotUnits
+from furball_agents.encoding.layout import Action, ActionMask, Observation, RewardTerms, UnitsBySlot
 from furball_agents.encoding.observations import observe
 from furball_agents.encoding.rewards import take_reward, write_reward_totals
 from furball_agents.pilots.scripted.scripts import fly_scripted_seats
@@ -37,7 +37,7 @@ AIRCRAFT_BYTES = dtype_of(Aircraft).itemsize
 BYTES_BEFORE_AIRCRAFT = cast(Any, dtype_of(Battle).fields)["aircraft"][1]
 
 
-class BatchEntry(Record):
+class BatchSlot(Record):
     """One place in a batch, which holds one match after another."""
 
     next_secret: DiceSecret
@@ -81,7 +81,7 @@ def advance_matches(
     counts: Array[EventCounts],  # one record, or none to count nothing
     # One for each match:
     battles: Array[Battle],
-    entries: Array[BatchEntry],
+    entries: Array[BatchSlot],
     scripts: Array[Array[int]],
     seeds: Array[Array[int]],
     orders: Array[Array[Order]],
@@ -90,7 +90,7 @@ def advance_matches(
     actions: Array[Action],
     observations: Array[Observation],
     masks: Array[ActionMask],
-    slot_units: Array[SlotUnits],
+    slot_units: Array[UnitsBySlot],
     total_records: Array[RewardTerms],
     totals: Array[Array[float]],  # the same memory as `total_records`
     last_totals: Array[Array[float]],
@@ -142,7 +142,7 @@ def advance_matches(
 
 
 @inlined
-def begin_match(entry: BatchEntry, battle: Battle, opening: Battle, seeds: Array[int], log: EventLog) -> None:
+def begin_match(entry: BatchSlot, battle: Battle, opening: Battle, seeds: Array[int], log: EventLog) -> None:
     """Set up a match. The next one's secret is derived from this one's, so one seed fixes a whole run."""
     start_battle(battle, opening, entry.next_secret, log)
     entry.next_secret.low = siphash(battle.secret, NEXT_LOW_TAG)
@@ -153,13 +153,13 @@ def begin_match(entry: BatchEntry, battle: Battle, opening: Battle, seeds: Array
 
 @inlined
 def write_learner_orders(
-    entry: BatchEntry,
+    entry: BatchSlot,
     battles: Array[Battle],
     match: int,
     learners: Array[LearnerRow],
     actions: Array[Action],
     masks: Array[ActionMask],
-    slot_units: Array[SlotUnits],
+    slot_units: Array[UnitsBySlot],
     orders: Array[Order],
 ) -> None:
     """Turn the action of each of a match's learners that owes an order into that order."""
@@ -190,7 +190,7 @@ def count_events(counts: Array[EventCounts], battle: Battle, log: EventLog) -> N
 
 
 @inlined
-def prefetch_observations(entry: BatchEntry, observations: Array[Observation]) -> None:
+def prefetch_observations(entry: BatchSlot, observations: Array[Observation]) -> None:
     for row in range(entry.first_row, entry.end_row):
         prefetch(observations[row], OBSERVATION_BYTES)
 

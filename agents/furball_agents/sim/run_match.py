@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from furball import Game, Order, PilotError, Result, Scenario
-from furball.rules.codes import NONE, EndReason, code_of
+from furball.rules.enums import NONE, EndReason, code_of
 from furball.rules.record import new_records
-from furball_agents.loader import load_team
+from furball_agents.pilot_loader import load_team
 from furball_agents.pilots.driver import MatchPilots
 from furball_agents.pilots.neural.saved_policy import SavedPolicy
 from furball_agents.pilots.registry import PilotFactory
 from furball_agents.pilots.scripted.pilots import script_of
-from furball_agents.pilots.scripted.scripts import Script
+from furball_agents.pilots.scripted.scripts import ScriptId
 from furball_agents.sim.batch import MatchBatch, MatchEnding
 
 BATCH_MATCHES = 512  # enough to keep a network's matrix products efficient
@@ -64,34 +64,34 @@ def play_matches(
     factories = [pilots[seat] for seat in scenario.seats]
     scripts = [script_of(factory) for factory in factories]
     policies = {seat: pilot for seat, pilot in enumerate(factories) if isinstance(pilot, SavedPolicy)}
-    if scripts.count(Script.UNSCRIPTED) > len(policies):
+    if scripts.count(ScriptId.UNSCRIPTED) > len(policies):
         return _play_one_by_one(scenario, pilots, secrets)
     if not policies:
         return play_scripted(scenario, scripts, secrets)
     return _play_batches(_new_batch(scenario, scripts, min(batch_matches, len(secrets))), policies, secrets)
 
 
-def play_scripted(scenario: Scenario, scripts: Sequence[Script], secrets: Sequence[bytes]) -> Any:
+def play_scripted(scenario: Scenario, scripts: Sequence[ScriptId], secrets: Sequence[bytes]) -> Any:
     """Play a match for each secret, with a script for each seat, and return an array of `MatchEnding`."""
     return _play_batches(_scripted_batch(scenario, scripts, count_events=False), {}, secrets)
 
 
 def play_and_count_events(
-    scenario: Scenario, scripts: Sequence[Script], secrets: Sequence[bytes]
+    scenario: Scenario, scripts: Sequence[ScriptId], secrets: Sequence[bytes]
 ) -> tuple[Any, Any]:
     """Like `play_scripted`, but slower: it also returns the `EventCounts` of all the matches."""
     batch = _scripted_batch(scenario, scripts, count_events=True)
     return _play_batches(batch, {}, secrets), batch.event_counts[0]
 
 
-def _scripted_batch(scenario: Scenario, scripts: Sequence[Script], count_events: bool) -> MatchBatch:
-    if len(scripts) != len(scenario.seats) or Script.UNSCRIPTED in scripts:
+def _scripted_batch(scenario: Scenario, scripts: Sequence[ScriptId], count_events: bool) -> MatchBatch:
+    if len(scripts) != len(scenario.seats) or ScriptId.UNSCRIPTED in scripts:
         raise ValueError(f"{scenario.name} needs a script for each of its {len(scenario.seats)} seats")
     return _new_batch(scenario, scripts, SCRIPTED_BATCH_MATCHES, count_events)
 
 
 def _new_batch(
-    scenario: Scenario, scripts: Sequence[Script], size: int, count_events: bool = False
+    scenario: Scenario, scripts: Sequence[ScriptId], size: int, count_events: bool = False
 ) -> MatchBatch:
     table = np.tile(np.array(scripts, np.int64), (max(size, 1), 1))
     return MatchBatch([scenario], np.zeros(len(table), np.int64), table, count_events=count_events)

@@ -24,7 +24,7 @@ from furball_agents.tournament.workers.process import WorkerConfig
 BATCH_SHARE = 0.02
 
 
-class PairResult(NamedTuple):
+class GamePairResult(NamedTuple):
     """The result of one pair of games between two pilots."""
 
     half_points: tuple[int, int]  # the first pilot's, in each game
@@ -67,7 +67,7 @@ def compare_pilots(
 
 
 def _run_test(
-    test: SequentialTest, pairs: Iterator[PairResult], on_progress: Callable[[SequentialTest], object]
+    test: SequentialTest, pairs: Iterator[GamePairResult], on_progress: Callable[[SequentialTest], object]
 ) -> dict[str, int]:
     """Feed pairs to the test until it has a verdict. Returns each pilot's faults in the pairs it used."""
     faults = {"new": 0, "old": 0}
@@ -84,7 +84,7 @@ def _run_test(
 
 
 @contextmanager
-def play_pairs(first: str, second: str, config: TournamentConfig) -> Iterator[Iterator[PairResult]]:
+def play_pairs(first: str, second: str, config: TournamentConfig) -> Iterator[Iterator[GamePairResult]]:
     """Play up to `config.games` between two pilots, and give the pairs in order, the scenarios taking turns.
 
     They are the games that a tournament with the same seed would play. Leaving the block stops the workers.
@@ -100,14 +100,14 @@ def play_pairs(first: str, second: str, config: TournamentConfig) -> Iterator[It
         yield islice(_in_order(results, len(scenarios)), total)
 
 
-def _in_order(results: Iterator[ChunkResult], scenario_count: int) -> Iterator[PairResult]:
+def _in_order(results: Iterator[ChunkResult], scenario_count: int) -> Iterator[GamePairResult]:
     """Put in order the pairs of chunks that finish in any order."""
-    pending: dict[int, PairResult] = {}
+    pending: dict[int, GamePairResult] = {}
     position = 0
     for result in results:
         chunk = result.chunk
         for pair, half_points in zip(chunk.pairs, result.packed["half_points"].tolist(), strict=True):
-            pair_result = PairResult(tuple(half_points), _count_faults(result, pair))
+            pair_result = GamePairResult(tuple(half_points), _count_faults(result, pair))
             pending[pair * scenario_count + chunk.scenario] = pair_result
         while position in pending:
             yield pending.pop(position)

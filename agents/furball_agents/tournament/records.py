@@ -90,14 +90,14 @@ class FaultLog(Struct):
     stderr: dict[str, str] = {}  # by seat
 
 
-class GameTrace(NamedTuple):
+class OrdersAndFaults(NamedTuple):
     """The orders and faults of a game with a bot in it. They are kept since a bot may not repeat itself."""
 
     fault_logs: list[FaultLog]  # by side
     packed_orders: bytes
 
     @classmethod
-    def pack(cls, fault_logs: list[FaultLog], orders: list[dict[str, Order]]) -> "GameTrace":
+    def pack(cls, fault_logs: list[FaultLog], orders: list[dict[str, Order]]) -> "OrdersAndFaults":
         plain = [{seat: order.to_data() for seat, order in turn.items()} for turn in orders]
         return cls(fault_logs, zlib.compress(msgspec.json.encode(plain), 1))
 
@@ -115,7 +115,7 @@ class ChunkResult(NamedTuple):
 
     chunk: Chunk
     packed: Any  # a PACKED_RESULT by pair and index in the pair, with the pairing's first entrant's points
-    traces: dict[GameId, GameTrace]  # empty if neither entrant has a bot
+    traces: dict[GameId, OrdersAndFaults]  # empty if neither entrant has a bot
     seconds: float
 
     def games(self) -> Iterator[GameResult]:

@@ -12,7 +12,7 @@ from furball_agents.pilots.in_process import load_in_process
 from furball_agents.pilots.registry import PilotFactory
 from furball_agents.pilots.spec import PilotKind, parse_spec
 from furball_agents.tournament.errors import TournamentError
-from furball_agents.tournament.pairs import assign_sides, first_side_points, pair_secrets
+from furball_agents.tournament.game_pairs import assign_sides, first_side_points, pair_secrets
 from furball_agents.tournament.records import (
     GameResult,
     StoredConfig,

@@ -17,7 +17,7 @@ from furball_agents.tournament.entrants import load_entrants, prepare_entrant, v
 from furball_agents.tournament.errors import TournamentError
 from furball_agents.tournament.records import BrokenEntrant, StoredConfig, StoredEntrant
 from furball_agents.tournament.replays import pilots_to_store
-from furball_agents.tournament.report.publish import delete_reports
+from furball_agents.tournament.report.save import delete_reports
 from furball_agents.tournament.resume import check_same_config, match_entrants
 from furball_agents.tournament.scoreboard import Scoreboard
 from furball_agents.tournament.store import ResultStore

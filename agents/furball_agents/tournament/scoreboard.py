@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from furball_agents.ratings import PairCounts
-from furball_agents.tournament.records import END_REASONS, ChunkResult, GameId, GameTrace, StoredConfig
+from furball_agents.ratings import GamePairCounts
+from furball_agents.tournament.records import END_REASONS, ChunkResult, GameId, OrdersAndFaults, StoredConfig
 from furball_agents.tournament.report.model import EntrantTotals, PairingTotals, TournamentTotals
 from furball_agents.tournament.schedule import Chunk, Pairing, gaps, pairings
 from furball_agents.tournament.store import ResultStore
@@ -21,7 +21,7 @@ class Scoreboard:
         self.pairings = pairings(config.entrants, challengers if config.gauntlet else None)
         self.games, self.games_planned = 0, 2 * config.pairs * len(config.scenarios) * len(self.pairings)
         # By pairing and scenario:
-        self._pairs: defaultdict[tuple[Pairing, int], PairCounts] = defaultdict(PairCounts)
+        self._pairs: defaultdict[tuple[Pairing, int], GamePairCounts] = defaultdict(GamePairCounts)
         self._reasons: defaultdict[tuple[Pairing, int], Counter[str]] = defaultdict(Counter)
         self._played: defaultdict[tuple[Pairing, int], list[range]] = defaultdict(list)
         # By entrant:
@@ -44,7 +44,7 @@ class Scoreboard:
     def add(self, result: ChunkResult) -> None:
         pairing, scenario, pairs = result.chunk
         reasons = np.bincount(result.packed["reason"].ravel()).tolist()
-        self._pairs[pairing, scenario] += PairCounts.of(result.packed["half_points"])
+        self._pairs[pairing, scenario] += GamePairCounts.of(result.packed["half_points"])
         self._reasons[pairing, scenario] += Counter(dict(zip(END_REASONS, reasons, strict=False)))
         self._count_faults(result.traces.items())
         self.games += result.packed.size
@@ -52,7 +52,7 @@ class Scoreboard:
         adjoins = ranges and ranges[-1].stop == pairs.start
         ranges.append(range(ranges.pop().start, pairs.stop) if adjoins else pairs)
 
-    def _count_faults(self, traces: Iterable[tuple[GameId, GameTrace]]) -> None:
+    def _count_faults(self, traces: Iterable[tuple[GameId, OrdersAndFaults]]) -> None:
         for game_id, trace in traces:
             for entrant, log in zip(game_id.sides, trace.fault_logs, strict=True):
                 self._faults[entrant].update(fault.kind.value for fault in log.faults)

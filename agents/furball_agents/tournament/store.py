@@ -18,7 +18,7 @@ from furball_agents.tournament.records import (
     FaultLog,
     GameId,
     GameResult,
-    GameTrace,
+    OrdersAndFaults,
     StoredConfig,
     StoredPilots,
 )
@@ -30,7 +30,7 @@ STORE_FORMAT = SqliteFormat(
     description="a tournament's results",
     application_id=0,
     version=1,
-    # A row of each table holds, in turn, a StoredConfig, a ChunkResult, a GameTrace and a StoredPilots.
+    # A row of each table holds, in turn, a StoredConfig, a ChunkResult, a OrdersAndFaults and a StoredPilots.
     schema=[
         "CREATE TABLE terms (only INTEGER PRIMARY KEY, json BLOB NOT NULL)",
         "CREATE TABLE chunks (first, second, scenario, start, endings BLOB NOT NULL,"
@@ -109,7 +109,7 @@ class ResultStore:
         packed = result.packed[game_id.pair - result.chunk.pairs.start, game_id.index_in_pair]
         return GameResult.unpack(game_id, packed.item())
 
-    def trace(self, game_id: GameId) -> GameTrace | None:
+    def trace(self, game_id: GameId) -> OrdersAndFaults | None:
         """One game's trace, or None if no bot played in it."""
         row = self._database.execute(
             "SELECT conduct, orders FROM traces WHERE (first, second, scenario, number) = (?, ?, ?, ?)",
@@ -122,7 +122,7 @@ class ResultStore:
         trace = self.trace(game_id)
         return trace.fault_logs if trace else [FaultLog(), FaultLog()]
 
-    def traces_with_faults(self) -> Iterator[tuple[GameId, GameTrace]]:
+    def traces_with_faults(self) -> Iterator[tuple[GameId, OrdersAndFaults]]:
         rows = self._database.execute(
             "SELECT first, second, scenario, number, conduct, orders FROM traces WHERE faulty"
             " ORDER BY first, second, scenario, number"
@@ -135,8 +135,8 @@ def _chunk_result(first: int, second: int, scenario: int, start: int, stored: by
     return ChunkResult(Chunk((first, second), scenario, range(start, start + len(packed))), packed, {}, 0.0)
 
 
-def _trace(fault_logs: bytes, orders: bytes) -> GameTrace:
-    return GameTrace(msgspec.json.decode(fault_logs, type=list[FaultLog]), orders)
+def _trace(fault_logs: bytes, orders: bytes) -> OrdersAndFaults:
+    return OrdersAndFaults(msgspec.json.decode(fault_logs, type=list[FaultLog]), orders)
 
 
 @contextmanager

@@ -7,13 +7,13 @@ from enum import IntEnum
 import numpy as np
 
 from furball import Scenario
-from furball.rules.codes import NONE
-from furball.secret import SECRET_BYTES
+from furball.dice_secret import SECRET_BYTES
+from furball.rules.enums import NONE
 from furball_agents.encoding.arrays import Integers
-from furball_agents.pilots.scripted.scripts import Script
+from furball_agents.pilots.scripted.scripts import ScriptId
 
 
-class Controller(IntEnum):
+class SeatController(IntEnum):
     """What flies a seat in training."""
 
     SELF = 0  # the policy in training, which learns from every seat that it flies
@@ -24,23 +24,24 @@ class Controller(IntEnum):
 
 
 SCRIPT_OF = np.array(
-    [Script.__members__.get(controller.name, Script.UNSCRIPTED) for controller in Controller], np.int64
+    [ScriptId.__members__.get(controller.name, ScriptId.UNSCRIPTED) for controller in SeatController],
+    np.int64,
 )
 
 # One is drawn for each match, and flies every enemy seat.
 OPPONENTS = {
-    Controller.SELF: 0.22,
-    Controller.PAST_SELF: 0.11,
-    Controller.TACTICIAN: 0.25,
-    Controller.PURSUIT: 0.40,
-    Controller.RANDOM: 0.02,
+    SeatController.SELF: 0.22,
+    SeatController.PAST_SELF: 0.11,
+    SeatController.TACTICIAN: 0.25,
+    SeatController.PURSUIT: 0.40,
+    SeatController.RANDOM: 0.02,
 }
 # One is drawn for each seat beside the learner's, so that it learns to fly with strangers.
 TEAMMATES = {
-    Controller.SELF: 0.6,
-    Controller.PAST_SELF: 0.08,
-    Controller.TACTICIAN: 0.25,
-    Controller.PURSUIT: 0.07,
+    SeatController.SELF: 0.6,
+    SeatController.PAST_SELF: 0.08,
+    SeatController.TACTICIAN: 0.25,
+    SeatController.PURSUIT: 0.07,
 }
 
 
@@ -64,7 +65,7 @@ def draw_matchups(scenarios: Sequence[Scenario], counts: Sequence[int], rng: np.
     team, opponent = seat_teams[matches, seat], _draw(OPPONENTS, matches.shape, rng)
     friendly, empty = seat_teams == team[:, None], seat_teams == NONE
     controllers = np.where(friendly, _draw(TEAMMATES, seat_teams.shape, rng), opponent[:, None])
-    controllers[matches, seat], controllers[empty] = Controller.SELF, Controller.RANDOM
+    controllers[matches, seat], controllers[empty] = SeatController.SELF, SeatController.RANDOM
     opponent[(friendly | empty).all(axis=1)] = NONE
     return Matchups(scenario_of, team, opponent, controllers, rng.bytes(SECRET_BYTES * len(matches)))
 
@@ -77,5 +78,7 @@ def _seat_teams(scenarios: Sequence[Scenario]) -> Integers:
     return teams
 
 
-def _draw(shares: Mapping[Controller, float], shape: tuple[int, ...], rng: np.random.Generator) -> Integers:
+def _draw(
+    shares: Mapping[SeatController, float], shape: tuple[int, ...], rng: np.random.Generator
+) -> Integers:
     return rng.choice(np.array(list(shares), np.int64), shape, p=list(shares.values()))

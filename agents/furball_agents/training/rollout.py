@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from furball import Scenario
-from furball.rules.codes import NONE, EndReason
+from furball.rules.enums import NONE, EndReason
 from furball_agents.encoding.arrays import CHOICE_COUNT, Doubles, Flags, Floats, Integers
 from furball_agents.envs.spaces import weight_array
 from furball_agents.sim.batch import MatchBatch
-from furball_agents.training.league import SCRIPT_OF, Controller, Matchups
+from furball_agents.training.league import SCRIPT_OF, Matchups, SeatController
 
 # Every term is the whole team's, so covering a leader pays as well as a kill.
 REWARD_WEIGHTS = weight_array({"result": 1.0, "score": 0.5, "control": 1.0, "damage_dealt": 0.5})
@@ -59,7 +59,7 @@ def collect_rollout(
     """Play the matchups to their ends, and keep the experience of the seats that `policy` flies."""
     batch = MatchBatch(scenarios, matchups.scenario_of, SCRIPT_OF[matchups.controllers])
     match_of, arrays = batch.learners["match"], batch.arrays
-    is_policy = matchups.controllers[match_of, batch.learners["seat"]] == Controller.SELF
+    is_policy = matchups.controllers[match_of, batch.learners["seat"]] == SeatController.SELF
     steps, columns = [], []
     batch.start(matchups.secrets)
     while len(rows := batch.waiting_rows()):

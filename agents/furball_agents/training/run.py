@@ -9,14 +9,14 @@ import numpy as np
 from torch.utils.tensorboard import SummaryWriter
 
 from furball.files import check_writable
-from furball.rules.codes import words
+from furball.rules.enums import words
 from furball_agents.encoding.arrays import Doubles
 from furball_agents.errors import TrainingError
 from furball_agents.pilots.neural.policy_file import PolicyMetadata, save_policy
 from furball_agents.pilots.neural.tensor_file import write_tensors
 from furball_agents.training.checkpoint import TrainingProgress, load_checkpoint
 from furball_agents.training.config import TrainingConfig, options_for
-from furball_agents.training.league import Controller, Matchups, draw_matchups
+from furball_agents.training.league import Matchups, SeatController, draw_matchups
 from furball_agents.training.ppo import PPO, STATE_LENGTHS, WEIGHT_COUNT, frozen_actor_critic
 from furball_agents.training.rollout import Rollout, collect_rollout
 
@@ -93,7 +93,9 @@ class TrainingRun:
         progress.rounds, progress.steps = progress.rounds + 1, progress.steps + int(rollout.steps.sum())
         if progress.rounds % ROUNDS_PER_PAST_SELF == 0:
             self._past_selves = [*self._past_selves, self._ppo.weights()][-PAST_SELVES:]
-        scores = {word: rollout.scores[matchups.opponent == code] for code, word in words(Controller).items()}
+        scores = {
+            word: rollout.scores[matchups.opponent == code] for code, word in words(SeatController).items()
+        }
         names = np.array(progress.scenarios)[matchups.scenario_of]
         groups = {f"against/{word}": values for word, values in scores.items()}
         groups |= {f"scenario/{name}": rollout.scores[names == name] for name in progress.scenarios}

@@ -14,9 +14,9 @@ def core(*, scenario: str = "duel", seconds: float = 3.0, json: JsonFlag = False
     seconds
         How long to time each figure.
     """
-    from furball_cli.bench.baselines import vector_cartpole
+    from furball_cli.bench.baseline_envs import vector_cartpole
+    from furball_cli.bench.env_workloads import recorded_matches
     from furball_cli.bench.timing import steps_per_second
-    from furball_cli.bench.workloads import recorded_matches
 
     workloads = {"core": recorded_matches(load_scenario(scenario)), "cartpole": vector_cartpole()}
     rates = steps_per_second(workloads, seconds)

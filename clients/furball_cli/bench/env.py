@@ -47,9 +47,9 @@ def env(*, seconds: float = 1.0, json: JsonFlag = False) -> None:
 
 def measure(seconds: float) -> dict[str, int]:
     """Return the rate of each workload in `LABELS` that can be run."""
-    from furball_cli.bench.baselines import simple_tag, single_cartpole, vector_cartpole
+    from furball_cli.bench.baseline_envs import simple_tag, single_cartpole, vector_cartpole
+    from furball_cli.bench.env_workloads import single_duels, vector_duels
     from furball_cli.bench.timing import steps_per_second
-    from furball_cli.bench.workloads import single_duels, vector_duels
 
     workloads = {
         "vector": vector_duels(ENVS),

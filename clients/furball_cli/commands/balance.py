@@ -10,7 +10,7 @@ from rich.progress import track
 from rich.table import Table
 
 from furball import load_scenario, scenario_names
-from furball.secret import secret_from_seed
+from furball.dice_secret import secret_from_seed
 from furball_cli.output import JsonFlag, print_json
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ SPEED_STEPS = (2, 5, 10, 20, 50, 100)
 MAX_ROWS = 10
 
 
-class TurnRisk(Struct):
+class RiskBySteps(Struct):
     steps: int
     gees: float
     strain: int
@@ -22,7 +22,7 @@ class TurnRisk(Struct):
 class SpeedRow(Struct):
     speed: int
     mph: int
-    turns: list[TurnRisk]  # those that can be flown level at this speed without a stall
+    turns: list[RiskBySteps]  # those that can be flown level at this speed without a stall
 
 
 class SpeedTable(Struct):
@@ -65,5 +65,7 @@ def _row(game: Game, seat: str, speed: int) -> SpeedRow:
         except IllegalOrder:
             break
         if not flown.stalls:
-            turns.append(TurnRisk(steps, flown.gees, flown.strain, flown.blackout_chance, flown.damage_rolls))
+            turns.append(
+                RiskBySteps(steps, flown.gees, flown.strain, flown.blackout_chance, flown.damage_rolls)
+            )
     return SpeedRow(speed, game.preview(seat, Order([Leg(forward=speed)])).mph, turns)

@@ -105,14 +105,14 @@ class PlaySession:
                 raise FurballError(f"{describe_result(result)}, but {error}") from error
 
     async def _fly_interactively(self, held: HeldSeats) -> Result | HeldSeats:
-        from furball_clients.terminal import SeatContext, TerminalClient
+        from furball_clients.terminal import PlayerSeat, TerminalClient
 
         [seat] = held.seats
         if held.created and self._options.url is None:
             await self.client.start(held.created)
         on_move = partial(self._finder.store_seats, held)
         app = TerminalClient(
-            SeatContext(self.client, seat, held.created, self._options.invitation(seat.match), on_move)
+            PlayerSeat(self.client, seat, held.created, self._options.invitation(seat.match), on_move)
         )
         outcome = await app.run_async()
         if isinstance(outcome, FurballError):

@@ -16,7 +16,7 @@ from cyclopts import App
 from furball import FurballError, load_scenario
 from furball_cli.serve.addresses import reachable_urls
 from furball_cli.serve.options import OPTION_SOURCES, ServeOptions, warn_of_misspelt_variables
-from furball_cli.serve.tuning import collect_garbage_periodically, run_on_uvloop
+from furball_cli.serve.process_tuning import collect_garbage_periodically, run_on_uvloop
 
 if TYPE_CHECKING:
     from furball_server import Settings

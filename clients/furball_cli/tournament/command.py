@@ -10,8 +10,8 @@ from rich.console import Console
 
 from furball import Replay
 from furball_agents.tournament.config import make_config
-from furball_agents.tournament.report.files import PAGE_FILE
-from furball_agents.tournament.report.publish import publish_report
+from furball_agents.tournament.report.file_formats import PAGE_FILE
+from furball_agents.tournament.report.save import publish_report
 from furball_agents.tournament.report.text import terminal_report
 from furball_agents.tournament.runner import TournamentRunner
 from furball_agents.tournament.scoreboard import Scoreboard

@@ -1,6 +1,6 @@
 """The terminal client."""
 
 from furball_clients.terminal.app import TerminalClient
-from furball_clients.terminal.waiting_room import SeatContext
+from furball_clients.terminal.waiting_room import PlayerSeat
 
-__all__ = ["SeatContext", "TerminalClient"]
+__all__ = ["PlayerSeat", "TerminalClient"]

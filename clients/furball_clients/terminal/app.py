@@ -13,7 +13,7 @@ from furball_clients.seat import Seat
 from furball_clients.terminal.cockpit import Cockpit
 from furball_clients.terminal.dialogs import ChatInput, LeaveDialog, TextPage, help_text
 from furball_clients.terminal.match_screen import MatchScreen
-from furball_clients.terminal.waiting_room import SeatContext, WaitingRoom
+from furball_clients.terminal.waiting_room import PlayerSeat, WaitingRoom
 from furball_clients.terminal.widgets import key_hint
 
 
@@ -33,7 +33,7 @@ class TerminalClient(App[FurballError | Seat | None]):
         Binding("ctrl+c", "quit", priority=True),
     ]
 
-    def __init__(self, context: SeatContext) -> None:
+    def __init__(self, context: PlayerSeat) -> None:
         super().__init__()
         self._seat_context = context
         self._seat = context.seat

@@ -10,7 +10,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
 from furball.protocol.requests import MAX_CHAT_CHARACTERS
-from furball_clients.terminal.widgets import KEY_STYLE, PhraseRow, key_hint
+from furball_clients.terminal.widgets import KEY_STYLE, WrappingRow, key_hint
 
 INTRODUCTION = """\
 Everyone orders five seconds of flight in secret; then all fly at once. Shoot
@@ -79,7 +79,7 @@ class TextPage(ModalScreen[None]):
 
     def compose(self) -> ComposeResult:
         yield VerticalScroll(Static(self._text))
-        yield Static(PhraseRow([key_hint("↑↓", "scroll"), key_hint("esc", "back")]), classes="bar")
+        yield Static(WrappingRow([key_hint("↑↓", "scroll"), key_hint("esc", "back")]), classes="bar")
 
     def on_mount(self) -> None:
         if self._from_end:

@@ -14,8 +14,8 @@ from furball.drawing import draw_heading
 from furball.narration import describe_result
 from furball_clients.seat import Seat
 from furball_clients.terminal.dialogs import TextPage
-from furball_clients.terminal.notices import TICK_SECONDS, ChatWriter, NoticeBar, clock
-from furball_clients.terminal.widgets import PhraseRow, Plot, RecordSheet, TurnLog, key_hint, turn_summary
+from furball_clients.terminal.notices import TICK_SECONDS, ChatPrinter, NoticeBar, clock
+from furball_clients.terminal.widgets import Plot, RecordSheet, TurnLog, WrappingRow, key_hint, turn_summary
 
 COMMON_HINTS = [key_hint("v", "log"), key_hint("?", "help"), key_hint("q", "quit")]
 
@@ -42,7 +42,7 @@ class MatchScreen(Screen[None]):
         self.seat = seat
         self.extra_hints = extra_hints
         self.history: list[View] = []
-        self._chat = ChatWriter(seat)
+        self._chat = ChatPrinter(seat)
 
     def compose(self) -> ComposeResult:
         with Horizontal(id="top", classes="bar"):
@@ -92,4 +92,4 @@ class MatchScreen(Screen[None]):
         )
 
     def show_row(self, selector: str, phrases: list[Text]) -> None:
-        self.query_one(selector, Static).update(PhraseRow(phrases))
+        self.query_one(selector, Static).update(WrappingRow(phrases))

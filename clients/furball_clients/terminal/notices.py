@@ -9,7 +9,7 @@ from furball.narration import describe_result
 from furball.protocol import Said
 from furball.text import printable
 from furball_clients.seat import Seat
-from furball_clients.terminal.widgets import PhraseRow, TurnLog
+from furball_clients.terminal.widgets import TurnLog, WrappingRow
 
 TICK_SECONDS = 0.25
 LOW_TIME_SECONDS = 10
@@ -88,10 +88,10 @@ class NoticeBar(Static):
     def _tick(self) -> None:
         if (lines := notices(self._seat)) != self._shown:
             self._shown, self.display = lines, bool(lines)
-            self.update(PhraseRow(lines))
+            self.update(WrappingRow(lines))
 
 
-class ChatWriter:
+class ChatPrinter:
     """Copies new lines of chat to a log. It polls, since chat goes on after a seat's updates end."""
 
     def __init__(self, seat: Seat) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from furball import Order, View
-from furball.drawing.sheet import bearing
+from furball.drawing.record_sheet import bearing
 from furball.limits import MANEUVER_POINT_CHOICES
 
 OPEN_FIRE_RANGES_M = (600, 450, 300, 150)

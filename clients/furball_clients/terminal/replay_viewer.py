@@ -10,13 +10,13 @@ from textual.containers import Grid, VerticalScroll
 from textual.widgets import Static
 
 from furball import Replay, View
-from furball.drawing.sheet import draw_standings
+from furball.drawing.record_sheet import draw_standings
 from furball.drawing.symbols import CAUTION
 from furball.narration import describe_result
 from furball.replay.text import describe_turn
 from furball.text import printable
 from furball_clients.terminal.dialogs import TextPage
-from furball_clients.terminal.widgets import PhraseRow, Plot, RecordSheet, key_hint, turn_summary
+from furball_clients.terminal.widgets import Plot, RecordSheet, WrappingRow, key_hint, turn_summary
 
 PLAY_SECONDS = 0.8
 HINTS = [
@@ -83,7 +83,7 @@ class ReplayViewer(App[None]):
     def compose(self) -> ComposeResult:
         yield self._heading
         yield Grid(self._plot, self._sheet, self._log_pane, id="panels")
-        yield Static(PhraseRow(HINTS), classes="bar")
+        yield Static(WrappingRow(HINTS), classes="bar")
 
     def on_mount(self) -> None:
         self.set_interval(PLAY_SECONDS, self.tick)
@@ -134,7 +134,7 @@ class ReplayViewer(App[None]):
 
     def _redraw(self) -> None:
         view = self.view
-        self._heading.update(PhraseRow(self._heading_phrases(view)))
+        self._heading.update(WrappingRow(self._heading_phrases(view)))
         self._plot.show(view)
         self._sheet.show(view)
         self._summary.update(turn_summary(view))

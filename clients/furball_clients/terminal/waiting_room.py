@@ -17,8 +17,8 @@ from furball.protocol import Created, Roster, SeatInfo
 from furball.text import printable
 from furball_clients.client import Client
 from furball_clients.seat import Seat
-from furball_clients.terminal.notices import TICK_SECONDS, ChatWriter, NoticeBar, format_clock
-from furball_clients.terminal.widgets import PhraseRow, TurnLog, key_hint
+from furball_clients.terminal.notices import TICK_SECONDS, ChatPrinter, NoticeBar, format_clock
+from furball_clients.terminal.widgets import TurnLog, WrappingRow, key_hint
 
 SEAT_HINTS = [key_hint("↑↓", "choose"), key_hint("m", "sit there")]
 CREATOR_HINTS = [key_hint("f", "its pilot"), key_hint("k", "kick"), key_hint("enter", "start")]
@@ -26,7 +26,7 @@ COMMON_HINTS = [key_hint("c", "chat"), key_hint("?", "help"), key_hint("q", "qui
 
 
 @dataclass(frozen=True)
-class SeatContext:
+class PlayerSeat:
     """The seat that the terminal client plays, with its client and what else the command knows of it."""
 
     client: Client
@@ -57,13 +57,13 @@ class WaitingRoom(Screen[None]):
         ("enter", "start"),
     ]
 
-    def __init__(self, context: SeatContext, attempt: Callable[[Awaitable[object]], object]) -> None:
+    def __init__(self, context: PlayerSeat, attempt: Callable[[Awaitable[object]], object]) -> None:
         super().__init__()
         self._attempt = attempt
         self._seat_context = context
         self._seat = context.seat
         self._chosen = context.seat.name or ""
-        self._chat = ChatWriter(context.seat)
+        self._chat = ChatPrinter(context.seat)
         self._list, self._message, self._log = Static(), Static(id="message"), TurnLog()
         self._roster: Roster | None = None
         self._starts_at: float | None = None
@@ -81,7 +81,7 @@ class WaitingRoom(Screen[None]):
         yield VerticalScroll(self._list, id="seats", can_focus=False)
         yield self._message
         yield self._log
-        yield Static(PhraseRow(hints + COMMON_HINTS), classes="bar")
+        yield Static(WrappingRow(hints + COMMON_HINTS), classes="bar")
 
     def on_mount(self) -> None:
         self.set_interval(TICK_SECONDS, self.redraw)

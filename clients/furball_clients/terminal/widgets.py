@@ -73,7 +73,7 @@ class TurnLog(VerticalScroll, can_focus=False):
         self.anchor()
 
 
-class PhraseRow:
+class WrappingRow:
     """A row of phrases that wraps between them, never inside one."""
 
     def __init__(self, phrases: Sequence[Text]) -> None:

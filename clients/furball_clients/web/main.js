@@ -3,7 +3,7 @@ import { startSoloMatch } from "./app/join.js";
 import { preloadCockpit } from "./app/lazy-screens.js";
 import { errorScreen } from "./app/message-screens.js";
 import { PageConnection, reconnectBanner } from "./app/page-connection.js";
-import { PageVisit } from "./app/page-visit.js";
+import { RouteLifetime } from "./app/route-lifetime.js";
 import { currentRoute } from "./app/routes.js";
 import { showLobby } from "./lobby/index.js";
 import { showMatch } from "./pages/match.js";
@@ -11,13 +11,13 @@ import { showReplay, showWatch } from "./pages/watch.js";
 
 const root = /** @type {HTMLElement} */ (document.getElementById("app"));
 const connection = new PageConnection();
-/** @type {PageVisit | undefined} */
+/** @type {RouteLifetime | undefined} */
 let current;
 
 /** Ends the current visit and starts one for the new URL. */
 async function onRouteChange() {
   current?.end();
-  const visit = new PageVisit(root, connection);
+  const visit = new RouteLifetime(root, connection);
   current = visit;
   try {
     await connection.opened();
@@ -29,7 +29,7 @@ async function onRouteChange() {
 
 /**
  * Shows the screen for the current route.
- * @param {PageVisit} visit
+ * @param {RouteLifetime} visit
  */
 function showRoute(visit) {
   const route = currentRoute();

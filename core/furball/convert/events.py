@@ -11,8 +11,8 @@ from furball.convert.unit_index import UnitIndex
 from furball.convert.views import AIRCRAFT_AT, AIRCRAFT_BYTES, BATTLE
 from furball.limits import CM_PER_M
 from furball.patch import Document
-from furball.rules import codes, state
-from furball.rules.codes import NONE, EventKind, words
+from furball.rules import enums, state
+from furball.rules.enums import NONE, EventKind, words
 from furball.turn_output import EncodedEvent
 
 EVENT, EVENT_HEAD, ROLL = (
@@ -36,18 +36,18 @@ EVENT_COUNT = struct.Struct(f"={BATTLE.offset_of('event_count')}xi")
 PATH_LENGTH = struct.Struct(f"={PATH_LENGTH_AT}xi")
 MAX_CACHED_EVENTS = 8_192  # about 8 MB
 
-KINDS, ROLES, SOURCES = words(EventKind), words(codes.TermRole), words(codes.TermSource)
-OUTCOMES, DIFFICULTIES = words(codes.RollOutcome), words(codes.Difficulty)
+KINDS, ROLES, SOURCES = words(EventKind), words(enums.TermRole), words(enums.TermSource)
+OUTCOMES, DIFFICULTIES = words(enums.RollOutcome), words(enums.Difficulty)
 DETAIL_CODES: dict[int, type[IntEnum]] = {
-    EventKind.FLIGHT: codes.FlightMode,
-    EventKind.REVEALED: codes.RevealCause,
-    EventKind.BURST: codes.HitLocation,
-    EventKind.CRITICAL: codes.HitLocation,
-    EventKind.DAMAGE: codes.HitLocation,
-    EventKind.MISSILE_LAUNCH: codes.Seeker,
-    EventKind.WOUND: codes.WoundCause,
-    EventKind.WRECK: codes.WreckKind,
-    EventKind.LOST: codes.LossCause,
+    EventKind.FLIGHT: enums.FlightMode,
+    EventKind.REVEALED: enums.RevealCause,
+    EventKind.BURST: enums.HitLocation,
+    EventKind.CRITICAL: enums.HitLocation,
+    EventKind.DAMAGE: enums.HitLocation,
+    EventKind.MISSILE_LAUNCH: enums.Seeker,
+    EventKind.WOUND: enums.WoundCause,
+    EventKind.WRECK: enums.WreckKind,
+    EventKind.LOST: enums.LossCause,
 }
 DETAILS = {int(kind): words(details) for kind, details in DETAIL_CODES.items()}
 
@@ -99,7 +99,7 @@ def flown_path(battle: memoryview, seat: int) -> list[list[float]]:
     ]
 
 
-class EventCache:
+class ConvertedEventCache:
     """Converted events by their bytes, since most recur. It empties when full: tracking use is too slow."""
 
     def __init__(self) -> None:
@@ -124,7 +124,7 @@ class EventCache:
         return one
 
 
-_CACHE = EventCache()
+_CACHE = ConvertedEventCache()
 
 
 def _event(units: UnitIndex, key: bytes) -> tuple[int, Document]:

@@ -16,8 +16,8 @@ from furball.convert.record_bytes import RecordReader
 from furball.convert.unit_index import UnitIndex
 from furball.limits import CM_PER_M, FACINGS, MAX_LEVEL
 from furball.patch import Document
-from furball.rules import codes, state
-from furball.rules.codes import NONE, code_of, words
+from furball.rules import enums, state
+from furball.rules.enums import NONE, code_of, words
 from furball.rules.g_forces import MILLI
 from furball.rules.orders import ANY_RANGE_CM
 from furball.scenario import model
@@ -25,7 +25,7 @@ from furball.scenario import model
 Convert = Callable[[Any, UnitIndex], Any]
 
 
-class Field(NamedTuple):
+class FieldMapping(NamedTuple):
     name: str  # in the plain data
     column: str  # in the record; `card.hp` is "card_hp"
     to_plain: Convert | None = None  # a result of None leaves the field out
@@ -43,7 +43,7 @@ class FieldTable:
         self,
         plain: type[msgspec.Struct],
         reader: RecordReader,
-        *fields: Field,
+        *fields: FieldMapping,
         by_hand: Collection[str] = (),
     ) -> None:
         given = {field.name: field for field in fields}
@@ -83,27 +83,29 @@ class FieldTable:
         }
 
 
-def _same_named(info: msgspec.structs.FieldInfo) -> Field:
+def _same_named(info: msgspec.structs.FieldInfo) -> FieldMapping:
     """At its default the field is left out, so that adding it changes nothing in matches already stored."""
     if info.required or info.default is None:
-        return Field(info.name, info.name)
-    return Field(info.name, info.name, lambda value, _: None if value == info.default else value)
+        return FieldMapping(info.name, info.name)
+    return FieldMapping(info.name, info.name, lambda value, _: None if value == info.default else value)
 
 
-def _metres(*names: str) -> Iterable[Field]:
+def _metres(*names: str) -> Iterable[FieldMapping]:
     for name in names:
         column = name.removesuffix("_m") + "_cm"
-        yield Field(name, column, lambda cm, _: cm / CM_PER_M, lambda metres, _: round(metres * CM_PER_M))
+        yield FieldMapping(
+            name, column, lambda cm, _: cm / CM_PER_M, lambda metres, _: round(metres * CM_PER_M)
+        )
 
 
-def _word(name: str, enum: type[IntEnum]) -> Field:
-    return Field(name, name, lambda code, _: words(enum)[code], lambda word, _: code_of(enum, word))
+def _word(name: str, enum: type[IntEnum]) -> FieldMapping:
+    return FieldMapping(name, name, lambda code, _: words(enum)[code], lambda word, _: code_of(enum, word))
 
 
-def _optional_word(name: str, enum: type[IntEnum]) -> Field:
+def _optional_word(name: str, enum: type[IntEnum]) -> FieldMapping:
     """The enum's zero stands for None."""
     known = words(enum)
-    return Field(
+    return FieldMapping(
         name,
         name,
         lambda code, _: known[code] if code else None,
@@ -111,9 +113,9 @@ def _optional_word(name: str, enum: type[IntEnum]) -> Field:
     )
 
 
-def _seat(name: str) -> Field:
+def _seat(name: str) -> FieldMapping:
     """An unknown seat counts as none."""
-    return Field(
+    return FieldMapping(
         name,
         name,
         lambda index, units: None if index == NONE else units.seats[index],
@@ -121,20 +123,20 @@ def _seat(name: str) -> Field:
     )
 
 
-_TEAM = Field("team", "team", lambda index, units: units.teams[index], read_only=True)
+_TEAM = FieldMapping("team", "team", lambda index, units: units.teams[index], read_only=True)
 
 ORDER = FieldTable(
     order.Order,
     RecordReader(state.Order),
     _seat("target"),
-    Field(
+    FieldMapping(
         "open_fire_m",
         "open_fire_cm",
         lambda cm, _: None if cm == ANY_RANGE_CM else cm // CM_PER_M,
         lambda metres, _: ANY_RANGE_CM if metres is None else metres * CM_PER_M,
     ),
-    _optional_word("aim", codes.HitLocation),
-    Field(
+    _optional_word("aim", enums.HitLocation),
+    FieldMapping(
         "strafe",
         "strafe",
         lambda index, units: None if index == NONE else units.ground[index],
@@ -151,14 +153,18 @@ AIRCRAFT = FieldTable(
     view.AircraftView,
     RecordReader(state.Aircraft, until="guns"),
     _TEAM,
-    Field("card", "card_index", lambda index, units: units.aircraft_cards[index], read_only=True),
-    Field("crew", "crew_card_card_index", lambda index, units: units.crew_cards[index], read_only=True),
-    Field("min_speed", "card_min_speed", read_only=True),
+    FieldMapping("card", "card_index", lambda index, units: units.aircraft_cards[index], read_only=True),
+    FieldMapping(
+        "crew", "crew_card_card_index", lambda index, units: units.crew_cards[index], read_only=True
+    ),
+    FieldMapping("min_speed", "card_min_speed", read_only=True),
     *_metres("x_m", "y_m"),
-    Field("facing", "facing", to_record=lambda facing, _: facing % FACINGS),  # the rules index by it
-    Field("gees", "milligees", lambda milligees, _: milligees / MILLI, lambda gees, _: round(gees * MILLI)),
-    Field("blacked_out", "blackout_turns", lambda turns, _: turns > 0),
-    _optional_word("lost", codes.LossCause),
+    FieldMapping("facing", "facing", to_record=lambda facing, _: facing % FACINGS),  # the rules index by it
+    FieldMapping(
+        "gees", "milligees", lambda milligees, _: milligees / MILLI, lambda gees, _: round(gees * MILLI)
+    ),
+    FieldMapping("blacked_out", "blackout_turns", lambda turns, _: turns > 0),
+    _optional_word("lost", enums.LossCause),
     _seat("edge_over"),
     by_hand=TEAM_ONLY_LISTS + TEAM_ONLY_NUMBERS,
 )
@@ -166,15 +172,17 @@ GROUND = FieldTable(
     view.GroundView,
     RecordReader(state.GroundUnit),
     _TEAM,
-    Field("card", "card_index", lambda index, units: units.ground_cards[index], read_only=True),
+    FieldMapping("card", "card_index", lambda index, units: units.ground_cards[index], read_only=True),
     *_metres("x_m", "y_m"),
-    _optional_word("lost", codes.LossCause),
+    _optional_word("lost", enums.LossCause),
 )
 MISSILE = FieldTable(
     view.MissileView,
     RecordReader(state.Missile),
     *(
-        Field(name, name, lambda index, units: units.seats[index], lambda seat, units: units.seat_index(seat))
+        FieldMapping(
+            name, name, lambda index, units: units.seats[index], lambda seat, units: units.seat_index(seat)
+        )
         for name in ("launcher", "target")
     ),
     *_metres("x_m", "y_m", "altitude_m"),
@@ -183,7 +191,7 @@ MISSILE = FieldTable(
 TEAM = FieldTable(
     view.TeamView,
     RecordReader(state.Team),
-    *(Field(name, name, read_only=True) for name in ("aircraft_count", "ground_count")),
+    *(FieldMapping(name, name, read_only=True) for name in ("aircraft_count", "ground_count")),
     by_hand=("index",),
 )
 
@@ -192,22 +200,22 @@ SCENARIO_OPTIONS = FieldTable(
     model.Scenario,
     RecordReader(state.ScenarioOptions),
     *_metres("arena_radius_m"),
-    Field("speed_armour", "armour_per_25_mph", to_record=lambda word, _: word == "per-25-mph"),
+    FieldMapping("speed_armour", "armour_per_25_mph", to_record=lambda word, _: word == "per-25-mph"),
     by_hand=("format", "name", "description", "jitter_m", "zone", "teams", "cards"),
 )
 ZONE = FieldTable(model.Zone, RecordReader(state.Zone), *_metres("radius_m", "x_m", "y_m"))
 AIRCRAFT_CARD = FieldTable(
     cards.AircraftCard,
     RecordReader(state.AircraftCard),
-    Field("ceiling", "ceiling", to_record=lambda level, _: level or MAX_LEVEL),
-    Field("crew", "crew_count"),
+    FieldMapping("ceiling", "ceiling", to_record=lambda level, _: level or MAX_LEVEL),
+    FieldMapping("crew", "crew_count"),
     by_hand=("name", "silhouette", "guns", "missiles"),
 )
 CREW_CARD = FieldTable(cards.CrewCard, RecordReader(state.CrewCard))
 MISSILE_CARD = FieldTable(
     cards.MissileCard,
     RecordReader(state.MissileRack),
-    _word("seeker", codes.Seeker),
-    _word("evasion", codes.Difficulty),
+    _word("seeker", enums.Seeker),
+    _word("evasion", enums.Difficulty),
     *_metres("min_range_m", "max_range_m"),
 )

@@ -11,8 +11,8 @@ from furball.convert.fields import AIRCRAFT_CARD, CREW_CARD, MISSILE_CARD, SCENA
 from furball.convert.unit_index import UnitIndex
 from furball.limits import CM_PER_M, FACINGS
 from furball.rules import state
-from furball.rules.codes import FIXED_BATTERY, NONE, Calibre, code_of
 from furball.rules.damage import ENGINE_QUARTERS
+from furball.rules.enums import FIXED_BATTERY, NONE, Calibre, code_of
 from furball.rules.record import new_records
 from furball.scenario.load import scenario_from_data
 from furball.scenario.model import Scenario, Team

@@ -14,8 +14,8 @@ from furball.errors import ScenarioError
 from furball.limits import MAX_AIRCRAFT, MAX_GROUND_UNITS, MAX_MISSILES, MAX_TEAMS
 from furball.plain_data import from_plain, to_plain
 from furball.rules import state
-from furball.rules.codes import ALL_TEAMS, EndReason, code_of
 from furball.rules.entry_points import censor_first, open_first
+from furball.rules.enums import ALL_TEAMS, EndReason, code_of
 from furball.rules.record import new_records
 from furball.view import AircraftView, MissileView, View
 

@@ -15,7 +15,7 @@ from furball.errors import IllegalOrder
 from furball.limits import MAX_AIRCRAFT, MAX_BURSTS, MAX_LEGS, MAX_MISSILE_KINDS
 from furball.order import Leg, Order
 from furball.rules import state
-from furball.rules.codes import NONE
+from furball.rules.enums import NONE
 from furball.rules.legality import OrderViolation
 from furball.rules.record import dtype_of
 

@@ -10,10 +10,10 @@ from furball.convert.views import AIRCRAFT_AT, AIRCRAFT_BYTES, BATTLE, CREW, CRE
 from furball.events import Waypoint
 from furball.order import Preview
 from furball.result import Result
-from furball.rules.codes import NONE, EndReason, words
+from furball.rules.dice_rolls import D20
 from furball.rules.entry_points import PreviewRecord
+from furball.rules.enums import NONE, EndReason, words
 from furball.rules.g_forces import MILLI
-from furball.rules.rolls import D20
 
 PREVIEW = RecordReader(PreviewRecord)
 

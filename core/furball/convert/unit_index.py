@@ -10,7 +10,7 @@ from furball.cards import Cards
 from furball.errors import UnknownSeat
 from furball.limits import MAX_AIRCRAFT
 from furball.patch import Document
-from furball.rules.codes import NONE, Calibre, words
+from furball.rules.enums import NONE, Calibre, words
 from furball.rules.geometry import TAN_15, TAN_30, TAN_SCALE
 from furball.rules.ground import STRIP_WIDTH_FEET
 from furball.rules.guns import INCREMENT_M, MAX_INCREMENTS

@@ -13,7 +13,7 @@ from furball.convert.unit_index import UnitIndex
 from furball.limits import MAX_AIRCRAFT, MAX_CREW, MAX_GUN_GROUPS, MAX_MISSILE_KINDS
 from furball.patch import Document, make_patch
 from furball.rules import state
-from furball.rules.codes import NONE, EndReason, LossCause, words
+from furball.rules.enums import NONE, EndReason, LossCause, words
 from furball.view import AircraftView
 
 BATTLE = RecordReader(state.Battle, until="options")

@@ -4,7 +4,7 @@ The parts are Rich `Text`, which prints in colour and whose `.plain` is the bare
 """
 
 from furball.drawing.radar import draw_radar
-from furball.drawing.sheet import draw_contacts, draw_heading, draw_sheet
+from furball.drawing.record_sheet import draw_contacts, draw_heading, draw_sheet
 from furball.narration import describe_event, in_brief
 from furball.view import View
 

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from furball.cards import PlainData
 from furball.order import Preview
+from furball.plain_data import OmitDefaultsStruct
 from furball.protocol.base import Message
 from furball.result import Result
 
 REPLAYS_PATH = "/replays/"  # followed by a match's id
 
 
-class Limits(PlainData, frozen=True, kw_only=True):
+class Limits(OmitDefaultsStruct, frozen=True, kw_only=True):
     frame_bytes: int
     frame_messages: int
     messages_per_second: int = 0  # of this connection; 0 is no limit
@@ -20,7 +20,7 @@ class Limits(PlainData, frozen=True, kw_only=True):
     max_turn_seconds: float
 
 
-class OrderRules(PlainData, frozen=True, kw_only=True):
+class OrderRules(OmitDefaultsStruct, frozen=True, kw_only=True):
     """What a client needs to keep its controls within a legal order. `preview` judges the rest."""
 
     m_per_point: int
@@ -34,7 +34,7 @@ class OrderRules(PlainData, frozen=True, kw_only=True):
     points_per_level_down: float  # a leg's cost is rounded up
 
 
-class ScenarioInfo(PlainData, frozen=True, kw_only=True):
+class ScenarioInfo(OmitDefaultsStruct, frozen=True, kw_only=True):
     name: str
     description: str
     teams: dict[str, list[str]]  # each team's seats
@@ -55,7 +55,7 @@ class Welcome(Message, frozen=True, kw_only=True, tag="welcome"):
     order_rules: OrderRules | None = None
 
 
-class MatchInfo(PlainData, frozen=True, kw_only=True):
+class MatchInfo(OmitDefaultsStruct, frozen=True, kw_only=True):
     match: str
     scenario: str
     state: str  # "waiting", "playing" or "over"
@@ -75,7 +75,7 @@ class Matches(Message, frozen=True, kw_only=True, tag="matches"):
     total: int  # more than are listed, if they do not fit a frame
 
 
-class StandingInfo(PlainData, frozen=True, kw_only=True):
+class StandingInfo(OmitDefaultsStruct, frozen=True, kw_only=True):
     name: str
     anchor: bool = False  # a built-in pilot, whose rating is fixed
     rating: float
@@ -120,7 +120,7 @@ class Done(Message, frozen=True, kw_only=True, tag="done"):
     match: str
 
 
-class SeatInfo(PlainData, frozen=True, kw_only=True):
+class SeatInfo(OmitDefaultsStruct, frozen=True, kw_only=True):
     team: str
     pilot: str  # flies the seat if it is empty, and whenever it misses a deadline
     name: str | None = None  # the client that holds the seat

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
+from furball.dice_secret import commitment
 from furball.errors import ReplayError
 from furball.files import write_atomically
 from furball.limits import RULES_VERSION
@@ -12,7 +13,6 @@ from furball.patch import Document
 from furball.replay.entries import REPLAY_FORMAT, EndingEntry, HeaderEntry, TurnEntry
 from furball.replay.file_format import ReplayWriter
 from furball.result import Result, forfeit_result
-from furball.secret import commitment
 from furball.text import printable
 from furball.turn_output import Encoding, TurnOutput
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 import msgspec
 
+from furball.dice_secret import SECRET_BYTES, commitment
 from furball.errors import FurballError, ReplayError
 from furball.game import Game
 from furball.limits import RULES_VERSION
@@ -15,7 +16,6 @@ from furball.replay.recorder import Recorder
 from furball.result import is_cut_short
 from furball.scenario.load import scenario_from_data
 from furball.scenario.model import Scenario
-from furball.secret import SECRET_BYTES, commitment
 from furball.text import printable
 
 SHOWN_CHARACTERS = 100

@@ -1,8 +1,8 @@
 """Rules 6.4 and 6.5: how hard an aircraft is to hit."""
 
 from furball.jit import compiled
-from furball.rules.codes import TermSource
-from furball.rules.rolls import add_basis, dexterity_modifier
+from furball.rules.dice_rolls import add_basis, dexterity_modifier
+from furball.rules.enums import TermSource
 from furball.rules.state import Aircraft, Roll, Unit
 
 MILLI_MPH_PER_POINT = 4_474

@@ -4,9 +4,8 @@ All who share an initiative choose their targets before any of them fires.
 """
 
 from furball.jit import compiled, inlined
-from furball.rules.codes import FIXED_BATTERY, NONE, RevealCause
-from furball.rules.condition import in_control
 from furball.rules.damage import apply_losses, note_condition_before_hits
+from furball.rules.enums import FIXED_BATTERY, NONE, RevealCause
 from furball.rules.ground import (
     GROUND_INITIATIVE,
     fire_from_ground,
@@ -18,6 +17,7 @@ from furball.rules.guns import fire_burst, gun_target
 from furball.rules.missiles import launch, missile_target
 from furball.rules.spotting import reveal
 from furball.rules.state import Aircraft, Battle, EventLog
+from furball.rules.unit_condition import in_control
 
 ABOVE_ALL, BELOW_ALL = 1_000, -1_000  # initiatives
 

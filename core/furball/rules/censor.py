@@ -4,10 +4,10 @@ A censored record is a playable battle: what is hidden is replaced by a plain gu
 """
 
 from furball.jit import clear_record, compiled, copy_record, inlined
-from furball.rules.codes import ALL_TEAMS, NONE, LossCause
-from furball.rules.condition import is_falling
+from furball.rules.enums import ALL_TEAMS, NONE, LossCause
 from furball.rules.setup import copy_battle
 from furball.rules.state import Aircraft, Battle, Team, Unit
+from furball.rules.unit_condition import is_falling
 
 GUESSED_TURNS = 3  # left of a blackout or a fall
 

@@ -5,12 +5,12 @@ not matter.
 """
 
 from furball.jit import compiled, copy_record
-from furball.rules.codes import PILOT, EventKind, HitLocation, LossCause, TermSource, WoundCause
-from furball.rules.condition import in_control, in_play, pilot_is_conscious
 from furball.rules.dice import roll_die
+from furball.rules.dice_rolls import D20, add_basis, at_half_hp, passes_check, reaches, roll_dice, total
+from furball.rules.enums import PILOT, EventKind, HitLocation, LossCause, TermSource, WoundCause
 from furball.rules.event_log import only_for, report, report_roll
-from furball.rules.rolls import D20, add_basis, at_half_hp, passes_check, reaches, roll_dice, total
 from furball.rules.state import Aircraft, Battle, Event, EventLog, Unit
+from furball.rules.unit_condition import in_control, in_play, pilot_is_conscious
 from furball.rules.wrecks import can_be_hurt, lose, spiral, start_fall, wound, wreck
 
 ENGINE_QUARTERS = 4

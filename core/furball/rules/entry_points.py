@@ -8,6 +8,7 @@ from furball.limits import IMPULSES
 from furball.rules.armour import mph
 from furball.rules.censor import censor
 from furball.rules.dice import pilot_seed
+from furball.rules.dice_rolls import D20, half_hp_modifier, piloting_asset, succeeding_faces, task_target
 from furball.rules.flight import maneuver_difficulty, plot_flight
 from furball.rules.g_forces import blackout_difficulty, blackout_faces, damage_rolls
 from furball.rules.geometry import inside_zone, outside_arena
@@ -15,7 +16,6 @@ from furball.rules.legality import check_order
 from furball.rules.orders import take_order
 from furball.rules.path import follow_path
 from furball.rules.record import Array, Record
-from furball.rules.rolls import D20, half_hp_modifier, piloting_asset, succeeding_faces, task_target
 from furball.rules.setup import open_turn, start_battle
 from furball.rules.state import Battle, DiceSecret, EventLog, Order
 

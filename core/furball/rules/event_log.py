@@ -2,7 +2,7 @@
 
 from furball.jit import compiled, copy_record, inlined
 from furball.limits import IMPULSES
-from furball.rules.codes import ALL_TEAMS, NONE, EventKind
+from furball.rules.enums import ALL_TEAMS, NONE, EventKind
 from furball.rules.state import Battle, Event, EventLog, Unit
 
 BEFORE_MOVEMENT = 0

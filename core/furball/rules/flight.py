@@ -1,13 +1,13 @@
 """Chapter 3: maneuver points, stalls and movement."""
 
 from furball.jit import compiled, inlined
-from furball.rules.codes import Difficulty, EventKind, FlightMode, RollOutcome, TermSource
-from furball.rules.condition import is_falling, pilot_is_conscious
+from furball.rules.dice_rolls import make_harder, passes_task, roll_piloting
+from furball.rules.enums import Difficulty, EventKind, FlightMode, RollOutcome, TermSource
 from furball.rules.event_log import BEFORE_MOVEMENT, only_for, report, report_roll
 from furball.rules.g_forces import milligees, strain
 from furball.rules.path import follow_path, order_totals, plot_drop, plot_legs
-from furball.rules.rolls import make_harder, passes_task, roll_piloting
 from furball.rules.state import Aircraft, Battle, EventLog
+from furball.rules.unit_condition import is_falling, pilot_is_conscious
 from furball.rules.wrecks import crash
 
 DROP_LEVELS = 5  # a turn, stalled or blacked out

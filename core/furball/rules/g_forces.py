@@ -1,10 +1,18 @@
 """Chapter 4: what a hard turn does to the pilot and the airframe."""
 
 from furball.jit import compiled
-from furball.rules.codes import NONE, Difficulty, EventKind, RollOutcome, TermSource
+from furball.rules.dice_rolls import (
+    D20,
+    add_basis,
+    passes_task,
+    reaches,
+    roll_dice,
+    succeeding_faces,
+    task_target,
+)
+from furball.rules.enums import NONE, Difficulty, EventKind, RollOutcome, TermSource
 from furball.rules.event_log import only_for, report, report_roll
 from furball.rules.record import table
-from furball.rules.rolls import D20, add_basis, passes_task, reaches, roll_dice, succeeding_faces, task_target
 from furball.rules.state import Aircraft, Battle, EventLog
 
 MILLI = 1_000

@@ -3,9 +3,9 @@
 from furball.jit import compiled
 from furball.limits import CM_PER_M, CM_PER_POINT, MAX_BURSTS
 from furball.rules.armour import add_armour, capped_mph, mph, speed_bonus
-from furball.rules.codes import FIXED_BATTERY, NONE, EventKind, HitLocation, TermSource
-from furball.rules.condition import in_play
 from furball.rules.damage import hit_aircraft, take_damage
+from furball.rules.dice_rolls import D20, add_basis, add_modifier, roll_dice, total
+from furball.rules.enums import FIXED_BATTERY, NONE, EventKind, HitLocation, TermSource
 from furball.rules.event_log import aimed_at, report, report_roll
 from furball.rules.geometry import ahead_and_right, range_cm
 from furball.rules.guns import (
@@ -19,8 +19,8 @@ from furball.rules.guns import (
     spend_burst,
 )
 from furball.rules.maneuver_contest import nearest_enemy
-from furball.rules.rolls import D20, add_basis, add_modifier, roll_dice, total
 from furball.rules.state import Aircraft, Battle, EventLog, GroundUnit
+from furball.rules.unit_condition import in_play
 
 GROUND_INITIATIVE = 0
 STRIP_WIDTH_FEET = 30

@@ -3,14 +3,8 @@
 from furball.jit import compiled, inlined
 from furball.limits import CM_PER_M
 from furball.rules.armour import add_armour, capped_mph, speed_advantage
-from furball.rules.codes import FIXED_BATTERY, NONE, Calibre, EventKind, HitLocation, TermSource
-from furball.rules.condition import is_spotted_enemy
 from furball.rules.damage import hit_aircraft
-from furball.rules.event_log import aimed_at, report_roll
-from furball.rules.geometry import TAN_15, in_arc, in_cone, range_cm
-from furball.rules.maneuver_contest import EDGE_BONUS
-from furball.rules.record import table
-from furball.rules.rolls import (
+from furball.rules.dice_rolls import (
     D20,
     add_modifier,
     dexterity_modifier,
@@ -19,7 +13,13 @@ from furball.rules.rolls import (
     set_outcome,
     strain_modifier,
 )
+from furball.rules.enums import FIXED_BATTERY, NONE, Calibre, EventKind, HitLocation, TermSource
+from furball.rules.event_log import aimed_at, report_roll
+from furball.rules.geometry import TAN_15, in_arc, in_cone, range_cm
+from furball.rules.maneuver_contest import EDGE_BONUS
+from furball.rules.record import table
 from furball.rules.state import Aircraft, Battle, DiceStream, EventLog, Roll, Unit
+from furball.rules.unit_condition import is_spotted_enemy
 
 # For each calibre.
 DAMAGE_DICE = table(1, 2, 2, 4)

@@ -4,10 +4,10 @@ from enum import IntEnum, auto
 
 from furball.jit import compiled
 from furball.limits import MANEUVER_POINT_CHOICES, MAX_BURSTS, MAX_LEGS, MAX_STEPS
-from furball.rules.codes import NONE
-from furball.rules.condition import can_be_flown, is_spotted_enemy
+from furball.rules.enums import NONE
 from furball.rules.path import order_totals
 from furball.rules.state import Aircraft, Battle, Order
+from furball.rules.unit_condition import can_be_flown, is_spotted_enemy
 
 
 class OrderViolation(IntEnum):

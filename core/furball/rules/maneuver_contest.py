@@ -2,11 +2,7 @@
 
 from furball.jit import inlined
 from furball.limits import CM_PER_M
-from furball.rules.codes import NONE, EventKind, TermSource
-from furball.rules.condition import in_control, is_spotted_enemy
-from furball.rules.event_log import aimed_at, report, report_roll
-from furball.rules.geometry import range_cm
-from furball.rules.rolls import (
+from furball.rules.dice_rolls import (
     add_basis,
     add_modifier,
     dexterity_modifier,
@@ -16,7 +12,11 @@ from furball.rules.rolls import (
     roll_dice,
     total,
 )
+from furball.rules.enums import NONE, EventKind, TermSource
+from furball.rules.event_log import aimed_at, report, report_roll
+from furball.rules.geometry import range_cm
 from furball.rules.state import Aircraft, Battle, EventLog, Unit
+from furball.rules.unit_condition import in_control, is_spotted_enemy
 
 CONTEST_RANGE_CM = 1_000 * CM_PER_M
 EDGE_BONUS = 4

@@ -2,13 +2,13 @@
 
 from furball.jit import compiled, copy_record
 from furball.limits import CM_PER_LEVEL, CM_PER_POINT, IMPULSES
-from furball.rules.codes import NONE, EventKind, HitLocation, Seeker, TermSource
-from furball.rules.condition import in_control, in_play, is_spotted_enemy
 from furball.rules.damage import apply_losses, hit_aircraft, note_condition_before_hits
+from furball.rules.dice_rolls import make_harder, passes_task, roll_dice, roll_piloting
+from furball.rules.enums import NONE, EventKind, HitLocation, Seeker, TermSource
 from furball.rules.event_log import aimed_at, report, report_roll
 from furball.rules.geometry import TAN_30, in_cone, in_rear_half, range_cm, square_root, squared
-from furball.rules.rolls import make_harder, passes_task, roll_dice, roll_piloting
 from furball.rules.state import Aircraft, Battle, Event, EventLog, Missile, MissileRack
+from furball.rules.unit_condition import in_control, in_play, is_spotted_enemy
 
 
 @compiled

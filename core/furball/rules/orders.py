@@ -2,10 +2,10 @@
 
 from furball.jit import clear_record, compiled, copy_record
 from furball.limits import CM_PER_M, MAX_ARENA_RADIUS_M
-from furball.rules.codes import NONE, FlightMode
-from furball.rules.condition import can_be_flown, is_falling, needs_order
+from furball.rules.enums import NONE, FlightMode
 from furball.rules.legality import named_strafe, named_target
 from furball.rules.state import Aircraft, Battle, Order
+from furball.rules.unit_condition import can_be_flown, is_falling, needs_order
 
 ANY_RANGE_CM = MAX_ARENA_RADIUS_M * CM_PER_M
 

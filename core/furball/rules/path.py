@@ -4,7 +4,7 @@ from numpy import int64, uint32
 
 from furball.jit import compiled, inlined
 from furball.limits import FACINGS, IMPULSES, LEVELS_DOWN_PER_POINT, vertical_points
-from furball.rules.codes import Pitch
+from furball.rules.enums import Pitch
 from furball.rules.geometry import EAST_CM, NORTH_CM
 from furball.rules.state import Aircraft, Leg, Order, Waypoint
 

@@ -1,14 +1,14 @@
 """Starting a battle, and opening each turn for orders."""
 
 from furball.jit import compiled, copy_record, inlined
-from furball.rules.codes import EndReason
-from furball.rules.condition import in_play, needs_order
 from furball.rules.damage import ENGINE_QUARTERS
 from furball.rules.dice import roll_die, seed_turn_dice
+from furball.rules.enums import EndReason
 from furball.rules.event_log import AFTER_MOVEMENT
 from furball.rules.geometry import inside_zone
 from furball.rules.spotting import spot
 from furball.rules.state import Battle, DiceSecret, EventLog
+from furball.rules.unit_condition import in_play, needs_order
 from furball.rules.victory import update_scores
 
 

@@ -2,12 +2,12 @@
 
 from furball.jit import compiled
 from furball.limits import CM_PER_M
-from furball.rules.codes import ALL_TEAMS, EventKind, RevealCause, TermSource
-from furball.rules.condition import in_play
+from furball.rules.dice_rolls import add_modifier, reaches, roll_dice
+from furball.rules.enums import ALL_TEAMS, EventKind, RevealCause, TermSource
 from furball.rules.event_log import only_for, report, report_roll
 from furball.rules.geometry import in_rear_half, inside_zone, range_cm
-from furball.rules.rolls import add_modifier, reaches, roll_dice
 from furball.rules.state import Battle, EventLog, Unit
+from furball.rules.unit_condition import in_play
 
 SPOTS_ON = 3
 CLEAR_VISIBILITY = 2

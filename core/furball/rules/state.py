@@ -15,7 +15,7 @@ from furball.limits import (
     MAX_MISSILES,
     MAX_TEAMS,
 )
-from furball.rules.codes import (
+from furball.rules.enums import (
     Calibre,
     Difficulty,
     EndReason,

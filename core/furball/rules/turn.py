@@ -3,10 +3,9 @@
 from furball.jit import compiled, entry_point, inlined
 from furball.limits import IMPULSES
 from furball.rules.attacks import BELOW_ALL, anyone_can_attack, resolve_attacks
-from furball.rules.codes import EndReason, EventKind, FlightMode, LossCause
-from furball.rules.condition import in_control, in_play
 from furball.rules.damage import apply_losses, try_restart
 from furball.rules.dice import seed_turn_dice
+from furball.rules.enums import EndReason, EventKind, FlightMode, LossCause
 from furball.rules.event_log import AFTER_MOVEMENT, BEFORE_MOVEMENT, report
 from furball.rules.flight import (
     fall_levels,
@@ -26,6 +25,7 @@ from furball.rules.record import Array
 from furball.rules.setup import open_turn
 from furball.rules.spotting import spot
 from furball.rules.state import Battle, EventLog, Order
+from furball.rules.unit_condition import in_control, in_play
 from furball.rules.victory import award_zone, decide_victory
 from furball.rules.wrecks import go_down, withdraw
 

@@ -1,11 +1,11 @@
 """Rules 10.3 and 10.4: the zone, and the end of the match."""
 
 from furball.jit import compiled, inlined
-from furball.rules.codes import NONE, EndReason, EventKind, LossCause
-from furball.rules.condition import in_control, in_play
+from furball.rules.enums import NONE, EndReason, EventKind, LossCause
 from furball.rules.event_log import announce
 from furball.rules.geometry import inside_zone
 from furball.rules.state import Aircraft, Battle, EventLog, Unit
+from furball.rules.unit_condition import in_control, in_play
 from furball.rules.wrecks import lose, withdraw
 
 WINNING_LEAD = 10

@@ -1,11 +1,11 @@
 """Rules 3.5, 7.5, 7.6 and 10.2: how aircraft are lost, and what becomes of their crews."""
 
 from furball.jit import compiled
-from furball.rules.codes import PILOT, EventKind, LossCause, TermSource, WoundCause, WreckKind
-from furball.rules.condition import in_play, is_falling, pilot_is_conscious
+from furball.rules.dice_rolls import add_modifier, passes_check, roll_dexterity, roll_dice, total
+from furball.rules.enums import PILOT, EventKind, LossCause, TermSource, WoundCause, WreckKind
 from furball.rules.event_log import only_for, report, report_roll
-from furball.rules.rolls import add_modifier, passes_check, roll_dexterity, roll_dice, total
 from furball.rules.state import Aircraft, Battle, EventLog, Unit
+from furball.rules.unit_condition import in_play, is_falling, pilot_is_conscious
 
 EXPLODES_ON, BURNS_ON = 1, 2
 EXPLOSION_D6, FIRE_D6, IMPACT_D6 = 6, 1, 20

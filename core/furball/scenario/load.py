@@ -14,7 +14,7 @@ from furball.scenario.field_checks import clean, scenario_type
 from furball.scenario.model import SCENARIO_FORMAT, Scenario
 from furball.scenario.resolve_cards import resolve_cards
 from furball.scenario.validate import check_cards, check_layout
-from furball.scenario.view_size import check_view_size
+from furball.scenario.view_size_limit import check_view_size
 from furball.text import spelling_key, suggest
 
 DATA = Path(__file__).parents[1] / "data"

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from furball.cards import Bonus, Cards, Name, PlainData
+from furball.cards import Bonus, Cards, Name
 from furball.limits import (
     CM_PER_M,
     CM_PER_POINT,
@@ -18,6 +18,7 @@ from furball.limits import (
     MAX_TURN_LIMIT,
     NORTH_CM,
 )
+from furball.plain_data import OmitDefaultsStruct
 from furball.text import normalize
 
 SCENARIO_FORMAT = 1
@@ -31,7 +32,7 @@ SpacingM = Annotated[int, Meta(ge=0, le=5_000)]
 SpeedArmour = Literal["speed-bonus", "per-25-mph"]
 
 
-class Zone(PlainData, frozen=True, kw_only=True):
+class Zone(OmitDefaultsStruct, frozen=True, kw_only=True):
     """The cylinder of sky that teams fight to hold. Floor and ceiling are levels, both inside it."""
 
     radius_m: RadiusM
@@ -41,7 +42,7 @@ class Zone(PlainData, frozen=True, kw_only=True):
     y_m: CoordinateM = 0
 
 
-class AircraftEntry(PlainData, frozen=True, kw_only=True):
+class AircraftEntry(OmitDefaultsStruct, frozen=True, kw_only=True):
     """One aircraft, or `count` of them in a V behind the first."""
 
     card: Name
@@ -62,7 +63,7 @@ class AircraftEntry(PlainData, frozen=True, kw_only=True):
         ]
 
 
-class GroundEntry(PlainData, frozen=True, kw_only=True):
+class GroundEntry(OmitDefaultsStruct, frozen=True, kw_only=True):
     """One ground unit, or `count` of them in a column behind the first."""
 
     card: Name
@@ -101,7 +102,7 @@ def ground_ids(team: str, count: int) -> list[str]:
     return [f"{team}-g{number}" for number in range(1, count + 1)]
 
 
-class Team(PlainData, frozen=True, kw_only=True):
+class Team(OmitDefaultsStruct, frozen=True, kw_only=True):
     name: Annotated[str, Meta(min_length=1, max_length=24)]
     aircraft: Annotated[tuple[AircraftEntry, ...], Meta(max_length=MAX_AIRCRAFT)] = ()
     ground: Annotated[tuple[GroundEntry, ...], Meta(max_length=MAX_GROUND_UNITS)] = ()
@@ -121,7 +122,7 @@ class Team(PlainData, frozen=True, kw_only=True):
         return ground_ids(self.name, sum(entry.count for entry in self.ground))
 
 
-class Scenario(PlainData, frozen=True, kw_only=True):
+class Scenario(OmitDefaultsStruct, frozen=True, kw_only=True):
     """The set-up of a match. Once it is loaded, `cards` holds every card that it uses, built-in ones too."""
 
     format: Annotated[int, Meta(ge=1, le=SCENARIO_FORMAT)]

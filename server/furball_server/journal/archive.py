@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import msgspec
 
 from furball.protocol import MatchInfo
-from furball_server.journal.log_table import Statement
+from furball_server.journal.live_match_table import SqlStatement
 from furball_server.journal.rows import FinishMatch, LadderRow, Row
 
 EXPIRED_PER_COMMIT = 500
@@ -62,7 +62,7 @@ class MatchArchive:
         return int(found[0][0]) if found else 0
 
 
-def archive_statements(rows: list[Row], unix_time: float) -> Iterator[Statement]:
+def archive_statements(rows: list[Row], unix_time: float) -> Iterator[SqlStatement]:
     """Yield the statements that store the finished matches among `rows`, and their ladder records."""
     finished = [row for row in rows if isinstance(row, FinishMatch)]
     for start in range(0, len(finished), MATCHES_PER_STATEMENT):
@@ -73,16 +73,16 @@ def archive_statements(rows: list[Row], unix_time: float) -> Iterator[Statement]
             + " ON CONFLICT (match) DO UPDATE SET listed = excluded.listed, info = excluded.info,"
             " standing = excluded.standing, replay = excluded.replay"
         )
-        yield Statement(sql, [value for row in part for value in _columns(row, unix_time)])
+        yield SqlStatement(sql, [value for row in part for value in _columns(row, unix_time)])
     for row in finished:
         for record in row.ladder:
-            yield Statement("REPLACE INTO ladder VALUES (?,?,?)", list(record))
+            yield SqlStatement("REPLACE INTO ladder VALUES (?,?,?)", list(record))
 
 
-def expiry_statement(unix_time: float) -> Statement:
+def expiry_statement(unix_time: float) -> SqlStatement:
     """Return the statement that deletes some of the matches that ended before a time."""
     sql = "DELETE FROM finished WHERE id IN (SELECT id FROM finished WHERE ended < ? LIMIT ?)"
-    return Statement(sql, [unix_time, EXPIRED_PER_COMMIT])
+    return SqlStatement(sql, [unix_time, EXPIRED_PER_COMMIT])
 
 
 def _columns(row: FinishMatch, unix_time: float) -> tuple[object, ...]:

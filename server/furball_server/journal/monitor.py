@@ -22,13 +22,13 @@ class JournalMonitor:
         journal: Journal,
         writer: JournalWriter,
         keep_days: float,
-        has_open_matches: Callable[[], bool],
+        has_live_matches: Callable[[], bool],
         on_tick: Callable[[], None],
     ) -> None:
         self.ticks = 0
         self._journal, self._writer = journal, writer
         self._keep_days = keep_days
-        self._has_open_matches, self._on_tick = has_open_matches, on_tick
+        self._has_live_matches, self._on_tick = has_live_matches, on_tick
         self._last_writing: CommitGroup | None = None
         self._ticks_writing = 0  # for how long `_last_writing` has been the group in the writer
         self._loop = asyncio.get_running_loop()
@@ -52,7 +52,7 @@ class JournalMonitor:
         self._ticks_writing = self._ticks_writing + 1 if writing and writing is self._last_writing else 0
         self._last_writing = writing
         self._on_tick()
-        if self.ticks % HEARTBEAT_TICKS == 0 and self._has_open_matches():
+        if self.ticks % HEARTBEAT_TICKS == 0 and self._has_live_matches():
             self._writer.request_commit()  # every commit stores the clock
         oldest_kept = time.time() - self._keep_days * DAY_SECONDS
         if self._keep_days and self._journal.archive.has_match_older_than(oldest_kept):

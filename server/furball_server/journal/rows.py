@@ -10,7 +10,7 @@ from furball.protocol import MatchInfo
 
 
 class SaveMatch(NamedTuple):
-    """Replaces an open match's `StoredMatch`: options, secret, seats, tokens' digests, banks and chat."""
+    """Replaces a live match's `StoredMatch`: options, secret, seats, tokens' digests, banks and chat."""
 
     match: str
     stored: bytes
@@ -26,7 +26,7 @@ class SaveOrder(NamedTuple):
     at: float
 
 
-class SaveEntry(NamedTuple):
+class SaveReplayEntry(NamedTuple):
     """A line of the replay. The header is turn 0."""
 
     match: str
@@ -60,15 +60,15 @@ class DropMatch(NamedTuple):
     match: str
 
 
-Row = SaveMatch | SaveOrder | SaveEntry | FinishMatch | DropMatch
+Row = SaveMatch | SaveOrder | SaveReplayEntry | FinishMatch | DropMatch
 
 
 class MatchRows(NamedTuple):
-    """The committed rows of an open match."""
+    """The committed rows of a live match."""
 
     match: str
     stored: bytes
-    entries: list[SaveEntry]  # in order
+    entries: list[SaveReplayEntry]  # in order
     orders: list[SaveOrder]  # of the open turn
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from furball.files import SqliteFormat, open_sqlite
 from furball_server.journal.archive import MatchArchive, archive_statements, expiry_statement
 from furball_server.journal.data_folder import JOURNAL_FILE, lock_data_folder
-from furball_server.journal.log_table import LogTable, Statement
+from furball_server.journal.live_match_table import LiveMatchTable, SqlStatement
 from furball_server.journal.rows import Row
 from furball_server.settings import ServerError
 
@@ -66,20 +66,24 @@ class Journal:
         self.database = writing
         self.stuck = False  # a commit has not returned, and closing would wait for it
         self.archive = MatchArchive(reading)
-        self.log_table = LogTable()
-        self.open_matches, self.clock = self.log_table.load(writing)  # as they were found
+        self.live_match_table = LiveMatchTable()
+        self.live_matches, self.clock = self.live_match_table.load(writing)  # as they were found
 
     def statements(
         self, rows: list[Row], clock: float, compact: bool = False, expire_before: float | None = None
-    ) -> list[Statement]:
+    ) -> list[SqlStatement]:
         """Return the statements of one commit.
 
         Each list must be committed, in order, however many tries it takes.
         """
         expiry = [] if expire_before is None else [expiry_statement(expire_before)]
-        return [*expiry, *self.log_table.append(rows, clock, compact), *archive_statements(rows, time.time())]
+        return [
+            *expiry,
+            *self.live_match_table.append(rows, clock, compact),
+            *archive_statements(rows, time.time()),
+        ]
 
-    def commit(self, statements: list[Statement]) -> None:
+    def commit(self, statements: list[SqlStatement]) -> None:
         """Run the statements as one transaction.
 
         It is on the disk on return, and undone on `sqlite3.Error`.

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from queue import SimpleQueue
 
-from furball_server.journal.rows import FinishMatch, Row, SaveEntry, SaveMatch, SaveOrder
+from furball_server.journal.rows import FinishMatch, Row, SaveMatch, SaveOrder, SaveReplayEntry
 from furball_server.journal.store import Journal
 
 RETRY_SECONDS = 0.25
@@ -109,7 +109,7 @@ class JournalWriter:
                     self._journal.archive.uncommitted[row.match] = kept
             else:
                 group.rows.append(row)
-            if isinstance(row, SaveEntry):
+            if isinstance(row, SaveReplayEntry):
                 group.turns += row.turn > 0
         if not group.requested:
             self.request_commit()
@@ -193,7 +193,7 @@ def _gap_seconds(matches: int) -> float:
 
 
 def _size_bytes(row: Row) -> int:
-    if type(row) is SaveEntry:
+    if type(row) is SaveReplayEntry:
         return ROW_OVERHEAD_BYTES + len(row.entry)
     if type(row) is SaveOrder:
         return ROW_OVERHEAD_BYTES + len(row.order)

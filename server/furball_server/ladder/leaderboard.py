@@ -31,7 +31,7 @@ class LadderPlayer(NamedTuple):
 Leaderboard = dict[LadderPlayer, StandingInfo]  # best first
 
 
-class LadderRecord(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class WinLossRecord(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One name's games in one scenario, stored as JSON. It grows with its opponents, not with its games.
 
     It is frozen, so the thread that fits the ratings can read it.
@@ -46,7 +46,7 @@ class LadderRecord(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     def with_game(
         self, opponent: LadderPlayer, game: GameCounts, faults: int, *, first_side: bool
-    ) -> "LadderRecord":
+    ) -> "WinLossRecord":
         """Return the record after one more game."""
         before = self.anchors if opponent.anchor else self.people
         after = before | {opponent.name: before.get(opponent.name, GameCounts()) + game}
@@ -60,7 +60,7 @@ class LadderRecord(Struct, frozen=True, kw_only=True, omit_defaults=True):
         )
 
 
-def fit_leaderboard(records: list[LadderRecord]) -> Leaderboard:
+def fit_leaderboard(records: list[WinLossRecord]) -> Leaderboard:
     """Rate everyone, with the built-in pilots held fixed. It is slow, so call it off the event loop."""
     results = _results_by_pair(records)
     resamples = RESAMPLES if len(records) <= LARGE_LADDER_NAMES else LARGE_LADDER_RESAMPLES
@@ -80,7 +80,7 @@ def fit_leaderboard(records: list[LadderRecord]) -> Leaderboard:
     }
 
 
-def _results_by_pair(records: list[LadderRecord]) -> dict[tuple[LadderPlayer, LadderPlayer], GameCounts]:
+def _results_by_pair(records: list[WinLossRecord]) -> dict[tuple[LadderPlayer, LadderPlayer], GameCounts]:
     results = {}
     for record in sorted(records, key=lambda record: record.name):
         player = LadderPlayer(record.name)

@@ -15,8 +15,8 @@ from furball.result import CUT_SHORT
 from furball_agents.ratings import GameCounts
 from furball_agents.ratings.elo import EVEN_RATING
 from furball_server.journal.rows import LadderRow
-from furball_server.ladder.leaderboard import ANCHORS, LadderPlayer, LadderRecord, fit_leaderboard
-from furball_server.match.open_match import OpenMatch
+from furball_server.ladder.leaderboard import ANCHORS, LadderPlayer, WinLossRecord, fit_leaderboard
+from furball_server.match.live_match import LiveMatch
 from furball_server.match.seats import SeatState
 from furball_server.settings import ServerError, Settings
 from furball_server.threads import run_in_thread
@@ -34,7 +34,7 @@ class LadderResults:
         self.revoked_names: Callable[[], Collection[str]] = tuple
         self.on_result: Callable[[], None] = lambda: None
         self._settings = settings
-        self._records: dict[str, dict[str, LadderRecord]] = {}  # by scenario, then name
+        self._records: dict[str, dict[str, WinLossRecord]] = {}  # by scenario, then name
         for row in rows:
             self._records.setdefault(row.scenario, {})[row.name] = _decode_record(row)
         self._current = self._records.setdefault(settings.ladder_scenario, {})
@@ -42,17 +42,17 @@ class LadderResults:
         self.revision = len(self._current)  # of the records; it rises with each result
         self.leaderboard_revision = 0  # of the records that the leaderboard was fitted to
 
-    def records(self) -> list[LadderRecord]:
+    def records(self) -> list[WinLossRecord]:
         """Return the records in the ladder's present scenario."""
         return list(self._current.values())
 
-    def record(self, name: str) -> LadderRecord:
-        return self._current.get(name) or LadderRecord(name=name)
+    def record(self, name: str) -> WinLossRecord:
+        return self._current.get(name) or WinLossRecord(name=name)
 
     def rating(self, player: LadderPlayer) -> float:
         return self.leaderboard[player].rating if player in self.leaderboard else EVEN_RATING
 
-    def add_result(self, match: OpenMatch, result: Result) -> tuple[LadderRow, ...]:
+    def add_result(self, match: LiveMatch, result: Result) -> tuple[LadderRow, ...]:
         """Count a rated match, unless the server cut it short. Return the rows to commit with its end."""
         if not match.options.rated or result.reason in CUT_SHORT:
             return ()
@@ -60,7 +60,7 @@ class LadderResults:
         records, rows = self._records.setdefault(scenario, {}), []
         for seat, other in permutations(seats):
             if name := seat.name:
-                before = records.get(name) or LadderRecord(name=name)
+                before = records.get(name) or WinLossRecord(name=name)
                 game = _game(seat, result)
                 records[name] = before.with_game(
                     _player(other), game, seat.faults, first_side=seat is seats[0]
@@ -108,9 +108,9 @@ async def keep_leaderboard_current(ladder: LadderResults, log: FilteringBoundLog
         await has_new_result.wait()
 
 
-def _decode_record(row: LadderRow) -> LadderRecord:
+def _decode_record(row: LadderRow) -> WinLossRecord:
     try:
-        return msgspec.json.decode(row.record, type=LadderRecord)
+        return msgspec.json.decode(row.record, type=WinLossRecord)
     except msgspec.DecodeError as error:
         raise ServerError(f"the ladder's record of {row.name!r} is damaged: restore a backup") from error
 

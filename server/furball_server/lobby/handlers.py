@@ -13,9 +13,9 @@ from furball_server.lobby.catalogue import Catalogue
 from furball_server.lobby.matchmaker import Matchmaker
 from furball_server.lobby.ranked_queue import RankedQueue
 from furball_server.lobby.server_info import ServerInfo
-from furball_server.match import chat, creator, membership, orders
+from furball_server.match import chat, creator_requests, membership, orders
 from furball_server.match.base import HostedMatch, MatchState, match_over
-from furball_server.match.open_match import OpenMatch
+from furball_server.match.live_match import LiveMatch
 
 WAITING = (MatchState.WAITING,)
 PLAYING = (MatchState.PLAYING,)
@@ -34,7 +34,7 @@ class Handler:
     The lobby then advances and saves both.
     """
 
-    handle: Callable[..., OpenMatch | None]
+    handle: Callable[..., LiveMatch | None]
     states: tuple[MatchState, ...] = ()  # in which the named match takes the request
     check_sender: Callable[[HostedMatch, Peer, Any], None] | None = None  # raises Refusal
     cost: int = 1  # in messages, toward the connection's rate limit
@@ -79,10 +79,10 @@ def handler_table(
         wire.SubmitOrder: Handler(orders.submit, PLAYING, flies_seat),
         wire.PreviewOrder: Handler(orders.preview, PLAYING, flies_seat, read_only=True),
         wire.Chat: Handler(chat.say, ANY, cost=20),
-        wire.Start: Handler(creator.start, ANY, has_creator_token),
-        wire.Fill: Handler(partial(creator.fill, catalogue.check_pilot), OPEN, has_creator_token),
-        wire.Kick: Handler(creator.kick, OPEN, has_creator_token),
-        wire.Pause: Handler(creator.pause, PLAYING, has_creator_token),
+        wire.Start: Handler(creator_requests.start, ANY, has_creator_token),
+        wire.Fill: Handler(partial(creator_requests.fill, catalogue.check_pilot), OPEN, has_creator_token),
+        wire.Kick: Handler(creator_requests.kick, OPEN, has_creator_token),
+        wire.Pause: Handler(creator_requests.pause, PLAYING, has_creator_token),
     }
 
 

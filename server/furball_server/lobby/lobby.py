@@ -87,7 +87,7 @@ class Lobby:
             self.registry.advance(match, now, effects)
 
     def restore(self, rows: MatchRows, now: float, effects: Effects) -> None:
-        """Bring back an open match after a restart.
+        """Bring back a live match after a restart.
 
         One that cannot be restored is logged, and keeps its rows.
         """
@@ -99,7 +99,7 @@ class Lobby:
     def replay(self, match_id: str, password: str | None) -> bytes:
         """Return a finished match's replay.
 
-        An open match has none: it would reveal the dice and hidden units.
+        A live match has none: it would reveal the dice and hidden units.
         """
         match = self.matches.get(match_id) or self._find_finished(match_id, Effects())
         match.check_password(password)
@@ -113,13 +113,13 @@ class Lobby:
             if other_match := handler.handle(peer, request, now, effects):
                 self.registry.advance(other_match, now, effects)
             return
-        open_match = self.matches.get(request.match)
-        match = open_match or self._find_finished(request.match, effects)
+        live_match = self.matches.get(request.match)
+        match = live_match or self._find_finished(request.match, effects)
         handler.check_allowed(match, peer, request)
         if other_match := handler.handle(match, peer, request, now, effects):
             self.registry.advance(other_match, now, effects)
-        if open_match:
-            self.registry.advance(open_match, now, effects)
+        if live_match:
+            self.registry.advance(live_match, now, effects)
         elif isinstance(match, FinishedMatch):
             self.finished.save(match, effects)
 

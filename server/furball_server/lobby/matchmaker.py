@@ -14,7 +14,7 @@ from furball_server.lobby.registry import MatchRegistry
 from furball_server.match import membership
 from furball_server.match.base import MatchState
 from furball_server.match.finished_match import FinishedMatch
-from furball_server.match.open_match import OpenMatch
+from furball_server.match.live_match import LiveMatch
 from furball_server.match.stored import MatchOptions
 from furball_server.settings import Settings, turn_seconds_error
 
@@ -34,7 +34,7 @@ class Matchmaker:
         self._finished = finished
         self._latest_quick: dict[str, str] = {}  # by scenario, a match's id
 
-    def index_restored(self, match: OpenMatch) -> None:
+    def index_restored(self, match: LiveMatch) -> None:
         """Let a repeat of the request that made a restored match find it again."""
         options = match.options
         if options.creator_digest and options.auto_start_seconds is None:
@@ -46,7 +46,7 @@ class Matchmaker:
             if match.state is MatchState.WAITING:
                 self._latest_quick[options.scenario] = match.id
 
-    def create(self, peer: Peer, request: Create, now: float, effects: Effects) -> OpenMatch:
+    def create(self, peer: Peer, request: Create, now: float, effects: Effects) -> LiveMatch:
         """Make a match with the peer as its creator, who takes no seat."""
         token = request.token or new_token()
         match = self._registry.by_token.get(digest(token))
@@ -57,7 +57,7 @@ class Matchmaker:
         effects.send(peer, Created(id=request.id, match=match.id, token=token, commitment=match.commitment))
         return match
 
-    def quick(self, peer: Peer, request: Quick, now: float, effects: Effects) -> OpenMatch:
+    def quick(self, peer: Peer, request: Quick, now: float, effects: Effects) -> LiveMatch:
         """Seat the peer in the scenario's waiting quick match, or in a new one."""
         token = request.token or new_token()
         match = self._registry.by_token.get(digest(token))
@@ -71,7 +71,7 @@ class Matchmaker:
 
     def rematch(
         self, finished: FinishedMatch, peer: Peer, request: Rematch, now: float, effects: Effects
-    ) -> OpenMatch:
+    ) -> LiveMatch:
         """Give the peer its old seat in a finished match's rematch. The first to ask creates it."""
         old_seat = finished.seating.unlock(request.token, request.seat)
         match = self._registry.matches.get(finished.rematch or "")
@@ -93,7 +93,7 @@ class Matchmaker:
 
     def _new_match(
         self, peer: Peer, request: Create, creator_digest: bytes, now: float, effects: Effects
-    ) -> OpenMatch:
+    ) -> LiveMatch:
         _check_may_create(peer)
         turn_seconds = self._settings.turn_seconds if request.turn_seconds is None else request.turn_seconds
         if problem := turn_seconds_error(turn_seconds):
@@ -117,7 +117,7 @@ class Matchmaker:
         )
         return self._registry.create(scenario, options, pilots, now, effects)
 
-    def _waiting_quick_match(self, peer: Peer, name: str, now: float, effects: Effects) -> OpenMatch:
+    def _waiting_quick_match(self, peer: Peer, name: str, now: float, effects: Effects) -> LiveMatch:
         scenario = self._catalogue.scenario(name)
         match = self._registry.matches.get(self._latest_quick.get(name, ""))
         if match is None or match.state is not MatchState.WAITING:
@@ -134,7 +134,7 @@ class Matchmaker:
             self._latest_quick[name] = match.id
         return match
 
-    def _new_rematch(self, finished: FinishedMatch, peer: Peer, now: float, effects: Effects) -> OpenMatch:
+    def _new_rematch(self, finished: FinishedMatch, peer: Peer, now: float, effects: Effects) -> LiveMatch:
         guest_rematches = 0 if peer.may_create else finished.options.guest_rematches + 1
         if guest_rematches > MAX_GUEST_REMATCHES:
             problem = f"after {MAX_GUEST_REMATCHES} rematches in a row, the next takes an access token"

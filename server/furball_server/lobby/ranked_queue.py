@@ -10,7 +10,7 @@ from furball_server.lobby.catalogue import Catalogue
 from furball_server.lobby.registry import MatchRegistry
 from furball_server.match import membership
 from furball_server.match.base import MatchState
-from furball_server.match.open_match import OpenMatch
+from furball_server.match.live_match import LiveMatch
 from furball_server.match.seats import SeatState
 from furball_server.match.stored import MatchOptions
 from furball_server.settings import ServerError, Settings
@@ -30,7 +30,7 @@ class RankedQueue:
         if settings.ladder and settings.node == LADDER_NODE:
             self._check_settings()
 
-    def index_restored(self, match: OpenMatch) -> None:
+    def index_restored(self, match: LiveMatch) -> None:
         """Let the players of a restored rated match get their seats again."""
         if match.options.rated:
             self._match_ids |= {seat.name: match.id for seat in match.seating.seats.values() if seat.name}
@@ -39,7 +39,7 @@ class RankedQueue:
         self._check_ladder_is_here()
         effects.send(peer, self._ladder.standings(request))
 
-    def join(self, peer: Peer, request: wire.Queue, now: float, effects: Effects) -> OpenMatch:
+    def join(self, peer: Peer, request: wire.Queue, now: float, effects: Effects) -> LiveMatch:
         """Seat the peer in a rated match.
 
         A name that has one gets that seat again, so it cannot flee a loss.
@@ -62,7 +62,7 @@ class RankedQueue:
         membership.take_seat(match, peer, seat, token, request.id, now, effects)
         return match
 
-    def _seat_opposite_rival(self, peer: Peer) -> tuple[OpenMatch, SeatState] | None:
+    def _seat_opposite_rival(self, peer: Peer) -> tuple[LiveMatch, SeatState] | None:
         waiting = {
             name: match
             for name, match_id in self._match_ids.items()
@@ -73,7 +73,7 @@ class RankedQueue:
         rival = pairing.choose_rival(self._ladder, peer.name, list(waiting))
         return (waiting[rival], waiting[rival].seating.choose_free(None)) if rival else None
 
-    def _seat_in_new_match(self, peer: Peer, now: float, effects: Effects) -> tuple[OpenMatch, SeatState]:
+    def _seat_in_new_match(self, peer: Peer, now: float, effects: Effects) -> tuple[LiveMatch, SeatState]:
         """Make a match that starts against a built-in pilot unless a rival comes in time."""
         settings = self._settings
         scenario = self._catalogue.scenario(settings.ladder_scenario)

@@ -1,4 +1,4 @@
-"""The open matches, from their creation or recovery to their end."""
+"""The live matches, from their creation or recovery to their end."""
 
 import secrets
 from collections import Counter
@@ -15,10 +15,10 @@ from furball_server.journal.rows import DropMatch, FinishMatch, MatchRows
 from furball_server.ladder.results import LadderResults
 from furball_server.lobby.catalogue import Catalogue
 from furball_server.lobby.finished import FinishedMatches
-from furball_server.match import creator, membership, rated, turns
+from furball_server.match import creator_requests, membership, rated, turns
 from furball_server.match.base import MatchState
 from furball_server.match.finished_match import finish_row, result_message
-from furball_server.match.open_match import OpenMatch, PilotTimeouts
+from furball_server.match.live_match import LiveMatch, PilotTimeouts
 from furball_server.match.recovery import recover
 from furball_server.match.stored import (
     STORED_MATCH_FORMAT,
@@ -34,17 +34,17 @@ DESERTED_TURNS = 3  # a match with a slow clock does not expire before this many
 
 
 class MatchRegistry:
-    """Holds the open matches, keeps them within the server's limits, and archives each one as it ends."""
+    """Holds the live matches, keeps them within the server's limits, and archives each one as it ends."""
 
     def __init__(
         self, settings: Settings, catalogue: Catalogue, finished: FinishedMatches, ladder: LadderResults
     ) -> None:
-        self.matches: dict[str, OpenMatch] = {}
+        self.matches: dict[str, LiveMatch] = {}
         self.unrestored: set[str] = (
             set()
         )  # matches that could not be restored; their rows stay in the journal
         self.pilot_timeouts = PilotTimeouts(settings.pilot_seconds, catalogue.lazily_compiled_pilots())
-        self.by_token: dict[bytes, OpenMatch] = {}  # by digest, so that `create` and `quick` can be repeated
+        self.by_token: dict[bytes, LiveMatch] = {}  # by digest, so that `create` and `quick` can be repeated
         self._token_digests: dict[str, list[bytes]] = {}  # by match
         self._counts_by_client = Counter[bytes]()
         self._settings = settings
@@ -55,7 +55,7 @@ class MatchRegistry:
 
     def create(
         self, scenario: Scenario, options: MatchOptions, pilots: dict[str, str], now: float, effects: Effects
-    ) -> OpenMatch:
+    ) -> LiveMatch:
         """Add a waiting match, or refuse with `server-full`. `pilots` has each seat's pilot."""
         self._check_limits(options)
         game = Game(scenario, next(self._seeds))
@@ -70,7 +70,7 @@ class MatchRegistry:
             format=STORED_MATCH_FORMAT, options=options, scenario=encoded, secret=game.secret, seats=seats
         )
         match_id = f"{self._settings.node}-{secrets.token_hex(MATCH_ID_BYTES)}"
-        match = OpenMatch(match_id, stored, game, self.pilot_timeouts)
+        match = LiveMatch(match_id, stored, game, self.pilot_timeouts)
         if options.auto_start_seconds is not None:
             match.auto_start_at = now + options.auto_start_seconds
         self._add(match)
@@ -78,7 +78,7 @@ class MatchRegistry:
         effects.log("match created", match=match.id, scenario=options.scenario)
         return match
 
-    def restore(self, rows: MatchRows, now: float, effects: Effects) -> OpenMatch | None:
+    def restore(self, rows: MatchRows, now: float, effects: Effects) -> LiveMatch | None:
         """Add a match from its rows. Return None if it cannot be restored, or has to end."""
         try:
             match = recover(rows, self.pilot_timeouts, now)
@@ -97,13 +97,13 @@ class MatchRegistry:
         effects.log("match restored", match=match.id, turn=match.turn.number)
         return match
 
-    def index_token(self, match: OpenMatch, token_digest: bytes) -> None:
+    def index_token(self, match: LiveMatch, token_digest: bytes) -> None:
         """Put a match in `by_token` until it ends."""
         if self.by_token.get(token_digest) is not match:
             self.by_token[token_digest] = match
             self._token_digests.setdefault(match.id, []).append(token_digest)
 
-    def advance(self, match: OpenMatch, now: float, effects: Effects) -> None:
+    def advance(self, match: LiveMatch, now: float, effects: Effects) -> None:
         """Do what is due in a match, then save it or end it. Call it after every input to the match."""
         effects.touched.add(match.id)
         if match.state is MatchState.WAITING and _would_start_empty(match):
@@ -124,7 +124,7 @@ class MatchRegistry:
             return
         waiting = match.state is MatchState.WAITING
         if waiting or match.turn.paused_at is not None:
-            creator.auto_start_if_absent(match, now, effects)
+            creator_requests.auto_start_if_absent(match, now, effects)
         if match.seating.anyone_connected() or (waiting and match.creator):
             match.deserted_at = inf
         elif match.deserted_at == inf:
@@ -133,7 +133,7 @@ class MatchRegistry:
             match.changed = False
             effects.rows.append(match.to_row())
 
-    def expiry_time(self, match: OpenMatch) -> float:
+    def expiry_time(self, match: LiveMatch) -> float:
         """Return when a deserted match expires: not before its automatic start, or while a seat has time."""
         if match.deserted_at == inf or match.auto_start_at < inf:
             return inf
@@ -147,7 +147,7 @@ class MatchRegistry:
         banks = [match.seating.seats[seat].bank_seconds for seat in turn.owing()]
         return max(expiry, turn.deadline + max(banks, default=0))
 
-    def abort(self, match: OpenMatch, reason: str, effects: Effects) -> None:
+    def abort(self, match: LiveMatch, reason: str, effects: Effects) -> None:
         """End a match that has "expired" or "failed". One that had started keeps its replay."""
         membership.remove_everyone(match, reason, effects)
         if match.state is MatchState.WAITING:
@@ -158,19 +158,19 @@ class MatchRegistry:
             result, replay = match.views.recorder.cut_short("abandoned" if reason == "expired" else reason)
             self._end_early(match, result, replay, effects)
 
-    def _finish(self, match: OpenMatch, effects: Effects) -> None:
+    def _finish(self, match: LiveMatch, effects: Effects) -> None:
         result, recorder = match.game.result, match.views.recorder
         assert result is not None
         views = {team: recorder.view(team, "msgpack") for team in match.game.teams}
         final = FinalState(result=result, views=views, events=match.game.heard_events())
         self._archive(match, final, recorder.to_bytes(), effects)
 
-    def _end_early(self, match: OpenMatch, result: Result, replay: bytes, effects: Effects) -> None:
+    def _end_early(self, match: LiveMatch, result: Result, replay: bytes, effects: Effects) -> None:
         self._archive(
             match, FinalState(result=result, views=match.views.recorder.views, events=[]), replay, effects
         )
 
-    def _archive(self, match: OpenMatch, final: FinalState, replay: bytes, effects: Effects) -> None:
+    def _archive(self, match: LiveMatch, final: FinalState, replay: bytes, effects: Effects) -> None:
         self._remove(match, effects)
         result = effects.results[match.id] = final.result
         row = finish_row(match.id, match.to_stored(), final, replay)
@@ -189,12 +189,12 @@ class MatchRegistry:
                 ErrorCode.SERVER_FULL, f"one client may have {limit} matches open: finish some first"
             )
 
-    def _add(self, match: OpenMatch) -> None:
+    def _add(self, match: LiveMatch) -> None:
         self.matches[match.id] = match
         if client := match.options.client_digest:
             self._counts_by_client[client] += 1
 
-    def _remove(self, match: OpenMatch, effects: Effects) -> None:
+    def _remove(self, match: LiveMatch, effects: Effects) -> None:
         del self.matches[match.id]
         effects.touched.add(match.id)
         if match.creator:
@@ -208,7 +208,7 @@ class MatchRegistry:
                 del self.by_token[token_digest]
 
 
-def _would_start_empty(match: OpenMatch) -> bool:
+def _would_start_empty(match: LiveMatch) -> bool:
     """Whether the match starts by itself, as a quick match does, and everyone has left it."""
     seats = match.seating.seats.values()
     return match.options.auto_start_seconds is not None and not any(seat.held for seat in seats)

@@ -13,7 +13,7 @@ from furball_server.effects import Effects, Peer
 from furball_server.journal.rows import ArchiveReader
 from furball_server.lobby.catalogue import Catalogue
 from furball_server.match.base import MatchState
-from furball_server.match.open_match import OpenMatch
+from furball_server.match.live_match import LiveMatch
 from furball_server.settings import MIN_TURN_SECONDS, Settings
 
 MAX_LISTED = 64
@@ -37,7 +37,7 @@ class ServerInfo:
 
     settings: Settings
     catalogue: Catalogue
-    matches: dict[str, OpenMatch]
+    matches: dict[str, LiveMatch]
     archive: ArchiveReader
     authenticate: Callable[[Peer, wire.Hello], None]
 
@@ -90,7 +90,7 @@ class ServerInfo:
         effects.send(peer, wire.Matches(id=request.id, matches=list(_as_many_as_fit(infos)), total=total))
 
 
-def _is_listed(match: OpenMatch) -> bool:
+def _is_listed(match: LiveMatch) -> bool:
     # Waiting rated matches are hidden, or players could choose their opponents.
     return not match.options.private and not (match.options.rated and match.state is MatchState.WAITING)
 

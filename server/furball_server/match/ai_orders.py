@@ -6,13 +6,13 @@ from furball import IllegalOrder, Order
 from furball.game import straight_on
 from furball_server.effects import Effects, OrderRequest
 from furball_server.match import rated
-from furball_server.match.open_match import OpenMatch
+from furball_server.match.live_match import LiveMatch
 from furball_server.match.seats import SeatState
 
 REPEATEDLY_LATE_SECONDS = 10.0  # of each turn, for a connected client that keeps missing its deadlines
 
 
-def ask_due_pilots(match: OpenMatch, owing: list[str], now: float, effects: Effects) -> None:
+def ask_due_pilots(match: LiveMatch, owing: list[str], now: float, effects: Effects) -> None:
     """Ask the pilot of each owing seat whose time is up, and set `turn.next_due` for the others."""
     turn, any_taken_over = match.turn, False
     turn.next_due = inf if owing else -inf
@@ -40,7 +40,7 @@ def ask_due_pilots(match: OpenMatch, owing: list[str], now: float, effects: Effe
         match.send_roster(now, effects)
 
 
-def take_answer(match: OpenMatch, request: OrderRequest, answer: Order | Exception, effects: Effects) -> None:
+def take_answer(match: LiveMatch, request: OrderRequest, answer: Order | Exception, effects: Effects) -> None:
     """Keep a pilot's order, or fly straight if it raised or broke a rule. Drop an answer that is stale."""
     if request.view.turn != match.turn.number or request.seat not in match.turn.pilot_deadlines:
         return
@@ -56,13 +56,13 @@ def take_answer(match: OpenMatch, request: OrderRequest, answer: Order | Excepti
     match.turn.pilot_orders[request.seat] = answer
 
 
-def time_out_pilots(match: OpenMatch, now: float, effects: Effects) -> None:
+def time_out_pilots(match: LiveMatch, now: float, effects: Effects) -> None:
     """Fly straight for each pilot that has run out of time."""
     for seat in [seat for seat, deadline in match.turn.pilot_deadlines.items() if deadline <= now]:
         _fly_straight(match, seat, "out of time", effects)
 
 
-def _due_time(match: OpenMatch, seat: SeatState) -> float:
+def _due_time(match: LiveMatch, seat: SeatState) -> float:
     """Return when a seat's pilot is to be asked."""
     deadline = match.turn.deadline
     if seat.token_digest is not None:
@@ -73,7 +73,7 @@ def _due_time(match: OpenMatch, seat: SeatState) -> float:
     return deadline if waits_for_joiners else -inf
 
 
-def _taken_over_due_time(match: OpenMatch, seat: SeatState) -> float:
+def _taken_over_due_time(match: LiveMatch, seat: SeatState) -> float:
     """Others need not wait for a client that has gone, but one that is connected gets time to come back."""
     if seat.peer is None:
         return match.turn.grace_ends
@@ -82,14 +82,14 @@ def _taken_over_due_time(match: OpenMatch, seat: SeatState) -> float:
     return match.turn.deadline - max(match.options.turn_seconds - REPEATEDLY_LATE_SECONDS, 0)
 
 
-def _any_client_playing(match: OpenMatch) -> bool:
+def _any_client_playing(match: LiveMatch) -> bool:
     return any(
         seat.held and not seat.taken_over and (seat.peer or seat.id in match.turn.awaited)
         for seat in match.seating.seats.values()
     )
 
 
-def _fly_straight(match: OpenMatch, seat: str, why: str, effects: Effects) -> None:
+def _fly_straight(match: LiveMatch, seat: str, why: str, effects: Effects) -> None:
     del match.turn.pilot_deadlines[seat]
     match.turn.pilot_orders[seat] = straight_on(match.game.view(seat))
     effects.log("pilot failed", match=match.id, seat=seat, turn=match.turn.number, why=why)

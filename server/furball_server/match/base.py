@@ -4,8 +4,8 @@ import hmac
 from abc import ABC, abstractmethod
 from enum import StrEnum
 
+from furball.dice_secret import commitment
 from furball.protocol import ErrorCode, MatchInfo, Peeked, Refusal, RequestId, Roster, Seated
-from furball.secret import commitment
 from furball_server.auth.hashing import password_matches
 from furball_server.effects import Effects, Peer
 from furball_server.match.seats import Seating, SeatState

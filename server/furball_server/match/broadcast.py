@@ -8,7 +8,7 @@ from furball.patch import Document
 from furball.protocol import Clock, Codec, Delta, RequestId, Snapshot
 from furball.turn_output import TurnOutput
 from furball_server.effects import Effects, Peer
-from furball_server.match.open_match import OpenMatch
+from furball_server.match.live_match import LiveMatch
 from furball_server.match.seats import SeatState
 from furball_server.match.views import Audience, DelayedView
 
@@ -16,7 +16,7 @@ MAX_CLOSING_DELTAS = 16  # an all-seeing watcher further behind at the end skips
 
 
 def snapshot(
-    match: OpenMatch, peer: Peer, seat: SeatState | None, request_id: RequestId | None, now: float
+    match: LiveMatch, peer: Peer, seat: SeatState | None, request_id: RequestId | None, now: float
 ) -> Snapshot:
     """Return the whole of what a seat or a watcher may see."""
     if not seat and match.views.delayed and match.seating.watchers[peer]:
@@ -42,7 +42,7 @@ def snapshot(
 
 
 def send_deltas(
-    match: OpenMatch, output: TurnOutput, watchers_patch: Document, now: float, effects: Effects
+    match: LiveMatch, output: TurnOutput, watchers_patch: Document, now: float, effects: Effects
 ) -> None:
     """Send everyone the turn that has just resolved.
 
@@ -73,7 +73,7 @@ def send_deltas(
         _send_delayed_turns(match, match.views.delayed, over, effects)
 
 
-def send_clocks(match: OpenMatch, now: float, effects: Effects) -> None:
+def send_clocks(match: LiveMatch, now: float, effects: Effects) -> None:
     """Send the open turn's deadline to everyone but the all-seeing watchers."""
     for peer, seat in match.seating.followers():
         if seat or not match.seating.watchers[peer]:
@@ -96,14 +96,14 @@ def _encode_each(events: list[Document], codec: Codec) -> list[Any]:
     return [Raw(codec.encode(event)) for event in events]
 
 
-def _bank_ms(match: OpenMatch, seat: SeatState | None, now: float) -> int | None:
+def _bank_ms(match: LiveMatch, seat: SeatState | None, now: float) -> int | None:
     if not match.options.bank_seconds or not seat:
         return None
     spent_seconds = max(0, match.turn.late_seconds(now)) if match.turn.awaits_client(seat.id) else 0
     return max(0, round(1000 * (seat.bank_seconds - spent_seconds)))
 
 
-def _send_delayed_turns(match: OpenMatch, delayed: DelayedView, over: bool, effects: Effects) -> None:
+def _send_delayed_turns(match: LiveMatch, delayed: DelayedView, over: bool, effects: Effects) -> None:
     """Send all-seeing watchers the turns whose delay has passed, and at the end all the rest."""
     peers = [peer for peer, all_seeing in match.seating.watchers.items() if all_seeing]
     closing = over and bool(peers)
@@ -120,7 +120,7 @@ def _send_delayed_turns(match: OpenMatch, delayed: DelayedView, over: bool, effe
 
 
 def _delayed_snapshot(
-    match: OpenMatch, delayed: DelayedView, peer: Peer, request_id: RequestId | None
+    match: LiveMatch, delayed: DelayedView, peer: Peer, request_id: RequestId | None
 ) -> Snapshot:
     return Snapshot(
         id=request_id,

@@ -6,7 +6,7 @@ from furball_server.effects import Effects, Peer
 from furball_server.match import broadcast, chat, rated, turns
 from furball_server.match.base import HostedMatch, MatchState
 from furball_server.match.finished_match import FinishedMatch
-from furball_server.match.open_match import OpenMatch
+from furball_server.match.live_match import LiveMatch
 from furball_server.match.seats import SeatState
 
 
@@ -35,7 +35,7 @@ def take_seat(
         effects.log("seat taken", match=match.id, seat=seat.id, name=peer.name)
     _connect(match, peer, seat, token, now, effects)
     effects.send(peer, match.seated(seat, request_id))
-    if isinstance(match, OpenMatch) and match.state is MatchState.WAITING and _is_ready(match, was_reserved):
+    if isinstance(match, LiveMatch) and match.state is MatchState.WAITING and _is_ready(match, was_reserved):
         turns.start(match, now, effects)
         chat.send_recent(match, peer, seat, effects)
     else:
@@ -43,7 +43,7 @@ def take_seat(
         _catch_up(match, peer, seat, None, now, effects)
 
 
-def move(match: OpenMatch, peer: Peer, request: Move, now: float, effects: Effects) -> None:
+def move(match: LiveMatch, peer: Peer, request: Move, now: float, effects: Effects) -> None:
     """Move a peer to a free seat, with the token that it has."""
     old = match.seating.seats[request.seat]
     seat = old if request.to == old.id else match.free_seat(request.to)
@@ -95,7 +95,7 @@ def leave(match: HostedMatch, peer: Peer, request: Leave, now: float, effects: E
         match.send_roster(now, effects)
 
 
-def disconnect(match: OpenMatch, peer: Peer, now: float, effects: Effects) -> None:
+def disconnect(match: LiveMatch, peer: Peer, now: float, effects: Effects) -> None:
     """Detach a peer whose connection has closed. Its seats stay held, to be resumed."""
     seats = match.seating.seats_of(peer)
     for seat in seats:
@@ -107,7 +107,7 @@ def disconnect(match: OpenMatch, peer: Peer, now: float, effects: Effects) -> No
         match.send_roster(now, effects)
 
 
-def remove_everyone(match: OpenMatch, reason: str, effects: Effects) -> None:
+def remove_everyone(match: LiveMatch, reason: str, effects: Effects) -> None:
     """Send `left` to every seat and watcher of a match that cannot go on, and detach them."""
     for peer, seat in match.seating.followers():
         peer.matches.discard(match.id)
@@ -157,7 +157,7 @@ def _give_up(match: HostedMatch, seat: SeatState, effects: Effects) -> None:
     effects.log("seat left", match=match.id, seat=seat.id)
 
 
-def _is_ready(match: OpenMatch, took_reserved_seat: bool) -> bool:
+def _is_ready(match: LiveMatch, took_reserved_seat: bool) -> bool:
     """Whether every seat is held. A rematch waits only for those who flew before."""
     seats = match.seating.seats.values()
     if took_reserved_seat:
@@ -168,7 +168,7 @@ def _is_ready(match: OpenMatch, took_reserved_seat: bool) -> bool:
 def _connect(
     match: HostedMatch, peer: Peer, seat: SeatState, token: str, now: float, effects: Effects
 ) -> None:
-    if isinstance(match, OpenMatch):
+    if isinstance(match, LiveMatch):
         if match.options.rated:
             rated.check_holder(seat, peer)
         match.hand_back(seat, now)
@@ -200,6 +200,6 @@ def _catch_up(
     effects.send(peer, match.roster(peer, now, None if started else request_id))
     if isinstance(match, FinishedMatch):
         match.send_ending(peer, seat, request_id, effects)
-    elif isinstance(match, OpenMatch) and started:
+    elif isinstance(match, LiveMatch) and started:
         effects.send(peer, broadcast.snapshot(match, peer, seat, request_id, now))
     chat.send_recent(match, peer, seat, effects)

@@ -4,11 +4,11 @@ from furball import Order
 from furball.protocol import Accepted, ErrorCode, Previewed, PreviewOrder, Refusal, SubmitOrder
 from furball_server.effects import Effects, Peer
 from furball_server.match import rated
-from furball_server.match.open_match import OpenMatch
+from furball_server.match.live_match import LiveMatch
 from furball_server.match.seats import SeatState
 
 
-def submit(match: OpenMatch, peer: Peer, request: SubmitOrder, now: float, effects: Effects) -> None:
+def submit(match: LiveMatch, peer: Peer, request: SubmitOrder, now: float, effects: Effects) -> None:
     """Check an order and keep it for the open turn, in place of any that the seat gave before."""
     seat, turn = _awaited_seat(match, request.seat, request.turn), match.turn
     if match.options.rated and rated.fault_if_illegal(match, seat, peer, request, now, effects):
@@ -31,7 +31,7 @@ def submit(match: OpenMatch, peer: Peer, request: SubmitOrder, now: float, effec
         _send_who_has_ordered(match, now, effects)
 
 
-def preview(match: OpenMatch, peer: Peer, request: PreviewOrder, now: float, effects: Effects) -> None:
+def preview(match: LiveMatch, peer: Peer, request: PreviewOrder, now: float, effects: Effects) -> None:
     """Answer with the path that an order would fly."""
     turn = match.turn.number
     seat = _awaited_seat(match, request.seat, turn)
@@ -39,7 +39,7 @@ def preview(match: OpenMatch, peer: Peer, request: PreviewOrder, now: float, eff
     effects.send(peer, Previewed(id=request.id, match=match.id, seat=seat.id, turn=turn, preview=path))
 
 
-def _awaited_seat(match: OpenMatch, seat_id: str, number: int) -> SeatState:
+def _awaited_seat(match: LiveMatch, seat_id: str, number: int) -> SeatState:
     turn = match.turn
     if number != turn.number:
         raise Refusal(ErrorCode.WRONG_TURN, f"the order is for turn {number}, but turn {turn.number} is open")
@@ -48,6 +48,6 @@ def _awaited_seat(match: OpenMatch, seat_id: str, number: int) -> SeatState:
     return match.seating.seats[seat_id]
 
 
-def _send_who_has_ordered(match: OpenMatch, now: float, effects: Effects) -> None:
+def _send_who_has_ordered(match: LiveMatch, now: float, effects: Effects) -> None:
     for peer in {peer: None for peer, _ in match.seating.followers() if peer.wants_ordered}:
         effects.send(peer, match.roster(peer, now))

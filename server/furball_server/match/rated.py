@@ -8,7 +8,7 @@ from furball.protocol import ErrorCode, Refusal, SubmitOrder
 from furball_agents.bots.limits import FAULTS_TO_FORFEIT
 from furball_server.effects import Effects, Peer
 from furball_server.match.base import MatchState
-from furball_server.match.open_match import OpenMatch
+from furball_server.match.live_match import LiveMatch
 from furball_server.match.seats import SeatState
 
 
@@ -22,7 +22,7 @@ def check_holder(seat: SeatState, peer: Peer) -> None:
 
 
 def fault_if_illegal(
-    match: OpenMatch, seat: SeatState, peer: Peer, request: SubmitOrder, now: float, effects: Effects
+    match: LiveMatch, seat: SeatState, peer: Peer, request: SubmitOrder, now: float, effects: Effects
 ) -> bool:
     """Count and answer an illegal order, and return True.
 
@@ -42,7 +42,7 @@ def fault_if_illegal(
     return False
 
 
-def add_fault(match: OpenMatch, seat: SeatState, why: str, now: float, effects: Effects) -> None:
+def add_fault(match: LiveMatch, seat: SeatState, why: str, now: float, effects: Effects) -> None:
     """Count a fault, and fly the seat straight for this turn.
 
     The straight flight is stored as the seat's own order, so a restart neither forgets nor repeats the fault.
@@ -57,12 +57,12 @@ def add_fault(match: OpenMatch, seat: SeatState, why: str, now: float, effects: 
     match.send_roster(now, effects)
 
 
-def forfeiting_teams(match: OpenMatch) -> list[str]:
+def forfeiting_teams(match: LiveMatch) -> list[str]:
     seats = match.seating.seats.values()
     return [seat.team for seat in seats if seat.resigned or seat.faults >= FAULTS_TO_FORFEIT]
 
 
-def delay_start_while_disconnected(match: OpenMatch, now: float, effects: Effects) -> None:
+def delay_start_while_disconnected(match: LiveMatch, now: float, effects: Effects) -> None:
     """Keep a waiting match from starting while its player is disconnected. Their return restarts the wait."""
     if match.state is not MatchState.WAITING:
         return

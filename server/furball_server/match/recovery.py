@@ -1,28 +1,28 @@
-"""Restores an open match from its rows, by playing its stored orders again. No pilot is asked twice."""
+"""Restores a live match from its rows, by playing its stored orders again. No pilot is asked twice."""
 
 import msgspec
 
 from furball import RULES_VERSION, Game, Order, Result, Scenario
 from furball.replay.entries import EndingEntry, HeaderEntry, TurnEntry
 from furball.replay.file_format import ReplayWriter
-from furball_server.journal.rows import FinishMatch, MatchRows, SaveEntry
+from furball_server.journal.rows import FinishMatch, MatchRows, SaveReplayEntry
 from furball_server.match.base import MatchState
 from furball_server.match.finished_match import finish_row
-from furball_server.match.open_match import OpenMatch, PilotTimeouts
+from furball_server.match.live_match import LiveMatch, PilotTimeouts
 from furball_server.match.stored import FinalState, RecoveryError, StoredClock, StoredMatch, decode_match
 from furball_server.match.views import ViewTracker, apply_turn
 
 GRACE_SECONDS = 10.0  # for clients to reconnect
 
 
-def recover(rows: MatchRows, pilot_timeouts: PilotTimeouts, now: float) -> OpenMatch | FinishMatch:
+def recover(rows: MatchRows, pilot_timeouts: PilotTimeouts, now: float) -> LiveMatch | FinishMatch:
     """Return the match as it stood, or the row that ends it if it was started under other rules."""
     stored = decode_match(rows.stored)
     header = msgspec.json.decode(rows.entries[0].entry, type=HeaderEntry) if rows.entries else None
     if header and header.rules_version != RULES_VERSION:
         return _end_as_rules_changed(rows, stored, header)
     game = Game(msgspec.msgpack.decode(stored.scenario, type=Scenario), secret=stored.secret)
-    match = OpenMatch(rows.match, stored, game, pilot_timeouts)
+    match = LiveMatch(rows.match, stored, game, pilot_timeouts)
     if header:
         _play_again(match, header, rows.entries)
         _reopen_turn(match, rows, stored.clock, now)
@@ -31,7 +31,7 @@ def recover(rows: MatchRows, pilot_timeouts: PilotTimeouts, now: float) -> OpenM
     return match
 
 
-def _play_again(match: OpenMatch, header: HeaderEntry, entries: list[SaveEntry]) -> None:
+def _play_again(match: LiveMatch, header: HeaderEntry, entries: list[SaveReplayEntry]) -> None:
     views = match.views = ViewTracker(match.game, header.pilots, match.options.reveal_after_turns)
     _check_same(entries[0], views.recorder.line)
     for row, _ in zip(entries[1:], views.recorder.play_again(map(_orders_of, entries[1:])), strict=True):
@@ -42,18 +42,18 @@ def _play_again(match: OpenMatch, header: HeaderEntry, entries: list[SaveEntry])
     match.state = MatchState.OVER if match.game.result else MatchState.PLAYING
 
 
-def _orders_of(row: SaveEntry) -> dict[str, Order]:
+def _orders_of(row: SaveReplayEntry) -> dict[str, Order]:
     turn = msgspec.json.decode(row.entry, type=TurnEntry)
     return {seat: Order.from_data(order) for seat, order in turn.orders.items()}
 
 
-def _check_same(row: SaveEntry, line: bytes) -> None:
+def _check_same(row: SaveReplayEntry, line: bytes) -> None:
     # Another release may write the same entry with its keys in another order.
     if row.entry != line and msgspec.json.decode(row.entry) != msgspec.json.decode(line):
         raise RecoveryError(f"turn {row.turn} is not as it was stored when it is played again")
 
 
-def _reopen_turn(match: OpenMatch, rows: MatchRows, clock: StoredClock | None, now: float) -> None:
+def _reopen_turn(match: LiveMatch, rows: MatchRows, clock: StoredClock | None, now: float) -> None:
     """Restore the open turn's pending orders and its deadline, with at least `GRACE_SECONDS` left."""
     match.open_turn(rows.entries[-1].at)
     turn = match.turn

@@ -95,7 +95,7 @@ class StoredMatch(_Stored, frozen=True, kw_only=True):
     rematch_by: str | None = field(default=None, name="sequel_by")  # the seat that asked for it
 
 
-class _FormatOnly(Struct):
+class _FormatVersion(Struct):
     format: int
 
 
@@ -105,7 +105,7 @@ def encode_match(stored: StoredMatch) -> bytes:
 
 def decode_match(data: bytes) -> StoredMatch:
     """Decode a stored match. Raise `RecoveryError` if a later release wrote it."""
-    found = msgspec.msgpack.decode(data, type=_FormatOnly).format
+    found = msgspec.msgpack.decode(data, type=_FormatVersion).format
     if found > STORED_MATCH_FORMAT:
         raise RecoveryError(
             f"the match is stored in format {found}, newer than {STORED_MATCH_FORMAT}: upgrade"

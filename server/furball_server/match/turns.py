@@ -1,28 +1,28 @@
-"""Moves an open match on: starts it, pauses it, and resolves each turn once it has all its orders."""
+"""Moves a live match on: starts it, pauses it, and resolves each turn once it has all its orders."""
 
 from math import inf
 
 from furball_server.effects import Effects
-from furball_server.journal.rows import SaveEntry
+from furball_server.journal.rows import SaveReplayEntry
 from furball_server.match import ai_orders, broadcast, rated
 from furball_server.match.base import MatchState
-from furball_server.match.open_match import OpenMatch, OpenTurn
+from furball_server.match.live_match import LiveMatch, OpenTurn
 from furball_server.match.views import ViewTracker
 
 
-def start(match: OpenMatch, now: float, effects: Effects) -> None:
+def start(match: LiveMatch, now: float, effects: Effects) -> None:
     """Open the first turn, and send everyone a snapshot."""
     match.views = ViewTracker(match.game, match.seating.names(), match.options.reveal_after_turns)
     match.state, match.auto_start_at = MatchState.PLAYING, inf
     match.open_turn(now)
-    effects.rows.append(SaveEntry(match.id, 0, match.views.recorder.line, now))
+    effects.rows.append(SaveReplayEntry(match.id, 0, match.views.recorder.line, now))
     effects.log("match started", match=match.id)
     match.send_roster(now, effects)
     for peer, seat in match.seating.followers():
         effects.send(peer, broadcast.snapshot(match, peer, seat, None, now))
 
 
-def set_paused(match: OpenMatch, paused: bool, now: float, effects: Effects) -> None:
+def set_paused(match: LiveMatch, paused: bool, now: float, effects: Effects) -> None:
     if paused != match.turn.paused:
         match.turn.set_paused(paused, now)
         match.auto_start_at, match.changed = inf, True
@@ -30,7 +30,7 @@ def set_paused(match: OpenMatch, paused: bool, now: float, effects: Effects) -> 
         broadcast.send_clocks(match, now, effects)
 
 
-def advance(match: OpenMatch, now: float, effects: Effects) -> None:
+def advance(match: LiveMatch, now: float, effects: Effects) -> None:
     """Do whatever is due. At most one turn resolves, so that no match can hold up the others."""
     if match.options.rated:
         rated.delay_start_while_disconnected(match, now, effects)
@@ -53,12 +53,12 @@ def advance(match: OpenMatch, now: float, effects: Effects) -> None:
     ai_orders.ask_due_pilots(match, owing, now, effects)
 
 
-def _resolve(match: OpenMatch, now: float, effects: Effects) -> None:
+def _resolve(match: LiveMatch, now: float, effects: Effects) -> None:
     orders = match.turn.final_orders()
     match.game.step(orders)
     output = match.views.recorder.record(orders)
     watchers_patch = match.views.end_turn(watched=bool(match.seating.watchers))
-    effects.rows.append(SaveEntry(match.id, match.turn.number, match.views.recorder.line, now))
+    effects.rows.append(SaveReplayEntry(match.id, match.turn.number, match.views.recorder.line, now))
     if match.game.result:
         match.state, match.turn = MatchState.OVER, OpenTurn(match.game.turn, [])
     else:

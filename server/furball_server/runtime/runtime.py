@@ -159,7 +159,7 @@ class Runtime:
 
 @asynccontextmanager
 async def start_runtime(settings: Settings, log: FilteringBoundLogger) -> AsyncIterator[Runtime]:
-    """Open the journal, compile the rules and restore the open matches. Only then does the clock start."""
+    """Open the journal, compile the rules and restore the live matches. Only then does the clock start."""
     with open_journal(settings.data) as journal:
         runtime = Runtime(Lobby(settings, journal.archive), journal, log)
         try:
@@ -175,7 +175,7 @@ async def start_runtime(settings: Settings, log: FilteringBoundLogger) -> AsyncI
 
 
 def _restore_matches(runtime: Runtime) -> Effects:
-    effects, stored = Effects(), runtime.journal.open_matches
+    effects, stored = Effects(), runtime.journal.live_matches
     stored.reverse()
     while stored:  # popping frees each match's rows as soon as it is restored
         runtime.lobby.restore(stored.pop(), runtime.clock.now(), effects)

@@ -12,7 +12,7 @@ import pytest
 from furball import Order, View
 from furball_agents.encoding.arrays import HEAD_SIZES, HEADS
 from furball_agents.encoding.layout import ACTION_VERSION, OBSERVATION_VERSION
-from furball_agents.encoding.view_adapter import ViewAdapter
+from furball_agents.encoding.view_encoder import ViewEncoder
 
 GOLDEN_FOLDER = Path(__file__).parents[1] / "envs" / "golden"
 GOLDEN = GOLDEN_FOLDER / f"observation-v{OBSERVATION_VERSION}-action-v{ACTION_VERSION}.jsonl"
@@ -26,7 +26,7 @@ def test_observations_masks_and_actions_keep_their_meanings():
     cases = [json.loads(line) for line in GOLDEN.read_text(encoding="utf-8").splitlines()]
     assert cases
     for case in cases:
-        adapter = ViewAdapter()
+        adapter = ViewEncoder()
         observation, mask = adapter.observe(View.from_data(case["view"]))
         assert observation.tolist() == pytest.approx(case["observation"], abs=1e-5)
         assert mask.tolist() == [flag == "1" for flag in case["mask"]]

@@ -6,7 +6,7 @@ import gymnasium
 import numpy as np
 
 from furball_agents.encoding.arrays import HEAD_SIZES, HEADS
-from furball_agents.encoding.view_adapter import ViewAdapter
+from furball_agents.encoding.view_encoder import ViewEncoder
 
 MELEE = str(Path(__file__).with_name("melee.toml"))
 RANDOM_ACTIONS = f"{__file__}:RandomActionPilot"
@@ -16,7 +16,7 @@ class RandomActionPilot:
     """Unlike the scripted pilots, it launches missiles."""
 
     def start(self, seat, seed):
-        self.dice, self.adapter = np.random.default_rng(seed), ViewAdapter()
+        self.dice, self.adapter = np.random.default_rng(seed), ViewEncoder()
 
     def order(self, view):
         self.adapter.observe(view)

@@ -6,7 +6,7 @@ from pettingzoo.utils import parallel_to_aec
 
 from furball import FurballError, Game, MatchOver, load_scenario, scenario_names, verify_replay
 from furball_agents import parallel_env
-from furball_agents.encoding.view_adapter import ViewAdapter
+from furball_agents.encoding.view_encoder import ViewEncoder
 from tests.agents.envs.helpers import MELEE, RANDOM_ACTIONS, action, make, play
 
 
@@ -40,7 +40,7 @@ def test_it_converts_to_an_environment_of_turns():
 
 @pytest.mark.parametrize("scenario", ["duel", MELEE])
 def test_it_plays_the_match_of_a_game_given_the_same_actions(scenario):
-    env, adapter, idle = parallel_env(scenario), ViewAdapter(), 0
+    env, adapter, idle = parallel_env(scenario), ViewEncoder(), 0
     for seed in range(4):
         game = Game(load_scenario(scenario), seed)
         for actions, observations, *_, infos in play_all(env, seed):

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from furball_agents.ratings import PairCounts, rate
+from furball_agents.ratings import GamePairCounts, rate
 from furball_agents.tournament.compare import play_pairs
 from furball_agents.tournament.config import TournamentConfig
 
@@ -21,11 +21,13 @@ def outcomes(first, second):
 def main():
     """One long tournament stands for the truth, and is cut into short ones."""
     played = {met: outcomes(*met) for met in itertools.combinations(PILOTS, 2)}
-    truth = rate({met: PairCounts.of(each) for met, each in played.items()}, resamples=0)
+    truth = rate({met: GamePairCounts.of(each) for met, each in played.items()}, resamples=0)
     covered = [
         found.interval[0] <= truth[pilot].rating <= found.interval[1]
         for number in range(TOURNAMENTS)
-        for pilot, found in rate({met: PairCounts.of(each[number]) for met, each in played.items()}).items()
+        for pilot, found in rate(
+            {met: GamePairCounts.of(each[number]) for met, each in played.items()}
+        ).items()
     ]
     print(f"{np.mean(covered):.1%} of {len(covered):,} intervals")
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import brentq
 
-from furball_agents.ratings import GameCounts, Hypotheses, PairCounts, SequentialTest, rate
+from furball_agents.ratings import GameCounts, GamePairCounts, Hypotheses, SequentialTest, rate
 
 
 class GameModel(NamedTuple):
@@ -49,7 +49,7 @@ def random_ratings(random, players, spread=150):
 
 def tournament(random, truth, pairs, model, gauntlet=False):
     met = [each for each in itertools.combinations(range(len(truth)), 2) if not gauntlet or 0 in each]
-    return {(a, b): PairCounts.of(play(random, truth[a] - truth[b], pairs, model)) for a, b in met}
+    return {(a, b): GamePairCounts.of(play(random, truth[a] - truth[b], pairs, model)) for a, b in met}
 
 
 def coverage(intervals, players, pairs, model, gauntlet=False):

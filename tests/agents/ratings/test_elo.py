@@ -6,7 +6,7 @@ import choix
 import numpy as np
 import pytest
 
-from furball_agents.ratings import GameCounts, HalfPoints, PairCounts, Rating, rate
+from furball_agents.ratings import GameCounts, GamePairCounts, HalfPoints, Rating, rate
 from tests.agents.ratings.simulated import (
     GAME_MODELS,
     GameModel,
@@ -17,17 +17,17 @@ from tests.agents.ratings.simulated import (
     tournament,
 )
 
-BEATS = PairCounts(two_wins=6, win_and_loss=3, two_losses=1)
+BEATS = GamePairCounts(two_wins=6, win_and_loss=3, two_losses=1)
 SHAPES = {
     "round robin": tournament(
         np.random.default_rng(0), [1400, 1450, 1500, 1600, 1700], 10, GameModel(draws=0.3)
     ),
-    "twins": {(0, 1): BEATS, (0, 2): BEATS, (1, 2): PairCounts(win_and_loss=10)},
+    "twins": {(0, 1): BEATS, (0, 2): BEATS, (1, 2): GamePairCounts(win_and_loss=10)},
     "ring": {(each, (each + 1) % 5): BEATS for each in range(5)},
     "islands": {(0, 1): BEATS, (2, 3): BEATS},
     "equal scores from different results": {
-        (0, 1): PairCounts(two_draws=8),
-        (0, 2): PairCounts(two_wins=4, two_losses=4),
+        (0, 1): GamePairCounts(two_draws=8),
+        (0, 2): GamePairCounts(two_wins=4, two_losses=4),
     },
 }
 
@@ -38,13 +38,13 @@ def width(rating):
 
 
 def test_pairs_are_counted_by_how_they_ended():
-    pairs = PairCounts.of([*itertools.product(HalfPoints, repeat=2), (HalfPoints.WIN, HalfPoints.WIN)])
-    assert pairs == PairCounts(
+    pairs = GamePairCounts.of([*itertools.product(HalfPoints, repeat=2), (HalfPoints.WIN, HalfPoints.WIN)])
+    assert pairs == GamePairCounts(
         two_wins=2, win_and_draw=2, win_and_loss=2, two_draws=1, draw_and_loss=2, two_losses=1
     )
     assert pairs.games == GameCounts(wins=8, draws=6, losses=6)
     assert pairs.reversed().games == pairs.games.reversed()
-    assert pairs + PairCounts.of([]) == pairs
+    assert pairs + GamePairCounts.of([]) == pairs
 
 
 @pytest.mark.parametrize(("pairs", "with_prior", "tolerance"), [(2_000, False, 0.3), (3, True, 0.3)])
@@ -64,7 +64,7 @@ def test_ratings_agree_with_choix(pairs, with_prior, tolerance, gauntlet):
 
 
 def test_a_draw_is_half_a_win_and_three_to_one_is_191_points():
-    for played in PairCounts(win_and_draw=10**6), PairCounts(two_wins=3 * 10**6, two_losses=10**6):
+    for played in GamePairCounts(win_and_draw=10**6), GamePairCounts(two_wins=3 * 10**6, two_losses=10**6):
         assert [each.rating for each in rate({("a", "b"): played}).values()] == [1595.4, 1404.6]
 
 
@@ -90,7 +90,7 @@ def test_names_order_and_sides_change_nothing(results):
 
 
 def test_forty_straight_wins_give_an_exact_binomial_interval():
-    ratings = rate({("a", "b"): PairCounts(two_wins=20)})
+    ratings = rate({("a", "b"): GamePairCounts(two_wins=20)})
     low, high = ratings["a"].interval
     assert expected(2 * (low - 1500)) == pytest.approx(0.025 ** (1 / 40), abs=0.015)
     assert low < ratings["a"].rating < high < 2500
@@ -98,16 +98,16 @@ def test_forty_straight_wins_give_an_exact_binomial_interval():
 
 
 def test_an_unbeaten_and_a_winless_pilot_hardly_widen_the_others_intervals():
-    results = {("top", each): PairCounts(two_wins=50) for each in ("a", "b", "bottom")}
-    results |= {(each, "bottom"): PairCounts(two_wins=50) for each in "ab"}
-    ratings = rate(results | {("a", "b"): PairCounts(two_wins=15, win_and_loss=25, two_losses=10)})
+    results = {("top", each): GamePairCounts(two_wins=50) for each in ("a", "b", "bottom")}
+    results |= {(each, "bottom"): GamePairCounts(two_wins=50) for each in "ab"}
+    ratings = rate(results | {("a", "b"): GamePairCounts(two_wins=15, win_and_loss=25, two_losses=10)})
     assert sorted(ratings, key=lambda each: -ratings[each].rating) == ["top", "a", "b", "bottom"]
     assert min(width(ratings["top"]), width(ratings["bottom"])) > 300
     assert width(ratings["a"]) < 90
 
 
 def test_a_long_chain_of_sweeps_is_fitted_in_order():
-    ratings = rate({(each, each + 1): PairCounts(two_wins=500_000) for each in range(8)}, resamples=100)
+    ratings = rate({(each, each + 1): GamePairCounts(two_wins=500_000) for each in range(8)}, resamples=100)
     points = [each.rating for each in ratings.values()]
     assert points == sorted(points, reverse=True)
     assert np.isfinite([each.interval for each in ratings.values()]).all()
@@ -123,7 +123,7 @@ def test_games_that_are_missing_show_as_wide_intervals():
 
 
 def test_pairs_that_all_tie_give_a_narrow_interval():
-    assert 0 < width(rate({("a", "b"): PairCounts(win_and_loss=100)})["a"]) < 10
+    assert 0 < width(rate({("a", "b"): GamePairCounts(win_and_loss=100)})["a"]) < 10
 
 
 def test_anchors_stay_and_the_rest_are_rated_against_them():

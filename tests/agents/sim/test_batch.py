@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 
 from furball import load_scenario
-from furball.secret import secret_from_seed
+from furball.dice_secret import secret_from_seed
 from furball_agents.encoding.arrays import CHOICE_COUNT
-from furball_agents.pilots.scripted.scripts import Script
+from furball_agents.pilots.scripted.scripts import ScriptId
 from furball_agents.sim.batch import MatchBatch
 from furball_agents.sim.run_match import play_scripted
 
 SCENARIOS = [load_scenario("duel"), load_scenario("dogfight")]
 SECRETS = [secret_from_seed(seed) for seed in range(3)]
-LEARNER, PURSUIT = Script.UNSCRIPTED, Script.PURSUIT
+LEARNER, PURSUIT = ScriptId.UNSCRIPTED, ScriptId.PURSUIT
 
 
 def mixed_batch():

@@ -4,8 +4,8 @@ import sys
 import pytest
 
 from furball import Game, load_scenario
-from furball.rules.codes import NONE, EndReason, words
-from furball.secret import secret_from_seed
+from furball.dice_secret import secret_from_seed
+from furball.rules.enums import NONE, EndReason, words
 from furball_agents.sim.run_match import play_match, play_matches, seat_pilots
 from tests.agents.pilots.neural.helpers import GOLDEN
 

@@ -121,5 +121,5 @@ def test_a_bad_command_is_refused_and_leaves_nothing(capsys, arguments, cause):
 def test_the_runner_leaves_the_compiler_to_its_workers():
     code = "import sys, furball_cli.tournament.command; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split()
-    assert "furball_agents.tournament.report.publish" in loaded
+    assert "furball_agents.tournament.report.save" in loaded
     assert "numba" not in loaded

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from furball_agents.bots.files import RESULTS_FILE
-from furball_agents.tournament.pairs import pair_secrets
+from furball_agents.tournament.game_pairs import pair_secrets
 from furball_agents.tournament.store import read_store
 from tests.agents.bots.helpers import wait_until
 from tests.agents.tournament.helpers import bot_folder, games_in, run, started

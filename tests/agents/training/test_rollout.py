@@ -5,7 +5,7 @@ import pytest
 from furball import load_scenario
 from furball_agents.encoding.arrays import CHOICE_COUNT
 from furball_agents.training import rollout
-from furball_agents.training.league import Controller, draw_matchups
+from furball_agents.training.league import SeatController, draw_matchups
 from furball_agents.training.rollout import (
     DISCOUNT,
     GAE_LAMBDA,
@@ -39,7 +39,7 @@ def test_a_round_has_a_row_for_each_order_and_pays_by_the_result(monkeypatch):
     matchups = draw_matchups(SCENARIOS, [20, 20, 5], np.random.default_rng(0))
     experience, scores, steps = collect_rollout(SCENARIOS, matchups, uniform_policy, uniform_policy)
     assert {len(column) for column in experience} == {steps.sum()}
-    one_sided = matchups.opponent != Controller.SELF
+    one_sided = matchups.opponent != SeatController.SELF
     losing_steps = steps[one_sided & (scores == 0)].sum()
     assert set(experience.advantages) <= {-1, 0, 1}
     assert 0 < losing_steps <= (experience.advantages == -1).sum() <= losing_steps + steps[~one_sided].sum()

@@ -11,9 +11,9 @@ from furball_cli.bench.crash_test.run import run_kills
 CARELESS = """
 import sys
 from furball_cli import main
-from furball_server.journal import log_table
+from furball_server.journal import live_match_table
 
-def load(self, database, load=log_table.LogTable.load):
+def load(self, database, load=live_match_table.LiveMatchTable.load):
     matches, clock = load(self, database)
     for match in matches:
         match.orders.clear()
@@ -21,7 +21,7 @@ def load(self, database, load=log_table.LogTable.load):
         del match.entries[max(1, len(match.entries) - 1) :]
     return matches[1:], clock + 5
 
-log_table.LogTable.load = load
+live_match_table.LiveMatchTable.load = load
 sys.exit(main())
 """
 

@@ -7,7 +7,7 @@ import gymnasium
 import pytest
 
 from furball_cli import main
-from furball_cli.bench import env, workloads
+from furball_cli.bench import env, env_workloads
 
 
 @pytest.fixture(autouse=True)
@@ -48,12 +48,12 @@ def test_env_says_when_mpe2_is_absent(capsys, monkeypatch):
 
 
 def test_the_turns_counted_are_those_of_the_matches():
-    envs = gymnasium.make_vec(workloads.ID, 1, **workloads.SETTINGS)
+    envs = gymnasium.make_vec(env_workloads.ID, 1, **env_workloads.SETTINGS)
     before, _ = envs.reset(seed=0)
     counted, played = 0, []
     while len(played) < 20:
-        after, _, ended, _, _ = envs.step(workloads.chase(before))
-        counted, before = counted + workloads.turns_played(before, after), after
+        after, _, ended, _, _ = envs.step(env_workloads.chase(before))
+        counted, before = counted + env_workloads.turns_played(before, after), after
         if ended[0]:
             played.append(envs.game(0).result.turns)
     assert counted == sum(played)

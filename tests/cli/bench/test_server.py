@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from furball import Game, load_scenario
-from furball.secret import secret_from_seed
+from furball.dice_secret import secret_from_seed
 from furball_agents.pilots.scripted.pilots import PursuitPilot
 from furball_cli import main
 from furball_cli.bench.server_load import bare_server, recorded_orders

@@ -9,8 +9,8 @@ from subprocess import PIPE
 from websockets.asyncio.client import connect as open_socket
 
 from furball import Game, View, load_scenario
+from furball.dice_secret import commitment
 from furball.pilot import start_pilot
-from furball.secret import commitment
 from furball_agents.pilots.registry import BUILT_IN_PILOTS
 from furball_cli import main
 from furball_clients import connect

@@ -1,7 +1,7 @@
 import asyncio
 
 from furball_clients import Disconnected, connect
-from furball_clients.terminal import SeatContext, TerminalClient
+from furball_clients.terminal import PlayerSeat, TerminalClient
 from tests.clients.helpers import CIRCLE, start_duel, until, wait_for_text
 from tests.clients.relay import relaying
 
@@ -9,7 +9,7 @@ from tests.clients.relay import relaying
 async def test_an_order_is_built_previewed_sent_and_flown(server):
     async with connect(server.url, name="ann", ordered=True) as client:
         blue, red = await start_duel(client)
-        app = TerminalClient(SeatContext(client, blue))
+        app = TerminalClient(PlayerSeat(client, blue))
         async with app.run_test(size=(80, 24)) as player:
             await wait_for_text(app, "A safe flight")
             await player.press("right", "right", "w")
@@ -36,7 +36,7 @@ async def test_an_order_is_built_previewed_sent_and_flown(server):
 async def test_the_waiting_room_shows_names_as_text_and_lets_the_creator_start(server):
     async with connect(server.url, name="[bold]ann[/]") as client:
         created = await client.create("duel")
-        app = TerminalClient(SeatContext(client, await client.join(created.match), created, "the invitation"))
+        app = TerminalClient(PlayerSeat(client, await client.join(created.match), created, "the invitation"))
         async with app.run_test(size=(140, 40)) as player:
             await wait_for_text(app, "[bold]ann[/] (you)")
             await wait_for_text(app, "the invitation")
@@ -49,7 +49,7 @@ async def test_the_waiting_room_shows_names_as_text_and_lets_the_creator_start(s
 async def test_an_edited_order_goes_in_the_last_second(server, monkeypatch):
     async with connect(server.url) as client:
         blue, _ = await start_duel(client, turn_seconds=600)
-        app = TerminalClient(SeatContext(client, blue))
+        app = TerminalClient(PlayerSeat(client, blue))
         async with app.run_test() as player:
             await wait_for_text(app, "A safe flight")
             await player.press("left")
@@ -61,7 +61,7 @@ async def test_an_edited_order_goes_in_the_last_second(server, monkeypatch):
 async def test_a_lost_connection_ends_the_client_with_its_cause(server):
     async with connect(server.url) as client:
         blue, _ = await start_duel(client)
-    app = TerminalClient(SeatContext(client, blue))
+    app = TerminalClient(PlayerSeat(client, blue))
     assert isinstance(await app.run_async(headless=True), Disconnected)
 
 
@@ -70,7 +70,7 @@ async def test_the_creator_moves_fills_kicks_and_chats_in_the_waiting_room(serve
         created = await client.create("dogfight", fill="pursuit", reveal_after_turns=3)
         ann, bob = await client.join(created.match, "blue-1"), await guest.join(created.match, "red-1")
         moves = []
-        app = TerminalClient(SeatContext(client, ann, created, "come", lambda: moves.append(ann.name)))
+        app = TerminalClient(PlayerSeat(client, ann, created, "come", lambda: moves.append(ann.name)))
         async with app.run_test(size=(80, 24)) as player:
             await wait_for_text(app, "Watchers may see everything, 3 turns late.")
             await bob.say("[red]hi[/]")
@@ -99,7 +99,7 @@ async def test_the_cockpit_shows_the_bank_a_pause_and_a_reconnection_and_offers_
     ):
         created = await client.create("duel", turn_seconds=600, bank_seconds=90)
         blue, red = await client.join(created.match), await rival.join(created.match)
-        app = TerminalClient(SeatContext(client, blue, created, "come"))
+        app = TerminalClient(PlayerSeat(client, blue, created, "come"))
         async with app.run_test(size=(80, 24)) as player:
             await wait_for_text(app, " + 1:30")
             await player.press("p")
@@ -123,7 +123,7 @@ async def test_the_cockpit_shows_the_bank_a_pause_and_a_reconnection_and_offers_
 async def test_a_watcher_follows_the_turns(server):
     async with connect(server.url) as client:
         blue, red = await start_duel(client)
-        app = TerminalClient(SeatContext(client, await client.watch(blue.match)))
+        app = TerminalClient(PlayerSeat(client, await client.watch(blue.match)))
         async with app.run_test(size=(80, 24)):
             await wait_for_text(app, "You are watching.")
             await asyncio.gather(blue.order(CIRCLE), red.order(CIRCLE))

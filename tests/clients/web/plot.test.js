@@ -9,7 +9,7 @@ import { FlightHistory } from "../../../clients/furball_clients/web/plot/flight-
 import { poseAlong, TAU } from "../../../clients/furball_clients/web/plot/geometry.js";
 import { placeLabels } from "../../../clients/furball_clients/web/plot/label-layout.js";
 import { arcsOf } from "../../../clients/furball_clients/web/plot/layers/weapon-arcs.js";
-import { Pacing } from "../../../clients/furball_clients/web/plot/pacing.js";
+import { PlaybackSpeed } from "../../../clients/furball_clients/web/plot/playback-speed.js";
 import { Timeline } from "../../../clients/furball_clients/web/plot/timeline.js";
 
 /** The turns of a golden replay, as its first team knew them. */
@@ -110,14 +110,14 @@ test("a heading turns the short way through north", () => {
 
 test("the clock slows for an attack, and never runs backwards", () => {
   for (let attacks = 0; attacks < 1024; attacks += 7) {
-    const pacing = new Pacing(
+    const pacing = new PlaybackSpeed(
       new Set([1, 2, 3, 4, 5, 6, 7, 8, 9, 10].filter((at) => (attacks >> (at - 1)) & 1)),
     );
     for (let seconds = 0; seconds < 5; seconds += 0.01)
       assert.ok(pacing.flown(seconds + 0.01) >= pacing.flown(seconds));
     for (let impulse = 0; impulse <= 10; impulse++) near(pacing.flown(pacing.secondsAt(impulse)), impulse);
   }
-  assert.ok(new Pacing(new Set([5])).secondsAt(10) > new Pacing(new Set()).secondsAt(10));
+  assert.ok(new PlaybackSpeed(new Set([5])).secondsAt(10) > new PlaybackSpeed(new Set()).secondsAt(10));
 });
 
 test("each turn runs from one view to the next, and hit points only fall", () => {

@@ -10,9 +10,9 @@ import pytest
 
 from furball import Event, Game, IllegalOrder, Leg, Order, View
 from furball.convert.record_bytes import secret_records
+from furball.dice_secret import secret_from_seed
 from furball.rules.entry_points import open_first
 from furball.scenario.load import scenario_from_data
-from furball.secret import secret_from_seed
 
 UNCOMPILED = os.environ.get("NUMBA_DISABLE_JIT", "0") != "0"
 statistical = pytest.mark.skipif(UNCOMPILED, reason="a large sample is too slow uncompiled")

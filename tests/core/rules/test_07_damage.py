@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import pytest
 
-from furball.rules.codes import LossCause
+from furball.rules.enums import LossCause
 from tests.core.rules.staged_match import (
     FOE,
     ME,

@@ -3,8 +3,8 @@
 import numpy as np
 
 from furball.rules import state
-from furball.rules.codes import ALL_TEAMS, NONE
 from furball.rules.entry_points import censor_first
+from furball.rules.enums import ALL_TEAMS, NONE
 from furball.rules.record import new_records
 from tests.core.rules.staged_match import BLIND, FOE, ME, Match, card, far, fly, ground, missile, plane
 

@@ -12,7 +12,7 @@ from furball import Game, Leg, Order, ScenarioError, View, load_scenario
 from furball.limits import MAX_ARENA_RADIUS_M, MAX_LEVEL, MAX_SPEED
 from furball.rules.event_log import LOG_CAPACITY
 from furball.scenario.load import scenario_from_data
-from furball.scenario.view_size import MAX_VIEW_BYTES, largest_view_bytes
+from furball.scenario.view_size_limit import MAX_VIEW_BYTES, largest_view_bytes
 from tests.core.rules.staged_match import ALL_ROUND, card, crew, ground, guns, missile, plane, scenario
 
 GOLDEN = tomllib.loads(Path(__file__).with_name("format-1.toml").read_text("utf-8"))

@@ -9,9 +9,16 @@ from hypothesis import strategies as st
 
 from furball.protocol import MatchInfo
 from furball_server import ServerError
-from furball_server.journal import log_table
+from furball_server.journal import live_match_table
 from furball_server.journal.data_folder import JOURNAL_FILE
-from furball_server.journal.rows import DropMatch, FinishMatch, MatchRows, SaveEntry, SaveMatch, SaveOrder
+from furball_server.journal.rows import (
+    DropMatch,
+    FinishMatch,
+    MatchRows,
+    SaveMatch,
+    SaveOrder,
+    SaveReplayEntry,
+)
 from furball_server.journal.store import open_journal
 
 
@@ -59,7 +66,7 @@ class Model:
             self.open[match] = found._replace(stored=data)
             return SaveMatch(match, data)
         if kind == "entry":
-            entries.append(SaveEntry(match, len(entries), data, 2.5))
+            entries.append(SaveReplayEntry(match, len(entries), data, 2.5))
             orders.clear()
             return entries[-1]
         if kind in ("blue-1", "red-1"):
@@ -85,7 +92,7 @@ def test_however_rows_are_grouped_and_compacted_a_reopened_journal_gives_what_th
     folder, model, clock = tmp_path_factory.mktemp("journal"), Model(), 0.0
     for groups in [*runs, []]:
         with open_journal(folder) as journal:
-            found = {one.match: one._replace(orders=sorted(one.orders)) for one in journal.open_matches}
+            found = {one.match: one._replace(orders=sorted(one.orders)) for one in journal.live_matches}
             assert (found, journal.clock) == (model.open, clock)
             assert {match: journal.archive.finished(match) for match in model.finished} == model.finished
             assert journal.archive.listing(None, 0)[1] == len(model.finished)
@@ -97,27 +104,27 @@ def test_however_rows_are_grouped_and_compacted_a_reopened_journal_gives_what_th
 def test_an_order_whose_turn_resolves_in_the_same_commit_is_never_written_and_one_statement_does():
     with open_journal(None) as journal:
         statements = journal.statements(
-            [SaveOrder("1-a", 1, "blue-1", b"order", 0), SaveEntry("1-a", 1, b"turn", 0)], 0
+            [SaveOrder("1-a", 1, "blue-1", b"order", 0), SaveReplayEntry("1-a", 1, b"turn", 0)], 0
         )
     (statement,) = statements
     assert b"turn" in statement.values and b"order" not in statement.values
 
 
 def test_stale_rows_are_deleted_once_they_are_old_enough_and_all_at_the_end(monkeypatch):
-    monkeypatch.setattr(log_table, "COMPACT_EVERY_BYTES", 10_000)
-    monkeypatch.setattr(log_table, "COMPACT_AFTER_BYTES", 50_000)
+    monkeypatch.setattr(live_match_table, "COMPACT_EVERY_BYTES", 10_000)
+    monkeypatch.setattr(live_match_table, "COMPACT_AFTER_BYTES", 50_000)
     with open_journal(None) as journal:
         write(journal, SaveMatch("1-slow", b"kept"))
         for number in range(30):
             match = f"1-{number}"
-            entries = [SaveEntry(match, turn, bytes(1_000), 0) for turn in range(20)]
+            entries = [SaveReplayEntry(match, turn, bytes(1_000), 0) for turn in range(20)]
             write(journal, SaveMatch(match, b""), *entries)
             write(journal, finish(match))
         (left_bytes,) = journal.database.execute("SELECT sum(length(data)) FROM log").fetchone()
         assert 20_000 <= left_bytes <= 60_000
         write(journal, compact=True)
         assert (count(journal, "log"), count(journal, "finished")) == (2, 30)
-        assert list(journal.log_table.live_ids) == ["1-slow"]
+        assert list(journal.live_match_table.live_ids) == ["1-slow"]
 
 
 def test_finished_matches_are_paged_newest_first_whether_committed_or_not():
@@ -170,7 +177,7 @@ def test_a_folder_serves_one_server_at_a_time(tmp_path):
     ):
         pass
     with open_journal(tmp_path) as journal:
-        assert journal.open_matches == []
+        assert journal.live_matches == []
 
 
 def run_sql(sql):

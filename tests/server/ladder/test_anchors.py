@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from furball_agents.pilots.registry import BUILT_IN_PILOTS
-from furball_agents.ratings import GameCounts, PairCounts, rate
+from furball_agents.ratings import GameCounts, GamePairCounts, rate
 from furball_agents.tournament.compare import play_pairs
 from furball_agents.tournament.config import TournamentConfig
 from furball_server.ladder.leaderboard import ANCHORS
@@ -49,7 +49,7 @@ def test_the_pilots_still_fly_as_they_were_measured(pilots):
     measured = documented()[1][pilots]
     config = TournamentConfig(scenarios=["duel"], games=measured.total, seed=1)
     with play_pairs(*pilots, config) as pairs:
-        flown = PairCounts.of([pair.half_points for pair in pairs]).games
+        flown = GamePairCounts.of([pair.half_points for pair in pairs]).games
     assert flown.score == pytest.approx(measured.score, abs=0.01), (
         "measure again, as docs/reference/ratings.md says"
     )

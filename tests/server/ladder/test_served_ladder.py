@@ -12,7 +12,7 @@ import pytest
 from furball import IllegalOrder, Leg, Order
 from furball_cli import main
 from furball_clients import connect
-from furball_clients.terminal import SeatContext, TerminalClient
+from furball_clients.terminal import PlayerSeat, TerminalClient
 from furball_server.auth.tokens import AccessFile
 from furball_server.journal.backup import back_up
 from furball_server.ladder import results
@@ -120,7 +120,7 @@ async def test_the_server_goes_on_while_the_fit_is_stuck(tmp_path, access, monke
 
 async def test_a_person_makes_no_fault_by_a_slip_and_can_go_on_to_the_next_match(tmp_path, access):
     async with running_server(data=tmp_path) as server, connect(server.url, token=access.add("ada")) as ada:
-        app = TerminalClient(SeatContext(ada, seat := await ada.queue()))
+        app = TerminalClient(PlayerSeat(ada, seat := await ada.queue()))
         async with app.run_test(size=(80, 24)) as player, connect(server.url, token=access.add("bo")) as bo:
             await wait_for_text(app, "Looking for a rival")
             rival = await bo.queue()

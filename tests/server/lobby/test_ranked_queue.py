@@ -8,7 +8,7 @@ from furball.protocol import JSON, MAX_FRAME_BYTES
 from furball_agents.ratings import GameCounts, rate
 from furball_server.effects import Peer
 from furball_server.journal.rows import LadderRow
-from furball_server.ladder.leaderboard import ANCHORS, LadderRecord
+from furball_server.ladder.leaderboard import ANCHORS, WinLossRecord
 from furball_server.settings import ServerError
 from tests.server.ladder.ladder_harness import WAIT, LadderHarness
 
@@ -19,7 +19,7 @@ def harness_with(**records):
     """Each name's games against anchors."""
     harness = LadderHarness()
     for name, anchors in records.items():
-        record = msgspec.json.encode(LadderRecord(name=name, anchors=anchors)).decode()
+        record = msgspec.json.encode(WinLossRecord(name=name, anchors=anchors)).decode()
         harness.journal.records["duel", name] = LadderRow("duel", name, record)
     harness.restart()
     harness.rate()

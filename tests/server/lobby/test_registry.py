@@ -1,4 +1,4 @@
-"""The limits on open matches, their expiry and their failure."""
+"""The limits on live matches, their expiry and their failure."""
 
 from furball import verify_replay
 from furball_server.effects import Peer

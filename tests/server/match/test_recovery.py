@@ -9,7 +9,7 @@ import pytest
 
 from furball import ReplayError, verify_replay
 from furball_server.effects import Peer
-from furball_server.journal.rows import SaveEntry, SaveOrder
+from furball_server.journal.rows import SaveOrder, SaveReplayEntry
 from furball_server.match import recovery, stored
 from tests.server.lobby_harness import LobbyHarness, duel, token_of
 
@@ -27,7 +27,7 @@ def test_an_ordinary_turn_writes_one_order_and_one_entry():
     rows = []
     harness.journal.add = rows.append
     play_turns(harness, blue, red, 1)
-    assert [type(row) for row in rows] == [SaveOrder, SaveEntry]
+    assert [type(row) for row in rows] == [SaveOrder, SaveReplayEntry]
 
 
 def test_seats_orders_banks_pause_and_chat_come_back():
@@ -115,9 +115,9 @@ def test_a_match_that_cannot_be_restored_keeps_its_rows_and_stops_no_other(damag
     other = harness.send(Peer(), "create")["match"]
     play_turns(harness, blue, red, 2)
     damage(harness.journal, harness.id)
-    rows = harness.journal.open_matches()
+    rows = harness.journal.live_matches()
     harness.restart()
-    assert (list(harness.lobby.matches), harness.journal.open_matches()) == ([other], rows)
+    assert (list(harness.lobby.matches), harness.journal.live_matches()) == ([other], rows)
     assert words in str(harness.logged("match not restored")[0]["exc_info"])
     assert "could not be restored" in harness.ask(Peer(), "watch")["message"]
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from furball import Order, PilotError, Result, View
 from furball.pilot import finish_pilot, start_pilot
 from furball_agents.encoding.arrays import Flags, Floats, sample_actions
-from furball_agents.encoding.view_adapter import ViewAdapter
+from furball_agents.encoding.view_encoder import ViewEncoder
 from furball_agents.pilots.neural.network import Network
 
 Policy = Callable[[Floats, Flags], ArrayLike]
@@ -26,20 +26,20 @@ class PolicyPilot:
         if not callable(policy):
             raise PilotError(f"a policy is called as policy(observation, mask): got {type(policy).__name__}")
         self.policy: Any = policy
-        self._adapter = ViewAdapter()
+        self._encoder = ViewEncoder()
 
     def start(self, seat: str, seed: int) -> None:
         start_pilot(self.policy, seat, seed)
 
     def order(self, view: View) -> Order:
-        observation, mask = self._adapter.observe(view)
-        return self._adapter.order(self.policy(observation, mask))
+        observation, mask = self._encoder.observe(view)
+        return self._encoder.order(self.policy(observation, mask))
 
     def finish(self, result: Result) -> None:
         finish_pilot(self.policy, result)
 
 
-class NetworkPilot(PolicyPilot):
+class NeuralPilot(PolicyPilot):
     """Flies by sampling a network's logits. The same view and seed give the same order as in a batch."""
 
     instant = True  # quick enough to call on an event loop

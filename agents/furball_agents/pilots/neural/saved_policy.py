@@ -24,9 +24,9 @@ class SavedPolicy:
         return Network(load_policy(self.path)[1])
 
     def __call__(self) -> Pilot:
-        from furball_agents.pilots.neural.pilots import NetworkPilot
+        from furball_agents.pilots.neural.pilots import NeuralPilot
 
-        return NetworkPilot(self.network)
+        return NeuralPilot(self.network)
 
 
 TRAINED_PATH = Path(__file__).with_name("trained.safetensors")

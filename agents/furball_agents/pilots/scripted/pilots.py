@@ -9,7 +9,7 @@ from furball.convert.scratch import SCRATCH
 from furball_agents.pilots.registry import BUILT_IN_PILOTS, PilotFactory
 from furball_agents.pilots.scripted.pursuit import fly_pursuit
 from furball_agents.pilots.scripted.random import fly_random
-from furball_agents.pilots.scripted.scripts import Script
+from furball_agents.pilots.scripted.scripts import ScriptId
 from furball_agents.pilots.scripted.tactician.pilot import fly_tactician
 
 
@@ -54,12 +54,12 @@ class TacticianPilot(CompiledPilot):
     fly = staticmethod(fly_tactician)
 
 
-def script_of(factory: PilotFactory | None) -> Script:
+def script_of(factory: PilotFactory | None) -> ScriptId:
     """The script by which the batch kernel can fly this pilot, or UNSCRIPTED.
 
     Only the registry's own factories have one. A user's subclass of one must fly by its own `order`.
     """
     for pilot in BUILT_IN_PILOTS.values():
         if pilot.script and factory is pilot.factory:
-            return Script[pilot.script]
-    return Script.UNSCRIPTED
+            return ScriptId[pilot.script]
+    return ScriptId.UNSCRIPTED

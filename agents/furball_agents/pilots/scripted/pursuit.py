@@ -2,7 +2,7 @@
 
 from furball.jit import compiled, entry_point, inlined
 from furball.limits import CM_PER_M, CM_PER_POINT, MAX_BURSTS
-from furball.rules.codes import NONE
+from furball.rules.enums import NONE
 from furball.rules.geometry import EAST_CM, NORTH_CM
 from furball.rules.maneuver_contest import nearest_enemy
 from furball.rules.orders import ANY_RANGE_CM

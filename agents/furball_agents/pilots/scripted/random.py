@@ -3,8 +3,8 @@
 from furball.jit import compiled, entry_point
 from furball.limits import MAX_BURSTS
 from furball.rules.dice import roll_die
+from furball.rules.dice_rolls import D20
 from furball.rules.record import Array
-from furball.rules.rolls import D20
 from furball.rules.state import Battle, DiceStream, Order
 from furball_agents.steering import begin_order, sharpest_turn, turn_then_fly
 

@@ -2,7 +2,7 @@
 
 from furball.jit import compiled, copy_record
 from furball.limits import MAX_BURSTS, MAX_STEPS
-from furball.rules.codes import NONE
+from furball.rules.enums import NONE
 from furball.rules.record import Array, Record
 from furball.rules.state import Aircraft, Battle, Order
 from furball_agents.steering import (

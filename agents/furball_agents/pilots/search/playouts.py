@@ -3,12 +3,12 @@
 from numpy import uint64
 
 from furball.jit import compiled, copy_record, entry_point
-from furball.rules.codes import NONE, EndReason
-from furball.rules.condition import in_play
+from furball.rules.enums import NONE, EndReason
 from furball.rules.record import Array
 from furball.rules.setup import copy_battle
 from furball.rules.state import Battle, EventLog, Order
 from furball.rules.turn import resolve_turn
+from furball.rules.unit_condition import in_play
 from furball_agents.pilots.scripted.pursuit import fly_pursuit
 from furball_agents.pilots.scripted.tactician.pilot import fly_tactician
 from furball_agents.pilots.search.candidates import Candidate, list_candidates

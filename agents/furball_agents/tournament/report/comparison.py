@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from furball_agents.ratings import Hypotheses, PairCounts, rate
+from furball_agents.ratings import GamePairCounts, Hypotheses, rate
 from furball_agents.ratings.sequential import Verdict
 from furball_agents.tournament.report.model import ScenarioVersion
 from furball_agents.tournament.report.text import plural
@@ -17,7 +17,7 @@ class EloLead(Struct, frozen=True):
     interval: tuple[float, float]
 
     @classmethod
-    def of(cls, pairs: PairCounts) -> "EloLead":
+    def of(cls, pairs: GamePairCounts) -> "EloLead":
         new = rate({("new", "old"): pairs}, anchors={"old": 0.0})["new"]
         assert new.interval
         return cls(new.rating, new.interval)
@@ -41,7 +41,7 @@ class Comparison(Struct, kw_only=True):
     wins: int
     draws: int
     losses: int
-    pairs: PairCounts
+    pairs: GamePairCounts
     faults: dict[str, int]  # with the keys "new" and "old"
 
 

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from furball import RULES_VERSION, Scenario
-from furball_agents.ratings import GameCounts, PairCounts, rate
+from furball_agents.ratings import GameCounts, GamePairCounts, rate
 from furball_agents.ratings.elo import RESAMPLES
 from furball_agents.tournament.records import BrokenEntrant
 
@@ -36,7 +36,7 @@ class PairingTotals(Struct, kw_only=True):
     first: int
     second: int
     scenario: int
-    pairs: PairCounts  # from the side of `first`
+    pairs: GamePairCounts  # from the side of `first`
     reasons: dict[str, int] = {}  # a count of games for each way of ending
 
 
@@ -90,7 +90,7 @@ class PairingRow(Struct, kw_only=True):
     wins: int
     draws: int
     losses: int
-    pairs: PairCounts
+    pairs: GamePairCounts
     reasons: dict[str, int]
 
 
@@ -163,7 +163,7 @@ def make_report(
 
 def standings(totals: TournamentTotals, *, intervals: bool = True) -> list[StandingsRow]:
     """Rate and rank the entrants, best first. Without `intervals` it is quick enough to show live."""
-    pooled: defaultdict[tuple[int, int], PairCounts] = defaultdict(PairCounts)
+    pooled: defaultdict[tuple[int, int], GamePairCounts] = defaultdict(GamePairCounts)
     for pairing in totals.pairings:
         pooled[pairing.first, pairing.second] += pairing.pairs
     records: defaultdict[int, GameCounts] = defaultdict(GameCounts)

@@ -25,10 +25,10 @@ def main() -> None:
     threading.Thread(target=_read_requests, args=(requests, chunks), daemon=True).start()
 
     # Loading numba takes a while, and by now the runner can interrupt it.
-    from furball_agents.tournament.workers.player import ChunkPlayer
+    from furball_agents.tournament.workers.chunk_runner import ChunkRunner
 
     with cleanup:
-        player = ChunkPlayer(config)
+        player = ChunkRunner(config)
         cleanup.callback(player.close)
         while True:
             try:

@@ -36,7 +36,7 @@ class CrashReport:
                 self.examples.append(f"{fault}: {where}")
 
 
-class PromisedDeadline(NamedTuple):
+class AnnouncedDeadline(NamedTuple):
     """A turn's deadline on this process's monotonic clock. It is never later than the server's."""
 
     turn: int
@@ -56,7 +56,7 @@ class MatchAudit:
     accepted: dict[tuple[int, str], Order] = field(default_factory=dict)
     shown: dict[tuple[int, str], bytes] = field(default_factory=dict)
     latest_turn: int = 0
-    deadline: PromisedDeadline | None = None
+    deadline: AnnouncedDeadline | None = None
 
     def seat_token(self, seat: str) -> str:
         return self.token + seat

@@ -16,7 +16,7 @@ from furball.patch import Document, apply_patch
 from furball.protocol import MSGPACK, ErrorCode
 from furball.protocol.codec import parse_reply
 from furball_agents.pilots.scripted.pilots import PursuitPilot, RandomPilot
-from furball_cli.bench.crash_test.audit import TEAMS, CrashReport, MatchAudit, PromisedDeadline
+from furball_cli.bench.crash_test.audit import TEAMS, AnnouncedDeadline, CrashReport, MatchAudit
 
 TURN_SECONDS = 3600  # so that the server's pilot never takes over our seats
 THINK_SECONDS = 0.1  # at most; it leaves orders pending when the kill comes
@@ -25,7 +25,7 @@ LOST_MATCH_CODES = (ErrorCode.UNKNOWN_MATCH, ErrorCode.WRONG_TOKEN)
 
 
 @dataclass
-class ServerRun:
+class ServerLifetime:
     """One run of the server."""
 
     url: str
@@ -48,7 +48,7 @@ class CrashClient:
         self._asked_at = 0.0
         self._resuming: set[str] = set()
 
-    async def play(self, run: ServerRun) -> None:
+    async def play(self, run: ServerLifetime) -> None:
         """Play until the server is killed or, in its last run, until the match is over."""
         for seat, pilot in self._pilots.items():
             pilot.start(seat, self._random.getrandbits(32))  # so that an order given again differs
@@ -63,7 +63,7 @@ class CrashClient:
                         self.audits.append(MatchAudit(self._report, seats))
                     await self._play_match(socket, self.audits[-1], run)
 
-    async def _play_match(self, socket: ClientConnection, audit: MatchAudit, run: ServerRun) -> None:
+    async def _play_match(self, socket: ClientConnection, audit: MatchAudit, run: ServerLifetime) -> None:
         self._views.clear()
         self._sent.clear()
         self._resuming = set(audit.seats if audit.latest_turn else ())
@@ -93,7 +93,7 @@ class CrashClient:
             await self._send(socket, wire.Start(match=audit.match, token=audit.token))
 
     async def _handle(
-        self, socket: ClientConnection, reply: object, audit: MatchAudit, run: ServerRun
+        self, socket: ClientConnection, reply: object, audit: MatchAudit, run: ServerLifetime
     ) -> None:
         match reply:
             case wire.Seated():
@@ -118,14 +118,14 @@ class CrashClient:
         update: wire.Snapshot | wire.Delta,
         seat: str,
         audit: MatchAudit,
-        run: ServerRun,
+        run: ServerLifetime,
     ) -> None:
         audit.check_view(update.turn, seat, self._views[seat])
         view = View.from_data(self._views[seat])
         if seat not in view.awaiting:
             return
         if update.deadline_ms is not None and seat == audit.seats[0]:
-            audit.deadline = PromisedDeadline(update.turn, self._asked_at + update.deadline_ms / 1000)
+            audit.deadline = AnnouncedDeadline(update.turn, self._asked_at + update.deadline_ms / 1000)
         self.playing.set()
         if isinstance(update, wire.Snapshot) and update.order is not None:
             audit.accepted[update.turn, seat] = Order.from_data(update.order)

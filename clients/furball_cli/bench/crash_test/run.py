@@ -13,7 +13,7 @@ from urllib.request import ProxyHandler, build_opener
 from furball import FurballError
 from furball.protocol.replies import REPLAYS_PATH
 from furball_cli.bench.crash_test.audit import CrashReport, MatchAudit
-from furball_cli.bench.crash_test.client import CrashClient, ServerRun
+from furball_cli.bench.crash_test.client import CrashClient, ServerLifetime
 from furball_cli.bench.server_process import FURBALL, serve_folder
 
 MAX_RUN_SECONDS = 1.0  # at most, once every match is being played again
@@ -27,20 +27,20 @@ async def run_kills(kills: int, matches: int, seed: int, command: Sequence[str] 
     with TemporaryDirectory(prefix="furball-crash-") as folder:
         for _ in range(kills):
             with serve_folder(Path(folder), furball=command) as server:
-                playing = await _resume(clients, ServerRun(server.url, killed_at, last=False))
+                playing = await _resume(clients, ServerLifetime(server.url, killed_at, last=False))
                 await asyncio.sleep(random.uniform(0, MAX_RUN_SECONDS))
             killed_at = time.monotonic()
             await playing
             report.checks["kills"] += 1
         with serve_folder(Path(folder), furball=command) as server:
-            run = ServerRun(server.url, killed_at, last=True)
+            run = ServerLifetime(server.url, killed_at, last=True)
             await _with_timeout(asyncio.gather(*(client.play(run) for client in clients)))
             for audit in (audit for client in clients for audit in client.audits):
                 _check_replay(server.url, audit)
     return report
 
 
-async def _resume(clients: list[CrashClient], run: ServerRun) -> asyncio.Future[list[None]]:
+async def _resume(clients: list[CrashClient], run: ServerLifetime) -> asyncio.Future[list[None]]:
     """Start every client, and return once all are playing. The future is done when they have all stopped."""
     for client in clients:
         client.playing.clear()

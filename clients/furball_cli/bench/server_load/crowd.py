@@ -6,7 +6,7 @@ import statistics
 import time
 from contextlib import suppress
 
-from furball_cli.bench.server_load.duel_client import DuelClient, ReplyFields, SeatConnection
+from furball_cli.bench.server_load.duel_client import DuelClient, PartialReply, SeatConnection
 from furball_cli.bench.server_load.load import LoadDriver, driving
 from furball_cli.bench.server_load.recorded_orders import OrderRecorder
 from furball_cli.bench.server_process import BenchError, furball_server
@@ -23,7 +23,7 @@ class SlowDuelClient(DuelClient):
     def __init__(self, load: LoadDriver, recorder: OrderRecorder, latencies: list[float]) -> None:
         super().__init__(load, recorder)
         self._latencies = latencies
-        self._open_turns: dict[str, ReplyFields] = {}  # by seat
+        self._open_turns: dict[str, PartialReply] = {}  # by seat
         self._last_order: dict[str, float] = {}  # when it was sent, for each seat that has yet to hear
 
     async def order_periodically(self, turn_seconds: float, delay_seconds: float) -> None:
@@ -34,7 +34,7 @@ class SlowDuelClient(DuelClient):
                 due += turn_seconds / len(self.sides)
                 self._order_if_owed(side)
 
-    def open_turn(self, side: SeatConnection, reply: ReplyFields) -> None:
+    def open_turn(self, side: SeatConnection, reply: PartialReply) -> None:
         self._open_turns[side.seat] = reply
         if sent := self._last_order.pop(side.seat, None):
             self._latencies.append(time.monotonic() - sent)

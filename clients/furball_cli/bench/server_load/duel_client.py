@@ -14,7 +14,7 @@ from furball_cli.bench.server_process import BenchError
 CLOCK_SECONDS = 3_600  # it runs as any clock does, but outlasts the rounds in which other servers are timed
 
 
-class ReplyFields(msgspec.Struct):
+class PartialReply(msgspec.Struct):
     """The few fields of a reply that the client reads. Skipping the rest keeps it ahead of the server."""
 
     type: str
@@ -25,7 +25,7 @@ class ReplyFields(msgspec.Struct):
     message: str = ""
 
 
-decode = msgspec.msgpack.Decoder(ReplyFields | list[ReplyFields]).decode
+decode = msgspec.msgpack.Decoder(PartialReply | list[PartialReply]).decode
 
 
 @dataclass(slots=True)
@@ -69,7 +69,7 @@ class DuelClient:
         for side in self.sides:
             side.flush()
 
-    def open_turn(self, side: SeatConnection, reply: ReplyFields) -> None:
+    def open_turn(self, side: SeatConnection, reply: PartialReply) -> None:
         self.order(side, reply.match, reply.turn)
 
     def order(self, side: SeatConnection, match: str, turn: int) -> None:
@@ -87,7 +87,7 @@ class DuelClient:
                 self._handle(side, one)
             self.flush()
 
-    def _handle(self, side: SeatConnection, reply: ReplyFields) -> None:
+    def _handle(self, side: SeatConnection, reply: PartialReply) -> None:
         match reply.type:
             case "delta":
                 self.load.turns += side is self.sides[0]
@@ -105,13 +105,13 @@ class DuelClient:
         self._recorder.expect_match()
         self.sides[0].unsent.append({"type": "create", "scenario": SCENARIO, "turn_seconds": CLOCK_SECONDS})
 
-    def _join(self, created: ReplyFields) -> None:
+    def _join(self, created: PartialReply) -> None:
         recorded = self._recorder.orders_for(created.commitment)
         for side in self.sides:
             side.recorded[created.match] = recorded
             side.unsent.append({"type": "join", "match": created.match, "seat": side.seat})
 
-    def _finish(self, side: SeatConnection, result: ReplyFields) -> None:
+    def _finish(self, side: SeatConnection, result: PartialReply) -> None:
         if result.turns != (turns := len(side.recorded.pop(result.match))):
             raise BenchError(f"a match took {result.turns} turns on the server, and {turns} as recorded")
         if side is self.sides[0]:

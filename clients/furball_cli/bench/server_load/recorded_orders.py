@@ -8,10 +8,10 @@ from furball.convert.orders import read_order
 from furball.convert.record_bytes import memory_of, secret_records
 from furball.convert.scratch import NO_LOG, SCRATCH
 from furball.convert.views import BATTLE
+from furball.dice_secret import commitment, secret_from_seed
 from furball.rules import entry_points, state
 from furball.rules.record import new_records
 from furball.rules.turn import resolve_turn
-from furball.secret import commitment, secret_from_seed
 from furball_agents.pilots.scripted.pursuit import fly_pursuit
 from furball_cli.bench.server_process import FIRST_SEED
 

@@ -4,7 +4,7 @@
 /** @import { Fields } from "../net/client.js" */
 /** @import { Seat } from "../net/index.js" */
 /** @import { Create } from "../net/protocol.js" */
-/** @import { PageVisit } from "./page-visit.js" */
+/** @import { RouteLifetime } from "./route-lifetime.js" */
 import { fill } from "../ui/dom.js";
 import { toast } from "../ui/toast.js";
 import { withPassword } from "./message-screens.js";
@@ -18,7 +18,7 @@ const NO_STORAGE_WARNING =
 
 /**
  * Stores a seat that was just taken and goes to its match's URL, where the seat is resumed.
- * @param {PageVisit} visit
+ * @param {RouteLifetime} visit
  * @param {Seat} seat
  * @param {NavigateOptions & {creator?: string, password?: string}} options
  */
@@ -31,7 +31,7 @@ export function enterMatch(visit, seat, { replace, ...secrets } = {}) {
 
 /**
  * Creates a match and takes a seat in it.
- * @param {PageVisit} visit
+ * @param {RouteLifetime} visit
  * @param {Fields<Create>} fields
  * @param {NavigateOptions & {seat?: string, start?: boolean}} options
  */
@@ -45,7 +45,7 @@ export async function hostMatch(visit, fields, { seat: wanted, start, replace } 
 
 /**
  * Starts a private match against AI pilots at once, with no clock.
- * @param {PageVisit} visit
+ * @param {RouteLifetime} visit
  * @param {{scenario: string, seat?: string, fill?: string}} choices
  * @param {NavigateOptions} options
  */
@@ -59,7 +59,7 @@ export function startSoloMatch(visit, { scenario, seat, fill }, options = {}) {
 
 /**
  * Watches a match until the visit ends, asking for its password if it has one.
- * @param {PageVisit} visit
+ * @param {RouteLifetime} visit
  * @param {string} match
  */
 export function watchMatch(visit, match) {

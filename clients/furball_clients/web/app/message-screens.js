@@ -1,6 +1,6 @@
 /** Screens that are a single card: a message, an error or a password prompt. */
 /** @import { Children } from "../ui/dom.js" */
-/** @import { PageVisit, Screen } from "./page-visit.js" */
+/** @import { RouteLifetime, Screen } from "./route-lifetime.js" */
 import { ConnectionLost, isRefusal } from "../net/errors.js";
 import { h } from "../ui/dom.js";
 import { asSentence } from "../ui/format.js";
@@ -59,7 +59,7 @@ export function errorScreen(error) {
 /**
  * Calls `attempt` with the password that this browser knows, and then prompts until one is accepted.
  * @template Value
- * @param {PageVisit} visit
+ * @param {RouteLifetime} visit
  * @param {string} match
  * @param {(password: string | undefined) => Promise<Value>} attempt
  * @returns {Promise<Value>}

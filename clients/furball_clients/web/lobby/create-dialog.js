@@ -1,5 +1,5 @@
 /** The dialog that creates a match. */
-/** @import { PageVisit } from "../app/page-visit.js" */
+/** @import { RouteLifetime } from "../app/route-lifetime.js" */
 /** @import { Welcome } from "../net/protocol.js" */
 import { hostMatch } from "../app/join.js";
 import { fill, h } from "../ui/dom.js";
@@ -11,7 +11,7 @@ import { describeClock, pilotOptions, scenarioOptions } from "./match-text.js";
 const TURN_SECONDS = [0, 20, 30, 60, 120, 300, 3_600, 86_400];
 
 /**
- * @param {PageVisit} visit
+ * @param {RouteLifetime} visit
  * @param {string} chosen the scenario that is selected at first
  */
 export function openCreateDialog(visit, chosen) {

@@ -1,5 +1,5 @@
 /** The controls for the player's name and access token. */
-/** @import { PageVisit } from "../app/page-visit.js" */
+/** @import { RouteLifetime } from "../app/route-lifetime.js" */
 import { reloadRoute } from "../app/routes.js";
 import { profile } from "../app/storage.js";
 import { h } from "../ui/dom.js";
@@ -11,7 +11,7 @@ const TOKEN_HINT =
 
 /**
  * Builds the header's button, which shows the name and opens the dialog that changes it.
- * @param {PageVisit} visit
+ * @param {RouteLifetime} visit
  */
 export function identityButton(visit) {
   const { name, verified } = visit.client.welcome;
@@ -40,7 +40,7 @@ function nameInput() {
 /**
  * Builds a name field for a form, with an `apply` that reconnects under the name. There is no field for a
  * player with an access token, which fixes the name.
- * @param {PageVisit} visit
+ * @param {RouteLifetime} visit
  */
 export function nameField(visit) {
   const input = nameInput();
@@ -53,7 +53,7 @@ export function nameField(visit) {
   };
 }
 
-/** @param {PageVisit} visit */
+/** @param {RouteLifetime} visit */
 export function openIdentityDialog(visit) {
   const name = nameInput();
   const token = h("input", { type: "password", value: profile().token ?? "", autocomplete: "off" });

@@ -1,5 +1,5 @@
 /** The lobby: the first screen. */
-/** @import { PageVisit } from "../app/page-visit.js" */
+/** @import { RouteLifetime } from "../app/route-lifetime.js" */
 import { currentRoute, replaceAddress } from "../app/routes.js";
 import { h } from "../ui/dom.js";
 import { siteHeader } from "../ui/site-header.js";
@@ -15,7 +15,7 @@ const TABS = [
   { id: "ladder", title: "Ladder", mount: mountLadder },
 ];
 
-/** @param {PageVisit} visit */
+/** @param {RouteLifetime} visit */
 export function showLobby(visit) {
   visit.show((root) => {
     const mine = h("section", { class: "panel list-panel", "aria-label": "Your matches", hidden: true });
@@ -32,7 +32,7 @@ export function showLobby(visit) {
 /**
  * Shows the tabs of open matches, finished matches and the ladder. Returns a function that unmounts them.
  * @param {HTMLElement} root
- * @param {PageVisit} visit
+ * @param {RouteLifetime} visit
  */
 function mountTabs(root, visit) {
   const body = h("div");

@@ -1,11 +1,11 @@
 /** The screen that an invite link opens: who is in the match, and a form to take a seat. */
-/** @import { PageVisit } from "../app/page-visit.js" */
+/** @import { RouteLifetime } from "../app/route-lifetime.js" */
 import { enterMatch, watchMatch } from "../app/join.js";
 import { actionRow, messageScreen } from "../app/message-screens.js";
 import { fill, h } from "../ui/dom.js";
 import { form, redraw } from "../ui/forms.js";
 import { nameField } from "./identity.js";
-import { routeLink } from "./lists.js";
+import { routeLink } from "./list-helpers.js";
 import { scenarioName } from "./match-text.js";
 import { seatList } from "./seat-list.js";
 
@@ -17,7 +17,7 @@ const GREETINGS = {
 };
 
 /**
- * @param {PageVisit} visit
+ * @param {RouteLifetime} visit
  * @param {string} match
  */
 export async function showInvitation(visit, match) {

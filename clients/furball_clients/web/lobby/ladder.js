@@ -1,5 +1,5 @@
 /** The lobby's ladder tab: the standings, and the button that queues for a rated match. */
-/** @import { PageVisit } from "../app/page-visit.js" */
+/** @import { RouteLifetime } from "../app/route-lifetime.js" */
 /** @import { Client } from "../net/index.js" */
 /** @import { StandingInfo, Standings } from "../net/protocol.js" */
 import { enterMatch } from "../app/join.js";
@@ -7,7 +7,7 @@ import { fill, h } from "../ui/dom.js";
 import { asSentence, describeSeconds } from "../ui/format.js";
 import { asyncButton, redraw } from "../ui/forms.js";
 import { openIdentityDialog } from "./identity.js";
-import { emptyMessage, pollPages } from "./lists.js";
+import { emptyMessage, pollPages } from "./list-helpers.js";
 import { describeClock, scenarioName } from "./match-text.js";
 
 const HEADINGS = ["#", "Pilot", "Rating", "W–D–L"];
@@ -15,7 +15,7 @@ const HEADINGS = ["#", "Pilot", "Rating", "W–D–L"];
 /**
  * Shows the ladder and keeps it up to date. Returns a function that stops that.
  * @param {HTMLElement} root
- * @param {PageVisit} visit
+ * @param {RouteLifetime} visit
  */
 export function mountLadder(root, visit) {
   const fail = (/** @type {unknown} */ error) => fill(root, emptyMessage(asSentence(error)));
@@ -50,7 +50,7 @@ async function firstPages(client, pages) {
 
 /**
  * Builds the ladder's description, with the button to play or to enter a token.
- * @param {PageVisit} visit
+ * @param {RouteLifetime} visit
  * @param {Standings} ladder
  */
 function queueRow(visit, { scenario, turn_seconds, bank_seconds }) {

@@ -1,5 +1,5 @@
 /** The lobby's list of the matches in which this browser has a seat. */
-/** @import { PageVisit } from "../app/page-visit.js" */
+/** @import { RouteLifetime } from "../app/route-lifetime.js" */
 /** @import { StoredSeat } from "../app/storage.js" */
 /** @import { Client } from "../net/index.js" */
 /** @import { MatchInfo } from "../net/protocol.js" */
@@ -9,7 +9,7 @@ import { isRefusal } from "../net/errors.js";
 import { h } from "../ui/dom.js";
 import { describeSeconds } from "../ui/format.js";
 import { asyncButton, openDialog, redraw } from "../ui/forms.js";
-import { matchRow, poll, routeLink } from "./lists.js";
+import { matchRow, poll, routeLink } from "./list-helpers.js";
 import { describeOutcome, teamOf } from "./match-text.js";
 import { openPrivateLinkDialog } from "./share-links.js";
 
@@ -21,7 +21,7 @@ const SHOWN_FINISHED = 3;
 /**
  * Shows the list, with the matches that await an order first. Returns a function that stops updating it.
  * @param {HTMLElement} root
- * @param {PageVisit} visit
+ * @param {RouteLifetime} visit
  */
 export function mountMyMatches(root, visit) {
   let showsAll = false;
@@ -72,7 +72,7 @@ async function peekSeat(client, stored) {
 }
 
 /**
- * @param {PageVisit} visit
+ * @param {RouteLifetime} visit
  * @param {MyMatch} myMatch
  */
 function myMatchRow(visit, { stored, info, owing, timeLeft }) {
@@ -111,7 +111,7 @@ function myMatchRow(visit, { stored, info, owing, timeLeft }) {
 
 /**
  * Opens the dialog that gives up a seat.
- * @param {PageVisit} visit
+ * @param {RouteLifetime} visit
  * @param {StoredSeat} stored
  * @param {MatchInfo} info
  */

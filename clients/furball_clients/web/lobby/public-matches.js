@@ -1,17 +1,17 @@
 /** The lobby's lists of open and of finished matches. */
-/** @import { PageVisit } from "../app/page-visit.js" */
+/** @import { RouteLifetime } from "../app/route-lifetime.js" */
 /** @import { Client } from "../net/index.js" */
 /** @import { MatchInfo } from "../net/protocol.js" */
 import { storedSeat } from "../app/storage.js";
 import { h } from "../ui/dom.js";
 import { plural } from "../ui/format.js";
 import { redraw } from "../ui/forms.js";
-import { emptyMessage, matchRow, pollPages, routeLink } from "./lists.js";
+import { emptyMessage, matchRow, pollPages, routeLink } from "./list-helpers.js";
 import { describeClock, describeOutcome } from "./match-text.js";
 
 /**
  * @param {HTMLElement} root
- * @param {PageVisit} visit
+ * @param {RouteLifetime} visit
  */
 export function mountOpenMatches(root, visit) {
   const row = (/** @type {MatchInfo} */ info) => {
@@ -34,7 +34,7 @@ export function mountOpenMatches(root, visit) {
 
 /**
  * @param {HTMLElement} root
- * @param {PageVisit} visit
+ * @param {RouteLifetime} visit
  */
 export function mountFinishedMatches(root, visit) {
   const row = (/** @type {MatchInfo} */ info) =>
@@ -51,7 +51,7 @@ export function mountFinishedMatches(root, visit) {
 /**
  * Shows a list of matches and keeps it up to date. Returns a function that stops that.
  * @param {HTMLElement} root
- * @param {PageVisit} visit
+ * @param {RouteLifetime} visit
  * @param {boolean} finished
  * @param {(info: MatchInfo) => HTMLElement} row
  * @param {string} whenEmpty

@@ -1,5 +1,5 @@
 /** The top of the lobby: the tagline, the buttons that start a match, and a picture. */
-/** @import { PageVisit } from "../app/page-visit.js" */
+/** @import { RouteLifetime } from "../app/route-lifetime.js" */
 import { enterMatch, startSoloMatch } from "../app/join.js";
 import { profile, storeProfile } from "../app/storage.js";
 import { fill, h, svg } from "../ui/dom.js";
@@ -18,7 +18,7 @@ const FIGHTER =
 const RINGS_PX = [62, 124, 186];
 const BEARINGS = 72;
 
-/** @param {PageVisit} visit */
+/** @param {RouteLifetime} visit */
 export function quickPlay(visit) {
   const content = h(
     "div",
@@ -33,7 +33,7 @@ export function quickPlay(visit) {
 
 /**
  * Builds the scenario and pilot menus, and the three ways to start a match.
- * @param {PageVisit} visit
+ * @param {RouteLifetime} visit
  */
 function controls(visit) {
   const { welcome } = visit.client;
@@ -72,7 +72,7 @@ function controls(visit) {
 
 /**
  * Builds what a guest sees instead of the controls, on a server where creating a match needs a token.
- * @param {PageVisit} visit
+ * @param {RouteLifetime} visit
  */
 function guestsNote(visit) {
   const enter = h(

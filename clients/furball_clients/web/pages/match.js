@@ -1,5 +1,5 @@
 /** The `#match=` route: an invitation, or this browser's seat from the waiting room to the result. */
-/** @import { PageVisit } from "../app/page-visit.js" */
+/** @import { RouteLifetime } from "../app/route-lifetime.js" */
 /** @import { Route } from "../app/routes.js" */
 /** @import { StoredSeat } from "../app/storage.js" */
 /** @import { Seat } from "../net/index.js" */
@@ -26,7 +26,7 @@ const SEAT_LOST_MESSAGES = {
 
 /**
  * Resumes the seat from a private link or from storage. Without one, shows the invitation.
- * @param {PageVisit} visit
+ * @param {RouteLifetime} visit
  * @param {string} match
  * @param {Route} route
  */
@@ -42,7 +42,7 @@ export async function showMatch(visit, match, { seat: id, key, creator }) {
 
 /**
  * Resumes a stored seat. If the seat is no longer ours, forgets it and returns nothing.
- * @param {PageVisit} visit
+ * @param {RouteLifetime} visit
  * @param {StoredSeat} stored
  */
 async function resume(visit, stored) {
@@ -60,7 +60,7 @@ async function resume(visit, stored) {
 
 /**
  * Shows the waiting room until the match starts, and then the cockpit.
- * @param {PageVisit} visit
+ * @param {RouteLifetime} visit
  * @param {Seat} seat
  */
 function showSeat(visit, seat) {
@@ -78,7 +78,7 @@ function showSeat(visit, seat) {
 }
 
 /**
- * @param {PageVisit} visit
+ * @param {RouteLifetime} visit
  * @param {Seat} seat
  */
 async function showCockpit(visit, seat) {
@@ -118,7 +118,7 @@ function updateTitle(seat) {
 
 /**
  * Explains why the seat is no longer followed, and forgets it if it is gone for good.
- * @param {PageVisit} visit
+ * @param {RouteLifetime} visit
  * @param {Seat} seat
  * @param {string} reason
  */

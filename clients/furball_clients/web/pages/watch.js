@@ -1,5 +1,5 @@
 /** The `#watch=` and `#replay=` routes. */
-/** @import { PageVisit } from "../app/page-visit.js" */
+/** @import { RouteLifetime } from "../app/route-lifetime.js" */
 /** @import { Watcher } from "../net/index.js" */
 import { watchMatch } from "../app/join.js";
 import { loadViewer } from "../app/lazy-screens.js";
@@ -11,7 +11,7 @@ import { assignTeamColours, teamNames } from "../ui/teams.js";
 
 /**
  * Shows the seats until the match starts, and then the spectator's screen.
- * @param {PageVisit} visit
+ * @param {RouteLifetime} visit
  * @param {string} match
  */
 export async function showWatch(visit, match) {
@@ -32,7 +32,7 @@ export async function showWatch(visit, match) {
 }
 
 /**
- * @param {PageVisit} visit
+ * @param {RouteLifetime} visit
  * @param {Watcher} watcher
  */
 function showWaitingForStart(visit, watcher) {
@@ -45,7 +45,7 @@ function showWaitingForStart(visit, watcher) {
 
 /**
  * Downloads and shows a match's replay. A match that is not over is watched instead.
- * @param {PageVisit} visit
+ * @param {RouteLifetime} visit
  * @param {string} match
  */
 export async function showReplay(visit, match) {

@@ -1,13 +1,13 @@
 /** @import { Event, Preview, View } from "../net/protocol.js" */
-/** @import { Handle } from "./elements.js" */
+/** @import { Handle } from "./plot-dom.js" */
 /** @import { Pixel, Place } from "./geometry.js" */
 /** @import { Scene } from "./scene.js" */
 /** @import { Turn } from "./timeline.js" */
 import { Emitter } from "../net/emitter.js";
 import { assignTeamColours, teamNames } from "../ui/teams.js";
-import { PlotElements } from "./elements.js";
 import { Gestures } from "./gestures.js";
 import { FrameScheduler, Playback } from "./playback.js";
+import { PlotDom } from "./plot-dom.js";
 import { Renderer } from "./renderer.js";
 import { describePlot, sceneAtRest } from "./scene.js";
 import { Timeline } from "./timeline.js";
@@ -32,7 +32,7 @@ export class Plot extends Emitter {
   /** @param {HTMLElement} container */
   constructor(container) {
     super();
-    this.#elements = new PlotElements(container, {
+    this.#elements = new PlotDom(container, {
       zoomIn: () => this.#moveByHand(() => this.#camera.zoom(ZOOM_STEP)),
       zoomOut: () => this.#moveByHand(() => this.#camera.zoom(1 / ZOOM_STEP)),
       follow: () => this.#follow(true),

@@ -1,6 +1,6 @@
 /** The timing of the plot's animation. */
 /** @import { Timeline } from "./timeline.js" */
-import { END_OF_TURN } from "./pacing.js";
+import { END_OF_TURN } from "./playback-speed.js";
 
 const OVERDUE_MS = 250;
 const LONGEST_FRAME_SECONDS = 0.25;

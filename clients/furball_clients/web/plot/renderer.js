@@ -1,6 +1,6 @@
 /** @import { Preview } from "../net/protocol.js" */
 /** @import { Drawing } from "./canvas.js" */
-/** @import { Handle, PlotElements } from "./elements.js" */
+/** @import { Handle, PlotDom } from "./plot-dom.js" */
 /** @import { Pixel } from "./geometry.js" */
 /** @import { Box, PlacedLabel } from "./label-layout.js" */
 /** @import { Scene } from "./scene.js" */
@@ -74,7 +74,7 @@ export class Renderer {
 
   /**
    * Draws both canvases.
-   * @param {PlotElements} elements @param {boolean} reducedMotion whether the camera cuts instead of gliding
+   * @param {PlotDom} elements @param {boolean} reducedMotion whether the camera cuts instead of gliding
    */
   draw(elements, reducedMotion) {
     const { scene, camera, history, timeline, target } = this;

@@ -1,6 +1,6 @@
 /** Scenes: a view turned into the counters to draw. */
 /** @import { AircraftView, View, Waypoint } from "../net/protocol.js" */
-/** @import { Cue } from "./cues.js" */
+/** @import { Cue } from "./effect-cues.js" */
 /** @import { Pose } from "./geometry.js" */
 import { bearing, METRES_PER_POINT, RADIANS_PER_HOUR } from "./geometry.js";
 

@@ -1,8 +1,8 @@
 /** @import { Event, View } from "../net/protocol.js" */
 /** @import { Counter, Scene } from "./scene.js" */
-import { ATTACKS, cuesFor } from "./cues.js";
+import { ATTACKS, cuesFor } from "./effect-cues.js";
 import { bearing, poseAlong } from "./geometry.js";
-import { END_OF_TURN, IMPULSES, Pacing } from "./pacing.js";
+import { END_OF_TURN, IMPULSES, PlaybackSpeed } from "./playback-speed.js";
 import { counterOf, fullHp, sceneAtRest } from "./scene.js";
 
 /** @typedef {{previous?: View, view: View, events: Event[]}} Turn */
@@ -25,7 +25,7 @@ export class Timeline {
     this.events = events;
     this.#previous = previous;
     this.#paths = pathsOf(events);
-    this.#pacing = new Pacing(
+    this.#pacing = new PlaybackSpeed(
       new Set(events.filter(({ kind }) => ATTACKS.includes(kind)).map((e) => e.impulse)),
     );
     this.#cues = cuesFor(events, this.#pacing);

@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 from furball import Game, load_scenario, scenario_names
-from furball.secret import secret_from_seed
+from furball.dice_secret import secret_from_seed
 from furball_agents import load_pilot
-from furball_agents.pilots.scripted.scripts import Script
+from furball_agents.pilots.scripted.scripts import ScriptId
 from furball_agents.sim.run_match import play_match, play_scripted
 
 BLUE, RED = 0, 1
-SCRIPTS = [Script.RANDOM, Script.PURSUIT, Script.TACTICIAN]
+SCRIPTS = [ScriptId.RANDOM, ScriptId.PURSUIT, ScriptId.TACTICIAN]
 
 
 def secrets(count, first=0):
@@ -17,13 +17,13 @@ def secrets(count, first=0):
 
 def test_pursuit_beats_random_from_either_side():
     duel = load_scenario("duel")
-    as_blue = play_scripted(duel, [Script.PURSUIT, Script.RANDOM], secrets(500))
-    as_red = play_scripted(duel, [Script.RANDOM, Script.PURSUIT], secrets(500, first=500))
+    as_blue = play_scripted(duel, [ScriptId.PURSUIT, ScriptId.RANDOM], secrets(500))
+    as_red = play_scripted(duel, [ScriptId.RANDOM, ScriptId.PURSUIT], secrets(500, first=500))
     assert np.sum(as_blue["winner"] == BLUE) + np.sum(as_red["winner"] == RED) >= 950
 
 
 def test_neither_seat_is_favoured_in_a_mirror_duel():
-    winners = play_scripted(load_scenario("duel"), [Script.PURSUIT] * 2, secrets(20_000))["winner"]
+    winners = play_scripted(load_scenario("duel"), [ScriptId.PURSUIT] * 2, secrets(20_000))["winner"]
     blue, red = np.sum(winners == BLUE), np.sum(winners == RED)
     assert blue + red > 19_000
     assert max(blue, red) / (blue + red) <= 0.515
@@ -54,4 +54,4 @@ def test_pursuit_never_risks_more_than_a_natural_twenty():
 
 def test_a_batch_refuses_the_wrong_number_of_scripts():
     with pytest.raises(ValueError, match="each of its 2 seats"):
-        play_scripted(load_scenario("duel"), [Script.PURSUIT], secrets(1))
+        play_scripted(load_scenario("duel"), [ScriptId.PURSUIT], secrets(1))

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from furball import Game, load_scenario, scenario_names
-from furball.secret import secret_from_seed
+from furball.dice_secret import secret_from_seed
 from furball_agents import load_pilot
-from furball_agents.pilots.scripted.scripts import Script
+from furball_agents.pilots.scripted.scripts import ScriptId
 from furball_agents.sim.balance import measure_balance, rival_scores
 from furball_agents.sim.run_match import play_scripted
 
@@ -26,13 +26,13 @@ def orders_given(name, matches=3):
 def test_every_scenario_is_a_fair_fight_that_ends(name):
     scenario = load_scenario(name)
     secrets = SECRETS if len(scenario.teams) == 2 else SECRETS[:200]
-    endings = play_scripted(scenario, [Script.TACTICIAN] * len(scenario.seats), secrets)
+    endings = play_scripted(scenario, [ScriptId.TACTICIAN] * len(scenario.seats), secrets)
     assert np.mean(endings["turns"] == scenario.turn_limit) < 0.10
     assert max(np.mean(endings["winner"] == team) for team in range(len(scenario.teams))) <= 0.65
 
 
 @pytest.mark.parametrize("name", ["duel", "dogfight"])
-@pytest.mark.parametrize("rival", [Script.PURSUIT, Script.SITTER, Script.RUNNER, Script.HOVERER])
+@pytest.mark.parametrize("rival", [ScriptId.PURSUIT, ScriptId.SITTER, ScriptId.RUNNER, ScriptId.HOVERER])
 def test_neither_pursuit_nor_an_exploit_beats_it(name, rival):
     assert max(rival_scores(load_scenario(name), rival, SECRETS[:300]).values()) < 0.35
 

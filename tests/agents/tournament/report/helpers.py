@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from furball import load_scenario
-from furball_agents.ratings import PairCounts
+from furball_agents.ratings import GamePairCounts
 from furball_agents.tournament.records import BrokenEntrant
 from furball_agents.tournament.report.model import (
     EntrantTotals,
@@ -84,14 +84,14 @@ def small_totals():
                 first=0,
                 second=1,
                 scenario=0,
-                pairs=PairCounts(two_losses=3, draw_and_loss=1),
+                pairs=GamePairCounts(two_losses=3, draw_and_loss=1),
                 reasons={"zone": 8},
             ),
             PairingTotals(
                 first=1,
                 second=0,
                 scenario=1,
-                pairs=PairCounts(win_and_loss=1),
+                pairs=GamePairCounts(win_and_loss=1),
                 reasons={"zone": 1, "forfeit": 1},
             ),
         ],

@@ -4,7 +4,7 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from furball_agents.ratings import Hypotheses, PairCounts
+from furball_agents.ratings import GamePairCounts, Hypotheses
 from furball_agents.tournament.report.comparison import Comparison, EloLead, describe_comparison
 from tests.agents.tournament.report.helpers import GOLDEN
 
@@ -16,7 +16,7 @@ def test_a_stored_comparison_keeps_every_field():
 
 
 def test_the_lead_is_the_difference_of_the_two_ratings():
-    assert EloLead.of(PairCounts(two_losses=10**6, win_and_loss=10**6)).elo == -190.8
+    assert EloLead.of(GamePairCounts(two_losses=10**6, win_and_loss=10**6)).elo == -190.8
 
 
 @pytest.mark.parametrize(

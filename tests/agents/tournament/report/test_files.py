@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from rich.console import Console
 
 from furball import RULES_VERSION, load_scenario
-from furball_agents.tournament.report.files import write_report
+from furball_agents.tournament.report.file_formats import write_report
 from furball_agents.tournament.report.model import (
     make_report,
 )

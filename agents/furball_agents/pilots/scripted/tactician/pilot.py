@@ -1,16 +1,16 @@
 """The tactician's entry point, which turns a censored battle into an order."""
 
 from furball.jit import compiled, entry_point
-from furball.rules.codes import NONE
+from furball.rules.enums import NONE
 from furball.rules.record import Array
 from furball.rules.state import Aircraft, Battle, Order
-from furball_agents.pilots.scripted.tactician.plans import best_plan
-from furball_agents.pilots.scripted.tactician.situation import (
+from furball_agents.pilots.scripted.tactician.assessment import (
     STRAFING_LEVEL,
     assess_situation,
     unit_to_strafe,
     wanted_climb,
 )
+from furball_agents.pilots.scripted.tactician.plans import best_plan
 from furball_agents.pilots.scripted.tactician.targets import pick_target
 from furball_agents.pilots.scripted.tactician.tracks import M_PER_POINT
 from furball_agents.pilots.scripted.tactician.weapons import (

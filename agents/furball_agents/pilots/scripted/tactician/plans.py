@@ -6,11 +6,11 @@ from typing import NamedTuple
 from furball.jit import compiled
 from furball.limits import CM_PER_M, MAX_STEPS
 from furball.rules.armour import speed_advantage, speed_bonus
+from furball.rules.dice_rolls import STRAIN_PENALTY
 from furball.rules.g_forces import blackout_faces, milligees, strain
-from furball.rules.rolls import STRAIN_PENALTY
 from furball.rules.state import Aircraft, Battle
 from furball_agents.pilots.scripted.tactician.tracks import (
-    CombatStats,
+    CombatStrength,
     Track,
     expected_damage,
     offset_m,
@@ -38,14 +38,14 @@ DEFENSIVE_COST = 1.5  # for the unforeseen shots of its own that it gives up
 class EnemyEstimate(NamedTuple):
     """An enemy's combat figures and the track that it is expected to fly."""
 
-    stats: CombatStats
+    stats: CombatStrength
     track: Track
 
 
 class Situation(NamedTuple):
     """What the tactician works out once a turn, before it scores any plan."""
 
-    stats: CombatStats
+    stats: CombatStrength
     target: EnemyEstimate
     threat: EnemyEstimate
     strafing: bool

@@ -2,10 +2,10 @@
 
 from furball.jit import compiled
 from furball.limits import CM_PER_M
-from furball.rules.codes import NONE
-from furball.rules.condition import can_be_flown, in_play, is_spotted_enemy
+from furball.rules.enums import NONE
 from furball.rules.geometry import TAN_30, in_cone, range_cm
 from furball.rules.state import Aircraft, Battle
+from furball.rules.unit_condition import can_be_flown, in_play, is_spotted_enemy
 from furball_agents.pilots.scripted.tactician.tracks import M_PER_POINT, Track, track_of
 from furball_agents.steering import (
     RISK_FACES,

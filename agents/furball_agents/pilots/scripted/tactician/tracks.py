@@ -9,8 +9,8 @@ from typing import NamedTuple
 from furball.jit import compiled, inlined
 from furball.limits import CM_PER_LEVEL, CM_PER_M, CM_PER_POINT, FACINGS, IMPULSES, MAX_BURSTS
 from furball.rules.armour import mph
-from furball.rules.codes import FIXED_BATTERY
-from furball.rules.condition import can_be_flown
+from furball.rules.dice_rolls import D20, dexterity_modifier
+from furball.rules.enums import FIXED_BATTERY
 from furball.rules.geometry import EAST_CM, NORTH_CM, TAN_15, TAN_SCALE
 from furball.rules.guns import (
     DAMAGE_DICE,
@@ -20,8 +20,8 @@ from furball.rules.guns import (
     MAX_INCREMENTS,
     linked_guns,
 )
-from furball.rules.rolls import D20, dexterity_modifier
 from furball.rules.state import Aircraft, GroundUnit, Unit
+from furball.rules.unit_condition import can_be_flown
 
 SAMPLES = 5  # moments of the turn at which a shot is considered
 TURRETS_BEARING = 0.5  # the share of flexible groups that can usually be brought to bear
@@ -42,7 +42,7 @@ class Track(NamedTuple):
     uncertainty_m: float  # the likely error in the end of the track
 
 
-class CombatStats(NamedTuple):
+class CombatStrength(NamedTuple):
     """What a unit's attack and defence come to."""
 
     armour: int
@@ -71,13 +71,13 @@ def track_of(unit: Unit, facing: int, forward: int, speed: int, uncertainty_m: f
 @compiled
 def combat_stats(
     armour: int, to_hit: int, guns: int, calibre: int, fixed: float, turrets: float
-) -> CombatStats:
+) -> CombatStrength:
     damage = DAMAGE_DICE[calibre] * (DAMAGE_SIDES[calibre] + 1) / 2 + guns // 2
-    return CombatStats(armour, to_hit + guns // 2, float(INCREMENT_M[calibre]), damage, fixed, turrets)
+    return CombatStrength(armour, to_hit + guns // 2, float(INCREMENT_M[calibre]), damage, fixed, turrets)
 
 
 @compiled
-def aircraft_stats(aircraft: Aircraft) -> CombatStats:
+def aircraft_stats(aircraft: Aircraft) -> CombatStrength:
     """Sum up an aircraft's guns and armour. With no fixed guns, a lone flexible group counts as fixed."""
     flexible = aircraft.card.battery_count - 1
     guns, calibre = linked_guns(aircraft, 1 << FIXED_BATTERY)
@@ -92,7 +92,7 @@ def aircraft_stats(aircraft: Aircraft) -> CombatStats:
 
 
 @compiled
-def ground_stats(unit: GroundUnit) -> CombatStats:
+def ground_stats(unit: GroundUnit) -> CombatStrength:
     bursts = 1.0 if unit.gun_count > 0 else 0.0
     return combat_stats(
         unit.armour_class + unit.cover, unit.attack_bonus, unit.gun_count, unit.calibre, 0.0, bursts
@@ -113,14 +113,14 @@ def clamp(low: float, value: float, high: float) -> float:
 
 
 @inlined
-def hit_chance(shooter: CombatStats, needed: int, range_m: float) -> float:
+def hit_chance(shooter: CombatStrength, needed: int, range_m: float) -> float:
     """The chance that one burst hits at this range."""
     faces = D20 + 2 - needed + shooter.to_hit - INCREMENT_PENALTY * range_m / shooter.increment_m
     return clamp(1.0, faces, D20 - 1.0) / D20
 
 
 @compiled
-def expected_damage(shooter: CombatStats, track: Track, other: Track, needed: int) -> float:
+def expected_damage(shooter: CombatStrength, track: Track, other: Track, needed: int) -> float:
     """The damage from a shooter on `track` to a target on `other` that takes a roll of `needed` to hit."""
     rise_m, uncertainty_m = (
         abs(other.altitude_m - track.altitude_m) / 2,

@@ -4,13 +4,13 @@ import math
 
 from furball.jit import compiled
 from furball.limits import CM_PER_M, MAX_BURSTS
-from furball.rules.codes import NONE, HitLocation, Seeker
+from furball.rules.dice_rolls import D20, at_half_hp, piloting_asset, task_target
+from furball.rules.enums import NONE, HitLocation, Seeker
 from furball.rules.g_forces import milligees, strain
 from furball.rules.geometry import in_rear_half
 from furball.rules.guns import MAX_INCREMENTS, ROUNDS_PER_BURST
 from furball.rules.maneuver_contest import EDGE_BONUS
 from furball.rules.missiles import rack_of
-from furball.rules.rolls import D20, at_half_hp, piloting_asset, task_target
 from furball.rules.state import Aircraft, Battle, Order
 from furball_agents.pilots.scripted.tactician.plans import FlightPlan, Situation, needed_to_hit
 from furball_agents.pilots.scripted.tactician.tracks import hit_chance, last_shot_m

@@ -3,7 +3,7 @@
  * moment.
  */
 /** @import { Drawing } from "../canvas.js" */
-/** @import { Cue } from "../cues.js" */
+/** @import { Cue } from "../effect-cues.js" */
 /** @import { Pixel } from "../geometry.js" */
 import {
   AMBER,

@@ -10,7 +10,7 @@ from pathlib import Path
 from furball_agents.tournament.errors import TournamentError
 from furball_agents.tournament.records import GameId, GameResult, StoredConfig
 from furball_agents.tournament.replays import ReplayBuilder
-from furball_agents.tournament.report.files import REPORT_FILES, write_report
+from furball_agents.tournament.report.file_formats import REPORT_FILES, write_report
 from furball_agents.tournament.report.model import SampleFaults, SampleGame, TournamentReport, make_report
 from furball_agents.tournament.scoreboard import Scoreboard
 from furball_agents.tournament.store import ResultStore

@@ -2,7 +2,7 @@ import asyncio
 import gc
 import weakref
 
-from furball_cli.serve import tuning
+from furball_cli.serve import process_tuning
 
 
 class Cycle:
@@ -11,15 +11,15 @@ class Cycle:
 
 
 async def one_heap_check():
-    for _ in range(tuning.YOUNG_ROUNDS + 1):
+    for _ in range(process_tuning.YOUNG_ROUNDS + 1):
         await asyncio.sleep(0)
 
 
 async def test_young_cycles_go_at_once_and_old_ones_when_the_heap_has_doubled(monkeypatch):
     blocks = 1_000
-    monkeypatch.setattr(tuning, "YOUNG_SECONDS", 0)
-    monkeypatch.setattr(tuning.sys, "getallocatedblocks", lambda: blocks)
-    collector = asyncio.create_task(tuning.collect_garbage_periodically())
+    monkeypatch.setattr(process_tuning, "YOUNG_SECONDS", 0)
+    monkeypatch.setattr(process_tuning.sys, "getallocatedblocks", lambda: blocks)
+    collector = asyncio.create_task(process_tuning.collect_garbage_periodically())
     await one_heap_check()
     kept = Cycle()
     young, old = weakref.ref(Cycle()), weakref.ref(kept)

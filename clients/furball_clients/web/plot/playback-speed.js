@@ -10,7 +10,7 @@ const END_SECONDS = 0.1;
 /**
  * Maps a turn's impulses to seconds of animation. It slows around each attack, so that the shot can be seen.
  */
-export class Pacing {
+export class PlaybackSpeed {
   #attacks;
   #times = [0];
 

@@ -7,7 +7,7 @@ from furball.protocol import Done, Fill, Kick, Left, Pause, Start, Started
 from furball_server.effects import Effects, Peer
 from furball_server.match import membership, turns
 from furball_server.match.base import HostedMatch, MatchState
-from furball_server.match.open_match import OpenMatch
+from furball_server.match.live_match import LiveMatch
 
 ABSENCE_SECONDS = 300.0  # or a turn, if that is longer
 
@@ -15,14 +15,14 @@ ABSENCE_SECONDS = 300.0  # or a turn, if that is longer
 def start(match: HostedMatch, peer: Peer, request: Start, now: float, effects: Effects) -> None:
     """Start the match. It is no error if it has started: the last `join` may come just before the `start`."""
     effects.send(peer, Started(id=request.id, match=match.id))
-    if isinstance(match, OpenMatch) and match.state is MatchState.WAITING:
+    if isinstance(match, LiveMatch) and match.state is MatchState.WAITING:
         turns.start(match, now, effects)
     membership.set_creator(match, peer)
 
 
 def fill(
     check_pilot: Callable[[str], None],
-    match: OpenMatch,
+    match: LiveMatch,
     peer: Peer,
     request: Fill,
     now: float,
@@ -37,7 +37,7 @@ def fill(
     membership.set_creator(match, peer)
 
 
-def kick(match: OpenMatch, peer: Peer, request: Kick, now: float, effects: Effects) -> None:
+def kick(match: LiveMatch, peer: Peer, request: Kick, now: float, effects: Effects) -> None:
     """Empty a seat that is held or reserved."""
     seat = match.seating.get(request.seat)
     effects.send(peer, Done(id=request.id, match=match.id))
@@ -53,13 +53,13 @@ def kick(match: OpenMatch, peer: Peer, request: Kick, now: float, effects: Effec
     membership.set_creator(match, peer)
 
 
-def pause(match: OpenMatch, peer: Peer, request: Pause, now: float, effects: Effects) -> None:
+def pause(match: LiveMatch, peer: Peer, request: Pause, now: float, effects: Effects) -> None:
     effects.send(peer, Done(id=request.id, match=match.id))
     turns.set_paused(match, request.paused, now, effects)
     membership.set_creator(match, peer)
 
 
-def auto_start_if_absent(match: OpenMatch, now: float, effects: Effects) -> None:
+def auto_start_if_absent(match: LiveMatch, now: float, effects: Effects) -> None:
     """Set the match to start or unpause by itself while guests wait for a creator who is not connected."""
     waiting = match.state is MatchState.WAITING
     if waiting and match.options.auto_start_seconds is not None:

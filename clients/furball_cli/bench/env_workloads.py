@@ -10,15 +10,15 @@ from furball import Scenario
 from furball.convert.from_scenario import load_start
 from furball.convert.record_bytes import secret_records
 from furball.convert.scratch import NO_LOG
+from furball.dice_secret import secret_from_seed
 from furball.limits import MAX_STEPS
 from furball.rules.record import dtype_of, new_records
 from furball.rules.state import Battle, Order
-from furball.secret import secret_from_seed
 from furball_agents.encoding.arrays import HEADS, Floats
 from furball_agents.encoding.layout import TURN_CHOICES, ClimbChoice, Observation, SpeedChoice
 from furball_agents.encoding.observations import TURNS
-from furball_agents.pilots.scripted.scripts import Script
-from furball_agents.sim.recorded import play_recorded
+from furball_agents.pilots.scripted.scripts import ScriptId
+from furball_agents.sim.play_recorded_orders import play_recorded
 from furball_cli.bench.timing import Stopwatch, Workload
 
 ID = "furball_agents:Furball-v0"
@@ -91,7 +91,7 @@ def recorded_matches(scenario: Scenario) -> Workload:
     orders = new_records(Order, (RECORDED_MATCHES * scenario.turn_limit, seats))
     arguments: tuple[Any, ...] = (
         *(load_start(scenario)[2], secrets, orders, new_records(Battle, 1), NO_LOG),
-        *(np.full(seats, Script.PURSUIT, np.int64), np.zeros(seats, np.int64), new_records(Battle, 1)),
+        *(np.full(seats, ScriptId.PURSUIT, np.int64), np.zeros(seats, np.int64), new_records(Battle, 1)),
     )
     play_recorded(True, *arguments)
 

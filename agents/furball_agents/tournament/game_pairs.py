@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from furball import Scenario
+from furball.dice_secret import SECRET_BYTES
 from furball.scenario.model import Team
-from furball.secret import SECRET_BYTES
 from furball_agents.pilots.spec import assign_seats
 from furball_agents.ratings import HalfPoints
 

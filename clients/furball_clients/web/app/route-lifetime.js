@@ -7,7 +7,7 @@ import { h } from "../ui/dom.js";
  * The time that the user spends at one URL: it shows screens and cleans up after them. An answer from the
  * server can arrive after the user has moved on, so a visit that has ended shows nothing.
  */
-export class PageVisit {
+export class RouteLifetime {
   ended = false;
   #root;
   /** @type {(() => void) | void} */

@@ -7,8 +7,8 @@ import pytest
 from furball import Game, Leg, load_scenario
 from furball.rules.record import dtype_of
 from furball_agents import load_pilot
-from furball_agents.encoding.layout import ClimbChoice, Observation, ShapeChoice, SpeedChoice
-from furball_agents.encoding.view_adapter import ViewAdapter
+from furball_agents.encoding.layout import ClimbChoice, Observation, PathShapeChoice, SpeedChoice
+from furball_agents.encoding.view_encoder import ViewEncoder
 from tests.agents.envs.helpers import MELEE, RANDOM_ACTIONS, action, make
 
 
@@ -17,7 +17,7 @@ def play_beside_a_game(scenario, seat, pilot_spec, seed):
     env, game, adapter = (
         make(scenario=scenario, seat=seat, opponent=pilot_spec, teammate=pilot_spec),
         Game(load_scenario(scenario), seed),
-        ViewAdapter(),
+        ViewEncoder(),
     )
     pilots = {other: load_pilot(pilot_spec)() for other in game.seats if other != seat}
     for other, pilot in pilots.items():
@@ -55,7 +55,7 @@ def test_the_environment_and_a_game_flown_from_views_are_the_same_match(scenario
 
 
 def test_every_action_is_a_legal_order_and_every_kind_of_order_is_reached():
-    reached, adapter = set(), ViewAdapter()
+    reached, adapter = set(), ViewEncoder()
     for seat, opponent in itertools.product(load_scenario(MELEE).seats, ["pursuit", RANDOM_ACTIONS]):
         env = make(scenario=MELEE, seat=seat, opponent=opponent)
         env.action_space.seed(0)
@@ -79,13 +79,16 @@ def test_every_action_is_a_legal_order_and_every_kind_of_order_is_reached():
         ({}, [Leg(102)]),
         ({"speed": SpeedChoice.SLOWEST, "climb": ClimbChoice.DOWN_5}, [Leg(22, 0, -5)]),
         ({"turn": 1}, [Leg(1, 1), Leg(56)]),  # 58 points is 1.97 Gs
-        ({"turn": 12, "speed": SpeedChoice.HARD, "shape": ShapeChoice.ARC}, [Leg(101, -1)]),
+        ({"turn": 12, "speed": SpeedChoice.HARD, "shape": PathShapeChoice.ARC}, [Leg(101, -1)]),
         ({"turn": 2, "climb": ClimbChoice.UP_20}, [Leg(2, 2), Leg(20, 0, 6)]),  # 30 points is 1.98 Gs
-        ({"turn": 6, "shape": ShapeChoice.TURN_LAST}, [Leg(21), Leg(4, 4)]),  # more steps are an even chance
+        (
+            {"turn": 6, "shape": PathShapeChoice.TURN_LAST},
+            [Leg(21), Leg(4, 4)],
+        ),  # more steps are an even chance
     ],
 )
 def test_a_mustangs_speeds_follow_its_g_thresholds(choices, legs):
-    adapter = ViewAdapter()
+    adapter = ViewEncoder()
     adapter.observe(Game(load_scenario("duel"), 0).view("blue-1"))
     assert adapter.order(action(**choices)).legs == legs
 

@@ -2,16 +2,16 @@
 
 from furball.jit import compiled
 from furball.limits import CM_PER_M, vertical_points
-from furball.rules.codes import NONE
-from furball.rules.condition import is_spotted_enemy
+from furball.rules.enums import NONE
 from furball.rules.geometry import range_cm
 from furball.rules.maneuver_contest import nearest_enemy
 from furball.rules.state import Aircraft, Battle
+from furball.rules.unit_condition import is_spotted_enemy
 from furball_agents.pilots.scripted.tactician.plans import EnemyEstimate, Situation
 from furball_agents.pilots.scripted.tactician.targets import expected_track, pick_ground_target, pick_threat
 from furball_agents.pilots.scripted.tactician.tracks import (
     M_PER_POINT,
-    CombatStats,
+    CombatStrength,
     aircraft_stats,
     ground_stats,
     track_of,
@@ -33,7 +33,7 @@ OVERSHOOT = 1.4  # of the gap in levels
 def estimate_aircraft(seen: Battle, me: Aircraft, index: int) -> EnemyEstimate:
     """Estimate an enemy aircraft. For NONE, the estimate is of an unarmed enemy with no armour."""
     if index == NONE:
-        return EnemyEstimate(CombatStats(0, 0, 1.0, 0.0, 0.0, 0.0), track_of(me, 0, 0, 0, 0.0))
+        return EnemyEstimate(CombatStrength(0, 0, 1.0, 0.0, 0.0, 0.0), track_of(me, 0, 0, 0, 0.0))
     return EnemyEstimate(aircraft_stats(seen.aircraft[index]), expected_track(seen.aircraft[index], me))
 
 

@@ -13,7 +13,7 @@ from furball_agents.encoding.observations import observe
 from furball_agents.errors import EnvError
 
 
-class ViewAdapter:
+class ViewEncoder:
     """Turns a view into what `Furball-v0` would show that seat, and the answering action into an order."""
 
     def __init__(self) -> None:

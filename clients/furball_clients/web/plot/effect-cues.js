@@ -1,6 +1,6 @@
 /** Cues: the visual effects that a turn's events call for, each with its time. */
 /** @import { Event } from "../net/protocol.js" */
-/** @import { Pacing } from "./pacing.js" */
+/** @import { PlaybackSpeed } from "./playback-speed.js" */
 
 /**
  * @typedef {object} Cue
@@ -47,7 +47,7 @@ const POPUP_TEXTS = {
 /**
  * Returns the cues for a turn's events.
  * @param {Event[]} events
- * @param {Pacing} pacing
+ * @param {PlaybackSpeed} pacing
  * @returns {Cue[]}
  */
 export function cuesFor(events, pacing) {

@@ -1,4 +1,4 @@
-"""The `log` table, which holds the open matches. Rows are only appended, and stale ones deleted in bulk."""
+"""The `log` table, which holds the live matches. Rows are only appended, and stale ones deleted in bulk."""
 
 import json
 import sqlite3
@@ -9,7 +9,7 @@ from heapq import heappop, heappush
 from operator import itemgetter
 from typing import NamedTuple
 
-from furball_server.journal.rows import MatchRows, Row, SaveEntry, SaveMatch, SaveOrder
+from furball_server.journal.rows import MatchRows, Row, SaveMatch, SaveOrder, SaveReplayEntry
 
 ROWS_PER_STATEMENT = 128  # each statement hands the interpreter's lock to the event loop and back
 # A stale row is left until this much has been written after it. By then its neighbours are stale too, and
@@ -31,7 +31,7 @@ class RowKind(StrEnum):
 MATCH, ENTRY, ORDER, GONE, CLOCK = (kind.value for kind in RowKind)
 
 
-class Statement(NamedTuple):
+class SqlStatement(NamedTuple):
     sql: str
     values: list[object]
 
@@ -44,7 +44,7 @@ COLUMNS = ("id", "kind", "match", "turn", "seat", "data", "at")
 _data = itemgetter(COLUMNS.index("data"))
 
 
-class LogTable:
+class LiveMatchTable:
     """Tracks in memory which rows are live and which are stale, so that the table needs no index."""
 
     def __init__(self) -> None:
@@ -57,7 +57,7 @@ class LogTable:
         self._bytes_since_mark = 0
 
     def load(self, database: sqlite3.Connection) -> tuple[list[MatchRows], float]:
-        """Read the whole table. Return the open matches, oldest first, and the last reading of the clock."""
+        """Read the whole table. Return the live matches, oldest first, and the last reading of the clock."""
         rows: dict[int, Row] = {}
         clock = 0.0
         query = "SELECT id, kind, match, turn, seat, data, at FROM log ORDER BY id"
@@ -67,7 +67,7 @@ class LogTable:
                     rows[self._last_id] = SaveMatch(match, data)
                     self._replace_row(match, None)
                 case RowKind.ENTRY:
-                    rows[self._last_id] = SaveEntry(match, turn, data, at)
+                    rows[self._last_id] = SaveReplayEntry(match, turn, data, at)
                     self._replace_row(match, turn)
                 case RowKind.ORDER:
                     rows[self._last_id] = SaveOrder(match, turn, seat, data, at)
@@ -83,7 +83,7 @@ class LogTable:
         ]
         return matches, clock
 
-    def append(self, rows: list[Row], clock: float, compact: bool) -> Iterator[Statement]:
+    def append(self, rows: list[Row], clock: float, compact: bool) -> Iterator[SqlStatement]:
         """Yield the statements of one commit, which must succeed before the next commit is tried.
 
         With `compact` they delete every stale row, however new.
@@ -95,7 +95,7 @@ class LogTable:
         for start in range(0, len(lines), ROWS_PER_STATEMENT):
             part = lines[start : start + ROWS_PER_STATEMENT]
             sql = "REPLACE INTO log VALUES " + ",".join(["(?,?,?,?,?,?,?)"] * len(part))
-            yield Statement(sql, [value for line in part for value in line])
+            yield SqlStatement(sql, [value for line in part for value in line])
         self._bytes_since_mark += sum(map(len, map(_data, lines))) + ROW_OVERHEAD_BYTES * len(lines)
         if compact or self._bytes_since_mark >= COMPACT_EVERY_BYTES:
             yield from self._delete_stale(self._last_id if compact else self._add_marks())
@@ -106,17 +106,19 @@ class LogTable:
         self._marks += [self._last_id] * marks
         return self._marks[0]
 
-    def _delete_stale(self, up_to_id: int) -> Iterator[Statement]:
+    def _delete_stale(self, up_to_id: int) -> Iterator[SqlStatement]:
         ids = []
         while self._stale_ids and self._stale_ids[0] <= up_to_id:
             ids.append(heappop(self._stale_ids))
         if ids:
-            yield Statement("DELETE FROM log WHERE id IN (SELECT value FROM json_each(?))", [json.dumps(ids)])
+            yield SqlStatement(
+                "DELETE FROM log WHERE id IN (SELECT value FROM json_each(?))", [json.dumps(ids)]
+            )
 
     def _columns(self, row: Row) -> tuple[object, ...]:
         """Give a row the next id, mark what it replaces as stale, and return its columns."""
         self._last_id += 1
-        if isinstance(row, SaveEntry):
+        if isinstance(row, SaveReplayEntry):
             self._replace_row(row.match, row.turn)
             return self._last_id, ENTRY, row.match, row.turn, "", row.entry, row.at
         if isinstance(row, SaveOrder):
@@ -156,7 +158,7 @@ def _without_superseded(rows: list[Row]) -> Iterable[Row]:
         if isinstance(row, SaveOrder):
             if row.turn <= resolved.get(row.match, -1):
                 continue
-        elif isinstance(row, SaveEntry):
+        elif isinstance(row, SaveReplayEntry):
             resolved.setdefault(row.match, row.turn)
         elif isinstance(row, SaveMatch):
             if row.match in saved:
@@ -170,7 +172,7 @@ def _without_superseded(rows: list[Row]) -> Iterable[Row]:
 
 def _match_rows(match: str, rows: list[Row]) -> MatchRows:
     stored = next((row.stored for row in rows if isinstance(row, SaveMatch)), b"")
-    entries = sorted(row for row in rows if isinstance(row, SaveEntry))
+    entries = sorted(row for row in rows if isinstance(row, SaveReplayEntry))
     resolved = entries[-1].turn if entries else -1
     orders = [row for row in rows if isinstance(row, SaveOrder) and row.turn > resolved]
     return MatchRows(match, stored, entries, orders)

@@ -6,7 +6,7 @@ import pytest
 from furball import load_scenario
 from furball_agents.ratings import HalfPoints
 from furball_agents.scenario_digest import scenario_digest
-from furball_agents.tournament.pairs import first_side_points, pair_secrets, team_sides
+from furball_agents.tournament.game_pairs import first_side_points, pair_secrets, team_sides
 
 
 def test_equal_scenarios_have_one_digest_and_others_another():

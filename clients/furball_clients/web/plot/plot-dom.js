@@ -11,7 +11,7 @@ const MAX_PIXEL_RATIO = 3;
 const HANDLE_PX = 28; // the visible part; plot.css gives it a larger area to touch
 
 /** The plot's DOM: two canvases, the drag handles, and the zoom buttons with their keys. */
-export class PlotElements {
+export class PlotDom {
   #top = h("canvas", { class: "plot-top", role: "img", "aria-label": "The plot" });
   #side = h("canvas", { class: "plot-side", "aria-hidden": "true" });
   /** @type {Map<string, HTMLElement>} */

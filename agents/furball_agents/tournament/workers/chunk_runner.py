@@ -8,21 +8,21 @@ from typing import Any
 import numpy as np
 
 from furball import Scenario
-from furball.rules.codes import NONE, EndReason, words
+from furball.rules.enums import NONE, EndReason, words
 from furball_agents.bots.entrant import Entrant
-from furball_agents.bots.referee import Referee, RefereedGame
+from furball_agents.bots.referee import Referee, RefereedResult
 from furball_agents.pilots.in_process import load_in_process
 from furball_agents.ratings import HalfPoints
 from furball_agents.scenario_digest import scenario_digest
 from furball_agents.sim.run_match import play_matches
-from furball_agents.tournament.pairs import assign_sides, first_side_points, pair_secrets, team_sides
+from furball_agents.tournament.game_pairs import assign_sides, first_side_points, pair_secrets, team_sides
 from furball_agents.tournament.records import (
     END_REASONS,
     PACKED_RESULT,
     ChunkResult,
     FaultLog,
     GameId,
-    GameTrace,
+    OrdersAndFaults,
 )
 from furball_agents.tournament.schedule import Chunk, Pairing
 from furball_agents.tournament.workers.process import WorkerConfig
@@ -30,7 +30,7 @@ from furball_agents.tournament.workers.process import WorkerConfig
 _load_once = cache(load_in_process)
 
 
-class ChunkPlayer:
+class ChunkRunner:
     """Plays games with a bot through a referee, and all others in compiled batches."""
 
     def __init__(self, config: WorkerConfig) -> None:
@@ -88,15 +88,15 @@ def _play_batch(scenario: Scenario, sides: Sequence[Entrant], secrets: list[byte
     packed["turns"] = endings["turns"]
 
 
-def _pack_result(scenario: Scenario, game: RefereedGame) -> tuple[int, int, int]:
+def _pack_result(scenario: Scenario, game: RefereedResult) -> tuple[int, int, int]:
     half_points = first_side_points(scenario, game.result.winner, game.forfeited)
     return half_points, END_REASONS.index(game.result.reason), game.result.turns
 
 
-def _trace(scenario: Scenario, game: RefereedGame) -> GameTrace:
+def _trace(scenario: Scenario, game: RefereedResult) -> OrdersAndFaults:
     logs = [FaultLog(), FaultLog()]
     for team, side in team_sides(scenario):
         logs[side].faults += (fault for fault in game.faults if fault.team == team.name)
         logs[side].forfeited += (name for name in game.forfeited if name == team.name)
         logs[side].stderr |= {seat: text for seat, text in game.stderr.items() if seat in team.seats}
-    return GameTrace.pack(logs, game.orders)
+    return OrdersAndFaults.pack(logs, game.orders)

@@ -76,7 +76,7 @@ class OpenTurn(msgspec.Struct, gc=False):
         self.paused_at = now if paused else None
 
 
-class OpenMatch(HostedMatch):
+class LiveMatch(HostedMatch):
     """A match with its game and its open turn. It stays in memory until it ends."""
 
     __slots__ = ("auto_start_at", "deserted_at", "game", "pilot_timeouts", "turn", "views")

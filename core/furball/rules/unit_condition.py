@@ -1,7 +1,7 @@
 """Predicates on a unit's condition that many rules use."""
 
 from furball.jit import compiled
-from furball.rules.codes import FlightMode, LossCause
+from furball.rules.enums import FlightMode, LossCause
 from furball.rules.state import Aircraft, Unit
 
 

@@ -1,7 +1,7 @@
 """A compiled loop that plays recorded orders, so that `furball bench core` can time the rules alone."""
 
 from furball.jit import entry_point
-from furball.rules.codes import EndReason
+from furball.rules.enums import EndReason
 from furball.rules.record import Array
 from furball.rules.setup import start_battle
 from furball.rules.state import Battle, DiceSecret, EventLog, Order

@@ -4,8 +4,8 @@ A roll is built term by term in `battle.roll`, so what an event explains is what
 """
 
 from furball.jit import compiled, inlined
-from furball.rules.codes import NONE, Difficulty, RollOutcome, TermRole, TermSource
 from furball.rules.dice import roll_die
+from furball.rules.enums import NONE, Difficulty, RollOutcome, TermRole, TermSource
 from furball.rules.record import table
 from furball.rules.state import Aircraft, Battle, DiceStream, Roll
 
