@@ -115,6 +115,7 @@ class SqliteFormat(NamedTuple):
     schema: Sequence[str]  # the statements that create it
     error_type: type[FurballError]
     pragmas: Sequence[str] = ()  # set each time that it is opened
+    advice: str = "move it away"  # for a file of another kind
 
 
 def open_sqlite(
@@ -154,7 +155,7 @@ def _check_format(
     if may_be_empty and not tables:
         return True
     if not tables or application_id != file_format.application_id or version < 1:
-        raise file_format.error_type(f"{path} is not {file_format.description}")
+        raise file_format.error_type(f"{path} is not {file_format.description}: {file_format.advice}")
     if version > file_format.version:
         cause = f"has format {version}, newer than this Furball reads ({file_format.version})"
         raise file_format.error_type(f"{path} {cause}: upgrade Furball")

@@ -20,8 +20,8 @@ class BuiltInPilot:
 
     name: str  # its spec, in lower case
     source: str  # its factory, as `module:attribute`
-    script: str | None = None  # its member of `Script`, if the batch kernel can fly it by itself
-    version: int  # raise it whenever an order changes: stored tournaments re-fly games by name and version
+    script: str | None = None  # its member of `ScriptId`, if the batch kernel can fly it by itself
+    version: int  # a golden test pins its orders, since stored tournaments fly their games again
     rating: float  # its fixed rating on the ladder, as measured in the docs on ratings
 
     @cached_property

@@ -73,7 +73,8 @@ class ReplayBuilder:
     def _load_pilots(self, entrant: int) -> list[PilotFactory]:
         if entrant not in self._factories:
             stored = self._store.pilots(entrant)
-            if migrate_digest(stored.built_in_digest) != versions_of(filter(None, stored.names)):
+            built_in = [name for name in stored.names if name]
+            if built_in and migrate_digest(stored.built_in_digest) != versions_of(built_in):
                 raise TournamentError(
                     "the built-in pilots have changed: this replay needs the Furball that played it"
                 )

@@ -27,7 +27,7 @@ class StoredSeat(msgspec.Struct, frozen=True, kw_only=True):
     format: int
     server: str
     match: str
-    flier: str  # the player's name and pilot
+    flier: str  # the player's name and pilot; the key is part of the stored format
     setup: str  # a digest of the options that found or made the match
     tokens: dict[str, str]  # by seat
     created: Created | None = None

@@ -84,5 +84,5 @@ def memory_of(records: Any) -> memoryview:
 
 
 def secret_records(secrets: bytes) -> Any:
-    """Return an array of `state.Secret`, one for each 16 bytes."""
+    """Return an array of `state.DiceSecret`, one for each 16 bytes."""
     return np.frombuffer(secrets, "<u8").astype(np.uint64).view(dtype_of(state.DiceSecret))

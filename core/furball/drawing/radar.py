@@ -161,7 +161,7 @@ class _RadarRenderer:
         self._label([(start, row + down) for down in (0, -1, 1) for start in starts], text, style)
 
     def _label(self, places: list[Cell], text: str, style: str) -> None:
-        """Write at the place that hides least. In a crowd a label is left out rather than garbled."""
+        """Write a label where it covers least, or leave it out if there is no room."""
         hidden = {
             place: count
             for place in places

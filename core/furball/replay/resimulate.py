@@ -37,7 +37,7 @@ def replay_from_orders(
 
 
 def verify_replay(replay: Replay) -> None:
-    """Raise a ReplayError, naming the first turn that differs and how, unless the replay is true."""
+    """Play a replay again, and raise a ReplayError that names the first turn which comes out differently."""
     secret = _committed_secret(replay)
     if replay.rules_version != RULES_VERSION:
         raise ReplayError(

@@ -33,7 +33,7 @@ def flight_this_turn(aircraft: Aircraft) -> FlightMode:
 
 @compiled
 def take_order(battle: Battle, aircraft: Aircraft, given: Order) -> None:
-    """Keep as much of `given` as the aircraft can obey, and run its timers."""
+    """Store the parts of `given` that the aircraft can obey, and count down its timers."""
     turn = aircraft.turn
     if can_be_flown(aircraft):
         copy_record(turn.order, given)

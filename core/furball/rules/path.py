@@ -59,7 +59,7 @@ def share(part: int, whole: int, spent: int) -> int:
 
 @inlined
 def fly_points(place: Waypoint, leg: Leg, flown: Leg, spent: int) -> None:
-    """Move `place` on until `spent` points of `leg` are gone. `flown` is the part of it behind.
+    """Advance `place` along `leg` until `spent` points are used. `flown` is the part already flown.
 
     Steps are spread through all of the leg's points, and level changes through the others.
     """

@@ -121,7 +121,7 @@ def leave_fight(battle: Battle, log: EventLog) -> None:
 
 @compiled
 def play_out_wrecks(battle: Battle, log: EventLog) -> None:
-    """Rule 7.6: so that the result gives everyone's fate."""
+    """Rule 7.6: play falling wrecks to their end, so that the result gives every crew's fate."""
     for index in range(battle.aircraft_count):
         aircraft = battle.aircraft[index]
         aircraft.turn.strain = 0

@@ -46,6 +46,7 @@ JOURNAL_FORMAT = SqliteFormat(
     BEGIN UPDATE totals SET listed = listed - old.listed; END""",
     ],
     error_type=ServerError,
+    advice="move it away, or give another --data",
     pragmas=[
         f"page_size = {PAGE_BYTES}",  # it applies only to a new file
         "journal_mode = WAL",

@@ -4,6 +4,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pytest
 
@@ -98,3 +99,14 @@ def test_another_version_of_a_built_in_pilot_stops_only_what_it_flew_in(capsys, 
     assert main(["tournament", "replay", ".", "3-2-1-1"]) == 0
     asked = [*BUILT_IN_ENTRANTS, "--scenario", "dogfight", "--games", 2, "--out", "."]
     assert "games: random has changed. " in run(capsys, *asked)
+
+
+def test_games_between_policy_files_replay_whatever_became_of_the_built_in_pilots(capsys):
+    policy = Path(__file__).parents[1] / "policies/golden/policy-v1.safetensors"
+    entrants = [shutil.copy(policy, f"{name}.safetensors") for name in ("one", "two")]
+    run(capsys, *entrants, "--games", 2, "--workers", 1, "--seed", 1, "--out", ".")
+    with closing(sqlite3.connect(RESULTS_FILE)) as database, database:
+        for entrant, stored in database.execute("SELECT * FROM parcels").fetchall():
+            changed = msgspec.msgpack.encode(msgspec.msgpack.decode(stored) | {"built_in_digest": "v9"})
+            database.execute("REPLACE INTO parcels VALUES (?, ?)", (entrant, changed))
+    assert len(check_every_replay(capsys, ".")) == 2

@@ -187,10 +187,10 @@ class Match:
         return [face for face, (event, _) in faces.items() if succeeded(event)]
 
     def _record(self, unit):
-        roster, battle = self.game._units, self.game._battles[0]
-        if unit in roster.seat_indices:
-            return battle["aircraft"][roster.seat_indices[unit]]
-        return battle["ground"][roster.ground_indices[unit]]
+        units, battle = self.game._units, self.game._battles[0]
+        if unit in units.seat_indices:
+            return battle["aircraft"][units.seat_indices[unit]]
+        return battle["ground"][units.ground_indices[unit]]
 
     def stage(self, unit, *, crew_hp=(), rounds=(), missiles=(), **fields):
         """Put a unit in some condition, by the fields of its record."""
@@ -202,7 +202,7 @@ class Match:
             if values:
                 record[array][name][: len(values)] = values
         open_first(self.game._battles)
-        self.game._note_turn(b"")
+        self.game._after_turn(b"")
         return self
 
     def seen_by(self, unit, *teams):

@@ -24,8 +24,8 @@ class OrderRecorder:
     """Plays each duel ahead of the server, with the dice that the server will have."""
 
     def __init__(self) -> None:
-        _, self._roster, self._opening = load_start(load_scenario(SCENARIO))
-        self.seats = self._roster.seats
+        _, self._units, self._start = load_start(load_scenario(SCENARIO))
+        self.seats = self._units.seats
         self._battles = new_records(state.Battle, 1)
         self._seeds = count(FIRST_SEED)
         self._secrets: dict[str, bytes] = {}
@@ -40,15 +40,15 @@ class OrderRecorder:
         return self.record(self._secrets.pop(match_commitment))
 
     def record(self, secret: bytes) -> RecordedOrders:
-        entry_points.start_first(self._battles, self._opening, secret_records(secret), NO_LOG)
+        entry_points.start_first(self._battles, self._start, secret_records(secret), NO_LOG)
         memory, recorded = memory_of(self._battles), []
         while not (battle := BATTLE.read(memory)).reason:
-            recorded.append({seat: self._order(seat) for seat in self._roster.seats_in(battle.awaiting)})
+            recorded.append({seat: self._order(seat) for seat in self._units.seats_in(battle.awaiting)})
             resolve_turn(self._battles, 0, SCRATCH.orders, NO_LOG)
         return recorded
 
     def _order(self, seat: str) -> Order:
-        roster, index = self._roster, self._roster.seat_indices[seat]
-        entry_points.censor_first(SCRATCH.seen, self._battles, roster.team_index(roster.team_of[seat]))
+        units, index = self._units, self._units.seat_indices[seat]
+        entry_points.censor_first(SCRATCH.seen, self._battles, units.team_index(units.team_of[seat]))
         fly_pursuit(SCRATCH.seen, index, 0, SCRATCH.orders)
-        return read_order(SCRATCH.orders[index], roster, ())
+        return read_order(SCRATCH.orders[index], units, ())

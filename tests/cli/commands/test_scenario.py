@@ -9,7 +9,7 @@ from pathlib import Path
 from furball import scenario_names
 from furball_cli import main
 
-GOLDEN = str(Path(__file__).parents[1] / "core/scenarios/format-1.toml")
+GOLDEN = str(Path(__file__).parents[2] / "core/scenarios/format-1.toml")
 
 
 def run(capsys, *arguments):

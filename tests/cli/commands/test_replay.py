@@ -46,7 +46,7 @@ def test_a_reader_that_stops_early_gets_no_traceback():
 
 
 def test_under_other_rules_it_shows_and_exports_but_does_not_verify(capsys, tmp_path, monkeypatch):
-    monkeypatch.setattr("furball.replay.gif.MOST_FRAMES", 2)
+    monkeypatch.setattr("furball.replay.gif.MAX_FRAMES", 2)
     (path := tmp_path / "old.furball").write_bytes(edited(DUEL, 0, "rules_version", 0))
     assert main(["replay", "show", "old.furball", "--team", "red", "--turn", "2"]) == 0
     shown = capsys.readouterr().out
