@@ -5,7 +5,6 @@ from http import HTTPStatus
 
 from prometheus_client import CONTENT_TYPE_LATEST
 from websockets import Request, Response
-from websockets.asyncio.server import ServerConnection
 
 from furball.protocol.replies import REPLAYS_PATH
 from furball_server.http.metrics import ServerMetrics
@@ -19,7 +18,7 @@ from furball_server.net.client_address import (
     is_listed_origin,
     origin_error,
 )
-from furball_server.net.listener import remote_address
+from furball_server.net.client_socket import ClientSocket
 from furball_server.runtime.session_handler import SessionHandler
 
 RETRY_SECONDS = 5
@@ -35,9 +34,9 @@ class HttpRouter:
         self._static_files = static_files
         self._metrics = ServerMetrics(sessions)
 
-    async def route(self, socket: ServerConnection, request: Request) -> Response | None:
+    async def route(self, socket: ClientSocket, request: Request) -> Response | None:
         """Return the response to a request, or None to open a websocket."""
-        address = client_address(remote_address(socket), request.headers, self._settings)
+        address = client_address(socket.remote_address, request.headers, self._settings)
         path = request.path.partition("?")[0]
         if self._sessions.inbox.closed:
             return text_response(HTTPStatus.SERVICE_UNAVAILABLE, "the server is stopping", retry_after(1))

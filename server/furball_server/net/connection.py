@@ -5,10 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from struct import Struct
 
-from websockets.asyncio.server import ServerConnection
-from websockets.protocol import OPEN
-
 from furball.protocol import Codec
+from furball_server.net.client_socket import ClientSocket
 
 STALLED_SECONDS = 2.0
 CATCH_UP_POLL_SECONDS = 0.01
@@ -27,7 +25,7 @@ class Connection:
     every `STALLED_SECONDS`, and at once if they grow by another `backlog_bytes`. The client can resume.
     """
 
-    socket: ServerConnection
+    socket: ClientSocket
     codec: Codec
     backlog_bytes: int
     batch: bool = False
@@ -50,7 +48,7 @@ class Connection:
     def write(self, encoded: list[bytes]) -> None:
         """Send encoded messages in one write."""
         transport = self.socket.transport
-        if self.socket.protocol.state is not OPEN or transport.is_closing():
+        if not self.socket.is_open:
             return
         try:
             payloads = list(self.codec.frames(encoded)) if self.batch else encoded

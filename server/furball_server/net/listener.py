@@ -9,36 +9,35 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
 from structlog.typing import FilteringBoundLogger
-from websockets import CloseCode, Request, Response, Subprotocol
-from websockets.asyncio.server import Server, ServerConnection, serve
+from websockets import CloseCode, Request, Response, ServerProtocol, Subprotocol
 from websockets.exceptions import NegotiationError
 
 from furball.protocol import CODECS
 from furball_server.logs import websockets_logger
 from furball_server.net.client_address import address_key, may_be_proxy
+from furball_server.net.client_socket import CLOSE_SECONDS, OPEN_SECONDS, ClientSocket
 from furball_server.settings import ServerError, Settings
 
-CLOSE_SECONDS = 1.0
-OPEN_SECONDS = 10.0
 SPARE_SOCKETS = 128  # beyond the limit, so that a full server can still say so and answer /healthz
 OTHER_DESCRIPTORS = 128
 
-OnWebsocket = Callable[[ServerConnection], Awaitable[None]]
-OnRequest = Callable[[ServerConnection, Request], Awaitable[Response | None]]
+OnWebsocket = Callable[[ClientSocket], Awaitable[None]]
+OnRequest = Callable[[ClientSocket, Request], Awaitable[Response | None]]
 
 
 class SocketListener:
     """Owns the port. `bind` is apart from `start`, so a busy port is reported before the rules compile."""
 
-    _server: Server
+    _server: asyncio.Server
     _on_websocket: OnWebsocket
     _on_request: OnRequest
 
     def __init__(self, settings: Settings, log: FilteringBoundLogger) -> None:
         self._settings = settings
         self._log = log
-        self._sockets: set[ServerConnection] = set()
-        self._handshaking: dict[ServerConnection, str] = {}  # each with its address
+        self._parser_log = websockets_logger(log)
+        self._tasks: dict[ClientSocket, asyncio.Task[None]] = {}  # one for every socket
+        self._handshaking: dict[ClientSocket, str] = {}  # each with its address
         self._handshaking_counts: Counter[str] = Counter()  # by address
 
     @property
@@ -47,34 +46,14 @@ class SocketListener:
         return port
 
     async def bind(self) -> None:
-        settings, accepted, closed = self._settings, self._accepted, self._closed
-        tls = _tls_context(settings)
-
-        class TrackedSocket(ServerConnection):
-            """Reports every socket. websockets' own set leaves out those that never finish the handshake."""
-
-            def connection_made(self, transport: asyncio.BaseTransport) -> None:
-                super().connection_made(transport)
-                accepted(self)
-
-            def connection_lost(self, exc: Exception | None) -> None:
-                super().connection_lost(exc)
-                closed(self)
-
+        settings, tls = self._settings, _tls_context(self._settings)
         try:
-            self._server = await serve(
-                self._serve,
+            self._server = await asyncio.get_running_loop().create_server(
+                self._new_socket,
                 settings.host,
                 settings.port,
                 ssl=tls,
-                select_subprotocol=_select_subprotocol,
-                process_request=lambda socket, request: self._on_request(socket, request),
-                compression=None,  # it costs nearly half the throughput, and most of a connection's memory
-                max_size=settings.frame_bytes,
-                open_timeout=OPEN_SECONDS,
-                server_header="Furball",
-                logger=websockets_logger(self._log),
-                create_connection=TrackedSocket,
+                ssl_handshake_timeout=OPEN_SECONDS if tls else None,
                 start_serving=False,
                 backlog=1024,
             )
@@ -90,25 +69,27 @@ class SocketListener:
             raise self._cannot_listen(error) from error
 
     async def close(self) -> None:
-        """Close every websocket with code 1012, and abort those that take too long."""
-        self._server.close(code=CloseCode.SERVICE_RESTART, reason="the server is stopping; come back")
-        try:
-            await asyncio.wait_for(self._server.wait_closed(), CLOSE_SECONDS)
-        except TimeoutError:
-            for socket in list(self._sockets):
-                socket.transport.abort()
-            with suppress(TimeoutError):  # a socket that is stuck in its TLS handshake is not in `_sockets`
-                await asyncio.wait_for(self._server.wait_closed(), CLOSE_SECONDS)
+        """Close every websocket with code 1012, and abort the sockets that take too long."""
+        self._server.close()
+        for socket in self._tasks:
+            socket.close(CloseCode.SERVICE_RESTART, "the server is stopping; come back")
+        if self._tasks:
+            await asyncio.wait(self._tasks.values(), timeout=2 * CLOSE_SECONDS)
 
-    async def _serve(self, socket: ServerConnection) -> None:
-        self._end_handshake(socket)
-        await self._on_websocket(socket)
+    def _new_socket(self) -> ClientSocket:
+        # No extensions: compression costs nearly half the throughput, and most of a connection's memory.
+        protocol = ServerProtocol(
+            select_subprotocol=_select_subprotocol,
+            max_size=self._settings.frame_bytes,
+            logger=self._parser_log,
+        )
+        return ClientSocket(protocol, self._accept)
 
-    def _accepted(self, socket: ServerConnection) -> None:
-        """Drop a new socket that is past a limit, so that silent ones cannot use up the descriptors."""
-        settings, address = self._settings, remote_address(socket)
-        self._sockets.add(socket)
-        if len(self._sockets) > settings.max_connections + SPARE_SOCKETS:
+    def _accept(self, socket: ClientSocket) -> None:
+        """Serve a new socket. Drop it if it is past a limit, or silent ones could use up the descriptors."""
+        settings, address = self._settings, socket.remote_address
+        self._tasks[socket] = asyncio.create_task(self._serve(socket))
+        if len(self._tasks) > settings.max_connections + SPARE_SOCKETS:
             socket.transport.abort()
         elif settings.max_connections_per_address and not may_be_proxy(address, settings):
             key = self._handshaking[socket] = address_key(address)
@@ -116,11 +97,31 @@ class SocketListener:
             if self._handshaking_counts[key] > max(settings.max_connections_per_address, SPARE_SOCKETS):
                 socket.transport.abort()
 
-    def _closed(self, socket: ServerConnection) -> None:
-        self._sockets.discard(socket)
-        self._end_handshake(socket)
+    async def _serve(self, socket: ClientSocket) -> None:
+        try:
+            if request := await socket.read_request():
+                socket.respond(await self._response(socket, request))
+            if socket.is_open:
+                self._end_handshake(socket)
+                await self._on_websocket(socket)
+            await socket.wait_closed()
+        except Exception as error:
+            self._log.error("connection failed", exc_info=error)
+        finally:
+            socket.transport.abort()
+            self._end_handshake(socket)
+            del self._tasks[socket]
 
-    def _end_handshake(self, socket: ServerConnection) -> None:
+    async def _response(self, socket: ClientSocket, request: Request) -> Response:
+        try:
+            response = await self._on_request(socket, request) or socket.protocol.accept(request)
+        except Exception as error:
+            self._log.error("HTTP request failed", exc_info=error)
+            response = socket.protocol.reject(500, "the server failed; its log says why\n")
+        response.headers["Server"] = "Furball"
+        return response
+
+    def _end_handshake(self, socket: ClientSocket) -> None:
         if key := self._handshaking.pop(socket, None):
             self._handshaking_counts[key] -= 1
             if not self._handshaking_counts[key]:
@@ -130,10 +131,6 @@ class SocketListener:
         number = getattr(error, "errno", None) or 0
         why = os.strerror(number).lower() if number > 0 else "this machine has no such address"
         return ServerError(f"cannot listen on {self._settings.host} port {self._settings.port}: {why}")
-
-
-def remote_address(socket: ServerConnection) -> str:
-    return str(socket.remote_address[0]) if socket.remote_address else ""
 
 
 def raise_descriptor_limit(connections: int) -> int:
@@ -169,7 +166,7 @@ def _tls_context(settings: Settings) -> ssl.SSLContext | None:
     return context
 
 
-def _select_subprotocol(_: ServerConnection, offered: Sequence[Subprotocol]) -> Subprotocol | None:
+def _select_subprotocol(_: ServerProtocol, offered: Sequence[Subprotocol]) -> Subprotocol | None:
     chosen = next((name for name in offered if name in CODECS), None)
     if offered and chosen is None:
         raise NegotiationError(f"offer one of {', '.join(CODECS)}")

@@ -47,13 +47,16 @@ class Inbox:
         self._loop = asyncio.get_running_loop()
         self._frames: list[tuple[Session, Codec, bytes]] = []
 
-    def must_wait(self, session: Session, connection: Connection) -> bool:
-        """Whether the session's next frame has to `wait_for_turn` before it is `put`."""
-        return (
+    def offer(self, session: Session, connection: Connection, frame: bytes) -> bool:
+        """`put` a frame, unless it has to `wait_for_turn` first. Return whether it was put."""
+        if (
             session.queued_frames >= MAX_FRAMES_PER_SESSION
             or connection.behind
             or session.paused_until > self._loop.time()
-        )
+        ):
+            return False
+        self.put(session, connection.codec, frame)
+        return True
 
     async def wait_for_turn(self, session: Session, connection: Connection) -> None:
         """Wait for the next round, for the pause after refusals, and for the client to read its answers."""

@@ -5,7 +5,6 @@ from contextlib import asynccontextmanager
 from functools import partial
 
 from structlog.typing import FilteringBoundLogger
-from websockets.asyncio.server import ServerConnection
 
 from furball.protocol import ErrorCode, Refusal, Request
 from furball_server.effects import Effects, OrderRequest, Peer
@@ -14,6 +13,7 @@ from furball_server.journal.store import Journal, open_journal
 from furball_server.journal.writer import CommitGroup, JournalWriter
 from furball_server.lobby.lobby import Lobby
 from furball_server.logs import BatchedLog
+from furball_server.net.client_socket import ClientSocket
 from furball_server.net.connection import Connection
 from furball_server.net.send_queue import SendQueue
 from furball_server.runtime.ai_seats import AiSeats, PilotAnswer
@@ -47,7 +47,7 @@ class Runtime:
         self._deferred_answers: list[tuple[OrderRequest, PilotAnswer]] = []  # until the journal recovers
         self._stopped = False
 
-    def connect(self, peer: Peer, socket: ServerConnection) -> Connection:
+    def connect(self, peer: Peer, socket: ClientSocket) -> Connection:
         connection = Connection(socket, peer.codec, self.lobby.settings.backlog_bytes)
         connection.on_cut_off = partial(self._log_cut_off, peer)
         connection.on_failure = partial(self._log_failure, peer)

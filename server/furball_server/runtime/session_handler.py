@@ -2,18 +2,16 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import suppress
+from functools import partial
 
 from structlog.typing import FilteringBoundLogger
 from websockets import CloseCode
-from websockets.asyncio.server import ServerConnection
-from websockets.exceptions import ConnectionClosed
 
 from furball.protocol import CODECS, JSON, Hello
 from furball_server.auth.authenticator import Authenticator
 from furball_server.effects import Peer
 from furball_server.net.client_address import client_address
-from furball_server.net.listener import CLOSE_SECONDS, remote_address
+from furball_server.net.client_socket import ClientSocket
 from furball_server.net.rate_limit import AddressLimits
 from furball_server.net.session import Session
 from furball_server.runtime.inbox import Inbox
@@ -38,24 +36,20 @@ class SessionHandler:
         self.on_loop_lag: Callable[[float], None] = lambda seconds: None
         self._authenticator = authenticator
         self._log = log
-        self._closing_tasks: set[asyncio.Task[None]] = set()
 
-    async def serve(self, socket: ServerConnection) -> None:
+    async def serve(self, socket: ClientSocket) -> None:
         """Read one websocket until it closes."""
-        assert socket.request is not None
-        address = client_address(remote_address(socket), socket.request.headers, self.settings)
-        peer, inbox = Peer(CODECS.get(socket.subprotocol or "", JSON)), self.inbox
+        address = client_address(socket.remote_address, socket.request.headers, self.settings)
+        peer, inbox = Peer(CODECS.get(socket.protocol.subprotocol or "", JSON)), self.inbox
         session = Session(address, self.address_limits.usage(address.key), self.settings, peer)
         self.by_peer[peer] = session
         connection = self.runtime.connect(peer, socket)
+        offer = partial(inbox.offer, session, connection)
         try:
-            while True:
-                frame = await socket.recv(decode=False)
-                if inbox.must_wait(session, connection):
-                    await inbox.wait_for_turn(session, connection)
+            while (frame := await socket.next_declined(offer)) is not None:
+                await inbox.wait_for_turn(session, connection)
                 inbox.put(session, connection.codec, frame)
-        except ConnectionClosed as closed:
-            if closed.sent and closed.sent.code == CloseCode.MESSAGE_TOO_BIG:
+            if (sent := socket.protocol.close_sent) and sent.code == CloseCode.MESSAGE_TOO_BIG:
                 inbox.refusals["frame-too-big"] += 1
         finally:
             inbox.flush()  # its last frames still count
@@ -87,17 +81,8 @@ class SessionHandler:
             if session.access_token not in valid_tokens and not session.closing:
                 session.closing = True
                 self._log.info("access revoked", name=peer.name)
-                task = asyncio.create_task(_close_as_revoked(connection.socket))
-                self._closing_tasks.add(task)
-                task.add_done_callback(self._closing_tasks.discard)
+                connection.socket.close(CloseCode.POLICY_VIOLATION, "the access token was revoked")
             # websockets answers pings by itself, so `Connection.write` does not see those bytes.
             transport = connection.socket.transport
             if transport.get_write_buffer_size() > connection.backlog_bytes and not connection.behind:
                 transport.abort()
-
-
-async def _close_as_revoked(socket: ServerConnection) -> None:
-    with suppress(TimeoutError):
-        closing = socket.close(CloseCode.POLICY_VIOLATION, "the access token was revoked")
-        await asyncio.wait_for(closing, CLOSE_SECONDS)
-    socket.transport.abort()

@@ -7,7 +7,6 @@ from unittest.mock import Mock
 
 import pytest
 from websockets.frames import Frame, Opcode
-from websockets.protocol import OPEN
 
 from furball.protocol import JSON
 from furball_server.net import connection
@@ -49,7 +48,7 @@ def test_a_reader_past_its_backlog_is_cut_off_unless_it_shrinks_between_checks(u
         Mock(**{"is_closing.return_value": False, "get_write_buffer_size.return_value": 300}),
     )
     loop = SimpleNamespace(call_later=lambda seconds, *call: timers.append(call))
-    fake_socket = SimpleNamespace(transport=transport, loop=loop, protocol=SimpleNamespace(state=OPEN))
+    fake_socket = SimpleNamespace(transport=transport, loop=loop, is_open=True)
     connection.Connection(fake_socket, JSON, backlog_bytes=100).write([b"{}"])
     for unsent_bytes in unsent_at_each_check:
         assert not transport.abort.called
