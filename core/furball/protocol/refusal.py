@@ -27,6 +27,7 @@ class ErrorCode(StrEnum):
     MATCH_OVER = "match-over"
     NOT_OVER = "not-over"
     NOT_ALLOWED = "not-allowed"
+    KICKED = "kicked"
     NOT_AWAITED = "not-awaited"
     ILLEGAL_ORDER = "illegal-order"
     NEEDS_TOKEN = "needs-token"

@@ -55,6 +55,16 @@ class Welcome(Message, frozen=True, kw_only=True, tag="welcome"):
     order_rules: OrderRules | None = None
 
 
+class PlayerInfo(OmitDefaultsStruct, frozen=True, kw_only=True):
+    """A player's part in one of their matches."""
+
+    seats: list[str]
+    reserved: list[str] = []  # kept for the player in a rematch
+    host: bool = False
+    owing: list[str] = []  # those of `seats` that the open turn waits for
+    deadline_ms: int | None = None
+
+
 class MatchInfo(OmitDefaultsStruct, frozen=True, kw_only=True):
     match: str
     scenario: str
@@ -68,6 +78,8 @@ class MatchInfo(OmitDefaultsStruct, frozen=True, kw_only=True):
     rated: bool = False
     winner: str | None = None
     reason: str | None = None  # once it is over
+    verified: list[str] = []  # the seats whose names are access tokens'
+    mine: PlayerInfo | None = None  # only in a list of the player's own matches
 
 
 class Matches(Message, frozen=True, kw_only=True, tag="matches"):
@@ -129,6 +141,9 @@ class SeatInfo(OmitDefaultsStruct, frozen=True, kw_only=True):
     taken_over: bool = False  # its client missed a deadline, and has not been back
     faults: int = 0  # in a rated match
     ordered: bool | None = None  # only for clients that asked in `hello`
+    reserved: bool = False  # in a rematch, for the player who held it before
+    host: bool = False  # its player is the host
+    yours: bool = False  # it is held by, or kept for, the player who gets this roster
 
 
 class Roster(Message, frozen=True, kw_only=True, tag="roster"):
@@ -141,6 +156,8 @@ class Roster(Message, frozen=True, kw_only=True, tag="roster"):
     late_join: bool = False  # a pilot's seat can be joined after the start
     starts_in_ms: int | None = None  # when the match will start by itself
     reveal_after_turns: int | None = None  # watchers may see everything, this late
+    host: str | None = None  # the host's name
+    hosting: bool = False  # whoever gets this roster has the host's powers
 
 
 class Snapshot(Message, frozen=True, kw_only=True, tag="snapshot"):
@@ -211,6 +228,7 @@ class Said(Message, frozen=True, kw_only=True, tag="said"):
     number: int  # rises within a match, so that a line sent again after a resume can be skipped
     speaker: str | None = None  # a seat; none for a watcher
     name: str
+    verified: bool = False  # the name is an access token's
     to: str  # "all", "team" or "watchers"
     text: str
 
@@ -226,7 +244,7 @@ class Offered(Message, frozen=True, kw_only=True, tag="offered"):
 class Left(Message, frozen=True, kw_only=True, tag="left"):
     match: str
     seat: str | None = None
-    reason: str | None = None  # when unasked: "replaced", "kicked", "expired" or "failed"
+    reason: str | None = None  # when unasked: "replaced", "kicked", "revoked", "expired" or "failed"
 
 
 class Ended(Message, frozen=True, kw_only=True, tag="result"):

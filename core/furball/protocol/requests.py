@@ -19,6 +19,7 @@ Seconds = Annotated[float, Meta(ge=0, le=WEEK_SECONDS)]
 class Hello(Message, frozen=True, kw_only=True, tag="hello"):
     name: Annotated[str, Meta(min_length=1, max_length=40)] = "guest"
     token: Token | None = None  # an access token, whose name replaces `name`
+    key: OwnToken | None = None  # a guest's lasting identity, which its client makes and keeps
     events: bool = True  # send each turn's events
     ordered: bool = False  # send a roster whenever a seat orders
     batch: bool = False  # send messages that are ready together as one array frame
@@ -26,6 +27,7 @@ class Hello(Message, frozen=True, kw_only=True, tag="hello"):
 
 class ListMatches(Message, frozen=True, kw_only=True, tag="list"):
     finished: bool = False
+    mine: bool = False  # the player's own matches, private ones too
     before: Word | None = None  # the last match of the previous page
 
 
@@ -64,6 +66,7 @@ class Join(Message, frozen=True, kw_only=True, tag="join"):
     seat: Word | None = None
     password: Token | None = None
     token: OwnToken | None = None
+    rejoin: bool = False  # a player who has a seat in the match gets that one, and no second
 
 
 class Move(Message, frozen=True, kw_only=True, tag="move"):
@@ -76,25 +79,25 @@ class Move(Message, frozen=True, kw_only=True, tag="move"):
 
 class Start(Message, frozen=True, kw_only=True, tag="start"):
     match: Word
-    token: Token
+    token: Token | None = None  # the creator's; the host needs none
 
 
 class Fill(Message, frozen=True, kw_only=True, tag="fill"):
     match: Word
-    token: Token  # the creator's
+    token: Token | None = None  # the creator's; the host needs none
     seat: Word
     pilot: Word
 
 
 class Kick(Message, frozen=True, kw_only=True, tag="kick"):
     match: Word
-    token: Token  # the creator's
+    token: Token | None = None  # the creator's; the host needs none
     seat: Word
 
 
 class Pause(Message, frozen=True, kw_only=True, tag="pause"):
     match: Word
-    token: Token  # the creator's
+    token: Token | None = None  # the creator's; the host needs none
     paused: bool = True
 
 
@@ -113,16 +116,16 @@ class PreviewOrder(Message, frozen=True, kw_only=True, tag="preview"):
 
 class Resume(Message, frozen=True, kw_only=True, tag="resume"):
     match: Word
-    seat: Word
-    token: Token
+    seat: Word | None = None  # None: the token's seat, or the player's
+    token: Token | None = None  # the seat's; its player needs none
 
 
 class Peek(Message, frozen=True, kw_only=True, tag="peek"):
     """Ask whether a seat owes an order, without taking it from the connection that flies it."""
 
     match: Word
-    seat: Word
-    token: Token
+    seat: Word | None = None  # None: the token's seat, or the player's
+    token: Token | None = None  # the seat's; its player needs none
 
 
 class Watch(Message, frozen=True, kw_only=True, tag="watch"):
@@ -143,8 +146,8 @@ class Rematch(Message, frozen=True, kw_only=True, tag="rematch"):
     """Take the same seat in a finished match's rematch. The first to ask creates it."""
 
     match: Word
-    seat: Word
-    token: Token  # the seat's, which serves in the rematch too
+    seat: Word | None = None  # None: the token's seat, or the player's
+    token: Token | None = None  # the seat's, which serves in the rematch too
 
 
 class Leave(Message, frozen=True, kw_only=True, tag="leave"):

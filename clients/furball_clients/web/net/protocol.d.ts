@@ -266,7 +266,7 @@ export type Fill = {
   type: "fill";
   id?: number | string | null;
   match: string;
-  token: string;
+  token?: string | null;
   seat: string;
   pilot: string;
 };
@@ -352,6 +352,7 @@ export type Hello = {
   id?: number | string | null;
   name?: string;
   token?: string | null;
+  key?: string | null;
   events?: boolean;
   ordered?: boolean;
   batch?: boolean;
@@ -364,13 +365,14 @@ export type Join = {
   seat?: string | null;
   password?: string | null;
   token?: string | null;
+  rejoin?: boolean;
 };
 
 export type Kick = {
   type: "kick";
   id?: number | string | null;
   match: string;
-  token: string;
+  token?: string | null;
   seat: string;
 };
 
@@ -409,6 +411,7 @@ export type ListMatches = {
   type: "list";
   id?: number | string | null;
   finished?: boolean;
+  mine?: boolean;
   before?: string | null;
 };
 
@@ -425,6 +428,8 @@ export type MatchInfo = {
   rated?: boolean;
   winner?: string;
   reason?: string;
+  verified?: Array<string>;
+  mine?: PlayerInfo;
 };
 
 export type Matches = {
@@ -522,7 +527,7 @@ export type Pause = {
   type: "pause";
   id?: number | string | null;
   match: string;
-  token: string;
+  token?: string | null;
   paused?: boolean;
 };
 
@@ -530,8 +535,8 @@ export type Peek = {
   type: "peek";
   id?: number | string | null;
   match: string;
-  seat: string;
-  token: string;
+  seat?: string | null;
+  token?: string | null;
 };
 
 export type Peeked = {
@@ -541,6 +546,14 @@ export type Peeked = {
   seat: string;
   info: MatchInfo;
   owing: boolean;
+  deadline_ms?: number;
+};
+
+export type PlayerInfo = {
+  seats: Array<string>;
+  reserved?: Array<string>;
+  host?: boolean;
+  owing?: Array<string>;
   deadline_ms?: number;
 };
 
@@ -593,8 +606,8 @@ export type Rematch = {
   type: "rematch";
   id?: number | string | null;
   match: string;
-  seat: string;
-  token: string;
+  seat?: string | null;
+  token?: string | null;
 };
 
 export type Reply = Welcome | Matches | Standings | Created | Seated | Started | Done | Roster | Snapshot | Delta | Clock | Events | Accepted | Previewed | Peeked | Said | Offered | Left | Ended | Error;
@@ -605,8 +618,8 @@ export type Resume = {
   type: "resume";
   id?: number | string | null;
   match: string;
-  seat: string;
-  token: string;
+  seat?: string | null;
+  token?: string | null;
 };
 
 export type Roll = {
@@ -634,6 +647,8 @@ export type Roster = {
   late_join?: boolean;
   starts_in_ms?: number;
   reveal_after_turns?: number;
+  host?: string;
+  hosting?: boolean;
 };
 
 export type Said = {
@@ -643,6 +658,7 @@ export type Said = {
   number: number;
   speaker?: string;
   name: string;
+  verified?: boolean;
   to: string;
   text: string;
 };
@@ -662,6 +678,9 @@ export type SeatInfo = {
   taken_over?: boolean;
   faults?: number;
   ordered?: boolean;
+  reserved?: boolean;
+  host?: boolean;
+  yours?: boolean;
 };
 
 export type Seated = {
@@ -716,7 +735,7 @@ export type Start = {
   type: "start";
   id?: number | string | null;
   match: string;
-  token: string;
+  token?: string | null;
 };
 
 export type Started = {
