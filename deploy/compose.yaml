@@ -47,6 +47,11 @@ services:
       - ./Caddyfile:/etc/caddy/Caddyfile:ro
       - certificates:/data
 
+# Without IPv6 here, Docker relays IPv6 visitors from the network's gateway, and they all share that address's limits.
+networks:
+  default:
+    enable_ipv6: true
+
 volumes:
   data:
   certificates:
