@@ -21,7 +21,8 @@ settings.load_profile("quick")
 
 @pytest.fixture(autouse=True)
 def _state_folder(tmp_path_factory, monkeypatch, request):
-    """No test may find or leave seat tokens in the user's own state folder, or use their access token."""
+    """No test may find or leave keys or matches in the user's own folders, or use their access token."""
     folder = tmp_path_factory.getbasetemp() / "state" / str(id(request.node))
     monkeypatch.setenv("FURBALL_STATE_DIR", str(folder))
+    monkeypatch.setenv("XDG_DATA_HOME", str(folder / "data"))
     monkeypatch.delenv("FURBALL_TOKEN", raising=False)

@@ -1,7 +1,7 @@
 """Parsing a server's address, and the URLs of its nodes."""
 
 from ipaddress import ip_address
-from urllib.parse import parse_qs, urlencode, urlsplit, urlunsplit
+from urllib.parse import parse_qs, parse_qsl, urlencode, urlsplit, urlunsplit
 
 from furball import FurballError
 
@@ -27,8 +27,12 @@ def websocket_url(address: str) -> str:
 
 def invited_match(address: str) -> str | None:
     """Return the match id in an invite link such as `https://host/#match=ID`, if the address is one."""
-    matches = parse_qs(address.strip().partition("#")[2]).get("match")
-    return matches[0] if matches else None
+    return _link_field(address, "match")
+
+
+def linked_token(address: str) -> str | None:
+    """Return the access token in a host link such as `https://host/#token=TOKEN`, if the address is one."""
+    return _link_field(address, "token")
 
 
 def node_of(match: str) -> str:
@@ -50,5 +54,10 @@ def is_loopback(url: str) -> bool:
         return host == "localhost"
 
 
+def _link_field(address: str, name: str) -> str | None:
+    return dict(parse_qsl(address.strip().partition("#")[2])).get(name)
+
+
 def _not_an_address(address: str) -> FurballError:
-    return FurballError(f"{address!r} is not a server's address: give host:port, or an http or ws URL")
+    shown = address.partition("#")[0]  # the rest may hold a token
+    return FurballError(f"{shown!r} is not a server's address: give host:port, or an http or ws URL")

@@ -3,9 +3,12 @@
 import asyncio
 import os
 import signal
+import socket
 import sys
 import zipfile
 from pathlib import Path
+from subprocess import PIPE
+from urllib.parse import urlsplit
 
 import pytest
 from hatchling.build import build_wheel
@@ -13,7 +16,7 @@ from playwright.async_api import expect
 
 from furball_cli import main
 from furball_clients import WEB_FOLDER
-from tests.browser.steps import ONE_TURN, dismiss_guide
+from tests.browser.steps import ONE_TURN, dismiss_guide, link
 from tests.server.sockets import process, serve_command
 
 ROOT = Path(__file__).parents[2]
@@ -24,6 +27,10 @@ async def last_word(started):
     return (await started.stdout.readline()).decode().split()[-1]
 
 
+def home_in(folder):
+    return os.environ | {"BROWSER": "echo opened %s", "XDG_DATA_HOME": str(folder)}
+
+
 async def test_serve_prints_where_the_lobby_is(open_page):
     async with serve_command() as serving:
         await last_word(serving)
@@ -32,12 +39,12 @@ async def test_serve_prints_where_the_lobby_is(open_page):
         await page.close()
 
 
-async def test_play_opens_a_browser_on_a_scenario_file_to_its_end(open_page, tmp_path):
+async def test_play_flies_a_scenario_file_to_its_end_and_the_next_run_has_the_replay(open_page, tmp_path):
     (tmp_path / "brief.toml").write_text(ONE_TURN)
     command = (*PLAY, "--scenario", tmp_path / "brief.toml", "--fill", "random")
-    async with process(*command, env=os.environ | {"BROWSER": "echo opened %s"}) as playing:
+    async with process(*command, env=home_in(tmp_path)) as playing:
         printed, opened = await last_word(playing), await last_word(playing)
-        assert printed == opened
+        assert opened.startswith(f"{printed}&token=") and "token" not in printed
         page = await open_page(opened)
         await dismiss_guide(page)
         await page.locator(".commit-button").click()
@@ -46,20 +53,34 @@ async def test_play_opens_a_browser_on_a_scenario_file_to_its_end(open_page, tmp
         playing.send_signal(signal.SIGINT)
         assert await asyncio.wait_for(playing.wait(), 30) == 0
 
+    with socket.create_server(("127.0.0.1", urlsplit(opened).port)):  # the next run must take another port
+        async with process(*PLAY, env=home_in(tmp_path)) as playing:
+            _, opened = await last_word(playing), await last_word(playing)
+            async with process(*PLAY, env=home_in(tmp_path)) as second:
+                assert (await second.communicate())[0].split()[-1].decode() == opened
+            async with process(*command, env=home_in(tmp_path), stderr=PIPE) as third:
+                assert b"already running" in (await third.communicate())[1]
+            assert (second.returncode, third.returncode) == (0, 2)
+            page = await open_page(opened)
+            await link(page.get_by_role("region", name="Your matches"), "Replay").click()
+            await expect(page.locator(".replay-controls")).to_be_visible()
+            await page.close()
+
 
 @pytest.mark.parametrize(
-    ("words", "link"),
+    ("words", "page"),
     [
         (["localhost:9"], "http://localhost:9/"),
         (["wss://localhost/sky/ws", "--match", "1-a", "--watch"], "https://localhost/sky/#watch=1-a"),
+        (["http://localhost:9/#token=furball_a"], "http://localhost:9/#token=furball_a"),
         (["http://localhost:9/#match=1-a"], "http://localhost:9/#match=1-a"),
     ],
 )
-def test_play_opens_a_servers_own_page(words, link, monkeypatch):
+def test_play_opens_a_servers_own_page(words, page, monkeypatch):
     opened = []
     monkeypatch.setattr("webbrowser.open", opened.append)
     assert main(["play", "--web", *words]) == 0
-    assert opened == [link]
+    assert opened == [page]
 
 
 @pytest.mark.parametrize("words", [["--pilot", "random"], ["--json"], ["--fill", "random+pursuit"]])

@@ -1,67 +1,134 @@
 """`furball play --web`: play in a browser."""
 
 import asyncio
+import re
+import socket
+import sys
 import threading
+import time
 import webbrowser
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
+from filelock import FileLock, Timeout
+
 from furball import FurballError, load_scenario, scenario_names
-from furball.protocol.requests import WEEK_SECONDS
 from furball_cli.output import tell
-from furball_cli.play.embedded_server import DEFAULT_SCENARIO, EMBEDDED_SCENARIO, note_failure
+from furball_cli.play.embedded_server import DEFAULT_SCENARIO, note_failure
 from furball_cli.play.options import PlayOptions
 from furball_clients import WEB_FOLDER
-from furball_clients.address import websocket_url
+from furball_clients.address import linked_token, websocket_url
 
-OWN_PILOT = "yours"
+FOLDER = "play"  # in the user's data folder, so that `serve` can run too and never offers these matches
+LOCK_FILE = "play.lock"
+ADDRESS_FILE = "address"  # of the copy that is running
+USUAL_PORT = 8764  # an open tab reconnects to it, and a browser keeps its settings by port
+POLL_SECONDS = 0.2
+NAME_CHARACTERS = 30
 
 
 def play_in_browser(options: PlayOptions) -> None:
     """Open a server's page. Without a URL, run a local server until Ctrl-C."""
     if options.url is None:
         with suppress(KeyboardInterrupt):
-            asyncio.run(_serve_locally(options))
+            _play_locally(options)
         return
-    socket = urlsplit(websocket_url(options.url))
-    page = f"http{socket.scheme.removeprefix('ws')}://{socket.netloc}{socket.path.removesuffix('ws')}"
-    _open_browser(_link(page, {"watch" if options.watch else "match": options.match}))
+    parts = urlsplit(websocket_url(options.url))
+    page = f"http{parts.scheme.removeprefix('ws')}://{parts.netloc}{parts.path.removesuffix('ws')}"
+    _open_browser(page, {"watch" if options.watch else "match": options.match}, linked_token(options.url))
 
 
-async def _serve_locally(options: PlayOptions) -> None:
-    from furball_agents import load_pilot
-    from furball_agents.pilots.registry import BUILT_IN_PILOTS
+def _play_locally(options: PlayOptions) -> None:
+    """Run the local server, or open the page of the copy that already runs it."""
     from furball_agents.pilots.spec import split_team
-    from furball_server import Settings, running
+    from furball_cli.serve.host_token import host_token
+    from furball_server.settings import default_data
 
     if options.fill and len(split_team(options.fill)) > 1:
         raise FurballError("with --web, --fill is one pilot: choose seat by seat in the lobby")
-    scenario, fill = options.scenario, options.fill
-    scenarios, pilots = {}, {}
-    if scenario and scenario not in scenario_names():
-        scenarios[EMBEDDED_SCENARIO], scenario = load_scenario(scenario), EMBEDDED_SCENARIO
-    if fill and fill not in BUILT_IN_PILOTS:
-        pilots[OWN_PILOT], fill = load_pilot(fill), OWN_PILOT
+    folder = default_data() / FOLDER
+    token = host_token(folder)  # it finds the player's matches in any browser, and on any port
+    while True:
+        with suppress(Timeout), FileLock(folder / LOCK_FILE, blocking=False):
+            (folder / ADDRESS_FILE).unlink(missing_ok=True)
+            return asyncio.run(_serve(options, folder, token))
+        with suppress(FileNotFoundError):
+            if page := (folder / ADDRESS_FILE).read_text():
+                return _open_running_copy(options, page, token)
+        time.sleep(POLL_SECONDS)  # the other copy is still starting
+
+
+def _open_running_copy(options: PlayOptions, page: str, token: str | None) -> None:
+    if _own_scenario(options) or _own_pilot(options) or options.seed is not None:
+        raise FurballError(
+            f"`furball play --web` is already running at {page}: "
+            "stop it to use --seed, or a scenario or pilot of your own"
+        )
+    tell("`furball play --web` is already running, so this opens its page.")
+    _open_browser(page, _first_match(options), token)
+
+
+async def _serve(options: PlayOptions, folder: Path, token: str | None) -> None:
+    from furball_agents import load_pilot
+    from furball_server import Settings, running
+
+    scenario, pilot = _own_scenario(options), _own_pilot(options)
     settings = Settings(
-        port=0,
+        port=_free_port(),
+        data=folder,
         web_folder=WEB_FOLDER,
-        scenarios=scenarios,
-        pilots=pilots,
-        default_pilot=fill,
+        scenarios={scenario: load_scenario(options.scenario or "")} if scenario else {},
+        pilots={pilot: load_pilot(options.fill or "")} if pilot else {},
+        default_pilot=pilot or options.fill,
         seed=options.seed,
         turn_seconds=0,
-        idle_seconds=WEEK_SECONDS,  # one player's match waits for as long as they leave it
+        max_matches_per_client=0,  # unfinished matches add up from one run to the next
         log=False,
         on_log=partial(_tell_failure, {}),
     )
     async with running(settings) as server:
-        link = _link(server.page_url, {"fly": scenario or (fill and DEFAULT_SCENARIO)})
-        tell("Ctrl-C stops the server, and its matches go with it.")
+        (folder / ADDRESS_FILE).write_text(server.page_url)
+        tell(f"Ctrl-C stops the server. Your matches and replays are kept in {folder}")
         # A browser's command may not return until the browser closes.
-        threading.Thread(target=_open_browser, args=(link,), daemon=True).start()
+        arguments = (server.page_url, _first_match(options), token)
+        threading.Thread(target=_open_browser, args=arguments, daemon=True).start()
         await asyncio.Event().wait()
+
+
+def _free_port() -> int:
+    """Return the usual port, or 0, for any, if another program has it."""
+    try:
+        with socket.create_server(("127.0.0.1", USUAL_PORT)):
+            return USUAL_PORT
+    except OSError:
+        return 0
+
+
+def _own_scenario(options: PlayOptions) -> str | None:
+    """Return the server's name for --scenario, if that is a file."""
+    return None if options.scenario in (None, *scenario_names()) else _own_name(options.scenario or "")
+
+
+def _own_pilot(options: PlayOptions) -> str | None:
+    """Return the server's name for --fill, if that is not a built-in pilot."""
+    from furball_agents.pilots.registry import BUILT_IN_PILOTS
+
+    return None if options.fill in (None, *BUILT_IN_PILOTS) else _own_name(options.fill or "")
+
+
+def _own_name(source: str) -> str:
+    """Name a scenario or pilot after its file, so that a later run's is not taken for a kept match's."""
+    name = re.sub(r"\.(toml|py|safetensors)\b", "", Path(source).name)
+    return "your-" + re.sub(r"\W+", "-", name)[-NAME_CHARACTERS:]
+
+
+def _first_match(options: PlayOptions) -> dict[str, str | None]:
+    """Return the route of the match that the options ask for. With none, it is the lobby's."""
+    scenario = _own_scenario(options) or options.scenario or (options.fill and DEFAULT_SCENARIO)
+    return {"fly": scenario, "fill": _own_pilot(options) or options.fill}
 
 
 def _link(page: str, route: Mapping[str, str | None]) -> str:
@@ -69,8 +136,10 @@ def _link(page: str, route: Mapping[str, str | None]) -> str:
     return f"{page}#{fragment}" if fragment else page
 
 
-def _open_browser(link: str) -> None:
-    print(f"Play in a browser at {link}", flush=True)
+def _open_browser(page: str, route: Mapping[str, str | None], token: str | None) -> None:
+    """Open a route, signed in. The printed link has the token only on a terminal, so no log gets it."""
+    link = _link(page, {**route, "token": token})
+    print(f"Play in a browser at {link if sys.stdout.isatty() else _link(page, route)}", flush=True)
     if not webbrowser.open(link):
         tell("No browser could be started, so open that address yourself.")
 

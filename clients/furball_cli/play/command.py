@@ -46,7 +46,7 @@ def play(
     Parameters
     ----------
     url
-        The server, as host:port, a URL or an invite link. Without it the match is hosted here, for you alone.
+        The server, as host:port, a URL, an invite link or the host link. Without it you play alone, here.
     web
         Play in a browser. With no URL it opens the lobby, or with --scenario or --fill a match.
     scenario
@@ -100,12 +100,12 @@ def play(
     from furball_cli.play.ladder import play_ladder, print_ladder_run
     from furball_cli.play.options import PlayOptions
     from furball_cli.play.session import play_match
-    from furball_clients.address import invited_match
+    from furball_clients.address import invited_match, linked_token
 
     options = PlayOptions(
         url=url,
         web=web,
-        token=token or None,
+        token=token or linked_token(url or ""),
         scenario=scenario,
         match=match or invited_match(url or ""),
         quick=quick,

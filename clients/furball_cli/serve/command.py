@@ -6,9 +6,10 @@ import re
 import signal
 import sys
 import threading
-from contextlib import suppress
-from dataclasses import asdict
+from contextlib import AsyncExitStack, suppress
+from dataclasses import asdict, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from cyclopts import App
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 STOP_SECONDS = 4.5
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+OR = "\n  or "
 
 app = App(name="serve", help="Host matches until stopped.", config=OPTION_SOURCES)
 
@@ -93,10 +95,36 @@ async def _serve(options: ServeOptions) -> None:
     settings = await run_in_thread(
         lambda: settings_from_options(options)
     )  # an operator's pilot may be slow to load
-    async with running(settings) as server:
-        pages = "\n  or ".join(reachable_urls(server.page_url))
-        print(f"Furball is listening on {server.url}\nPlay in a browser at {pages}", flush=True)
+    async with AsyncExitStack() as stack:
+        data = settings.data or Path(stack.enter_context(TemporaryDirectory(prefix="furball-")))
+        settings = replace(settings, data=data)
+        token = _token_for_host_link(settings, data)
+        server = await stack.enter_async_context(running(settings))
+        pages = reachable_urls(server.page_url)
+        print(f"Furball is listening on {server.url}\nPlay in a browser at {OR.join(pages)}")
+        if token:
+            print(_describe_host_link(pages, token, data))
+        sys.stdout.flush()
         await collect_garbage_periodically()
+
+
+def _token_for_host_link(settings: "Settings", data: Path) -> str | None:
+    """Return the host's token, if creating a match needs one. Behind a proxy the address is not known."""
+    from furball_cli.serve.host_token import host_token
+    from furball_server.net.client_address import is_local_only
+
+    needless = is_local_only(settings) or settings.behind_proxy or settings.open
+    return None if needless else host_token(data, settings.access_file)
+
+
+def _describe_host_link(pages: list[str], token: str, data: Path) -> str:
+    """Give the link on a terminal. Any other output may be a log, so it gets only the token's path."""
+    from furball_cli.serve.host_token import HOST_TOKEN_FILE
+
+    if not sys.stdout.isatty():
+        return f"To create matches, enter the access token that is in {data / HOST_TOKEN_FILE}"
+    links = OR.join(f"{page}#token={token}" for page in pages)
+    return f"\nTo create matches, open your host link. It signs you in, so keep it to yourself:\n     {links}"
 
 
 def _exit_undrained() -> None:

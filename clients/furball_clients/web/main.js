@@ -4,7 +4,8 @@ import { preloadCockpit } from "./app/lazy-screens.js";
 import { errorScreen } from "./app/message-screens.js";
 import { PageConnection, reconnectBanner } from "./app/page-connection.js";
 import { RouteLifetime } from "./app/route-lifetime.js";
-import { currentRoute } from "./app/routes.js";
+import { currentRoute, replaceAddress } from "./app/routes.js";
+import { signInByLink } from "./app/sign-in.js";
 import { showLobby } from "./lobby/index.js";
 import { showMatch } from "./pages/match.js";
 import { showReplay, showWatch } from "./pages/watch.js";
@@ -19,8 +20,11 @@ async function onRouteChange() {
   current?.end();
   const visit = new RouteLifetime(root, connection);
   current = visit;
+  const { token, ...route } = currentRoute();
+  if (token) replaceAddress(route); // at once, so that it is never copied, bookmarked or returned to
   try {
     await connection.opened();
+    if (token) await signInByLink(visit, token);
     if (!visit.ended) await showRoute(visit);
   } catch (error) {
     visit.show(errorScreen(error));

@@ -8,6 +8,8 @@ import { fill, h } from "../ui/dom.js";
 import { toast } from "../ui/toast.js";
 import { profile, storeProfile } from "./storage.js";
 
+const SERVER = new URL(".", location.href);
+
 /**
  * Owns the page's one `Client`, and replaces it when the user changes name or access token.
  * @extends {Emitter<{status: Status, closed: Error | undefined}>}
@@ -34,11 +36,22 @@ export class PageConnection extends Emitter {
 
   /**
    * Reconnects with another name or access token, and stores them. If the server refuses, nothing changes.
-   * @param {{name?: string, token?: string}} identity
+   * @param {{name?: string, token?: string}} changes a field that is left out stays as it is
    */
-  async identify({ name, token }) {
-    await this.#connect(name, token);
-    storeProfile({ name, token });
+  async identify(changes) {
+    const { name, token } = { ...profile(), ...changes };
+    await ("token" in changes ? this.#connect(name, token) : this.#open(name));
+    storeProfile(changes);
+  }
+
+  /**
+   * Asks the server whose an access token is, without signing in with it.
+   * @param {string} token
+   */
+  async nameOf(token) {
+    const client = await connect(SERVER, { token });
+    client.close();
+    return client.welcome.name;
   }
 
   retryNow() {
@@ -46,8 +59,8 @@ export class PageConnection extends Emitter {
   }
 
   /** Connects with the stored profile, or as a guest if the server refuses its token. */
-  async #open() {
-    const { name, token } = profile();
+  async #open(name = profile().name) {
+    const { token } = profile();
     try {
       await this.#connect(name, token);
     } catch (error) {
@@ -63,7 +76,7 @@ export class PageConnection extends Emitter {
    */
   async #connect(name, token) {
     const hello = { name: name || undefined, token: token || undefined, ordered: true };
-    const client = await connect(new URL(".", location.href), hello);
+    const client = await connect(SERVER, hello);
     const old = this.#client;
     this.#client = client;
     old?.close();

@@ -56,9 +56,11 @@ export function nameField(visit) {
 /** @param {RouteLifetime} visit */
 export function openIdentityDialog(visit) {
   const name = nameInput();
-  const token = h("input", { type: "password", value: profile().token ?? "", autocomplete: "off" });
+  const shown = profile().token ?? "";
+  const token = h("input", { type: "password", value: shown, autocomplete: "off" });
   const save = async () => {
-    await visit.connection.identify({ name: name.value.trim(), token: token.value.trim() });
+    const typed = token.value.trim();
+    await visit.connection.identify({ name: name.value.trim(), ...(typed !== shown && { token: typed }) });
     reloadRoute();
   };
   openDialog("Who is flying?", (close) =>

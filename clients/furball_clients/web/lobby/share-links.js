@@ -52,8 +52,8 @@ function copyable(label, link) {
   };
   const button = h("button", { type: "button", onclick, "aria-live": "polite" }, "Copy");
   const local = [
-    "This address works only on this machine. For friends, open the one that ",
-    h("code", "furball serve --host 0.0.0.0 --open"),
+    "This address works only on this machine. For friends, open the host link that ",
+    h("code", "furball serve --host 0.0.0.0"),
     " prints.",
   ];
   return h(
