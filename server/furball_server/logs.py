@@ -58,6 +58,8 @@ class BatchedLog:
             self._on_log(event, fields)
 
     def flush(self) -> None:
+        if not self._waiting:
+            return
         waiting, self._waiting = self._waiting, []
         for event, fields in waiting:
             is_error = "exc_info" in fields or event == "journal failing"

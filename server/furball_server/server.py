@@ -59,7 +59,7 @@ async def running(settings: Settings | None = None) -> AsyncIterator[Server]:
         stack.callback(asyncio.create_task(keep_leaderboard_current(lobby.ladder, log)).cancel)
         stack.callback(sessions.inbox.close)
         stack.callback(asyncio.create_task(sessions.check_periodically()).cancel)
-        await listener.start(sessions.serve, HttpRouter(sessions, static_files).route)
+        await listener.start(HttpRouter(sessions, static_files).serve)
         server = Server(_url(settings, listener.port), listener.port, runtime, sessions)
         log.info("listening", url=server.url, node=settings.node, data=str(data))
         has_tokens = any(token.digest for token in authenticator.tokens)

@@ -171,6 +171,10 @@ class LobbyHarness:
         for request in order_requests:
             self.run(self.lobby.take_pilot_answer, request, pilot(request.view))
 
+    def start_pilots_thinking(self):
+        for request in self.order_requests:
+            self.run(self.lobby.set_pilot_clock, request, True)
+
     def wait(self, seconds):
         self.now += seconds
         for match in list(self.lobby.matches):

@@ -73,8 +73,7 @@ async def test_a_message_waits_for_the_rows_that_it_tells_of_and_for_no_others()
 
 
 @pytest.mark.parametrize("over", [False, True])
-async def test_a_burst_of_chat_is_stored_once_and_stops_no_clock(monkeypatch, over):
-    monkeypatch.setattr(monitor, "MAX_WAITING_BYTES", 200_000)
+async def test_a_burst_of_chat_is_stored_once_and_stops_no_clock(over):
     async with running_server() as server, raw_client(server) as talker:
         created = await talker.ask("create", "created", scenario="duel", fill="pursuit")
         match = created["match"]
@@ -141,12 +140,13 @@ async def test_a_full_disk_stops_the_clock_loses_nothing_and_mends_by_itself(tmp
         verify_replay(Replay((await http_get(server.port, f"/replays/{match}")).body))
 
 
-async def test_deadlines_and_pilots_wait_while_too_much_waits_for_the_disk(monkeypatch):
+async def test_deadlines_and_pilots_wait_while_the_disk_hangs(monkeypatch):
+    monkeypatch.setattr(monitor, "TICK_SECONDS", 0.05)
     async with running_server() as server, raw_client(server) as player:
         runtime = server.runtime
         match = await player.duel(["blue-1"], turn_seconds=0.05)
         with stalled_disk(server), monkeypatch.context() as patch:
-            patch.setattr(monitor, "MAX_WAITING_BYTES", 1)
+            patch.setattr(monitor, "STALLED_TICKS", 1)
             await until(lambda: not runtime.healthy)
             waiting_bytes, turn = runtime.writer.waiting_bytes, runtime.lobby.matches[match].turn.number
             await until(lambda: match not in runtime.clock.timers)  # its deadline's timer has fired

@@ -4,7 +4,15 @@ import asyncio
 import io
 import re
 import shutil
+import time
+from collections import Counter
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field, replace
+from functools import partial
 from http import HTTPStatus
+from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 from isal import igzip
 from websockets import Request, Response
@@ -12,46 +20,150 @@ from websockets.exceptions import InvalidHeader
 from websockets.headers import build_www_authenticate_basic, parse_authorization_basic
 
 from furball.protocol import ErrorCode, Refusal
-from furball_server.http.responses import response, retry_after, text_response
+from furball_server.http.responses import respond, response, retry_after, text_response
+from furball_server.net.accounts import Account
 from furball_server.net.client_address import header_value
+from furball_server.net.client_socket import ClientSocket
 from furball_server.net.rate_limit import TokenBucket
 from furball_server.runtime.runtime import Runtime
+from furball_server.threads import run_in_thread
 
 MATCH_ID = re.compile(r"[0-9A-Za-z-]{1,64}")  # strict, since the id goes into headers
-RETRY_PASSWORD_SECONDS = 10
+RETRY_SECONDS = 10
+PART_BYTES = 64 * 1024
+MAX_DOWNLOADS = 128  # at once, for one address
+MAX_REPLAYS = 4  # different ones, among those that are under way; the others wait
 JSON_LINES = "application/jsonl"
 CACHE_HEADERS = {"Cache-Control": "private", "Vary": "Accept"}
 STATUSES: dict[str, HTTPStatus] = {
     ErrorCode.WRONG_NODE: HTTPStatus.MISDIRECTED_REQUEST,
     ErrorCode.NOT_OVER: HTTPStatus.CONFLICT,
-    ErrorCode.UNAVAILABLE: HTTPStatus.SERVICE_UNAVAILABLE,
 }
 
 
-async def serve_replay(
-    runtime: Runtime, match_id: str, request: Request, wrong_passwords: TokenBucket
-) -> Response:
-    """Answer a request for a replay, as a file to save or as JSON lines for a browser."""
-    if not MATCH_ID.fullmatch(match_id):
-        return text_response(HTTPStatus.NOT_FOUND, "that is not a match's id")
-    password = _password(request)
-    try:
+class Download(NamedTuple):
+    """One request for a replay."""
+
+    socket: ClientSocket
+    account: Account
+    match: str
+    wrong_passwords: TokenBucket
+
+    @property
+    def as_json_lines(self) -> bool:
+        return JSON_LINES in header_value(self.socket.request.headers, "Accept")
+
+
+@dataclass(eq=False, slots=True, weakref_slot=True)
+class SharedReplay:
+    """A replay that stays in memory, once, for as long as anyone is downloading it."""
+
+    file: bytes
+    one_member: bytes | None = None  # the same, for browsers
+
+
+@dataclass(eq=False, slots=True, weakref_slot=True)
+class ClientDownloads:
+    """One client's downloads, for as long as it has any."""
+
+    count: int = 0  # with those that wait
+    readers: Counter[str] = field(default_factory=Counter)  # of those under way, by match
+    changed: asyncio.Event = field(default_factory=asyncio.Event)
+    packing: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    @asynccontextmanager
+    async def reading(self, match: str) -> AsyncIterator[None]:
+        """Wait until the client may hold this replay in memory, or refuse with `too-fast`."""
+        if self.count >= MAX_DOWNLOADS:
+            raise Refusal(ErrorCode.TOO_FAST, f"your address holds its limit of {MAX_DOWNLOADS} downloads")
+        self.count += 1
+        try:
+            while match not in self.readers and len(self.readers) >= MAX_REPLAYS:
+                self.changed.clear()
+                await self.changed.wait()
+            self.readers += Counter([match])
+            try:
+                yield
+            finally:
+                self.readers -= Counter([match])
+                self.changed.set()
+        finally:
+            self.count -= 1
+
+
+class ReplayDownloads:
+    """Sends replays in parts, each in its reader's turn and once the reader has taken the last."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self.replays = WeakValueDictionary[str, SharedReplay]()  # by match
+        self._runtime = runtime
+        self._clients = WeakValueDictionary[Account, ClientDownloads]()
+        self._packing = asyncio.Lock()  # one thread at a time, so that the event loop keeps its core
+
+    async def serve(self, download: Download, extra_headers: dict[str, str]) -> None:
+        """Answer with the replay, as a file to save or as JSON lines for a browser."""
+        client = self._clients.setdefault(download.account, ClientDownloads())
+        try:
+            async with client.reading(download.match):
+                if not download.socket.closed:
+                    await self._send(download, client, extra_headers)
+        except Refusal as refusal:
+            answer = _refusal_response(download.match, refusal)
+            answer.headers.update(extra_headers)
+            await self._runtime.run_in_turn(download.account, partial(respond, download.socket, answer))
+
+    async def _send(self, download: Download, client: ClientDownloads, extra_headers: dict[str, str]) -> None:
+        replay = await self._runtime.run_in_turn(download.account, partial(self._load, download))
+        # A replay reveals the dice, so it must not leave while a crash could still reopen the match.
+        if not await self._runtime.wait_until_committed(download.match):
+            raise Refusal(ErrorCode.UNAVAILABLE, "the match's ending is not yet stored")
+        if download.as_json_lines:
+            body = replay.one_member or await self._pack(replay, download.account, client)
+            answer = response(HTTPStatus.OK, body, JSON_LINES, CACHE_HEADERS | {"Content-Encoding": "gzip"})
+        else:
+            as_file = {"Content-Disposition": f'attachment; filename="{download.match}.furball"'}
+            answer = response(HTTPStatus.OK, replay.file, "application/gzip", CACHE_HEADERS | as_file)
+        answer.headers.update(extra_headers)
+        await self._stream(download, answer)
+
+    def _load(self, download: Download) -> SharedReplay:
+        """Check the password and find the replay, or raise `Refusal`."""
+        if not MATCH_ID.fullmatch(download.match):
+            raise Refusal(ErrorCode.UNKNOWN_MATCH, "that is not a match's id")
+        password = _password(download.socket.request)
         if password is not None:
-            wrong_passwords.check(asyncio.get_running_loop().time())
-        body = runtime.lobby.replay(match_id, password)
-    except Refusal as refusal:
-        if refusal.code == ErrorCode.WRONG_PASSWORD and password is not None:
-            wrong_passwords.charge()
-        return _refusal_response(match_id, refusal)
-    # A replay reveals the dice, so it must not leave while a crash could still reopen the match.
-    if not await runtime.wait_until_committed(match_id):
-        problem = "the match's ending is not yet stored"
-        return text_response(HTTPStatus.SERVICE_UNAVAILABLE, problem, retry_after(1))
-    if JSON_LINES in header_value(request.headers, "Accept"):
-        body = await asyncio.to_thread(_as_one_gzip_member, body)
-        return response(HTTPStatus.OK, body, JSON_LINES, CACHE_HEADERS | {"Content-Encoding": "gzip"})
-    as_download = {"Content-Disposition": f'attachment; filename="{match_id}.furball"'}
-    return response(HTTPStatus.OK, body, "application/gzip", CACHE_HEADERS | as_download)
+            download.wrong_passwords.check(asyncio.get_running_loop().time())
+        try:
+            file = self._runtime.lobby.replay(download.match, password)
+        except Refusal as refusal:
+            if refusal.code == ErrorCode.WRONG_PASSWORD and password is not None:
+                download.wrong_passwords.charge()
+            raise
+        return self.replays.setdefault(download.match, SharedReplay(file))
+
+    async def _pack(self, replay: SharedReplay, account: Account, client: ClientDownloads) -> bytes:
+        """Make `replay.one_member` on a thread. Clients take turns, as each has one place in the queue."""
+        async with client.packing, self._packing:
+            if replay.one_member is None:
+                replay.one_member, cpu_seconds = await run_in_thread(
+                    lambda: (_as_one_gzip_member(replay.file), time.thread_time())
+                )
+                self._runtime.scheduler.charge(account.requests, cpu_seconds)
+        return replay.one_member
+
+    async def _stream(self, download: Download, answer: Response) -> None:
+        socket, in_turn = download.socket, partial(self._runtime.run_in_turn, download.account)
+        if socket.request.method == "HEAD" or len(answer.body) <= PART_BYTES:
+            await in_turn(partial(respond, socket, answer))
+            return
+        body = memoryview(answer.body)
+        socket.write_part(replace(answer, body=b"").serialize())
+        for start in range(0, len(body), PART_BYTES):
+            await socket.wait_drained()
+            if socket.closed:
+                return
+            await in_turn(partial(socket.write_part, body[start : start + PART_BYTES]))
+        socket.transport.close()
 
 
 def _as_one_gzip_member(replay: bytes) -> bytes:
@@ -67,7 +179,9 @@ def _refusal_response(match_id: str, refusal: Refusal) -> Response:
         challenge = {"WWW-Authenticate": build_www_authenticate_basic(f"match {match_id}")}
         return text_response(HTTPStatus.UNAUTHORIZED, "the replay needs the match's password", challenge)
     if refusal.code == ErrorCode.TOO_FAST:
-        return text_response(HTTPStatus.TOO_MANY_REQUESTS, str(refusal), retry_after(RETRY_PASSWORD_SECONDS))
+        return text_response(HTTPStatus.TOO_MANY_REQUESTS, str(refusal), retry_after(RETRY_SECONDS))
+    if refusal.code == ErrorCode.UNAVAILABLE:
+        return text_response(HTTPStatus.SERVICE_UNAVAILABLE, str(refusal), retry_after(1))
     return text_response(STATUSES.get(refusal.code, HTTPStatus.NOT_FOUND), str(refusal))
 
 

@@ -1,9 +1,12 @@
 """Builds HTTP responses, which websockets sends in place of a handshake."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from http import HTTPStatus
 
 from websockets import Headers, Response
+
+from furball_server.net.client_socket import ClientSocket
 
 
 def response(
@@ -21,6 +24,10 @@ def response(
 
 def text_response(status: HTTPStatus, text: str, headers: Mapping[str, str] | None = None) -> Response:
     return response(status, f"{text}\n".encode(), "text/plain; charset=utf-8", headers)
+
+
+def respond(socket: ClientSocket, answer: Response) -> None:
+    socket.respond(replace(answer, body=b"") if socket.request.method == "HEAD" else answer)
 
 
 def retry_after(seconds: int) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Routes every HTTP request to the server's port, the websocket's handshake among them."""
 
-from dataclasses import replace
+from enum import Enum
+from functools import partial
 from http import HTTPStatus
 
 from prometheus_client import CONTENT_TYPE_LATEST
@@ -8,8 +9,8 @@ from websockets import Request, Response
 
 from furball.protocol.replies import REPLAYS_PATH
 from furball_server.http.metrics import ServerMetrics
-from furball_server.http.replays import serve_replay
-from furball_server.http.responses import response, retry_after, text_response
+from furball_server.http.replays import Download, ReplayDownloads
+from furball_server.http.responses import respond, response, retry_after, text_response
 from furball_server.http.static import StaticFiles
 from furball_server.net.client_address import (
     ClientAddress,
@@ -22,10 +23,32 @@ from furball_server.net.client_socket import ClientSocket
 from furball_server.runtime.session_handler import SessionHandler
 
 RETRY_SECONDS = 5
+PREFLIGHT_HEADERS = {
+    "Access-Control-Allow-Methods": "GET, HEAD",
+    "Access-Control-Allow-Headers": "Authorization",
+    "Access-Control-Max-Age": "600",
+}
+
+
+class Route(Enum):
+    """Every kind of request that the port takes, with its path. One that ends in a slash is a prefix."""
+
+    WEBSOCKET = "/ws"
+    HEALTH = "/healthz"
+    METRICS = "/metrics"
+    REPLAY = REPLAYS_PATH
+    FILE = "/"
+
+    @classmethod
+    def of(cls, path: str) -> "Route":
+        for route in cls:
+            if path == route.value or (route.value.endswith("/") and f"{path}/".startswith(route.value)):
+                return route
+        return cls.FILE
 
 
 class HttpRouter:
-    """Answers HTTP requests, and decides which websocket handshakes may go on."""
+    """Answers HTTP requests, each in its address's turn, and decides which websocket handshakes may go on."""
 
     def __init__(self, sessions: SessionHandler, static_files: StaticFiles) -> None:
         self._sessions = sessions
@@ -33,29 +56,48 @@ class HttpRouter:
         self._runtime = sessions.runtime
         self._static_files = static_files
         self._metrics = ServerMetrics(sessions)
+        self._replays = ReplayDownloads(sessions.runtime)
 
-    async def route(self, socket: ClientSocket, request: Request) -> Response | None:
-        """Return the response to a request, or None to open a websocket."""
+    async def serve(self, socket: ClientSocket) -> None:
+        """Answer a socket's request, which may open a websocket."""
+        runtime, request = self._runtime, socket.request
         address = client_address(socket.remote_address, request.headers, self._settings)
-        path = request.path.partition("?")[0]
+        account, path = runtime.accounts.of(address.client), request.path.partition("?")[0]
+        runtime.scheduler.charge(account.requests, socket.head_seconds)
+        if await runtime.run_in_turn(account, partial(self._respond_at_once, socket, path, address)):
+            return
+        wrong_passwords = self._sessions.address_limits.usage(address.key).wrong_passwords
+        download = Download(socket, account, path.removeprefix(REPLAYS_PATH), wrong_passwords)
+        await self._replays.serve(download, self._cors_headers(request))
+
+    def _respond_at_once(self, socket: ClientSocket, path: str, address: ClientAddress) -> bool:
+        """Send the response, unless it is a replay. Return whether it was sent."""
+        answer = self._response(socket, path, address)
+        if answer:
+            respond(socket, answer)
+        if socket.is_open:
+            self._sessions.start(socket, address)
+        return answer is not None
+
+    def _response(self, socket: ClientSocket, path: str, address: ClientAddress) -> Response | None:
+        request, route = socket.request, Route.of(path)
         if self._sessions.inbox.closed:
             return text_response(HTTPStatus.SERVICE_UNAVAILABLE, "the server is stopping", retry_after(1))
-        if problem := origin_error(address, request.headers, self._settings, websocket=path == "/ws"):
+        is_websocket = route is Route.WEBSOCKET
+        if problem := origin_error(address, request.headers, self._settings, websocket=is_websocket):
             return self._refuse("origin", HTTPStatus.FORBIDDEN, problem)
-        if path == "/ws":
-            return self._check_connection_limits(address)
+        if is_websocket:
+            return self._check_connection_limits(address) or socket.protocol.accept(request)
+        if route is Route.REPLAY and request.method == "OPTIONS":
+            return self._preflight(request)
         if request.method not in ("GET", "HEAD"):
             return text_response(HTTPStatus.METHOD_NOT_ALLOWED, "use GET", {"Allow": "GET, HEAD"})
-        answer = await self._get(path, request, address)
-        return replace(answer, body=b"") if request.method == "HEAD" else answer
-
-    async def _get(self, path: str, request: Request, address: ClientAddress) -> Response:
-        if path == "/healthz":
+        if route is Route.REPLAY:
+            return None
+        if route is Route.HEALTH:
             return self._health()
-        if path == "/metrics":
+        if route is Route.METRICS:
             return self._metrics_page(address)
-        if f"{path}/".startswith(REPLAYS_PATH):
-            return await self._replay(path.removeprefix(REPLAYS_PATH), request, address)
         file = self._static_files.get(path, request)
         return file or text_response(HTTPStatus.NOT_FOUND, "no such page; Furball's websocket is at /ws")
 
@@ -86,9 +128,14 @@ class HttpRouter:
             return text_response(HTTPStatus.FORBIDDEN, problem)
         return response(HTTPStatus.OK, self._metrics.text(), CONTENT_TYPE_LATEST)
 
-    async def _replay(self, match_id: str, request: Request, address: ClientAddress) -> Response:
-        wrong_passwords = self._sessions.address_limits.usage(address.key).wrong_passwords
-        answer = await serve_replay(self._runtime, match_id, request, wrong_passwords)
+    def _preflight(self, request: Request) -> Response:
+        """Tell a browser whether a page of another origin may send a replay's password."""
+        if headers := self._cors_headers(request):
+            return text_response(HTTPStatus.OK, "ok", headers | PREFLIGHT_HEADERS)
+        problem = "pages of another origin may not read replays, unless the server's --origins lists it"
+        return self._refuse("origin", HTTPStatus.FORBIDDEN, problem)
+
+    def _cors_headers(self, request: Request) -> dict[str, str]:
         if is_listed_origin(header_value(request.headers, "Origin"), self._settings):
-            answer.headers.update({"Access-Control-Allow-Origin": "*", "Vary": "Origin"})
-        return answer
+            return {"Access-Control-Allow-Origin": "*", "Vary": "Origin"}
+        return {}

@@ -10,7 +10,6 @@ from furball_server.journal.writer import CommitGroup, JournalWriter
 TICK_SECONDS = 1.0
 HEARTBEAT_TICKS = 5
 STALLED_TICKS = 2  # counted, not timed, so that a process that was suspended does not blame its disk
-MAX_WAITING_BYTES = 32 * 1024 * 1024
 DAY_SECONDS = 24 * 3600
 
 
@@ -40,7 +39,7 @@ class JournalMonitor:
         if writer.failure:
             return str(writer.failure) or type(writer.failure).__name__
         stalled = self._ticks_writing >= STALLED_TICKS and writer.writing is self._last_writing
-        return "the disk is too slow" if stalled or writer.waiting_bytes > MAX_WAITING_BYTES else None
+        return "the disk is too slow" if stalled else None
 
     def close(self) -> None:
         self._timer.cancel()

@@ -27,7 +27,7 @@ class CommitGroup:
     matches: set[str] = field(default_factory=set)
     positions: dict[tuple[type, str], int] = field(default_factory=dict)  # in `rows`, for `add_or_replace`
     waiters: list[asyncio.Future[None]] = field(default_factory=list)
-    size_bytes: int = 0  # of its rows, and of the messages that are held for it
+    size_bytes: int = 0  # of its rows
     turns: int = 0
     requested: bool = False  # it is to be committed, even with no rows
     clock: float = 0.0

@@ -1,4 +1,4 @@
-"""The handler table: for each type of request, what answers it, what it costs and when it is allowed."""
+"""The handler table: for each type of request, what answers it and when it is allowed."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -37,7 +37,6 @@ class Handler:
     handle: Callable[..., LiveMatch | None]
     states: tuple[MatchState, ...] = ()  # in which the named match takes the request
     check_sender: Callable[[HostedMatch, Peer, Any], None] | None = None  # raises Refusal
-    cost: int = 1  # in messages, toward the connection's rate limit
     creates_match: bool = False  # it counts toward the address's limit on new matches
     read_only: bool = False  # it stores nothing, so it can be answered while the journal is failing
     reads_all_matches: bool = False  # its answer may tell of any match
@@ -61,24 +60,24 @@ class Handler:
 def handler_table(
     info: ServerInfo, matchmaker: Matchmaker, ranked_queue: RankedQueue, catalogue: Catalogue
 ) -> dict[type[wire.Request], Handler]:
-    """Return the handler of every type of request. docs/reference/protocol.md states the costs."""
+    """Return the handler of every type of request."""
     return {
-        wire.Hello: Handler(info.hello, cost=20, read_only=True),
-        wire.ListMatches: Handler(info.list_matches, cost=20, read_only=True, reads_all_matches=True),
-        wire.AskLadder: Handler(ranked_queue.standings, cost=20, read_only=True, reads_all_matches=True),
-        wire.Create: Handler(matchmaker.create, cost=20, creates_match=True),
-        wire.Quick: Handler(matchmaker.quick, cost=20, creates_match=True),
-        wire.Queue: Handler(ranked_queue.join, cost=20, creates_match=True),
-        wire.Rematch: Handler(matchmaker.rematch, OVER, cost=20, creates_match=True),
-        wire.Join: Handler(membership.join, ANY, cost=5),
-        wire.Resume: Handler(membership.resume, ANY, cost=5),
-        wire.Watch: Handler(membership.watch, ANY, cost=5, read_only=True),
+        wire.Hello: Handler(info.hello, read_only=True),
+        wire.ListMatches: Handler(info.list_matches, read_only=True, reads_all_matches=True),
+        wire.AskLadder: Handler(ranked_queue.standings, read_only=True, reads_all_matches=True),
+        wire.Create: Handler(matchmaker.create, creates_match=True),
+        wire.Quick: Handler(matchmaker.quick, creates_match=True),
+        wire.Queue: Handler(ranked_queue.join, creates_match=True),
+        wire.Rematch: Handler(matchmaker.rematch, OVER, creates_match=True),
+        wire.Join: Handler(membership.join, ANY),
+        wire.Resume: Handler(membership.resume, ANY),
+        wire.Watch: Handler(membership.watch, ANY, read_only=True),
         wire.Peek: Handler(membership.peek, ANY, read_only=True),
         wire.Move: Handler(membership.move, WAITING, flies_seat),
         wire.Leave: Handler(membership.leave, ANY),
         wire.SubmitOrder: Handler(orders.submit, PLAYING, flies_seat),
         wire.PreviewOrder: Handler(orders.preview, PLAYING, flies_seat, read_only=True),
-        wire.Chat: Handler(chat.say, ANY, cost=20),
+        wire.Chat: Handler(chat.say, ANY),
         wire.Start: Handler(creator_requests.start, ANY, has_creator_token),
         wire.Fill: Handler(partial(creator_requests.fill, catalogue.check_pilot), OPEN, has_creator_token),
         wire.Kick: Handler(creator_requests.kick, OPEN, has_creator_token),

@@ -65,6 +65,11 @@ class Lobby:
             self.registry.advance(match, now, effects)
         self.finished.disconnect(peer)
 
+    def set_pilot_clock(self, request: OrderRequest, thinking: bool, now: float, effects: Effects) -> None:
+        if match := self.matches.get(request.match):
+            ai_orders.set_clock(match, request, thinking, now)
+            effects.touched.add(match.id)
+
     def take_pilot_answer(
         self, request: OrderRequest, answer: Order | Exception, now: float, effects: Effects
     ) -> None:

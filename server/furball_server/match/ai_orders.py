@@ -30,14 +30,20 @@ def ask_due_pilots(match: LiveMatch, owing: list[str], now: float, effects: Effe
             effects.log("deadline missed", match=match.id, seat=seat.id, turn=turn.number)
             seat.taken_over, seat.bank_seconds, seat.missed_turn = True, 0, turn.number
             any_taken_over = match.changed = True
-        turn.pilot_deadlines[seat.id] = now + match.pilot_timeouts.seconds(
-            seat.pilot, match.options.turn_seconds
-        )
+        turn.pilot_deadlines[seat.id] = inf  # until `set_clock`
         effects.order_requests.append(
             OrderRequest(match.id, seat.id, seat.pilot, match.pilot_seed(seat), match.game.view(seat.id))
         )
     if any_taken_over:
         match.send_roster(now, effects)
+
+
+def set_clock(match: LiveMatch, request: OrderRequest, thinking: bool, now: float) -> None:
+    """Start or stop the count toward a pilot's time limit, which leaves out its waits for the server."""
+    deadlines, seat = match.turn.pilot_deadlines, request.seat
+    if request.view.turn == match.turn.number and deadlines.get(seat, now) > now:
+        seconds = match.pilot_timeouts.seconds(request.pilot, match.options.turn_seconds)
+        deadlines[seat] = min(deadlines[seat], now + seconds) if thinking else inf
 
 
 def take_answer(match: LiveMatch, request: OrderRequest, answer: Order | Exception, effects: Effects) -> None:

@@ -94,6 +94,11 @@ class LiveMatch(HostedMatch):
     def alarm(self) -> float:
         return min(self.turn.alarm, self.auto_start_at)
 
+    @property
+    def has_people(self) -> bool:
+        """Whether a client flies a seat, or may at any moment."""
+        return any(seat.peer or (seat.held and not seat.taken_over) for seat in self.seating.seats.values())
+
     def open_turn(self, now: float) -> None:
         self.turn = OpenTurn(self.game.turn, self.game.awaiting, now + (self.options.turn_seconds or inf))
 

@@ -21,13 +21,18 @@ class ClientAddress(NamedTuple):
     private: bool  # on this machine or a private network, and through no proxy
     trusted: bool  # the server is for this machine only, so the client needs no access token
 
+    @property
+    def client(self) -> str:
+        """The client that a request with no access token counts as."""
+        return f"address {self.key}"
+
 
 def client_address(socket_address: str, headers: Headers, settings: Settings) -> ClientAddress:
     """Find a request's client. A proxy on this machine is noticed even without `--behind-proxy`."""
     direct = _parse(socket_address)
     is_forwarded = any(name in headers for name in PROXY_HEADERS)
     # Only the last entry comes from the proxy; the client may have written the others.
-    forwarded = _parse(header_value(headers, "X-Forwarded-For").rpartition(",")[2].strip())
+    forwarded = _parse(_without_port(header_value(headers, "X-Forwarded-For").rpartition(",")[2].strip()))
     address = forwarded if forwarded and may_be_proxy(socket_address, settings) else direct
     loopback = bool(direct and direct.is_loopback) and not is_forwarded
     return ClientAddress(
@@ -93,6 +98,13 @@ def _hostname(host: str) -> str:
         return urlsplit(f"//{host}").hostname or ""
     except ValueError:
         return ""
+
+
+def _without_port(address: str) -> str:
+    """Strip the port that some proxies add, as in `192.0.2.1:4711` or `[2001:db8::1]:4711`."""
+    if address.startswith("["):
+        return address[1:].partition("]")[0]
+    return address.partition(":")[0] if address.count(":") == 1 else address
 
 
 def _without_default_port(host: str) -> str:

@@ -9,33 +9,32 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
 from structlog.typing import FilteringBoundLogger
-from websockets import CloseCode, Request, Response, ServerProtocol, Subprotocol
+from websockets import CloseCode, ServerProtocol, Subprotocol
 from websockets.exceptions import NegotiationError
 
 from furball.protocol import CODECS
 from furball_server.logs import websockets_logger
 from furball_server.net.client_address import address_key, may_be_proxy
-from furball_server.net.client_socket import CLOSE_SECONDS, OPEN_SECONDS, ClientSocket
+from furball_server.net.client_socket import CLOSE_SECONDS, OPEN_SECONDS, READ_BYTES, ClientSocket
 from furball_server.settings import ServerError, Settings
 
 SPARE_SOCKETS = 128  # beyond the limit, so that a full server can still say so and answer /healthz
 OTHER_DESCRIPTORS = 128
 
-OnWebsocket = Callable[[ClientSocket], Awaitable[None]]
-OnRequest = Callable[[ClientSocket, Request], Awaitable[Response | None]]
+SocketHandler = Callable[[ClientSocket], Awaitable[None]]
 
 
 class SocketListener:
     """Owns the port. `bind` is apart from `start`, so a busy port is reported before the rules compile."""
 
     _server: asyncio.Server
-    _on_websocket: OnWebsocket
-    _on_request: OnRequest
+    _on_request: SocketHandler
 
     def __init__(self, settings: Settings, log: FilteringBoundLogger) -> None:
         self._settings = settings
         self._log = log
         self._parser_log = websockets_logger(log)
+        self._read_buffer = memoryview(bytearray(READ_BYTES))
         self._tasks: dict[ClientSocket, asyncio.Task[None]] = {}  # one for every socket
         self._handshaking: dict[ClientSocket, str] = {}  # each with its address
         self._handshaking_counts: Counter[str] = Counter()  # by address
@@ -60,9 +59,9 @@ class SocketListener:
         except (OSError, UnicodeError) as error:
             raise self._cannot_listen(error) from error
 
-    async def start(self, on_websocket: OnWebsocket, on_request: OnRequest) -> None:
-        """Accept connections. `on_request` answers each HTTP request, or returns None to open a websocket."""
-        self._on_websocket, self._on_request = on_websocket, on_request
+    async def start(self, on_request: SocketHandler) -> None:
+        """Accept connections. `on_request` answers each HTTP request, and so may open a websocket."""
+        self._on_request = on_request
         try:
             await self._server.start_serving()
         except OSError as error:
@@ -83,7 +82,7 @@ class SocketListener:
             max_size=self._settings.frame_bytes,
             logger=self._parser_log,
         )
-        return ClientSocket(protocol, self._accept)
+        return ClientSocket(protocol, self._read_buffer, self._accept)
 
     def _accept(self, socket: ClientSocket) -> None:
         """Serve a new socket. Drop it if it is past a limit, or silent ones could use up the descriptors."""
@@ -99,11 +98,10 @@ class SocketListener:
 
     async def _serve(self, socket: ClientSocket) -> None:
         try:
-            if request := await socket.read_request():
-                socket.respond(await self._response(socket, request))
+            if await socket.read_request():
+                await self._respond(socket)
             if socket.is_open:
                 self._end_handshake(socket)
-                await self._on_websocket(socket)
             await socket.wait_closed()
         except Exception as error:
             self._log.error("connection failed", exc_info=error)
@@ -112,14 +110,12 @@ class SocketListener:
             self._end_handshake(socket)
             del self._tasks[socket]
 
-    async def _response(self, socket: ClientSocket, request: Request) -> Response:
+    async def _respond(self, socket: ClientSocket) -> None:
         try:
-            response = await self._on_request(socket, request) or socket.protocol.accept(request)
+            await self._on_request(socket)
         except Exception as error:
             self._log.error("HTTP request failed", exc_info=error)
-            response = socket.protocol.reject(500, "the server failed; its log says why\n")
-        response.headers["Server"] = "Furball"
-        return response
+            socket.respond(socket.protocol.reject(500, "the server failed; its log says why\n"))
 
     def _end_handshake(self, socket: ClientSocket) -> None:
         if key := self._handshaking.pop(socket, None):

@@ -35,10 +35,9 @@ class TokenBucket:
             problem = f"too fast: the limit is {self.description}; try again in {wait_seconds:.2f} s"
             raise Refusal(ErrorCode.TOO_FAST, problem)
 
-    def charge(self, cost: float = 1) -> None:
-        """Use tokens, but at most a second's worth, so that a low rate still lets a match be set up."""
+    def charge(self) -> None:
         if self.rate_per_second:
-            self.used += 1 if cost == 1 else min(cost, max(self.rate_per_second, 1))
+            self.used += 1
 
     def is_full(self, now: float) -> bool:
         self._refill(now)

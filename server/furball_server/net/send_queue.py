@@ -10,6 +10,7 @@ from furball.protocol.codec import split_by_size
 from furball_server.effects import Effects, Peer
 from furball_server.journal.writer import CommitGroup, JournalWriter
 from furball_server.net.connection import Connection
+from furball_server.scheduler import Scheduler
 
 ENVELOPE_BYTES = 1024  # more than an `events` message needs around its events
 
@@ -19,17 +20,20 @@ EncodedMessages = defaultdict[Connection, list[bytes]]
 class SendQueue:
     """A message leaves after the rows that it tells of, and after its connection's earlier messages."""
 
-    def __init__(self, connections: dict[Peer, Connection], writer: JournalWriter) -> None:
+    def __init__(
+        self, connections: dict[Peer, Connection], writer: JournalWriter, scheduler: Scheduler
+    ) -> None:
         self._connections = connections
         self._writer = writer
+        self._scheduler = scheduler
+        self._ready: EncodedMessages = defaultdict(list)
         self._held = defaultdict[CommitGroup, EncodedMessages](lambda: defaultdict(list))
 
     def add(self, effects: Effects) -> None:
-        """Send each message now, or hold it for a commit. The writer must already have `effects.rows`."""
-        ready: EncodedMessages = defaultdict(list)
+        """Keep each message for `flush` or for a commit. The writer must already have `effects.rows`."""
         for index, (peer, message) in enumerate(effects.messages):
             connection = self._connections.get(peer)
-            if connection is None:
+            if connection is None or connection.socket.closed:
                 continue
             connection.batch = peer.wants_batches
             try:
@@ -39,21 +43,24 @@ class SendQueue:
                 continue
             has_rows = effects.rows and index not in effects.without_rows
             group = self._writer.pending if has_rows else self._group_to_wait_for(message, connection)
-            if group is None:
-                ready[connection] += parts
-                continue
-            self._held[group][connection] += parts
-            for part in parts:
-                connection.held_bytes += len(part)
-                group.size_bytes += len(part)
-        for connection, encoded in ready.items():
-            connection.write(encoded)
+            (self._ready if group is None else self._held[group])[connection] += parts
+            connection.hold(sum(map(len, parts)))
+
+    def flush(self) -> None:
+        """Send the messages that wait for no commit."""
+        if self._ready:
+            ready, self._ready = self._ready, defaultdict(list)
+            for connection, encoded in ready.items():
+                connection.write(encoded)
 
     def release(self, group: CommitGroup) -> None:
-        """Send the messages that were held for a group, which is now committed."""
+        """Send the messages that were held for a group, which is now committed, at their readers' cost."""
+        scheduler = self._scheduler
+        now = scheduler.cpu_clock()
         for connection, encoded in self._held.pop(group, {}).items():
-            connection.held_bytes -= sum(map(len, encoded))
             connection.write(encoded)
+            started, now = now, scheduler.cpu_clock()
+            scheduler.charge(connection.account.requests, now - started)
 
     def _group_to_wait_for(self, message: Reply, connection: Connection) -> CommitGroup | None:
         """Find the latest uncommitted group that a message with no rows of its own must follow."""

@@ -9,9 +9,6 @@ from furball_server.net.client_address import ClientAddress
 from furball_server.net.rate_limit import AddressUsage, TokenBucket
 from furball_server.settings import Settings
 
-PASSWORD_COST = 20  # in messages; a password has to be hashed
-CUSTOM_SCENARIO_COST = 400  # a scenario has to be parsed and checked
-
 
 @dataclass(eq=False, slots=True)
 class Session:
@@ -23,8 +20,7 @@ class Session:
     peer: Peer = field(default_factory=Peer)
     access_token: AccessToken | None = None
     closing: bool = False  # its frames are ignored from now on
-    queued_frames: int = 0  # in the inbox
-    paused_until: float = 0.0  # it is not read until then, after refusals; on the event loop's clock
+    client: str = field(init=False)  # whose account pays for it
     messages: TokenBucket = field(init=False)
 
     def __post_init__(self) -> None:
@@ -45,8 +41,8 @@ class Session:
         peer.name, peer.verified = name, access_token is not None
         peer.may_create = peer.verified or self.settings.open or self.address.trusted
         peer.messages_per_second = 0 if self.is_fleet else self.settings.messages_per_second
-        quota_key = f"name {name}" if access_token else f"address {self.address.key}"
-        peer.quota_key = "" if self.is_fleet or self.address.loopback else quota_key
+        self.client = f"name {name}" if access_token else self.address.client
+        peer.quota_key = "" if self.is_fleet or self.address.loopback else self.client
         self.messages.rate_per_second = peer.messages_per_second
 
     def close(self) -> None:
@@ -60,22 +56,15 @@ class Session:
             self.messages.check(now)
             self.messages.charge()
 
-    def charge_extra(self, request: Request, cost: int, creates_match: bool, now: float) -> bool:
-        """Count what a request costs beyond one message, or refuse it with `too-fast`.
+    def check_address_limits(self, request: Request, creates_match: bool, now: float) -> bool:
+        """Count a new match against the address, and refuse with `too-fast` if it is past a limit.
 
-        Return whether it tries a password. If that is wrong, the caller must charge `usage.wrong_passwords`.
+        Return whether the request tries a password. If that is wrong, charge `usage.wrong_passwords`.
         """
         if creates_match and not (self.address.loopback or self.is_fleet):
             self.usage.new_matches.check(now)
             self.usage.new_matches.charge()
-        has_password = getattr(request, "password", None) is not None
-        if has_password:
-            cost = max(cost, PASSWORD_COST)
-        if type(request) is Create and request.scenario_toml:
-            cost = CUSTOM_SCENARIO_COST
-        if cost > 1:
-            self.messages.charge(cost - 1)
-        tries_password = has_password and type(request) is not Create
+        tries_password = getattr(request, "password", None) is not None and type(request) is not Create
         if tries_password:
             self.usage.wrong_passwords.check(now)  # a right one too, or the answer would tell which it is
         return tries_password

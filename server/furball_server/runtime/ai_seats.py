@@ -1,24 +1,22 @@
 """Runs the pilots that fly empty and late seats: instant ones on the event loop, all others on threads."""
 
-import asyncio
-from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from structlog.typing import FilteringBoundLogger
 
 from furball import Order, Pilot, PilotError, Result
 from furball_agents.pilots.driver import PilotDriver
-from furball_agents.pilots.registry import PilotFactory
+from furball_agents.pilots.registry import BUILT_IN_PILOTS, PilotFactory
 from furball_agents.pilots.warm_up import warm_up
 from furball_server.effects import OrderRequest
-from furball_server.threads import run_in_thread
+from furball_server.runtime.pilot_threads import PilotCall, PilotThreads
+from furball_server.scheduler import Scheduler, Share
 
 T = TypeVar("T")
 PilotAnswer = Order | Exception
-
-MAX_THREADS = 32  # for each kind of pilot, so that one that hangs neither fills memory nor stops the others
 
 
 @dataclass(eq=False, slots=True)
@@ -28,8 +26,9 @@ class PilotRunner:
     name: str
     factory: PilotFactory
     seed: int
+    share: Share  # in whose turns it runs
     driver: PilotDriver | None = None
-    busy: bool = False
+    call: PilotCall | None = None  # waiting or running
     next_call: Callable[[], None] | None = None  # only the latest is worth making
 
     def order(self, request: OrderRequest) -> PilotAnswer:
@@ -57,94 +56,103 @@ def _as_exception(error: BaseException) -> Exception:
 
 
 class AiSeats:
-    """The `PilotRunner` of every seat that the server flies, and the threads that they share."""
+    """The `PilotRunner` of every seat that the server flies."""
 
     def __init__(
         self,
         factories: dict[str, PilotFactory],
+        scheduler: Scheduler,
+        pilot_seconds: float,
         on_answer: Callable[[OrderRequest, PilotAnswer], None],
+        on_clock: Callable[[OrderRequest, bool], None],
         log: FilteringBoundLogger,
     ) -> None:
         self.runners: dict[str, dict[str, PilotRunner]] = {}  # by match, then seat
+        built_in = {name for name, pilot in BUILT_IN_PILOTS.items() if factories.get(name) is pilot.factory}
+        self.threads = PilotThreads(scheduler, built_in, pilot_seconds)
         self._factories = factories
-        self._on_answer = on_answer
+        self._scheduler = scheduler
+        self._on_answer, self._on_clock = on_answer, on_clock
         self._log = log
         self._instant: set[str] = set()  # a first order may compile, so a pilot is added only after one
-        self._threads = Counter[str]()  # by pilot
-        self._queues: dict[str, dict[PilotRunner, None]] = defaultdict(dict)  # waiting for a thread, by pilot
 
     def warm_up(self, names: list[str]) -> None:
         """Compile the rules and these pilots, on the calling thread."""
         for name, pilot in zip(names, warm_up(self._factories[name] for name in names), strict=True):
             self._note_if_instant(name, pilot)
 
-    def ask(self, request: OrderRequest) -> None:
-        """Ask for an order. `on_answer` is always called later, so a match of pilots cannot hog the loop."""
+    def ask(self, request: OrderRequest, share: Share) -> None:
+        """Ask for an order in the share's turn, and call `on_answer` in one.
+
+        `on_clock` tells when a pilot on a thread starts and stops thinking.
+        """
         runners = self.runners.setdefault(request.match, {})
         runner = runners.get(request.seat)
         if runner is None or (runner.name, runner.seed) != (request.pilot, request.seed):
             if runner:
-                self._cancel_next_call(runner)
-            runner = PilotRunner(request.pilot, self._factories[request.pilot], request.seed)
+                _cancel_waiting_call(runner)
+            runner = PilotRunner(request.pilot, self._factories[request.pilot], request.seed, share)
             runners[request.seat] = runner
+        runner.share = share
 
         def answered(answer: PilotAnswer) -> None:
             if runner.driver and isinstance(answer, Order):
                 self._note_if_instant(runner.name, runner.driver.pilot)
             self._on_answer(request, answer)
 
-        self._run(runner, lambda: runner.order(request), answered)
+        self._run(runner, partial(runner.order, request), answered, partial(self._on_clock, request))
 
     def end_match(self, match_id: str, result: Result | None) -> None:
         """Drop a match's pilots, after telling them the result if there is one."""
         for seat, runner in self.runners.pop(match_id, {}).items():
-            self._cancel_next_call(runner)
-            if result and (runner.busy or (runner.driver and hasattr(runner.driver.pilot, "finish"))):
+            _cancel_waiting_call(runner)
+            if result and (runner.call or (runner.driver and hasattr(runner.driver.pilot, "finish"))):
                 self._finish(runner, result, self._log.bind(match=match_id, seat=seat))
-
-    def _cancel_next_call(self, runner: PilotRunner) -> None:
-        runner.next_call = None
-        self._queues[runner.name].pop(runner, None)
 
     def _finish(self, runner: PilotRunner, result: Result, log: FilteringBoundLogger) -> None:
         def finished(error: Exception | None) -> None:
             if error:
                 log.warning("pilot failed", why=f"{type(error).__name__}: {error}")
 
-        self._run(runner, lambda: runner.finish(result), finished)
+        self._run(runner, partial(runner.finish, result), finished, lambda _: None)
 
     def _note_if_instant(self, name: str, pilot: Pilot) -> None:
         if getattr(pilot, "instant", False):
             self._instant.add(name)
 
-    def _run(self, runner: PilotRunner, work: Callable[[], T], then: Callable[[T], None]) -> None:
-        """Run `work` when the runner and a thread are free, and pass its value to `then` on the loop."""
-        threaded = runner.name not in self._instant
-        if runner.busy or (threaded and self._threads[runner.name] >= MAX_THREADS):
-            runner.next_call = lambda: self._run(runner, work, then)
-            if not runner.busy:
-                self._queues[runner.name][runner] = None
+    def _run(
+        self,
+        runner: PilotRunner,
+        work: Callable[[], T],
+        then: Callable[[T], None],
+        set_clock: Callable[[bool], None],
+    ) -> None:
+        """Run `work` when the runner is free, and pass its value to `then` on the loop."""
+        _cancel_waiting_call(runner)
+        if runner.call:
+            runner.next_call = partial(self._run, runner, work, then, set_clock)
+            set_clock(True)  # it waits only for its own thinking
             return
 
         def done(value: T) -> None:
-            runner.busy = False
-            self._threads[runner.name] -= threaded
-            if runner.next_call:
-                self._queues[runner.name][runner] = None
-            self._run_queued(runner.name)
-            then(value)
-
-        runner.busy, runner.next_call = True, None
-        self._threads[runner.name] += threaded
-        if threaded:
-            run_in_thread(work).add_done_callback(lambda future: done(future.result()))
-        else:
-            asyncio.get_running_loop().call_soon(lambda: done(work()))
-
-    def _run_queued(self, name: str) -> None:
-        queue = self._queues[name]
-        while queue and (name in self._instant or self._threads[name] < MAX_THREADS):
-            runner = next(iter(queue))
-            del queue[runner]
+            runner.call = None
             if runner.next_call:
                 runner.next_call()
+            then(value)
+
+        runner.call = PilotCall(runner.name, runner.share, lambda: partial(done, work()), set_clock)
+        self._scheduler.add(runner.share, partial(self._start, runner.call))
+
+    def _start(self, call: PilotCall) -> None:
+        if call.cancelled:
+            return
+        if call.pilot in self._instant:
+            call.work()()
+        else:
+            self.threads.add(call)
+
+
+def _cancel_waiting_call(runner: PilotRunner) -> None:
+    runner.next_call = None
+    if runner.call and not runner.call.started:
+        runner.call.cancelled, runner.call = True, None

@@ -10,11 +10,12 @@ from websockets import CloseCode
 from furball.protocol import CODECS, JSON, Hello
 from furball_server.auth.authenticator import Authenticator
 from furball_server.effects import Peer
-from furball_server.net.client_address import client_address
+from furball_server.net.client_address import ClientAddress
 from furball_server.net.client_socket import ClientSocket
+from furball_server.net.connection import Connection
 from furball_server.net.rate_limit import AddressLimits
 from furball_server.net.session import Session
-from furball_server.runtime.inbox import Inbox
+from furball_server.runtime.inbox import Inbox, RequestReader
 from furball_server.runtime.runtime import Runtime
 from furball_server.settings import Settings
 
@@ -37,29 +38,21 @@ class SessionHandler:
         self._authenticator = authenticator
         self._log = log
 
-    async def serve(self, socket: ClientSocket) -> None:
-        """Read one websocket until it closes."""
-        address = client_address(socket.remote_address, socket.request.headers, self.settings)
-        peer, inbox = Peer(CODECS.get(socket.protocol.subprotocol or "", JSON)), self.inbox
+    def start(self, socket: ClientSocket, address: ClientAddress) -> None:
+        """Begin to read a websocket that has just opened."""
+        peer = Peer(CODECS.get(socket.protocol.subprotocol or "", JSON))
         session = Session(address, self.address_limits.usage(address.key), self.settings, peer)
         self.by_peer[peer] = session
-        connection = self.runtime.connect(peer, socket)
-        offer = partial(inbox.offer, session, connection)
-        try:
-            while (frame := await socket.next_declined(offer)) is not None:
-                await inbox.wait_for_turn(session, connection)
-                inbox.put(session, connection.codec, frame)
-            if (sent := socket.protocol.close_sent) and sent.code == CloseCode.MESSAGE_TOO_BIG:
-                inbox.refusals["frame-too-big"] += 1
-        finally:
-            inbox.flush()  # its last frames still count
-            session.close()
-            del self.by_peer[peer]
-            self.runtime.disconnect(peer)
+        connection = self.runtime.connect(peer, socket, self.runtime.accounts.of(session.client))
+        reader = RequestReader(self.inbox, session, connection, partial(self._end, session, connection))
+        socket.on_input = connection.on_room = reader.wake
+        reader.wake()
 
     def authenticate(self, peer: Peer, hello: Hello) -> None:
         """Give a peer the name and rights that its `hello` earns, or raise `Refusal`."""
-        self.by_peer[peer].set_identity(*self._authenticator.identify(hello))
+        session = self.by_peer[peer]
+        session.set_identity(*self._authenticator.identify(hello))
+        self.runtime.connections[peer].move_to(self.runtime.accounts.of(session.client))
 
     async def check_periodically(self) -> None:
         """Call `check_connections` and forget idle addresses, until cancelled."""
@@ -71,9 +64,10 @@ class SessionHandler:
                 self.on_loop_lag(max(loop.time() - due, 0))
                 self.check_connections()
             self.address_limits.forget_idle(loop.time())
+            self.runtime.accounts.forget_idle()
 
     def check_connections(self) -> None:
-        """Close the connections whose access token is revoked, and those that ping without reading."""
+        """Close the connections whose access token is revoked."""
         self._authenticator.refresh()
         valid_tokens = {None, *self._authenticator.tokens}
         for peer, session in self.by_peer.items():
@@ -82,7 +76,11 @@ class SessionHandler:
                 session.closing = True
                 self._log.info("access revoked", name=peer.name)
                 connection.socket.close(CloseCode.POLICY_VIOLATION, "the access token was revoked")
-            # websockets answers pings by itself, so `Connection.write` does not see those bytes.
-            transport = connection.socket.transport
-            if transport.get_write_buffer_size() > connection.backlog_bytes and not connection.behind:
-                transport.abort()
+
+    def _end(self, session: Session, connection: Connection) -> None:
+        if (sent := connection.socket.protocol.close_sent) and sent.code == CloseCode.MESSAGE_TOO_BIG:
+            self.inbox.refusals["frame-too-big"] += 1
+        connection.on_room = None  # it refers back to the connection
+        session.close()
+        del self.by_peer[session.peer]
+        self.runtime.disconnect(session.peer)

@@ -1,8 +1,5 @@
 """The handler table."""
 
-import re
-from pathlib import Path
-
 import pytest
 
 from furball.protocol.codec import REQUEST_TYPES
@@ -12,7 +9,6 @@ from furball_server.lobby.lobby import Lobby
 from tests.server.lobby_harness import LobbyHarness, MemoryJournal, token_of
 
 HANDLERS = Lobby(Settings(), MemoryJournal()).handlers
-REFERENCE = Path(__file__).parents[3] / "docs/reference/protocol.md"
 FIELDS = {"seat": "blue-1", "to": "red-1", "pilot": "random", "turn": 1, "order": {}}
 
 
@@ -24,16 +20,6 @@ def test_every_type_of_request_has_a_handler():
 def test_a_handler_has_states_exactly_if_its_request_names_a_match(tag):
     request_type = REQUEST_TYPES[tag]
     assert bool(HANDLERS[request_type].states) == ("match" in request_type.__struct_fields__)
-
-
-def test_the_reference_states_the_cost_of_every_request_that_costs_more_than_one():
-    rows = re.findall(r"^\| (\d+) messages \| (.*)", REFERENCE.read_text("utf-8"), re.MULTILINE)
-    stated = {
-        tag: int(cost) for cost, row in rows for tag in re.findall(r"`(\w+)`", row) if tag in REQUEST_TYPES
-    }
-    assert stated == {
-        tag: HANDLERS[kind].cost for tag, kind in REQUEST_TYPES.items() if HANDLERS[kind].cost > 1
-    }
 
 
 @pytest.mark.parametrize(

@@ -104,11 +104,26 @@ def test_a_turn_a_day_from_a_phone_survives_a_missed_day():
 def test_a_built_in_pilot_may_compile_before_its_first_order_only():
     harness = LobbyHarness(create={"fill": "search", "turn_seconds": 1})
     harness.start()
+    harness.start_pilots_thinking()
     harness.wait(60)
     harness.answer_order_requests()
     assert (harness.game.turn, harness.logged("pilot failed")) == (2, [])
+    harness.start_pilots_thinking()
     harness.wait(1)
     assert len(harness.logged("pilot failed")) == 2
+
+
+def test_a_pilots_time_limit_leaves_out_its_waits_for_a_thread_and_for_its_answer_to_be_taken():
+    harness = LobbyHarness(create={"fill": "pursuit"})
+    harness.start()
+    harness.wait(100)
+    harness.start_pilots_thinking()
+    harness.wait(9)
+    for request in harness.order_requests:
+        harness.run(harness.lobby.set_pilot_clock, request, False)
+    harness.wait(100)
+    harness.answer_order_requests()
+    assert (harness.game.turn, harness.logged("pilot failed")) == (2, [])
 
 
 def test_the_fill_pilot_flies_a_seat_that_misses_its_deadline():
@@ -140,6 +155,7 @@ def test_a_pilot_that_raises_breaks_a_rule_or_hangs_costs_only_its_own_order(ans
     harness.start()
     harness.order(blue, "blue-1")
     if answer is None:
+        harness.start_pilots_thinking()
         harness.wait(10)
     else:
         harness.answer_order_requests(lambda view: answer)

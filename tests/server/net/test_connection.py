@@ -10,6 +10,7 @@ from websockets.frames import Frame, Opcode
 
 from furball.protocol import JSON
 from furball_server.net import connection
+from furball_server.net.accounts import Accounts
 from tests.server.sockets import RawClient, open_socket, raw_client, running_server, until
 
 BURST = json.dumps([{"type": "hello"}] * 300)
@@ -48,8 +49,10 @@ def test_a_reader_past_its_backlog_is_cut_off_unless_it_shrinks_between_checks(u
         Mock(**{"is_closing.return_value": False, "get_write_buffer_size.return_value": 300}),
     )
     loop = SimpleNamespace(call_later=lambda seconds, *call: timers.append(call))
-    fake_socket = SimpleNamespace(transport=transport, loop=loop, is_open=True)
-    connection.Connection(fake_socket, JSON, backlog_bytes=100).write([b"{}"])
+    fake_socket = SimpleNamespace(transport=transport, loop=loop, is_open=True, closed=False)
+    sender = connection.Connection(fake_socket, JSON, 100, Accounts(100).of("reader"))
+    sender.hold(2)
+    sender.write([b"{}"])
     for unsent_bytes in unsent_at_each_check:
         assert not transport.abort.called
         transport.get_write_buffer_size.return_value = unsent_bytes
@@ -94,7 +97,7 @@ async def test_a_healthy_reader_that_is_catching_up_is_not_cut_off(monkeypatch):
         for _ in range(3):
             await reader.ws.send(BURST)
         await until(lambda: server_side.behind)
-        assert server_side.socket.transport.get_write_buffer_size() > 10 * 20_000
+        assert server_side.socket.transport.get_write_buffer_size() < 2 * 20_000
         reader.ws.transport.resume_reading()
         for _ in range(900):
             await reader.receive("welcome")

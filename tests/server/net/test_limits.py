@@ -40,7 +40,7 @@ def afforded(session, message, now):
         for count in range(10**6):  # noqa: B007
             session.charge_message(now)
             if handler := HANDLERS.get(type(request)):
-                session.charge_extra(request, handler.cost, handler.creates_match, now)
+                session.check_address_limits(request, handler.creates_match, now)
     return count
 
 
@@ -48,12 +48,8 @@ def afforded(session, message, now):
     ("message", "burst", "each_second"),
     [
         ({"type": "preview", "match": "m", "seat": "s", "order": {}}, 10_000, 2_000),
-        ({"type": "watch", "match": "m"}, 2_000, 400),
-        ({"type": "list"}, 500, 100),
-        ({"type": "chat", "match": "m", "text": "hi"}, 500, 100),
-        ({"type": "join", "match": "m", "password": "x"}, 500, 100),
+        ({"type": "join", "match": "m", "password": "x"}, 10_000, 2_000),
         ({"type": "create"}, 300, 5),
-        ({"type": "create", "scenario_toml": "x"}, 25, 5),
         ({"type": []}, 10_000, 2_000),
     ],
 )
@@ -83,6 +79,11 @@ def test_an_address_is_remembered_only_while_it_holds_or_owes_something():
         ("172.18.0.2", HOME, {"behind_proxy": True}, HOME),
         ("172.18.0.2", HOME, {}, "172.18.0.2"),
         ("1.2.3.4", HOME, {"behind_proxy": True}, "1.2.3.4"),
+        ("127.0.0.1", f"1.2.3.4:80, {HOME}:4711", {}, HOME),
+        ("127.0.0.1", "[2001:db8::5]:4711", {}, "2001:db8::/64"),
+        ("127.0.0.1", "[2001:db8::5]", {}, "2001:db8::/64"),
+        ("127.0.0.1", "2001:db8::5:80", {}, "2001:db8::/64"),
+        ("127.0.0.1", "[::ffff:1.2.3.4]:80", {}, "1.2.3.4"),
         ("127.0.0.1", "nonsense", {}, "127.0.0.1"),
         ("::ffff:1.2.3.4", None, {}, "1.2.3.4"),
         ("2001:db8::5", None, {}, "2001:db8::/64"),

@@ -7,57 +7,84 @@ from furball import Game, PilotError, load_scenario
 from furball.game import straight_on
 from furball_server.effects import OrderRequest
 from furball_server.logs import make_logger
-from furball_server.runtime.ai_seats import MAX_THREADS, AiSeats
+from furball_server.runtime.ai_seats import AiSeats
+from furball_server.runtime.pilot_threads import MAX_THREADS, THREADS_PER_SHARE
+from furball_server.scheduler import Scheduler, Share
+from tests.server.sockets import until
 
 VIEW = Game(load_scenario("duel"), 0).view("blue-1")
 
 
-def test_hung_pilots_hold_a_bounded_number_of_threads_and_stop_no_other_kind():
-    release, asked = threading.Event(), []
+class Seats:
+    """`AiSeats` with one kind of pilot, and a record of what it reports for each match."""
 
-    class Hangs:
-        def order(self, view):
-            asked.append(1)
-            release.wait()
-            return straight_on(view)
+    def __init__(self, factory, pilot_seconds=60):
+        self.answers, self.clocks = [], {}
+        self.pilots = AiSeats(
+            {"it": factory},
+            Scheduler(lambda: None),
+            pilot_seconds,
+            lambda request, answer: self.answers.append((request.match, answer)),
+            lambda request, running: self.clocks.setdefault(request.match, []).append(running),
+            make_logger(False),
+        )
 
-    class Sound:
+    def ask(self, match, share, seed=0):
+        self.pilots.ask(OrderRequest(match, "blue-1", "it", seed, VIEW), share)
+
+
+@pytest.fixture
+def hanging():
+    class HangsUnlessSeeded:
+        release = threading.Event()
+
+        def start(self, seat, seed):
+            if not seed:
+                self.release.wait()
+
         order = staticmethod(straight_on)
 
-    async def run():
-        answers, before = asyncio.Queue(), threading.active_count()
-        factories = {"hangs": Hangs, "sound": Sound}
-        pilots = AiSeats(factories, lambda request, _: answers.put_nowait(request.match), make_logger(False))
-        for number in range(3 * MAX_THREADS):
-            pilots.ask(OrderRequest(str(number), "blue-1", "hangs", 0, VIEW))
-        assert threading.active_count() - before <= MAX_THREADS
-        pilots.ask(OrderRequest("other", "blue-1", "sound", 0, VIEW))
-        assert await answers.get() == "other"
-        for number in range(2 * MAX_THREADS):
-            pilots.end_match(str(number), None)
-        release.set()
-        return {await answers.get() for _ in range(2 * MAX_THREADS)}
+    yield HangsUnlessSeeded
+    HangsUnlessSeeded.release.set()
 
-    try:
-        answered = asyncio.run(asyncio.wait_for(run(), 20))
-    finally:
-        release.set()
-    assert str(3 * MAX_THREADS - 1) in answered
-    assert len(asked) == 2 * MAX_THREADS
+
+async def test_hung_pilots_hold_a_bounded_number_of_threads_and_delay_no_other_client(hanging):
+    seats, before, shares = Seats(hanging), threading.active_count(), [Share() for _ in range(6)]
+    for number in range(120):
+        seats.ask(str(number), shares[number % 6])
+    await until(lambda: not any(share.jobs for share in shares))
+    assert threading.active_count() - before <= MAX_THREADS + len(shares)
+    seats.ask("other", Share(), seed=1)
+    await until(lambda: seats.answers)
+    assert (seats.answers[0][0], seats.clocks["other"]) == ("other", [True, False])
+    for number in range(60, 119):
+        seats.pilots.end_match(str(number), None)
+    hanging.release.set()
+    await until(lambda: not seats.pilots.threads.calls)
+    assert {match for match, _ in seats.answers} >= {*map(str, range(60)), "119"}
+    assert "118" not in seats.clocks
+
+
+@pytest.mark.parametrize(("pilot_seconds", "clocks"), [(60, THREADS_PER_SHARE), (0, 20)])
+async def test_a_waiting_pilots_clock_starts_only_if_its_clients_threads_all_hang(
+    hanging, pilot_seconds, clocks
+):
+    seats, share = Seats(hanging, pilot_seconds), Share()
+    for number in range(20):
+        seats.ask(str(number), share)
+    await until(lambda: len(seats.clocks) >= clocks and not share.jobs)
+    assert len(seats.clocks) == clocks
 
 
 def answers_to(factory, seeds):
     async def run():
-        answers = asyncio.Queue()
-        pilots = AiSeats({"it": factory}, lambda _, answer: answers.put_nowait(answer), make_logger(False))
-        for seed in seeds:
-            pilots.ask(OrderRequest("match", "blue-1", "it", seed, VIEW))
-            yield await asyncio.wait_for(answers.get(), 20)
+        seats, share = Seats(factory), Share()
+        for count, seed in enumerate(seeds):
+            seats.ask("match", share, seed)
+            await until(lambda count=count: len(seats.answers) > count)
+        return [answer for _, answer in seats.answers]
 
-    async def gather():
-        return [answer async for answer in run()]
-
-    return asyncio.run(gather())
+    return asyncio.run(run())
 
 
 @pytest.mark.parametrize("error", [SystemExit, KeyboardInterrupt])

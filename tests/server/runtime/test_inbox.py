@@ -1,5 +1,6 @@
 """Frames that arrive in one round of the loop are answered together, as if one by one."""
 
+import asyncio
 import json
 from dataclasses import replace
 
@@ -8,7 +9,6 @@ from websockets import ConnectionClosed
 from websockets.frames import CONT, PING, TEXT, Frame
 
 from furball.protocol import JSON, Codec
-from furball_server.runtime.inbox import MAX_FRAMES_PER_SESSION
 from tests.server.sockets import raw_client, running_server, stalled_disk, token, until
 
 
@@ -17,7 +17,7 @@ def framed(text, opcode=TEXT, fin=True):
 
 
 async def test_whole_split_and_broken_frames_in_one_read_are_answered_in_order():
-    count, frames, expected = 3 * MAX_FRAMES_PER_SESSION, [], []
+    count, frames, expected = 100, [], []
     for number in range(count):
         text = json.dumps({"type": ("list", "hello")[number % 2], "id": number})
         if number % 50 == 45:
@@ -90,11 +90,14 @@ async def test_a_fault_of_the_servers_cuts_off_one_connection_and_the_rest_of_th
         assert kept == (orders[unlucky] if stage in ("encoding", "writing") else None)
 
 
-def read_by_the_server(server, *reads):
+async def read_by_the_server(server, *reads):
     """Each as one read, which a real socket would not promise."""
     (connection,) = server.runtime.connections.values()
     for data in reads:
-        connection.socket.data_received(data)
+        connection.socket.get_buffer(-1)[: len(data)] = data
+        connection.socket.buffer_updated(len(data))
+        while connection.socket.has_input and not connection.socket.closed:  # noqa: ASYNC110
+            await asyncio.sleep(0)
 
 
 @pytest.mark.parametrize("size", [30, 125, 126, 1_024, 1_025])
@@ -103,7 +106,7 @@ async def test_a_frame_is_read_alike_whole_or_cut_anywhere_in_its_header(size):
     async with running_server() as server, raw_client(server) as client:
         await client.ask("hello", "welcome")
         for cut in range(10):
-            read_by_the_server(server, frame[:cut], frame[cut:], framed("?", PING), frame)
+            await read_by_the_server(server, frame[:cut], frame[cut:], framed("?", PING), frame)
             assert [(await client.receive("matches"))["id"] for _ in range(2)] == [size, size]
 
 
@@ -112,13 +115,13 @@ async def test_a_part_of_a_frame_that_looks_like_a_whole_one_is_not_taken_for_it
     header, no_mask = bytes((0x82, 0x80 | len(inner))), bytes(4)
     async with running_server() as server, raw_client(server) as client:
         await client.ask("hello", "welcome")
-        read_by_the_server(server, header + no_mask, inner)
+        await read_by_the_server(server, header + no_mask, inner)
         assert (await client.receive("welcome", "error")).get("code") == "bad-frame"
 
 
 async def test_a_whole_message_inside_a_fragmented_one_closes_the_connection():
     async with running_server() as server, raw_client(server) as client:
         await client.ask("hello", "welcome")
-        read_by_the_server(server, framed("{", fin=False), framed(json.dumps({"type": "hello"})))
+        await read_by_the_server(server, framed("{", fin=False), framed(json.dumps({"type": "hello"})))
         with pytest.raises(ConnectionClosed, match="expected a continuation frame"):
             await client.receive("welcome")
