@@ -1,14 +1,13 @@
-"""Users' files: writing one atomically, reading TOML, and opening a versioned SQLite database."""
+"""Users' files: writing one atomically, and reading TOML."""
 
 import os
 import re
 import secrets
-import sqlite3
 import tomllib
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
@@ -104,59 +103,3 @@ def parse_toml(text: str) -> dict[str, Any]:
         place = re.search(r"at line (\d+)", str(error))
         line = lines[int(place[1]) - 1].strip() if place else ""
         raise ValueError(f"not valid TOML: {error}" + (f": {line[:80]!r}" if line else "")) from error
-
-
-class SqliteFormat(NamedTuple):
-    """One kind of SQLite file that Furball stores."""
-
-    description: str  # for messages, such as "a Furball journal"
-    application_id: int
-    version: int
-    schema: Sequence[str]  # the statements that create it
-    error_type: type[FurballError]
-    pragmas: Sequence[str] = ()  # set each time that it is opened
-    advice: str = "move it away"  # for a file of another kind
-
-
-def open_sqlite(
-    path: Path, file_format: SqliteFormat, *, create: bool = False, timeout: float = 5.0
-) -> sqlite3.Connection:
-    """Open a database in autocommit mode. With `create`, a missing or empty file is given the schema.
-
-    A file of another kind or a newer version raises the format's error, and is left as it is.
-    """
-    uri = f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
-    database = sqlite3.connect(uri, timeout=timeout, uri=True, isolation_level=None, check_same_thread=False)
-    with ExitStack() as on_failure:
-        on_failure.callback(database.close)
-        empty = _check_format(database, path, file_format, may_be_empty=create)
-        for pragma in file_format.pragmas:
-            database.execute(f"PRAGMA {pragma}")
-        if empty:
-            with database:
-                database.execute("BEGIN IMMEDIATE")
-                # Another process may have created it while this one waited for the lock.
-                if _check_format(database, path, file_format, may_be_empty=True):
-                    for statement in file_format.schema:
-                        database.execute(statement)
-                    database.execute(f"PRAGMA application_id = {file_format.application_id}")
-                    database.execute(f"PRAGMA user_version = {file_format.version}")
-        on_failure.pop_all()
-    return database
-
-
-def _check_format(
-    database: sqlite3.Connection, path: Path, file_format: SqliteFormat, *, may_be_empty: bool
-) -> bool:
-    """Raise unless the database is of this format or is allowed to be empty. Return whether it is empty."""
-    application_id, version, tables = database.execute(
-        "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
-    ).fetchone()
-    if may_be_empty and not tables:
-        return True
-    if not tables or application_id != file_format.application_id or version < 1:
-        raise file_format.error_type(f"{path} is not {file_format.description}: {file_format.advice}")
-    if version > file_format.version:
-        cause = f"has format {version}, newer than this Furball reads ({file_format.version})"
-        raise file_format.error_type(f"{path} {cause}: upgrade Furball")
-    return False

@@ -8,9 +8,11 @@ from furball.protocol import MSGPACK
 from furball.protocol.codec import InvalidRequest
 from furball_server.effects import Effects, Peer
 from furball_server.journal.rows import (
+    DropIdleMatch,
     DropMatch,
     FinishMatch,
     MatchRows,
+    SaveIdleMatch,
     SaveMatch,
     SaveOrder,
     SaveReplayEntry,
@@ -42,7 +44,8 @@ class MemoryJournal:
     def __init__(self):
         self.stored, self.done, self.records = {}, {}, {}
         self.entries, self.orders = defaultdict(list), defaultdict(dict)
-        self.last_reading = 0.0
+        self.idle_rows, self.players, self.damaged = {}, defaultdict(dict), set()
+        self.last_reading, self.low_on_space = 0.0, False
 
     def add(self, row):
         match row:
@@ -55,10 +58,16 @@ class MemoryJournal:
                 assert row.turn == len(self.entries[row.match])
                 self.entries[row.match].append(row)
                 self.orders.pop(row.match, None)
-            case FinishMatch() | DropMatch():
+            case DropIdleMatch():
+                del self.idle_rows[row.match]
+            case FinishMatch() | DropMatch() | SaveIdleMatch():
                 for rows in (self.stored, self.entries, self.orders):
                     rows.pop(row.match, None)
+                if isinstance(row, SaveIdleMatch):
+                    self.idle_rows[row.match] = row
                 if isinstance(row, FinishMatch):
+                    for player, info in row.players:
+                        self.players[player][row.match] = info
                     self.done[row.match] = row
                     self.records |= {(it.scenario, it.name): it for it in row.ladder}
         self.last_reading = getattr(row, "at", self.last_reading)
@@ -76,9 +85,39 @@ class MemoryJournal:
         return list(self.records.values())
 
     def listing(self, before, limit):
-        listed = [match for match, row in reversed(self.done.items()) if row.listed]
-        first = listed.index(before) + 1 if before in listed else 0
-        return [self.done[match].info for match in listed[first : first + limit]], len(listed)
+        return page({match: row.info for match, row in self.done.items() if row.listed}, before, limit)
+
+    def finished_of(self, player, before, limit):
+        return page(self.players[player], before, limit)
+
+    def idle(self, match_id):
+        row = self.idle_rows.get(match_id)
+        return row and MatchRows(*row[:4])
+
+    def idle_due(self, now, limit):
+        due = [match for match, row in self.idle_rows.items() if row.wake_at <= now]
+        return [match for match in due if match not in self.damaged][:limit]
+
+    def idle_of(self, player, before, limit):
+        rows = self.idle_rows.values()
+        return page(
+            {it.match: info for it in rows for name, info in it.players if name == player}, before, limit
+        )
+
+    def set_aside(self, match_id, why):
+        self.damaged.add(match_id)
+
+    def is_set_aside(self, match_id):
+        return match_id in self.damaged
+
+    def is_low_on_space(self):
+        return self.low_on_space
+
+
+def page(infos, before, limit):
+    listed = list(reversed(infos))
+    first = listed.index(before) + 1 if before in listed else 0
+    return [infos[match] for match in listed[first : first + limit]], len(listed)
 
 
 class LobbyHarness:

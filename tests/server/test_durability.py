@@ -192,24 +192,3 @@ async def test_the_clock_is_stored_while_nothing_happens_and_goes_on_from_there(
             await until(lambda: stored.execute("SELECT max(at) FROM log").fetchone()[0] > idle_from)
     async with running_server(data=tmp_path) as server:
         assert server.runtime.journal.clock == runtime.clock.now() <= server.runtime.clock.now()
-
-
-async def test_finished_matches_are_kept_for_ever_or_for_as_long_as_is_set(tmp_path, quick_ticks):
-    async with running_server(data=tmp_path) as server, raw_client(server) as player:
-        old, new = await player.duel(), await player.duel()
-        for match in (old, new):
-            await player.play_out(match)
-            await player.receive("result")
-        runtime = server.runtime
-        with closing(sqlite3.connect(tmp_path / "journal.sqlite", isolation_level=None)) as stored:
-            stored.execute("UPDATE finished SET ended = ended - 3 * 86400 WHERE match = ?", (old,))
-        await until_more(lambda: runtime.monitor.ticks, 2)
-        runtime.writer.request_commit()  # which would carry out any expiry that a tick had asked for
-        assert await runtime.writer.wait_for(runtime.writer.pending, 20)
-        assert runtime.journal.archive.listing(None, 9)[1] == 2
-    async with running_server(data=tmp_path, keep_days=2) as server:
-        await until(lambda: server.runtime.journal.archive.listing(None, 9)[1] == 1)
-        assert [(await http_get(server.port, f"/replays/{match}")).status for match in (old, new)] == [
-            404,
-            200,
-        ]

@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 from filelock import FileLock, Timeout
 
-from furball.files import SqliteFormat, open_sqlite
+from furball.sqlite_files import SqliteFormat, open_sqlite, read_sqlite, stored_version
 from furball_agents.bots.files import RESULTS_FILE
 from furball_agents.tournament.errors import TournamentError
 from furball_agents.tournament.records import (
@@ -147,19 +147,18 @@ def lock_store(folder: Path) -> Iterator[ResultStore]:
         stack.enter_context(FileLock(folder / LOCK_FILE, timeout=0))
         if not (path := folder / RESULTS_FILE).exists():
             path.touch(OWNER_ONLY)
-        database = open_sqlite(path, STORE_FORMAT._replace(pragmas=WRITER_PRAGMAS), create=True)
+        database = open_sqlite(path, STORE_FORMAT._replace(pragmas=WRITER_PRAGMAS))
         yield ResultStore(stack.enter_context(closing(database)))
 
 
 @contextmanager
 def read_store(folder: Path) -> Iterator[tuple[ResultStore, StoredConfig]]:
     """Open a snapshot of a store, which stays the same even if a runner goes on adding games."""
-    if not (folder / RESULTS_FILE).is_file():
+    if not (path := folder / RESULTS_FILE).is_file():
         raise TournamentError(f"{folder} is not a tournament's folder: it has no {RESULTS_FILE}")
-    with _as_tournament_error(folder), closing(open_sqlite(folder / RESULTS_FILE, STORE_FORMAT)) as database:
-        database.execute("BEGIN")
+    with _as_tournament_error(folder), read_sqlite(path) as database:
         store = ResultStore(database)
-        if not (config := store.config()):
+        if not (stored_version(database, path, STORE_FORMAT) and (config := store.config())):
             raise TournamentError(f"the tournament in {folder} has not begun")
         yield store, config
 

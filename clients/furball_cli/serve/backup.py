@@ -1,10 +1,15 @@
 """`furball backup`: copy a server's data while it runs."""
 
+import signal
+import sys
 from pathlib import Path
 
 from cyclopts import App
 
+from furball_cli.output import tell
 from furball_cli.serve.options import OPTION_SOURCES, DataOptions
+
+DAMAGED_STATUS = 1
 
 app = App(name="backup", config=OPTION_SOURCES)
 
@@ -12,6 +17,8 @@ app = App(name="backup", config=OPTION_SOURCES)
 @app.default
 def backup(to: Path, /, *, paths: DataOptions | None = None) -> None:
     """Copy a server's matches and access tokens. The server may be running.
+
+    If the journal has damaged rows, the copy is made all the same, and the exit status is 1.
 
     Parameters
     ----------
@@ -23,5 +30,15 @@ def backup(to: Path, /, *, paths: DataOptions | None = None) -> None:
 
     paths = paths or DataOptions()
     data = (paths.data or default_data()).expanduser()
-    names = back_up(data, to.expanduser(), paths.access_file and paths.access_file.expanduser())
-    print(f"Copied {', '.join(names)} from {data} to {to}.")
+    # By default SIGTERM would end the process without deleting the unfinished copy.
+    handler = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        made = back_up(data, to.expanduser(), paths.access_file and paths.access_file.expanduser())
+    finally:
+        signal.signal(signal.SIGTERM, handler)
+    print(f"Copied {', '.join(made.names)} from {data} to {to}.")
+    for row in made.damaged_rows:
+        tell(f"furball: damaged in table {row.table}: {row.key}: {row.why}")
+    if made.damaged_rows:
+        tell("furball: the copy has the same damage, so keep your older backups")
+        sys.exit(DAMAGED_STATUS)

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from furball.files import SqliteFormat, open_sqlite
+from furball.sqlite_files import SqliteFormat, open_sqlite, read_sqlite, stored_version
 from furball_server.auth.hashing import digest, new_token
 from furball_server.auth.names import check_name, skeleton
 from furball_server.settings import ServerError
@@ -50,10 +50,10 @@ class AccessFile:
     def tokens(self) -> list[AccessToken]:
         """Return every token, revoked ones too, by name. A missing or empty file has none."""
         with self._as_server_errors():
-            if not self.path.exists() or not self.path.stat().st_size:
+            if not self.path.exists():
                 return []
-            with closing(open_sqlite(self.path, ACCESS_FORMAT, timeout=self._wait_seconds)) as database:
-                return _read_tokens(database)
+            with read_sqlite(self.path, self._wait_seconds) as database:
+                return _read_tokens(database) if stored_version(database, self.path, ACCESS_FORMAT) else []
 
     def add(self, name: str, *, fleet: bool = False) -> str:
         """Make a token for a name and return it. Only its digest is stored, so it cannot be shown again."""
@@ -79,7 +79,7 @@ class AccessFile:
     def _transaction(self) -> Iterator[sqlite3.Connection]:
         with self._as_server_errors():
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            database = open_sqlite(self.path, ACCESS_FORMAT, create=True, timeout=self._wait_seconds)
+            database = open_sqlite(self.path, ACCESS_FORMAT, self._wait_seconds)
             with closing(database), database:
                 database.execute("BEGIN IMMEDIATE")
                 yield database

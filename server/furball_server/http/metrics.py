@@ -42,6 +42,11 @@ class ServerMetrics(Collector):
         yield counter("furball_turns", "Turns resolved and committed", writer.turns)
         yield counter("furball_journal_commits", "Groups of rows committed", writer.commits)
         yield gauge("furball_journal_waiting_bytes", "Not yet committed", writer.waiting_bytes)
+        space = runtime.monitor.space
+        yield gauge("furball_disk_low", "Whether new matches are refused for lack of space", int(space.low))
+        yield gauge("furball_disk_free_bytes", "That the journal can still write", space.free_bytes)
+        yield gauge("furball_disk_needed_bytes", "Kept for the matches under way", space.needed_bytes)
+        yield gauge("furball_damaged_rows", "Found since the start", len(runtime.journal.damage.rows))
         yield counter("furball_messages", "Messages received", inbox.message_count)
         yield counter("furball_received_bytes", "Bytes of frames received", inbox.received_bytes)
         yield _labelled(

@@ -1,13 +1,19 @@
-"""Copies a data folder. It is safe while the folder's server runs."""
+"""Copies a data folder. It is safe while the folder's server runs, and works from a read-only mount."""
 
 import os
 import shutil
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
-from furball.files import open_sqlite
+from filelock import FileLock
+
+from furball.sqlite_files import read_sqlite, stored_version
+from furball_server.journal.check import find_damaged_rows
+from furball_server.journal.damage import DamagedRow
 from furball_server.journal.data_folder import (
     JOURNAL_FILE,
     LOCK_FILE,
@@ -15,30 +21,37 @@ from furball_server.journal.data_folder import (
     error_text,
     make_private,
 )
-from furball_server.journal.store import JOURNAL_FORMAT
+from furball_server.journal.schema import JOURNAL_FORMAT
 from furball_server.settings import ACCESS_FILE, ServerError
 
 DATABASE_SUFFIX = ".sqlite"
 SIDE_FILE_ENDINGS = tuple(f"{DATABASE_SUFFIX}-{ending}" for ending in ("wal", "shm", "journal"))
+SCRATCH_PREFIX = ".furball-backup-"
 
 
-def back_up(data: Path, to: Path, access_file: Path | None = None) -> list[str]:
-    """Copy `data` to the new folder `to`, completely or not at all. Return the names of the files copied."""
+class Backup(NamedTuple):
+    names: list[str]  # of the files copied
+    damaged_rows: list[DamagedRow]  # of the journal; they are copied as they are
+
+
+def back_up(data: Path, to: Path, access_file: Path | None = None) -> Backup:
+    """Copy `data` to the new folder `to`, completely or not at all."""
     try:
         _check_folders(data, to)
         sources = {path.name: path for path in data.iterdir() if _is_copied(path)}
         if access_file and access_file.is_file():
             sources[ACCESS_FILE] = access_file
         to.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".furball-backup-", dir=to.parent) as scratch:
-            draft = Path(scratch, "draft")
+        with _scratch_folder(to.parent) as scratch:
+            draft = scratch / "draft"
             draft.mkdir(PRIVATE_FOLDER)
+            damaged_rows = []
             for name, source in sources.items():
-                _copy(source, draft / name)
+                damaged_rows += _copy(source, draft / name, scratch)
             draft.rename(to)
     except (OSError, sqlite3.OperationalError) as error:
         raise ServerError(f"cannot back up {data} to {to}: {error_text(error)}") from error
-    return sorted(sources)
+    return Backup(sorted(sources), damaged_rows)
 
 
 def _check_folders(data: Path, to: Path) -> None:
@@ -48,36 +61,55 @@ def _check_folders(data: Path, to: Path) -> None:
         raise ServerError(f"{to} exists already: name a new folder")
 
 
+@contextmanager
+def _scratch_folder(parent: Path) -> Iterator[Path]:
+    """Make a temporary folder, after deleting those that killed backups have left.
+
+    A backup holds a lock in its folder before it writes there, and the lock ends with its process.
+    """
+    for old in parent.glob(f"{SCRATCH_PREFIX}*"):
+        # A folder that is locked, or is another user's, raises OSError.
+        with suppress(OSError):
+            if not old.is_symlink() and (old / "draft").is_dir():
+                with FileLock(old / LOCK_FILE, timeout=0):
+                    shutil.rmtree(old)
+    with TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=parent) as scratch, FileLock(Path(scratch, LOCK_FILE)):
+        yield Path(scratch)
+
+
 def _is_copied(path: Path) -> bool:
     return path.is_file() and path.name != LOCK_FILE and not path.name.endswith(SIDE_FILE_ENDINGS)
 
 
-def _copy(source: Path, target: Path) -> None:
+def _copy(source: Path, target: Path, scratch: Path) -> list[DamagedRow]:
     make_private(target)
+    damaged_rows = []
     if target.suffix != DATABASE_SUFFIX:
         shutil.copyfile(source, target)
     else:
         try:
-            _copy_database(source, target)
+            damaged_rows = _copy_database(source, target, scratch)
         except sqlite3.OperationalError:
             raise
         except sqlite3.DatabaseError as error:
             raise ServerError(f"{source} is damaged ({error}), so no backup was made") from error
     with target.open("rb+") as file:
         os.fsync(file.fileno())
+    return damaged_rows
 
 
-def _copy_database(source: Path, target: Path) -> None:
-    """Copy and check a database.
+def _copy_database(source: Path, target: Path, scratch: Path) -> list[DamagedRow]:
+    """Copy and check a database. Raise if it is damaged, unless it is a journal with only some rows damaged.
 
     The copy is one step, which sees one commit and never holds up the writer.
     """
-    if target.name == JOURNAL_FILE:
-        original = open_sqlite(source, JOURNAL_FORMAT._replace(pragmas=()))
-    else:
-        original = sqlite3.connect(source)
-    with closing(original), closing(sqlite3.connect(target)) as copy:
-        original.backup(copy)
+    with read_sqlite(source, scratch=scratch) as original, closing(sqlite3.connect(target)) as new:
+        original.backup(new)
+    with read_sqlite(target) as copy:
+        version = stored_version(copy, source, JOURNAL_FORMAT) if target.name == JOURNAL_FILE else 0
+        if version and (damaged_rows := find_damaged_rows(copy, version)):
+            return damaged_rows
         (verdict,) = copy.execute("PRAGMA quick_check(1)").fetchone()
         if verdict != "ok":
             raise sqlite3.DatabaseError(verdict.splitlines()[-1])
+    return []

@@ -6,10 +6,12 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from heapq import heappop, heappush
+from math import inf
 from operator import itemgetter
 from typing import NamedTuple
 
-from furball_server.journal.rows import MatchRows, Row, SaveMatch, SaveOrder, SaveReplayEntry
+from furball_server.journal.damage import DamageReport, check_types
+from furball_server.journal.rows import DropIdleMatch, MatchRows, Row, SaveMatch, SaveOrder, SaveReplayEntry
 
 ROWS_PER_STATEMENT = 128  # each statement hands the interpreter's lock to the event loop and back
 # A stale row is left until this much has been written after it. By then its neighbours are stale too, and
@@ -50,38 +52,45 @@ class LiveMatchTable:
     def __init__(self) -> None:
         self.live_ids: dict[str, dict[RowKey, int]] = {}  # by match
         self._stale_ids: list[int] = []  # a heap
+        self._unplaced: set[object] = set()  # the matches that damaged rows name
         self._clock_id: int | None = None
         self._last_id = 0
         # The last id at every `COMPACT_EVERY_BYTES` written, back to `COMPACT_AFTER_BYTES` ago.
         self._marks = deque([0], maxlen=COMPACT_AFTER_BYTES // COMPACT_EVERY_BYTES + 1)
         self._bytes_since_mark = 0
 
-    def load(self, database: sqlite3.Connection) -> tuple[list[MatchRows], float]:
-        """Read the whole table. Return the live matches, oldest first, and the last reading of the clock."""
-        rows: dict[int, Row] = {}
+    def load(self, database: sqlite3.Connection, damage: DamageReport) -> float:
+        """Find the live rows, and return the last reading of the clock.
+
+        A row that cannot be placed is never deleted, and the live match that it names is set aside.
+        """
         clock = 0.0
-        query = "SELECT id, kind, match, turn, seat, data, at FROM log ORDER BY id"
-        for self._last_id, kind, match, turn, seat, data, at in database.execute(query):
-            match RowKind(kind):
-                case RowKind.MATCH:
-                    rows[self._last_id] = SaveMatch(match, data)
-                    self._replace_row(match, None)
-                case RowKind.ENTRY:
-                    rows[self._last_id] = SaveReplayEntry(match, turn, data, at)
-                    self._replace_row(match, turn)
-                case RowKind.ORDER:
-                    rows[self._last_id] = SaveOrder(match, turn, seat, data, at)
-                    self._replace_row(match, seat)
-                case RowKind.GONE:
-                    self._remove_match(match)
-                case RowKind.CLOCK:
-                    clock = float(at)
-                    self._replace_clock()
+        query = "SELECT id, kind, match, turn, seat FROM log ORDER BY id"
+        for self._last_id, kind, match, turn, seat in database.execute(query):
+            try:
+                check_types((kind, match, turn, seat), kind=str, match=str, turn=int, seat=str)
+                self._place(RowKind(kind), match, turn, seat)
+            except ValueError as error:
+                damage.add("log", f"row {self._last_id}", error)
+                self._unplaced.add(match)
         self._marks[0] = self._last_id
-        matches = [
-            _match_rows(match, [rows[id] for id in ids.values()]) for match, ids in self.live_ids.items()
-        ]
-        return matches, clock
+        with damage.checking("log", "clock"):
+            # If the reading is damaged, the latest time of a turn or an order stands in for it.
+            query = (
+                "SELECT at FROM log WHERE typeof(at) = 'real' AND at > 0 AND at < ? ORDER BY id DESC LIMIT 1"
+            )
+            (clock,) = database.execute(query, (inf,)).fetchone() or (0.0,)
+            for columns in database.execute("SELECT at FROM log WHERE id = ?", (self._clock_id,)).fetchall():
+                check_types(columns, at=float)
+        return clock
+
+    def read_match(self, database: sqlite3.Connection, match: str, damage: DamageReport) -> MatchRows:
+        """Read a live match's rows. If one is damaged, return none: the match must not go on without it."""
+        with damage.checking("log", match):
+            if match in self._unplaced:
+                raise ValueError("one of its rows is damaged")
+            return _match_rows(match, [_read_row(database, id) for id in self.live_ids[match].values()])
+        return MatchRows(match, b"", [], [])
 
     def append(self, rows: list[Row], clock: float, compact: bool) -> Iterator[SqlStatement]:
         """Yield the statements of one commit, which must succeed before the next commit is tried.
@@ -99,6 +108,17 @@ class LiveMatchTable:
         self._bytes_since_mark += sum(map(len, map(_data, lines))) + ROW_OVERHEAD_BYTES * len(lines)
         if compact or self._bytes_since_mark >= COMPACT_EVERY_BYTES:
             yield from self._delete_stale(self._last_id if compact else self._add_marks())
+
+    def _place(self, kind: RowKind, match: str, turn: int, seat: str) -> None:
+        if kind is RowKind.CLOCK:
+            self._replace_clock()
+        elif kind is RowKind.GONE:
+            self._remove_match(match)
+            self._unplaced.discard(match)
+        else:
+            self._replace_row(
+                match, turn if kind is RowKind.ENTRY else seat if kind is RowKind.ORDER else None
+            )
 
     def _add_marks(self) -> int:
         """Return the id up to which stale rows are now old enough to delete."""
@@ -153,7 +173,7 @@ def _without_superseded(rows: list[Row]) -> Iterable[Row]:
     saved: set[str] = set()
     resolved: dict[str, int] = {}
     for row in reversed(rows):
-        if row.match in gone:
+        if row.match in gone or isinstance(row, DropIdleMatch):
             continue
         if isinstance(row, SaveOrder):
             if row.turn <= resolved.get(row.match, -1):
@@ -168,6 +188,15 @@ def _without_superseded(rows: list[Row]) -> Iterable[Row]:
             gone.add(row.match)
         kept.append(row)
     return reversed(kept)
+
+
+def _read_row(database: sqlite3.Connection, row_id: int) -> Row:
+    query = "SELECT kind, match, turn, seat, data, at FROM log WHERE id = ?"
+    kind, match, turn, seat, data, at = database.execute(query, (row_id,)).fetchone()
+    check_types((data, at), data=bytes, at=float)
+    if kind == ENTRY:
+        return SaveReplayEntry(match, turn, data, at)
+    return SaveOrder(match, turn, seat, data, at) if kind == ORDER else SaveMatch(match, data)
 
 
 def _match_rows(match: str, rows: list[Row]) -> MatchRows:

@@ -43,6 +43,9 @@ class LadderRow(NamedTuple):
     record: str
 
 
+Players = tuple[tuple[str, MatchInfo], ...]  # each player, with the match as it is listed to them
+
+
 class FinishMatch(NamedTuple):
     """Replaces all the rows of a match that is over. A second one for the match replaces the first."""
 
@@ -52,6 +55,7 @@ class FinishMatch(NamedTuple):
     stored: bytes
     replay: bytes
     ladder: tuple[LadderRow, ...] = ()  # a rated match's result, which is kept after the rest expires
+    players: Players = ()  # adds to those that the match is listed for; it is not read back
 
 
 class DropMatch(NamedTuple):
@@ -60,7 +64,24 @@ class DropMatch(NamedTuple):
     match: str
 
 
-Row = SaveMatch | SaveOrder | SaveReplayEntry | FinishMatch | DropMatch
+class SaveIdleMatch(NamedTuple):
+    """Replaces all the rows of a live match that leaves memory. It is not loaded at the start."""
+
+    match: str
+    stored: bytes
+    entries: list[SaveReplayEntry]
+    orders: list[SaveOrder]
+    wake_at: float
+    players: Players
+
+
+class DropIdleMatch(NamedTuple):
+    """Deletes a match's `SaveIdleMatch`. The rows that take its place follow in the same commit."""
+
+    match: str
+
+
+Row = SaveMatch | SaveOrder | SaveReplayEntry | FinishMatch | DropMatch | SaveIdleMatch | DropIdleMatch
 
 
 class MatchRows(NamedTuple):
@@ -73,12 +94,34 @@ class MatchRows(NamedTuple):
 
 
 class ArchiveReader(Protocol):
-    """Reads finished matches. A match is there as soon as its row is queued, before the commit."""
+    """Reads finished and idle matches. A match is there as soon as its row is queued, before the commit.
+
+    One whose row is damaged is set aside, and is not found.
+    """
 
     def finished(self, match_id: str) -> FinishMatch | None: ...
 
     def listing(self, before: str | None, limit: int) -> tuple[list[MatchInfo], int]:
         """Return a page of the listed matches, newest first, and how many there are in all."""
+
+    def finished_of(self, player: str, before: str | None, limit: int) -> tuple[list[MatchInfo], int]:
+        """Return a page of a player's finished matches, private ones too, as `listing` does."""
+
+    def idle(self, match_id: str) -> MatchRows | None: ...
+
+    def idle_due(self, now: float, limit: int) -> list[str]:
+        """Return some of the idle matches whose `wake_at` has come."""
+
+    def idle_of(self, player: str, before: str | None, limit: int) -> tuple[list[MatchInfo], int]:
+        """Return a page of a player's idle matches, as `listing` does."""
+
+    def set_aside(self, match_id: str, why: object) -> None:
+        """Report a finished or idle match that was found and cannot be used. It is never due again."""
+
+    def is_set_aside(self, match_id: str) -> bool: ...
+
+    def is_low_on_space(self) -> bool:
+        """Whether the disk has room for little more than the matches under way."""
 
     def ladder(self) -> list[LadderRow]:
         """Return the committed ladder rows. It is called once, at the start."""

@@ -1,4 +1,4 @@
-"""The journal's file: its schema, opening it, and committing to it."""
+"""The journal's file: opening it, and committing to it."""
 
 import sqlite3
 import time
@@ -6,57 +6,16 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from furball.files import SqliteFormat, open_sqlite
-from furball_server.journal.archive import MatchArchive, archive_statements, expiry_statement
+from furball.sqlite_files import open_sqlite
+from furball_server.journal.archive import MatchArchive
+from furball_server.journal.archive_tables import archive_statements, expiry_statement
+from furball_server.journal.damage import DamageReport
 from furball_server.journal.data_folder import JOURNAL_FILE, lock_data_folder
+from furball_server.journal.ladder_table import set_aside_damaged_ladder_rows
 from furball_server.journal.live_match_table import LiveMatchTable, SqlStatement
 from furball_server.journal.rows import Row
+from furball_server.journal.schema import JOURNAL_FORMAT
 from furball_server.settings import ServerError
-
-PAGE_BYTES = 16 * 1024  # a duel's turn is just over half of SQLite's usual page, and would take a whole one
-CHECKPOINT_BYTES = 8 * 1024 * 1024
-WAL_KEPT_BYTES = 16 * 1024 * 1024  # it grows past this only while a backup reads
-
-JOURNAL_FORMAT = SqliteFormat(
-    description="a Furball journal",
-    application_id=int.from_bytes(b"FURJ"),
-    version=1,
-    schema=[
-        # `log` has no index, so a commit writes only the pages at its end, however many matches it serves.
-        """CREATE TABLE log (
-    id INTEGER PRIMARY KEY, kind TEXT NOT NULL, match TEXT NOT NULL, turn INTEGER NOT NULL,
-    seat TEXT NOT NULL, data BLOB NOT NULL, at REAL NOT NULL
-)""",
-        """CREATE TABLE finished (
-    id INTEGER PRIMARY KEY, match TEXT NOT NULL UNIQUE, ended REAL NOT NULL, listed INTEGER NOT NULL,
-    info TEXT NOT NULL, standing BLOB NOT NULL, replay BLOB NOT NULL
-)""",
-        "CREATE INDEX finished_listed ON finished (id) WHERE listed",
-        "CREATE INDEX finished_ended ON finished (ended)",
-        """CREATE TABLE ladder (
-    scenario TEXT NOT NULL, name TEXT NOT NULL, record TEXT NOT NULL, PRIMARY KEY (scenario, name)
-)""",
-        "CREATE TABLE totals (listed INTEGER NOT NULL)",
-        "INSERT INTO totals VALUES (0)",
-        """CREATE TRIGGER count_insert AFTER INSERT ON finished
-    BEGIN UPDATE totals SET listed = listed + new.listed; END""",
-        """CREATE TRIGGER count_update AFTER UPDATE ON finished
-    BEGIN UPDATE totals SET listed = listed + new.listed - old.listed; END""",
-        """CREATE TRIGGER count_delete AFTER DELETE ON finished
-    BEGIN UPDATE totals SET listed = listed - old.listed; END""",
-    ],
-    error_type=ServerError,
-    advice="move it away, or give another --data",
-    pragmas=[
-        f"page_size = {PAGE_BYTES}",  # it applies only to a new file
-        "journal_mode = WAL",
-        "synchronous = FULL",
-        "fullfsync = ON",  # macOS's plain fsync leaves data in the drive's cache
-        "secure_delete = OFF",
-        f"journal_size_limit = {WAL_KEPT_BYTES}",
-        f"wal_autocheckpoint = {CHECKPOINT_BYTES // PAGE_BYTES}",
-    ],
-)
 
 
 class Journal:
@@ -66,22 +25,33 @@ class Journal:
         self.folder = folder
         self.database = writing
         self.stuck = False  # a commit has not returned, and closing would wait for it
-        self.archive = MatchArchive(reading)
+        self.damage = DamageReport()
+        self.archive = MatchArchive(reading, self.damage)
         self.live_match_table = LiveMatchTable()
-        self.live_matches, self.clock = self.live_match_table.load(writing)  # as they were found
+        self._reading = reading
+        table = self.live_match_table
+        self.clock = table.load(writing, self.damage)  # this and `live_matches` are as they were found
+        self.live_matches = [table.read_match(writing, match, self.damage) for match in table.live_ids]
+        set_aside_damaged_ladder_rows(writing, self.damage)
+        self._mend_totals()
+
+    def reusable_bytes(self) -> int:
+        """Return how much of the file was freed by deletions, and is written before the file grows."""
+        query = "SELECT freelist_count * page_size FROM pragma_freelist_count, pragma_page_size"
+        return int(self._reading.execute(query).fetchall()[0][0])
 
     def statements(
-        self, rows: list[Row], clock: float, compact: bool = False, expire_before: float | None = None
+        self, rows: list[Row], clock: float, compact: bool = False, expired: list[int] | None = None
     ) -> list[SqlStatement]:
         """Return the statements of one commit.
 
         Each list must be committed, in order, however many tries it takes.
         """
-        expiry = [] if expire_before is None else [expiry_statement(expire_before)]
+        expiry = [expiry_statement(expired)] if expired else []
         return [
             *expiry,
             *self.live_match_table.append(rows, clock, compact),
-            *archive_statements(rows, time.time()),
+            *archive_statements(rows, clock, time.time()),
         ]
 
     def commit(self, statements: list[SqlStatement]) -> None:
@@ -95,6 +65,13 @@ class Journal:
             for statement in statements:
                 self.database.execute(*statement)
 
+    def _mend_totals(self) -> None:
+        counted = self.database.execute("SELECT count(*) FROM finished WHERE listed").fetchall()
+        if self.database.execute("SELECT listed FROM totals").fetchall() != counted:
+            self.damage.add("totals", "listed", "it was wrong, and has been counted again")
+            insert = SqlStatement("INSERT INTO totals VALUES (?)", list(counted[0]))
+            self.commit([SqlStatement("DELETE FROM totals", []), insert])
+
 
 @contextmanager
 def open_journal(folder: Path | None) -> Iterator[Journal]:
@@ -102,11 +79,10 @@ def open_journal(folder: Path | None) -> Iterator[Journal]:
     with lock_data_folder(folder) as folder, ExitStack() as stack:
         path = folder / JOURNAL_FILE
         try:
-            writing = stack.enter_context(closing(open_sqlite(path, JOURNAL_FORMAT, create=True)))
+            writing = stack.enter_context(closing(open_sqlite(path, JOURNAL_FORMAT)))
             reading = stack.enter_context(closing(open_sqlite(path, JOURNAL_FORMAT)))
             journal = Journal(folder, writing, reading)
             journal.archive.listing(None, 1)  # a damaged table is better found now than by a player
-            journal.archive.ladder()
         except sqlite3.OperationalError as error:
             raise ServerError(f"cannot open {path}: {error}") from error
         except (sqlite3.DatabaseError, ValueError) as error:

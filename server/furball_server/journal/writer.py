@@ -8,7 +8,15 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from queue import SimpleQueue
 
-from furball_server.journal.rows import FinishMatch, Row, SaveMatch, SaveOrder, SaveReplayEntry
+from furball_server.journal.rows import (
+    DropIdleMatch,
+    FinishMatch,
+    Row,
+    SaveIdleMatch,
+    SaveMatch,
+    SaveOrder,
+    SaveReplayEntry,
+)
 from furball_server.journal.store import Journal
 
 RETRY_SECONDS = 0.25
@@ -32,7 +40,7 @@ class CommitGroup:
     requested: bool = False  # it is to be committed, even with no rows
     clock: float = 0.0
     compact: bool = False
-    expire_before: float | None = None  # Unix time
+    expired: list[int] = field(default_factory=list)  # the row ids of finished matches to delete
 
     def add_or_replace(self, row: SaveMatch | FinishMatch) -> Row:
         """Put a row in place of the match's last of its type, so a burst of chat piles up no copies."""
@@ -42,7 +50,7 @@ class CommitGroup:
             return row
         last = self.rows[position]
         if isinstance(row, FinishMatch) and isinstance(last, FinishMatch):
-            row = row._replace(ladder=last.ladder)  # only the first has the result
+            row = row._replace(ladder=last.ladder, players=row.players or last.players)  # the first has them
         self.size_bytes -= _size_bytes(last)
         self.rows[position] = row
         return row
@@ -66,7 +74,7 @@ class JournalWriter:
         self.failure: Exception | None = None  # why `writing` is being tried again
         self.commits = self.turns = 0  # so far
         self._journal = journal
-        self._now, self._on_commit, self._on_failure = now, on_commit, on_failure
+        self.now, self._on_commit, self._on_failure = now, on_commit, on_failure
         self._loop = asyncio.get_running_loop()
         self._not_before = 0.0
         self._scheduled: asyncio.Handle | None = None
@@ -106,7 +114,11 @@ class JournalWriter:
             if isinstance(row, (SaveMatch, FinishMatch)):
                 kept = group.add_or_replace(row)
                 if isinstance(kept, FinishMatch):
-                    self._journal.archive.uncommitted[row.match] = kept
+                    self._journal.archive.add_queued(kept)
+            elif isinstance(row, (SaveIdleMatch, DropIdleMatch)):
+                group.positions.pop((SaveMatch, row.match), None)  # a later one must follow this row
+                group.rows.append(row)
+                self._journal.archive.add_queued(row)
             else:
                 group.rows.append(row)
             if isinstance(row, SaveReplayEntry):
@@ -135,7 +147,7 @@ class JournalWriter:
 
     def _start_commit(self) -> None:
         group, self.pending, self._scheduled = self.pending, CommitGroup(), None
-        group.clock = self._now()
+        group.clock = self.now()
         self._not_before = self._loop.time() + _gap_seconds(len(group.matches))
         self.writing = group
         self._queue.put(group)
@@ -146,10 +158,7 @@ class JournalWriter:
         self.writing = self.failure = None
         self.commits += 1
         self.turns += group.turns
-        if uncommitted := self._journal.archive.uncommitted:
-            for row in group.rows:
-                if uncommitted.get(row.match) is row:
-                    del uncommitted[row.match]
+        self._journal.archive.forget_committed(group.rows)
         if self.pending.requested:
             self.request_commit()
         for waiter in group.waiters:
@@ -169,7 +178,7 @@ class JournalWriter:
                 return
 
     def _write(self, group: CommitGroup) -> None:
-        statements = self._journal.statements(group.rows, group.clock, group.compact, group.expire_before)
+        statements = self._journal.statements(group.rows, group.clock, group.compact, group.expired)
         while not self._closing.is_set():
             try:
                 self._journal.commit(statements)
@@ -197,4 +206,6 @@ def _size_bytes(row: Row) -> int:
         return ROW_OVERHEAD_BYTES + len(row.entry)
     if type(row) is SaveOrder:
         return ROW_OVERHEAD_BYTES + len(row.order)
+    if type(row) is SaveIdleMatch:
+        return ROW_OVERHEAD_BYTES + len(row.stored) + sum(map(_size_bytes, row.entries))
     return ROW_OVERHEAD_BYTES + sum([len(value) for value in row if type(value) is bytes])

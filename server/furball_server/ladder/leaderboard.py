@@ -3,6 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -14,6 +15,7 @@ from furball_agents.ratings.elo import RESAMPLES
 # The built-in pilots' fixed ratings give the ladder its scale.
 ANCHORS = {name: pilot.rating for name, pilot in BUILT_IN_PILOTS.items()}
 RECENT_GAMES = 5
+MAX_GAMES = 10**9
 LARGE_LADDER_NAMES = 100  # past it, intervals come from fewer resamples
 LARGE_LADDER_RESAMPLES = 200
 
@@ -58,6 +60,17 @@ class WinLossRecord(Struct, frozen=True, kw_only=True, omit_defaults=True):
             first_side_lead=self.first_side_lead + (1 if first_side else -1),
             recent=(*self.recent, opponent)[-RECENT_GAMES:],
         )
+
+
+def decode_record(name: str, stored: str) -> WinLossRecord:
+    """Decode a name's stored record. Raise ValueError if it is damaged."""
+    record = msgspec.json.decode(stored, type=WinLossRecord)
+    if record.name != name:
+        raise ValueError(f"it is the record of {record.name!r}")
+    for games in (*record.people.values(), *record.anchors.values()):
+        if not (games.total and all(0 <= count <= MAX_GAMES for count in games.by_points)):
+            raise ValueError("it has an impossible number of games")
+    return record
 
 
 def fit_leaderboard(records: list[WinLossRecord]) -> Leaderboard:

@@ -15,10 +15,16 @@ from furball.result import CUT_SHORT
 from furball_agents.ratings import GameCounts
 from furball_agents.ratings.elo import EVEN_RATING
 from furball_server.journal.rows import LadderRow
-from furball_server.ladder.leaderboard import ANCHORS, LadderPlayer, WinLossRecord, fit_leaderboard
+from furball_server.ladder.leaderboard import (
+    ANCHORS,
+    LadderPlayer,
+    WinLossRecord,
+    decode_record,
+    fit_leaderboard,
+)
 from furball_server.match.live_match import LiveMatch
 from furball_server.match.seats import SeatState
-from furball_server.settings import ServerError, Settings
+from furball_server.settings import Settings
 from furball_server.threads import run_in_thread
 
 PAGE_ROWS = 100  # they fit a frame, whatever the names
@@ -36,7 +42,7 @@ class LadderResults:
         self._settings = settings
         self._records: dict[str, dict[str, WinLossRecord]] = {}  # by scenario, then name
         for row in rows:
-            self._records.setdefault(row.scenario, {})[row.name] = _decode_record(row)
+            self._records.setdefault(row.scenario, {})[row.name] = decode_record(row.name, row.record)
         self._current = self._records.setdefault(settings.ladder_scenario, {})
         self.leaderboard = fit_leaderboard([])
         self.revision = len(self._current)  # of the records; it rises with each result
@@ -106,13 +112,6 @@ async def keep_leaderboard_current(ladder: LadderResults, log: FilteringBoundLog
                 log.error("ladder not rated", exc_info=error)
         await asyncio.sleep(REST_PER_WORK * (time.monotonic() - began))
         await has_new_result.wait()
-
-
-def _decode_record(row: LadderRow) -> WinLossRecord:
-    try:
-        return msgspec.json.decode(row.record, type=WinLossRecord)
-    except msgspec.DecodeError as error:
-        raise ServerError(f"the ladder's record of {row.name!r} is damaged: restore a backup") from error
 
 
 def _player(seat: SeatState) -> LadderPlayer:

@@ -58,7 +58,7 @@ class Runtime:
         self.clock = ServerClock(journal.clock, self._on_alarm)
         self.writer = JournalWriter(journal, self.clock.now, self._on_commit, self._check_health)
         self.monitor = JournalMonitor(
-            journal, self.writer, settings.keep_days, lambda: bool(lobby.matches), self._check_health
+            journal, self.writer, settings.keep_days, lobby.matches, self._check_health, self.log.add
         )
         self._send_queue = SendQueue(self.connections, self.writer, self.scheduler)
         self._row_limits = RowLimits(self.writer, self.scheduler)

@@ -58,7 +58,7 @@ def test_a_missing_or_damaged_journal_leaves_no_backup(data, tmp_path, capsys):
     assert main(["backup", str(tmp_path / "copy"), "--data", str(tmp_path / "typo")]) == 2
     assert "there is no journal.sqlite" in capsys.readouterr().err
     journal = data / "journal.sqlite"
-    journal.write_bytes(journal.read_bytes()[:-4096] + b"x" * 4096)
+    journal.write_bytes(journal.read_bytes()[:20_000].ljust(journal.stat().st_size, b"x"))
     assert main(["backup", str(tmp_path / "copy"), "--data", str(data)]) == 2
     assert "damaged" in capsys.readouterr().err
     assert list(tmp_path.iterdir()) == [data]

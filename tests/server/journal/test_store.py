@@ -12,14 +12,17 @@ from furball_server import ServerError
 from furball_server.journal import live_match_table
 from furball_server.journal.data_folder import JOURNAL_FILE
 from furball_server.journal.rows import (
+    DropIdleMatch,
     DropMatch,
     FinishMatch,
     MatchRows,
+    SaveIdleMatch,
     SaveMatch,
     SaveOrder,
     SaveReplayEntry,
 )
 from furball_server.journal.store import open_journal
+from furball_server.journal.writer import JournalWriter
 
 
 def finish(match, listed=True, stored=b"s"):
@@ -142,6 +145,58 @@ def test_finished_matches_are_paged_newest_first_whether_committed_or_not():
             archive.uncommitted = {}
 
 
+def idle(match, wake_at=5.0, player="ann"):
+    turns = [SaveReplayEntry(match, 0, b"header", 1.0)], [SaveOrder(match, 1, "blue-1", b"order", 2.0)]
+    return SaveIdleMatch(match, b"idle", *turns, wake_at, ((player, finish(match).info),))
+
+
+async def before_and_after_commit(journal, rows, check):
+    writer = JournalWriter(journal, lambda: 1.0, lambda group: None, lambda: None)
+    writer.add(rows)
+    check()
+    assert await writer.wait_for(writer.pending, 20)
+    writer.close(20)
+    check()
+
+
+async def test_idle_matches_are_found_by_id_time_and_player_and_are_not_loaded_at_the_start(tmp_path):
+    def check():
+        archive = journal.archive
+        assert [archive.idle(match) for match in ("1-a", "1-woken")] == [MatchRows(*idle("1-a")[:4]), None]
+        assert (sorted(archive.idle_due(5, 9)), len(archive.idle_due(9, 2))) == (["1-a", "1-b"], 2)
+        assert names(archive.idle_of("ann", None, 9)) == (["1-c", "1-a"], 2)
+        assert names(archive.idle_of("ann", "1-c", 9)) == (["1-a"], 2)
+        assert names(archive.idle_of("ann", "1-b", 9)) == ([], 2)
+        assert names(archive.finished_of("ann", None, 9)) == ([], 0)
+
+    with open_journal(tmp_path) as journal:
+        write(journal, SaveMatch("1-a", b""), SaveMatch("1-woken", b""))
+        write(journal, idle("1-a"), idle("1-woken"))
+        rows = [idle("1-b", player="bo"), idle("1-c", wake_at=6.0)]
+        rows += [DropIdleMatch("1-woken"), SaveMatch("1-woken", b"1"), idle("1-woken")]
+        rows += [DropIdleMatch("1-woken"), SaveMatch("1-woken", b"2")]
+        await before_and_after_commit(journal, rows, check)
+    with open_journal(tmp_path) as journal:
+        assert journal.live_matches == [MatchRows("1-woken", b"2", [], [])]
+        check()
+
+
+async def test_a_player_keeps_a_finished_match_until_it_expires():
+    def played(match):
+        return finish(match, listed=False)._replace(players=(("ann", finish(match).info),))
+
+    def check():
+        assert names(journal.archive.finished_of("ann", None, 9)) == (["1-b", "1-a"], 2)
+        assert names(journal.archive.finished_of("ann", "1-b", 1)) == (["1-a"], 2)
+
+    with open_journal(None) as journal:
+        write(journal, played("1-a"), clock=0.5)
+        await before_and_after_commit(journal, [played("1-b"), finish("1-b"), finish("1-a")], check)
+        write(journal, expired=list(journal.archive.ended_before(0.7, float("inf"))))
+        assert names(journal.archive.finished_of("ann", None, 9)) == (["1-b"], 1)
+        assert count(journal, "endings") == 1
+
+
 def test_a_commit_that_fails_leaves_nothing_and_can_be_made_again(tmp_path):
     with open_journal(tmp_path) as journal:
         statements = journal.statements([SaveMatch("1-a", b""), finish("1-b", stored=bytes(100_000))], 7.0)
@@ -193,8 +248,6 @@ def run_sql(sql):
     [
         (run_sql("PRAGMA user_version = 99"), "format 99.*upgrade"),
         (run_sql("PRAGMA application_id = 0"), "not a Furball journal"),
-        (run_sql("UPDATE log SET kind = 'odd'"), "damaged"),
-        (run_sql("UPDATE finished SET info = '{'"), "damaged"),
         (run_sql("DROP TABLE log"), "no such table"),
         (lambda path: path.write_bytes(path.read_bytes()[:9000]), "damaged.*restore a backup"),
         (lambda path: path.write_bytes(path.read_bytes()[:4096].ljust(path.stat().st_size, b"x")), "damaged"),

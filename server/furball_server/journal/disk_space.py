@@ -1,0 +1,41 @@
+"""Tells when the disk has room for little more than the matches under way."""
+
+import shutil
+from collections.abc import Mapping
+
+from furball import Scenario
+from furball_server.journal.store import Journal
+from furball_server.match.live_match import LiveMatch
+
+MIB = 1024 * 1024
+RESERVE_BYTES = 256 * MIB  # for the write-ahead log, stale rows, chat, and idle matches that wake
+RECOVERY_BYTES = 32 * MIB  # more must be free to end a shortage than to begin one, so that it does not flap
+AIRCRAFT_TURN_BYTES = 3 * 1024
+AIRCRAFT_TURN_BYTES_PER_GROUND_UNIT = 512  # a strafing run rolls against each one in its path
+
+
+class DiskSpace:
+    """Compares the free space with what the matches in memory may write."""
+
+    def __init__(self, journal: Journal, matches: Mapping[str, LiveMatch]) -> None:
+        self.low = False
+        self.free_bytes = self.needed_bytes = 0
+        self._journal, self._matches = journal, matches
+        self._match_bytes: dict[str, int] = {}
+
+    def check(self) -> None:
+        known = self._match_bytes
+        self._match_bytes = {
+            match_id: known.get(match_id) or bytes_to_play(match.game.scenario)
+            for match_id, match in self._matches.items()
+        }
+        self.needed_bytes = RESERVE_BYTES + sum(self._match_bytes.values())
+        self.free_bytes = shutil.disk_usage(self._journal.folder).free + self._journal.reusable_bytes()
+        self.low = self.free_bytes < self.needed_bytes + RECOVERY_BYTES * self.low
+
+
+def bytes_to_play(scenario: Scenario) -> int:
+    """Return a generous estimate of what a match writes to the journal if it runs to its turn limit."""
+    ground_units = sum(entry.count for team in scenario.teams for entry in team.ground)
+    each = AIRCRAFT_TURN_BYTES + ground_units * AIRCRAFT_TURN_BYTES_PER_GROUND_UNIT
+    return scenario.turn_limit * len(scenario.seats) * each
