@@ -68,7 +68,7 @@ class MemoryJournal:
                 if isinstance(row, FinishMatch):
                     for player, info in row.players:
                         self.players[player][row.match] = info
-                    self.done[row.match] = row
+                    self.done[row.match] = self.done.get(row.match, row)._replace(stored=row.stored)
                     self.records |= {(it.scenario, it.name): it for it in row.ladder}
         self.last_reading = getattr(row, "at", self.last_reading)
 
@@ -79,7 +79,11 @@ class MemoryJournal:
         ]
 
     def finished(self, match_id):
-        return self.done.get(match_id)
+        row = self.done.get(match_id)
+        return row and row._replace(replay=b"", ladder=(), players=())
+
+    def replay(self, match_id):
+        return self.done[match_id].replay
 
     def ladder(self):
         return list(self.records.values())

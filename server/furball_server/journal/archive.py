@@ -7,7 +7,7 @@ from contextlib import closing
 from itertools import chain, islice
 
 from furball.protocol import MatchInfo
-from furball_server.journal.archive_tables import decode_info, read_finished, read_idle
+from furball_server.journal.archive_tables import decode_info, read_finished, read_idle, read_replay
 from furball_server.journal.damage import DamageReport
 from furball_server.journal.rows import DropIdleMatch, FinishMatch, LadderRow, MatchRows, Row, SaveIdleMatch
 
@@ -23,30 +23,38 @@ class MatchArchive:
         self._database, self._damage = database, damage
         # The rows that wait for their commit, by match, oldest first.
         self.uncommitted: dict[str, FinishMatch] = {}
-        self._uncommitted_players: dict[str, FinishMatch] = {}  # a later row of the match may name none
+        self._uncommitted_endings: dict[str, FinishMatch] = {}  # as `uncommitted`, less later changes
         self._uncommitted_idle: dict[str, SaveIdleMatch | DropIdleMatch] = {}
 
     def add_queued(self, row: FinishMatch | SaveIdleMatch | DropIdleMatch) -> None:
         """Show a row from now on, though it is not yet committed."""
         if isinstance(row, FinishMatch):
             self.uncommitted[row.match] = row
-            if row.players:
-                self._uncommitted_players[row.match] = row
+            if row.replay:
+                self._uncommitted_endings[row.match] = row
         else:
             self._uncommitted_idle[row.match] = row
 
     def forget_committed(self, rows: list[Row]) -> None:
-        for queued in (self.uncommitted, self._uncommitted_players, self._uncommitted_idle):
+        for queued in (self.uncommitted, self._uncommitted_endings, self._uncommitted_idle):
             for row in rows if queued else ():
                 if queued.get(row.match) is row:
                     del queued[row.match]
 
     def finished(self, match_id: str) -> FinishMatch | None:
         if row := self.uncommitted.get(match_id):
-            return row
+            return row._replace(replay=b"", ladder=(), players=())
         if row_id := self._id("finished", match_id):
             with self._damage.checking("finished", match_id):
                 return read_finished(self._database, row_id)
+        return None
+
+    def replay(self, match_id: str) -> bytes | None:
+        if row := self._uncommitted_endings.get(match_id):
+            return row.replay
+        if row_id := self._id("finished", match_id):
+            with self._damage.checking("finished", match_id):
+                return read_replay(self._database, row_id)
         return None
 
     def listing(self, before: str | None, limit: int) -> tuple[list[MatchInfo], int]:
@@ -60,7 +68,7 @@ class MatchArchive:
             return self._page(new, before, limit, "finished", query, [below_id]), total
 
     def finished_of(self, player: str, before: str | None, limit: int) -> tuple[list[MatchInfo], int]:
-        return self._matches_of(player, before, limit, self._uncommitted_players.values(), finished=True)
+        return self._matches_of(player, before, limit, self._uncommitted_endings.values(), finished=True)
 
     def idle(self, match_id: str) -> MatchRows | None:
         row = self._uncommitted_idle.get(match_id)

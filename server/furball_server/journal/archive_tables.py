@@ -31,9 +31,13 @@ def archive_statements(rows: list[Row], clock: float, unix_time: float) -> Itera
     for last in idle.values():
         yield from _idle_statements(last)
     finished = [row for row in rows if isinstance(row, FinishMatch)]
-    for start in range(0, len(finished), MATCHES_PER_STATEMENT):
-        yield from _finished_statements(finished[start : start + MATCHES_PER_STATEMENT], clock, unix_time)
+    ended = [row for row in finished if row.replay]
+    for start in range(0, len(ended), MATCHES_PER_STATEMENT):
+        yield from _finished_statements(ended[start : start + MATCHES_PER_STATEMENT], clock, unix_time)
     for row in finished:
+        if not row.replay:
+            sql = "REPLACE INTO changes SELECT id, ? FROM finished WHERE match = ?"
+            yield SqlStatement(sql, [row.stored, row.match])
         for record in row.ladder:
             yield SqlStatement("REPLACE INTO ladder VALUES (?,?,?)", list(record))
 
@@ -43,12 +47,20 @@ def expiry_statement(row_ids: list[int]) -> SqlStatement:
     return SqlStatement("DELETE FROM finished WHERE id IN (SELECT value FROM json_each(?))", [_json(row_ids)])
 
 
-def read_finished(database: sqlite3.Connection, row_id: int) -> FinishMatch:
-    """Read a row of `finished`. Raise ValueError or sqlite3.DatabaseError if it is damaged."""
-    query = "SELECT match, listed, standing, replay, info FROM finished WHERE id = ?"
-    match, listed, stored, replay, info = database.execute(query, (row_id,)).fetchone()
-    check_types((match, listed, stored, replay), match=str, listed=int, standing=bytes, replay=bytes)
-    return FinishMatch(match, decode_info(info), bool(listed), stored, replay)
+def read_finished(database: sqlite3.Connection, row_id: int, version: int = 2) -> FinishMatch:
+    """Read a row of `finished` but for its replay. Raise ValueError or sqlite3.DatabaseError if damaged."""
+    changed = "(SELECT standing FROM changes WHERE id = ?1)" if version > 1 else "NULL"
+    query = f"SELECT match, listed, coalesce({changed}, standing), info FROM finished WHERE id = ?1"
+    match, listed, stored, info = database.execute(query, (row_id,)).fetchone()
+    check_types((match, listed, stored), match=str, listed=int, standing=bytes)
+    return FinishMatch(match, decode_info(info), bool(listed), stored, b"")
+
+
+def read_replay(database: sqlite3.Connection, row_id: int) -> bytes:
+    """Read a finished match's replay. Raise ValueError or sqlite3.DatabaseError if it is plainly damaged."""
+    (replay,) = database.execute("SELECT replay FROM finished WHERE id = ?", (row_id,)).fetchone()
+    check_types([replay], replay=bytes)
+    return bytes(replay)
 
 
 def read_idle(database: sqlite3.Connection, row_id: int) -> MatchRows:
@@ -57,9 +69,10 @@ def read_idle(database: sqlite3.Connection, row_id: int) -> MatchRows:
     match, _, stored, turns = columns = database.execute(query, (row_id,)).fetchone()
     check_types(columns, match=str, wake_at=float, standing=bytes, turns=bytes)
     try:
-        return MatchRows(match, stored, *_TURNS_DECODER.decode(igzip.decompress(turns)))
-    except (OSError, EOFError, isal_zlib.error) as error:
+        unpacked = igzip.decompress(turns)  # type: ignore[no-untyped-call]
+    except (OSError, EOFError, isal_zlib.error) as error:  # type: ignore[misc]
         raise ValueError(f"its `turns` does not unpack: {error}") from error
+    return MatchRows(match, stored, *_TURNS_DECODER.decode(unpacked))
 
 
 def decode_info(info: str) -> MatchInfo:

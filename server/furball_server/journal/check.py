@@ -9,7 +9,7 @@ from isal import igzip, isal_zlib
 from furball import FurballError, Order
 from furball.replay.entries import HeaderEntry, TurnEntry
 from furball.replay.file_format import CHUNK_BYTES, GZIP_MAGIC
-from furball_server.journal.archive_tables import decode_info, read_finished, read_idle
+from furball_server.journal.archive_tables import decode_info, read_finished, read_idle, read_replay
 from furball_server.journal.damage import DamagedRow, DamageReport
 from furball_server.journal.ladder_table import damaged_ladder_rows, report_ladder_rows_set_aside
 from furball_server.journal.live_match_table import LiveMatchTable
@@ -25,7 +25,7 @@ def find_damaged_rows(database: sqlite3.Connection, version: int) -> list[Damage
             _check_live(log.read_match(database, match, damage))
     for row_id, match in database.execute("SELECT id, match FROM finished").fetchall():
         with damage.checking("finished", match):
-            _check_finished(read_finished(database, row_id))
+            _check_finished(read_finished(database, row_id, version), read_replay(database, row_id))
     damaged_ladder_rows(database, damage)
     if version > 1:
         report_ladder_rows_set_aside(database, damage)
@@ -51,13 +51,13 @@ def _check_live(rows: MatchRows) -> None:
         raise ValueError(error) from error
 
 
-def _check_finished(row: FinishMatch) -> None:
-    if not row.replay.startswith(GZIP_MAGIC):
+def _check_finished(row: FinishMatch, replay: bytes) -> None:
+    if not replay.startswith(GZIP_MAGIC):
         raise ValueError("its replay is not gzip")
     try:
         decode_match(row.stored)
-        lines = igzip.IGzipFile(fileobj=io.BytesIO(row.replay))  # type: ignore[no-untyped-call]
+        lines = igzip.IGzipFile(fileobj=io.BytesIO(replay))  # type: ignore[no-untyped-call]
         while lines.read(CHUNK_BYTES):  # gzip checks its own checksums
             pass
-    except (FurballError, OSError, EOFError, isal_zlib.error) as error:
+    except (FurballError, OSError, EOFError, isal_zlib.error) as error:  # type: ignore[misc]
         raise ValueError(error) from error

@@ -47,15 +47,15 @@ Players = tuple[tuple[str, MatchInfo], ...]  # each player, with the match as it
 
 
 class FinishMatch(NamedTuple):
-    """Replaces all the rows of a match that is over. A second one for the match replaces the first."""
+    """Replaces all the rows of a match that is over. A later one changes only `stored`."""
 
     match: str
     info: MatchInfo
     listed: bool
     stored: bytes
-    replay: bytes
+    replay: bytes  # empty in a later one, and as `finished` reads it back
     ladder: tuple[LadderRow, ...] = ()  # a rated match's result, which is kept after the rest expires
-    players: Players = ()  # adds to those that the match is listed for; it is not read back
+    players: Players = ()  # for whom the match is listed; it is not read back
 
 
 class DropMatch(NamedTuple):
@@ -100,6 +100,8 @@ class ArchiveReader(Protocol):
     """
 
     def finished(self, match_id: str) -> FinishMatch | None: ...
+
+    def replay(self, match_id: str) -> bytes | None: ...
 
     def listing(self, before: str | None, limit: int) -> tuple[list[MatchInfo], int]:
         """Return a page of the listed matches, newest first, and how many there are in all."""

@@ -50,9 +50,12 @@ VERSION_2 = [
     info TEXT NOT NULL, UNIQUE (match, finished, player)
 )""",
     "CREATE INDEX players_player ON players (player, finished, id, match)",
+    # What replaces a finished match's `standing`, so that a line of chat does not write its replay again.
+    "CREATE TABLE changes (id INTEGER PRIMARY KEY, standing BLOB NOT NULL)",
     "CREATE TABLE damaged_ladder (scenario, name, record)",
     """CREATE TRIGGER finished_delete AFTER DELETE ON finished BEGIN
-    DELETE FROM endings WHERE id = old.id; DELETE FROM players WHERE match = old.match AND finished; END""",
+    DELETE FROM endings WHERE id = old.id; DELETE FROM changes WHERE id = old.id;
+    DELETE FROM players WHERE match = old.match AND finished; END""",
     """CREATE TRIGGER idle_delete AFTER DELETE ON idle
     BEGIN DELETE FROM players WHERE match = old.match AND NOT finished; END""",
 ]

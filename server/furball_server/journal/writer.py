@@ -50,7 +50,7 @@ class CommitGroup:
             return row
         last = self.rows[position]
         if isinstance(row, FinishMatch) and isinstance(last, FinishMatch):
-            row = row._replace(ladder=last.ladder, players=row.players or last.players)  # the first has them
+            row = last._replace(stored=row.stored)  # only the first has the replay and the result
         self.size_bytes -= _size_bytes(last)
         self.rows[position] = row
         return row

@@ -29,6 +29,7 @@ class Lobby:
 
     def __init__(self, settings: Settings, archive: ArchiveReader) -> None:
         self.settings = settings
+        self._archive = archive
         self.authenticate: Callable[[Peer, Hello], None] = accept_any_name  # names a peer, or raises Refusal
         self.catalogue = Catalogue(settings)
         self.finished = FinishedMatches(archive)
@@ -110,7 +111,9 @@ class Lobby:
         match.check_password(password)
         if not isinstance(match, FinishedMatch):
             raise not_over()
-        return match.replay
+        if (replay := self._archive.replay(match_id)) is None:
+            raise Refusal(ErrorCode.UNKNOWN_MATCH, "the replay is damaged; the server's log says how")
+        return replay
 
     def _dispatch(self, peer: Peer, request: Any, now: float, effects: Effects) -> None:
         handler = self.handlers[type(request)]

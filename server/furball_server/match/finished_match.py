@@ -27,10 +27,6 @@ class FinishedMatch(HostedMatch):
         self._row = row
         self.final, self.rematch, self.rematch_by = stored.final, stored.rematch, stored.rematch_by
 
-    @property
-    def replay(self) -> bytes:
-        return self._row.replay
-
     def to_row(self) -> FinishMatch:
         stored = replace(self.to_stored(), final=self.final, rematch=self.rematch, rematch_by=self.rematch_by)
         return self._row._replace(stored=encode_match(stored), ladder=())

@@ -40,6 +40,10 @@ def finish(match, listed=True, stored=b"s"):
     return FinishMatch(match, info, listed, stored, b"replay")
 
 
+def change(match, stored):
+    return finish(match, stored=stored)._replace(replay=b"")
+
+
 def write(journal, *rows, clock=1.0, **options):
     journal.commit(journal.statements(list(rows), clock, **options))
 
@@ -79,8 +83,8 @@ class Model:
         del self.open[match]
         if kind == "drop":
             return DropMatch(match)
-        self.finished[match] = finish(match, stored=data)
-        return self.finished[match]
+        self.finished[match] = change(match, data)
+        return finish(match, stored=data)
 
 
 KINDS = ["create", "stored", "entry", "entry", "blue-1", "blue-1", "red-1", "drop", "finish"]
@@ -188,13 +192,20 @@ async def test_a_player_keeps_a_finished_match_until_it_expires():
     def check():
         assert names(journal.archive.finished_of("ann", None, 9)) == (["1-b", "1-a"], 2)
         assert names(journal.archive.finished_of("ann", "1-b", 1)) == (["1-a"], 2)
+        for match in ("1-a", "1-b"):
+            assert (journal.archive.finished(match).stored, journal.archive.replay(match)) == (
+                b"new",
+                b"replay",
+            )
 
     with open_journal(None) as journal:
         write(journal, played("1-a"), clock=0.5)
-        await before_and_after_commit(journal, [played("1-b"), finish("1-b"), finish("1-a")], check)
+        await before_and_after_commit(
+            journal, [played("1-b"), change("1-b", b"new"), change("1-a", b"new")], check
+        )
         write(journal, expired=list(journal.archive.ended_before(0.7, float("inf"))))
         assert names(journal.archive.finished_of("ann", None, 9)) == (["1-b"], 1)
-        assert count(journal, "endings") == 1
+        assert (count(journal, "endings"), count(journal, "changes")) == (1, 0)
 
 
 def test_a_commit_that_fails_leaves_nothing_and_can_be_made_again(tmp_path):
