@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from furball import Result, View
 from furball.protocol import MSGPACK, Codec, Reply
+from furball_server.auth.identity import LOOPBACK, Identity, new_connection_player
 from furball_server.journal.rows import Row
 
 
@@ -15,14 +16,26 @@ class Peer:
     codec: Codec = MSGPACK
     name: str = "guest"
     verified: bool = False  # the name comes from an access token
+    player: str = ""  # by its access token or key; empty with neither, and then it is `connection_player`
+    connection_player: str = field(default_factory=new_connection_player)  # no `hello` changes it
+    address: bytes = LOOPBACK  # as in `Identity`
+    token_players: set[str] = field(default_factory=set)  # of every access token that it has shown
+    fleet: bool = False
     may_create: bool = True
     messages_per_second: int = 0  # 0 is no limit
     quota_key: str = ""  # the name or address that its live matches count against; empty is no limit
     wants_events: bool = True
     wants_ordered: bool = False
     wants_batches: bool = False
-    matches: set[str] = field(default_factory=set)  # live matches that it flies, watches or created
+    matches: set[str] = field(default_factory=set)  # live matches that it flies, watches or hosts
     finished: list[str] = field(default_factory=list)  # finished matches that it follows, oldest first
+
+    @property
+    def identity(self) -> Identity:
+        return Identity(self.player or self.connection_player, self.address)
+
+    def is_player(self, identity: Identity | None) -> bool:
+        return identity is not None and identity.player in (self.player, self.connection_player)
 
 
 class OrderRequest(NamedTuple):

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 from structlog.typing import FilteringBoundLogger
 
+from furball_agents.pilots.registry import BUILT_IN_PILOTS
 from furball_server.auth.authenticator import Authenticator
 from furball_server.auth.tokens import AccessFile
 from furball_server.http.routes import HttpRouter
@@ -48,7 +49,7 @@ async def running(settings: Settings | None = None) -> AsyncIterator[Server]:
         data = settings.data or Path(stack.enter_context(TemporaryDirectory(prefix="furball-")))
         settings = replace(settings, data=data, max_connections=_connection_limit(settings, log))
         access_file = AccessFile(settings.access_file or data / ACCESS_FILE, TOKEN_WAIT_SECONDS)
-        authenticator = Authenticator(access_file, log)
+        authenticator = Authenticator(access_file, [*BUILT_IN_PILOTS, *settings.pilots], log)
         listener = SocketListener(settings, log)
         await listener.bind()
         stack.push_async_callback(listener.close)
@@ -56,6 +57,8 @@ async def running(settings: Settings | None = None) -> AsyncIterator[Server]:
         sessions, lobby = SessionHandler(settings, runtime, authenticator, log), runtime.lobby
         lobby.authenticate = sessions.authenticate
         lobby.ladder.revoked_names = authenticator.revoked_names
+        lobby.revocations.token_players = lambda: authenticator.players
+        runtime.check_lobby()  # for tokens that were revoked while the server was down
         stack.callback(asyncio.create_task(keep_leaderboard_current(lobby.ladder, log)).cancel)
         stack.callback(sessions.inbox.close)
         stack.callback(asyncio.create_task(sessions.check_periodically()).cancel)

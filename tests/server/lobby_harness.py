@@ -220,9 +220,18 @@ class LobbyHarness:
 
     def wait(self, seconds):
         self.now += seconds
+        self.run(self.lobby.check)
         for match in list(self.lobby.matches):
             if self.lobby.alarm(match) <= self.now:
                 self.run(self.lobby.wake, match)
+
+    def wait_until(self, moment):
+        """Pass the time alarm by alarm, those of idle matches too, with pilots that answer at once."""
+        while self.now < moment:
+            self.answer_order_requests()
+            alarms = [*map(self.lobby.alarm, self.lobby.matches)]
+            alarms += [row.wake_at for row in self.journal.idle_rows.values()]
+            self.wait(max(0, min([moment, *alarms]) - self.now))
 
     def play_out(self):
         """Everyone misses every deadline."""

@@ -91,11 +91,13 @@ class Simulation:
         return effects
 
     def send(self, client, kind, **fields):
+        idle_before = set(self.journal.idle_rows)
         effects = self.run(deliver, self.lobby, client.peer, {"type": kind, "id": 1} | fields)
         [(peer, answer)] = [(peer, message) for peer, message in effects.messages if message.id == 1]
         assert peer is client.peer
+        was_idle = idle_before != set(self.journal.idle_rows)  # then its rows have moved
         if isinstance(answer, wire.Error):
-            assert (effects.rows, len(effects.messages), effects.order_requests) == ([], 1, [])
+            assert was_idle or (effects.rows, len(effects.messages), effects.order_requests) == ([], 1, [])
         else:
             self.counts[kind] += 1
         return answer
@@ -216,10 +218,11 @@ class Simulation:
             self.run_next_alarm(until)
 
     def run_next_alarm(self, until):
-        alarm, match = min(
-            ((self.lobby.alarm(match), match) for match in self.lobby.matches), default=(until, None)
-        )
+        alarms = [(self.lobby.alarm(match), match) for match in self.lobby.matches]
+        alarms += [(row.wake_at, "") for row in self.journal.idle_rows.values()]
+        alarm, match = min(alarms, default=(until, None))
         self.now = max(self.now, min(alarm, until))
+        self.run(self.lobby.check)
         if match and alarm <= until:
             turn = self.lobby.matches[match].turn.number
             self.run(self.lobby.wake, match)
@@ -261,10 +264,18 @@ class Simulation:
         for _ in range(200):
             if self.order_requests:
                 self.answer(None)
-            elif self.lobby.matches:
+            elif self.lobby.matches or self.journal.idle_rows:
                 self.run_next_alarm(self.now + 1e7)
         registry, journal = self.lobby.registry, self.journal
-        assert not any([registry.matches, registry.by_token, self.lobby.finished.followers, journal.stored])
+        assert not any(
+            [
+                registry.matches,
+                registry.by_token,
+                self.lobby.finished.followers,
+                journal.stored,
+                journal.idle_rows,
+            ]
+        )
 
     def check_replays(self):
         replays = {match: Replay(row.replay) for match, row in self.journal.done.items()}

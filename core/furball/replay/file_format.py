@@ -55,6 +55,10 @@ class ReplayWriter:
             self._packed.append(igzip.compress(b"\n".join([*self._pending, b""]), COMPRESSION_LEVEL, mtime=0))
             self._pending, self._pending_bytes = [], 0
 
+    def lines(self) -> list[bytes]:
+        """Return every line that has been added."""
+        return gzip.decompress(self.to_bytes()).splitlines() + self._pending
+
     def to_bytes(self) -> bytes:
         """Return the file. Gzip members laid end to end are one gzip file."""
         return b"".join(self._packed)

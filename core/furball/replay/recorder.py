@@ -79,6 +79,10 @@ class Recorder:
             self._game.step(orders)
             yield self.record(orders)
 
+    def lines(self) -> list[bytes]:
+        """Return the file's lines so far. They hold every team's view."""
+        return self._writer.lines()
+
     def cut_short(self, reason: str) -> tuple[Result, bytes]:
         """End the replay of a match that will not go on. Return its result and its file."""
         result = Result(winner=None, reason=reason, turns=self._turns)

@@ -1,9 +1,12 @@
 """Checks each `hello` against the access tokens, and follows changes to their file."""
 
+from collections.abc import Iterable
+
 from structlog.typing import FilteringBoundLogger
 
 from furball.protocol import ErrorCode, Hello, Refusal
 from furball_server.auth.names import guest_name, skeleton
+from furball_server.auth.token_players import TokenPlayers
 from furball_server.auth.tokens import AccessFile, AccessToken, find_token
 from furball_server.settings import ServerError
 
@@ -11,9 +14,11 @@ from furball_server.settings import ServerError
 class Authenticator:
     """Holds the access tokens as they were last read, and gives each client its name."""
 
-    def __init__(self, file: AccessFile, log: FilteringBoundLogger) -> None:
+    def __init__(self, file: AccessFile, pilot_names: Iterable[str], log: FilteringBoundLogger) -> None:
         self.tokens: list[AccessToken] = []
+        self.players = TokenPlayers()
         self._skeletons: list[str] = []
+        self._pilot_skeletons = [skeleton(name) for name in pilot_names]
         self._file = file
         self._log = log
         self._last_error = ""
@@ -22,7 +27,7 @@ class Authenticator:
     def identify(self, hello: Hello) -> tuple[str, AccessToken | None]:
         """Return the client's name and access token. Refuse a token that is unknown or revoked."""
         if not hello.token:
-            return guest_name(hello.name, self._skeletons), None
+            return guest_name(hello.name, self._skeletons, self._pilot_skeletons), None
         self.refresh()  # so that a token works from the moment it is added until the moment it is revoked
         token = find_token(hello.token, self.tokens)
         if token is None:
@@ -45,3 +50,4 @@ class Authenticator:
     def _read(self) -> None:
         if (tokens := self._file.tokens()) != self.tokens:
             self.tokens, self._skeletons = tokens, [skeleton(token.name) for token in tokens]
+            self.players = TokenPlayers(tokens)

@@ -1,9 +1,12 @@
 """Loads finished matches from the archive, and remembers the connections that still follow them."""
 
+import msgspec
+
 from furball_server.effects import Effects, Peer
 from furball_server.journal.rows import ArchiveReader, FinishMatch
 from furball_server.match.base import HostedMatch
 from furball_server.match.finished_match import FinishedMatch
+from furball_server.match.stored import RecoveryError
 
 MAX_FOLLOWED = 16  # by one connection, so that a fleet's memory stays flat
 
@@ -23,7 +26,11 @@ class FinishedMatches:
         row = next(rows, None) or self._archive.finished(match_id)
         if row is None:
             return None
-        match = FinishedMatch(row)
+        try:
+            match = FinishedMatch(row)
+        except (RecoveryError, msgspec.DecodeError, ValueError) as error:
+            self._archive.set_aside(match_id, error)
+            return None
         for peer, seat in self.followers.get(match_id, ()):
             if seat is None:
                 match.seating.watchers[peer] = False
@@ -42,8 +49,8 @@ class FinishedMatches:
         for peer, _ in self.followers.pop(match.id, ()):
             if match.id in peer.finished:
                 peer.finished.remove(match.id)
-        if match.creator:
-            match.creator.matches.discard(match.id)
+        if match.host.peer:
+            match.host.peer.matches.discard(match.id)
         if followers := match.seating.followers():
             self.followers[match.id] = [(peer, seat.id if seat else None) for peer, seat in followers]
         for peer in match.seating.peers():

@@ -7,13 +7,13 @@ from typing import Any
 
 from furball import protocol as wire
 from furball.protocol import ErrorCode, Refusal
-from furball_server.auth.hashing import token_matches
 from furball_server.effects import Peer
 from furball_server.lobby.catalogue import Catalogue
 from furball_server.lobby.matchmaker import Matchmaker
+from furball_server.lobby.quick import QuickMatches
 from furball_server.lobby.ranked_queue import RankedQueue
 from furball_server.lobby.server_info import ServerInfo
-from furball_server.match import chat, creator_requests, membership, orders
+from furball_server.match import chat, host_requests, leaving, membership, orders
 from furball_server.match.base import HostedMatch, MatchState, match_over
 from furball_server.match.live_match import LiveMatch
 
@@ -45,7 +45,7 @@ class Handler:
         """Raise `Refusal` unless the match takes this request from this peer now."""
         allowed = match.state in self.states
         if not allowed and match.state is MatchState.OVER:
-            raise match_over()
+            raise too_late(match, request)
         if self.check_sender:
             self.check_sender(match, peer, request)
         if allowed:
@@ -58,30 +58,35 @@ class Handler:
 
 
 def handler_table(
-    info: ServerInfo, matchmaker: Matchmaker, ranked_queue: RankedQueue, catalogue: Catalogue
+    info: ServerInfo,
+    matchmaker: Matchmaker,
+    quick: QuickMatches,
+    ranked_queue: RankedQueue,
+    catalogue: Catalogue,
 ) -> dict[type[wire.Request], Handler]:
     """Return the handler of every type of request."""
+    is_host = host_requests.check_sender
     return {
         wire.Hello: Handler(info.hello, read_only=True),
         wire.ListMatches: Handler(info.list_matches, read_only=True, reads_all_matches=True),
         wire.AskLadder: Handler(ranked_queue.standings, read_only=True, reads_all_matches=True),
         wire.Create: Handler(matchmaker.create, creates_match=True),
-        wire.Quick: Handler(matchmaker.quick, creates_match=True),
+        wire.Quick: Handler(quick.join, creates_match=True),
         wire.Queue: Handler(ranked_queue.join, creates_match=True),
         wire.Rematch: Handler(matchmaker.rematch, OVER, creates_match=True),
         wire.Join: Handler(membership.join, ANY),
         wire.Resume: Handler(membership.resume, ANY),
         wire.Watch: Handler(membership.watch, ANY, read_only=True),
         wire.Peek: Handler(membership.peek, ANY, read_only=True),
-        wire.Move: Handler(membership.move, WAITING, flies_seat),
-        wire.Leave: Handler(membership.leave, ANY),
+        wire.Move: Handler(membership.move, WAITING, flies_either_seat),
+        wire.Leave: Handler(leaving.leave, ANY),
         wire.SubmitOrder: Handler(orders.submit, PLAYING, flies_seat),
         wire.PreviewOrder: Handler(orders.preview, PLAYING, flies_seat, read_only=True),
         wire.Chat: Handler(chat.say, ANY),
-        wire.Start: Handler(creator_requests.start, ANY, has_creator_token),
-        wire.Fill: Handler(partial(creator_requests.fill, catalogue.check_pilot), OPEN, has_creator_token),
-        wire.Kick: Handler(creator_requests.kick, OPEN, has_creator_token),
-        wire.Pause: Handler(creator_requests.pause, PLAYING, has_creator_token),
+        wire.Start: Handler(host_requests.start, ANY, is_host),
+        wire.Fill: Handler(partial(host_requests.fill, catalogue.check_pilot), OPEN, is_host),
+        wire.Kick: Handler(host_requests.kick, OPEN, is_host),
+        wire.Pause: Handler(host_requests.pause, PLAYING, is_host),
     }
 
 
@@ -90,10 +95,17 @@ def flies_seat(match: HostedMatch, peer: Peer, request: Any) -> None:
     match.seating.flown_by(peer, request.seat)
 
 
-def has_creator_token(match: HostedMatch, peer: Peer, request: Any) -> None:
-    """Refuse a request whose `token` is not the creator's."""
-    if not token_matches(request.token, match.options.creator_digest):
-        raise Refusal(ErrorCode.WRONG_TOKEN, "that takes the creator's token, from `created`")
+def flies_either_seat(match: HostedMatch, peer: Peer, request: wire.Move) -> None:
+    """Refuse a `move` unless the peer flies the old seat or, as after the same `move`, the new one."""
+    if all(seat.id != request.to for seat in match.seating.seats_of(peer)):
+        flies_seat(match, peer, request)
+
+
+def too_late(match: HostedMatch, request: wire.Request) -> Refusal:
+    """Return why a finished match does not take a request. A turn that was flown is the wrong turn."""
+    if isinstance(request, wire.SubmitOrder) and request.turn < match.info().turn:
+        return Refusal(ErrorCode.WRONG_TURN, f"turn {request.turn} has been flown, and the match is over")
+    return match_over()
 
 
 def not_over() -> Refusal:

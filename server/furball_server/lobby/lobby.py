@@ -4,19 +4,26 @@ from collections.abc import Callable
 from typing import Any
 
 from furball import IllegalOrder, Order
-from furball.protocol import ErrorCode, Hello, Refusal, Request
+from furball.protocol import ErrorCode, Hello, Leave, Left, Refusal, Request
 from furball_server.effects import Effects, OrderRequest, Peer
 from furball_server.journal.rows import ArchiveReader, MatchRows
 from furball_server.ladder.results import LadderResults
+from furball_server.lobby import expiry
 from furball_server.lobby.catalogue import Catalogue
 from furball_server.lobby.finished import FinishedMatches
 from furball_server.lobby.handlers import handler_table, not_over
+from furball_server.lobby.idle import IdleMatches
 from furball_server.lobby.matchmaker import Matchmaker
+from furball_server.lobby.quick import QuickMatches
 from furball_server.lobby.ranked_queue import RankedQueue
 from furball_server.lobby.registry import MatchRegistry
+from furball_server.lobby.revocation import Revocations
 from furball_server.lobby.server_info import ServerInfo
-from furball_server.match import ai_orders, membership
+from furball_server.match import ai_orders, leaving
+from furball_server.match.base import check_password
 from furball_server.match.finished_match import FinishedMatch
+from furball_server.match.live_match import LiveMatch
+from furball_server.match.stored import decode_match
 from furball_server.settings import Settings
 
 
@@ -34,9 +41,13 @@ class Lobby:
         self.catalogue = Catalogue(settings)
         self.finished = FinishedMatches(archive)
         self.ladder = LadderResults(settings, archive.ladder())
-        self.registry = MatchRegistry(settings, self.catalogue, self.finished, self.ladder)
+        self.registry = MatchRegistry(settings, self.catalogue, archive, self.finished, self.ladder)
         self.matches = self.registry.matches
-        self._matchmaker = Matchmaker(settings, self.catalogue, self.registry, self.finished)
+        self.revocations = Revocations(self.registry)
+        self._idle = IdleMatches(settings, archive, self.registry, self.revocations)
+        self._idle.on_load = self._index
+        self._matchmaker = Matchmaker(settings, self.catalogue, self.registry, self.finished, self._idle)
+        self._quick = QuickMatches(settings, self.catalogue, self.registry)
         self._ranked_queue = RankedQueue(settings, self.catalogue, self.registry, self.ladder)
         info = ServerInfo(
             settings,
@@ -45,7 +56,7 @@ class Lobby:
             archive,
             lambda peer, hello: self.authenticate(peer, hello),
         )
-        self.handlers = handler_table(info, self._matchmaker, self._ranked_queue, self.catalogue)
+        self.handlers = handler_table(info, self._matchmaker, self._quick, self._ranked_queue, self.catalogue)
 
     def receive(self, peer: Peer, request: Request, now: float, effects: Effects) -> None:
         """Answer one request. It never raises: any failure is answered with `error`."""
@@ -62,7 +73,7 @@ class Lobby:
 
     def disconnect(self, peer: Peer, now: float, effects: Effects) -> None:
         for match in [self.matches[match_id] for match_id in sorted(peer.matches)]:
-            membership.disconnect(match, peer, now, effects)
+            leaving.disconnect(match, peer, now, effects)
             self.registry.advance(match, now, effects)
         self.finished.disconnect(peer)
 
@@ -82,15 +93,22 @@ class Lobby:
     def alarm(self, match_id: str) -> float:
         """Return when `wake` is next to be called for a match."""
         match = self.matches[match_id]
-        return min(match.alarm, self.registry.expiry_time(match))
+        return min(expiry.wake_time(match, self.settings.idle_seconds), match.unload_at)
 
     def wake(self, match_id: str, now: float, effects: Effects) -> None:
         """Do what the passing of time has made due in a match."""
         match = self.matches[match_id]
-        if now >= self.registry.expiry_time(match):
+        if now >= expiry.expiry_time(match, self.settings.idle_seconds):
             self.registry.abort(match, "expired", effects)
-        else:
-            self.registry.advance(match, now, effects)
+            return
+        self.registry.advance(match, now, effects)
+        if match_id in self.matches and now >= match.unload_at:
+            self._idle.unload(match, now, effects)
+
+    def check(self, now: float, effects: Effects) -> None:
+        """Apply any change to the access tokens, and load the idle matches that are due. Call it often."""
+        self.revocations.check(now, effects)
+        self._idle.load_due(now, effects)
 
     def restore(self, rows: MatchRows, now: float, effects: Effects) -> None:
         """Bring back a live match after a restart.
@@ -98,8 +116,7 @@ class Lobby:
         One that cannot be restored is logged, and keeps its rows.
         """
         if match := self.registry.restore(rows, now, effects):
-            self._matchmaker.index_restored(match)
-            self._ranked_queue.index_restored(match)
+            self._index(match)
             self.registry.advance(match, now, effects)
 
     def replay(self, match_id: str, password: str | None) -> bytes:
@@ -107,13 +124,20 @@ class Lobby:
 
         A live match has none: it would reveal the dice and hidden units.
         """
+        if idle := self._idle.rows(match_id, Effects()):
+            check_password(decode_match(idle.stored).options, password)
+            raise not_over()
         match = self.matches.get(match_id) or self._find_finished(match_id, Effects())
-        match.check_password(password)
+        check_password(match.options, password)
         if not isinstance(match, FinishedMatch):
             raise not_over()
         if (replay := self._archive.replay(match_id)) is None:
             raise Refusal(ErrorCode.UNKNOWN_MATCH, "the replay is damaged; the server's log says how")
         return replay
+
+    def _index(self, match: LiveMatch) -> None:
+        for maker in (self._matchmaker, self._quick, self._ranked_queue):
+            maker.index_restored(match)
 
     def _dispatch(self, peer: Peer, request: Any, now: float, effects: Effects) -> None:
         handler = self.handlers[type(request)]
@@ -121,8 +145,15 @@ class Lobby:
             if other_match := handler.handle(peer, request, now, effects):
                 self.registry.advance(other_match, now, effects)
             return
-        live_match = self.matches.get(request.match)
-        match = live_match or self._find_finished(request.match, effects)
+        live_match = self.matches.get(request.match) or self._idle.find(request.match, now, effects)
+        try:
+            match = live_match or self._find_finished(request.match, effects)
+        except Refusal as refusal:
+            if not (isinstance(request, Leave) and refusal.code == ErrorCode.UNKNOWN_MATCH):
+                raise
+            # The same `leave` may have emptied the room, which then went.
+            effects.send(peer, Left(id=request.id, match=request.match, seat=request.seat))
+            return
         handler.check_allowed(match, peer, request)
         if other_match := handler.handle(match, peer, request, now, effects):
             self.registry.advance(other_match, now, effects)
@@ -134,8 +165,9 @@ class Lobby:
     def _find_finished(self, match_id: str, effects: Effects) -> FinishedMatch:
         """Return a finished match, or refuse with the reason why this node does not have it."""
         if match := self.finished.find(match_id, effects):
+            self.revocations.apply_to_finished(match)
             return match
-        if match_id in self.registry.unrestored:
+        if match_id in self.registry.unrestored or self._archive.is_set_aside(match_id):
             raise Refusal(
                 ErrorCode.UNKNOWN_MATCH, "the match could not be restored; the server's log says why"
             )

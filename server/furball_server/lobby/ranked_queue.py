@@ -2,7 +2,7 @@
 
 from furball import protocol as wire
 from furball.protocol import LADDER_NODE, ErrorCode, Refusal
-from furball_server.auth.hashing import digest, new_token
+from furball_server.auth.hashing import new_token
 from furball_server.effects import Effects, Peer
 from furball_server.ladder import pairing
 from furball_server.ladder.results import LadderResults
@@ -55,7 +55,7 @@ class RankedQueue:
         }
         if match := matches.get(self._match_ids.get(peer.name, "")):
             seat = next(seat for seat in match.seating.seats.values() if seat.name == peer.name)
-            seat.token_digest, match.changed = digest(token), True
+            seat.token_digests = []  # the new token replaces them
         else:
             match, seat = self._seat_opposite_rival(peer) or self._seat_in_new_match(peer, now, effects)
             self._match_ids[peer.name] = match.id
@@ -71,7 +71,7 @@ class RankedQueue:
             and any(seat.peer not in (None, peer) for seat in match.seating.seats.values())
         }
         rival = pairing.choose_rival(self._ladder, peer.name, list(waiting))
-        return (waiting[rival], waiting[rival].seating.choose_free(None)) if rival else None
+        return (waiting[rival], waiting[rival].seating.free_seats(None)[0]) if rival else None
 
     def _seat_in_new_match(self, peer: Peer, now: float, effects: Effects) -> tuple[LiveMatch, SeatState]:
         """Make a match that starts against a built-in pilot unless a rival comes in time."""

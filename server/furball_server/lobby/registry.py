@@ -11,50 +11,63 @@ import msgspec
 from furball import Game, Result, Scenario
 from furball.protocol import ErrorCode, Refusal
 from furball_server.effects import Effects
-from furball_server.journal.rows import DropMatch, FinishMatch, MatchRows
+from furball_server.journal.rows import ArchiveReader, DropMatch, FinishMatch, MatchRows
 from furball_server.ladder.results import LadderResults
+from furball_server.lobby import expiry
 from furball_server.lobby.catalogue import Catalogue
 from furball_server.lobby.finished import FinishedMatches
-from furball_server.match import creator_requests, membership, rated, turns
+from furball_server.match import admission, leaving, rated, succession, turns
 from furball_server.match.base import MatchState
 from furball_server.match.finished_match import finish_row, result_message
 from furball_server.match.live_match import LiveMatch, PilotTimeouts
 from furball_server.match.recovery import recover
+from furball_server.match.seats import MAX_TOKENS
 from furball_server.match.stored import (
     STORED_MATCH_FORMAT,
     FinalState,
     MatchOptions,
+    StoredHost,
     StoredMatch,
     StoredSeatState,
 )
 from furball_server.settings import Settings
 
 MATCH_ID_BYTES = 8
-DESERTED_TURNS = 3  # a match with a slow clock does not expire before this many have passed
+NO_HOST = StoredHost()
 
 
 class MatchRegistry:
     """Holds the live matches, keeps them within the server's limits, and archives each one as it ends."""
 
     def __init__(
-        self, settings: Settings, catalogue: Catalogue, finished: FinishedMatches, ladder: LadderResults
+        self,
+        settings: Settings,
+        catalogue: Catalogue,
+        archive: ArchiveReader,
+        finished: FinishedMatches,
+        ladder: LadderResults,
     ) -> None:
         self.matches: dict[str, LiveMatch] = {}
-        self.unrestored: set[str] = (
-            set()
-        )  # matches that could not be restored; their rows stay in the journal
+        self.unrestored: set[str] = set()  # matches that failed to load; their rows stay in the journal
         self.pilot_timeouts = PilotTimeouts(settings.pilot_seconds, catalogue.lazily_compiled_pilots())
         self.by_token: dict[bytes, LiveMatch] = {}  # by digest, so that `create` and `quick` can be repeated
         self._token_digests: dict[str, list[bytes]] = {}  # by match
         self._counts_by_client = Counter[bytes]()
         self._settings = settings
         self._catalogue = catalogue
+        self._journal = archive
         self._finished = finished
         self._ladder = ladder
         self._seeds: Iterator[int | None] = repeat(None) if settings.seed is None else count(settings.seed)
 
     def create(
-        self, scenario: Scenario, options: MatchOptions, pilots: dict[str, str], now: float, effects: Effects
+        self,
+        scenario: Scenario,
+        options: MatchOptions,
+        pilots: dict[str, str],
+        now: float,
+        effects: Effects,
+        host: StoredHost = NO_HOST,
     ) -> LiveMatch:
         """Add a waiting match, or refuse with `server-full`. `pilots` has each seat's pilot."""
         self._check_limits(options)
@@ -67,7 +80,12 @@ class MatchRegistry:
         ]
         encoded = msgspec.Raw(msgspec.msgpack.encode(game.scenario))
         stored = StoredMatch(
-            format=STORED_MATCH_FORMAT, options=options, scenario=encoded, secret=game.secret, seats=seats
+            format=STORED_MATCH_FORMAT,
+            options=options,
+            scenario=encoded,
+            secret=game.secret,
+            seats=seats,
+            host=host,
         )
         match_id = f"{self._settings.node}-{secrets.token_hex(MATCH_ID_BYTES)}"
         match = LiveMatch(match_id, stored, game, self.pilot_timeouts)
@@ -98,17 +116,24 @@ class MatchRegistry:
         return match
 
     def index_token(self, match: LiveMatch, token_digest: bytes) -> None:
-        """Put a match in `by_token` until it ends."""
+        """Put a match in `by_token` until it leaves memory, or many newer tokens have come."""
         if self.by_token.get(token_digest) is not match:
             self.by_token[token_digest] = match
-            self._token_digests.setdefault(match.id, []).append(token_digest)
+            digests = self._token_digests.setdefault(match.id, [])
+            digests.append(token_digest)
+            if len(digests) > MAX_TOKENS * len(match.seating.seats):
+                self._forget_token(match, digests.pop(0))
 
     def advance(self, match: LiveMatch, now: float, effects: Effects) -> None:
         """Do what is due in a match, then save it or end it. Call it after every input to the match."""
         effects.touched.add(match.id)
-        if match.state is MatchState.WAITING and _would_start_empty(match):
-            self.abort(match, "expired", effects)
-            return
+        if match.state is MatchState.WAITING:
+            if match.options.quick and now >= match.auto_start_at:
+                _free_disconnected_seats(match)
+            if _is_abandoned_room(match):
+                self.abort(match, "expired", effects)
+                return
+        succession.pass_on_if_due(match, now, effects)
         try:
             turns.advance(match, now, effects)
         except Exception as error:
@@ -122,41 +147,47 @@ class MatchRegistry:
         if match.options.rated and (teams := rated.forfeiting_teams(match)):
             self._end_early(match, *match.views.recorder.forfeit(teams), effects)
             return
-        waiting = match.state is MatchState.WAITING
-        if waiting or match.turn.paused_at is not None:
-            creator_requests.auto_start_if_absent(match, now, effects)
-        if match.seating.anyone_connected() or (waiting and match.creator):
-            match.deserted_at = inf
-        elif match.deserted_at == inf:
-            match.deserted_at = now
+        succession.set_timers(match, now, effects)
+        match.deserted_at = min(match.deserted_at, now) if expiry.is_deserted(match) else inf
+        match.unload_at = expiry.unload_time(match, self._settings.idle_seconds, now)
         if match.changed:
             match.changed = False
             effects.rows.append(match.to_row())
 
-    def expiry_time(self, match: LiveMatch) -> float:
-        """Return when a deserted match expires: not before its automatic start, or while a seat has time."""
-        if match.deserted_at == inf or match.auto_start_at < inf:
-            return inf
-        options, turn = match.options, match.turn
-        if options.rated and match.state is MatchState.PLAYING:
-            return inf  # absent players forfeit instead
-        turns_seconds = DESERTED_TURNS * options.turn_seconds + options.bank_seconds
-        expiry = match.deserted_at + max(self._settings.idle_seconds, turns_seconds)
-        if turn.deadline == inf or turn.paused:
-            return expiry
-        banks = [match.seating.seats[seat].bank_seconds for seat in turn.owing()]
-        return max(expiry, turn.deadline + max(banks, default=0))
-
     def abort(self, match: LiveMatch, reason: str, effects: Effects) -> None:
-        """End a match that has "expired" or "failed". One that had started keeps its replay."""
-        membership.remove_everyone(match, reason, effects)
+        """End a match that is "expired", "failed" or "revoked". One that had started keeps its replay."""
+        leaving.remove_everyone(match, reason, effects)
         if match.state is MatchState.WAITING:
-            self._remove(match, effects)
+            self.remove(match, effects)
             effects.rows.append(DropMatch(match.id))
             effects.log("match dropped", match=match.id, reason=reason)
         else:
-            result, replay = match.views.recorder.cut_short("abandoned" if reason == "expired" else reason)
+            result, replay = match.views.recorder.cut_short(reason if reason == "failed" else "abandoned")
             self._end_early(match, result, replay, effects)
+
+    def remove(self, match: LiveMatch, effects: Effects) -> None:
+        """Take a match out of memory."""
+        del self.matches[match.id]
+        effects.touched.add(match.id)
+        if match.host.peer:
+            match.host.peer.matches.discard(match.id)
+        self._count(match, -1)
+        for token_digest in self._token_digests.pop(match.id, ()):
+            self._forget_token(match, token_digest)
+
+    def set_options(self, match: LiveMatch, options: MatchOptions) -> None:
+        """Replace a match's options, which may count it against another client."""
+        self._count(match, -1)
+        match.options, match.changed = options, True
+        self._count(match, 1)
+
+    def check_client_limit(self, options: MatchOptions) -> None:
+        """Refuse one more match in memory for a client that has all that it may."""
+        limit = self._settings.max_matches_per_client
+        if options.client_digest and limit and self._counts_by_client[options.client_digest] >= limit:
+            raise Refusal(
+                ErrorCode.SERVER_FULL, f"one client may have {limit} matches open: finish some first"
+            )
 
     def _finish(self, match: LiveMatch, effects: Effects) -> None:
         result, recorder = match.game.result, match.views.recorder
@@ -171,7 +202,7 @@ class MatchRegistry:
         )
 
     def _archive(self, match: LiveMatch, final: FinalState, replay: bytes, effects: Effects) -> None:
-        self._remove(match, effects)
+        self.remove(match, effects)
         result = effects.results[match.id] = final.result
         row = finish_row(match.id, match.to_stored(), final, replay)
         effects.rows.append(row._replace(ladder=self._ladder.add_result(match, result)))
@@ -183,32 +214,36 @@ class MatchRegistry:
     def _check_limits(self, options: MatchOptions) -> None:
         if len(self.matches) >= self._settings.max_matches:
             raise Refusal(ErrorCode.SERVER_FULL, f"the server holds its limit of {len(self.matches)} matches")
-        limit = self._settings.max_matches_per_client
-        if options.client_digest and limit and self._counts_by_client[options.client_digest] >= limit:
-            raise Refusal(
-                ErrorCode.SERVER_FULL, f"one client may have {limit} matches open: finish some first"
+        if self._journal.is_low_on_space():
+            problem = (
+                "the server is short of disk space: it takes no new matches until its operator frees some"
             )
+            raise Refusal(ErrorCode.SERVER_FULL, problem)
+        self.check_client_limit(options)
 
     def _add(self, match: LiveMatch) -> None:
         self.matches[match.id] = match
-        if client := match.options.client_digest:
-            self._counts_by_client[client] += 1
+        self._count(match, 1)
 
-    def _remove(self, match: LiveMatch, effects: Effects) -> None:
-        del self.matches[match.id]
-        effects.touched.add(match.id)
-        if match.creator:
-            match.creator.matches.discard(match.id)
+    def _forget_token(self, match: LiveMatch, token_digest: bytes) -> None:
+        if self.by_token.get(token_digest) is match:
+            del self.by_token[token_digest]
+
+    def _count(self, match: LiveMatch, change: int) -> None:
         if client := match.options.client_digest:
-            self._counts_by_client[client] -= 1
+            self._counts_by_client[client] += change
             if not self._counts_by_client[client]:
                 del self._counts_by_client[client]
-        for token_digest in self._token_digests.pop(match.id, ()):
-            if self.by_token.get(token_digest) is match:
-                del self.by_token[token_digest]
 
 
-def _would_start_empty(match: LiveMatch) -> bool:
-    """Whether the match starts by itself, as a quick match does, and everyone has left it."""
-    seats = match.seating.seats.values()
-    return match.options.auto_start_seconds is not None and not any(seat.held for seat in seats)
+def _free_disconnected_seats(match: LiveMatch) -> None:
+    """Leave out of a quick match those who went away while it waited."""
+    for seat in match.seating.held():
+        if seat.peer is None:
+            admission.vacate(match, seat)
+
+
+def _is_abandoned_room(match: LiveMatch) -> bool:
+    """Whether everyone has left a waiting match, and it is not waiting for its creator."""
+    awaits_creator = match.host.creator is not None and match.options.auto_start_seconds is None
+    return not awaits_creator and not match.seating.held()

@@ -12,6 +12,7 @@ from furball.protocol.requests import WEEK_SECONDS
 from furball_server.effects import Effects, Peer
 from furball_server.journal.rows import ArchiveReader
 from furball_server.lobby.catalogue import Catalogue
+from furball_server.lobby.expiry import is_empty_room
 from furball_server.match.base import MatchState
 from furball_server.match.live_match import LiveMatch
 from furball_server.settings import MIN_TURN_SECONDS, Settings
@@ -77,9 +78,13 @@ class ServerInfo:
         effects.send(peer, welcome)
 
     def list_matches(self, peer: Peer, request: wire.ListMatches, now: float, effects: Effects) -> None:
-        """Answer with a page of public matches, newest first. Waiting ones come before those in play."""
+        """Answer with a page of the player's matches, or of the public ones with those that wait first."""
         infos: Iterable[wire.MatchInfo]
-        if request.finished:
+        if request.mine and request.finished:
+            infos, total = self.archive.finished_of(peer.identity.player, request.before, MAX_LISTED)
+        elif request.mine:
+            infos, total = self._live_matches_of(peer, request.before, now)
+        elif request.finished:
             infos, total = self.archive.listing(request.before, MAX_LISTED)
         else:
             public = [match for match in reversed(self.matches.values()) if _is_listed(match)]
@@ -89,10 +94,25 @@ class ServerInfo:
             infos, total = (match.info() for match in islice(public, first, first + MAX_LISTED)), len(public)
         effects.send(peer, wire.Matches(id=request.id, matches=list(_as_many_as_fit(infos)), total=total))
 
+    def _live_matches_of(
+        self, peer: Peer, before: str | None, now: float
+    ) -> tuple[list[wire.MatchInfo], int]:
+        """Return a page of a player's matches, and their number. Those in memory come first."""
+        own = [match for match in reversed(self.matches.values()) if match.is_match_of(peer)]
+        ids = [match.id for match in own]
+        among_idle = before is not None and before not in ids and self.archive.idle(before) is not None
+        first = ids.index(before) + 1 if before in ids else len(ids) if among_idle else 0
+        idle, idle_total = self.archive.idle_of(
+            peer.identity.player, before if among_idle else None, MAX_LISTED
+        )
+        infos = [match.info_for(peer, now) for match in own[first : first + MAX_LISTED]]
+        return (infos + idle)[:MAX_LISTED], len(own) + idle_total
+
 
 def _is_listed(match: LiveMatch) -> bool:
     # Waiting rated matches are hidden, or players could choose their opponents.
-    return not match.options.private and not (match.options.rated and match.state is MatchState.WAITING)
+    is_hidden = match.state is MatchState.WAITING and (match.options.rated or is_empty_room(match))
+    return not match.options.private and not is_hidden
 
 
 def _as_many_as_fit(infos: Iterable[wire.MatchInfo]) -> Iterator[wire.MatchInfo]:

@@ -71,7 +71,7 @@ def time_out_pilots(match: LiveMatch, now: float, effects: Effects) -> None:
 def _due_time(match: LiveMatch, seat: SeatState) -> float:
     """Return when a seat's pilot is to be asked."""
     deadline = match.turn.deadline
-    if seat.token_digest is not None:
+    if seat.held:
         others_wait = seat.taken_over and _any_client_playing(match)
         return _taken_over_due_time(match, seat) if others_wait else deadline + seat.bank_seconds
     # With only pilots flying, the match would be over before anyone could join it late.

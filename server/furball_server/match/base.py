@@ -4,12 +4,15 @@ import hmac
 from abc import ABC, abstractmethod
 from enum import StrEnum
 
+from msgspec.structs import asdict
+
 from furball.dice_secret import commitment
 from furball.protocol import ErrorCode, MatchInfo, Peeked, Refusal, RequestId, Roster, Seated
 from furball_server.auth.hashing import password_matches
 from furball_server.effects import Effects, Peer
+from furball_server.match.host import Host
 from furball_server.match.seats import Seating, SeatState
-from furball_server.match.stored import STORED_MATCH_FORMAT, StoredClock, StoredMatch
+from furball_server.match.stored import STORED_MATCH_FORMAT, MatchOptions, StoredClock, StoredMatch
 
 PILOT_SEED_BYTES = 4
 
@@ -26,7 +29,19 @@ class HostedMatch(ABC):
     Code that changes what `to_stored` returns sets `changed`, so that it is saved.
     """
 
-    __slots__ = ("changed", "chat", "creator", "id", "options", "scenario", "seating", "secret", "state")
+    __slots__ = (
+        "changed",
+        "chat",
+        "host",
+        "id",
+        "kicked",
+        "options",
+        "past_access",
+        "scenario",
+        "seating",
+        "secret",
+        "state",
+    )
 
     def __init__(self, match_id: str, stored: StoredMatch, state: MatchState) -> None:
         self.id = match_id
@@ -36,7 +51,9 @@ class HostedMatch(ABC):
         self.secret = stored.secret
         self.seating = Seating(stored.seats)
         self.chat = list(stored.chat)
-        self.creator: Peer | None = None  # while connected
+        self.host = Host(**asdict(stored.host))
+        self.kicked = list(stored.kicked)
+        self.past_access = list(stored.past_access)  # of those who have given up a seat, or seen everything
         self.changed = False
 
     @abstractmethod
@@ -51,9 +68,11 @@ class HostedMatch(ABC):
     def peek(self, seat: SeatState, request_id: RequestId | None, now: float) -> Peeked:
         """Return the answer to `peek`."""
 
-    @abstractmethod
-    def free_seat(self, seat_id: str | None) -> SeatState:
-        """Return the seat that a newcomer would get, or raise `Refusal`."""
+    @property
+    def open_to_strangers(self) -> bool:
+        """Whether anyone can find the match and ask for a seat."""
+        options = self.options
+        return not (options.private or options.password_hash or options.rated)
 
     @property
     def commitment(self) -> str:
@@ -87,14 +106,14 @@ class HostedMatch(ABC):
             if peer is not except_to:
                 effects.send(peer, self.roster(peer, now))
 
-    def check_password(self, password: str | None) -> None:
-        """Raise `Refusal` if the match has a password and this is not it."""
-        if not (expected := self.options.password_hash):
-            return
-        if not password:
-            raise Refusal(ErrorCode.WRONG_PASSWORD, "the match needs a password")
-        if not password_matches(password, expected):
-            raise Refusal(ErrorCode.WRONG_PASSWORD, "wrong password")
+    def detach_if_unused(self, peer: Peer) -> None:
+        """Take the match out of `peer.matches`, unless the peer still flies it, watches it or hosts it."""
+        if (
+            peer is not self.host.peer
+            and peer not in self.seating.watchers
+            and not self.seating.seats_of(peer)
+        ):
+            peer.matches.discard(self.id)
 
     def to_stored(self, clock: StoredClock | None = None) -> StoredMatch:
         return StoredMatch(
@@ -103,9 +122,22 @@ class HostedMatch(ABC):
             scenario=self.scenario,
             secret=self.secret,
             seats=self.seating.to_stored(),
+            host=self.host.to_stored(),
+            kicked=self.kicked,
+            past_access=self.past_access,
             chat=self.chat,
             clock=clock,
         )
+
+
+def check_password(options: MatchOptions, password: str | None) -> None:
+    """Raise `Refusal` if a match has a password and this is not it."""
+    if not (expected := options.password_hash):
+        return
+    if not password:
+        raise Refusal(ErrorCode.WRONG_PASSWORD, "the match needs a password")
+    if not password_matches(password, expected):
+        raise Refusal(ErrorCode.WRONG_PASSWORD, "wrong password")
 
 
 def match_over() -> Refusal:

@@ -35,21 +35,34 @@ def _new_line(match: HostedMatch, peer: Peer, request: Chat) -> ChatLine:
     to: str = request.to
     if request.seat is not None:
         seat = match.seating.flown_by(peer, request.seat)
-        name, team = seat.name or peer.name, seat.team if to == "team" else None
+        name, verified, team = seat.name or peer.name, seat.verified, seat.team if to == "team" else None
     elif peer not in match.seating.watchers:
         raise Refusal(ErrorCode.WRONG_SEAT, "to chat, name a seat of this connection or watch the match")
     elif to == "team":
         raise Refusal(ErrorCode.NOT_ALLOWED, "a watcher has no team")
     else:
-        name, team, to = peer.name, None, "watchers" if match.state is MatchState.PLAYING else to
+        name, verified, team = peer.name, peer.verified, None
+        to = "watchers" if match.state is MatchState.PLAYING else to
     number = match.lines_said + 1
     return ChatLine(
-        number=number, speaker=request.seat, name=name, to=to, team=team, text=request.text, key=request.key
+        number=number,
+        speaker=request.seat,
+        name=name,
+        verified=verified,
+        to=to,
+        team=team,
+        text=request.text,
+        key=request.key,
     )
 
 
 def _is_repeat(line: ChatLine, old: ChatLine) -> bool:
-    return (line.key, line.speaker, line.name) == (old.key, old.speaker, old.name)
+    return (line.key, line.speaker, line.name, line.verified) == (
+        old.key,
+        old.speaker,
+        old.name,
+        old.verified,
+    )
 
 
 def _hears(seat: SeatState | None, line: ChatLine) -> bool:
@@ -60,5 +73,11 @@ def _hears(seat: SeatState | None, line: ChatLine) -> bool:
 
 def _said(match: HostedMatch, line: ChatLine) -> Said:
     return Said(
-        match=match.id, number=line.number, speaker=line.speaker, name=line.name, to=line.to, text=line.text
+        match=match.id,
+        number=line.number,
+        speaker=line.speaker,
+        name=line.name,
+        verified=line.verified,
+        to=line.to,
+        text=line.text,
     )

@@ -8,7 +8,8 @@ from furball.protocol import RequestId
 from furball.protocol.replies import REPLAYS_PATH
 from furball_server.effects import Effects, Peer
 from furball_server.journal.rows import FinishMatch
-from furball_server.match.base import HostedMatch, MatchState, match_over
+from furball_server.match.base import HostedMatch, MatchState
+from furball_server.match.listing import infos_by_player
 from furball_server.match.seats import SeatState
 from furball_server.match.stored import FinalState, RecoveryError, StoredMatch, decode_match, encode_match
 from furball_server.match.views import all_events, merged_view
@@ -40,15 +41,14 @@ class FinishedMatch(HostedMatch):
             match=self.id,
             state=self.state,
             scenario=self.options.scenario,
-            seats=self.seating.describe(() if peer.wants_ordered else None),
+            seats=self.seating.describe(peer, self.host.identity, () if peer.wants_ordered else None),
             rated=self.options.rated,
+            host=self.host.name,
+            hosting=self.host.includes(peer, self.seating),
         )
 
     def peek(self, seat: SeatState, request_id: RequestId | None, now: float) -> wire.Peeked:
         return wire.Peeked(id=request_id, match=self.id, seat=seat.id, info=self.info(), owing=False)
-
-    def free_seat(self, seat_id: str | None) -> SeatState:
-        raise match_over()
 
     def send_ending(
         self, peer: Peer, seat: SeatState | None, request_id: RequestId | None, effects: Effects
@@ -95,10 +95,13 @@ def finish_row(match_id: str, stored: StoredMatch, final: FinalState, replay: by
         rated=options.rated,
         winner=result.winner,
         reason=result.reason,
+        verified=[seat.id for seat in stored.seats if seat.verified],
     )
-    return FinishMatch(
-        match_id, info, not options.private, encode_match(replace(stored, final=final)), replay
-    )
+    unclaimed: dict[str, object] = {"holder": None, "token_digests": [], "reserved": False}
+    seats = [replace(seat, **unclaimed) if seat.reserved else seat for seat in stored.seats]
+    stored = replace(stored, seats=seats, final=final)
+    players = infos_by_player(info, stored)
+    return FinishMatch(match_id, info, not options.private, encode_match(stored), replay, players=players)
 
 
 def result_message(match: HostedMatch, seat: SeatState | None, final: FinalState) -> wire.Ended:

@@ -4,13 +4,15 @@ from dataclasses import dataclass
 from math import inf
 
 import msgspec
+from msgspec.structs import replace
 
 from furball import Game, Order
 from furball import protocol as wire
 from furball.protocol import ErrorCode, Refusal, RequestId
 from furball_server.effects import Peer
-from furball_server.journal.rows import SaveMatch, SaveOrder
+from furball_server.journal.rows import SaveIdleMatch, SaveMatch, SaveOrder, SaveReplayEntry
 from furball_server.match.base import HostedMatch, MatchState
+from furball_server.match.listing import info_for, infos_by_player
 from furball_server.match.seats import SeatState
 from furball_server.match.stored import StoredClock, StoredMatch, encode_match
 from furball_server.match.views import ViewTracker
@@ -77,9 +79,18 @@ class OpenTurn(msgspec.Struct, gc=False):
 
 
 class LiveMatch(HostedMatch):
-    """A match with its game and its open turn. It stays in memory until it ends."""
+    """A match with its game and its open turn. It stays in memory until it ends or is idle."""
 
-    __slots__ = ("auto_start_at", "deserted_at", "game", "pilot_timeouts", "turn", "views")
+    __slots__ = (
+        "auto_start_at",
+        "deserted_at",
+        "game",
+        "loaded_at",
+        "pilot_timeouts",
+        "turn",
+        "unload_at",
+        "views",
+    )
 
     def __init__(self, match_id: str, stored: StoredMatch, game: Game, pilot_timeouts: PilotTimeouts) -> None:
         super().__init__(match_id, stored, MatchState.WAITING)
@@ -87,12 +98,14 @@ class LiveMatch(HostedMatch):
         self.pilot_timeouts = pilot_timeouts
         self.turn = OpenTurn(game.turn, [])
         self.auto_start_at = inf  # when it starts by itself, or its pause ends by itself
-        self.deserted_at = inf  # since when nobody is connected
+        self.deserted_at = stored.deserted_at  # since when nobody is connected
+        self.unload_at = inf  # when it leaves memory, as an idle match
+        self.loaded_at = -inf  # when it last came back from being idle
         self.views: ViewTracker  # set at the start, when it is known who flies
 
     @property
     def alarm(self) -> float:
-        return min(self.turn.alarm, self.auto_start_at)
+        return min(self.turn.alarm, self.auto_start_at, self.host.passes_at)
 
     @property
     def has_people(self) -> bool:
@@ -111,10 +124,16 @@ class LiveMatch(HostedMatch):
             self.turn.pilot_orders.pop(seat.id, None)
 
     def to_row(self) -> SaveMatch:
-        turn = self.turn
-        clock = StoredClock(turn=turn.number, deadline=turn.deadline, paused_at=turn.paused_at)
-        stored = self.to_stored(clock if self.state is MatchState.PLAYING else None)
-        return SaveMatch(self.id, encode_match(stored))
+        return SaveMatch(self.id, encode_match(self._stored_with_clock()))
+
+    def to_idle_row(self, wake_at: float, now: float) -> SaveIdleMatch:
+        """Return the row that holds the whole match while it is out of memory."""
+        stored = replace(self._stored_with_clock(), deserted_at=self.deserted_at)
+        lines = self.views.recorder.lines() if self.state is MatchState.PLAYING else []
+        entries = [SaveReplayEntry(self.id, turn, line, now) for turn, line in enumerate(lines)]
+        orders = [self.order_row(self.seating.seats[seat], now) for seat in self.turn.orders]
+        players = infos_by_player(self.info(), stored, self._owing())
+        return SaveIdleMatch(self.id, encode_match(stored), entries, orders, wake_at, players)
 
     def order_row(self, seat: SeatState, now: float) -> SaveOrder:
         """Return the row that stores a seat's pending order."""
@@ -138,7 +157,19 @@ class LiveMatch(HostedMatch):
             locked=options.password_hash is not None,
             names=self.seating.names(),
             rated=options.rated,
+            verified=self.seating.verified(),
         )
+
+    def is_match_of(self, peer: Peer) -> bool:
+        """Whether a peer's player has a seat in the match, or the right to host it."""
+        host = self.host
+        return (
+            peer.is_player(host.identity) or peer.is_player(host.creator) or bool(self.seating.owned_by(peer))
+        )
+
+    def info_for(self, peer: Peer, now: float) -> wire.MatchInfo:
+        players = (peer.player, peer.connection_player)
+        return info_for(self.info(), self.to_stored(), players, self._owing(), self.turn.deadline_ms(now))
 
     def roster(self, peer: Peer, now: float, request_id: RequestId | None = None) -> wire.Roster:
         return wire.Roster(
@@ -146,12 +177,16 @@ class LiveMatch(HostedMatch):
             match=self.id,
             state=self.state,
             scenario=self.options.scenario,
-            seats=self.seating.describe(self.turn.orders if peer.wants_ordered else None),
+            seats=self.seating.describe(
+                peer, self.host.identity, self.turn.orders if peer.wants_ordered else None
+            ),
             rated=self.options.rated,
             paused=self.turn.paused,
             late_join=self.options.late_join,
             starts_in_ms=_ms_until(self.auto_start_at, now),
             reveal_after_turns=self.options.reveal_after_turns,
+            host=self.host.name,
+            hosting=self.host.includes(peer, self.seating),
         )
 
     def peek(self, seat: SeatState, request_id: RequestId | None, now: float) -> wire.Peeked:
@@ -165,16 +200,25 @@ class LiveMatch(HostedMatch):
             deadline_ms=self.turn.deadline_ms(now),
         )
 
-    def free_seat(self, seat_id: str | None) -> SeatState:
+    def free_seats(self, seat_id: str | None) -> list[SeatState]:
+        """Return the seats that a newcomer could take, the best first, or raise `Refusal`."""
         if self.options.rated:
             raise Refusal(ErrorCode.NOT_ALLOWED, "the ladder deals the seats of a rated match")
         if self.state is MatchState.WAITING:
-            return self.seating.choose_free(seat_id)
+            return self.seating.free_seats(seat_id)
         if not self.options.late_join:
             raise Refusal(ErrorCode.ALREADY_STARTED, "the match has started: watch it, or resume your seat")
         seats = self.seating.seats.values()
         lost = [seat.id for seat in seats if "lost" in self.views.view(seat.team)["aircraft"][seat.id]]
-        return self.seating.choose_free(seat_id, lost)
+        return self.seating.free_seats(seat_id, lost)
+
+    def _owing(self) -> list[str]:
+        return [seat for seat in self.turn.awaited if self.turn.awaits_client(seat)]
+
+    def _stored_with_clock(self) -> StoredMatch:
+        turn = self.turn
+        clock = StoredClock(turn=turn.number, deadline=turn.deadline, paused_at=turn.paused_at)
+        return self.to_stored(clock if self.state is MatchState.PLAYING else None)
 
 
 def _ms_until(moment: float, now: float) -> int | None:

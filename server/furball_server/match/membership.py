@@ -1,21 +1,26 @@
-"""Joining, resuming, watching and leaving a match."""
+"""Taking a seat in a match, coming back to it, and watching."""
 
-from furball.protocol import ErrorCode, Join, Leave, Left, Move, Peek, Refusal, RequestId, Resume, Watch
-from furball_server.auth.hashing import digest, new_token
+from msgspec.structs import replace
+
+from furball.protocol import Join, Left, Move, Peek, RequestId, Resume, Watch
+from furball_server.auth.hashing import new_token
 from furball_server.effects import Effects, Peer
-from furball_server.match import broadcast, chat, rated, turns
-from furball_server.match.base import HostedMatch, MatchState
+from furball_server.match import admission, broadcast, chat, rated, succession, turns
+from furball_server.match.base import HostedMatch, MatchState, check_password
 from furball_server.match.finished_match import FinishedMatch
 from furball_server.match.live_match import LiveMatch
 from furball_server.match.seats import SeatState
 
 
 def join(match: HostedMatch, peer: Peer, request: Join, now: float, effects: Effects) -> None:
-    """Seat a peer. A repeat with the same token gets the same seat, and needs no password."""
+    """Seat a peer. A seat that is its own already, by its token or as its player, needs no password."""
     seat = match.seating.find_by_token(request.token, request.seat)
     if seat is None:
-        match.check_password(request.password)
-        seat = match.free_seat(request.seat)
+        own = match.seating.owned_by(peer, request.seat)
+        seat = next((seat for seat in own if request.rejoin or seat.reserved), None)
+    if seat is None:
+        check_password(match.options, request.password)
+        seat = admission.free_seat(match, peer, request.seat)
     take_seat(match, peer, seat, request.token or new_token(), request.id, now, effects)
 
 
@@ -28,14 +33,12 @@ def take_seat(
     now: float,
     effects: Effects,
 ) -> None:
-    """Give a peer a free seat, or again the one that its token holds. Start the match if that fills it."""
-    was_reserved = seat.reserved
-    if not seat.held:
-        _assign(match, seat, peer.name, peer.verified, digest(token), to_creator=peer is match.creator)
-        effects.log("seat taken", match=match.id, seat=seat.id, name=peer.name)
+    """Give a peer a seat that is free or its own, with this token. Start the match if that makes it ready."""
+    was_held, was_reserved = seat.held, seat.reserved
     _connect(match, peer, seat, token, now, effects)
+    match.changed |= seat.add_token(token)
     effects.send(peer, match.seated(seat, request_id))
-    if isinstance(match, LiveMatch) and match.state is MatchState.WAITING and _is_ready(match, was_reserved):
+    if isinstance(match, LiveMatch) and not was_held and _is_ready(match, was_reserved):
         turns.start(match, now, effects)
         chat.send_recent(match, peer, seat, effects)
     else:
@@ -44,125 +47,62 @@ def take_seat(
 
 
 def move(match: LiveMatch, peer: Peer, request: Move, now: float, effects: Effects) -> None:
-    """Move a peer to a free seat, with the token that it has."""
-    old = match.seating.seats[request.seat]
-    seat = old if request.to == old.id else match.free_seat(request.to)
-    if seat is not old:
-        _assign(match, seat, old.name, old.verified, old.token_digest, to_creator=old.held_by_creator)
-        seat.peer, seat.token = peer, old.token
-        old.vacate()
+    """Move a peer to a free seat, with the tokens that it has. If it is there already, nothing changes."""
+    seat = match.seating.get(request.to)
+    old = match.seating.get(request.seat)
+    if old.peer is peer and old is not seat:
+        [seat] = match.free_seats(request.to)
+        admission.check_move(match, old, seat)
+        seat.take_over_from(old)
+        seat.lines_before = old.lines_before if seat.team == old.team else match.lines_said
+        admission.vacate(match, old)
     effects.send(peer, match.seated(seat, request.id))
     match.send_roster(now, effects)
 
 
 def resume(match: HostedMatch, peer: Peer, request: Resume, now: float, effects: Effects) -> None:
-    """Move a held seat to this peer's connection."""
-    seat = match.seating.unlock(request.token, request.seat)
-    _connect(match, peer, seat, request.token, now, effects)
+    """Move a seat to this peer's connection."""
+    seat = match.seating.unlock(peer, request.token, request.seat)
+    was_reserved = seat.reserved
+    _connect(match, peer, seat, request.token or "", now, effects)
     effects.log("seat resumed", match=match.id, seat=seat.id)
+    if request.seat is None:
+        effects.send(peer, match.seated(seat, None))
     match.send_roster(now, effects, except_to=peer)
     _catch_up(match, peer, seat, request.id, now, effects)
+    if isinstance(match, LiveMatch) and was_reserved and _is_ready(match, was_reserved):
+        turns.start(match, now, effects)
 
 
 def peek(match: HostedMatch, peer: Peer, request: Peek, now: float, effects: Effects) -> None:
     """Tell a seat's holder whether it owes an order, and leave the seat where it is."""
-    effects.send(peer, match.peek(match.seating.unlock(request.token, request.seat), request.id, now))
+    effects.send(peer, match.peek(match.seating.unlock(peer, request.token, request.seat), request.id, now))
 
 
 def watch(match: HostedMatch, peer: Peer, request: Watch, now: float, effects: Effects) -> None:
-    match.check_password(request.password)
-    if request.all_seeing and not match.options.reveal_after_turns and match.state is not MatchState.OVER:
-        raise Refusal(ErrorCode.NOT_ALLOWED, "this match has no all-seeing watchers")
-    match.seating.watchers[peer] = request.all_seeing
+    check_password(match.options, request.password)
+    if isinstance(match, LiveMatch):
+        admission.check_watcher(match, peer, request.all_seeing)
+        admission.remember_all_seeing(match, [peer.identity] if request.all_seeing else [])
+    match.seating.add_watcher(peer, request.all_seeing)
     peer.matches.add(match.id)
+    succession.welcome_back(match, peer, now, effects)
     _catch_up(match, peer, None, request.id, now, effects)
 
 
-def leave(match: HostedMatch, peer: Peer, request: Leave, now: float, effects: Effects) -> None:
-    """Give up one seat, or all of a peer's seats and its watching."""
-    if request.seat is None:
-        seats = match.seating.seats_of(peer)
-        _stop_following(match, peer)
-    elif match.state is MatchState.OVER:
-        seats = [seat for seat in match.seating.seats_of(peer) if seat.id == request.seat]
-    else:
-        seats = [match.seating.flown_by(peer, request.seat)]
-    for seat in seats:
-        _give_up(match, seat, effects)
-    detach_if_unused(match, peer)
-    effects.send(peer, Left(id=request.id, match=match.id, seat=request.seat))
-    if seats and match.state is not MatchState.OVER:
-        match.send_roster(now, effects)
-
-
-def disconnect(match: LiveMatch, peer: Peer, now: float, effects: Effects) -> None:
-    """Detach a peer whose connection has closed. Its seats stay held, to be resumed."""
-    seats = match.seating.seats_of(peer)
-    for seat in seats:
-        seat.peer, seat.token = None, ""
-        effects.log("seat disconnected", match=match.id, seat=seat.id)
-    _stop_following(match, peer)
-    detach_if_unused(match, peer)
-    if seats:
-        match.send_roster(now, effects)
-
-
-def remove_everyone(match: LiveMatch, reason: str, effects: Effects) -> None:
-    """Send `left` to every seat and watcher of a match that cannot go on, and detach them."""
-    for peer, seat in match.seating.followers():
-        peer.matches.discard(match.id)
-        effects.send(peer, Left(match=match.id, seat=seat.id if seat else None, reason=reason))
-        if seat:
-            seat.peer = None
-    match.seating.watchers.clear()
-
-
-def set_creator(match: HostedMatch, peer: Peer) -> None:
-    """Note that the match's creator is on this peer's connection."""
-    previous, match.creator = match.creator, peer
-    peer.matches.add(match.id)
-    if previous and previous is not peer:
-        detach_if_unused(match, previous)
-
-
-def detach_if_unused(match: HostedMatch, peer: Peer) -> None:
-    """Take the match out of `peer.matches`, unless the peer still flies it, watches it or is its creator."""
-    if peer is not match.creator and peer not in match.seating.watchers and not match.seating.seats_of(peer):
-        peer.matches.discard(match.id)
-
-
-def _assign(
-    match: HostedMatch,
-    seat: SeatState,
-    name: str | None,
-    verified: bool,
-    token_digest: bytes | None,
-    *,
-    to_creator: bool,
-) -> None:
-    seat.name, seat.verified, seat.token_digest = name, verified, token_digest
-    seat.held_by_creator, seat.reserved, seat.lines_before = to_creator, False, match.lines_said
-    match.changed = True
-
-
-def _give_up(match: HostedMatch, seat: SeatState, effects: Effects) -> None:
-    if match.state is MatchState.OVER:
-        seat.peer = None  # its token stays good, for `resume` and `rematch`
-        return
-    if match.options.rated and match.state is MatchState.PLAYING:
-        seat.peer, seat.resigned = None, True
-    else:
-        seat.vacate()
-    match.changed = True
-    effects.log("seat left", match=match.id, seat=seat.id)
-
-
 def _is_ready(match: LiveMatch, took_reserved_seat: bool) -> bool:
-    """Whether every seat is held. A rematch waits only for those who flew before."""
+    """Whether a waiting match is to start, now that a seat has been taken.
+
+    A rematch waits only for those who flew before. A host gets to see who the unknown guests are.
+    """
+    if match.state is not MatchState.WAITING:
+        return False
     seats = match.seating.seats.values()
     if took_reserved_seat:
         return not any(seat.reserved for seat in seats)
-    return all(seat.held for seat in seats)
+    if match.options.quick:
+        return all(seat.peer for seat in seats)
+    return all(seat.held for seat in seats) and not admission.has_unknown_guests(match)
 
 
 def _connect(
@@ -171,20 +111,38 @@ def _connect(
     if isinstance(match, LiveMatch):
         if match.options.rated:
             rated.check_holder(seat, peer)
+        if seat.holder:
+            admission.check_token_bearer(match, peer, seat)
         match.hand_back(seat, now)
+        _assign(match, seat, peer, effects)
     previous, seat.peer, seat.token = seat.peer, peer, token
     peer.matches.add(match.id)
-    if seat.held_by_creator:
-        set_creator(match, peer)
+    succession.welcome_back(match, peer, now, effects)
+    succession.fill_vacancy(match, effects)
     if previous and previous is not peer:
         effects.send(previous, Left(match=match.id, seat=seat.id, reason="replaced"))
-        detach_if_unused(match, previous)
+        match.detach_if_unused(previous)
 
 
-def _stop_following(match: HostedMatch, peer: Peer) -> None:
-    match.seating.watchers.pop(peer, None)
-    if match.creator is peer:
-        match.creator = None
+def _assign(match: LiveMatch, seat: SeatState, peer: Peer, effects: Effects) -> None:
+    """Make a free or reserved seat a peer's, or note that the peer flies a seat that is held."""
+    host, identity = match.host, peer.identity
+    if not seat.held:
+        if peer is host.peer and host.identity and not host.identity.lasting:
+            # A host with no key is known by its creator's token, and is a new player on each connection.
+            seat.holder = seat.holder or replace(identity, player=host.identity.player)
+        seat.holder, seat.name, seat.verified = seat.holder or identity, peer.name, peer.verified
+        seat.reserved, seat.lines_before, match.changed = False, match.lines_said, True
+        effects.log("seat taken", match=match.id, seat=seat.id, name=peer.name)
+    match.changed |= seat.add_flyer(identity)
+    if seat.holder and not seat.holder.lasting and identity.lasting:
+        # Nobody could ever come back as the old holder, so the seat goes to the player who has its token.
+        if seat.belongs_to(host.creator):
+            host.creator = identity
+        if host.holds(seat):
+            host.identity = identity
+        former, seat.holder, match.changed = seat.holder, identity, True
+        seat.add_flyer(former)
 
 
 def _catch_up(

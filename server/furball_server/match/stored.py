@@ -4,11 +4,14 @@ from math import inf
 
 import msgspec
 from msgspec import Raw, Struct, field
+from msgspec.structs import replace
 
 from furball import FurballError, Result
 from furball.patch import Document
+from furball_server.auth.identity import CONNECTION_PLAYER, Identity, token_player
 
-STORED_MATCH_FORMAT = 1
+STORED_MATCH_FORMAT = 2
+MAX_GUEST_REMATCHES = 10  # or one invitation would be as good as an access token, for ever
 
 
 class RecoveryError(FurballError):
@@ -20,13 +23,14 @@ class _Stored(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class MatchOptions(_Stored, frozen=True, kw_only=True):
-    """What is fixed when a match is created."""
+    """What is set when a match is created."""
 
     scenario: str  # as it is listed
     turn_seconds: float  # 0 is no clock
     bank_seconds: float = 0
     creator_digest: bytes | None = None  # of the creator's token; a quick match has no creator
     password_hash: bytes | None = None
+    maker: Identity | None = None  # whose right to create matches it rests on
     client_digest: bytes | None = None  # of the `Peer.quota_key` that the match counts against
     private: bool = False
     late_join: bool = False
@@ -46,20 +50,38 @@ class StoredSeatState(_Stored, frozen=True, kw_only=True):
     bank_seconds: float = 0
     name: str | None = None
     verified: bool = False
-    token_digest: bytes | None = None
+    holder: Identity | None = None
+    flyers: list[Identity] = []
+    token_digests: list[bytes] = []
     times_left: int = 0
     taken_over: bool = False
-    held_by_creator: bool = field(default=False, name="creators")
     reserved: bool = False
     lines_before: int = 0
     faults: int = 0
     fault_turn: int = 0
 
 
+class StoredHost(_Stored, frozen=True, kw_only=True):
+    """The lasting fields of a `Host`, which explains them."""
+
+    identity: Identity | None = None
+    name: str | None = None
+    creator: Identity | None = None
+    inherited: bool = False
+
+
+class TeamAccess(Struct, frozen=True, array_like=True):
+    """Someone who gets, or has had, a team's view or chat."""
+
+    identity: Identity
+    team: str | None  # None: every team's view, as an all-seeing watcher
+
+
 class ChatLine(_Stored, frozen=True, kw_only=True):
     number: int
     speaker: str | None  # a seat; None for a watcher
     name: str
+    verified: bool = False
     to: str
     team: str | None  # if it is for one team
     text: str
@@ -88,6 +110,10 @@ class StoredMatch(_Stored, frozen=True, kw_only=True):
     scenario: Raw  # with its cards; left encoded, since later rules may not accept it
     secret: bytes
     seats: list[StoredSeatState]
+    host: StoredHost = StoredHost()
+    kicked: list[Identity] = []
+    past_access: list[TeamAccess] = []
+    deserted_at: float = inf  # only while it is idle
     chat: list[ChatLine] = []
     clock: StoredClock | None = None
     final: FinalState | None = field(default=None, name="outcome")
@@ -97,6 +123,17 @@ class StoredMatch(_Stored, frozen=True, kw_only=True):
 
 class _FormatVersion(Struct):
     format: int
+
+
+class _Format1Seat(Struct):
+    token_digest: bytes | None = None
+    held_by_creator: bool = field(default=False, name="creators")
+
+
+class _Format1Match(Struct):
+    """What format 1 had in place of players."""
+
+    seats: list[_Format1Seat]
 
 
 def encode_match(stored: StoredMatch) -> bytes:
@@ -110,4 +147,25 @@ def decode_match(data: bytes) -> StoredMatch:
         raise RecoveryError(
             f"the match is stored in format {found}, newer than {STORED_MATCH_FORMAT}: upgrade"
         )
-    return msgspec.msgpack.decode(data, type=StoredMatch)
+    stored = msgspec.msgpack.decode(data, type=StoredMatch)
+    return _with_players(stored, msgspec.msgpack.decode(data, type=_Format1Match)) if found == 1 else stored
+
+
+def _with_players(stored: StoredMatch, old: _Format1Match) -> StoredMatch:
+    """Upgrade a match from format 1. A guest becomes a player who is known only by the tokens."""
+    creator, name, seats = Identity(f"{CONNECTION_PLAYER}creator"), None, []
+    for seat, old_seat in zip(stored.seats, old.seats, strict=True):
+        holder = None
+        if seat.verified and seat.name:
+            holder = Identity(token_player(seat.name))
+        elif old_seat.token_digest or seat.reserved:
+            holder = creator if old_seat.held_by_creator else Identity(f"{CONNECTION_PLAYER}seat {seat.id}")
+        if holder and old_seat.held_by_creator:
+            creator, name = holder, seat.name
+        digests = [old_seat.token_digest] if old_seat.token_digest else []
+        seats.append(replace(seat, holder=holder, token_digests=digests))
+    host = StoredHost(identity=creator, name=name or "guest", creator=creator)
+    has_creator = stored.options.creator_digest is not None
+    return replace(
+        stored, format=STORED_MATCH_FORMAT, seats=seats, host=host if has_creator else StoredHost()
+    )

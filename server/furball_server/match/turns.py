@@ -4,7 +4,7 @@ from math import inf
 
 from furball_server.effects import Effects
 from furball_server.journal.rows import SaveReplayEntry
-from furball_server.match import ai_orders, broadcast, rated
+from furball_server.match import admission, ai_orders, broadcast, rated
 from furball_server.match.base import MatchState
 from furball_server.match.live_match import LiveMatch, OpenTurn
 from furball_server.match.views import ViewTracker
@@ -15,6 +15,7 @@ def start(match: LiveMatch, now: float, effects: Effects) -> None:
     match.views = ViewTracker(match.game, match.seating.names(), match.options.reveal_after_turns)
     match.state, match.auto_start_at = MatchState.PLAYING, inf
     match.open_turn(now)
+    admission.remember_all_seeing(match, match.seating.all_seeing.values())
     effects.rows.append(SaveReplayEntry(match.id, 0, match.views.recorder.line, now))
     effects.log("match started", match=match.id)
     match.send_roster(now, effects)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 
 from furball.protocol import Create, Request
+from furball_server.auth.hashing import digest
+from furball_server.auth.identity import LOOPBACK, key_player, name_quota_key, token_player
 from furball_server.auth.tokens import AccessToken
 from furball_server.effects import Peer
 from furball_server.net.client_address import ClientAddress
@@ -26,22 +28,27 @@ class Session:
     def __post_init__(self) -> None:
         self.messages = TokenBucket.per_second(self.settings.messages_per_second, "messages")
         self.usage.connections += 1
+        self.peer.address = LOOPBACK if self.address.loopback else digest(self.address.client)
         self.set_identity(self.peer.name, None)
 
     @property
     def is_fleet(self) -> bool:
         return self.access_token is not None and self.access_token.fleet
 
-    def set_identity(self, name: str, access_token: AccessToken | None) -> None:
-        """Give the peer its name, and the rights and limits that go with the token or with having none."""
+    def set_identity(self, name: str, access_token: AccessToken | None, key: str | None = None) -> None:
+        """Give the peer its name and player, and the rights and limits that go with its token, if any."""
         self.usage.fleet_connections -= self.is_fleet
         self.access_token = access_token
         self.usage.fleet_connections += self.is_fleet
         peer = self.peer
         peer.name, peer.verified = name, access_token is not None
+        peer.player, peer.fleet = key_player(key) if key else "", self.is_fleet
+        if access_token:
+            peer.player = token_player(name, access_token.digest or b"")
+            peer.token_players.add(peer.player)
         peer.may_create = peer.verified or self.settings.open or self.address.trusted
         peer.messages_per_second = 0 if self.is_fleet else self.settings.messages_per_second
-        self.client = f"name {name}" if access_token else self.address.client
+        self.client = name_quota_key(name) if access_token else self.address.client
         peer.quota_key = "" if self.is_fleet or self.address.loopback else self.client
         self.messages.rate_per_second = peer.messages_per_second
 

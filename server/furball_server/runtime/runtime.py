@@ -149,6 +149,14 @@ class Runtime:
         if self.monitor.problem():
             self._check_health()
 
+    def check_lobby(self) -> None:
+        """Let the lobby apply revocations and load the idle matches that are due."""
+        self._apply_batch()
+        if self.healthy and not self._stopped:
+            effects = Effects()
+            self.lobby.check(self.clock.now(), effects)
+            self.apply(effects)
+
     async def wait_until_committed(self, match_id: str) -> bool:
         """Wait a few seconds for all of a match's rows to be committed. Return whether they are."""
         group = self.writer.last_group_of(match_id)

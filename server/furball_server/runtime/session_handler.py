@@ -51,7 +51,7 @@ class SessionHandler:
     def authenticate(self, peer: Peer, hello: Hello) -> None:
         """Give a peer the name and rights that its `hello` earns, or raise `Refusal`."""
         session = self.by_peer[peer]
-        session.set_identity(*self._authenticator.identify(hello))
+        session.set_identity(*self._authenticator.identify(hello), hello.key)
         self.runtime.connections[peer].move_to(self.runtime.accounts.of(session.client))
 
     async def check_periodically(self) -> None:
@@ -67,15 +67,16 @@ class SessionHandler:
             self.runtime.accounts.forget_idle()
 
     def check_connections(self) -> None:
-        """Close the connections whose access token is revoked."""
+        """Close the connections that have ever shown a token that is now revoked, and end what it gave."""
         self._authenticator.refresh()
-        valid_tokens = {None, *self._authenticator.tokens}
+        valid_players = self._authenticator.players.valid
         for peer, session in self.by_peer.items():
             connection = self.runtime.connections[peer]
-            if session.access_token not in valid_tokens and not session.closing:
+            if not peer.token_players <= valid_players and not session.closing:
                 session.closing = True
                 self._log.info("access revoked", name=peer.name)
                 connection.socket.close(CloseCode.POLICY_VIOLATION, "the access token was revoked")
+        self.runtime.check_lobby()
 
     def _end(self, session: Session, connection: Connection) -> None:
         if (sent := connection.socket.protocol.close_sent) and sent.code == CloseCode.MESSAGE_TOO_BIG:

@@ -9,7 +9,7 @@ from furball_server.lobby.lobby import Lobby
 from tests.server.lobby_harness import LobbyHarness, MemoryJournal, token_of
 
 HANDLERS = Lobby(Settings(), MemoryJournal()).handlers
-FIELDS = {"seat": "blue-1", "to": "red-1", "pilot": "random", "turn": 1, "order": {}}
+FIELDS = {"seat": "blue-1", "to": "red-1", "pilot": "random", "turn": 999, "order": {}}
 
 
 def test_every_type_of_request_has_a_handler():

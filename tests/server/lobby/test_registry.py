@@ -1,30 +1,9 @@
 """The limits on live matches, their expiry and their failure."""
 
-from furball import verify_replay
+import pytest
+
 from furball_server.effects import Peer
-from tests.server.lobby_harness import LobbyHarness, duel
-
-DAY = 24 * 3600
-
-
-def test_an_abandoned_match_ends_at_a_deadline_and_keeps_its_replay():
-    harness, blue, red = duel(create={"turn_seconds": DAY})
-    harness.wait(100)
-    harness.drop(blue, red)
-    while harness.id in harness.lobby.matches:
-        harness.wait(harness.lobby.alarm(harness.id) - harness.now)
-        harness.answer_order_requests()
-    assert harness.now == 4 * DAY
-    verify_replay(replay := harness.replay())
-    assert (replay.result.reason, replay.turns) == ("abandoned", 3)
-    assert harness.got(harness.resumed("red-1"), "result")[0]["reason"] == "abandoned"
-
-
-def test_a_match_with_no_clock_expires_too():
-    harness, blue, red = duel(create={"turn_seconds": 0}, idle_seconds=50)
-    harness.drop(blue, red)
-    harness.wait(50)
-    assert harness.replay().turns == 0
+from tests.server.lobby_harness import LobbyHarness
 
 
 def test_one_client_cannot_fill_the_server_by_reconnecting():
@@ -67,3 +46,16 @@ def test_a_turn_that_cannot_resolve_ends_only_its_own_match(monkeypatch):
     assert harness.got(blue, "left")[0]["reason"] == "failed"
     assert harness.replay().result.reason == "failed"
     assert list(harness.lobby.matches) == [other]
+
+
+@pytest.mark.parametrize("kind", ["create", "quick", "queue", "rematch"])
+def test_no_match_is_made_while_the_disk_is_low_and_those_under_way_finish(kind):
+    harness = LobbyHarness()
+    blue = harness.seated("blue-1", name="ann", verified=True)
+    harness.journal.low_on_space = True
+    harness.start()
+    harness.play_out()
+    refused = harness.ask(blue, kind)
+    assert (refused["code"], "disk space" in refused["message"]) == ("server-full", True)
+    harness.journal.low_on_space = False
+    assert harness.ask(blue, kind)["type"] != "error"

@@ -89,14 +89,12 @@ def test_a_turn_a_day_from_a_phone_survives_a_missed_day():
     harness.drop(harness.creator)
     for hours in [23, 24, 1, 23]:
         turn = harness.game.turn
-        for _ in range(hours):
-            harness.answer_order_requests()
-            harness.wait(3600)
-        harness.answer_order_requests()
+        harness.wait_until(harness.now + hours * 3600 + 60)
         if hours < 24:
             assert harness.ask(Peer(), "peek", seat="blue-1", token=token_of("blue-1"))["owing"]
             phone = harness.resumed("blue-1")
             harness.order(phone, "blue-1")
+            harness.answer_order_requests()
             harness.drop(phone)
         assert harness.game.turn == turn + 1
 

@@ -107,7 +107,6 @@ def test_the_secret_is_sent_only_in_the_result_and_fits_its_commitment():
     assert result["type"] == "result"
     assert hashlib.sha256(bytes.fromhex(result["secret"])).hexdigest() == harness.created["commitment"]
     assert result["secret"] not in repr([before, harness.log_lines])
-    assert harness.ask(blue, "order", seat="blue-1", turn=1, order={"legs": []})["code"] == "match-over"
 
 
 def test_events_and_who_has_ordered_go_only_to_those_who_want_them():

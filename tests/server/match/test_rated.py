@@ -83,8 +83,8 @@ def test_a_result_is_in_its_matchs_finish_and_in_no_later_one():
     [finish] = [row for row in effects.rows if isinstance(row, FinishMatch)]
     assert [row.name for row in finish.ladder] == ["ada", "bo"]
     assert (finish.info.names, finish.info.rated) == ({"blue-1": "ada", "red-1": "bo"}, True)
-    harness.ask(bo, "chat", seat="red-1", text="good game")
-    assert harness.journal.done[harness.id].ladder == ()
+    chat = {"type": "chat", "match": harness.id, "seat": "red-1", "text": "good game"}
+    assert [row.ladder for row in harness.run(deliver, harness.lobby, bo, chat).rows] == [()]
     harness.leave(bo)
     harness.restart()
     assert harness.scores() == {"ada": (0, 0, 1, 0), "bo": (1, 0, 0, 0)}

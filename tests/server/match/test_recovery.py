@@ -13,7 +13,7 @@ from furball_server.journal.rows import SaveOrder, SaveReplayEntry
 from furball_server.match import recovery, stored
 from tests.server.lobby_harness import LobbyHarness, duel, token_of
 
-GOLDEN = Path(__file__).parents[1] / "golden" / "standing-1.msgpack"
+GOLDEN = Path(__file__).parents[1] / "golden"
 
 
 def play_turns(harness, blue, red, turns):
@@ -148,7 +148,7 @@ def test_under_other_rules_an_open_match_ends_with_its_replay_whole(monkeypatch)
 def test_a_replay_that_is_cut_short_names_no_winner():
     harness, blue, red = duel(create={"turn_seconds": 0})
     harness.drop(blue, red)
-    harness.wait(1e6)
+    harness.wait_until(1e7)
     text = gzip.decompress(harness.lobby.replay(harness.id, None))
     row = harness.journal.done[harness.id]
     harness.journal.done[harness.id] = row._replace(
@@ -158,12 +158,13 @@ def test_a_replay_that_is_cut_short_names_no_winner():
         harness.replay()
 
 
-def test_a_stored_match_of_the_first_format_still_opens():
-    harness = LobbyHarness()
-    harness.journal.stored = {harness.id: GOLDEN.read_bytes()}
+@pytest.mark.parametrize("version", range(1, stored.STORED_MATCH_FORMAT + 1))
+def test_a_stored_match_of_each_format_still_opens(version):
+    harness, golden = LobbyHarness(), (GOLDEN / f"standing-{version}.msgpack").read_bytes()
+    harness.journal.stored = {harness.id: golden}
     harness.restart()
-    written = harness.match.to_row().stored
-    assert msgspec.msgpack.decode(written) == msgspec.msgpack.decode(GOLDEN.read_bytes())
+    if version == stored.STORED_MATCH_FORMAT:
+        assert msgspec.msgpack.decode(harness.match.to_row().stored) == msgspec.msgpack.decode(golden)
     roster, said = harness.received[harness.resumed("blue-1")]
     assert (roster["seats"]["blue-1"]["name"], said["text"]) == ("Ann", "ready?")
     assert harness.ask(Peer(), "join", password="tally-ho")["seat"] == "red-1"

@@ -68,7 +68,7 @@ async def test_a_fault_of_the_servers_cuts_off_one_connection_and_the_rest_of_th
         raw_client(server) as last,
     ):
         matches = {client: await client.duel() for client in (first, unlucky, last)}
-        peer = server.runtime.lobby.matches[matches[unlucky]].creator
+        peer = server.runtime.lobby.matches[matches[unlucky]].host.peer
         session, connection = server.sessions.by_peer[peer], server.runtime.connections[peer]
         match stage:
             case "decoding":

@@ -1,0 +1,61 @@
+"""When a match that nobody is connected to leaves memory, and when it is given up."""
+
+from math import inf
+
+from furball_server.match.base import MatchState
+from furball_server.match.live_match import LiveMatch
+
+KEPT_SECONDS = 30 * 24 * 3600.0  # of a deserted match in which a player holds a seat
+DESERTED_TURNS = 3  # a match with a slow clock does not expire before this many have passed
+EMPTY_ROOM_SECONDS = 60.0  # for a creator who has given up its seat to take another
+LEAST_IN_MEMORY_SECONDS = 60.0  # after a match is loaded, and before it is next due; loading plays it again
+
+
+def is_empty_room(match: LiveMatch) -> bool:
+    """Whether a waiting match has neither a player nor a host."""
+    return match.state is MatchState.WAITING and match.host.identity is None and not match.seating.held()
+
+
+def is_deserted(match: LiveMatch) -> bool:
+    if match.state is not MatchState.WAITING:
+        return not match.seating.anyone_connected()
+    return is_empty_room(match) or not (match.host.peer or match.seating.anyone_connected())
+
+
+def expiry_time(match: LiveMatch, idle_seconds: float) -> float:
+    """Return when a deserted match expires: not before its automatic start, or while a seat has time."""
+    if match.deserted_at == inf or match.auto_start_at < inf:
+        return inf
+    options, turn = match.options, match.turn
+    if options.rated and match.state is MatchState.PLAYING:
+        return inf  # absent players forfeit instead
+    if is_empty_room(match):
+        return match.deserted_at + min(idle_seconds, EMPTY_ROOM_SECONDS)
+    turns_seconds = DESERTED_TURNS * options.turn_seconds + options.bank_seconds
+    expiry = match.deserted_at + max(idle_seconds, turns_seconds, KEPT_SECONDS if _is_kept(match) else 0)
+    if turn.deadline == inf or turn.paused:
+        return expiry
+    banks = [match.seating.seats[seat].bank_seconds for seat in turn.owing()]
+    return max(expiry, turn.deadline + max(banks, default=0))
+
+
+def wake_time(match: LiveMatch, idle_seconds: float) -> float:
+    """Return when a match next has to be in memory, if no request comes."""
+    return min(match.alarm, expiry_time(match, idle_seconds))
+
+
+def unload_time(match: LiveMatch, idle_seconds: float, now: float) -> float:
+    """Return when a deserted match is to leave memory, if nothing happens to it before."""
+    if (
+        match.deserted_at == inf
+        or not _is_kept(match)
+        or match.turn.pilot_deadlines
+        or match.auto_start_at < inf
+    ):
+        return inf
+    moment = max(now, match.deserted_at + idle_seconds, match.loaded_at + LEAST_IN_MEMORY_SECONDS)
+    return moment if wake_time(match, idle_seconds) - moment > LEAST_IN_MEMORY_SECONDS else inf
+
+
+def _is_kept(match: LiveMatch) -> bool:
+    return not match.options.rated and bool(match.seating.held())

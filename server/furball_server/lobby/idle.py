@@ -1,0 +1,72 @@
+"""Moves idle matches out of memory into the journal, and brings them back."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from msgspec import DecodeError
+
+from furball_server.effects import Effects
+from furball_server.journal.rows import ArchiveReader, DropIdleMatch, MatchRows
+from furball_server.lobby import expiry
+from furball_server.lobby.registry import MatchRegistry
+from furball_server.lobby.revocation import Revocations
+from furball_server.match.live_match import LiveMatch
+from furball_server.match.stored import RecoveryError, decode_match
+from furball_server.settings import Settings
+
+LOADED_PER_CHECK = 4  # each is played again, on the event loop
+
+
+class IdleMatches:
+    """An idle match is in the journal alone. It takes no memory, and counts toward no limit."""
+
+    def __init__(
+        self, settings: Settings, archive: ArchiveReader, registry: MatchRegistry, revocations: Revocations
+    ) -> None:
+        self.on_load: Callable[[LiveMatch], None] = lambda match: None
+        self._settings = settings
+        self._archive = archive
+        self._registry = registry
+        self._revocations = revocations
+
+    def unload(self, match: LiveMatch, now: float, effects: Effects) -> None:
+        effects.rows.append(match.to_idle_row(expiry.wake_time(match, self._settings.idle_seconds), now))
+        self._registry.remove(match, effects)
+        effects.log("match idle", match=match.id)
+
+    def find(self, match_id: str, now: float, effects: Effects) -> LiveMatch | None:
+        """Return a live match, and load it first if it is idle.
+
+        Refuse if its maker has all the matches in memory that it may, or one client could load thousands.
+        """
+        if match_id not in self._registry.matches and (rows := self.rows(match_id, effects)):
+            with suppress(RecoveryError, DecodeError, ValueError):  # loading it reports the damage
+                self._registry.check_client_limit(decode_match(rows.stored).options)
+            self._load(rows, now, effects)
+        return self._registry.matches.get(match_id)
+
+    def load_due(self, now: float, effects: Effects) -> None:
+        """Load some of the matches whose deadline or expiry has come."""
+        for match_id in self._archive.idle_due(now, LOADED_PER_CHECK):
+            if rows := self.rows(match_id, effects):
+                self._load(rows, now, effects)
+
+    def rows(self, match_id: str, effects: Effects) -> MatchRows | None:
+        """Return an idle match's rows. The journal does not know yet of one that `effects` has loaded."""
+        if match_id in self._registry.unrestored or not (rows := self._archive.idle(match_id)):
+            return None
+        was_loaded = any(isinstance(row, DropIdleMatch) and row.match == match_id for row in effects.rows)
+        return None if was_loaded else rows
+
+    def _load(self, rows: MatchRows, now: float, effects: Effects) -> None:
+        first_row = len(effects.rows)
+        match = self._registry.restore(rows, now, effects)
+        if rows.match in self._registry.unrestored:
+            self._archive.set_aside(rows.match, "it could not be played again")
+            return
+        effects.rows.insert(first_row, DropIdleMatch(rows.match))
+        if match:
+            match.loaded_at = now
+            self.on_load(match)
+            effects.rows += [match.to_row(), *rows.entries, *rows.orders]
+            self._revocations.apply(match, now, effects)
