@@ -5,7 +5,7 @@ Values are widened with `int` before they are multiplied: uncompiled, fields mul
 
 import math
 
-from furball import limits
+import furball.limits as limits  # `from furball import` would tie the cached machine code to all of the core
 from furball.jit import compiled, inlined
 from furball.limits import CM_PER_LEVEL, FACINGS
 from furball.rules.record import table
