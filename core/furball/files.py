@@ -13,10 +13,9 @@ import msgspec
 
 from furball.errors import FurballError
 from furball.text import printable
+from furball.toml_lines import line_of_long_key
 
-MAX_KEY_PARTS = 100  # tomllib's time and memory grow with the square of a dotted key's length
-KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\]|\\.)*+"|'[^']*+')[ \t]*+"""
-OVERLONG_KEY = re.compile(rf"(?:\.{KEY_PART}){{{MAX_KEY_PARTS + 1}}}")
+MAX_KEY_DOTS = 8  # tomllib's time and memory grow with the square of a dotted key's length
 
 
 def check_writable(path: str | Path) -> None:
@@ -91,15 +90,13 @@ def read_text(path: Path, max_kib: int, kind: str) -> str:
 
 def parse_toml(text: str) -> dict[str, Any]:
     """Parse untrusted TOML. A ValueError quotes the line that is wrong."""
-    lines = text.split("\n")
-    for number, line in enumerate(lines, 1):
-        if not line.lstrip().startswith("#") and OVERLONG_KEY.search(line):
-            raise ValueError(f"line {number} is nested too deeply: it has over {MAX_KEY_PARTS} dots")
+    if number := line_of_long_key(text, MAX_KEY_DOTS):
+        raise ValueError(f"line {number} is nested too deeply: it has a key with over {MAX_KEY_DOTS} dots")
     try:
         return tomllib.loads(text)
     except RecursionError:
         raise ValueError("its lists or tables are nested too deeply") from None
     except ValueError as error:
         place = re.search(r"at line (\d+)", str(error))
-        line = lines[int(place[1]) - 1].strip() if place else ""
+        line = text.split("\n")[int(place[1]) - 1].strip() if place else ""
         raise ValueError(f"not valid TOML: {error}" + (f": {line[:80]!r}" if line else "")) from error

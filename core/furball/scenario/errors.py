@@ -1,18 +1,13 @@
 """The error for a wrong field in a scenario, and finding that field's line in its file."""
 
-import tomllib
-from bisect import bisect_left
-from typing import Any
+from functools import cache
 
 from furball.errors import ScenarioError
 from furball.text import spelling_key
-
-KeyPath = tuple[str | int, ...]
+from furball.toml_lines import KeyPath, defined_paths
 
 MAX_SHOWN_CHARACTERS = 50  # of a user's value in a message
-MAX_SEARCHED_CHARACTERS = 32 * 1024  # finding a line parses the text many times
-# What may have to be added to make the first lines of a file parse by themselves.
-CLOSING_BRACKETS = ("", "]", "]}", "]}]", "]}]}]", '"""', "'''")
+MAX_KEY_CHARACTERS = 400  # a longer key is no other spelling of a card's id
 
 
 class ScenarioFieldError(ScenarioError):
@@ -47,30 +42,19 @@ def describe_value(value: object) -> str:
 
 
 def line_of(path: KeyPath, text: str) -> int | None:
-    """Return the line that defines `path`. tomllib keeps no positions, so this bisects on prefixes."""
-    if not path or len(text) > MAX_SEARCHED_CHARACTERS:
+    """Return the first line that defines `path` or something inside it."""
+    if not path:
         return None
-    lines = text.split("\n")
-    count = bisect_left(range(len(lines) + 1), True, key=lambda n: _has_path(_parse_start(lines[:n]), path))
-    return count if count <= len(lines) else None
+    # A path has a card's id as it is stored, which may not be as it was typed.
+    spelling = cache(_spelling)
+    wanted, respelt = [*map(spelling, path)], None
+    for found, line in defined_paths(text):
+        if found[: len(path)] == path:
+            return line
+        if respelt is None and len(found) >= len(path) and [*map(spelling, found[: len(path)])] == wanted:
+            respelt = line
+    return respelt
 
 
-def _parse_start(lines: list[str]) -> dict[str, Any]:
-    for closer in CLOSING_BRACKETS:
-        try:
-            return tomllib.loads("\n".join([*lines, closer]))
-        except (ValueError, RecursionError):
-            continue
-    return {}
-
-
-def _has_path(data: Any, path: KeyPath) -> bool:
-    for step in path:
-        if isinstance(data, dict):
-            data = {spelling_key(key): value for key, value in data.items()} if step not in data else data
-            step = step if step in data else spelling_key(str(step))
-        try:
-            data = data[step]
-        except (LookupError, TypeError):
-            return False
-    return True
+def _spelling(step: str | int) -> str | int:
+    return spelling_key(step) if isinstance(step, str) and len(step) <= MAX_KEY_CHARACTERS else step

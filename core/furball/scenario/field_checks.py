@@ -10,9 +10,10 @@ from typing import Any
 
 from msgspec import inspect
 
-from furball.scenario.errors import KeyPath, ScenarioFieldError, describe_value
+from furball.scenario.errors import ScenarioFieldError, describe_value
 from furball.scenario.model import Scenario, card_id
 from furball.text import normalize, spelling_key, suggest
+from furball.toml_lines import KeyPath
 
 DESCRIPTION_PATH = ("description",)  # may run over several lines
 # In TOML, a setting added at the end of a file lands in its last table.
@@ -21,6 +22,7 @@ MISPLACED_OPTION_ADVICE = "it is a setting of the whole scenario, so put it abov
 # Persian, Indic scripts and emoji are spelt with these invisible joiners.
 JOINERS = re.compile(r"(?<=[^\x00-\x7f])[\u200c\u200d](?=[^\x00-\x7f])")
 RAW_LENGTH_FACTOR = 10  # text over this many times its limit is refused without normalising, which is slow
+MAX_COMPOSED = 4  # normalising makes one character of this many at most
 
 
 @cache
@@ -71,6 +73,7 @@ def _fits(value: Any, kind: Any) -> bool:
             return type(value) is int and least <= value <= most
         case inspect.StrType(max_length=int(most)):
             short = isinstance(value, str) and len(value) <= RAW_LENGTH_FACTOR * most
+            short = short and len(" ".join(value.split())) <= MAX_COMPOSED * most
             return short and (kind.min_length or 0) <= len(normalize(value)) <= most
         case inspect.LiteralType():
             return _choice(value, kind) is not None

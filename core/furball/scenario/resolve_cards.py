@@ -5,9 +5,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from furball.cards import AircraftCard, Cards
-from furball.scenario.errors import KeyPath, ScenarioFieldError, describe_value
+from furball.scenario.errors import ScenarioFieldError, describe_value
 from furball.scenario.model import Scenario, Team
 from furball.text import spelling_key, suggest
+from furball.toml_lines import KeyPath
 
 KINDS = {"aircraft": "aircraft", "crew": "crew", "missiles": "missile", "ground": "ground"}
 

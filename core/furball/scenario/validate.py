@@ -4,9 +4,10 @@ import math
 
 from furball.cards import AircraftCard, Cards
 from furball.limits import CM_PER_M, MAX_AIRCRAFT, MAX_GROUND_UNITS, MAX_MISSILES_CARRIED
-from furball.scenario.errors import KeyPath, ScenarioFieldError, describe_value
+from furball.scenario.errors import ScenarioFieldError, describe_value
 from furball.scenario.model import AircraftEntry, GroundEntry, Scenario, Zone
 from furball.text import spelling_key
+from furball.toml_lines import KeyPath
 
 
 def check_cards(cards: Cards) -> None:

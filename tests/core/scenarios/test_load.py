@@ -202,3 +202,12 @@ def test_an_unknown_name_gets_a_suggestion():
     assert "did you mean 'dogfight'?" in refusal(load_scenario, "dogfihgt")
     for name in ("", "a\0b", "\x1b[2J"):
         assert "unknown scenario" in refusal(load_scenario, name)
+
+
+def test_a_flaw_far_down_a_file_is_found_with_one_parse(load, monkeypatch):
+    parsed, parse = [], tomllib.loads
+    load(TEXT.encode())
+    monkeypatch.setattr(tomllib, "loads", lambda text: parsed.append(text) or parse(text))
+    flawed = "\n" * 100_000 + TEXT.replace("x_m = -300", "x = -300")
+    assert "line 100037: teams[2].ground[2].x" in refusal(load, flawed.encode())
+    assert len(parsed) == 1
