@@ -4,24 +4,31 @@ import gzip
 import io
 import zlib
 from collections.abc import Iterator
+from functools import partial
+from itertools import islice
 
 import msgspec
 from isal import igzip
 
 from furball.errors import ReplayError
+from furball.limits import MAX_TURN_LIMIT
 from furball.plain_data import to_json
 from furball.replay.entries import REPLAY_FORMAT, EndingEntry, Entry, HeaderEntry, TurnEntry
 
 MIB = 1024 * 1024
-MAX_REPLAY_BYTES = 64 * MIB  # packed or unpacked
-MAX_ENTRY_BYTES = 2 * MIB
+MAX_REPLAY_BYTES = 64 * MIB  # packed
+MAX_ENTRY_BYTES = 8 * MIB  # the rules' whole event log, with the longest names
+# Any file may unpack to this. Only the heaviest matches pass it, and they must keep to the limits below.
+SMALL_UNPACKED_BYTES = 64 * MIB
+MAX_UNPACKED_BYTES = 1024 * MIB
+MAX_PACKING_RATIO = 128  # dice do not pack: the heaviest matches reach about 40
+MAX_VALUES = 40_000_000  # of JSON; it bounds the memory that decoding takes
 GZIP_MAGIC = b"\x1f\x8b"
 COMPRESSION_LEVEL = 2  # ISA-L's, which packs as tightly as zlib's 3 in a fifth of the time
 CHUNK_BYTES = 32 * 1024
 
 NOT_A_REPLAY = "it is not a Furball replay"
 CUT_OFF = "the replay is cut off before its end"
-TOO_BIG = f"it is over the limit of {MAX_REPLAY_BYTES // MIB} MiB, packed or unpacked"
 
 
 class _FormatHeader(msgspec.Struct):
@@ -66,8 +73,9 @@ class ReplayWriter:
 
 def unpack(data: bytes) -> tuple[HeaderEntry, Iterator[TurnEntry | EndingEntry]]:
     """Return a file's header, and an iterator that decodes the later entries and raises at a bad one."""
-    lines = io.BytesIO(_decompress(data))
-    first = lines.readline(MAX_ENTRY_BYTES)
+    _check_size(data)
+    lines = _lines(data)
+    first = next(lines, b"")
     _check_format(first)
     header = _decode(first, 1)
     assert isinstance(header, HeaderEntry)
@@ -78,20 +86,39 @@ def damaged(why: object) -> ReplayError:
     return ReplayError(f"the replay is damaged or was edited: {str(why)[:200]}")
 
 
-def _decompress(data: bytes) -> bytes:
+def _check_size(data: bytes) -> None:
+    """Raise unless a file unpacks whole and within the limits. It keeps nothing of what it unpacks."""
     if not data.startswith(GZIP_MAGIC):
         raise ReplayError(NOT_A_REPLAY)
     if len(data) > MAX_REPLAY_BYTES:
-        raise ReplayError(TOO_BIG)
+        raise ReplayError(f"it is over the limit of {MAX_REPLAY_BYTES // MIB} MiB")
+    limit = min(max(SMALL_UNPACKED_BYTES, MAX_PACKING_RATIO * len(data)), MAX_UNPACKED_BYTES)
+    size, unpacked = 0, gzip.GzipFile(fileobj=io.BytesIO(data))
     try:
-        text = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_REPLAY_BYTES + 1)
+        while size <= limit and (chunk := unpacked.read(MIB)):
+            size += len(chunk)
     except EOFError as error:
         raise ReplayError(CUT_OFF) from error
     except (OSError, zlib.error) as error:
         raise damaged("it does not unpack to what was packed") from error
-    if len(text) > MAX_REPLAY_BYTES:
-        raise ReplayError(TOO_BIG)
-    return text
+    if size > limit:
+        raise ReplayError(f"unpacked, it is over the limit of {limit // MIB} MiB for a file of its size")
+    if size > SMALL_UNPACKED_BYTES:
+        _check_value_count(data)
+
+
+def _check_value_count(data: bytes) -> None:
+    count = 0
+    for line in islice(_lines(data), MAX_TURN_LIMIT + 2):  # the reader refuses any line after these
+        unquoted = b"".join(line.replace(b"\\\\", b"").replace(b'\\"', b"").split(b'"')[::2])
+        count += sum(map(unquoted.count, b",[{"))
+        if count > MAX_VALUES:
+            raise ReplayError(f"it is over the limit of {MAX_VALUES:,} values")
+
+
+def _lines(data: bytes) -> Iterator[bytes]:
+    """Unpack a file line by line. A line that is over the limit is cut just past it."""
+    return iter(partial(gzip.GzipFile(fileobj=io.BytesIO(data)).readline, MAX_ENTRY_BYTES + 1), b"")
 
 
 def _check_format(line: bytes) -> None:
@@ -107,7 +134,7 @@ def _check_format(line: bytes) -> None:
         )
 
 
-def _later_entries(lines: io.BytesIO) -> Iterator[TurnEntry | EndingEntry]:
+def _later_entries(lines: Iterator[bytes]) -> Iterator[TurnEntry | EndingEntry]:
     for number, line in enumerate(lines, 2):
         entry = _decode(line, number)
         if isinstance(entry, HeaderEntry):

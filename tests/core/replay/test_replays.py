@@ -20,10 +20,13 @@ from furball import (
 )
 from furball.files import write_atomically
 from furball.game import straight_on
+from furball.limits import MAX_TURN_LIMIT
+from furball.replay import file_format
 from furball.replay.acmi import to_acmi
 from furball.replay.file_format import MAX_ENTRY_BYTES, MAX_REPLAY_BYTES, MIB
 from furball.replay.text import describe_turns
 from tests.core.replay.recorded_matches import DUEL, GOLDEN, RAID, edited, entries_of, packed, record
+from tests.core.rules.staged_match import ALL_ROUND, card, fly, ground, guns, plane, scenario
 
 
 @pytest.mark.parametrize("path", [DUEL, RAID], ids=lambda path: path.stem)
@@ -50,12 +53,12 @@ def test_each_side_is_shown_what_it_saw_in_play_and_all_sides_see_everything():
     def watch(game):
         seen.append({game.team_of(seat): replace(game.view(seat), seat=None) for seat in game.seats})
 
-    scenario = replace(load_scenario(GOLDEN / "raid.toml"), visibility=-4)
-    replay = Replay(record(scenario, 5, watch=watch).to_bytes())
+    raid = replace(load_scenario(GOLDEN / "raid.toml"), visibility=-4)
+    replay = Replay(record(raid, 5, watch=watch).to_bytes())
     assert [{team: replay.view(turn, team) for team in replay.teams} for turn in range(len(seen))] == seen
-    assert len(seen[0]["blue"].aircraft) < len(scenario.seats)
+    assert len(seen[0]["blue"].aircraft) < len(raid.seats)
     for everything, sides in zip(replay.views(), seen, strict=True):
-        assert list(everything.aircraft) == scenario.seats
+        assert list(everything.aircraft) == raid.seats
         assert all(one.rounds is not None for one in everything.aircraft.values())
         for side in sides.values():
             assert side.missiles.keys() <= everything.missiles.keys()
@@ -124,7 +127,7 @@ BAD_FILES = {
     "overwritten": (lambda: DUEL.read_bytes()[:-8] + bytes(8), "damaged"),
     "newer": (lambda: packed([{"type": "furball-replay", "format": 2}]), "format 2, newer"),
     "big": (lambda: DUEL.read_bytes() + bytes(MAX_REPLAY_BYTES), "limit of 64 MiB"),
-    "unpacks-big": (lambda: gzip.compress(bytes(MIB)) * 10_000, "limit of 64 MiB"),
+    "unpacks-big": (lambda: gzip.compress(bytes(MIB)) * 100, "unpacked, it is over the limit of 64 MiB"),
     "long-line": (lambda: edited(DUEL, 1, "note", "x" * MAX_ENTRY_BYTES), "line 2 is over the limit"),
     "twice": (lambda: packed(entries_of(DUEL) + entries_of(DUEL)[-1:]), "goes on after its ending"),
     "skipped": (lambda: edited(DUEL, 2, "turn", 3), "turn 3 follows turn 1"),
@@ -148,6 +151,33 @@ def test_a_bad_file_gets_one_line_that_names_it_and_the_cause(fault, tmp_path):
     (path := tmp_path / "bad.furball").write_bytes(make())
     with pytest.raises(ReplayError, match=rf"\A.*bad\.furball: .*{message}.*\Z"):
         load_replay(path)
+
+
+def test_a_replay_past_the_small_size_opens_unless_it_packs_too_well_or_has_too_many_values(monkeypatch):
+    def with_note(note):
+        return Replay(edited(DUEL, 1, "note", note))
+
+    monkeypatch.setattr(file_format, "SMALL_UNPACKED_BYTES", 1_000)
+    monkeypatch.setattr(file_format, "MAX_VALUES", 20_000)
+    verify_replay(with_note('\\",[{' * 20_000))  # marks in a text are not values
+    with pytest.raises(ReplayError, match="limit of 20,000 values"):
+        with_note(["\\", [[]] * 20_000])
+    with pytest.raises(ReplayError, match="for a file of its size"):
+        with_note("x" * 4 * MIB)
+
+
+def test_the_heaviest_turns_fit_the_limits_a_thousand_times_over():
+    cards = card(crew=10, hp=10_000, guns=[guns(rounds=100_000, arc=ALL_ROUND)] * 9)
+    sturdy = {"armour_class": 12, "hp": 10_000, "guns": {"count": 1, "calibre": "rifle", "attack_bonus": 0}}
+    heavy = scenario([plane(cards, level=2, count=16, spacing_m=0)], [ground(sturdy, count=32, spacing_m=0)])
+    teams = [replace(team, name=mark * 24) for team, mark in zip(heavy.teams, "🔵🔴", strict=True)]
+    game = Game(replace(heavy, turn_limit=1, teams=tuple(teams)), 1)
+    recorder = Recorder(game)
+    next(recorder.play_again([dict.fromkeys(game.seats, fly(bursts=3, strafe="🔴" * 24 + "-g1"))]))
+    line, packed_bytes = recorder.line, len(recorder.to_bytes())
+    assert file_format.SMALL_UNPACKED_BYTES < len(line) * MAX_TURN_LIMIT < file_format.MAX_UNPACKED_BYTES
+    assert sum(map(line.count, b",[{")) * MAX_TURN_LIMIT < file_format.MAX_VALUES
+    assert len(line) / file_format.MAX_PACKING_RATIO < packed_bytes < MAX_REPLAY_BYTES / MAX_TURN_LIMIT
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
