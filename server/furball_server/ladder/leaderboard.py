@@ -1,6 +1,7 @@
 """Each name's record of rated games, and the leaderboard that is fitted to the records."""
 
 from collections import defaultdict
+from fractions import Fraction
 from typing import NamedTuple
 
 import msgspec
@@ -15,6 +16,7 @@ from furball_agents.ratings.elo import RESAMPLES
 # The built-in pilots' fixed ratings give the ladder its scale.
 ANCHORS = {name: pilot.rating for name, pilot in BUILT_IN_PILOTS.items()}
 RECENT_GAMES = 5
+MAX_COUNTED_GAMES = 20  # between two names, or a name and a built-in pilot
 MAX_GAMES = 10**9
 LARGE_LADDER_NAMES = 100  # past it, intervals come from fewer resamples
 LARGE_LADDER_RESAMPLES = 200
@@ -78,7 +80,7 @@ def fit_leaderboard(records: list[WinLossRecord]) -> Leaderboard:
     results = _results_by_pair(records)
     resamples = RESAMPLES if len(records) <= LARGE_LADDER_NAMES else LARGE_LADDER_RESAMPLES
     ratings = rate(
-        results,
+        {pair: counted(games) for pair, games in results.items()},
         anchors={LadderPlayer(name, anchor=True): rating for name, rating in ANCHORS.items()},
         resamples=resamples if records else 0,
     )
@@ -93,15 +95,29 @@ def fit_leaderboard(records: list[WinLossRecord]) -> Leaderboard:
     }
 
 
+def counted(games: GameCounts) -> GameCounts:
+    """Scale a pair's games down to `MAX_COUNTED_GAMES`. It keeps their score, to the nearest whole games."""
+    if games.total <= MAX_COUNTED_GAMES:
+        return games
+    # Wins and losses are rounded alike, so the result is the same from either side.
+    wins, losses = (
+        round(Fraction(count * MAX_COUNTED_GAMES, games.total)) for count in (games.wins, games.losses)
+    )
+    return GameCounts(wins, MAX_COUNTED_GAMES - wins - losses, losses)
+
+
 def _results_by_pair(records: list[WinLossRecord]) -> dict[tuple[LadderPlayer, LadderPlayer], GameCounts]:
-    results = {}
+    results: dict[tuple[LadderPlayer, LadderPlayer], GameCounts] = {}
     for record in sorted(records, key=lambda record: record.name):
         player = LadderPlayer(record.name)
         for name, games in record.anchors.items():
             results[player, LadderPlayer(name, anchor=True)] = games
         for name, games in record.people.items():
-            if record.name < name:  # the game is in both their records, and counts once
-                results[player, LadderPlayer(name)] = games
+            # The games are in both their records, and count once. One may have lost its record to damage.
+            rival = LadderPlayer(name)
+            pair, ours = ((player, rival), games) if player < rival else ((rival, player), games.reversed())
+            if ours.total > results.get(pair, GameCounts()).total:
+                results[pair] = ours
     return results
 
 
