@@ -1,13 +1,30 @@
 """Rule 10.5: two matches that differ only in a hidden fact send the other teams the same bytes."""
 
+from collections import defaultdict
+from itertools import islice
+
 import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from furball import Game, load_scenario, scenario_names
+from furball import Event, Game, load_scenario, scenario_names
+from furball.rules.enums import NONE
 from tests.core.random_matches import sent_to, turns
-from tests.core.rules.staged_match import BLIND, FOE, ME, Match, card, fly, missile, plane
+from tests.core.rules.staged_match import (
+    BLIND,
+    FOE,
+    ME,
+    Match,
+    card,
+    crew,
+    far,
+    fly,
+    missile,
+    plane,
+    rolled,
+    shoot,
+)
 
 OWN_KINDS = {
     "crew-hit",
@@ -57,12 +74,63 @@ def test_a_hidden_fact_changes_nothing_that_others_are_sent(name, fact):
 
 
 @every_scenario
-def test_the_length_of_a_fall_is_hidden_from_others_only(name):
+def test_the_length_of_a_fall_is_hidden_only_until_its_first_drop(name):
     one, other, seat = pair(name, visibility=2)
     one.stage(seat, engine_stalled=True, fall_turns=3)
     other.stage(seat, engine_stalled=True, fall_turns=6)
     assert_outsiders_cannot_tell(one, other, seat)
     assert one[seat] != other[seat]
+
+
+def test_the_first_drop_gives_the_length_of_a_fall():
+    for turns_left in range(3, 9):
+        match = Match([plane(level=840), far()], [far()]).stage(
+            ME, engine_stalled=True, fall_turns=turns_left
+        )
+        match.stage(ME, engine_damage=50).play()
+        assert 840 / (840 - match.view("red").aircraft[ME].level) == turns_left
+
+
+def test_a_catastrophic_blackout_looks_like_any_other_until_that_would_end():
+    def blackout(outcome):
+        match = Match([plane(card(tech_level=4, top_speed=60), crew(constitution=12)), far()], [far()])
+        return match.until(rolled("blackout-task", outcome), fly(50, 4)).with_dice(0)
+
+    short, long = blackout("failure"), blackout("catastrophe")
+    assert (short[ME].blackout_turns, long[ME].blackout_turns) == (3, 6)
+    for match in (short, long):
+        told = [event for event in match.heard_by("red") if "blackout" in event.kind]
+        assert told == [Event(kind="blackout", impulse=11, unit=ME)]
+        match.stage(ME, hp=900)  # the turn's other rolls differed too
+        for seat in match.game.seats:
+            match.stage(seat, edge_over=NONE)
+    for _ in range(2):
+        short.play()
+        long.play()
+        assert_outsiders_cannot_tell(short, long, ME)
+
+
+def test_nobody_else_learns_which_of_a_crew_were_hit():
+    match = Match([plane(flown_by=crew(attack_bonus=10, dexterity=18))], [plane(card(crew=6), y=50)])
+    wounds_by_bytes = defaultdict(set)
+    for other, events in islice(match.tries(shoot(aim="crew")), 100):
+        if events.of("wound"):
+            (hit,) = [event for event in other.heard_by("blue") if event.kind == "damage"]
+            told = [event.kind for event in other.heard_by("blue") if event.kind in OWN_KINDS - {"spotted"}]
+            seen = msgspec.structs.replace(other.view("blue").aircraft[FOE], edge_over=None)
+            wounds_by_bytes[msgspec.msgpack.encode([hit, told, seen])].add(tuple(other[FOE].crew_hp))
+    assert len(wounds_by_bytes) <= 8 and all(len(wounds) > 1 for wounds in wounds_by_bytes.values())
+
+
+def test_what_is_spent_out_of_sight_is_not_known_after_the_aircraft_is_spotted():
+    one, other = (Match([plane(card(flares=2))], [far()], visibility=BLIND) for _ in range(2))
+    one.play(fly(defensive=True, flare=True))
+    other.play(fly(defensive=True))
+    assert one[ME].flares != other[ME].flares
+    for match in (one, other):
+        match.seen_by(ME, "red").play()
+        assert ME in match.view("red").aircraft
+    assert_outsiders_cannot_tell(one, other, ME)
 
 
 @every_scenario
