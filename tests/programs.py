@@ -12,3 +12,8 @@ def program(name):
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
     return path
+
+
+def read_only_mount(folder):
+    """The start of a command that sees `folder` as a read-only mount."""
+    return [program("bwrap"), "--dev-bind", "/", "/", "--ro-bind", folder, folder]

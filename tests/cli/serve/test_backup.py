@@ -1,4 +1,5 @@
 import asyncio
+import signal
 import stat
 import subprocess
 import sys
@@ -7,7 +8,10 @@ import pytest
 
 from furball_cli import main
 from furball_server.auth.tokens import AccessFile
+from furball_server.journal.backup import back_up
 from furball_server.journal.store import open_journal
+from tests.programs import read_only_mount
+from tests.server.journal.test_damage import run_sql
 from tests.server.sockets import http_get, raw_client, running_server
 
 
@@ -62,3 +66,51 @@ def test_a_missing_or_damaged_journal_leaves_no_backup(data, tmp_path, capsys):
     assert main(["backup", str(tmp_path / "copy"), "--data", str(data)]) == 2
     assert "damaged" in capsys.readouterr().err
     assert list(tmp_path.iterdir()) == [data]
+
+
+def test_a_damaged_row_is_named_and_fails_the_command_though_the_copy_is_made(data, tmp_path, capsys):
+    run_sql(data, "INSERT INTO ladder VALUES ('duel', 'ann' || char(27), '{')")
+    with pytest.raises(SystemExit, match="1"):
+        main(["backup", str(tmp_path / "copy"), "--data", str(data)])
+    assert "damaged in table ladder: ann\N{REPLACEMENT CHARACTER} in duel" in capsys.readouterr().err
+    assert run_sql(tmp_path / "copy", "SELECT record FROM ladder") == [(b"{",)]
+
+
+SIGNALLED_BACKUP = """
+import os, signal, sys
+from furball_cli import main
+os.fsync = lambda file: signal.raise_signal(int(sys.argv[1]))
+main(sys.argv[2:])
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("number", "left"), [(signal.SIGTERM, 0), (signal.SIGKILL, 1)])
+def test_a_killed_backup_leaves_nothing_once_the_next_has_run(data, tmp_path, number, left):
+    arguments = ["backup", str(tmp_path / "backups" / "copy"), "--data", str(data)]
+    assert subprocess.run([sys.executable, "-c", SIGNALLED_BACKUP, str(number), *arguments]).returncode
+    assert len(list((tmp_path / "backups").iterdir())) == left
+    assert main(arguments) == 0
+    assert [path.name for path in (tmp_path / "backups").iterdir()] == ["copy"]
+
+
+def test_a_backup_leaves_alone_one_that_is_under_way(data, tmp_path, monkeypatch):
+    def start_another(file):
+        monkeypatch.undo()
+        back_up(data, tmp_path / "second")
+
+    monkeypatch.setattr("os.fsync", start_another)
+    back_up(data, tmp_path / "first")
+    assert sorted(path.parent.name for path in tmp_path.glob("*/journal.sqlite")) == [
+        "data",
+        "first",
+        "second",
+    ]
+
+
+@pytest.mark.slow
+def test_a_backup_reads_from_a_read_only_mount(data, tmp_path):
+    AccessFile(data / "access.sqlite").add("Ada")
+    command = [sys.executable, "-m", "furball_cli", "backup", tmp_path / "copy", "--data", data]
+    subprocess.run([*read_only_mount(data), *command], check=True)
+    assert sorted(path.name for path in (tmp_path / "copy").iterdir()) == ["access.sqlite", "journal.sqlite"]

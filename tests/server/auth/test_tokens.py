@@ -136,3 +136,18 @@ async def test_the_last_tokens_hold_while_their_file_is_damaged(access, tmp_path
         assert (await ask(ws, "hello", token=token))["name"] == "ann"
     with pytest.raises(ServerError, match="not a database"):
         await running_server(data=tmp_path).__aenter__()
+
+
+@pytest.mark.parametrize("earlier", [[], ["ann"]])
+def test_a_command_killed_in_its_commit_leaves_the_tokens_as_they_were(access, tmp_path, earlier):
+    for name in earlier:
+        access.add(name)
+    killed = AccessFile(tmp_path / "killed.sqlite")
+    with closing(sqlite3.connect(access.path, isolation_level=None)) as writer:
+        # So small a cache makes SQLite write to the file before the commit.
+        writer.executescript("PRAGMA cache_size = 1; BEGIN; CREATE TABLE half AS SELECT zeroblob(99999)")
+        for ending in ("", "-journal"):
+            shutil.copy(f"{access.path}{ending}", f"{killed.path}{ending}")
+    assert killed.path.stat().st_size > 50_000
+    assert [token.name for token in killed.tokens()] == earlier
+    assert find_token(killed.add("bo"), killed.tokens()).name == "bo"
