@@ -55,8 +55,18 @@ def serve_folder(
     folder: Path, *flags: str, furball: Sequence[str] = FURBALL
 ) -> AbstractContextManager[ServerProcess]:
     """Run `furball serve` on loopback, with no limit on messages, and its data and log in `folder`."""
-    command = [*furball, "serve", "--host", "127.0.0.1", "--port", "0", "--data", str(folder / "data")]
-    return _run_until_killed([*command, "--messages-per-second", "0", *flags], folder)
+    return _run_until_killed(
+        [*furball, *_serve_arguments(folder), "--messages-per-second", "0", *flags], folder
+    )
+
+
+def default_server(folder: Path) -> AbstractContextManager[ServerProcess]:
+    """Run `furball serve` on loopback as if behind a proxy, with its default limits."""
+    return _run_until_killed([*FURBALL, *_serve_arguments(folder), "--behind-proxy"], folder)
+
+
+def _serve_arguments(folder: Path) -> list[str]:
+    return ["serve", "--host", "127.0.0.1", "--port", "0", "--data", str(folder / "data")]
 
 
 @contextmanager

@@ -1,0 +1,142 @@
+"""What a flood sends: the costliest known form of each type of request, and of each HTTP route."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from furball import protocol as wire
+from furball.protocol.requests import MAX_CHAT_CHARACTERS
+from furball_cli.bench.floods import heavy
+from furball_cli.bench.floods.client import Client, Message
+from furball_cli.bench.floods.heavy import SEATS, HeavyMatch
+from furball_server.http.routes import Route
+
+AI_MATCHES = 3  # for each connection, so that the client has nearly all that it may
+
+
+@dataclass(frozen=True)
+class Targets:
+    """The matches that all of a flood's connections share."""
+
+    live: HeavyMatch
+    finished: HeavyMatch
+    turns: int  # the length of every heavy match
+
+
+@dataclass(frozen=True)
+class Flooder:
+    """One of a flood's connections, while it sets itself up."""
+
+    client: Client
+    label: str
+    targets: Targets
+
+    async def own_match(self) -> HeavyMatch:
+        """Return a match in its second turn, in which this connection flies every seat."""
+        return await heavy.flown_match(self.client, self.label, self.targets.turns, 1)
+
+    async def own_waiting_match(self) -> HeavyMatch:
+        """Return a match in which this connection holds every seat but the last."""
+        return await heavy.waiting_match(self.client, self.label, self.targets.turns, len(SEATS) - 1)
+
+    def watches(self) -> list[Message]:
+        return [{"type": "watch", "match": match.id} for match in (self.targets.live, self.targets.finished)]
+
+
+Sample = Callable[[Flooder], Awaitable[list[Message]]]  # sets up, and returns what to send over and over
+
+
+def _plain(requests: Callable[[Flooder], list[Message]]) -> Sample:
+    async def sample(flooder: Flooder) -> list[Message]:
+        return requests(flooder)
+
+    return sample
+
+
+def _in_own_match(requests: Callable[[HeavyMatch, Targets], list[Message]]) -> Sample:
+    async def sample(flooder: Flooder) -> list[Message]:
+        return requests(await flooder.own_match(), flooder.targets)
+
+    return sample
+
+
+def _by_holder(kind: str) -> Sample:
+    return _in_own_match(lambda own, targets: [own.as_holder(kind), targets.finished.as_holder(kind)])
+
+
+async def _start(flooder: Flooder) -> list[Message]:
+    """Start matches that only pilots fly, some on the event loop and some on threads."""
+    client, turns = flooder.client, flooder.targets.turns
+    matches = [
+        await heavy.waiting_match(client, f"{flooder.label}.{number}", turns, 0, fill=pilot)
+        for number, pilot in zip(range(AI_MATCHES), ("tactician", "pursuit", "search"), strict=True)
+    ]
+    return [match.as_creator("start") for match in matches]
+
+
+async def _move(flooder: Flooder) -> list[Message]:
+    own, first, last = await flooder.own_waiting_match(), SEATS[0], SEATS[-1]
+    return [own.as_flyer("move", first, to=last), own.as_flyer("move", last, to=first)]
+
+
+async def _fill(flooder: Flooder) -> list[Message]:
+    own = await flooder.own_waiting_match()
+    return [own.as_creator("fill", seat=SEATS[-1], pilot=pilot) for pilot in ("random", "pursuit")]
+
+
+async def _kick(flooder: Flooder) -> list[Message]:
+    own = await flooder.own_waiting_match()
+    return [own.as_creator("kick", seat=SEATS[0]), own.as_holder("join")]
+
+
+async def _leave(flooder: Flooder) -> list[Message]:
+    own = await flooder.own_waiting_match()
+    leave_finished = {"type": "leave", "match": flooder.targets.finished.id}
+    return [own.as_flyer("leave"), own.as_holder("join"), leave_finished]
+
+
+async def _chat(flooder: Flooder) -> list[Message]:
+    await flooder.client.ask_last(flooder.watches())
+    return [watch | {"type": "chat", "text": "x" * MAX_CHAT_CHARACTERS} for watch in flooder.watches()]
+
+
+REQUEST_SAMPLES: dict[type[wire.Request], Sample] = {
+    wire.Hello: _plain(lambda flooder: [flooder.client.hello(events=True)]),
+    wire.ListMatches: _plain(lambda _: [{"type": "list"}, {"type": "list", "finished": True}]),
+    wire.AskLadder: _plain(lambda _: [{"type": "ladder"}]),
+    wire.Create: _plain(lambda flooder: [heavy.create_request(flooder.targets.turns) | {"password": "x"}]),
+    wire.Quick: _plain(lambda _: [{"type": "quick", "scenario": "furball"}]),
+    wire.Queue: _plain(lambda _: [{"type": "queue"}]),
+    wire.Rematch: _plain(lambda flooder: [flooder.targets.finished.as_holder("rematch")]),
+    wire.Join: _by_holder("join"),
+    wire.Resume: _by_holder("resume"),
+    wire.Watch: _plain(Flooder.watches),
+    wire.Peek: _by_holder("peek"),
+    wire.Move: _move,
+    wire.Leave: _leave,
+    wire.SubmitOrder: _in_own_match(
+        lambda own, targets: [order for turn in range(2, targets.turns + 1) for order in own.orders(turn)]
+    ),
+    wire.PreviewOrder: _in_own_match(lambda own, _: [own.as_flyer("preview", order=heavy.ORDER)]),
+    wire.Chat: _chat,
+    wire.Start: _start,
+    wire.Fill: _fill,
+    wire.Kick: _kick,
+    wire.Pause: _in_own_match(lambda own, _: [own.as_creator("pause", paused=on) for on in (True, False)]),
+}
+
+HANDSHAKE = (
+    "Connection: Upgrade\r\nUpgrade: websocket\r\n"
+    "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n"
+)
+
+# Each gives requests as a path and header lines.
+ROUTE_SAMPLES: dict[Route, Callable[[Targets], list[tuple[str, str]]]] = {
+    Route.WEBSOCKET: lambda _: [(Route.WEBSOCKET.value, HANDSHAKE)],
+    Route.HEALTH: lambda _: [(Route.HEALTH.value, "")],
+    Route.METRICS: lambda _: [(Route.METRICS.value, "")],
+    Route.REPLAY: lambda targets: [
+        (Route.REPLAY.value + targets.finished.id, f"Accept: {kind}\r\n")
+        for kind in ("*/*", "application/jsonl")
+    ],
+    Route.FILE: lambda _: [(Route.FILE.value, f"Cookie: a={'x' * 100_000}\r\n")],
+}
