@@ -67,7 +67,7 @@ async def running(settings: Settings | None = None) -> AsyncIterator[Server]:
         log.info("listening", url=server.url, node=settings.node, data=str(data))
         has_tokens = any(token.digest for token in authenticator.tokens)
         if not (settings.open or is_local_only(settings) or has_tokens):
-            log.warning("nobody can create a match", fix="furball token add NAME, or serve with --open")
+            log.warning("nobody can create a match", fix="furball token add NAME")
         yield server
 
 

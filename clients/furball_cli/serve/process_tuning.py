@@ -13,10 +13,13 @@ YOUNG_SECONDS = 0.5
 YOUNG_ROUNDS = 4  # between checks of the heap's size
 OLDEST_YOUNG_GENERATION = 1
 HEAP_GROWTH = 2
+SWITCH_SECONDS = 0.001
 
 
 def run_on_uvloop(main: Coroutine[Any, Any, None]) -> None:
     """Run a coroutine on uvloop, or on asyncio's own loop on Windows."""
+    # The journal's thread waits this long for a busy loop's interpreter lock, several times in each commit.
+    sys.setswitchinterval(SWITCH_SECONDS)
     if sys.platform == "win32":
         asyncio.run(main)
     else:

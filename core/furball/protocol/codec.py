@@ -65,8 +65,11 @@ class Codec:
             raise Refusal(ErrorCode.BAD_FRAME, problem)
         return messages
 
-    def decode_requests(self, frame: bytes | str) -> list[Request | InvalidRequest]:
-        """Return a client's frame as checked requests. Raise `Refusal` if the whole frame is broken."""
+    def decode_requests(self, frame: bytes | str) -> Iterable[Request | InvalidRequest]:
+        """Return a client's frame as checked requests. Raise `Refusal` if the whole frame is broken.
+
+        If any is invalid, each is checked only as it is taken, since checking them all can take long.
+        """
         try:
             decoded = self.load_requests(frame)
         except DECODE_ERRORS:
@@ -76,7 +79,7 @@ class Codec:
                 return [decoded]
             if len(decoded) <= MAX_FRAME_MESSAGES:
                 return decoded
-        return [_request_or_invalid(data) for data in self.decode(frame)]
+        return map(_request_or_invalid, self.decode(frame))
 
     def frames(self, encoded: Iterable[bytes]) -> Iterator[bytes]:
         """Pack encoded messages, in order, into as few frames as the limits allow."""

@@ -14,7 +14,7 @@ from http import HTTPStatus
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
-from isal import igzip
+from isal import igzip, isal_zlib
 from websockets import Request, Response
 from websockets.exceptions import InvalidHeader
 from websockets.headers import build_www_authenticate_basic, parse_authorization_basic
@@ -118,7 +118,7 @@ class ReplayDownloads:
         if not await self._runtime.wait_until_committed(download.match):
             raise Refusal(ErrorCode.UNAVAILABLE, "the match's ending is not yet stored")
         if download.as_json_lines:
-            body = replay.one_member or await self._pack(replay, download.account, client)
+            body = replay.one_member or await self._pack(replay, download, client)
             answer = response(HTTPStatus.OK, body, JSON_LINES, CACHE_HEADERS | {"Content-Encoding": "gzip"})
         else:
             as_file = {"Content-Disposition": f'attachment; filename="{download.match}.furball"'}
@@ -141,14 +141,20 @@ class ReplayDownloads:
             raise
         return self.replays.setdefault(download.match, SharedReplay(file))
 
-    async def _pack(self, replay: SharedReplay, account: Account, client: ClientDownloads) -> bytes:
+    async def _pack(self, replay: SharedReplay, download: Download, client: ClientDownloads) -> bytes:
         """Make `replay.one_member` on a thread. Clients take turns, as each has one place in the queue."""
         async with client.packing, self._packing:
             if replay.one_member is None:
-                replay.one_member, cpu_seconds = await run_in_thread(
-                    lambda: (_as_one_gzip_member(replay.file), time.thread_time())
-                )
-                self._runtime.scheduler.charge(account.requests, cpu_seconds)
+                try:
+                    replay.one_member, cpu_seconds = await run_in_thread(
+                        lambda: (_as_one_gzip_member(replay.file), time.thread_time())
+                    )
+                except (OSError, EOFError, isal_zlib.IsalError) as error:
+                    self._runtime.journal.archive.set_aside(download.match, error)
+                    raise Refusal(
+                        ErrorCode.UNKNOWN_MATCH, "the replay is damaged; the log says how"
+                    ) from error
+                self._runtime.scheduler.charge(download.account.requests, cpu_seconds)
         return replay.one_member
 
     async def _stream(self, download: Download, answer: Response) -> None:

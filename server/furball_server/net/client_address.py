@@ -10,6 +10,7 @@ from websockets import Headers
 from furball_server.settings import Settings
 
 IPV6_SUBSCRIBER_BITS = 64  # one subscriber has every address under such a prefix
+LOCAL_SUFFIXES = (".localhost", ".local", ".lan", ".home.arpa", ".internal")  # no public DNS has these
 PROXY_HEADERS = ("X-Forwarded-For", "Forwarded", "X-Real-IP")
 
 
@@ -20,6 +21,7 @@ class ClientAddress(NamedTuple):
     loopback: bool  # on this machine, and through no proxy
     private: bool  # on this machine or a private network, and through no proxy
     trusted: bool  # the server is for this machine only, so the client needs no access token
+    rebound: bool = False  # a page on the server's own network, from a name that any site could have
 
     @property
     def client(self) -> str:
@@ -35,11 +37,13 @@ def client_address(socket_address: str, headers: Headers, settings: Settings) ->
     forwarded = _parse(_without_port(header_value(headers, "X-Forwarded-For").rpartition(",")[2].strip()))
     address = forwarded if forwarded and may_be_proxy(socket_address, settings) else direct
     loopback = bool(direct and direct.is_loopback) and not is_forwarded
+    private = bool(direct and direct.is_private) and not is_forwarded
     return ClientAddress(
         key=_key(address),
         loopback=loopback,
-        private=bool(direct and direct.is_private) and not is_forwarded,
+        private=private,
         trusted=loopback and is_local_only(settings),
+        rebound=private and _is_page_of_public_name(headers, settings),
     )
 
 
@@ -86,6 +90,15 @@ def origin_error(
 def is_listed_origin(origin: str, settings: Settings) -> bool:
     listed = [allowed.lower().rstrip("/") for allowed in settings.origins]
     return bool(origin) and ("*" in listed or origin.lower() in listed)
+
+
+def _is_page_of_public_name(headers: Headers, settings: Settings) -> bool:
+    """Whether a page may be from a site that has pointed its own name at this server (DNS rebinding)."""
+    origin = header_value(headers, "Origin")
+    if not origin or settings.tls_cert or settings.behind_proxy or is_listed_origin(origin, settings):
+        return False
+    name = _hostname(header_value(headers, "Host"))
+    return "." in name and not name.endswith(LOCAL_SUFFIXES) and _parse(name) is None
 
 
 def _is_loopback(host: str) -> bool:

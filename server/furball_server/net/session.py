@@ -46,7 +46,8 @@ class Session:
         if access_token:
             peer.player = token_player(name, access_token.digest or b"")
             peer.token_players.add(peer.player)
-        peer.may_create = peer.verified or self.settings.open or self.address.trusted
+        is_open = self.settings.open and not self.address.rebound
+        peer.may_create = peer.verified or is_open or self.address.trusted
         peer.messages_per_second = 0 if self.is_fleet else self.settings.messages_per_second
         self.client = name_quota_key(name) if access_token else self.address.client
         peer.quota_key = "" if self.is_fleet or self.address.loopback else self.client

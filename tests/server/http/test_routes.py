@@ -5,11 +5,16 @@ import subprocess
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
+from websockets import Headers
+from websockets.asyncio.client import connect
 from websockets.headers import build_authorization_basic
 
 from furball import Replay
-from furball_server import ServerError
+from furball_server import ServerError, Settings
 from furball_server.effects import Effects
+from furball_server.net.client_address import client_address
+from furball_server.net.rate_limit import AddressLimits
+from furball_server.net.session import Session
 from tests.programs import program
 from tests.server.sockets import (
     ask,
@@ -44,6 +49,48 @@ async def test_programs_and_the_servers_own_and_listed_pages_get_in_and_no_other
             refused = await refused_handshake(open_socket_as(port, name, origin=origin, forwarded=forwarded))
             assert refused.status_code == 403
         assert (await http_get(port, "/metrics", Host="rebound.example")).status == 403
+
+
+@pytest.mark.parametrize(
+    ("name", "is_page", "may_create"),
+    [
+        ("rebound.example", True, False),
+        ("rebound.example", False, True),
+        ("listed.example", True, True),
+        ("192.168.1.5", True, True),
+        ("den", True, True),
+        ("den.local", True, True),
+    ],
+)
+def test_open_does_not_let_a_site_that_points_its_name_at_the_server_create_matches(
+    name, is_page, may_create
+):
+    settings = Settings(host="0.0.0.0", open=True, origins=("http://listed.example:8765",))
+    headers = Headers({"Host": f"{name}:8765"} | ({"Origin": f"http://{name}:8765"} if is_page else {}))
+    address = client_address("192.168.1.9", headers, settings)
+    assert (
+        Session(address, AddressLimits(settings).usage(address.key), settings).peer.may_create == may_create
+    )
+
+
+async def test_a_listed_page_may_send_a_replays_password_and_no_other():
+    async with running_server(origins=("https://friend.example",)) as server:
+        listed, other = [
+            await http_get(server.port, "/replays/1-a", "OPTIONS", Origin=f"https://{name}.example")
+            for name in ("friend", "other")
+        ]
+    assert (listed.status, other.status) == (200, 403)
+    for header in ("Origin: *", "Headers: Authorization", "Methods: GET"):
+        assert f"Access-Control-Allow-{header}" in listed.head
+    assert "Access-Control" not in other.head
+
+
+async def test_cookies_of_any_size_that_a_browser_sends_are_ignored():
+    async with running_server() as server:
+        for size, status in ((9_000, 200), (200_000, 200), (400_000, 431)):
+            assert (await http_get(server.port, "/healthz", cookie="a=" + "x" * size)).status == status
+        async with connect(server.url, proxy=None, additional_headers={"Cookie": "x" * 9_000}) as ws:
+            assert (await ask(ws, "hello"))["type"] == "welcome"
 
 
 async def test_health_fails_while_the_journal_does():

@@ -10,7 +10,7 @@ from websockets.frames import Frame, Opcode
 
 from furball.protocol import JSON
 from furball_server.net import connection
-from furball_server.net.accounts import Accounts
+from furball_server.net.accounts import BACKLOGS_PER_CLIENT, BACKLOGS_PER_SERVER, Accounts
 from tests.server.sockets import RawClient, open_socket, raw_client, running_server, until
 
 BURST = json.dumps([{"type": "hello"}] * 300)
@@ -59,6 +59,34 @@ def test_a_reader_past_its_backlog_is_cut_off_unless_it_shrinks_between_checks(u
         check, *arguments = timers.pop()
         check(*arguments)
     assert (transport.abort.called, timers) == (cut_off, [])
+
+
+def unread(account, size_bytes):
+    """A connection whose transport takes a write and sends none of it."""
+    transport = Mock(**{"is_closing.return_value": False, "get_write_buffer_size.return_value": size_bytes})
+    made = connection.Connection(Mock(transport=transport, closed=False), JSON, 100, account)
+    made.write([])
+    return made
+
+
+@pytest.mark.parametrize(("clients", "allowed"), [(1, BACKLOGS_PER_CLIENT), (99, BACKLOGS_PER_SERVER)])
+def test_a_shared_backlog_stops_and_then_cuts_off_only_connections_that_have_a_backlog(clients, allowed):
+    accounts = Accounts(100)
+    slow = [unread(accounts.of(str(number % clients)), 100) for number in range(allowed)]
+    assert not slow[0].behind
+    slow += [unread(accounts.of(str((allowed + number) % clients)), 100) for number in range(allowed)]
+    slow[0].write([])
+    assert slow[0].behind and not slow[0].socket.transport.abort.called
+    slow.append(unread(slow[0].account, 1))
+    reader = unread(slow[0].account, 0)
+    slow[0].write([])
+    assert slow[0].socket.transport.abort.called
+    assert not (reader.behind or reader.socket.transport.abort.called)
+    for one in slow:
+        one.move_to(accounts.of("renamed"))
+        one.socket.closed = True
+        one.count_unsent()
+    assert accounts.backlog.size_bytes == reader.account.backlog.size_bytes == 0
 
 
 async def test_a_reader_that_stops_is_cut_off_and_delays_nobody(monkeypatch):

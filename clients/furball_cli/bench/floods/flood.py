@@ -29,8 +29,8 @@ READ_BYTES = 1024 * 1024
 
 
 @dataclass(frozen=True)
-class Venue:
-    """The server that is flooded."""
+class FloodedServer:
+    """A running server, and what a flood needs to know of it."""
 
     url: str
     access_token: str
@@ -41,11 +41,11 @@ class Flood(ABC):
     """One kind of flood."""
 
     @abstractmethod
-    async def prepare(self, venue: Venue) -> None:
+    async def prepare(self, flooded: FloodedServer) -> None:
         """Set up, and raise `BenchError` unless the server accepts what is to be sent."""
 
     @abstractmethod
-    async def run(self, venue: Venue, number: int) -> None:
+    async def run(self, flooded: FloodedServer, number: int) -> None:
         """Flood from one connection until cancelled. One that the server closes comes back."""
 
 
@@ -68,14 +68,15 @@ class RequestFlood(Flood):
         self._sample = sample
         self._ready: dict[int, tuple[Client, list[Message]]] = {}
 
-    async def prepare(self, venue: Venue) -> None:
-        self._ready = {number: await self._connect(venue, number) for number in range(CONNECTIONS)}
+    async def prepare(self, flooded: FloodedServer) -> None:
+        self._ready = {number: await self._connect(flooded, number) for number in range(CONNECTIONS)}
         await self._check(*self._ready[0])
 
-    async def run(self, venue: Venue, number: int) -> None:
+    async def run(self, flooded: FloodedServer, number: int) -> None:
         while True:
             with suppress(BenchError, OSError, WebSocketException):
-                client, requests = self._ready.pop(number, None) or await self._connect(venue, number)
+                ready = self._ready.pop(number, None)
+                client, requests = ready or await self._connect(flooded, number)
                 await _send_until_closed(client.socket.transport, self._frames(requests), number % 2 == 0)
             await asyncio.sleep(POLL_SECONDS)
 
@@ -89,10 +90,10 @@ class RequestFlood(Flood):
         runs = split_by_size(repeated, MAX_FRAME_BYTES - ARRAY_OVERHEAD_BYTES)
         return [(Frame(Opcode.TEXT, JSON.array(run)).serialize(mask=True), len(run)) for run in runs]
 
-    async def _connect(self, venue: Venue, number: int) -> tuple[Client, list[Message]]:
-        client = await Client.open(venue.url, ADDRESS, venue.access_token)
+    async def _connect(self, flooded: FloodedServer, number: int) -> tuple[Client, list[Message]]:
+        client = await Client.open(flooded.url, ADDRESS, flooded.access_token)
         try:
-            requests = await self._sample(Flooder(client, f"flood {number}", venue.targets))
+            requests = await self._sample(Flooder(client, f"flood {number}", flooded.targets))
             await client.ask(client.hello(events=True))
         except BaseException:
             client.socket.transport.abort()
@@ -151,18 +152,18 @@ class RouteFlood(Flood):
     def __init__(self, route: Route) -> None:
         self._route = route
 
-    async def prepare(self, venue: Venue) -> None:
-        for request in islice(self._requests(venue), 2):
-            reader, writer = await _send_request(venue, request)
+    async def prepare(self, flooded: FloodedServer) -> None:
+        for request in islice(self._requests(flooded), 2):
+            reader, writer = await _send_request(flooded, request)
             status = (await reader.readline()).decode().strip()
             writer.transport.abort()
             if status.split()[1:2] not in (["200"], ["101"]):
                 raise BenchError(f"the server answered {self._route.value} with {status!r}")
 
-    async def run(self, venue: Venue, number: int) -> None:
-        for request in self._requests(venue):
+    async def run(self, flooded: FloodedServer, number: int) -> None:
+        for request in self._requests(flooded):
             with suppress(OSError):
-                reader, writer = await _send_request(venue, request)
+                reader, writer = await _send_request(flooded, request)
                 try:
                     if number % 2:
                         await asyncio.sleep(1)
@@ -172,17 +173,19 @@ class RouteFlood(Flood):
                 finally:
                     writer.transport.abort()
 
-    def _requests(self, venue: Venue) -> Iterator[bytes]:
+    def _requests(self, flooded: FloodedServer) -> Iterator[bytes]:
         # The metrics are refused to whatever comes through a proxy.
         forwarded = "" if self._route is Route.METRICS else f"X-Forwarded-For: {ADDRESS}\r\n"
         return cycle(
             f"GET {path} HTTP/1.1\r\nHost: localhost\r\n{forwarded}{headers}\r\n".encode()
-            for path, headers in ROUTE_SAMPLES[self._route](venue.targets)
+            for path, headers in ROUTE_SAMPLES[self._route](flooded.targets)
         )
 
 
-async def _send_request(venue: Venue, request: bytes) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
-    address = urlsplit(venue.url)
+async def _send_request(
+    flooded: FloodedServer, request: bytes
+) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+    address = urlsplit(flooded.url)
     reader, writer = await asyncio.open_connection(address.hostname, address.port)
     writer.write(request)
     return reader, writer

@@ -17,11 +17,11 @@ from furball_cli.bench.floods.flood import (
     CONNECTIONS,
     POLL_SECONDS,
     Flood,
+    FloodedServer,
     InvalidFlood,
     PingFlood,
     RequestFlood,
     RouteFlood,
-    Venue,
 )
 from furball_cli.bench.floods.samples import REQUEST_SAMPLES, ROUTE_SAMPLES, Targets
 from furball_cli.bench.server_process import BenchError, ServerProcess, default_server
@@ -84,8 +84,8 @@ def measure_floods(floods: dict[str, Flood], seconds: float) -> Iterator[tuple[s
         for name, flood in floods.items():
             shutil.copytree(original, copy)
             with default_server(copy) as server:
-                venue = Venue(server.url, flooder_token, targets)
-                yield name, asyncio.run(_measure(flood, server, venue, bystander, bystander_token, seconds))
+                flooded = FloodedServer(server.url, flooder_token, targets)
+                yield name, asyncio.run(_measure(flood, server, flooded, bystander, bystander_token, seconds))
             shutil.rmtree(copy)
 
 
@@ -104,14 +104,19 @@ async def _fly_targets(url: str, access_token: str) -> Targets:
 
 
 async def _measure(
-    flood: Flood, server: ServerProcess, venue: Venue, bystander: Executor, access_token: str, seconds: float
+    flood: Flood,
+    server: ServerProcess,
+    flooded: FloodedServer,
+    bystander: Executor,
+    access_token: str,
+    seconds: float,
 ) -> Figures:
     idle_bytes = peak_bytes = server.resident_bytes()
-    created = await _bystanders_match(venue.url, access_token)
-    await flood.prepare(venue)
-    timing = asyncio.wrap_future(bystander.submit(time_orders, venue.url, access_token, created, seconds))
+    created = await _bystanders_match(flooded.url, access_token)
+    await flood.prepare(flooded)
+    timing = asyncio.wrap_future(bystander.submit(time_orders, flooded.url, access_token, created, seconds))
     started, cpu_seconds = time.monotonic(), server.cpu_seconds()
-    tasks = [asyncio.create_task(flood.run(venue, number)) for number in range(CONNECTIONS)]
+    tasks = [asyncio.create_task(flood.run(flooded, number)) for number in range(CONNECTIONS)]
     try:
         while not timing.done():
             peak_bytes = max(peak_bytes, server.resident_bytes())
@@ -149,7 +154,8 @@ def time_orders(url: str, access_token: str, created: Message, seconds: float) -
     """Send order after order. Return each wait for an answer, in ms, and how many answers were refusals."""
 
     async def run() -> tuple[list[float], int]:
-        waits_ms, refused, ends = [], 0, time.monotonic() + seconds
+        waits_ms: list[float] = []
+        refused, ends = 0, time.monotonic() + seconds
         seat = {"match": created["match"], "seat": "blue-1"}
         order = {"type": "order", "turn": 1, "order": {"legs": [{"forward": 30}]}, **seat}
         client = await Client.open(url, BYSTANDER_ADDRESS, access_token)
