@@ -149,7 +149,7 @@ class ReplayDownloads:
                     replay.one_member, cpu_seconds = await run_in_thread(
                         lambda: (_as_one_gzip_member(replay.file), time.thread_time())
                     )
-                except (OSError, EOFError, isal_zlib.IsalError) as error:
+                except (OSError, EOFError, isal_zlib.error) as error:  # type: ignore[misc]
                     self._runtime.journal.archive.set_aside(download.match, error)
                     raise Refusal(
                         ErrorCode.UNKNOWN_MATCH, "the replay is damaged; the log says how"

@@ -101,7 +101,7 @@ def test_only_a_loopback_server_trusts_its_own_machine(host, trusted):
 
 async def test_a_flood_is_refused_by_id_unless_it_is_a_fleets(tmp_path):
     fleet_token = AccessFile(tmp_path / "access.sqlite").add("swarm", fleet=True)
-    flood = json.dumps([{"type": "leave", "match": "1-none", "id": number} for number in range(100)])
+    flood = json.dumps([{"type": "watch", "match": "1-none", "id": number} for number in range(100)])
     async with running_server(data=tmp_path, messages_per_second=10) as server:
         for token, limit, last_code in ((None, 10, "too-fast"), (fleet_token, 0, "unknown-match")):
             async with open_socket(server.url) as ws:
