@@ -6,6 +6,10 @@ from furball import Replay
 from furball.game import straight_on
 from furball.protocol import MSGPACK
 from furball.protocol.codec import InvalidRequest
+from furball_server.auth.hashing import digest
+from furball_server.auth.identity import key_player, name_quota_key, token_player
+from furball_server.auth.token_players import TokenPlayers
+from furball_server.auth.tokens import AccessToken
 from furball_server.effects import Effects, Peer
 from furball_server.journal.rows import (
     DropIdleMatch,
@@ -23,6 +27,19 @@ from furball_server.settings import Settings
 
 def token_of(seat):
     return f"{seat:-<16}"
+
+
+def guest(address, key=None):
+    """A new connection of a guest, as a session sets it up."""
+    player, quota_key = key_player(key) if key else "", f"address {address}"
+    return Peer(name=key or "guest", player=player, address=digest(quota_key), quota_key=quota_key)
+
+
+def holder(name, address=None, **options):
+    """A new connection with this name's access token."""
+    player, address = token_player(name, digest(name)), digest(f"address {address or name}")
+    fields = {"token_players": {player}, "address": address, "quota_key": name_quota_key(name)}
+    return Peer(name=name, verified=True, player=player, **fields | options)
 
 
 def as_received(peer, message):
@@ -125,7 +142,7 @@ def page(infos, before, limit):
 
 
 class LobbyHarness:
-    def __init__(self, scenario="duel", create=None, **settings):
+    def __init__(self, scenario="duel", create=None, creator=None, **settings):
         self.settings = Settings(**{"seed": 1, "turn_seconds": 30} | settings)
         self.journal = MemoryJournal()
         self.lobby = Lobby(self.settings, self.journal)
@@ -133,7 +150,9 @@ class LobbyHarness:
         self.received = defaultdict(list)
         self.order_requests = []
         self.log_lines = []
-        self.creator = Peer()
+        self.creator = creator or Peer()
+        self.token_players = TokenPlayers()
+        self.lobby.revocations.token_players = lambda: self.token_players
         self.created = self.send(self.creator, "create", scenario=scenario, **create or {})
         self.id = self.created["match"]
         self._game = self.match.game
@@ -165,7 +184,20 @@ class LobbyHarness:
         self.lobby, self.order_requests = Lobby(self.settings, self.journal), []
         for rows in self.journal.live_matches():
             self.run(self.lobby.restore, rows)
+        self.lobby.revocations.token_players = lambda: self.token_players
+        self.run(self.lobby.check)
         return self.game
+
+    def revoke(self, *names, new_digest=None):
+        self.token_players = TokenPlayers(AccessToken(name, new_digest, False, "") for name in names)
+        self.run(self.lobby.check)
+
+    def mine(self, peer, **fields):
+        """The player's part in each of their matches."""
+        return {it["match"]: it["mine"] for it in self.send(peer, "list", mine=True, **fields)["matches"]}
+
+    def roster(self, peer):
+        return self.got(peer, "roster")[-1]
 
     def send(self, peer, kind, **fields):
         """Returns the one answer."""

@@ -1,7 +1,6 @@
 """Moves idle matches out of memory into the journal, and brings them back."""
 
 from collections.abc import Callable
-from contextlib import suppress
 
 from msgspec import DecodeError
 
@@ -11,7 +10,7 @@ from furball_server.lobby import expiry
 from furball_server.lobby.registry import MatchRegistry
 from furball_server.lobby.revocation import Revocations
 from furball_server.match.live_match import LiveMatch
-from furball_server.match.stored import RecoveryError, decode_match
+from furball_server.match.stored import MatchOptions, RecoveryError, decode_match
 from furball_server.settings import Settings
 
 LOADED_PER_CHECK = 4  # each is played again, on the event loop
@@ -39,19 +38,24 @@ class IdleMatches:
 
         Refuse if its maker has all the matches in memory that it may, or one client could load thousands.
         """
-        if match_id not in self._registry.matches and (rows := self.rows(match_id, effects)):
-            with suppress(RecoveryError, DecodeError, ValueError):  # loading it reports the damage
-                self._registry.check_client_limit(decode_match(rows.stored).options)
+        if match_id not in self._registry.matches and (rows := self._rows(match_id, effects)):
+            if options := _options_of(rows):
+                self._registry.check_client_limit(options)
             self._load(rows, now, effects)
         return self._registry.matches.get(match_id)
 
     def load_due(self, now: float, effects: Effects) -> None:
         """Load some of the matches whose deadline or expiry has come."""
         for match_id in self._archive.idle_due(now, LOADED_PER_CHECK):
-            if rows := self.rows(match_id, effects):
+            if rows := self._rows(match_id, effects):
                 self._load(rows, now, effects)
 
-    def rows(self, match_id: str, effects: Effects) -> MatchRows | None:
+    def options(self, match_id: str) -> MatchOptions | None:
+        """Return an idle match's options, without loading it."""
+        rows = self._archive.idle(match_id)
+        return _options_of(rows) if rows else None
+
+    def _rows(self, match_id: str, effects: Effects) -> MatchRows | None:
         """Return an idle match's rows. The journal does not know yet of one that `effects` has loaded."""
         if match_id in self._registry.unrestored or not (rows := self._archive.idle(match_id)):
             return None
@@ -70,3 +74,10 @@ class IdleMatches:
             self.on_load(match)
             effects.rows += [match.to_row(), *rows.entries, *rows.orders]
             self._revocations.apply(match, now, effects)
+
+
+def _options_of(rows: MatchRows) -> MatchOptions | None:
+    try:
+        return decode_match(rows.stored).options
+    except (RecoveryError, DecodeError, ValueError):
+        return None  # loading the match reports the damage

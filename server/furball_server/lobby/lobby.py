@@ -23,7 +23,6 @@ from furball_server.match import ai_orders, leaving
 from furball_server.match.base import check_password
 from furball_server.match.finished_match import FinishedMatch
 from furball_server.match.live_match import LiveMatch
-from furball_server.match.stored import decode_match
 from furball_server.settings import Settings
 
 
@@ -124,8 +123,8 @@ class Lobby:
 
         A live match has none: it would reveal the dice and hidden units.
         """
-        if idle := self._idle.rows(match_id, Effects()):
-            check_password(decode_match(idle.stored).options, password)
+        if options := self._idle.options(match_id):
+            check_password(options, password)
             raise not_over()
         match = self.matches.get(match_id) or self._find_finished(match_id, Effects())
         check_password(match.options, password)

@@ -52,7 +52,8 @@ class Matchmaker:
         if match is None or match.host.creator is None:
             match = self._new_match(peer, request, digest(token), now, effects)
             self._registry.index_token(match, digest(token))
-        succession.attend(match, peer, as_creator=True, now=now, effects=effects)
+        if succession.attend(match, peer, as_creator=True):
+            match.send_roster(now, effects)
         effects.send(peer, Created(id=request.id, match=match.id, token=token, commitment=match.commitment))
         return match
 

@@ -90,6 +90,5 @@ def _is_from_creator(match: HostedMatch, peer: Peer, request: HostRequest) -> bo
 
 
 def _attend(match: LiveMatch, peer: Peer, request: HostRequest, now: float, effects: Effects) -> None:
-    succession.attend(
-        match, peer, as_creator=_is_from_creator(match, peer, request), now=now, effects=effects
-    )
+    if succession.attend(match, peer, as_creator=_is_from_creator(match, peer, request)):
+        match.send_roster(now, effects)

@@ -86,7 +86,8 @@ def watch(match: HostedMatch, peer: Peer, request: Watch, now: float, effects: E
         admission.remember_all_seeing(match, [peer.identity] if request.all_seeing else [])
     match.seating.add_watcher(peer, request.all_seeing)
     peer.matches.add(match.id)
-    succession.welcome_back(match, peer, now, effects)
+    if succession.welcome_back(match, peer):
+        match.send_roster(now, effects, except_to=peer)
     _catch_up(match, peer, None, request.id, now, effects)
 
 
@@ -117,7 +118,7 @@ def _connect(
         _assign(match, seat, peer, effects)
     previous, seat.peer, seat.token = seat.peer, peer, token
     peer.matches.add(match.id)
-    succession.welcome_back(match, peer, now, effects)
+    succession.welcome_back(match, peer)
     succession.fill_vacancy(match, effects)
     if previous and previous is not peer:
         effects.send(previous, Left(match=match.id, seat=seat.id, reason="replaced"))

@@ -10,8 +10,8 @@ from furball_server.match.seats import SeatState
 ABSENCE_SECONDS = 300.0  # or a turn, if that is longer
 
 
-def attend(match: HostedMatch, peer: Peer, *, as_creator: bool, now: float, effects: Effects) -> None:
-    """Note that the host is on this peer's connection. A creator who comes back is the host again."""
+def attend(match: HostedMatch, peer: Peer, *, as_creator: bool) -> bool:
+    """Note that the host is on this peer's connection. Return whether a creator has got the powers back."""
     host = match.host
     if as_creator and host.creator and not host.creator.lasting and peer.identity.lasting:
         host.creator = peer.identity  # nobody could ever come back as the old one
@@ -24,14 +24,14 @@ def attend(match: HostedMatch, peer: Peer, *, as_creator: bool, now: float, effe
         host.inherited, match.changed = False, True
     if returns:
         host.identity, host.name, match.changed = host.creator, peer.name, True
-        match.send_roster(now, effects, except_to=peer)
+    return returns
 
 
-def welcome_back(match: HostedMatch, peer: Peer, now: float, effects: Effects) -> None:
-    """Give the powers back to a creator who has taken a seat or begun to watch."""
+def welcome_back(match: HostedMatch, peer: Peer) -> bool:
+    """Give the powers back to a creator who has taken a seat or begun to watch. Return whether it was so."""
     host = match.host
-    if host.identity != host.creator and match.seating.acts_for(peer, host.creator):
-        attend(match, peer, as_creator=True, now=now, effects=effects)
+    is_back = host.identity != host.creator and match.seating.acts_for(peer, host.creator)
+    return is_back and attend(match, peer, as_creator=True)
 
 
 def step_down(match: HostedMatch, effects: Effects, *, may_return: bool = False) -> None:
@@ -64,6 +64,7 @@ def set_timers(match: LiveMatch, now: float, effects: Effects) -> None:
     if _waits_for_host(match):
         # An heir's client may be one that knows nothing of powers that are passed on.
         stranded = (missed and bool(_heirs(match))) or host.inherited
+        stranded |= host.identity is None and match.turn.paused
         if stranded != (match.auto_start_at < inf):
             match.auto_start_at = now + wait_seconds if stranded else inf
             match.send_roster(now, effects)
@@ -84,8 +85,8 @@ def _is_missed(match: LiveMatch) -> bool:
     if host.peer or host.identity is None:
         return False
     if not _waits_for_host(match):
-        seats = [seat for seat in match.seating.held() if host.holds(seat)]
-        if not seats or not all(seat.taken_over for seat in seats):
+        seats = [seat for seat in match.seating.seats.values() if host.holds(seat)]
+        if not seats or not all(seat.taken_over or seat.reserved for seat in seats):
             return False
     return not host.is_present(match.seating)
 

@@ -75,9 +75,29 @@ def test_a_file_that_is_not_ours_is_named_and_left_alone(access, script, cause):
     assert access.path.read_bytes() == before
 
 
-@pytest.mark.parametrize("asked", ["Alice", "ALICE ", "a1ice", "Àl-ice", "\u0410lice", "Ali\u200bce\u3164"])
+@pytest.mark.parametrize(
+    "asked",
+    [
+        "Alice",
+        "ALICE ",
+        "a1ice",
+        "Àl-ice",
+        "\u0410lice",
+        "Ali\u200bce\u3164",
+        "a|ice",
+        "@lice",
+        "\u237alice\u1427",
+        "alice!",
+    ],
+)
 def test_a_guest_cannot_pass_for_a_tokens_name(asked):
     assert guest_name(asked, [skeleton("Alice")]).endswith(" (guest)")
+
+
+def test_a_guest_cannot_pass_for_a_pilot_or_push_its_mark_out_of_sight():
+    assert guest_name("Tact1cian", [], [skeleton("tactician")]) == "Tact1cian (guest)"
+    assert guest_name("alice" + "\u2800" * 35, [skeleton("Alice")]) == "alice (guest)"
+    assert guest_name("Дмитрий", [], [skeleton("pursuit")]) == "Дмитрий"
 
 
 def test_other_guests_keep_their_names_as_text():
@@ -127,6 +147,30 @@ async def test_a_token_works_from_its_adding_to_its_revoking_and_is_never_logged
     assert "access revoked" in logged
     assert token[:-1] not in logged
     assert "swordfish" not in logged
+
+
+async def test_a_revocation_reaches_a_connection_that_has_said_hello_again(access, tmp_path):
+    async with running_server(data=tmp_path, behind_proxy=True) as server, open_socket(server.url) as ws:
+        await ask(ws, "hello", token=access.add("ann"))
+        await ask(ws, "create")
+        await ask(ws, "hello", name="someone else")
+        access.revoke("ann")
+        server.sessions.check_connections()
+        await ws.wait_closed()
+        assert (ws.close_code, server.runtime.lobby.matches) == (1008, {})
+
+
+async def test_a_key_is_one_player_on_every_connection():
+    async with (
+        running_server() as server,
+        open_socket(server.url) as first,
+        open_socket(server.url) as second,
+    ):
+        await ask(first, "hello", key="k" * 16)
+        match = (await ask(first, "create", private=True))["match"]
+        for key, expected in (("x" * 16, []), ("k" * 16, [match])):
+            await ask(second, "hello", key=key)
+            assert [it["match"] for it in (await ask(second, "list", mine=True))["matches"]] == expected
 
 
 async def test_the_last_tokens_hold_while_their_file_is_damaged(access, tmp_path):

@@ -1,30 +1,10 @@
-"""Quick matches and rematches."""
+"""Rematches."""
 
 from furball.scenario.load import DATA
 from furball_server.effects import Peer
-from tests.server.lobby_harness import LobbyHarness, duel, token_of
+from tests.server.lobby_harness import LobbyHarness, duel, holder, token_of
 
 DUEL_TOML = (DATA / "scenarios" / "duel.toml").read_text()
-
-
-def test_a_quick_match_gathers_for_a_few_seconds_and_guests_only_join_one():
-    harness, ann, guest = LobbyHarness(), Peer(), Peer(may_create=False)
-    assert harness.send(guest, "quick")["code"] == harness.send(guest, "create")["code"] == "needs-token"
-    first = harness.send(ann, "quick", token=token_of("ann"))
-    harness.wait(2)
-    assert harness.send(guest, "quick")["match"] == first["match"]
-    assert harness.got(guest, "roster")[0]["starts_in_ms"] == 3_000
-    harness.wait(3)
-    assert [request.seat for request in harness.order_requests] == ["blue-2", "red-2"]
-    harness.restart()
-    assert harness.send(Peer(), "quick", token=token_of("ann")) == first
-    assert harness.send(Peer(), "quick")["match"] != first["match"]
-
-
-def test_a_quick_match_that_everyone_leaves_is_forgotten():
-    harness, ann = LobbyHarness(), Peer()
-    harness.send(ann, "leave", match=harness.send(ann, "quick")["match"])
-    assert list(harness.lobby.matches) == list(harness.journal.stored) == [harness.id]
 
 
 def test_a_rematch_is_offered_keeps_each_seat_and_starts_when_all_are_back():
@@ -68,3 +48,16 @@ def test_one_invitation_does_not_make_matches_for_ever():
     harness.id = harness.ask(Peer(), "rematch", **place)["match"]
     harness.play_out()
     assert harness.ask(guest, "rematch", **place)["type"] == "seated"
+
+
+def test_a_rematch_is_among_the_matches_of_each_player_who_can_take_their_seat_by_joining():
+    harness, ann, bob = LobbyHarness(create={"password": "x"}), holder("ann"), holder("bob")
+    for peer in (ann, bob):
+        harness.ask(peer, "join", password="x")
+    harness.play_out()
+    assert harness.mine(bob, finished=True) == {harness.id: {"seats": ["red-1"]}}
+    harness.id = harness.ask(ann, "rematch")["match"]
+    assert harness.mine(bob) == {harness.id: {"seats": [], "reserved": ["red-1"]}}
+    assert harness.roster(ann)["seats"]["red-1"]["reserved"]
+    assert harness.ask(holder("bob"), "join")["seat"] == "red-1"
+    assert harness.match.state == "playing"

@@ -59,3 +59,14 @@ def test_everyone_talks_together_after_the_end_even_in_one_frame():
             effects,
         )
     assert [message.number for peer, message in effects.messages if peer is watcher] == [2, 3]
+
+
+def test_chat_and_listings_tell_a_tokens_holder_from_a_guest_of_the_same_name():
+    harness = LobbyHarness()
+    real, fake = harness.seated("blue-1", name="ann", verified=True), harness.seated("red-1", name="ann")
+    for peer, seat in ((real, "blue-1"), (fake, "red-1")):
+        harness.ask(peer, "chat", seat=seat, text="hi")
+    assert [line.get("verified") for line in harness.got(real, "said")] == [True, None]
+    assert harness.send(Peer(), "list")["matches"][0]["verified"] == ["blue-1"]
+    harness.play_out()
+    assert harness.send(Peer(), "list", finished=True)["matches"][0]["verified"] == ["blue-1"]

@@ -1,36 +1,7 @@
-"""What the creator may do, and what happens when the creator has gone."""
-
-import pytest
+"""What the host may do."""
 
 from furball_server.effects import Peer
-from tests.server.lobby_harness import LobbyHarness, duel, token_of
-
-DAY = 24 * 3600
-
-
-@pytest.mark.parametrize("paused", [False, True])
-def test_a_creator_who_vanishes_strands_nobody(paused):
-    harness = LobbyHarness()
-    guest = harness.seated("blue-1")
-    if paused:
-        harness.start()
-        harness.command("pause")
-    harness.wait(DAY)
-    harness.drop(harness.creator)
-    assert harness.got(guest, "roster")[-1]["starts_in_ms"] == 300_000
-    harness.wait(300)
-    roster = harness.got(guest, "roster")[-1]
-    assert (roster["state"], "paused" in roster) == ("playing", False)
-
-
-def test_a_creator_who_resumes_its_seat_is_back():
-    harness = LobbyHarness("dogfight")
-    harness.ask(harness.creator, "join", seat="blue-1", token=token_of("blue-1"))
-    harness.seated("red-1")
-    harness.restart()
-    harness.resumed("blue-1")
-    harness.wait(DAY)
-    assert harness.match.state == "waiting"
+from tests.server.lobby_harness import LobbyHarness, duel, guest, holder, token_of
 
 
 def test_only_the_creator_fills_kicks_and_pauses():
@@ -52,3 +23,36 @@ def test_only_the_creator_starts_a_match_and_then_nobody_joins():
     assert [harness.start()["type"] for _ in range(2)] == ["started", "started"]
     assert [request.seat for request in harness.order_requests] == ["blue-1", "red-1"]
     assert harness.ask(Peer(), "join")["code"] == "already-started"
+
+
+def test_the_host_needs_no_token_from_any_device_and_keeps_the_powers_through_a_move_and_a_rematch():
+    harness = LobbyHarness("dogfight", creator=guest("home", "ann"))
+    token = harness.ask(harness.creator, "join", seat="blue-1")["token"]
+    harness.ask(harness.creator, "move", seat="blue-1", to="red-1")
+    assert harness.ask(guest("home", "bob"), "start")["code"] == "wrong-token"
+    assert harness.ask(guest("work", "ann"), "start")["type"] == "started"
+    harness.play_out()
+    harness.id = harness.ask(guest("work", "ann"), "rematch")["match"]
+    by_link = guest("cafe")
+    assert harness.ask(by_link, "resume", token=token)["seat"] == "red-1"
+    assert harness.roster(by_link)["hosting"]
+    assert harness.ask(by_link, "pause")["type"] == harness.command("pause")["type"] == "done"
+
+
+def test_a_kick_keeps_out_the_player_and_new_guests_at_their_address_and_nobody_else():
+    harness = LobbyHarness("dogfight", {"private": True})
+    pest, lurker, sibling = guest("there", "pest"), guest("there"), guest("there", "sibling")
+    seats = [harness.ask(peer, "join")["seat"] for peer in (pest, pest, sibling)]
+    harness.ask(lurker, "watch")
+    harness.command("kick", seat=seats[0])
+    assert [left["seat"] for left in harness.got(pest, "left")] == seats[:2]
+    assert harness.got(lurker, "left")[0]["reason"] == "kicked"
+    harness.restart()
+    for peer in (guest("elsewhere", "pest"), guest("there", "fresh key"), guest("there")):
+        assert [harness.ask(peer, kind)["code"] for kind in ("join", "watch")] == ["kicked", "kicked"]
+    assert harness.ask(guest("there", "sibling"), "join", rejoin=True)["seat"] == seats[2]
+    assert harness.ask(holder("ann", "there"), "join")["type"] == "seated"
+    harness.start()
+    harness.play_out()
+    harness.id = harness.ask(holder("ann"), "rematch")["match"]
+    assert harness.ask(guest("there", "pest"), "join")["code"] == "kicked"

@@ -6,7 +6,7 @@ import pytest
 
 from furball.patch import apply_patch
 from furball_server.effects import Peer
-from tests.server.lobby_harness import LobbyHarness, token_of
+from tests.server.lobby_harness import LobbyHarness, duel, guest, token_of
 
 BLUE_TOKEN = f"{'blue-1':-<16}"
 
@@ -122,3 +122,54 @@ def test_sitting_in_a_seat_and_leaving_tells_nothing_of_its_next_pilots_seed():
     harness.start()
     [request] = harness.order_requests
     assert len({*seeds, request.seed}) == 3
+
+
+def test_a_player_gets_its_seat_on_another_device_and_every_link_keeps_working():
+    harness, phone = LobbyHarness("dogfight"), guest("away", "ann")
+    first = harness.ask(guest("home", "ann"), "join", seat="red-1")["token"]
+    second = harness.ask(phone, "join", rejoin=True)["token"]
+    assert harness.ask(phone, "move", seat="red-1", to="blue-2")["token"] == second != first
+    for token in (first, second):
+        harness.ask(by_link := Peer(), "resume", token=token)
+        assert harness.got(by_link, "seated")[0]["seat"] == "blue-2"
+    assert harness.ask(guest("home", "bob"), "resume", seat="blue-2")["code"] == "wrong-token"
+    assert harness.ask(guest("work", "ann"), "leave", seat="blue-2")["type"] == "left"
+    assert (harness.got(by_link, "left")[0]["seat"], harness.match.seating.held()) == ("blue-2", [])
+
+
+def test_a_seat_that_was_taken_with_no_key_goes_to_the_player_who_has_its_token():
+    harness = LobbyHarness()
+    harness.ask(harness.creator, "join", seat="blue-1", token=BLUE_TOKEN)
+    harness.ask(guest("home", "ann"), "resume", token=BLUE_TOKEN)
+    assert harness.mine(guest("away", "ann")) == {harness.id: {"seats": ["blue-1"], "host": True}}
+
+
+@pytest.mark.parametrize(
+    ("kind", "fields"),
+    [
+        ("join", {"token": BLUE_TOKEN}),
+        ("move", {"seat": "blue-1", "to": "red-2"}),
+        ("leave", {"seat": "blue-1"}),
+        ("leave", {}),
+        ("resume", {"seat": "blue-1", "token": BLUE_TOKEN}),
+        ("chat", {"seat": "blue-1", "text": "hi", "key": "1"}),
+        ("fill", {"seat": "red-1", "pilot": "random"}),
+        ("start", {}),
+        ("quick", {"token": token_of("quick")}),
+        ("create", {"token": token_of("create")}),
+    ],
+)
+def test_a_repeated_request_gets_the_same_answer_and_changes_nothing(kind, fields):
+    harness = LobbyHarness("dogfight")
+    harness.ask(harness.creator, "join", seat="blue-1", token=BLUE_TOKEN)
+    first, stored = harness.ask(harness.creator, kind, **fields), dict(harness.journal.stored)
+    assert first["type"] != "error"
+    assert (harness.ask(harness.creator, kind, **fields), harness.journal.stored) == (first, stored)
+
+
+def test_a_repeated_last_order_is_for_the_wrong_turn():
+    harness, blue, _ = duel()
+    harness.play_out()
+    last = harness.got(blue, "result")[0]["turns"]
+    answers = [harness.ask(blue, "order", seat="blue-1", turn=turn, order={}) for turn in (last, last + 1)]
+    assert [answer["code"] for answer in answers] == ["wrong-turn", "match-over"]
