@@ -4,8 +4,8 @@ import gzip
 import io
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
-from itertools import islice
 
 import msgspec
 from isal import igzip
@@ -23,6 +23,7 @@ SMALL_UNPACKED_BYTES = 64 * MIB
 MAX_UNPACKED_BYTES = 1024 * MIB
 MAX_PACKING_RATIO = 128  # dice do not pack: the heaviest matches reach about 40
 MAX_VALUES = 40_000_000  # of JSON; it bounds the memory that decoding takes
+MAX_LINES = MAX_TURN_LIMIT + 2
 GZIP_MAGIC = b"\x1f\x8b"
 COMPRESSION_LEVEL = 2  # ISA-L's, which packs as tightly as zlib's 3 in a fifth of the time
 CHUNK_BYTES = 32 * 1024
@@ -92,33 +93,44 @@ def _check_size(data: bytes) -> None:
         raise ReplayError(NOT_A_REPLAY)
     if len(data) > MAX_REPLAY_BYTES:
         raise ReplayError(f"it is over the limit of {MAX_REPLAY_BYTES // MIB} MiB")
+    with _unpacking(data) as unpacked:
+        if unpacked.seek(SMALL_UNPACKED_BYTES + 1) > SMALL_UNPACKED_BYTES:
+            _check_large(data)
+
+
+def _check_large(data: bytes) -> None:
     limit = min(max(SMALL_UNPACKED_BYTES, MAX_PACKING_RATIO * len(data)), MAX_UNPACKED_BYTES)
-    size, unpacked = 0, gzip.GzipFile(fileobj=io.BytesIO(data))
+    too_big = ReplayError(f"unpacked, it is over the limit of {limit // MIB} MiB for a file of its size")
+    if limit == SMALL_UNPACKED_BYTES:
+        raise too_big
+    size = values = 0
+    for number, line in enumerate(_lines(data), 1):
+        unquoted = b"".join(line.replace(b"\\\\", b"").replace(b'\\"', b"").split(b'"')[::2])
+        size, values = size + len(line), values + sum(map(unquoted.count, b",[{"))
+        if size > limit:
+            raise too_big
+        if values > MAX_VALUES:
+            raise ReplayError(f"it is over the limit of {MAX_VALUES:,} values")
+        if number > MAX_LINES:
+            raise damaged(f"it has over {MAX_LINES} lines")
+
+
+def _lines(data: bytes) -> Iterator[bytes]:
+    with _unpacking(data) as unpacked:
+        for number, line in enumerate(iter(partial(unpacked.readline, MAX_ENTRY_BYTES + 1), b""), 1):
+            if len(line) > MAX_ENTRY_BYTES:
+                raise ReplayError(f"line {number} is over the limit of {MAX_ENTRY_BYTES // MIB} MiB")
+            yield line
+
+
+@contextmanager
+def _unpacking(data: bytes) -> Iterator[gzip.GzipFile]:
     try:
-        while size <= limit and (chunk := unpacked.read(MIB)):
-            size += len(chunk)
+        yield gzip.GzipFile(fileobj=io.BytesIO(data))
     except EOFError as error:
         raise ReplayError(CUT_OFF) from error
     except (OSError, zlib.error) as error:
         raise damaged("it does not unpack to what was packed") from error
-    if size > limit:
-        raise ReplayError(f"unpacked, it is over the limit of {limit // MIB} MiB for a file of its size")
-    if size > SMALL_UNPACKED_BYTES:
-        _check_value_count(data)
-
-
-def _check_value_count(data: bytes) -> None:
-    count = 0
-    for line in islice(_lines(data), MAX_TURN_LIMIT + 2):  # the reader refuses any line after these
-        unquoted = b"".join(line.replace(b"\\\\", b"").replace(b'\\"', b"").split(b'"')[::2])
-        count += sum(map(unquoted.count, b",[{"))
-        if count > MAX_VALUES:
-            raise ReplayError(f"it is over the limit of {MAX_VALUES:,} values")
-
-
-def _lines(data: bytes) -> Iterator[bytes]:
-    """Unpack a file line by line. A line that is over the limit is cut just past it."""
-    return iter(partial(gzip.GzipFile(fileobj=io.BytesIO(data)).readline, MAX_ENTRY_BYTES + 1), b"")
 
 
 def _check_format(line: bytes) -> None:
@@ -143,8 +155,6 @@ def _later_entries(lines: Iterator[bytes]) -> Iterator[TurnEntry | EndingEntry]:
 
 
 def _decode(line: bytes, number: int) -> Entry:
-    if len(line) > MAX_ENTRY_BYTES:
-        raise ReplayError(f"line {number} is over the limit of {MAX_ENTRY_BYTES // MIB} MiB")
     try:
         entry: Entry = _DECODER.decode(line)
     except (ValueError, RecursionError) as error:

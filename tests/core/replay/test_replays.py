@@ -128,6 +128,8 @@ BAD_FILES = {
     "newer": (lambda: packed([{"type": "furball-replay", "format": 2}]), "format 2, newer"),
     "big": (lambda: DUEL.read_bytes() + bytes(MAX_REPLAY_BYTES), "limit of 64 MiB"),
     "unpacks-big": (lambda: gzip.compress(bytes(MIB)) * 100, "unpacked, it is over the limit of 64 MiB"),
+    "unpacks-huge": (lambda: gzip.compress(bytes(MIB)) * 10_000, "line 1 is over the limit"),
+    "many-lines": (lambda: gzip.compress(b"\n" * MIB) * 10_000, "over 1002 lines"),
     "long-line": (lambda: edited(DUEL, 1, "note", "x" * MAX_ENTRY_BYTES), "line 2 is over the limit"),
     "twice": (lambda: packed(entries_of(DUEL) + entries_of(DUEL)[-1:]), "goes on after its ending"),
     "skipped": (lambda: edited(DUEL, 2, "turn", 3), "turn 3 follows turn 1"),
