@@ -18,11 +18,12 @@ from furball_server.journal.backup import back_up
 from furball_server.journal.data_folder import JOURNAL_FILE
 from furball_server.journal.schema import JOURNAL_FORMAT
 from furball_server.settings import ACCESS_FILE
-from tests.server.sockets import SEATS, http_get, raw_client, running_server, token
+from tests.server.sockets import SEATS, http_get, raw_client, running_server, token, until
 
 GOLDEN = Path(__file__).parent / "golden"
 CREATOR = "the-token-of-the-creator"
 PASSWORD = "tally-ho"
+KEY = "the-key-of-a-guest"
 
 
 async def make(path):
@@ -32,6 +33,7 @@ async def make(path):
     """
     with TemporaryDirectory() as folder:
         data = Path(folder, "data")
+        await make_private_matches(data)
         async with (
             running_server(data=data, default_pilot="pursuit", ladder_turn_seconds=3600) as server,
             raw_client(server) as player,
@@ -49,6 +51,20 @@ async def make(path):
             await player.ask("join", "seated", match=created["match"], password=PASSWORD, **seat)
             back_up(data, Path(folder, "copy"))
         shutil.copyfile(Path(folder, "copy", JOURNAL_FILE), path)
+
+
+async def make_private_matches(data):
+    """From version 2: a guest's finished match with later chat, and an idle one in its second turn."""
+    async with running_server(data=data, default_pilot="pursuit", idle_seconds=0) as server:
+        async with raw_client(server) as player:
+            await player.ask("hello", "welcome", name="Cy", key=KEY)
+            await player.play_out(match := await player.duel(private=True))
+            await player.ask("chat", "done", match=match, seat="red-1", text="good game")
+            await player.ask("hello", "welcome", name="Cy", key=KEY)  # `duel` said it without
+            await player.play_turn(match := await player.duel(private=True, turn_seconds=0))
+            await player.order(match, "blue-1")
+            await player.receive("accepted")
+        await until(lambda: not server.runtime.lobby.matches)
 
 
 async def make_ladder(server, data):
@@ -69,7 +85,7 @@ async def check_ladder(player, expected):
     assert {row["name"]: (row["wins"], row["losses"], row["faults"]) for row in rows} == expected
 
 
-@pytest.mark.parametrize("version", [1])
+@pytest.mark.parametrize("version", range(1, JOURNAL_FORMAT.version + 1))
 async def test_a_journal_of_each_version_opens_resumes_and_verifies(tmp_path, version):
     shutil.copyfile(GOLDEN / f"journal-{version}.sqlite", tmp_path / JOURNAL_FILE)
     async with running_server(data=tmp_path) as server, raw_client(server) as player:
@@ -115,6 +131,20 @@ async def test_a_journal_of_each_version_opens_resumes_and_verifies(tmp_path, ve
         await player.ask("hello", "welcome", token=AccessFile(tmp_path / ACCESS_FILE).add("Bo"))
         await player.ask("leave", "left", match=(await player.ask("queue", "seated"))["match"])
         await check_ladder(player, {"Bo": (1, 1, 1), "Ada": (1, 1, 0)})
+
+
+@pytest.mark.parametrize("version", range(2, JOURNAL_FORMAT.version + 1))
+async def test_a_players_idle_and_finished_matches_open(tmp_path, version):
+    shutil.copyfile(GOLDEN / f"journal-{version}.sqlite", tmp_path / JOURNAL_FILE)
+    async with running_server(data=tmp_path) as server, raw_client(server) as player:
+        await player.ask("hello", "welcome", key=KEY)
+        (idle,) = (await player.ask("list", "matches", mine=True))["matches"]
+        (finished,) = (await player.ask("list", "matches", mine=True, finished=True))["matches"]
+        await player.resume(finished["match"], "blue-1")
+        assert (await player.receive("said"))["text"] == "good game"
+        assert idle["match"] not in server.runtime.lobby.matches
+        blue, red = [await player.resume(idle["match"], seat) for seat in SEATS]
+        assert (blue["turn"], "order" in blue, "order" in red) == (2, True, False)
 
 
 if __name__ == "__main__":

@@ -78,6 +78,13 @@ def test_a_backup_reads_all_of_a_finished_match(data, tmp_path, change):
     assert [row.table for row in back_up(data, tmp_path / "copy").damaged_rows] == ["finished"]
 
 
+async def test_a_finished_match_that_cannot_be_decoded_is_refused_with_the_reason(data):
+    ((match,),) = run_sql(data, f"UPDATE finished SET standing = x'c1' {NEWEST} RETURNING match")
+    async with running_server(data=data) as server, raw_client(server) as player:
+        assert "log says why" in (await player.ask("watch", "error", match=match.decode()))["message"]
+        assert server.runtime.journal.archive.is_set_aside(match.decode())
+
+
 def test_a_zeroed_page_of_a_replay_costs_that_replay_alone(tmp_path):
     with open_journal(tmp_path / "data") as journal:
         write(journal, finish("1-a")._replace(replay=b"?" * 10 * PAGE_BYTES), finish("1-b"))
