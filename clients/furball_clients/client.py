@@ -5,7 +5,7 @@ import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import Literal
+from typing import Literal, cast
 
 import msgspec
 
@@ -15,11 +15,13 @@ from furball_clients.address import invited_match, node_of, on_node, websocket_u
 from furball_clients.channel import ConnectionOptions, tls_context
 from furball_clients.connection import NodeRouter
 from furball_clients.download import download_replay
-from furball_clients.seat import Seat
+from furball_clients.seat import Seat, start_match
 
 CODECS = {codec.name: codec for codec in wire.CODECS.values()}
 RECONNECT_SECONDS = 120.0
 TOKEN_BYTES = 16
+
+Hosted = wire.Created | str  # the answer to `create`, or the id of a match that this player hosts
 
 
 @asynccontextmanager
@@ -28,6 +30,7 @@ async def connect(
     *,
     name: str = "guest",
     token: str | None = None,
+    key: str | None = None,
     ca: str | Path | None = None,
     reconnect_seconds: float = RECONNECT_SECONDS,
     codec: Literal["msgpack", "json"] = "msgpack",
@@ -36,12 +39,15 @@ async def connect(
 ) -> AsyncIterator["Client"]:
     """Connect for the length of the block. After a drop it tries again for `reconnect_seconds`.
 
-    `token` is an access token, and `ca` a PEM file of the authorities to trust.
+    `token` is an access token. A guest gives an earlier client's `key` instead, to be the same player.
+    `ca` is a PEM file of the authorities to trust.
     Without `events`, views come with none. With `ordered`, a roster arrives whenever a seat orders.
     """
     if codec not in CODECS:
         raise FurballError(f"unknown codec {codec!r}: give {' or '.join(CODECS)}")
-    hello = wire.Hello(name=name, token=token, events=events, ordered=ordered, batch=True)
+    hello = wire.Hello(
+        name=name, token=token, key=key or _new_token(), events=events, ordered=ordered, batch=True
+    )
     tls = tls_context(websocket_url(url), ca)
     client = Client(
         url, ConnectionOptions(codec=CODECS[codec], hello=hello, tls=tls, reconnect_seconds=reconnect_seconds)
@@ -59,6 +65,7 @@ class Client:
     def __init__(self, address: str, options: ConnectionOptions) -> None:
         self.url = websocket_url(address)
         self.invited = invited_match(address)
+        self.key = options.hello.key or ""
         self._tls = options.tls
         self._router = NodeRouter(self.url, options)
         self._ask = self._router.ask
@@ -68,9 +75,15 @@ class Client:
         """The server's limits, scenarios and pilots."""
         return self._router.home.welcome
 
-    async def matches(self, *, finished: bool = False, before: str | None = None) -> list[wire.MatchInfo]:
-        """Fetch a page of open or finished matches. `before` is the last match of the previous page."""
-        return (await self._ask(wire.ListMatches(finished=finished, before=before), wire.Matches)).matches
+    async def matches(
+        self, *, mine: bool = False, finished: bool = False, before: str | None = None
+    ) -> list[wire.MatchInfo]:
+        """Fetch a page of open or finished matches: the public ones, or this player's.
+
+        `before` is the last match of the previous page.
+        """
+        request = wire.ListMatches(mine=mine, finished=finished, before=before)
+        return (await self._ask(request, wire.Matches)).matches
 
     async def create(
         self,
@@ -97,11 +110,12 @@ class Client:
         )
         return await self._ask(msgspec.structs.replace(request, **_scenario_fields(scenario)), wire.Created)
 
-    async def join(self, match: str, seat: str | None = None, *, password: str | None = None) -> Seat:
-        """Take a seat, or any open one."""
-        return await Seat.take(
-            self._router, wire.Join(match=match, seat=seat, password=password, token=_new_token())
-        )
+    async def join(
+        self, match: str, seat: str | None = None, *, password: str | None = None, rejoin: bool = False
+    ) -> Seat:
+        """Take a seat, or any open one. With `rejoin`, a player who has a seat there gets that one."""
+        request = wire.Join(match=match, seat=seat, password=password, token=_new_token(), rejoin=rejoin)
+        return await Seat.take(self._router, request)
 
     async def quick(self, scenario: str = "dogfight") -> Seat:
         """Take a seat among whoever else asks in the next few seconds. AI pilots fly the rest."""
@@ -122,45 +136,57 @@ class Client:
             if offset >= page.total or not page.standings:
                 return msgspec.structs.replace(page, id=None, standings=list(rows.values()))
 
-    async def resume(self, match: str, seat: str, token: str) -> Seat:
-        """Take back a seat that an earlier client held, by its `Seat.token`."""
-        return await Seat.follow(self._router, wire.Resume(match=match, seat=seat, token=token))
+    async def resume(self, match: str, seat: str | None = None, token: str | None = None) -> Seat:
+        """Take back this player's seat in a match, or the one that a `Seat.token` is for."""
+        seat = seat or (await self.peek(match, token=token)).seat
+        return await Seat.follow(self._router, wire.Resume(match=match, seat=seat, token=token or None))
 
-    async def peek(self, match: str, seat: str, token: str) -> wire.Peeked:
+    async def peek(self, match: str, seat: str | None = None, token: str | None = None) -> wire.Peeked:
         """Fetch a seat's status, without taking the seat from whoever flies it."""
-        return await self._ask(wire.Peek(match=match, seat=seat, token=token), wire.Peeked)
+        return await self._ask(wire.Peek(match=match, seat=seat, token=token or None), wire.Peeked)
 
     async def watch(self, match: str, *, password: str | None = None, all_seeing: bool = False) -> Seat:
         """Follow a match as a spectator: a `Seat` with no name, which gives no orders."""
         request = wire.Watch(match=match, password=password, all_seeing=all_seeing)
         return await Seat.follow(self._router, request)
 
-    async def start(self, created: wire.Created) -> None:
+    async def start(self, created: Hosted) -> None:
         """Give the empty seats to AI pilots and begin, unless the match has filled and begun by itself."""
-        try:
-            await self._ask(wire.Start(match=created.match, token=created.token), wire.Started)
-        except wire.Refusal as refusal:
-            if refusal.code not in (wire.ErrorCode.ALREADY_STARTED, wire.ErrorCode.MATCH_OVER):
-                raise
+        await start_match(self._router, *_match_and_token(created))
 
-    async def fill(self, created: wire.Created, seat: str, pilot: str) -> None:
+    async def fill(self, created: Hosted, seat: str, pilot: str) -> None:
         """Choose the pilot that flies a seat when nobody else does."""
-        await self._ask(
-            wire.Fill(match=created.match, token=created.token, seat=seat, pilot=pilot), wire.Done
-        )
+        match, token = _match_and_token(created)
+        await self._ask(wire.Fill(match=match, token=token, seat=seat, pilot=pilot), wire.Done)
 
-    async def kick(self, created: wire.Created, seat: str) -> None:
-        """Remove a seat's player."""
-        await self._ask(wire.Kick(match=created.match, token=created.token, seat=seat), wire.Done)
+    async def kick(self, created: Hosted, seat: str) -> None:
+        """Remove a seat's player, who cannot come back."""
+        match, token = _match_and_token(created)
+        await self._ask(wire.Kick(match=match, token=token, seat=seat), wire.Done)
 
-    async def pause(self, created: wire.Created, paused: bool = True) -> None:
+    async def pause(self, created: Hosted, paused: bool = True) -> None:
         """Pause or unpause a match."""
-        await self._ask(wire.Pause(match=created.match, token=created.token, paused=paused), wire.Done)
+        match, token = _match_and_token(created)
+        await self._ask(wire.Pause(match=match, token=token, paused=paused), wire.Done)
+
+    async def leave(self, match: str) -> None:
+        """Give up this client's seats in a match, and the host's powers, which pass to another player."""
+        for seat in list(self._router.seats.in_match(match).values()):
+            await cast(Seat, seat).leave()
+        try:
+            await self._ask(wire.Leave(match=match), wire.Left)
+        except wire.Refusal as refusal:
+            if refusal.code not in (wire.ErrorCode.UNKNOWN_MATCH, wire.ErrorCode.MATCH_OVER):
+                raise
 
     async def replay(self, match: str, *, password: str | None = None) -> Replay:
         """Download a finished match's replay."""
         url = on_node(self.url, node_of(match) or self.welcome.node)
         return await asyncio.to_thread(download_replay, url, match, password, self._tls)
+
+
+def _match_and_token(hosted: Hosted) -> tuple[str, str | None]:
+    return (hosted, None) if isinstance(hosted, str) else (hosted.match, hosted.token)
 
 
 def _new_token() -> str:

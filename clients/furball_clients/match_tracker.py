@@ -14,6 +14,14 @@ from furball_clients.errors import Disconnected
 Update = wire.Roster | wire.Said | View | Result
 SeatReply = wire.Delta | wire.Snapshot | wire.Clock | wire.Events | wire.Ended | wire.Left
 
+WHY_TAKEN_BACK = {
+    "kicked": "the host kicked you out of the match",
+    "replaced": "another connection has replaced this one",
+    "revoked": "the operator revoked the access token that it depended on",
+    "expired": "the match expired, as nobody came to it for too long",
+    "failed": "it failed to go on with the match",
+}
+
 
 class MatchTracker:
     """The state of a `Seat`, and the stream of its updates. Its attributes are always the newest known."""
@@ -63,6 +71,18 @@ class MatchTracker:
     @property
     def rated(self) -> bool:
         return self.roster is not None and self.roster.rated
+
+    @property
+    def hosting(self) -> bool:
+        """Whether this client has the host's powers. They can pass to it at any time."""
+        return self.roster is not None and self.roster.hosting
+
+    @property
+    def waits_for_host(self) -> bool:
+        """Whether every seat is taken and the match has not started, so it is up to the host."""
+        if self.roster is None or self.roster.state != "waiting":
+            return False
+        return all(info.name is not None for info in self.roster.seats.values())
 
     @property
     def has_ended(self) -> bool:
@@ -124,9 +144,8 @@ class MatchTracker:
                 self._updates.put_nowait(self.result)
                 self.end(None)
             case wire.Left(reason=reason):
-                self.end(
-                    Disconnected(printable(f"the server took the seat back: {reason}")) if reason else None
-                )
+                why = reason and f"the server took the seat back: {WHY_TAKEN_BACK.get(reason, reason)}"
+                self.end(Disconnected(printable(why)) if why else None)
 
     def note_accepted(self, order: Order, turn: int) -> None:
         """Record an order that the server has accepted, which also stops the bank running."""
@@ -138,7 +157,7 @@ class MatchTracker:
         """Return the request that claims this seat, or this watch, again."""
         if self.name is None:
             return self.watch_request
-        return wire.Resume(match=self.match, seat=self.name, token=self.token)
+        return wire.Resume(match=self.match, seat=self.name, token=self.token or None)
 
     def discard_early_events(self) -> None:
         """Forget the events whose turn's snapshot or delta was lost with a socket."""

@@ -47,7 +47,7 @@ class Seat(MatchTracker):
     @staticmethod
     async def follow(router: NodeRouter, request: wire.Resume | wire.Watch) -> "Seat":
         """Resume a seat or start watching, and return the seat."""
-        name, token = (request.seat, request.token) if isinstance(request, wire.Resume) else (None, "")
+        name, token = (request.seat, request.token or "") if isinstance(request, wire.Resume) else (None, "")
         # It is registered before it asks, because a roster and events may arrive ahead of the answer.
         seat = router.seats.add(Seat(router, request.match, name, token))
         try:
@@ -65,12 +65,17 @@ class Seat(MatchTracker):
         return self._router.connection_for(self.match).connected
 
     async def fly(self, pilot: Pilot) -> Result:
-        """Let `pilot` give every order until the match ends. One that falls behind skips to the open turn."""
+        """Let `pilot` give every order until the match ends. One that falls behind skips to the open turn.
+
+        A host's seat starts the match once it is full.
+        """
         name, threaded = self._own_name(), ThreadedPilot(pilot)
         await threaded.call(lambda: start_pilot(pilot, name, self.seed))
-        async for view in self.views():
-            if view is self.view and self.name in view.awaiting:
-                await self._send_pilots_order(await threaded.order(view), view, threaded.label)
+        async for update in self.updates():
+            if update is self.roster and self.hosting and self.waits_for_host:
+                await start_match(self._router, self.match)
+            elif isinstance(update, View) and update is self.view and self.name in update.awaiting:
+                await self._send_pilots_order(await threaded.order(update), update, threaded.label)
         if (result := self.result) is None:
             raise Disconnected(f"{name} was given up before the match ended")
         await threaded.call(lambda: finish_pilot(pilot, result))
@@ -119,7 +124,7 @@ class Seat(MatchTracker):
 
     async def rematch(self) -> "Seat":
         """Take the same seat in a rematch of this finished match."""
-        request = wire.Rematch(match=self.match, seat=self._own_name(), token=self.token)
+        request = wire.Rematch(match=self.match, seat=self._own_name(), token=self.token or None)
         return await Seat.take(self._router, request)
 
     async def leave(self) -> None:
@@ -171,6 +176,15 @@ class Seat(MatchTracker):
         if self.name is None:
             raise UnknownSeat("a spectator has no aircraft to fly")
         return self.name
+
+
+async def start_match(router: NodeRouter, match: str, token: str | None = None) -> None:
+    """Start a match, unless it has started."""
+    try:
+        await router.ask(wire.Start(match=match, token=token), wire.Started)
+    except wire.Refusal as refusal:
+        if refusal.code not in (wire.ErrorCode.ALREADY_STARTED, wire.ErrorCode.MATCH_OVER):
+            raise
 
 
 class ThreadedPilot:

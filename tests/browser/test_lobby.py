@@ -18,7 +18,7 @@ from tests.browser.steps import (
 from tests.server.sockets import ask, finished_match, open_socket
 
 MARKUP = "<img src=x onerror=a()>&amp;<b>\"'</b>"
-GOLDEN = Path(__file__).with_name("golden") / "storage-1.json"
+GOLDEN = Path(__file__).with_name("golden")
 
 
 async def test_one_key_flies_and_back_and_forward_keep_the_match(server, open_page):
@@ -71,9 +71,10 @@ async def test_a_guest_who_is_removed_is_told(server, open_page):
     await accept_invitation(guest, "Bo")
     await button(host, "Remove").click()
     await expect(guest.get_by_role("heading", name="You are out of this match")).to_be_visible()
+    await guest.reload()
+    await expect(guest.get_by_text("The host removed you")).to_be_visible()
     await button(host, "Leave").click()
-    await expect(button(host, "Fly now")).to_be_visible()
-    assert await host.evaluate("Object.keys(localStorage)") == ["furball.1.profile"]
+    await expect(host.get_by_text("The sky is clear")).to_be_visible()
 
 
 async def test_two_who_ask_for_anyone_meet(serve, open_page):
@@ -120,22 +121,34 @@ async def test_an_access_token_opens_the_ladder(serve, open_page, tmp_path):
     assert match.rated and "ann" in match.names.values()
 
 
+def stored_state(server, version, match):
+    stored = json.loads((GOLDEN / f"storage-{version}.json").read_text().replace("MATCH", match))
+    items = [{"name": key, "value": json.dumps(value)} for key, value in stored.items()]
+    items.append({"name": "furball.1.berth.1-torn", "value": '{"match":'})
+    return {"cookies": [], "origins": [{"origin": server.page_url.rstrip("/"), "localStorage": items}]}
+
+
 async def test_what_the_first_format_stored_is_read(server, open_page):
     async with open_socket(server.url) as ws:
         options = {"password": "tally-ho"}
         match = (await ask(ws, "create", token="creator-token-0123456789", **options))["match"]
         await ask(ws, "join", match=match, seat="blue-1", token="seat-token-0123456789", **options)
-    stored = json.loads(GOLDEN.read_text().replace("MATCH", match))
-    items = [{"name": key, "value": json.dumps(value)} for key, value in stored.items()]
-    items.append({"name": "furball.1.berth.1-torn", "value": '{"match":'})
-    origin = {"origin": server.page_url.rstrip("/"), "localStorage": items}
-    page = await open_page(server.page_url, storage_state={"cookies": [], "origins": [origin]})
+    page = await open_page(server.page_url, storage_state=stored_state(server, 1, match))
     await expect(page.get_by_role("banner")).to_contain_text("Ada")
     await expect(page.get_by_label("Scenario")).to_have_value("jets")
     await expect(page.get_by_role("region", name="Your matches")).to_contain_text("You won")
     await link(page, "Open").click()
     await button(page, "Start").click()
     await expect_turn(page, 1)
+
+
+async def test_what_the_second_format_stored_is_read(server, open_page):
+    async with open_socket(server.url) as ws:
+        await ask(ws, "hello", key="guest-key-0123456789")
+        match = await finished_match(ws, password="tally-ho", private=True)
+    page = await open_page(server.page_url, storage_state=stored_state(server, 2, match))
+    await link(page.get_by_role("region", name="Your matches"), "Replay").click()
+    await expect(page.locator(".replay-controls")).to_be_visible()
 
 
 async def test_a_started_match_offers_a_seat_only_where_latecomers_may_have_one(server, open_page):

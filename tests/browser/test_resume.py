@@ -4,7 +4,7 @@ from playwright.async_api import expect
 
 from furball_clients import WEB_FOLDER
 from furball_server import Settings, running
-from tests.browser.steps import accept_invitation, button, create_match, dismiss_guide, expect_turn, link
+from tests.browser.steps import accept_invitation, button, create_match, dismiss_guide, expect_turn, link, seat
 
 COMMIT = ".commit-button"
 
@@ -51,18 +51,21 @@ async def test_a_second_tab_takes_the_seat_and_the_first_can_take_it_back(server
     await expect(button(second, "Fly here instead")).to_be_visible()
 
 
-async def test_a_private_link_moves_the_seat_and_leaves_the_address(server, fly, open_page):
-    desktop = await fly(server, "duel", fill="pursuit")
-    await dismiss_guide(desktop)
-    invitation = desktop.url
-    await button(desktop, "Lobby").click()
+async def test_a_private_link_brings_the_seat_and_the_hosts_powers_to_a_second_device(server, open_page):
+    desktop = await open_page(server.page_url)
+    invitation = await create_match(desktop, "Ada")
     await button(desktop, "Other device").click()
-    private = await desktop.get_by_label("Private link").input_value()
-    phone = await open_page(private, phone=True)
-    await expect_turn(phone, 1)
-    assert phone.url == invitation != private
+    phone = await open_page(await desktop.get_by_label("Private link").input_value(), phone=True)
+    await button(phone, "Sign in as Ada").tap()
+    assert phone.url == invitation
+    await button(seat(phone, "blue-2"), "Sit here").tap()
+    await expect(seat(phone, "blue-2")).to_contain_text("You")
+    await button(desktop, "Fly here instead").click()
+    await expect(seat(desktop, "blue-2")).to_contain_text("You")
+    await button(desktop, "Start").click()
+    await dismiss_guide(desktop)
 
-    await desktop.goto(private.replace("key=", "key=x"))  # a spoilt link must not cost the seat
+    await desktop.goto(f"{invitation}&seat=blue-2&key=spoilt")  # it must not cost the seat
     await expect_turn(desktop, 1)
     await button(desktop, "Lobby").click()
     await button(desktop, "Give up").click()

@@ -3,7 +3,7 @@
 from playwright.async_api import expect
 
 from furball_server.auth.tokens import AccessFile
-from tests.browser.steps import button
+from tests.browser.steps import accept_invitation, button, create_match, dismiss_guide, expect_turn, seat
 
 
 async def test_the_host_link_signs_in_leaves_no_trace_and_replaces_no_token_unasked(
@@ -22,10 +22,53 @@ async def test_the_host_link_signs_in_leaves_no_trace_and_replaces_no_token_unas
     assert own not in page.url
 
     await page.goto(f"{address}#token={strangers[:-3]}")
-    await expect(page.get_by_role("alert")).to_contain_text("does not work")
+    await expect(page.get_by_role("alert")).to_contain_text("cannot sign you in")
     for choice, name in (("Stay as ann", "ann"), ("Sign in as eve", "eve")):
         await page.goto(f"{address}#token={strangers}")
         await button(page, choice).click()
         await expect(page.get_by_role("banner")).to_contain_text(name)
         await page.reload()
         await expect(page.get_by_role("banner")).to_contain_text(name)
+
+
+async def test_a_holder_is_marked_and_once_revoked_is_told_why(serve, open_page, tmp_path):
+    tokens = AccessFile(tmp_path / "access.sqlite")
+    token = tokens.add("ann")
+    server = await serve(access_file=tokens.path)
+    guest = await open_page(server.page_url)
+    invitation = await create_match(guest, "✓ bo")
+    holder = await open_page(f"{invitation}&token={token}")
+    await button(holder, "Sign in as ann").click()
+    await button(holder, "Take a seat").click()
+    for page in (guest, holder):
+        await page.get_by_role("textbox", name="Message").fill("hello")
+        await button(page, "Send").click()
+    lines = guest.get_by_role("log")
+    await expect(lines.locator("p")).to_have_count(2)
+    await expect(lines.get_by_label("Verified")).to_have_text(["ann"])
+    await guest.get_by_role("link", name="Furball").click()
+    await expect(guest.get_by_role("region", name="On this server").get_by_label("Verified")).to_have_text(["ann"])
+    tokens.revoke("ann")
+    await button(holder, "Go on as a guest").click()
+    await expect(button(holder, "Choose a name")).to_be_visible()
+
+
+async def test_the_hosts_controls_pass_on_in_the_room_and_in_the_match(serve, open_page):
+    server = await serve(turn_seconds=300)
+    first = await open_page(server.page_url)
+    invitation = await create_match(first, "Ada")
+    second, third = await open_page(invitation), await open_page(invitation)
+    for page, name in ((second, "Bo"), (third, "Cy")):
+        await accept_invitation(page, name)
+        await expect(seat(page, "blue-1")).to_contain_text("Host")
+        await expect(button(page, "Leave")).to_be_visible()
+    await button(first, "Leave").click()
+    await button(second, "Start").click()
+    await expect_turn(third, 1)
+    await dismiss_guide(third)
+    await expect(button(third, "Pause")).to_have_count(0)
+    await dismiss_guide(second)
+    for name in ("Lobby", "Give up", "Give it up"):
+        await button(second, name).click()
+    await button(third, "Pause").click()
+    await expect(button(third, "Resume")).to_be_visible()

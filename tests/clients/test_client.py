@@ -107,3 +107,16 @@ async def test_a_private_authority_is_trusted_only_when_named(tmp_path, monkeypa
         await play(ca=cert)
         monkeypatch.setenv("SSL_CERT_FILE", str(cert))
         await play()
+
+
+async def test_a_guests_key_finds_and_resumes_a_private_match_with_the_hosts_powers(server):
+    async with connect(server.url) as first:
+        match = (await first.create("duel", private=True)).match
+        await (await first.join(match, "blue-1")).move("red-1")
+    async with connect(server.url, key=first.key) as again, connect(server.url) as stranger:
+        assert await stranger.matches(mine=True) == []
+        assert [(info.match, info.mine.seats) for info in await again.matches(mine=True)] == [(match, ["red-1"])]
+        seat = await again.resume(match)
+        assert (seat.name, seat.hosting) == ("red-1", True)
+        await again.start(match)
+        assert (await anext(seat.views())).turn == 1

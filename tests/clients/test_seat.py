@@ -103,3 +103,12 @@ async def test_a_closed_connection_ends_every_wait(server):
         [view async for view in blue.views()]
     with pytest.raises(Disconnected):
         await blue.order(CIRCLE)
+
+
+async def test_a_hosts_pilot_starts_a_listed_match_that_a_stranger_has_filled(server):
+    async with connect(server.url) as host, open_socket(server.url, additional_headers=ELSEWHERE) as stranger:
+        match = (await host.create("duel", turn_seconds=0.05)).match
+        seat = await host.join(match)
+        await ask(stranger, "join", match=match)
+        await until(lambda: seat.waits_for_host)
+        assert (await seat.fly(FleeingPilot())).turns > 0

@@ -17,6 +17,7 @@ def play(
     /,
     *,
     web: Flag = False,
+    list_mine: Annotated[Flag, Parameter(name="--list")] = False,
     scenario: str | None = None,
     match: str | None = None,
     quick: Flag = False,
@@ -49,10 +50,12 @@ def play(
         The server, as host:port, a URL, an invite link or the host link. Without it you play alone, here.
     web
         Play in a browser. With no URL it opens the lobby, or with --scenario or --fill a match.
+    list_mine
+        List your matches on the server, private ones too. --match goes back to one.
     scenario
         What to play: a name or a TOML file; dogfight by default.
     match
-        Join this match instead of creating one.
+        Join this match, or go back to your seat in it, instead of creating one.
     quick
         Play whoever else asks in the next few seconds; AI pilots fly the rest.
     ladder
@@ -98,6 +101,7 @@ def play(
 
     from furball_cli.play.browser import play_in_browser
     from furball_cli.play.ladder import play_ladder, print_ladder_run
+    from furball_cli.play.list_matches import print_own_matches
     from furball_cli.play.options import PlayOptions
     from furball_cli.play.session import play_match
     from furball_clients.address import invited_match, linked_token
@@ -105,6 +109,7 @@ def play(
     options = PlayOptions(
         url=url,
         web=web,
+        list=list_mine,
         token=token or linked_token(url or ""),
         scenario=scenario,
         match=match or invited_match(url or ""),
@@ -133,6 +138,9 @@ def play(
         raise FurballError("--json cannot go with --web")
     if web:
         play_in_browser(options)
+        return
+    if list_mine:
+        print_own_matches(options, as_json=json)
         return
     if replay:
         check_writable(replay)

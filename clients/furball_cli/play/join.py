@@ -19,10 +19,10 @@ GONE = (ErrorCode.UNKNOWN_MATCH, ErrorCode.WRONG_TOKEN)
 
 @dataclass
 class HeldSeats:
-    """The command's seats in one match, and the creator's token if it made the match."""
+    """The command's seats in one match."""
 
     seats: list[Seat]
-    created: Created | None = None
+    created: Created | None = None  # as in `StoredSeat`
 
     def for_rematch(self, seat: Seat) -> "HeldSeats":
         """Return the seat in a rematch. The creator's token is valid there too."""
@@ -32,7 +32,8 @@ class HeldSeats:
 class SeatFinder:
     """Takes the seats that the options ask for, and stores their tokens for a later run."""
 
-    def __init__(self, options: PlayOptions, client: Client) -> None:
+    def __init__(self, options: PlayOptions, client: Client, *, alone: bool) -> None:
+        self._rejoins = alone and options.pilot is None and not options.new  # bots may share an access token
         self._options = options
         self._client = client
         self._player = f"{options.player_name} {options.pilot or ''}".strip()
@@ -84,9 +85,7 @@ class SeatFinder:
         if (stored := self.store.claim(lambda it: self._is_mine(it) and len(it.tokens) == count)) is None:
             return None
         try:
-            seats = [
-                await self._client.resume(stored.match, seat, token) for seat, token in stored.tokens.items()
-            ]
+            seats = [await self._client.resume(stored.match, token=token) for token in stored.tokens.values()]
         except Refusal as refusal:
             if refusal.code not in GONE:
                 raise
@@ -102,11 +101,9 @@ class SeatFinder:
             if count > 1:
                 raise FurballError("--quick takes one seat, so give it one pilot")
             return HeldSeats([await client.quick(options.scenario or DEFAULT_SCENARIO)])
-        created = None if options.match else await self._create()
-        first = await client.join(
-            created.match if created else options.match or "", options.seat, password=options.password
-        )
-        return HeldSeats([first, *await self._join_wingmen(first, count - 1)], created)
+        match = options.match or (await self._create()).match
+        first = await client.join(match, options.seat, password=options.password, rejoin=self._rejoins)
+        return HeldSeats([first, *await self._join_wingmen(first, count - 1)])
 
     async def _create(self) -> Created:
         options = self._options
@@ -145,7 +142,7 @@ class SeatFinder:
         team = seats[first.name or ""].team
         free = [name for name, info in seats.items() if info.team == team and info.name is None]
         if len(free) < count:
-            await first.leave()
+            await self._client.leave(first.match)
             raise PilotError(
                 printable(f"{count + 1} pilots for team {team}, which has room for {len(free) + 1}")
             )

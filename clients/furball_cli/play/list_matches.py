@@ -1,10 +1,18 @@
-"""`furball matches`: list a server's matches."""
+"""`furball matches` and `furball play --list`: a server's public matches, and the player's own."""
+
+from typing import TYPE_CHECKING
+from unicodedata import category
 
 import msgspec
 
 from furball.protocol import MatchInfo
 from furball.text import printable
 from furball_cli.output import Flag, JsonFlag, print_json
+
+if TYPE_CHECKING:
+    from furball_cli.play.options import PlayOptions
+
+SHOWN_FINISHED = 10
 
 
 def matches(
@@ -24,14 +32,47 @@ def matches(
     import asyncio
 
     listed = asyncio.run(_fetch_matches(url, finished, before))
-    if json:
+    _print_matches(listed, "No finished matches." if finished else "No open matches.", as_json=json)
+
+
+def print_own_matches(options: "PlayOptions", *, as_json: bool) -> None:
+    """Print the player's live matches, and then the latest finished ones."""
+    import asyncio
+
+    _print_matches(asyncio.run(_fetch_own_matches(options)), "You have no matches there.", as_json=as_json)
+
+
+def _print_matches(listed: list[MatchInfo], when_empty: str, *, as_json: bool) -> None:
+    if as_json:
         print_json({"matches": msgspec.to_builtins(listed)})
         return
     for info in listed:
-        names = ", ".join(info.names.values())
+        names = ", ".join(_marked_name(name, seat in info.verified) for seat, name in info.names.items())
         print(printable(f"{info.match}  {info.scenario:12}  {_describe_state(info):28}  {names}"))
     if not listed:
-        print("No finished matches." if finished else "No open matches.")
+        print(when_empty)
+
+
+def _marked_name(name: str, verified: bool) -> str:
+    """Put a tick before the name of a token's holder. Other names lose any symbol that might pass for one."""
+    if verified:
+        return f"✓{name}"
+    return "".join("?" if category(it).startswith("S") and not it.isascii() else it for it in name)
+
+
+async def _fetch_own_matches(options: "PlayOptions") -> list[MatchInfo]:
+    from furball_cli.play.guest_keys import key_path, read_key
+    from furball_clients import connect
+
+    url = options.url or ""
+    key = read_key(key_path(url, options.guest_label))
+    live: dict[str, MatchInfo] = {}
+    async with connect(url, token=options.token, key=key, reconnect_seconds=0) as client:
+        page = await client.matches(mine=True)
+        while any(info.match not in live for info in page):
+            live |= {info.match: info for info in page}
+            page = await client.matches(mine=True, before=page[-1].match)
+        return [*live.values(), *(await client.matches(mine=True, finished=True))[:SHOWN_FINISHED]]
 
 
 async def _fetch_matches(url: str, finished: bool, before: str | None) -> list[MatchInfo]:
@@ -47,4 +88,6 @@ def _describe_state(info: MatchInfo) -> str:
     else:
         seats = f"{len(info.open_seats)} of {info.seats} open" if info.open_seats else None
         parts = ["waiting" if info.state == "waiting" else f"turn {info.turn}", seats]
+    if info.mine:
+        parts += ["your turn" if info.mine.owing else None, "rematch offered" if info.mine.reserved else None]
     return ", ".join(filter(None, [*parts, "locked" if info.locked else None]))

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,9 +12,32 @@ from furball.protocol.requests import WEEK_SECONDS
 NAME_CHARACTERS = 40
 MAX_REVEAL_TURNS = 1_000
 NEW_MATCH_OPTIONS = ("fill", "turn_seconds", "bank_seconds", "private", "late_join", "reveal_after_turns")
-SERVER_OPTIONS = ("match", "quick", "ladder", "watch", "wait", "private", "late_join", "reveal_after_turns")
+SERVER_OPTIONS = (
+    "list",
+    "match",
+    "quick",
+    "ladder",
+    "watch",
+    "wait",
+    "private",
+    "late_join",
+    "reveal_after_turns",
+)
 SEAT_OPTIONS = ("quick", "ladder", "all_seeing", "new", "seat", "name", "password", "wait")
 CONFLICTS = {
+    "list": (
+        "web",
+        "scenario",
+        "match",
+        "quick",
+        "ladder",
+        "watch",
+        "new",
+        "seat",
+        "wait",
+        "replay",
+        *NEW_MATCH_OPTIONS,
+    ),
     "web": ("pilot", "replay", *SEAT_OPTIONS, *(it for it in NEW_MATCH_OPTIONS if it != "fill")),
     "ladder": ("match", "scenario", "quick", "new", "seat", "name", "password", "wait", *NEW_MATCH_OPTIONS),
     "match": ("scenario", "quick", *NEW_MATCH_OPTIONS),
@@ -28,6 +52,7 @@ class PlayOptions:
 
     url: str | None
     web: bool
+    list: bool
     token: str | None
     scenario: str | None
     match: str | None
@@ -70,7 +95,17 @@ class PlayOptions:
         return self.name or (default_name or "guest")[:NAME_CHARACTERS]
 
     @property
-    def setup(self) -> list[object]:
+    def guest_label(self) -> str:
+        """What tells this machine's guests on one server apart. It is empty for the user's own name."""
+        return self.name or Path(self.pilot or "").name
+
+    @property
+    def creates(self) -> bool:
+        """Whether the command makes its own match."""
+        return not (self.match or self.quick or self.ladder)
+
+    @property
+    def setup(self) -> Sequence[object]:
         """The options that choose the match. Commands with the same ones share a stored seat."""
         return [
             getattr(self, option) for option in ("match", "scenario", "quick", "seat", *NEW_MATCH_OPTIONS)

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
-from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -11,6 +10,7 @@ from furball import FurballError, Pilot, Result
 from furball.narration import describe_result
 from furball_cli.output import tell
 from furball_cli.play.embedded_server import server_for
+from furball_cli.play.guest_keys import lock_guest_key
 from furball_cli.play.join import HeldSeats, SeatFinder
 from furball_cli.play.options import PlayOptions
 from furball_clients import Client, Seat, connect
@@ -30,30 +30,39 @@ async def open_session(options: PlayOptions) -> AsyncIterator["PlaySession"]:
     """Load the pilots, start the embedded server if there is no URL, and connect."""
     factories = [] if options.interactive or options.watch else _load_pilots(options)
     pilots = [make() for make in factories]  # one that cannot be made must not take a seat
-    async with (
-        server_for(options) as url,
-        connect(
-            url,
-            name=options.player_name,
-            token=options.token if options.url else None,
-            reconnect_seconds=RECONNECT_SECONDS,
-            ordered=options.interactive,
-        ) as client,
-    ):
-        yield PlaySession(options, client, factories, pilots)
+    with lock_guest_key(options.url, options.guest_label) as guest:
+        async with (
+            server_for(options) as url,
+            connect(
+                url,
+                name=options.player_name,
+                token=options.token if options.url else None,
+                key=guest.key,
+                reconnect_seconds=RECONNECT_SECONDS,
+                ordered=options.interactive,
+            ) as client,
+        ):
+            yield PlaySession(
+                options, client, SeatFinder(options, client, alone=guest.alone), factories, pilots
+            )
 
 
 class PlaySession:
     """Flies matches on one connection, in the terminal client or with pilots."""
 
     def __init__(
-        self, options: PlayOptions, client: Client, factories: list[Callable[[], Pilot]], pilots: list[Pilot]
+        self,
+        options: PlayOptions,
+        client: Client,
+        finder: SeatFinder,
+        factories: list[Callable[[], Pilot]],
+        pilots: list[Pilot],
     ) -> None:
         self._options = options
         self.client = client
         self._factories = factories
         self._pilots = pilots
-        self._finder = SeatFinder(options, client)
+        self._finder = finder
         self._matches_flown = 0
         self.on_result: Callable[[Seat], None] = lambda _: None
 
@@ -108,11 +117,10 @@ class PlaySession:
         from furball_clients.terminal import PlayerSeat, TerminalClient
 
         [seat] = held.seats
-        if held.created and self._options.url is None:
-            await self.client.start(held.created)
-        on_move = partial(self._finder.store_seats, held)
+        if self._options.url is None:
+            await self.client.start(seat.match)
         app = TerminalClient(
-            PlayerSeat(self.client, seat, held.created, self._options.invitation(seat.match), on_move)
+            PlayerSeat(self.client, seat, held.created, self._options.invitation(seat.match))
         )
         outcome = await app.run_async()
         if isinstance(outcome, FurballError):
@@ -127,7 +135,7 @@ class PlaySession:
 
     async def _give_up(self, seat: Seat) -> None:
         with suppress(FurballError, TimeoutError):
-            await asyncio.wait_for(seat.leave(), LEAVE_SECONDS)
+            await asyncio.wait_for(self.client.leave(seat.match), LEAVE_SECONDS)
             self._finder.store.forget()
 
     async def _fly_headless(self, held: HeldSeats) -> Result:
@@ -138,10 +146,10 @@ class PlaySession:
             tell("There is no terminal, so an AI pilot takes your place.")
         names = " and ".join(seat.name or "" for seat in seats)
         tell(f"Flying {names} in match {seats[0].match}." if options.url else f"Flying {names}.")
-        if held.created and options.wait:
+        if options.creates and options.wait:
             tell(f"Waiting for the other seats. Join with: {options.invitation(seats[0].match)}")
-        elif held.created:
-            await self.client.start(held.created)
+        elif options.creates and seats[0].view is None:
+            await self.client.start(held.created or seats[0].match)
         flights = (seat.fly(pilot) for seat, pilot in zip(seats, self._pilots, strict=True))
         return (await asyncio.gather(*flights))[0]
 

@@ -30,11 +30,21 @@ class StoredSeat(msgspec.Struct, frozen=True, kw_only=True):
     flier: str  # the player's name and pilot; the key is part of the stored format
     setup: str  # a digest of the options that found or made the match
     tokens: dict[str, str]  # by seat
-    created: Created | None = None
+    created: Created | None = None  # only for a match whose server did not know its creator as a player
+
+
+def state_folder() -> Path:
+    return Path(os.environ.get("FURBALL_STATE_DIR") or user_state_path("furball"))
 
 
 def seats_folder() -> Path:
-    return Path(os.environ.get("FURBALL_STATE_DIR") or user_state_path("furball")) / "seats"
+    return state_folder() / "seats"
+
+
+def write_private(path: Path, stored: msgspec.Struct) -> None:
+    """Write a JSON file that only its owner can read. Its folder must already keep others out."""
+    write_atomically(path, msgspec.json.encode(stored) + b"\n")
+    path.chmod(FILE_MODE)
 
 
 def digest(*parts: object) -> str:
@@ -63,8 +73,7 @@ class SeatStore:
             self._folder.mkdir(mode=FOLDER_MODE, parents=True, exist_ok=True)
             new_path = self._folder / f"{digest(stored.tokens)}.json"
             path = self._locked[0] if self._locked else self._lock(new_path)
-            write_atomically(path, msgspec.json.encode(stored) + b"\n")
-            path.chmod(FILE_MODE)
+            write_private(path, stored)
         except OSError as error:
             raise FurballError(printable(f"cannot write in {self._folder}: {error.strerror}")) from error
 

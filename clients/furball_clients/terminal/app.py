@@ -9,6 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen
 
 from furball import FurballError, View
+from furball.protocol import Roster
 from furball_clients.seat import Seat
 from furball_clients.terminal.cockpit import Cockpit
 from furball_clients.terminal.dialogs import ChatInput, LeaveDialog, TextPage, help_text
@@ -58,8 +59,13 @@ class TerminalClient(App[FurballError | Seat | None]):
     @work
     async def _follow(self) -> None:
         """Pass each of the seat's updates to the current screen."""
+        was_hosting: bool | None = None
         try:
             async for update in self._seat.updates():
+                if isinstance(update, Roster):
+                    if update.hosting and was_hosting is False:
+                        self.notify("You are the host now.")
+                    was_hosting = update.hosting
                 if isinstance(update, View):
                     await self._open_turn(update)
                 elif self._match_screen:
@@ -98,12 +104,10 @@ class TerminalClient(App[FurballError | Seat | None]):
         self.push_screen(box, say)
 
     def action_pause(self) -> None:
-        if self._seat_context.created is None:
-            self.notify("Only the match's creator can pause it.")
+        if (hosted := self._seat_context.hosted) is None:
+            self.notify("Only the match's host can pause it.")
         elif self._seat.roster:
-            self.attempt(
-                self._seat_context.client.pause(self._seat_context.created, not self._seat.roster.paused)
-            )
+            self.attempt(self._seat_context.client.pause(hosted, not self._seat.roster.paused))
 
     def action_rematch(self) -> None:
         if self._seat.result and self._seat.name:

@@ -42,7 +42,7 @@ KEYS = {
     },
     "With others": {
         "c C": "chat to everyone; to your team",
-        "p": "pause or go on, if you created the match",
+        "p": "pause or go on, if you are the host",
         "R": "a rematch or the next rated match, at the end",
         "q": "leave the match",
     },

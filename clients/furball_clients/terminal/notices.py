@@ -14,6 +14,7 @@ from furball_clients.terminal.widgets import TurnLog, WrappingRow
 TICK_SECONDS = 0.25
 LOW_TIME_SECONDS = 10
 CHAT_STYLE = "cyan"
+VERIFIED = "✓"  # marks the holder of an access token
 
 
 def format_clock(seconds: float) -> str:
@@ -43,7 +44,7 @@ def notices(seat: Seat) -> list[Text]:
         return [Text(printable(f"{seat.offer.by} offers a rematch: press R."), GOOD)]
     if seat.roster is None or seat.result:
         return []
-    lines = [Text(" Paused by the creator ", f"reverse {CAUTION}")] if seat.roster.paused else []
+    lines = [Text(" Paused by the host ", f"reverse {CAUTION}")] if seat.roster.paused else []
     if seat.taken_over:
         lines.append(Text("An AI pilot has your seat. Any flying key takes it back.", CAUTION))
     others = [name for name, info in seat.roster.seats.items() if info.taken_over and name != seat.name]
@@ -59,9 +60,11 @@ def notices(seat: Seat) -> list[Text]:
 
 
 def chat_line(said: Said) -> Text:
+    """Format a line. The mark of a token's holder is in the first column, which no name can reach."""
     audience = "" if said.to == "all" else f", to {said.to}"
     speaker = printable(f"{said.name} ({said.speaker or 'watching'}{audience}): ")
-    return Text.assemble((speaker, f"bold {CHAT_STYLE}"), (printable(said.text), CHAT_STYLE))
+    mark = (VERIFIED, f"reverse {GOOD}") if said.verified else ("·", FAINT)
+    return Text.assemble(mark, " ", (speaker, f"bold {CHAT_STYLE}"), (printable(said.text), CHAT_STYLE))
 
 
 def verdict(result: Result, team: str | None) -> list[Text]:

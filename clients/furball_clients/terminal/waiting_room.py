@@ -15,13 +15,13 @@ from textual.widgets import Static
 from furball.drawing.symbols import FAINT
 from furball.protocol import Created, Roster, SeatInfo
 from furball.text import printable
-from furball_clients.client import Client
+from furball_clients.client import Client, Hosted
 from furball_clients.seat import Seat
-from furball_clients.terminal.notices import TICK_SECONDS, ChatPrinter, NoticeBar, format_clock
+from furball_clients.terminal.notices import TICK_SECONDS, VERIFIED, ChatPrinter, NoticeBar, format_clock
 from furball_clients.terminal.widgets import TurnLog, WrappingRow, key_hint
 
 SEAT_HINTS = [key_hint("↑↓", "choose"), key_hint("m", "sit there")]
-CREATOR_HINTS = [key_hint("f", "its pilot"), key_hint("k", "kick"), key_hint("enter", "start")]
+HOST_HINTS = [key_hint("f", "its pilot"), key_hint("k", "kick"), key_hint("enter", "start")]
 COMMON_HINTS = [key_hint("c", "chat"), key_hint("?", "help"), key_hint("q", "quit")]
 
 
@@ -31,13 +31,13 @@ class PlayerSeat:
 
     client: Client
     seat: Seat
-    created: Created | None = None  # only a match's creator has it
+    created: Created | None = None  # the creator's token, for a match that no player hosts
     invitation: str = ""  # the command by which a friend joins; none for a match that is played alone
-    on_move: Callable[[], None] = lambda: None
 
-    async def move(self, to: str) -> None:
-        await self.seat.move(to)
-        self.on_move()
+    @property
+    def hosted(self) -> Hosted | None:
+        """What `start`, `kick` and the like take, if the player has the host's powers just now."""
+        return self.seat.match if self.seat.hosting else self.created
 
 
 class WaitingRoom(Screen[None]):
@@ -65,6 +65,7 @@ class WaitingRoom(Screen[None]):
         self._chosen = context.seat.name or ""
         self._chat = ChatPrinter(context.seat)
         self._list, self._message, self._log = Static(), Static(id="message"), TurnLog()
+        self._hints = Static(classes="bar")
         self._roster: Roster | None = None
         self._starts_at: float | None = None
 
@@ -73,15 +74,12 @@ class WaitingRoom(Screen[None]):
         return self._roster.seats if self._roster else {}
 
     def compose(self) -> ComposeResult:
-        hints = (SEAT_HINTS if self._seat.name and not self._seat.rated else []) + (
-            CREATOR_HINTS if self._seat_context.created else []
-        )
         yield Static(Text(printable(f"Match {self._seat.match}"), "bold"), classes="bar")
         yield NoticeBar(self._seat)
         yield VerticalScroll(self._list, id="seats", can_focus=False)
         yield self._message
         yield self._log
-        yield Static(WrappingRow(hints + COMMON_HINTS), classes="bar")
+        yield self._hints
 
     def on_mount(self) -> None:
         self.set_interval(TICK_SECONDS, self.redraw)
@@ -95,6 +93,9 @@ class WaitingRoom(Screen[None]):
         rows = [self._row(name, info) for name, info in self._seats.items()]
         self._list.update(Text("\n").join(rows))
         self._message.update(self._start_message())
+        seat_hints = SEAT_HINTS if self._seat.name and not self._seat.rated else []
+        host_hints = HOST_HINTS if self._seat_context.hosted else []
+        self._hints.update(WrappingRow(seat_hints + host_hints + COMMON_HINTS))
         self._chat.write_to(self._log)
 
     def action_choose(self, step: int) -> None:
@@ -106,32 +107,31 @@ class WaitingRoom(Screen[None]):
 
     def action_move(self) -> None:
         if self._seat.name not in (None, self._chosen):
-            self._attempt(self._seat_context.move(self._chosen))
+            self._attempt(self._seat.move(self._chosen))
 
     def action_fill(self) -> None:
         """Change the chosen seat's AI pilot to the server's next one."""
         client, info = self._seat_context.client, self._seats.get(self._chosen)
-        if self._seat_context.created and info:
+        if (hosted := self._seat_context.hosted) and info:
             pilots = client.welcome.pilots
             following = pilots.index(info.pilot) + 1 if info.pilot in pilots else 0
-            self._attempt(
-                client.fill(self._seat_context.created, self._chosen, pilots[following % len(pilots)])
-            )
+            self._attempt(client.fill(hosted, self._chosen, pilots[following % len(pilots)]))
 
     def action_kick(self) -> None:
-        if self._seat_context.created and self._chosen != self._seat.name:
-            self._attempt(self._seat_context.client.kick(self._seat_context.created, self._chosen))
+        if (hosted := self._seat_context.hosted) and self._chosen != self._seat.name:
+            self._attempt(self._seat_context.client.kick(hosted, self._chosen))
 
     def action_start(self) -> None:
-        if self._seat_context.created:
-            self._attempt(self._seat_context.client.start(self._seat_context.created))
+        if hosted := self._seat_context.hosted:
+            self._attempt(self._seat_context.client.start(hosted))
 
     def _row(self, name: str, info: SeatInfo) -> Text:
-        place = f"{'>' if name == self._chosen else ' '} {name:12}"
+        """Format a seat. The mark of a token's holder has its own column, which no name can reach."""
+        place = f"{'>' if name == self._chosen else ' '} {name:10} {VERIFIED if info.verified else ' '}"
         if info.name is None:
             return Text(printable(f"{place} open ({info.pilot} if nobody takes it)"), FAINT)
         note = " (you)" if name == self._seat.name else "" if info.connected else " (away)"
-        return Text(printable(f"{place} {info.name}{note}"))
+        return Text(printable(f"{place} {info.name}{note}{' (host)' * info.host}"))
 
     def _start_message(self) -> Text:
         lines = []
@@ -144,8 +144,10 @@ class WaitingRoom(Screen[None]):
         if self._seat.rated:
             left = format_clock(max((self._starts_at or 0) - time.monotonic(), 0))
             return Text(f"Looking for a rival. If none comes in {left}, you meet the built-in pilot.")
+        hosting = self._seat_context.hosted is not None
         if self._starts_at is not None:
-            otherwise = f"in {format_clock(max(self._starts_at - time.monotonic(), 0))}"
+            when = f"in {format_clock(max(self._starts_at - time.monotonic(), 0))}"
         else:
-            otherwise = "when you press enter" if self._seat_context.created else "when its creator starts it"
-        return Text("\n").join([*lines, Text(f"The match begins when every seat is taken, or {otherwise}.")])
+            when = "when you press enter" if hosting else "when the host starts it"
+        full = "Every seat is taken. " if self._seat.waits_for_host else ""
+        return Text("\n").join([*lines, Text(f"{full}The match begins {when}.")])

@@ -1,7 +1,7 @@
 /** The page's entry point: connects to the server, and shows the screen that the URL names. */
 import { startSoloMatch } from "./app/join.js";
 import { preloadCockpit } from "./app/lazy-screens.js";
-import { errorScreen } from "./app/message-screens.js";
+import { closedScreen, errorScreen } from "./app/message-screens.js";
 import { PageConnection, reconnectBanner } from "./app/page-connection.js";
 import { RouteLifetime } from "./app/route-lifetime.js";
 import { currentRoute, replaceAddress } from "./app/routes.js";
@@ -20,11 +20,11 @@ async function onRouteChange() {
   current?.end();
   const visit = new RouteLifetime(root, connection);
   current = visit;
-  const { token, ...route } = currentRoute();
-  if (token) replaceAddress(route); // at once, so that it is never copied, bookmarked or returned to
+  const { token, guest, name, ...route } = currentRoute();
+  if (token || guest) replaceAddress(route); // at once, so that they are never copied or bookmarked
   try {
     await connection.opened();
-    if (token) await signInByLink(visit, token);
+    if (token || guest) await signInByLink(visit, { token, key: guest, name });
     if (!visit.ended) await showRoute(visit);
   } catch (error) {
     visit.show(errorScreen(error));
@@ -47,7 +47,7 @@ function showRoute(visit) {
 
 document.body.append(reconnectBanner(connection));
 connection.on("closed", (error) => {
-  current?.show(errorScreen(error));
+  current?.show(closedScreen(error));
   current?.freeze();
 });
 addEventListener("hashchange", onRouteChange);

@@ -47,6 +47,8 @@ async def test_the_same_command_gets_the_seat_back_after_a_crash(server, run, tm
     assert (status, "Your seat is kept" in err) == (2, True)
     [stored] = seats_folder().glob("*.json")
     assert [stat.S_IMODE(path.stat().st_mode) for path in (stored, stored.parent)] == [0o600, 0o700]
+    [listed] = json.loads((await run("play", server.url, "--list", *command[4:]))[1])["matches"]
+    assert listed["mine"]["owing"] == ["blue-1"]
     monkeypatch.setenv("CRASH_ON_TURN", "99")
     assert "ordering turn 1" in (await run(*command, "--new"))[2]
     status, out, err = await run(*command)
@@ -66,7 +68,7 @@ async def test_a_custom_match_is_played_under_a_token_then_listed_watched_and_fe
     _, played, _ = await run("play", server.url, "--scenario", file, "--pilot", "random", "--fill", "pursuit")
     [info] = json.loads((await run("matches", server.url, "--finished", "--json"))[1])["matches"]
     assert info["names"] == {"blue-1": "ann", "red-1": "pursuit"}
-    assert "ann, pursuit" in (await run("matches", server.url, "--finished"))[1]
+    assert "✓ann, pursuit" in (await run("matches", server.url, "--finished"))[1]
     link = f"http://127.0.0.1:{server.port}/#match={info['match']}"
     assert (await run("play", link, "--watch"))[:2] == (0, played)
     await run("replay", "fetch", link, "--out", tmp_path / "got.furball")

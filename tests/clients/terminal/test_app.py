@@ -2,7 +2,7 @@ import asyncio
 
 from furball_clients import Disconnected, connect
 from furball_clients.terminal import PlayerSeat, TerminalClient
-from tests.clients.helpers import CIRCLE, start_duel, until, wait_for_text
+from tests.clients.helpers import CIRCLE, screen_text, start_duel, until, wait_for_text
 from tests.clients.relay import relaying
 
 
@@ -65,12 +65,11 @@ async def test_a_lost_connection_ends_the_client_with_its_cause(server):
     assert isinstance(await app.run_async(headless=True), Disconnected)
 
 
-async def test_the_creator_moves_fills_kicks_and_chats_in_the_waiting_room(server):
+async def test_the_host_moves_fills_kicks_and_chats_in_the_waiting_room(server):
     async with connect(server.url, name="ann") as client, connect(server.url, name="bob") as guest:
         created = await client.create("dogfight", fill="pursuit", reveal_after_turns=3)
         ann, bob = await client.join(created.match, "blue-1"), await guest.join(created.match, "red-1")
-        moves = []
-        app = TerminalClient(PlayerSeat(client, ann, created, "come", lambda: moves.append(ann.name)))
+        app = TerminalClient(PlayerSeat(client, ann, invitation="come"))
         async with app.run_test(size=(80, 24)) as player:
             await wait_for_text(app, "Watchers may see everything, 3 turns late.")
             await bob.say("[red]hi[/]")
@@ -88,7 +87,20 @@ async def test_the_creator_moves_fills_kicks_and_chats_in_the_waiting_room(serve
             await wait_for_text(app, "turn 1/60")
             await player.press("s", "enter")
             await wait_for_text(app, "ann (blue-2): ws")
-    assert moves == ["blue-2"]
+
+
+async def test_the_hosts_keys_pass_to_a_guest_when_the_host_leaves(server):
+    async with connect(server.url, name="ann") as host, connect(server.url, name="bob") as guest:
+        match = (await host.create("dogfight")).match
+        await host.join(match)
+        app = TerminalClient(PlayerSeat(guest, await guest.join(match)))
+        async with app.run_test(size=(80, 24)) as player:
+            await wait_for_text(app, "ann (host)")
+            assert "kick" not in screen_text(app)
+            await host.leave(match)
+            await wait_for_text(app, "kick")
+            await player.press("enter")
+            await wait_for_text(app, "turn 1/60")
 
 
 async def test_the_cockpit_shows_the_bank_a_pause_and_a_reconnection_and_offers_a_rematch(server):

@@ -1,15 +1,15 @@
 /**
  * Taking a seat or watching a match. Taking a seat always ends at the match's URL, so a reload returns to it.
  */
-/** @import { Fields } from "../net/client.js" */
-/** @import { Seat } from "../net/index.js" */
+/** @import { Creator, Fields } from "../net/client.js" */
+/** @import { Client, Seat } from "../net/index.js" */
 /** @import { Create } from "../net/protocol.js" */
 /** @import { RouteLifetime } from "./route-lifetime.js" */
-import { fill } from "../ui/dom.js";
+import { nodeOf } from "../net/address.js";
 import { toast } from "../ui/toast.js";
 import { withPassword } from "./message-screens.js";
 import { navigate } from "./routes.js";
-import { isStored, storeSeat } from "./storage.js";
+import { forgetTicket, isPlayerStored, storedTicket, storeNode, storePassword } from "./storage.js";
 
 const NO_STORAGE_WARNING =
   "This browser stores nothing, so a reload loses your seat. To keep it, copy the link under “Other device” in the lobby.";
@@ -17,16 +17,41 @@ const NO_STORAGE_WARNING =
 /** @typedef {{replace?: boolean}} NavigateOptions passed on to `navigate` */
 
 /**
- * Stores a seat that was just taken and goes to its match's URL, where the seat is resumed.
+ * Goes to the URL of the match in which a seat was just taken, where the seat is resumed.
  * @param {RouteLifetime} visit
  * @param {Seat} seat
- * @param {NavigateOptions & {creator?: string, password?: string}} options
+ * @param {NavigateOptions & {password?: string}} options
  */
-export function enterMatch(visit, seat, { replace, ...secrets } = {}) {
-  storeSeat({ ...seat.ticket, ...secrets });
-  if (!isStored(seat.match)) toast(NO_STORAGE_WARNING);
+export function enterMatch(visit, seat, { replace, password } = {}) {
+  storeNode(nodeOf(seat.match) ?? visit.client.welcome.node);
+  if (password) storePassword(seat.match, password);
+  if (!isPlayerStored()) toast(NO_STORAGE_WARNING);
   seat.close();
   if (!visit.ended) navigate({ match: seat.match }, { replace });
+}
+
+/**
+ * Gives up the player's seats in a match, and the host's powers.
+ * @param {Client} client
+ * @param {string} match
+ * @param {string[]} seats
+ */
+export async function giveUp(client, match, seats) {
+  const token = storedTicket(match)?.token;
+  if (token) (await client.resume({ match, token })).close();
+  // Sent together: the screen may change as soon as the first is answered.
+  await Promise.all([...seats, undefined].map((seat) => client.leave(match, seat)));
+  forgetTicket(match);
+}
+
+/**
+ * Returns what `start`, `kick` and the like take, if this browser has the host's powers just now.
+ * @param {Seat} seat
+ * @returns {Creator | undefined}
+ */
+export function hostPowers({ match, hosting }) {
+  const token = storedTicket(match)?.creator;
+  return hosting || token ? { match, token: hosting ? undefined : token } : undefined;
 }
 
 /**
@@ -40,7 +65,7 @@ export async function hostMatch(visit, fields, { seat: wanted, start, replace } 
   const created = await visit.client.create(fields);
   const seat = await visit.client.join(created.match, { seat: wanted, password });
   if (start) await visit.client.start(created);
-  enterMatch(visit, seat, { creator: created.token, password, replace });
+  enterMatch(visit, seat, { password, replace });
 }
 
 /**

@@ -7,8 +7,10 @@ import { asSentence } from "../ui/format.js";
 import { field, form } from "../ui/forms.js";
 import { siteHeader } from "../ui/site-header.js";
 import { ScreenLoadError } from "./lazy-screens.js";
-import { reloadRoute } from "./routes.js";
-import { storedSeat } from "./storage.js";
+import { goToLobby, reloadRoute } from "./routes.js";
+import { storedPassword } from "./storage.js";
+
+export const KICKED = "The host removed you, so you cannot join or watch this match again.";
 
 /** @type {Map<string, string>} passwords that were typed, by match, until the page closes */
 const passwords = new Map();
@@ -47,6 +49,12 @@ export function errorScreen(error) {
     const how = h("p", "Enter it in the lobby, under your name.");
     return messageScreen("This needs an access token", h("p", asSentence(error)), how, actionRow());
   }
+  if (isRefusal(error, "kicked")) {
+    return messageScreen("You are out of this match", h("p", KICKED), actionRow());
+  }
+  if (isRefusal(error, "not-allowed")) {
+    return messageScreen("That is not allowed", h("p", asSentence(error)), actionRow());
+  }
   if (error instanceof ScreenLoadError) {
     const reload = h("button", { class: "primary", onclick: () => location.reload() }, "Reload");
     return messageScreen("Part of the page did not arrive", h("p", asSentence(error)), actionRow(reload));
@@ -54,6 +62,18 @@ export function errorScreen(error) {
   const title = error instanceof ConnectionLost ? "The server is out of reach" : "That did not work";
   const retry = h("button", { class: "primary", onclick: reloadRoute }, "Try again");
   return messageScreen(title, h("p", asSentence(error)), actionRow(retry));
+}
+
+/**
+ * Builds the screen for a connection that has closed for good.
+ * @param {Error | undefined} error
+ */
+export function closedScreen(error) {
+  if (!isRefusal(error, "wrong-token")) return errorScreen(error);
+  const why =
+    "Whoever runs this server has revoked it, and its seats went with it. You can go on as a guest.";
+  const lobby = h("button", { class: "primary", onclick: goToLobby }, "Go on as a guest");
+  return messageScreen("Your access token no longer works", h("p", why), h("div", { class: "row" }, lobby));
 }
 
 /**
@@ -66,7 +86,7 @@ export function errorScreen(error) {
  */
 export async function withPassword(visit, match, attempt) {
   try {
-    return await attempt(passwords.get(match) ?? storedSeat(match)?.password);
+    return await attempt(passwords.get(match) ?? storedPassword(match));
   } catch (error) {
     if (!isRefusal(error, "wrong-password")) throw error;
   }

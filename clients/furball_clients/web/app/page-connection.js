@@ -3,10 +3,12 @@
 /** @import { Client } from "../net/index.js" */
 import { Emitter } from "../net/emitter.js";
 import { isRefusal } from "../net/errors.js";
-import { connect } from "../net/index.js";
+import { connect, newToken } from "../net/index.js";
 import { fill, h } from "../ui/dom.js";
 import { toast } from "../ui/toast.js";
-import { profile, storeProfile } from "./storage.js";
+import { guestKey, profile, storeGuestKey, storeProfile } from "./storage.js";
+
+/** @typedef {{name?: string, token?: string, key?: string}} Credentials `key` is a guest's */
 
 const SERVER = new URL(".", location.href);
 
@@ -35,21 +37,21 @@ export class PageConnection extends Emitter {
   }
 
   /**
-   * Reconnects with another name or access token, and stores them. If the server refuses, nothing changes.
-   * @param {{name?: string, token?: string}} changes a field that is left out stays as it is
+   * Reconnects as another player or by another name, and stores that. If the server refuses, nothing changes.
+   * @param {Credentials} changes a field that is left out stays as it is
    */
-  async identify(changes) {
-    const { name, token } = { ...profile(), ...changes };
-    await ("token" in changes ? this.#connect(name, token) : this.#open(name));
+  async identify({ key, ...changes }) {
+    const credentials = { ...profile(), key, ...changes };
+    await ("token" in changes ? this.#connect(credentials) : this.#open(credentials));
     storeProfile(changes);
   }
 
   /**
-   * Asks the server whose an access token is, without signing in with it.
-   * @param {string} token
+   * Asks the server what name it gives these credentials, without signing in with them.
+   * @param {Credentials} credentials
    */
-  async nameOf(token) {
-    const client = await connect(SERVER, { token });
+  async nameOf({ name, token, key }) {
+    const client = await connect(SERVER, { name: name || undefined, token: token || undefined, key });
     client.close();
     return client.welcome.name;
   }
@@ -58,25 +60,25 @@ export class PageConnection extends Emitter {
     this.#client?.retryNow();
   }
 
-  /** Connects with the stored profile, or as a guest if the server refuses its token. */
-  async #open(name = profile().name) {
-    const { token } = profile();
+  /**
+   * Connects, as a guest if the server refuses the access token.
+   * @param {Credentials} credentials
+   */
+  async #open(credentials = profile()) {
     try {
-      await this.#connect(name, token);
+      await this.#connect(credentials);
     } catch (error) {
       if (!isRefusal(error, "wrong-token")) throw error;
-      await this.#connect(name, undefined);
+      await this.#connect({ ...credentials, token: undefined });
       toast("This server no longer takes your access token, so you are here as a guest.");
     }
   }
 
-  /**
-   * @param {string | undefined} name
-   * @param {string | undefined} token
-   */
-  async #connect(name, token) {
-    const hello = { name: name || undefined, token: token || undefined, ordered: true };
-    const client = await connect(SERVER, hello);
+  /** @param {Credentials} credentials */
+  async #connect({ name, token, key }) {
+    const hello = { name: name || undefined, token: token || undefined, key: key ?? (await ownKey()) };
+    const client = await connect(SERVER, { ...hello, ordered: true });
+    if (key) storeGuestKey(key);
     const old = this.#client;
     this.#client = client;
     old?.close();
@@ -87,6 +89,13 @@ export class PageConnection extends Emitter {
       if (status === "closed") this.emit("closed", client.error);
     });
   }
+}
+
+/** Returns this browser's guest key. A new one is stored before it is used, so that every tab has the same. */
+async function ownKey() {
+  const fresh = await newToken();
+  if (!guestKey()) storeGuestKey(fresh);
+  return guestKey();
 }
 
 /**

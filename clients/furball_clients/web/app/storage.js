@@ -1,16 +1,20 @@
 /**
- * The profile and seats in `localStorage`. Each has its own key, so that tabs do not overwrite one another.
+ * What the page keeps in `localStorage`. Each item has its own key, so that tabs do not overwrite one
+ * another. The number in a key is the version of the format that brought it in.
  */
 /** @import { MatchInfo } from "../net/protocol.js" */
 
-const PREFIX = "furball.1."; // 1 is the format's version
-const SEAT_KEY = "berth."; // the name that format 1 has for a seat
-const KEPT_FINISHED = 20;
+const PROFILE = "furball.1.profile";
+const TICKET = "furball.1.berth.";
+const GUEST = "furball.2.guest";
+const PASSWORDS = "furball.2.passwords";
+const NODES = "furball.2.nodes";
+const KEPT_PASSWORDS = 100;
 
 /**
  * @typedef {{name?: string, token?: string, scenario?: string, pilot?: string}} Profile
  *
- * @typedef {object} StoredSeat a seat's ticket and its match's secrets
+ * @typedef {object} StoredTicket a seat that is held by its token, and not by this browser's player
  * @property {string} match
  * @property {string} seat
  * @property {string} token
@@ -25,52 +29,80 @@ const unstored = {};
 
 /** @returns {Profile} */
 export function profile() {
-  return read("profile") ?? {};
+  return read(PROFILE) ?? {};
 }
 
 /** @param {Profile} changes */
 export function storeProfile(changes) {
-  write("profile", { ...profile(), ...changes });
+  write(PROFILE, { ...profile(), ...changes });
+}
+
+/** @returns {string | undefined} what this server knows the browser by, while it has no access token */
+export function guestKey() {
+  return read(GUEST)?.key;
+}
+
+/** @param {string} key */
+export function storeGuestKey(key) {
+  write(GUEST, { key });
+}
+
+/** Whether the player's identity really is in `localStorage`, and so will survive a reload. */
+export function isPlayerStored() {
+  return !((profile().token ? PROFILE : GUEST) in unstored);
 }
 
 /**
- * Returns this browser's seat in a match, if it has one.
+ * Returns a match's password, which its replay asks even of those who flew in it.
  * @param {string} match
- * @returns {StoredSeat | undefined}
+ * @returns {string | undefined}
  */
-export function storedSeat(match) {
-  return read(SEAT_KEY + match);
-}
-
-/** @returns {StoredSeat[]} newest first */
-export function storedSeats() {
-  const keys = Object.keys({ ...storage(), ...unstored }).filter((key) => key.startsWith(PREFIX + SEAT_KEY));
-  const kept = keys.flatMap((key) => read(key.slice(PREFIX.length)) ?? []);
-  return kept.sort((one, other) => other.at - one.at);
+export function storedPassword(match) {
+  return new Map(read(PASSWORDS)).get(match) ?? storedTicket(match)?.password;
 }
 
 /**
- * Stores or updates a seat, and forgets the oldest finished ones.
- * @param {StoredSeat} stored
+ * Stores a match's password, and forgets the oldest ones.
+ * @param {string} match
+ * @param {string} password
  */
-export function storeSeat(stored) {
-  write(SEAT_KEY + stored.match, { at: Date.now(), ...storedSeat(stored.match), ...stored });
-  const finished = storedSeats().filter(({ ending }) => ending);
-  for (const { match } of finished.slice(KEPT_FINISHED)) forgetSeat(match);
+export function storePassword(match, password) {
+  write(PASSWORDS, [...new Map(read(PASSWORDS)).set(match, password)].slice(-KEPT_PASSWORDS));
+}
+
+/** @returns {string[]} the nodes on which this browser has had a seat; each lists only its own matches */
+export function storedNodes() {
+  return read(NODES) ?? [];
+}
+
+/** @param {string} node */
+export function storeNode(node) {
+  write(NODES, [...new Set([...storedNodes(), node])]);
+}
+
+/**
+ * @param {string} match
+ * @returns {StoredTicket | undefined}
+ */
+export function storedTicket(match) {
+  return read(TICKET + match);
+}
+
+/** @returns {StoredTicket[]} newest first */
+export function storedTickets() {
+  const keys = Object.keys({ ...storage(), ...unstored }).filter((key) => key.startsWith(TICKET));
+  return keys.flatMap((key) => read(key) ?? []).sort((one, other) => other.at - one.at);
+}
+
+/** @param {StoredTicket} ticket */
+export function storeTicket(ticket) {
+  write(TICKET + ticket.match, { at: Date.now(), ...storedTicket(ticket.match), ...ticket });
 }
 
 /** @param {string} match */
-export function forgetSeat(match) {
-  delete unstored[PREFIX + SEAT_KEY + match];
-  delete storage()[PREFIX + SEAT_KEY + match];
-}
-
-/**
- * Whether a seat really is in `localStorage`, and so will survive a reload.
- * @param {string} match
- */
-export function isStored(match) {
-  return !(PREFIX + SEAT_KEY + match in unstored);
+export function forgetTicket(match) {
+  delete unstored[TICKET + match];
+  delete storage()[TICKET + match];
 }
 
 /** @returns {Record<string, string>} */
@@ -85,7 +117,7 @@ function storage() {
 /** @param {string} key */
 function read(key) {
   try {
-    return JSON.parse(unstored[PREFIX + key] ?? storage()[PREFIX + key]);
+    return JSON.parse(unstored[key] ?? storage()[key]);
   } catch {
     return undefined;
   }
@@ -96,10 +128,10 @@ function read(key) {
  * @param {object} value
  */
 function write(key, value) {
-  delete unstored[PREFIX + key];
+  delete unstored[key];
   try {
-    storage()[PREFIX + key] = JSON.stringify(value);
+    storage()[key] = JSON.stringify(value);
   } catch {
-    unstored[PREFIX + key] = JSON.stringify(value); // the storage is full
+    unstored[key] = JSON.stringify(value); // the storage is full
   }
 }

@@ -1,5 +1,5 @@
 /** The cockpit: the screen on which a player flies. */
-/** @import { Client } from "../net/client.js" */
+/** @import { Client, Creator } from "../net/client.js" */
 /** @import { OrderRules, View } from "../net/protocol.js" */
 /** @import { Seat } from "../net/seat.js" */
 import { fill, h } from "../ui/dom.js";
@@ -24,7 +24,7 @@ const TICK_MS = 200;
  * @typedef {object} Props
  * @property {Client} client
  * @property {Seat} seat whose match has started
- * @property {{match: string, token: string}} [created] if this browser made the match, and so may pause it
+ * @property {() => Creator | undefined} host gives the host's powers, while this browser has them
  * @property {() => void} onLobby
  * @property {(rematchSeat: Seat) => void} onSeat
  * @property {() => void} onReplay
@@ -54,14 +54,15 @@ class Cockpit {
    * @param {View} view
    */
   constructor(root, props, view) {
-    const { client, seat, created, onLobby } = props;
+    const { client, seat, host, onLobby } = props;
     // A failure is ignored, since the roster shows whether the match is paused.
-    const onPause = created && (() => client.pause(created, !seat.roster?.paused).catch(() => {}));
+    const onPause = () => client.pause(host() ?? { match: seat.match }, !seat.roster?.paused).catch(() => {});
+    const mayPause = () => Boolean(host());
     this.seat = seat;
     this.editor = new OrderEditor(seat, view, /** @type {OrderRules} */ (client.welcome.order_rules));
     this.guide = new GuideDialog(view);
     this.resultDialog = new ResultDialog(seat, props);
-    this.topBar = new TopBar(seat, { onLobby, onPause, onGuide: () => this.guide.open() });
+    this.topBar = new TopBar(seat, { onLobby, onPause, mayPause, onGuide: () => this.guide.open() });
     this.flight = new FlightControls(this.editor);
     this.weapons = new WeaponControls(this.editor);
     this.commitBar = new CommitBar(seat, this.editor, () => this.#showResult());

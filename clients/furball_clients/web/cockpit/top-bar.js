@@ -24,14 +24,16 @@ export class TopBar {
   #clock = h("span", { class: "top-clock", role: "timer" });
   #seat;
   #pause;
+  #mayPause;
 
   /**
    * @param {Seat} seat
-   * @param {{onLobby(): void, onGuide(): void, onPause?: () => void}} actions only a creator can pause
+   * @param {{onLobby(): void, onGuide(): void, onPause(): void, mayPause(): boolean}} actions
    */
-  constructor(seat, { onLobby, onGuide, onPause }) {
+  constructor(seat, { onLobby, onGuide, onPause, mayPause }) {
     this.#seat = seat;
-    this.#pause = onPause && h("button", { class: "quiet", onclick: onPause });
+    this.#mayPause = mayPause;
+    this.#pause = h("button", { class: "quiet", onclick: onPause });
     this.element = h(
       "header",
       { class: "top-bar" },
@@ -78,10 +80,9 @@ export class TopBar {
       ),
     );
     fill(this.#score, view.zone && [h("span", { class: "label wide-only" }, "Zone"), ...scores]);
-    if (this.#pause) {
-      this.#pause.textContent = roster?.paused ? "Resume" : "Pause";
-      this.#pause.hidden = Boolean(result) || (!roster?.paused && this.#seat.timeLeftMs === undefined);
-    }
+    const hasClock = roster?.paused || this.#seat.timeLeftMs !== undefined;
+    this.#pause.textContent = roster?.paused ? "Resume" : "Pause";
+    this.#pause.hidden = Boolean(result) || !hasClock || !this.#mayPause();
     this.tick();
   }
 

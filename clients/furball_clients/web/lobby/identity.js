@@ -4,10 +4,11 @@ import { reloadRoute } from "../app/routes.js";
 import { profile } from "../app/storage.js";
 import { h } from "../ui/dom.js";
 import { field, form, openDialog } from "../ui/forms.js";
+import { playerName } from "../ui/player-name.js";
 
 const NAME_CHARACTERS = 40;
 const TOKEN_HINT =
-  "Optional, from whoever runs this server. It gives you its name and a place on the ladder, and stays in this browser.";
+  "Optional, from whoever runs this server. It gives you its name and a place on the ladder, and stays in this browser. Empty it to sign out.";
 
 /**
  * Builds the header's button, which shows the name and opens the dialog that changes it.
@@ -19,16 +20,7 @@ export function identityButton(visit) {
   return h(
     "button",
     { class: "identity", onclick: () => openIdentityDialog(visit) },
-    named ? [h("span", { class: "label" }, "Pilot"), h("bdi", name)] : "Choose a name",
-    verified && verifiedMark(),
-  );
-}
-
-export function verifiedMark() {
-  return h(
-    "span",
-    { class: "good", role: "img", "aria-label": "verified", title: "Has an access token" },
-    "✓",
+    named ? [h("span", { class: "label" }, "Pilot"), playerName(name, verified)] : "Choose a name",
   );
 }
 

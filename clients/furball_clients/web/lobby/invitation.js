@@ -29,14 +29,18 @@ export async function showInvitation(visit, match) {
     // Stop watching first: a watcher's `leave` also gives up the connection's seats in the match.
     if (!watcher.gone) await watcher.leave();
     await name.apply();
-    enterMatch(visit, await visit.client.join(match, { password }), { password, replace: true });
+    enterMatch(visit, await visit.client.join(match, { password, rejoin: true }), {
+      password,
+      replace: true,
+    });
   };
   const draw = () => {
     const { roster } = watcher;
     if (!roster) return;
     const over = roster.state === "over";
     const joinable = roster.state === "waiting" ? !roster.rated : !over && roster.late_join;
-    const free = joinable && Object.values(roster.seats).some(({ name }) => name === undefined);
+    const empty = Object.values(roster.seats).filter(({ name }) => name === undefined);
+    const free = empty.some(({ reserved, yours }) => (reserved ? yours && !over : joinable));
     const kind = roster.state === "waiting" ? "primary" : "";
     const take = free && h("button", { class: kind, "data-key": "take" }, "Take a seat");
     nameRow.hidden = !free;

@@ -1,6 +1,7 @@
 /** Scenarios, pilots and match summaries, as the lobby words them. */
 /** @import { MatchInfo, Welcome } from "../net/protocol.js" */
 import { capitalise, describeSeconds } from "../ui/format.js";
+import { playerName } from "../ui/player-name.js";
 
 /** The built-in pilots, in the order of their ratings. */
 const DIFFICULTIES = new Map([
@@ -68,17 +69,24 @@ export function teamOf(seat) {
  * Says who flies against whom, such as "Ada, Bo v trained ×2".
  * @param {MatchInfo} info
  */
-export function describePlayers({ names, open_seats, state }) {
-  /** @type {Map<string, Map<string, number>>} */
+export function describePlayers({ names, verified = [], open_seats, state }) {
+  /** @type {Map<string, {name: string, verified: boolean, seats: number}[]>} */
   const teams = new Map();
   for (const [seat, name] of Object.entries(names)) {
     if (state === "waiting" && open_seats.includes(seat)) continue;
-    const seatsByName = teams.get(teamOf(seat)) ?? new Map();
-    teams.set(teamOf(seat), seatsByName.set(name, (seatsByName.get(name) ?? 0) + 1));
+    const [players, marked] = [teams.get(teamOf(seat)) ?? [], verified.includes(seat)];
+    const known = players.find((player) => player.name === name && player.verified === marked);
+    if (known) known.seats++;
+    else teams.set(teamOf(seat), [...players, { name, verified: marked, seats: 1 }]);
   }
-  const side = (/** @type {Map<string, number>} */ seatsByName) =>
-    [...seatsByName].map(([name, seats]) => (seats > 1 ? `${name} ×${seats}` : name)).join(", ");
-  return [...teams.values()].map(side).join(" v ") || "Nobody yet";
+  const sides = [...teams.values()].map((players) =>
+    players.flatMap((player, place) => [
+      place > 0 && ", ",
+      playerName(player.name, player.verified),
+      player.seats > 1 && ` ×${player.seats}`,
+    ]),
+  );
+  return sides.length ? sides.flatMap((side, place) => [place > 0 && " v ", ...side]) : "Nobody yet";
 }
 
 /** @param {MatchInfo} info */

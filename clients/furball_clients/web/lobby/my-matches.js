@@ -1,11 +1,9 @@
-/** The lobby's list of the matches in which this browser has a seat. */
+/** The lobby's list of the player's own matches. */
 /** @import { RouteLifetime } from "../app/route-lifetime.js" */
-/** @import { StoredSeat } from "../app/storage.js" */
-/** @import { Client } from "../net/index.js" */
-/** @import { MatchInfo } from "../net/protocol.js" */
+/** @import { MyMatch } from "../app/my-matches.js" */
+import { enterMatch, giveUp } from "../app/join.js";
+import { fetchMyMatches } from "../app/my-matches.js";
 import { reloadRoute } from "../app/routes.js";
-import { forgetSeat, storedSeats, storeSeat } from "../app/storage.js";
-import { isRefusal } from "../net/errors.js";
 import { h } from "../ui/dom.js";
 import { describeSeconds } from "../ui/format.js";
 import { asyncButton, openDialog, redraw } from "../ui/forms.js";
@@ -13,9 +11,6 @@ import { matchRow, poll, routeLink } from "./list-helpers.js";
 import { describeOutcome, teamOf } from "./match-text.js";
 import { openPrivateLinkDialog } from "./share-links.js";
 
-/** @typedef {{stored: StoredSeat, info: MatchInfo, owing: boolean, timeLeft?: string}} MyMatch */
-
-const MINUTE_MS = 60_000;
 const SHOWN_FINISHED = 3;
 
 /**
@@ -25,8 +20,6 @@ const SHOWN_FINISHED = 3;
  */
 export function mountMyMatches(root, visit) {
   let showsAll = false;
-  const ask = async () =>
-    (await Promise.all(storedSeats().map((stored) => peekSeat(visit.client, stored)))).flat();
   const draw = (/** @type {MyMatch[]} */ myMatches) => {
     const [owed, over] = [myMatches.filter(({ owing }) => owing), myMatches.filter(isOver)];
     const others = myMatches.filter((one) => !one.owing && !isOver(one));
@@ -36,12 +29,12 @@ export function mountMyMatches(root, visit) {
       draw(myMatches);
     };
     const more = shown.length < myMatches.length && h("button", { class: "more", onclick }, "Show older");
-    const rows = shown.map((myMatch) => myMatchRow(visit, myMatch));
+    const rows = shown.map((one) => (isOver(one) ? finishedRow : liveRow)(visit, one));
     document.title = owed.length ? `(${owed.length}) Your turn · Furball` : "Furball";
     root.hidden = !shown.length;
     redraw(root, h("h2", { class: "label" }, "Your matches"), h("ul", rows), more);
   };
-  return poll(ask, draw);
+  return poll(() => fetchMyMatches(visit.client), draw);
 }
 
 /** @param {MyMatch} myMatch */
@@ -50,75 +43,62 @@ function isOver({ info }) {
 }
 
 /**
- * Asks the server about a stored seat, and updates the storage if its match is over or gone.
- * @param {Client} client
- * @param {StoredSeat} stored
- * @returns {Promise<MyMatch[]>} none if the seat has gone, or its node does not answer
+ * @param {RouteLifetime} visit
+ * @param {MyMatch} myMatch
  */
-async function peekSeat(client, stored) {
-  if (stored.ending) return [{ stored, info: stored.ending, owing: false }];
-  try {
-    const { info, owing, deadline_ms } = await client.peek(stored);
-    if (info.state === "over") storeSeat({ ...stored, ending: info });
-    if (!owing || deadline_ms === undefined) return [{ stored, info, owing }];
-    const minutes = Math.floor(deadline_ms / MINUTE_MS);
-    return [
-      { stored, info, owing, timeLeft: `${minutes ? describeSeconds(minutes * 60) : "Under a minute"} left` },
-    ];
-  } catch (error) {
-    if (isRefusal(error, "wrong-token", "unknown-match")) forgetSeat(stored.match);
-    return [];
-  }
+function finishedRow(visit, { info, seats: [seat] }) {
+  const { match, winner } = info;
+  const verdict =
+    seat && winner && (winner === teamOf(seat) ? h("span", { class: "good" }, "You won") : "You lost");
+  const outcome = describeOutcome(info);
+  return matchRow(
+    visit.client.welcome,
+    info,
+    verdict ? [verdict, h("small", { class: "muted" }, outcome)] : outcome,
+    routeLink("Replay", { replay: match }),
+    seat && routeLink("Result", { match }, "quiet"),
+  );
 }
 
 /**
  * @param {RouteLifetime} visit
  * @param {MyMatch} myMatch
  */
-function myMatchRow(visit, { stored, info, owing, timeLeft }) {
-  const { match, seat } = stored;
-  const { welcome } = visit.client;
-  if (info.state === "over") {
-    const verdict =
-      info.winner === teamOf(seat) ? h("span", { class: "good" }, "You won") : info.winner && "You lost";
-    const status = [
-      verdict ?? describeOutcome(info),
-      verdict && h("small", { class: "muted" }, describeOutcome(info)),
-    ];
-    return matchRow(
-      welcome,
-      info,
-      status,
-      routeLink("Replay", { replay: match }),
-      routeLink("Result", { match }, "quiet"),
-    );
+function liveRow(visit, myMatch) {
+  const { info, seats, owing, minutesLeft } = myMatch;
+  const { match, state } = info;
+  const { client } = visit;
+  if (!seats.length && myMatch.reserved) {
+    const accept = async () => enterMatch(visit, await client.join(match, { rejoin: true }));
+    const button = asyncButton("Take your seat", accept, { class: "primary", "data-key": match });
+    return matchRow(client.welcome, info, h("strong", { class: "owing" }, "A rematch is offered"), button);
   }
-  const waiting = info.state === "waiting" ? "Waiting to start" : "Waiting for the others";
-  const details = [info.state !== "waiting" && `Turn ${info.turn}`, timeLeft].map(
+  const waiting = state === "waiting" ? "Waiting to start" : "Waiting for the others";
+  const timeLeft =
+    minutesLeft !== undefined && `${minutesLeft ? describeSeconds(minutesLeft * 60) : "Under a minute"} left`;
+  const details = [state !== "waiting" && `Turn ${info.turn}`, timeLeft].map(
     (detail) => detail && h("small", { class: "muted" }, detail),
   );
   const quietButton = (/** @type {string} */ text, /** @type {() => void} */ onclick) =>
     h("button", { class: "quiet", onclick, "data-key": text + match }, text);
   return matchRow(
-    welcome,
+    client.welcome,
     info,
     [owing ? h("strong", { class: "owing" }, "Your turn") : waiting, details],
     owing ? routeLink("Fly", { match }, "primary") : routeLink("Open", { match }),
-    quietButton("Other device", () => openPrivateLinkDialog(stored)),
-    quietButton("Give up", () => confirmLeaving(visit, stored, info)),
+    quietButton("Other device", () => openPrivateLinkDialog(client, match)),
+    quietButton("Give up", () => confirmLeaving(visit, myMatch)),
   );
 }
 
 /**
- * Opens the dialog that gives up a seat.
+ * Opens the dialog that gives up the player's place in a match.
  * @param {RouteLifetime} visit
- * @param {StoredSeat} stored
- * @param {MatchInfo} info
+ * @param {MyMatch} myMatch
  */
-function confirmLeaving(visit, stored, info) {
+function confirmLeaving(visit, { info, seats }) {
   const leave = async () => {
-    await (await visit.client.resume(stored)).leave();
-    forgetSeat(stored.match);
+    await giveUp(visit.client, info.match, seats);
     reloadRoute();
   };
   openDialog("Give up this seat?", (close) => [

@@ -2,7 +2,6 @@
 /** @import { RouteLifetime } from "../app/route-lifetime.js" */
 /** @import { Client } from "../net/index.js" */
 /** @import { MatchInfo } from "../net/protocol.js" */
-import { storedSeat } from "../app/storage.js";
 import { h } from "../ui/dom.js";
 import { plural } from "../ui/format.js";
 import { redraw } from "../ui/forms.js";
@@ -18,9 +17,7 @@ export function mountOpenMatches(root, visit) {
     const { match, open_seats, state } = info;
     const progress = state === "waiting" ? `${plural(open_seats.length, "seat")} free` : `Turn ${info.turn}`;
     const status = [progress, h("small", { class: "muted" }, describeClock(info.turn_seconds))];
-    const join = storedSeat(match)
-      ? routeLink("Return", { match })
-      : open_seats.length > 0 && routeLink("Join", { match });
+    const join = open_seats.length > 0 && routeLink("Join", { match });
     return matchRow(visit.client.welcome, info, status, join, routeLink("Watch", { watch: match }, "quiet"));
   };
   return mountMatchList(

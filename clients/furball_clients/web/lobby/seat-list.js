@@ -2,8 +2,8 @@
 /** @import { Children } from "../ui/dom.js" */
 import { h } from "../ui/dom.js";
 import { capitalise } from "../ui/format.js";
+import { playerName } from "../ui/player-name.js";
 import { assignTeamColours, teamBadge } from "../ui/teams.js";
-import { verifiedMark } from "./identity.js";
 
 /** @typedef {(id: string, seat: SeatInfo) => Children} SeatControls */
 
@@ -40,18 +40,16 @@ export function seatList(roster, { mine, controls } = {}) {
  * @param {boolean} mine
  * @param {Roster} roster
  */
-function occupant({ name, verified, connected, pilot }, mine, { state, rated }) {
+function occupant({ name, verified, connected, pilot, host, reserved, yours }, mine, { state, rated }) {
   if (name === undefined) {
     const free = rated ? "A rival" : `Free, or ${capitalise(pilot)} (AI)`;
-    return h("p", { class: "muted" }, state === "waiting" ? free : `${capitalise(pilot)} (AI)`);
+    const kept = reserved && (yours ? "Kept for you" : "Kept for its last player");
+    return h("p", { class: "muted" }, kept || (state === "waiting" ? free : `${capitalise(pilot)} (AI)`));
   }
-  const tag = mine ? "You" : !connected && "Away";
+  const tags = [mine || yours ? "You" : !connected && "Away", host && "Host"];
   return h(
     "p",
-    h("bdi", name),
-    " ",
-    verified && verifiedMark(),
-    " ",
-    tag && h("span", { class: "tag" }, tag),
+    playerName(name, verified),
+    tags.map((tag) => tag && [" ", h("span", { class: "tag" }, tag)]),
   );
 }

@@ -1,8 +1,9 @@
 /**
- * Links to copy: the invite link, which holds no secret, and the private link, which holds the seat's token.
+ * Links to copy: the invite link, which holds no secret, and the private link, which holds the player's.
  */
-/** @import { StoredSeat } from "../app/storage.js" */
+/** @import { Client } from "../net/index.js" */
 import { linkTo } from "../app/routes.js";
+import { profile, storedTicket } from "../app/storage.js";
 import { fill, h } from "../ui/dom.js";
 import { openDialog } from "../ui/forms.js";
 
@@ -15,17 +16,21 @@ export function inviteLink(match) {
 }
 
 /**
- * Opens a dialog with the link that moves a seat to another device.
- * @param {StoredSeat} stored
+ * Opens a dialog with the link that signs another device in as this player, and opens a match there.
+ * @param {Client} client
+ * @param {string} match
  */
-export function openPrivateLinkDialog({ match, seat, token, creator }) {
-  openDialog("Move to another device", (close) => [
-    h(
-      "p",
-      "Open this link there, and the seat moves with it. Keep it to yourself: whoever has it can fly your aircraft.",
-    ),
-    creator && h("p", { class: "muted" }, "It carries your powers as the host too."),
-    copyable("Private link", linkTo({ match, seat, key: token, creator })),
+export function openPrivateLinkDialog({ welcome, key }, match) {
+  const { token, name } = profile();
+  const ticket = storedTicket(match);
+  const player = welcome.verified ? { token } : { guest: key, name };
+  const secrets = ticket ? { seat: ticket.seat, key: ticket.token, creator: ticket.creator } : player;
+  const words = ticket
+    ? "Open this link there, and the seat moves with it. Keep it to yourself: whoever has it can fly your aircraft."
+    : "Open this link there to sign in, with this match and all your others. Keep it to yourself: whoever has it can play as you.";
+  openDialog("Play on another device", (close) => [
+    h("p", words),
+    copyable("Private link", linkTo({ match, ...secrets })),
     h("div", { class: "row" }, h("button", { onclick: close }, "Done")),
   ]);
 }

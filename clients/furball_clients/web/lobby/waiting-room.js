@@ -1,7 +1,7 @@
 /** The waiting room, where players choose seats and chat until the match starts. */
 /** @import { Client, Seat } from "../net/index.js" */
 /** @import { SeatInfo } from "../net/protocol.js" */
-import { storedSeat, storeSeat } from "../app/storage.js";
+import { giveUp, hostPowers } from "../app/join.js";
 import { Chat } from "../panels/chat.js";
 import { fill, h } from "../ui/dom.js";
 import { plural } from "../ui/format.js";
@@ -22,13 +22,14 @@ const TICK_MS = 250;
  */
 export function mountWaitingRoom(root, client, seat) {
   const { scenario = "", rated } = seat.roster ?? {};
-  const token = storedSeat(seat.match)?.creator;
-  const creator = token ? { match: seat.match, token } : undefined;
   const [seats, status, chat] = [h("div"), h("p", { class: "room-status" }), new Chat(seat)];
-  const controls = rated ? undefined : seatControls.bind(null, client, seat, creator);
-  const tick = () => fill(status, startMessage(seat, Boolean(creator)));
+  const controls = rated ? undefined : seatControls.bind(null, client, seat);
+  const onStart = () => client.start(hostPowers(seat) ?? { match: seat.match });
+  const start = asyncButton("Start", onStart, { class: "primary" });
+  const tick = () => fill(status, startMessage(seat));
   const draw = () => {
     if (seat.roster) redraw(seats, seatList(seat.roster, { mine: seat.seat, controls }));
+    start.hidden = !hostPowers(seat);
     tick();
   };
   const heading = h(
@@ -41,12 +42,12 @@ export function mountWaitingRoom(root, client, seat) {
   const buttons = h(
     "div",
     { class: "row" },
-    creator && asyncButton("Start", () => client.start(creator), { class: "primary" }),
-    asyncButton("Leave", () => seat.leave()),
+    start,
+    asyncButton("Leave", () => giveUp(client, seat.match, [seat.seat])),
     !rated &&
       h(
         "button",
-        { class: "quiet", onclick: () => openPrivateLinkDialog({ ...seat.ticket, creator: token }) },
+        { class: "quiet", onclick: () => openPrivateLinkDialog(client, seat.match) },
         "Other device",
       ),
   );
@@ -71,48 +72,47 @@ export function mountWaitingRoom(root, client, seat) {
 }
 
 /**
- * Builds the controls on another seat's row: sit there, and for the creator, choose its pilot or remove its
+ * Builds the controls on another seat's row: sit there, and for the host, choose its pilot or remove its
  * player.
  * @param {Client} client
  * @param {Seat} mine
- * @param {{match: string, token: string} | undefined} creator
  * @param {string} id
  * @param {SeatInfo} seat
  */
-function seatControls(client, mine, creator, id, seat) {
-  if (id === mine.seat) return undefined;
+function seatControls(client, mine, id, seat) {
+  const host = hostPowers(mine);
+  if (id === mine.seat || (seat.reserved && !seat.yours)) return undefined;
   if (seat.name !== undefined) {
-    return (
-      creator &&
-      asyncButton("Remove", () => client.kick(creator, id), { class: "quiet", "data-key": `kick ${id}` })
-    );
+    const props = { class: "quiet", "data-key": `kick ${id}` };
+    return host && !seat.yours && asyncButton("Remove", () => client.kick(host, id), props);
   }
-  const move = async () => {
-    await mine.move(id);
-    storeSeat(mine.ticket);
-  };
   const pilot = select(pilotOptions(client.welcome).map(withDifficulty), {
     value: seat.pilot,
     "aria-label": `AI pilot of ${id}`,
     "data-key": `fill ${id}`,
-    onchange: () => creator && client.fill(creator, id, pilot.value).catch(toast),
+    onchange: () => host && client.fill(host, id, pilot.value).catch(toast),
   });
-  return [creator && pilot, asyncButton("Sit here", move, { "data-key": `move ${id}` })];
+  return [host && pilot, asyncButton("Sit here", () => mine.move(id), { "data-key": `move ${id}` })];
 }
 
 /**
  * Says when the match will start.
  * @param {Seat} seat
- * @param {boolean} hosting
  */
-function startMessage({ roster, startsInMs }, hosting) {
-  if (startsInMs === undefined) {
-    return hosting
-      ? "It starts when every seat is taken. Start sooner, and AI pilots fly the free ones."
-      : "It starts when the others are here, or when the host says so.";
+function startMessage(seat) {
+  const { roster, startsInMs, waitsForHost } = seat;
+  if (startsInMs !== undefined) {
+    const wait = plural(Math.ceil(startsInMs / 1000), "second");
+    return roster?.rated
+      ? `Looking for a rival. A built-in pilot steps in after ${wait}.`
+      : `It starts in ${wait}.`;
   }
-  const wait = plural(Math.ceil(startsInMs / 1000), "second");
-  return roster?.rated
-    ? `Looking for a rival. A built-in pilot steps in after ${wait}.`
-    : `It starts in ${wait}.`;
+  if (hostPowers(seat)) {
+    return waitsForHost
+      ? "Every seat is taken. The match waits for you to start it."
+      : "Start when your friends are here. AI pilots fly the free seats.";
+  }
+  return waitsForHost
+    ? "Every seat is taken. The match waits for the host to start it."
+    : "It starts when the others are here, or when the host says so.";
 }

@@ -4,6 +4,7 @@
 import { nodeOf, onNode, replayUrl, socketUrl } from "./address.js";
 import { NodeConnection } from "./connection.js";
 import { Emitter } from "./emitter.js";
+import { isRefusal } from "./errors.js";
 import { Seat } from "./seat.js";
 import { Watcher } from "./watcher.js";
 
@@ -20,7 +21,7 @@ const TIMING = { firstRetryMs: 250, longestRetryMs: 10_000, giveUpMs: Infinity, 
 
 /**
  * @typedef {Omit<Fields<wire.Hello>, "batch"> & Partial<Timing> & {WebSocket?: ConnectionOptions["WebSocket"]}} ConnectOptions
- * @typedef {{match: string, token: string}} Creator the answer to `create`
+ * @typedef {{match: string, token?: string}} Creator the answer to `create`; the host needs only `match`
  */
 
 /**
@@ -30,10 +31,10 @@ const TIMING = { firstRetryMs: 250, longestRetryMs: 10_000, giveUpMs: Infinity, 
  * @param {ConnectOptions} options
  */
 export async function connect(address, options = {}) {
-  const { WebSocket = globalThis.WebSocket, name, token, events, ordered, ...timing } = options;
+  const { WebSocket = globalThis.WebSocket, name, token, key, events, ordered, ...timing } = options;
   if (!WebSocket) throw new TypeError("there is no global WebSocket: pass one as the option `WebSocket`");
   /** @type {wire.Hello} */
-  const hello = { type: "hello", name, token, events, ordered, batch: true };
+  const hello = { type: "hello", name, token, key: key ?? (await newToken()), events, ordered, batch: true };
   const client = new Client(socketUrl(address), { WebSocket, hello, timing: { ...TIMING, ...timing } });
   await client.opened();
   return client;
@@ -68,6 +69,11 @@ export class Client extends Emitter {
     return /** @type {wire.Welcome} */ (this.#home.welcome);
   }
 
+  /** What the server knows this guest by. Pass it to a later `connect` to that server, and to no other. */
+  get key() {
+    return /** @type {string} */ (this.#options.hello.key);
+  }
+
   /** Why the client is closed. */
   get error() {
     return this.#home.error;
@@ -79,12 +85,13 @@ export class Client extends Emitter {
   }
 
   /**
-   * Fetches a page of open or finished matches.
+   * Fetches a page of one node's open or finished matches: the public ones, or with `mine` the player's.
    * @param {Fields<wire.ListMatches>} fields
+   * @param {string} [node] by default, the one that `connect` reached
    * @returns {Promise<wire.Matches>}
    */
-  list(fields = {}) {
-    return this.#home.ask({ ...fields, type: "list" });
+  list(fields = {}, node = undefined) {
+    return this.#connectionTo(node).ask({ ...fields, type: "list" });
   }
 
   /**
@@ -133,11 +140,12 @@ export class Client extends Emitter {
   }
 
   /**
-   * Takes back a seat that this or another client held.
+   * Takes back a seat that this or another client held. The seat's own player needs only `match`.
    * @param {Ticket} ticket
    */
-  resume(ticket) {
-    return new Seat(this.#connectionFor(ticket.match), ticket).open();
+  async resume({ match, seat, token }) {
+    const found = seat ?? (await this.peek({ match, token })).seat;
+    return new Seat(this.#connectionFor(match), { match, seat: found, token }).open();
   }
 
   /**
@@ -147,6 +155,23 @@ export class Client extends Emitter {
    */
   peek({ match, seat, token }) {
     return this.#ask({ type: "peek", match, seat, token });
+  }
+
+  /**
+   * Gives up for good a seat of this player's, or with no `seat` the host's powers and the seats flown here.
+   * @param {string} match
+   * @param {string} [seat]
+   */
+  async leave(match, seat) {
+    const connection = this.#connectionFor(match);
+    try {
+      await connection.ask({ type: "leave", match, seat });
+    } catch (error) {
+      if (!isRefusal(error, "wrong-seat", "unknown-match", "match-over")) throw error;
+    }
+    for (const tracker of connection.seats.inMatch(match)) {
+      if (!seat || tracker.seat === seat) tracker.close("left");
+    }
   }
 
   /**
@@ -250,7 +275,7 @@ export class Client extends Emitter {
 }
 
 /** Makes a random token. Since the client chooses it, a request that got no answer is safe to send again. */
-async function newToken() {
+export async function newToken() {
   const source = globalThis.crypto ?? (await import("node:crypto")).webcrypto; // Node 18 has no global one
   const bytes = source.getRandomValues(new Uint8Array(TOKEN_BYTES));
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");

@@ -1,5 +1,5 @@
 /** Furball's network client, for browsers and Node. */
-export { Client, connect } from "./client.js";
+export { Client, connect, newToken } from "./client.js";
 export { ConnectionLost, Gone, Refusal } from "./errors.js";
 export { applyPatch } from "./patch.js";
 export { Seat } from "./seat.js";

@@ -4,7 +4,7 @@ import { ConnectionLost, Gone, isRefusal, Refusal } from "./errors.js";
 import { MatchTracker } from "./match-tracker.js";
 
 /**
- * @typedef {{match: string, seat: string, token: string}} Ticket whoever has it can take the seat
+ * @typedef {{match: string, seat?: string, token?: string}} Ticket whoever has its token can take the seat
  * @typedef {(view: wire.View, events: wire.Event[]) => wire.Order | Promise<wire.Order>} Pilot
  */
 
@@ -24,12 +24,12 @@ export class Seat extends MatchTracker {
 
   /**
    * @param {NodeConnection} connection
-   * @param {Ticket} ticket
+   * @param {Ticket & {seat: string}} ticket
    */
   constructor(connection, { match, seat, token }) {
     super(connection, match);
     this.seat = seat;
-    this.#token = token;
+    this.#token = token || undefined;
     connection.seats.seatedIn.add(match);
   }
 
@@ -43,7 +43,8 @@ export class Seat extends MatchTracker {
     return connection.ask(request, (/** @type {wire.Seated} */ seated) => {
       // A second `queue` gives the same seat a new token, and the old one would be refused after a drop.
       for (const tracker of connection.seats.inMatch(seated.match)) {
-        if (tracker instanceof Seat && tracker.seat === seated.seat) tracker.#token = seated.token;
+        if (tracker instanceof Seat && tracker.seat === seated.seat)
+          tracker.#token = seated.token || undefined;
       }
       const seat = new Seat(connection, seated);
       connection.seats.add(seat);
@@ -56,6 +57,17 @@ export class Seat extends MatchTracker {
   /** @returns {Ticket} what `Client.resume` takes */
   get ticket() {
     return { match: this.match, seat: this.seat, token: this.#token };
+  }
+
+  /** Whether this client has the host's powers. They can pass to it at any time. */
+  get hosting() {
+    return this.roster?.hosting === true;
+  }
+
+  /** Whether the match has not started though every seat is taken, so that only its host can start it. */
+  get waitsForHost() {
+    const { state, seats = {} } = this.roster ?? {};
+    return state === "waiting" && Object.values(seats).every(({ name }) => name !== undefined);
   }
 
   /** Whether the open turn takes an order from this seat, either a first one or a replacement. */
@@ -86,10 +98,13 @@ export class Seat extends MatchTracker {
   }
 
   /**
-   * Lets `pilot` give every order. When the match ends, closes the seat and returns the result.
+   * Lets `pilot` give every order. When the match ends, closes the seat and returns the result. A host's
+   * seat starts the match once it is full.
    * @param {Pilot} pilot
    */
   async fly(pilot) {
+    await this.until(() => this.view || (this.hosting && this.waitsForHost));
+    if (!this.view) await this.#start();
     let flown = 0;
     for (;;) {
       await this.until(() => this.result || (this.awaited && !this.pending && this.view?.turn !== flown));
@@ -169,6 +184,14 @@ export class Seat extends MatchTracker {
     if (reply.type === "delta") this.pending = undefined;
     if (reply.type === "snapshot") [this.pending, this.seed] = [reply.order, reply.seed];
     super.receive(reply);
+  }
+
+  async #start() {
+    try {
+      await this.connection.ask({ type: "start", match: this.match });
+    } catch (error) {
+      if (!isRefusal(error, "already-started", "match-over")) throw error;
+    }
   }
 
   /**

@@ -1,13 +1,14 @@
 /** The `#match=` route: an invitation, or this browser's seat from the waiting room to the result. */
 /** @import { RouteLifetime } from "../app/route-lifetime.js" */
 /** @import { Route } from "../app/routes.js" */
-/** @import { StoredSeat } from "../app/storage.js" */
+/** @import { StoredTicket } from "../app/storage.js" */
 /** @import { Seat } from "../net/index.js" */
-import { enterMatch } from "../app/join.js";
+/** @import { Ticket } from "../net/seat.js" */
+import { enterMatch, hostPowers } from "../app/join.js";
 import { loadCockpit } from "../app/lazy-screens.js";
-import { actionRow, errorScreen, messageScreen } from "../app/message-screens.js";
+import { actionRow, errorScreen, KICKED, messageScreen } from "../app/message-screens.js";
 import { goToLobby, navigate, reloadRoute, replaceAddress } from "../app/routes.js";
-import { forgetSeat, storedSeat, storeSeat } from "../app/storage.js";
+import { forgetTicket, storedPassword, storedTicket, storeTicket } from "../app/storage.js";
 import { showInvitation } from "../lobby/invitation.js";
 import { mountWaitingRoom } from "../lobby/waiting-room.js";
 import { isRefusal } from "../net/errors.js";
@@ -17,7 +18,8 @@ import { toast } from "../ui/toast.js";
 
 /** @type {Record<string, string>} by `Seat.gone`, for the reasons that lose a seat for good */
 const SEAT_LOST_MESSAGES = {
-  kicked: "The match's host gave your seat up.",
+  kicked: KICKED,
+  revoked: "Whoever runs this server has revoked the access token that this seat or match depended on.",
   expired: "Nobody came to this match for too long, so the server closed it.",
   failed: "The server could not go on with this match.",
   "wrong-token": "The seat was given up while you were away.",
@@ -25,35 +27,48 @@ const SEAT_LOST_MESSAGES = {
 };
 
 /**
- * Resumes the seat from a private link or from storage. Without one, shows the invitation.
+ * Resumes the seat of a ticket, in the link or in storage, or else the player's own. Without one, shows the
+ * invitation.
  * @param {RouteLifetime} visit
  * @param {string} match
  * @param {Route} route
  */
 export async function showMatch(visit, match, { seat: id, key, creator }) {
-  replaceAddress({ match }); // a private link's tokens must not stay where an invite link is copied from
+  replaceAddress({ match }); // a ticket's tokens must not stay where an invite link is copied from
   const linked = id && key ? { match, seat: id, token: key, ...(creator && { creator }) } : undefined;
-  const stored = linked ?? storedSeat(match);
-  const seat = stored && (await resume(visit, stored));
+  const ticket = linked ?? storedTicket(match);
+  const seat = await (ticket ? resumeTicket(visit, ticket) : resumeIfHeld(visit, { match }));
   if (seat) return showSeat(visit, seat);
-  if (stored) toast(linked ? "That private link no longer holds a seat." : SEAT_LOST_MESSAGES["wrong-token"]);
-  return linked ? reloadRoute() : showInvitation(visit, match);
+  if (!ticket) return showInvitation(visit, match);
+  toast(linked ? "That private link no longer holds a seat." : SEAT_LOST_MESSAGES["wrong-token"]);
+  reloadRoute();
 }
 
 /**
- * Resumes a stored seat. If the seat is no longer ours, forgets it and returns nothing.
+ * Resumes a ticket's seat and stores the ticket. If it holds no seat, forgets it and returns nothing.
  * @param {RouteLifetime} visit
- * @param {StoredSeat} stored
+ * @param {StoredTicket} ticket
  */
-async function resume(visit, stored) {
+async function resumeTicket(visit, ticket) {
+  const { match, token } = ticket;
+  const seat = await resumeIfHeld(visit, { match, token }).catch((error) => {
+    if (isRefusal(error, "needs-token")) storeTicket(ticket); // a rated seat, which waits for its access token
+    throw error;
+  });
+  if (seat) storeTicket(ticket);
+  else if (storedTicket(match)?.token === token) forgetTicket(match);
+  return seat;
+}
+
+/**
+ * @param {RouteLifetime} visit
+ * @param {Ticket} ticket
+ */
+async function resumeIfHeld(visit, ticket) {
   try {
-    const seat = await visit.client.resume(stored);
-    storeSeat(stored);
-    return seat;
+    return await visit.client.resume(ticket);
   } catch (error) {
-    if (isRefusal(error, "needs-token")) storeSeat(stored); // a rated seat, which waits for its access token
     if (!isRefusal(error, "wrong-token", "unknown-seat")) throw error;
-    if (storedSeat(stored.match)?.token === stored.token) forgetSeat(stored.match);
     return undefined;
   }
 }
@@ -67,6 +82,7 @@ function showSeat(visit, seat) {
   visit.defer(() => releaseSeat(seat));
   visit.defer(seat.on("gone", (reason) => showSeatLost(visit, seat, reason)));
   visit.defer(seat.on("change", () => updateTitle(seat)));
+  visit.defer(announceNewHost(seat));
   if (visit.ended) return;
   updateTitle(seat);
   if (seat.view) return showCockpit(visit, seat);
@@ -85,12 +101,12 @@ async function showCockpit(visit, seat) {
   const { mountCockpit } = await loadCockpit();
   if (seat.gone || visit.ended) return;
   if (seat.view) assignTeamColours(teamNames(seat.view));
-  const { password, creator } = storedSeat(seat.match) ?? {};
+  const password = storedPassword(seat.match);
   visit.show((root) =>
     mountCockpit(root, {
       client: visit.client,
       seat,
-      created: creator ? { match: seat.match, token: creator } : undefined,
+      host: () => hostPowers(seat),
       onLobby: goToLobby,
       onSeat: (/** @type {Seat} */ rematchSeat) => enterMatch(visit, rematchSeat, { password }),
       onReplay: () => navigate({ replay: seat.match }),
@@ -99,16 +115,27 @@ async function showCockpit(visit, seat) {
 }
 
 /**
- * Stops following a seat, which stays ours. A seat in the ladder's queue is given up instead, since its match
- * would start with nobody looking.
+ * Stops following a seat, which stays ours. One that waits for strangers, in the ladder's queue or a quick
+ * match, is given up instead, since its match would start with nobody looking.
  * @param {Seat} seat
  */
 function releaseSeat(seat) {
-  if (!seat.gone && !seat.view && seat.roster?.rated) {
-    forgetSeat(seat.match);
-    seat.leave().catch(toast);
-  }
+  const { gone, view, roster, startsInMs } = seat;
+  const queued = roster?.rated || (startsInMs !== undefined && !roster?.host && !storedTicket(seat.match));
+  if (!gone && !view && queued) seat.leave().catch(toast);
   seat.close();
+}
+
+/**
+ * Tells the player when the host's powers pass to them. Returns a function that stops listening.
+ * @param {Seat} seat
+ */
+function announceNewHost(seat) {
+  let hosted = seat.hosting;
+  return seat.on("roster", () => {
+    if (seat.hosting && !hosted && !seat.result) toast("You are the host now.");
+    hosted = seat.hosting;
+  });
 }
 
 /** @param {Seat} seat */
@@ -117,15 +144,19 @@ function updateTitle(seat) {
 }
 
 /**
- * Explains why the seat is no longer followed, and forgets it if it is gone for good.
+ * Explains why the seat is no longer followed.
  * @param {RouteLifetime} visit
  * @param {Seat} seat
- * @param {string} reason
+ * @param {string} gone
  */
-function showSeatLost(visit, seat, reason) {
-  if (reason === "closed") return;
-  if (reason === "left" || reason in SEAT_LOST_MESSAGES) forgetSeat(seat.match);
-  if (reason === "left") return goToLobby();
+async function showSeatLost(visit, seat, gone) {
+  if (gone === "closed") return;
+  if (gone === "left") return goToLobby();
+  // A seat that another device changed while this one was away is still the player's.
+  const { match, token } = seat.ticket;
+  const moved = gone === "wrong-token" && (await visit.client.peek({ match, token }).catch(() => false));
+  const reason = moved ? "replaced" : gone;
+  if (reason in SEAT_LOST_MESSAGES) forgetTicket(match);
   const takeBack = h("button", { class: "primary", onclick: reloadRoute }, "Fly here instead");
   const why = h("p", SEAT_LOST_MESSAGES[reason] ?? `The server would not give the seat back: ${reason}.`);
   const elsewhere = h("p", "Another tab or device has taken it over, with any order that you had sent.");

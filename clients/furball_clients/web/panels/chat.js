@@ -1,7 +1,8 @@
 /** @import { MatchTracker } from "../net/match-tracker.js" */
 /** @import { Said } from "../net/protocol.js" */
 import { h } from "../ui/dom.js";
-import { badgeOf, userText } from "./widgets.js";
+import { playerName } from "../ui/player-name.js";
+import { badgeOf } from "./widgets.js";
 
 const KEPT_LINES = 200;
 const MAX_CHARACTERS = 400;
@@ -71,7 +72,7 @@ export class Chat {
   }
 
   /** @param {Said} said */
-  #add({ speaker, name, to, text }) {
+  #add({ speaker, name, verified, to, text }) {
     const { view, roster } = this.#tracker;
     const lines = this.#lines;
     const following = lines.scrollHeight - lines.scrollTop - lines.clientHeight < NEAR_THE_END_PX;
@@ -81,7 +82,7 @@ export class Chat {
         "p",
         {},
         view && speaker ? badgeOf(view, roster?.seats[speaker]?.team) : null,
-        userText(name, "chat-name"),
+        playerName(name, verified, "chat-name"),
         h("small", {}, notes),
         h("bdi", { class: "chat-text" }, text),
       ),

@@ -1,6 +1,7 @@
 /** @import { SeatInfo, View } from "../net/protocol.js" */
 import { h } from "../ui/dom.js";
 import { causeOfLoss } from "../ui/format.js";
+import { playerName } from "../ui/player-name.js";
 import { teamNames } from "../ui/teams.js";
 import { badgeOf, gauge, seatsOf, unitOf, userText } from "./widgets.js";
 
@@ -97,7 +98,7 @@ export class Scoreboard {
         onclick: () => this.#onPick?.(id),
       },
       userText(id, "score-id"),
-      userText(seat?.name ?? seat?.pilot ?? card?.name ?? "", "score-name"),
+      playerName(seat?.name ?? seat?.pilot ?? card?.name ?? "", seat?.verified, "score-name"),
       status ? h("span", { class: `score-note ${seat?.ordered ? "ordered" : ""}` }, status) : null,
       state || !unit || !card
         ? h("span", { class: "score-state" }, state)
