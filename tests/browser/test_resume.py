@@ -4,7 +4,15 @@ from playwright.async_api import expect
 
 from furball_clients import WEB_FOLDER
 from furball_server import Settings, running
-from tests.browser.steps import accept_invitation, button, create_match, dismiss_guide, expect_turn, link, seat
+from tests.browser.steps import (
+    accept_invitation,
+    button,
+    create_match,
+    dismiss_guide,
+    expect_turn,
+    link,
+    seat,
+)
 
 COMMIT = ".commit-button"
 

@@ -47,7 +47,9 @@ async def test_a_holder_is_marked_and_once_revoked_is_told_why(serve, open_page,
     await expect(lines.locator("p")).to_have_count(2)
     await expect(lines.get_by_label("Verified")).to_have_text(["ann"])
     await guest.get_by_role("link", name="Furball").click()
-    await expect(guest.get_by_role("region", name="On this server").get_by_label("Verified")).to_have_text(["ann"])
+    await expect(guest.get_by_role("region", name="On this server").get_by_label("Verified")).to_have_text(
+        ["ann"]
+    )
     tokens.revoke("ann")
     await button(holder, "Go on as a guest").click()
     await expect(button(holder, "Choose a name")).to_be_visible()

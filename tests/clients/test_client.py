@@ -115,7 +115,9 @@ async def test_a_guests_key_finds_and_resumes_a_private_match_with_the_hosts_pow
         await (await first.join(match, "blue-1")).move("red-1")
     async with connect(server.url, key=first.key) as again, connect(server.url) as stranger:
         assert await stranger.matches(mine=True) == []
-        assert [(info.match, info.mine.seats) for info in await again.matches(mine=True)] == [(match, ["red-1"])]
+        assert [(info.match, info.mine.seats) for info in await again.matches(mine=True)] == [
+            (match, ["red-1"])
+        ]
         seat = await again.resume(match)
         assert (seat.name, seat.hosting) == ("red-1", True)
         await again.start(match)

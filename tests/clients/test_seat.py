@@ -5,7 +5,8 @@ import pytest
 
 from furball import Game, IllegalOrder, Leg, Order, PilotError, load_scenario
 from furball_clients import Disconnected, Refusal, connect
-from tests.clients.helpers import CIRCLE, FLEE, FleeingPilot, start_duel
+from tests.clients.helpers import CIRCLE, FLEE, FleeingPilot, start_duel, until
+from tests.server.sockets import ask, open_socket
 
 
 @pytest.mark.parametrize("codec", ["msgpack", "json"])
@@ -106,7 +107,7 @@ async def test_a_closed_connection_ends_every_wait(server):
 
 
 async def test_a_hosts_pilot_starts_a_listed_match_that_a_stranger_has_filled(server):
-    async with connect(server.url) as host, open_socket(server.url, additional_headers=ELSEWHERE) as stranger:
+    async with connect(server.url) as host, open_socket(server.url, forwarded="203.0.113.9") as stranger:
         match = (await host.create("duel", turn_seconds=0.05)).match
         seat = await host.join(match)
         await ask(stranger, "join", match=match)

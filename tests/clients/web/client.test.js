@@ -215,3 +215,21 @@ test("the ladder is reached from another node, through a drop, and counts faults
   const { games, losses, faults } = ladder.standings.find(({ name }) => name === "ada");
   assert.deepEqual([games, losses, faults], [1, 1, 3]);
 });
+
+test("a guest's key finds and resumes a private match, with the host's powers, across a drop", async (t) => {
+  const [first] = await connectClient(t, nodes);
+  const { match } = await first.create({ scenario: "duel", private: true });
+  await (await first.join(match, { seat: "blue-1" })).move("red-1");
+  first.close();
+  const [again, network] = await connectClient(t, nodes, { key: first.key });
+  const { matches } = await again.list({ mine: true });
+  assert.deepEqual(
+    matches.map((info) => [info.match, info.mine.seats]),
+    [[match, ["red-1"]]],
+  );
+  const seat = await again.resume({ match });
+  assert.deepEqual([seat.seat, seat.hosting], ["red-1", true]);
+  network.drop();
+  await again.start({ match });
+  assert.equal((await seat.until(() => seat.view)).turn, 1);
+});
