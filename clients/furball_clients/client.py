@@ -5,7 +5,7 @@ import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import Literal, cast
+from typing import Literal
 
 import msgspec
 
@@ -168,16 +168,6 @@ class Client:
         """Pause or unpause a match."""
         match, token = _match_and_token(created)
         await self._ask(wire.Pause(match=match, token=token, paused=paused), wire.Done)
-
-    async def leave(self, match: str) -> None:
-        """Give up this client's seats in a match, and the host's powers, which pass to another player."""
-        for seat in list(self._router.seats.in_match(match).values()):
-            await cast(Seat, seat).leave()
-        try:
-            await self._ask(wire.Leave(match=match), wire.Left)
-        except wire.Refusal as refusal:
-            if refusal.code not in (wire.ErrorCode.UNKNOWN_MATCH, wire.ErrorCode.MATCH_OVER):
-                raise
 
     async def replay(self, match: str, *, password: str | None = None) -> Replay:
         """Download a finished match's replay."""

@@ -72,7 +72,7 @@ async def test_a_guest_who_is_removed_is_told(server, open_page):
     await button(host, "Remove").click()
     await expect(guest.get_by_role("heading", name="You are out of this match")).to_be_visible()
     await guest.reload()
-    await expect(guest.get_by_text("The host removed you")).to_be_visible()
+    await expect(guest.get_by_text("The host has removed you")).to_be_visible()
     await button(host, "Leave").click()
     await expect(host.get_by_text("The sky is clear")).to_be_visible()
 

@@ -2,8 +2,19 @@
 
 from playwright.async_api import expect
 
+from furball import load_scenario
 from furball_server.auth.tokens import AccessFile
-from tests.browser.steps import accept_invitation, button, create_match, dismiss_guide, expect_turn, seat
+from tests.browser.steps import (
+    ONE_TURN,
+    accept_invitation,
+    button,
+    create_match,
+    dismiss_guide,
+    expect_turn,
+    link,
+    seat,
+)
+from tests.server.sockets import ask, open_socket
 
 
 async def test_the_host_link_signs_in_leaves_no_trace_and_replaces_no_token_unasked(
@@ -60,7 +71,7 @@ async def test_the_hosts_controls_pass_on_in_the_room_and_in_the_match(serve, op
     first = await open_page(server.page_url)
     invitation = await create_match(first, "Ada")
     second, third = await open_page(invitation), await open_page(invitation)
-    for page, name in ((second, "Bo"), (third, "Cy")):
+    for page, name in ((third, "Bo"), (second, "Cy")):  # Cy gets blue-2, and so is next in line
         await accept_invitation(page, name)
         await expect(seat(page, "blue-1")).to_contain_text("Host")
         await expect(button(page, "Leave")).to_be_visible()
@@ -74,3 +85,50 @@ async def test_the_hosts_controls_pass_on_in_the_room_and_in_the_match(serve, op
         await button(second, name).click()
     await button(third, "Pause").click()
     await expect(button(third, "Resume")).to_be_visible()
+
+
+async def test_a_room_that_strangers_filled_waits_and_its_rematch_is_offered_in_the_lobby(
+    serve, open_page, tmp_path
+):
+    (tmp_path / "brief.toml").write_text(ONE_TURN)
+    server = await serve(scenarios={"brief": load_scenario(tmp_path / "brief.toml")})
+    host = await open_page(server.page_url)
+    match = (await create_match(host, "Ada", "brief")).partition("=")[2]
+    async with open_socket(server.url, forwarded="203.0.113.9") as ws:
+        token = (await ask(ws, "join", match=match))["token"]
+        await expect(host.get_by_text("The match waits for you to start it.")).to_be_visible()
+        await button(host, "Start").click()
+        await dismiss_guide(host)
+        await ask(ws, "order", match=match, seat="red-1", turn=1, order={"legs": [{"forward": 100}]})
+        await host.locator(".commit-button").click()
+        await button(host.get_by_role("dialog"), "Lobby").click()
+        await ask(ws, "rematch", match=match, token=token)
+        await button(host, "Take your seat").click()
+        await expect_turn(host, 1)
+
+
+async def test_going_back_leaves_a_quick_match_and_a_second_team_is_refused_in_words(
+    serve, open_page, tmp_path
+):
+    token = AccessFile(tmp_path / "access.sqlite").add("ann")
+    server = await serve(quick_seconds=300, data=tmp_path, open=True)
+    page = await open_page(f"{server.page_url}#token={token}")
+    await button(page, "Play anyone").click()
+    await expect(button(page, "Leave")).to_be_visible()
+    await page.go_back()
+    await expect(page.get_by_text("The sky is clear")).to_be_visible()
+
+    async with open_socket(server.url, forwarded="203.0.113.9") as ws:
+        created = await ask(ws, "create", scenario="duel", late_join=True, turn_seconds=300)
+        await page.goto(f"{server.page_url}#match={created['match']}")
+        await button(page, "Take a seat").click()
+        await expect(button(page, "Leave")).to_be_visible()
+        await ask(ws, "start", match=created["match"], token=created["token"])
+        await dismiss_guide(page)
+        for name in ("Lobby", "Give up", "Give it up"):
+            await button(page, name).click()
+        await expect(page.get_by_role("dialog")).to_have_count(0)
+        await ask(ws, "join", match=created["match"], seat="blue-1")
+        await link(page, "Join").click()
+        await button(page, "Take a seat").click()
+        await expect(page.get_by_text("another team's view")).to_be_visible()

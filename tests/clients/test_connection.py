@@ -104,15 +104,15 @@ async def test_a_seat_kicked_while_away_ends_and_the_others_go_on(server):
         connect(relay.url, codec="json") as client,
         connect(server.url) as host,
     ):
-        created = await host.create("dogfight")
-        kicked, kept = await client.join(created.match), await client.join(created.match)
+        created, other = await host.create("dogfight"), await host.create("dogfight")
+        kicked, kept = await client.join(created.match), await client.join(other.match)
         relay.cut = lambda message: True
         await host.kick(created, kicked.name)
         await until(lambda: relay.cuts)
         relay.cut = lambda message: False
         with pytest.raises(Disconnected, match="lost while away"):
             await anext(kicked.views())
-        await host.start(created)
+        await host.start(other)
         assert (await anext(kept.views())).turn == 1
 
 

@@ -142,7 +142,7 @@ class SeatFinder:
         team = seats[first.name or ""].team
         free = [name for name, info in seats.items() if info.team == team and info.name is None]
         if len(free) < count:
-            await self._client.leave(first.match)
+            await first.leave()
             raise PilotError(
                 printable(f"{count + 1} pilots for team {team}, which has room for {len(free) + 1}")
             )

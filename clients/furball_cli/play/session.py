@@ -135,7 +135,7 @@ class PlaySession:
 
     async def _give_up(self, seat: Seat) -> None:
         with suppress(FurballError, TimeoutError):
-            await asyncio.wait_for(self.client.leave(seat.match), LEAVE_SECONDS)
+            await asyncio.wait_for(seat.leave(), LEAVE_SECONDS)
             self._finder.store.forget()
 
     async def _fly_headless(self, held: HeldSeats) -> Result:

@@ -12,11 +12,11 @@ async def test_a_token_finds_and_resumes_its_match_anywhere_and_no_guest_gets_it
         async with connect(server.url, token=token) as ann, connect(server.url, name="✓bo") as guest:
             match = (await ann.create("duel", private=True)).match
             await ann.join(match, "red-1")
-            await guest.join(match)
+            rival = await guest.join(match)
             command = ["play", server.url, "--token", token]
             assert await asyncio.to_thread(main, [*command, "--list"]) == 0
             listed = capsys.readouterr().out
             assert [words in listed for words in (match, "your turn", "?bo, ✓ann")] == [True] * 3
-            await guest.leave(match)
+            await rival.leave()
         assert await asyncio.to_thread(main, [*command, "--match", match]) == 0
     assert f"Flying red-1 in match {match}" in capsys.readouterr().err

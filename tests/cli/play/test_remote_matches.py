@@ -11,6 +11,8 @@ from furball_cli.play.stored_seats import seats_folder
 from furball_server import Settings, running
 from furball_server.auth.tokens import AccessFile
 from furball_server.settings import ACCESS_FILE
+from tests.cli.play.test_stored_seats import GOLDEN
+from tests.server.sockets import ask, open_socket
 
 FRAGILE = """
 import os
@@ -80,3 +82,16 @@ async def test_a_quick_match_is_filled_and_flown(server, run):
         "play", server.url, "--quick", "--scenario", "duel", "--pilot", "pursuit", "--json"
     )
     assert (status, json.loads(out)["turns"] > 0) == (0, True)
+
+
+async def test_a_seat_stored_with_its_creators_token_and_no_key_is_resumed_and_started(server, run):
+    async with open_socket(server.url) as ws:
+        match = (await ask(ws, "create", scenario="duel", token="the-token-of-the-creator"))["match"]
+        await ask(ws, "join", match=match, token="the-token-of-the-seat")
+    stored = json.loads(GOLDEN.read_text().replace("1-5f3a9c", match))
+    # The digest is that of `--scenario duel`, as format 1 has it.
+    stored |= {"server": server.url, "flier": "pursuit pursuit", "setup": "12f52d69cafdb79ea945102f"}
+    seats_folder().mkdir(parents=True)
+    (seats_folder() / "kept.json").write_text(json.dumps(stored))
+    status, _, err = await run("play", server.url, "--scenario", "duel", "--pilot", "pursuit")
+    assert (status, f"Back in match {match}" in err) == (0, True)

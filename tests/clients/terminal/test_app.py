@@ -92,12 +92,12 @@ async def test_the_host_moves_fills_kicks_and_chats_in_the_waiting_room(server):
 async def test_the_hosts_keys_pass_to_a_guest_when_the_host_leaves(server):
     async with connect(server.url, name="ann") as host, connect(server.url, name="bob") as guest:
         match = (await host.create("dogfight")).match
-        await host.join(match)
+        hosts_seat = await host.join(match)
         app = TerminalClient(PlayerSeat(guest, await guest.join(match)))
         async with app.run_test(size=(80, 24)) as player:
             await wait_for_text(app, "ann (host)")
             assert "kick" not in screen_text(app)
-            await host.leave(match)
+            await hosts_seat.leave()
             await wait_for_text(app, "kick")
             await player.press("enter")
             await wait_for_text(app, "turn 1/60")

@@ -38,9 +38,8 @@ export function enterMatch(visit, seat, { replace, password } = {}) {
  */
 export async function giveUp(client, match, seats) {
   const token = storedTicket(match)?.token;
-  if (token) (await client.resume({ match, token })).close();
-  // Sent together: the screen may change as soon as the first is answered.
-  await Promise.all([...seats, undefined].map((seat) => client.leave(match, seat)));
+  if (token) (await client.resume({ match, token })).close(); // so that this connection may leave it
+  await Promise.all(seats.length ? seats.map((seat) => client.leave(match, seat)) : [client.leave(match)]);
   forgetTicket(match);
 }
 

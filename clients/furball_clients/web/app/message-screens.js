@@ -10,8 +10,6 @@ import { ScreenLoadError } from "./lazy-screens.js";
 import { goToLobby, reloadRoute } from "./routes.js";
 import { storedPassword } from "./storage.js";
 
-export const KICKED = "The host removed you, so you cannot join or watch this match again.";
-
 /** @type {Map<string, string>} passwords that were typed, by match, until the page closes */
 const passwords = new Map();
 
@@ -50,7 +48,7 @@ export function errorScreen(error) {
     return messageScreen("This needs an access token", h("p", asSentence(error)), how, actionRow());
   }
   if (isRefusal(error, "kicked")) {
-    return messageScreen("You are out of this match", h("p", KICKED), actionRow());
+    return messageScreen("You are out of this match", h("p", asSentence(error)), actionRow());
   }
   if (isRefusal(error, "not-allowed")) {
     return messageScreen("That is not allowed", h("p", asSentence(error)), actionRow());

@@ -6,7 +6,7 @@
 /** @import { Ticket } from "../net/seat.js" */
 import { enterMatch, hostPowers } from "../app/join.js";
 import { loadCockpit } from "../app/lazy-screens.js";
-import { actionRow, errorScreen, KICKED, messageScreen } from "../app/message-screens.js";
+import { actionRow, errorScreen, messageScreen } from "../app/message-screens.js";
 import { goToLobby, navigate, reloadRoute, replaceAddress } from "../app/routes.js";
 import { forgetTicket, storedPassword, storedTicket, storeTicket } from "../app/storage.js";
 import { showInvitation } from "../lobby/invitation.js";
@@ -18,7 +18,7 @@ import { toast } from "../ui/toast.js";
 
 /** @type {Record<string, string>} by `Seat.gone`, for the reasons that lose a seat for good */
 const SEAT_LOST_MESSAGES = {
-  kicked: KICKED,
+  kicked: "The host has removed you, so you cannot join or watch this match again.",
   revoked: "Whoever runs this server has revoked the access token that this seat or match depended on.",
   expired: "Nobody came to this match for too long, so the server closed it.",
   failed: "The server could not go on with this match.",
