@@ -55,6 +55,12 @@ def deliver(lobby, peer, data, now, effects):
         lobby.receive(peer, request, now, effects)
 
 
+def load_due(driver):
+    """Load the idle matches that are due, as the runtime does. A step's rows are stored before the next."""
+    while driver.journal.idle_due(driver.now, 1):
+        driver.run(driver.lobby.load_due)
+
+
 class MemoryJournal:
     """Keeps rows in memory, with the meanings that journal/rows.py gives them."""
 
@@ -253,6 +259,7 @@ class LobbyHarness:
     def wait(self, seconds):
         self.now += seconds
         self.run(self.lobby.check)
+        load_due(self)
         for match in list(self.lobby.matches):
             if self.lobby.alarm(match) <= self.now:
                 self.run(self.lobby.wake, match)

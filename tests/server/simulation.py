@@ -14,8 +14,9 @@ from furball.game import straight_on
 from furball.patch import apply_patch
 from furball_server.effects import Effects, Peer
 from furball_server.lobby.lobby import Lobby
+from furball_server.match.recovery import Recovery
 from furball_server.settings import Settings
-from tests.server.lobby_harness import MemoryJournal, as_received, deliver
+from tests.server.lobby_harness import MemoryJournal, as_received, deliver, load_due
 
 SCENARIOS = {
     "duel": replace(load_scenario("duel"), turn_limit=5),
@@ -222,7 +223,7 @@ class Simulation:
         alarms += [(row.wake_at, "") for row in self.journal.idle_rows.values()]
         alarm, match = min(alarms, default=(until, None))
         self.now = max(self.now, min(alarm, until))
-        self.run(self.lobby.check)
+        load_due(self)
         if match and alarm <= until:
             turn = self.lobby.matches[match].turn.number
             self.run(self.lobby.wake, match)
@@ -239,7 +240,7 @@ class Simulation:
             client.peer, client.views = Peer(), {}
         effects = Effects()
         for rows in self.journal.live_matches():
-            self.lobby.registry.restore(rows, self.now, effects)
+            self.lobby.registry.restore(Recovery(rows, self.lobby.registry.pilot_timeouts), self.now, effects)
         assert self.match_states() == before
         self.lobby = Lobby(self.settings, self.journal)
         for rows in self.journal.live_matches():

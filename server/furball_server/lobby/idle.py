@@ -1,6 +1,7 @@
 """Moves idle matches out of memory into the journal, and brings them back."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from msgspec import DecodeError
 
@@ -10,10 +11,16 @@ from furball_server.lobby import expiry
 from furball_server.lobby.registry import MatchRegistry
 from furball_server.lobby.revocation import Revocations
 from furball_server.match.live_match import LiveMatch
+from furball_server.match.recovery import Recovery
 from furball_server.match.stored import MatchOptions, RecoveryError, decode_match
 from furball_server.settings import Settings
 
-LOADED_PER_CHECK = 4  # each is played again, on the event loop
+PREPARED_SECONDS = 10.0
+
+
+class Prepared(NamedTuple):
+    recovery: Recovery
+    last_step_at: float
 
 
 class IdleMatches:
@@ -23,6 +30,7 @@ class IdleMatches:
         self, settings: Settings, archive: ArchiveReader, registry: MatchRegistry, revocations: Revocations
     ) -> None:
         self.on_load: Callable[[LiveMatch], None] = lambda match: None
+        self._prepared: dict[str, Prepared] = {}  # by match
         self._settings = settings
         self._archive = archive
         self._registry = registry
@@ -32,6 +40,22 @@ class IdleMatches:
         effects.rows.append(match.to_idle_row(expiry.wake_time(match, self._settings.idle_seconds), now))
         self._registry.remove(match, effects)
         effects.log("match idle", match=match.id)
+
+    def prepare(self, match_id: str, now: float) -> bool:
+        """Play a turn of an idle match again, so that `find` is quick. Return whether there was one."""
+        if match_id in self._prepared:
+            recovery = self._prepared[match_id].recovery
+        elif rows := self._rows(match_id, Effects()):
+            recovery = Recovery(rows, self._registry.pilot_timeouts)
+        else:
+            return False
+        self._prepared[match_id] = Prepared(recovery, now)
+        return recovery.step()
+
+    def forget_prepared(self, now: float) -> None:
+        """Drop the matches that were prepared for a request that never came to them."""
+        prepared = self._prepared.items()
+        self._prepared = {match: it for match, it in prepared if now - it.last_step_at < PREPARED_SECONDS}
 
     def find(self, match_id: str, now: float, effects: Effects) -> LiveMatch | None:
         """Return a live match, and load it first if it is idle.
@@ -44,11 +68,15 @@ class IdleMatches:
             self._load(rows, now, effects)
         return self._registry.matches.get(match_id)
 
-    def load_due(self, now: float, effects: Effects) -> None:
-        """Load some of the matches whose deadline or expiry has come."""
-        for match_id in self._archive.idle_due(now, LOADED_PER_CHECK):
+    def load_due(self, now: float, effects: Effects) -> bool:
+        """Do a step of loading a match whose deadline or expiry has come. Return whether there was one."""
+        for match_id in self._archive.idle_due(now, 1):
+            if self.prepare(match_id, now):
+                return True
             if rows := self._rows(match_id, effects):
                 self._load(rows, now, effects)
+                return True
+        return False
 
     def options(self, match_id: str) -> MatchOptions | None:
         """Return an idle match's options, without loading it."""
@@ -63,8 +91,9 @@ class IdleMatches:
         return None if was_loaded else rows
 
     def _load(self, rows: MatchRows, now: float, effects: Effects) -> None:
-        first_row = len(effects.rows)
-        match = self._registry.restore(rows, now, effects)
+        first_row, prepared = len(effects.rows), self._prepared.pop(rows.match, None)
+        recovery = prepared.recovery if prepared else Recovery(rows, self._registry.pilot_timeouts)
+        match = self._registry.restore(recovery, now, effects)
         if rows.match in self._registry.unrestored:
             self._archive.set_aside(rows.match, "it could not be played again")
             return

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from furball import IllegalOrder, Order
-from furball.protocol import ErrorCode, Hello, Leave, Left, Refusal, Request
+from furball.protocol import ErrorCode, Hello, Leave, Left, Refusal, Rematch, Request
 from furball_server.effects import Effects, OrderRequest, Peer
 from furball_server.journal.rows import ArchiveReader, MatchRows
 from furball_server.ladder.results import LadderResults
@@ -23,6 +23,7 @@ from furball_server.match import ai_orders, leaving
 from furball_server.match.base import check_password
 from furball_server.match.finished_match import FinishedMatch
 from furball_server.match.live_match import LiveMatch
+from furball_server.match.recovery import Recovery
 from furball_server.settings import Settings
 
 
@@ -56,6 +57,18 @@ class Lobby:
             lambda peer, hello: self.authenticate(peer, hello),
         )
         self.handlers = handler_table(info, self._matchmaker, self._quick, self._ranked_queue, self.catalogue)
+
+    def prepare(self, request: object, now: float) -> bool:
+        """Do a short step of loading the idle match that a request needs. Return whether there was one.
+
+        Call it until it returns False, or `receive` does all that work at once.
+        """
+        match_id = getattr(request, "match", None)
+        if match_id is None or match_id in self.matches:
+            return False
+        if isinstance(request, Rematch) and (finished := self.finished.find(match_id, Effects())):
+            match_id = finished.rematch
+        return match_id is not None and self._idle.prepare(match_id, now)
 
     def receive(self, peer: Peer, request: Request, now: float, effects: Effects) -> None:
         """Answer one request. It never raises: any failure is answered with `error`."""
@@ -105,16 +118,20 @@ class Lobby:
             self._idle.unload(match, now, effects)
 
     def check(self, now: float, effects: Effects) -> None:
-        """Apply any change to the access tokens, and load the idle matches that are due. Call it often."""
+        """Apply any change to the access tokens. Call it often."""
         self.revocations.check(now, effects)
-        self._idle.load_due(now, effects)
+        self._idle.forget_prepared(now)
+
+    def load_due(self, now: float, effects: Effects) -> bool:
+        """Do a short step of loading the idle matches that are due. Call it until it returns False."""
+        return self._idle.load_due(now, effects)
 
     def restore(self, rows: MatchRows, now: float, effects: Effects) -> None:
         """Bring back a live match after a restart.
 
         One that cannot be restored is logged, and keeps its rows.
         """
-        if match := self.registry.restore(rows, now, effects):
+        if match := self.registry.restore(Recovery(rows, self.registry.pilot_timeouts), now, effects):
             self._index(match)
             self.registry.advance(match, now, effects)
 

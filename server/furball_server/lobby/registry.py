@@ -11,7 +11,7 @@ import msgspec
 from furball import Game, Result, Scenario
 from furball.protocol import ErrorCode, Refusal
 from furball_server.effects import Effects
-from furball_server.journal.rows import ArchiveReader, DropMatch, FinishMatch, MatchRows
+from furball_server.journal.rows import ArchiveReader, DropMatch, FinishMatch
 from furball_server.ladder.results import LadderResults
 from furball_server.lobby import expiry
 from furball_server.lobby.catalogue import Catalogue
@@ -20,7 +20,7 @@ from furball_server.match import admission, leaving, rated, succession, turns
 from furball_server.match.base import MatchState
 from furball_server.match.finished_match import finish_row, result_message
 from furball_server.match.live_match import LiveMatch, PilotTimeouts
-from furball_server.match.recovery import recover
+from furball_server.match.recovery import Recovery
 from furball_server.match.seats import MAX_TOKENS
 from furball_server.match.stored import (
     STORED_MATCH_FORMAT,
@@ -96,10 +96,11 @@ class MatchRegistry:
         effects.log("match created", match=match.id, scenario=options.scenario)
         return match
 
-    def restore(self, rows: MatchRows, now: float, effects: Effects) -> LiveMatch | None:
+    def restore(self, recovery: Recovery, now: float, effects: Effects) -> LiveMatch | None:
         """Add a match from its rows. Return None if it cannot be restored, or has to end."""
+        rows = recovery.rows
         try:
-            match = recover(rows, self.pilot_timeouts, now)
+            match = recovery.finish(now)
         except Exception as error:
             self.unrestored.add(rows.match)
             effects.log("match not restored", match=rows.match, exc_info=error)

@@ -1,5 +1,7 @@
 """Restores a live match from its rows, by playing its stored orders again. No pilot is asked twice."""
 
+from collections.abc import Iterator
+
 import msgspec
 
 from furball import RULES_VERSION, Game, Order, Result, Scenario
@@ -15,23 +17,53 @@ from furball_server.match.views import ViewTracker, apply_turn
 GRACE_SECONDS = 10.0  # for clients to reconnect
 
 
-def recover(rows: MatchRows, pilot_timeouts: PilotTimeouts, now: float) -> LiveMatch | FinishMatch:
-    """Return the match as it stood, or the row that ends it if it was started under other rules."""
-    stored = decode_match(rows.stored)
-    header = msgspec.json.decode(rows.entries[0].entry, type=HeaderEntry) if rows.entries else None
-    if header and header.rules_version != RULES_VERSION:
-        return _end_as_rules_changed(rows, stored, header)
-    game = Game(msgspec.msgpack.decode(stored.scenario, type=Scenario), secret=stored.secret)
-    match = LiveMatch(rows.match, stored, game, pilot_timeouts)
-    if header:
-        _play_again(match, header, rows.entries)
-        _reopen_turn(match, rows, stored.clock, now)
-    elif stored.options.auto_start_seconds is not None:
-        match.auto_start_at = now + max(stored.options.auto_start_seconds, GRACE_SECONDS)
-    return match
+class Recovery:
+    """Restores one match. `step` plays it again a turn at a time, since a long match takes seconds."""
+
+    def __init__(self, rows: MatchRows, pilot_timeouts: PilotTimeouts) -> None:
+        self.rows = rows
+        self._outcome: LiveMatch | FinishMatch | Exception | None = None
+        self._clock: StoredClock | None = None
+        self._steps = self._run(pilot_timeouts)
+
+    def step(self) -> bool:
+        """Do a little of the work. Return False once there is none left."""
+        try:
+            return next(self._steps, False)
+        except Exception as error:
+            self._outcome = error
+            return False
+
+    def finish(self, now: float) -> LiveMatch | FinishMatch:
+        """Return the match as it stood, or the row that ends it if it was started under other rules."""
+        while self.step():
+            pass
+        match = self._outcome
+        if match is None or isinstance(match, Exception):
+            raise match or RecoveryError("the match was not played again")
+        if isinstance(match, FinishMatch):
+            return match
+        if self.rows.entries:
+            _reopen_turn(match, self.rows, self._clock, now)
+        elif match.options.auto_start_seconds is not None:
+            match.auto_start_at = now + max(match.options.auto_start_seconds, GRACE_SECONDS)
+        return match
+
+    def _run(self, pilot_timeouts: PilotTimeouts) -> Iterator[bool]:
+        rows, stored = self.rows, decode_match(self.rows.stored)
+        self._clock = stored.clock
+        header = msgspec.json.decode(rows.entries[0].entry, type=HeaderEntry) if rows.entries else None
+        if header and header.rules_version != RULES_VERSION:
+            self._outcome = _end_as_rules_changed(rows, stored, header)
+            return
+        game = Game(msgspec.msgpack.decode(stored.scenario, type=Scenario), secret=stored.secret)
+        match = LiveMatch(rows.match, stored, game, pilot_timeouts)
+        if header:
+            yield from _play_again(match, header, rows.entries)
+        self._outcome = match
 
 
-def _play_again(match: LiveMatch, header: HeaderEntry, entries: list[SaveReplayEntry]) -> None:
+def _play_again(match: LiveMatch, header: HeaderEntry, entries: list[SaveReplayEntry]) -> Iterator[bool]:
     views = match.views = ViewTracker(match.game, header.pilots, match.options.reveal_after_turns)
     _check_same(entries[0], views.recorder.line)
     for row, _ in zip(entries[1:], views.recorder.play_again(map(_orders_of, entries[1:])), strict=True):
@@ -39,6 +71,7 @@ def _play_again(match: LiveMatch, header: HeaderEntry, entries: list[SaveReplayE
         _check_same(row, views.recorder.line)
         if views.delayed and views.delayed.due:
             views.delayed.step()
+        yield True
     match.state = MatchState.OVER if match.game.result else MatchState.PLAYING
 
 

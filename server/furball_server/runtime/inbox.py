@@ -99,7 +99,7 @@ class RequestReader:
                 self._read()
             elif self._inbox.closed or self._session.closing:
                 self._next = None
-            else:
+            elif not self._inbox.runtime.prepare(self._next):
                 self._inbox.handle(self._session, self._next)
                 self._next = next(self._rest, None)
         except Exception as error:

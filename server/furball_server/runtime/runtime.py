@@ -67,6 +67,7 @@ class Runtime:
         self._owners: dict[str, Account] = {}  # who pays for each live match's AI seats and deadlines
         self._due_alarms: set[str] = set()  # matches that wait for their turn to be woken
         self._deferred_answers: list[tuple[OrderRequest, PilotAnswer]] = []  # until the journal recovers
+        self._loading = Share(background=True)  # of the idle matches that are due
         self._stopped = False
 
     def connect(self, peer: Peer, socket: ClientSocket, account: Account) -> Connection:
@@ -149,13 +150,19 @@ class Runtime:
         if self.monitor.problem():
             self._check_health()
 
+    def prepare(self, request: object) -> bool:
+        """Do a step of loading the idle match that a request needs. Return whether there was one."""
+        return self.lobby.prepare(request, self.clock.now())
+
     def check_lobby(self) -> None:
-        """Let the lobby apply revocations and load the idle matches that are due."""
+        """Let the lobby apply revocations, and begin to load the idle matches that are due."""
         self._apply_batch()
         if self.healthy and not self._stopped:
             effects = Effects()
             self.lobby.check(self.clock.now(), effects)
             self.apply(effects)
+            if not self._loading.jobs:
+                self.scheduler.add(self._loading, self._load_due)
 
     async def wait_until_committed(self, match_id: str) -> bool:
         """Wait a few seconds for all of a match's rows to be committed. Return whether they are."""
@@ -177,6 +184,12 @@ class Runtime:
         finally:
             self.log.flush()
             self.writer.close(WRITER_EXIT_SECONDS)
+
+    def _load_due(self) -> None:
+        effects = Effects()
+        if self.healthy and not self._stopped and self.lobby.load_due(self.clock.now(), effects):
+            self.scheduler.add(self._loading, self._load_due)
+        self.apply(effects)
 
     def _follow_match(self, match_id: str, effects: Effects, sender: Account | None) -> None:
         """Set a match's alarm, or drop all that is kept for it if it has gone."""

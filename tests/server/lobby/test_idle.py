@@ -2,10 +2,10 @@
 
 import pytest
 
-from furball import verify_replay
-from furball.protocol import Refusal
+from furball import Game, verify_replay
+from furball.protocol import Peek, Refusal
 from furball_server.effects import Effects, Peer
-from furball_server.lobby import server_info
+from furball_server.lobby import expiry, server_info
 from tests.server.lobby_harness import LobbyHarness, deliver, guest, holder
 from tests.server.sockets import raw_client, running_server, until
 
@@ -61,6 +61,15 @@ def test_a_strangers_request_neither_keeps_it_in_memory_nor_puts_off_its_end():
     assert harness.journal.idle_rows[harness.id].wake_at == 30 * DAY
 
 
+def test_it_is_played_again_a_turn_at_a_time_before_the_request_that_needs_it(monkeypatch):
+    harness = idle_duel(DAY)
+    harness.wait_until(3.5 * DAY)
+    request = Peek(match=harness.id)
+    assert [harness.lobby.prepare(request, harness.now) for _ in range(5)] == [True] * 4 + [False]
+    monkeypatch.delattr(Game, "step")
+    assert harness.ask(holder("ann"), "peek")["info"]["turn"] == 5
+
+
 def test_one_client_cannot_load_more_than_it_may_have_open():
     harness = idle_duel(max_matches_per_client=1)
     harness.send(holder("ann"), "create")
@@ -112,3 +121,16 @@ async def test_a_server_restarts_without_its_idle_matches_and_they_play_on(tmp_p
         await player.play_turn(match)
     async with running_server(data=tmp_path) as server:
         assert server.runtime.lobby.matches[match].turn.number == 3
+
+
+async def test_a_server_loads_an_idle_match_whose_time_has_come(monkeypatch):
+    monkeypatch.setattr(expiry, "LEAST_IN_MEMORY_SECONDS", 0)
+    monkeypatch.setattr(expiry, "KEPT_SECONDS", 0.2)
+    async with running_server(idle_seconds=0) as server:
+        async with raw_client(server) as player:
+            match = await player.duel(turn_seconds=0)
+            await player.play_turn(match)
+        archive = server.runtime.journal.archive
+        await until(lambda: archive.idle(match))
+        await until(lambda: archive.finished(match))
+        assert (archive.finished(match).info.reason, archive.idle(match)) == ("abandoned", None)

@@ -14,22 +14,22 @@ from msgspec.structs import replace
 from furball import load_scenario
 from tests.server.lobby_harness import LobbyHarness, guest, holder
 
-SCENARIOS = {"dogfight": replace(load_scenario("dogfight"), turn_limit=3)}
+SCENARIOS = {"dogfight": replace(load_scenario("dogfight"), turn_limit=6)}
 SEATS = ["blue-1", "blue-2", "red-1", "red-2"]
 STEPS = {
     "join": 12,
     "connect": 6,
-    "leave": 4,
+    "leave": 7,
     "move": 4,
     "resume": 4,
-    "chat": 4,
-    "wait": 4,
-    "quick": 2,
+    "chat": 8,
+    "wait": 2,
+    "quick": 1,
     "watch": 2,
     "disconnect": 2,
-    "kick": 2,
+    "kick": 3,
     "pause": 2,
-    "start": 2,
+    "start": 1,
     "rematch": 2,
     "create": 1,
     "restart": 1,
@@ -65,18 +65,35 @@ class Model(LobbyHarness):
         }
 
     def play(self, steps):
-        for step in self.random.choices(list(STEPS), list(STEPS.values()), k=steps):
+        weights = [weight * self.random.choice([0, 1, 1, 3]) + 0.1 for weight in STEPS.values()]
+        for step in self.random.choices(list(STEPS), weights, k=steps):
+            self.id = self.random.choice(self.ids[-3:]) if self.random.random() < 0.1 else self.oldest_match()
             person = self.random.choice(self.people)
-            self.id = self.random.choice([self.ids[-1], self.ids[-1], *self.ids[-3:]])
             if not person.peers:
                 self.on_connect(person, None)
-            getattr(self, f"on_{step}")(person, self.random.choice(person.peers))
+            peer = self.random.choice(person.peers[-2:])
+            if step in ("kick", "pause", "start") and self.random.random() < 0.8:
+                person, peer = self.someone_hosting() or (person, peer)
+            getattr(self, f"on_{step}")(person, peer)
             assert [fields for _, fields in self.log_lines if "exc_info" in fields] == []
-            self.check_players()
+            self.check_matches_of(peer)
             for match in self.lobby.matches.values():
                 self.check_teams(match)
                 self.check_host(match)
         return self.counts
+
+    def oldest_match(self):
+        """Most steps are in one match, so that they meet. Once it is over, another is made."""
+        if not any(match in self.lobby.matches for match in self.ids):
+            person = self.random.choice(self.people)
+            self.on_connect(person, None)
+            self.on_create(person, person.peers[-1])
+        return next(match for match in self.ids if match in self.lobby.matches)
+
+    def someone_hosting(self):
+        match = self.lobby.matches.get(self.id)
+        everyone = [(person, peer) for person in self.people for peer in person.peers]
+        return next((it for it in everyone if match and match.host.includes(it[1], match.seating)), None)
 
     def run(self, step, *arguments):
         effects = super().run(step, *arguments)
@@ -122,16 +139,13 @@ class Model(LobbyHarness):
         players = [host, match.host.creator, match.options.maker, *(seat.holder for seat in held)]
         assert not {identity.player for identity in players if identity} & self.revoked
 
-    def check_players(self):
+    def check_matches_of(self, peer):
         """A connection follows only live matches, and "my matches" has every seat of its player."""
-        for peer in [peer for person in self.people for peer in person.peers]:
-            assert peer.matches <= set(self.lobby.matches)
-            mine = self.mine(peer)
-            for match in self.lobby.matches.values():
-                seats = [
-                    seat.id for seat in match.seating.held() if seat.holder.player == peer.identity.player
-                ]
-                assert mine.get(match.id, {"seats": []})["seats"] == seats
+        assert all(it.matches <= set(self.lobby.matches) for person in self.people for it in person.peers)
+        mine = self.mine(peer)
+        for match in self.lobby.matches.values():
+            seats = [seat.id for seat in match.seating.held() if seat.holder.player == peer.identity.player]
+            assert mine.get(match.id, {"seats": []})["seats"] == seats
 
     def on_connect(self, person, _):
         as_holder = person.has_token and self.random.random() < 0.6
@@ -172,6 +186,7 @@ class Model(LobbyHarness):
         self.ask(peer, "resume", token=self.random.choice([None, *person.tokens[-2:]]))
 
     def on_rematch(self, person, peer):
+        self.id = next(reversed(self.journal.done), self.id)
         self.ask(peer, "rematch", token=self.random.choice([None, *person.tokens[-1:]]))
 
     def on_chat(self, _, peer):
@@ -183,8 +198,10 @@ class Model(LobbyHarness):
             second = self.send(peer, "quick")
             assert (second["match"], second["seat"]) == (first["match"], first["seat"])
 
-    def on_watch(self, _, peer):
-        self.ask(peer, "watch", all_seeing=self.flip())
+    def on_watch(self, person, peer):
+        all_seeing = self.flip()
+        if self.ask(peer, "watch", all_seeing=all_seeing)["type"] == "snapshot" and all_seeing:
+            self.known_teams[self.id, person] |= {"blue", "red"}
 
     def on_start(self, _, peer):
         self.ask(peer, "start")
@@ -193,7 +210,7 @@ class Model(LobbyHarness):
         self.ask(peer, "pause", paused=self.flip())
 
     def on_wait(self, *_):
-        self.wait_until(self.now + self.random.choice([5, 5, 31, 31, 301, 4000]))
+        self.wait_until(self.now + self.random.choice([5, 31, 31, 301, 301, 4000]))
 
     def on_restart(self, *_):
         for person in self.people:
@@ -222,7 +239,7 @@ def team_of(seat):
     return seat.rpartition("-")[0]
 
 
-@pytest.mark.parametrize("seeds", [range(20), pytest.param(range(20, 200), marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seeds", [range(30), pytest.param(range(30, 200), marks=pytest.mark.slow)])
 def test_no_sequence_of_steps_breaks_a_rule_among_strangers(seeds):
     counts = Counter()
     for seed in seeds:
