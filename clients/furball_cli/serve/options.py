@@ -75,7 +75,7 @@ class ServeOptions(DataOptions):
     quick_seconds: Annotated[float | None, MATCHES] = None
     """How long a quick match waits for people. Default: 5."""
     idle_seconds: Annotated[float | None, MATCHES] = None
-    """The least time that a match is kept with nobody connected. Default: 3600."""
+    """How long a match stays in memory with nobody connected. Default: 3600."""
     keep_days: Annotated[float | None, MATCHES] = None
     """How long finished matches and their replays are kept. Default: 0, which is for ever."""
     seed: Annotated[int | None, MATCHES] = None
