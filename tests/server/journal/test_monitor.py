@@ -6,11 +6,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from furball import load_scenario
+from furball import load_scenario, scenario_names
 from furball_server.journal import disk_space, monitor, store
 from furball_server.journal.data_folder import JOURNAL_FILE
 from furball_server.journal.monitor import DAY_SECONDS
 from furball_server.journal.store import open_journal
+from tests.core.replay.recorded_matches import record
 from tests.server.journal.test_damage import FINISHED, GOLDEN, run_sql
 from tests.server.journal.test_store import finish, names, write
 from tests.server.sockets import http_get, raw_client, running_server, until
@@ -88,3 +89,10 @@ async def test_space_is_low_while_the_matches_under_way_still_have_room(monkeypa
         disk.free += disk_space.RECOVERY_BYTES
         await until(lambda: not runtime.journal.archive.is_low_on_space())
         assert [runtime.log.counts[f"disk space {word}"] for word in ("low", "recovered")] == [1, 1]
+
+
+@pytest.mark.parametrize("name", scenario_names())
+def test_the_estimate_covers_each_built_in_scenario(name):
+    scenario = load_scenario(name)
+    lines = record(scenario, 1).lines()
+    assert sum(map(len, lines)) / len(lines) < disk_space.bytes_to_play(scenario) / scenario.turn_limit
