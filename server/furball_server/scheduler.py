@@ -16,6 +16,8 @@ Job = Callable[[], None]
 
 TURN_SECONDS = 0.0005  # for one share, while others wait
 SLICE_SECONDS = 0.004  # for all of them, before the loop polls its sockets again
+LONG_SLICE_SECONDS = 0.03  # for a share that has the server to itself: longer slices make fewer commits
+ALONE_SECONDS = 0.25  # of turns with no other share's between them, before it gets those
 BACKGROUND_FRACTION = 0.05  # of a loop that is always busy, or a flood could stop background work for good
 
 
@@ -71,6 +73,8 @@ class Scheduler:
         self._foreground, self._background = FairQueue(), FairQueue()
         self._owed_to_background_seconds = 0.0
         self._slice_due = False
+        self._last_share: Share | None = None
+        self._alone_seconds = 0.0  # that `_last_share` has used since any other had a turn
 
     def add(self, share: Share, job: Job) -> None:
         """Queue a job. It should be short, and add the rest of its work as another."""
@@ -106,8 +110,15 @@ class Scheduler:
                 is_owed = background.waiting and self._owed_to_background_seconds > SLICE_SECONDS
                 queue = foreground if foreground.waiting and not is_owed else background
                 share = queue.pop()
-                is_alone = not (foreground.waiting or queue.waiting)
-                now = self._run_turn(share, now, slice_ends if is_alone else now + TURN_SECONDS)
+                if share is not self._last_share:
+                    self._last_share, self._alone_seconds = share, 0.0
+                if foreground.waiting or queue.waiting:
+                    turn_ends = now + TURN_SECONDS
+                elif self._alone_seconds > ALONE_SECONDS and not share.background:
+                    turn_ends = now + LONG_SLICE_SECONDS
+                else:
+                    turn_ends = slice_ends
+                now = self._run_turn(share, now, turn_ends)
         finally:
             foreground.level_if_idle()
             background.level_if_idle()
@@ -127,6 +138,7 @@ class Scheduler:
         finally:
             ended, self.current, share.queued = cpu_clock(), None, False
             self.charge(share, ended - started)
+            self._alone_seconds += ended - started
             self._note_background_time(share, ended - started)
             self._enqueue(share)
         return ended

@@ -1,10 +1,11 @@
 """The test is the clock: each job moves it on by what that job is to cost."""
 
 import asyncio
+from math import ceil
 
 import pytest
 
-from furball_server.scheduler import BACKGROUND_FRACTION, SLICE_SECONDS, Scheduler, Share
+from furball_server.scheduler import BACKGROUND_FRACTION, LONG_SLICE_SECONDS, SLICE_SECONDS, Scheduler, Share
 from tests.server.sockets import until
 
 
@@ -44,13 +45,28 @@ async def test_the_loop_gets_back_control_after_each_slice_and_a_light_client_go
     assert "light" in (await jobs.first(13))[10:]
 
 
+async def test_a_lone_client_gets_long_slices_until_another_comes():
+    jobs = Jobs()
+
+    async def jobs_in_a_slice():
+        before = len(jobs.ran)
+        await asyncio.sleep(0)
+        return len(jobs.ran) - before
+
+    jobs.add(Share(), "lone", SLICE_SECONDS, 1000)
+    counts = [await jobs_in_a_slice() for _ in range(80)]
+    assert (counts[0], counts[-1]) == (1, ceil(LONG_SLICE_SECONDS / SLICE_SECONDS))
+    jobs.add(Share(), "light", 0)
+    assert [await jobs_in_a_slice() for _ in range(3)] == [2, 1, 1]
+
+
 async def test_an_idle_client_saves_up_nothing():
     jobs, idle = Jobs(), Share()
     jobs.add(Share(), "busy", SLICE_SECONDS, 200)
-    for _ in range(100):
+    for _ in range(50):
         await asyncio.sleep(0)
     jobs.add(idle, "idle", SLICE_SECONDS, 100)
-    assert (await jobs.first(120))[100:].count("idle") == pytest.approx(10, abs=1)
+    assert (await jobs.first(70))[50:].count("idle") == pytest.approx(10, abs=1)
 
 
 @pytest.mark.parametrize(("idle_between", "order"), [(False, "bbbaaa"), (True, "ababab")])
