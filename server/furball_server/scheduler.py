@@ -17,7 +17,7 @@ Job = Callable[[], None]
 TURN_SECONDS = 0.0005  # for one share, while others wait
 SLICE_SECONDS = 0.004  # for all of them, before the loop polls its sockets again
 LONG_SLICE_SECONDS = 0.03  # for a share that has the server to itself: longer slices make fewer commits
-ALONE_SECONDS = 0.25  # of turns with no other share's between them, before it gets those
+ALONE_SECONDS = 0.25  # of turns with no other interactive share's between them, before it gets those
 BACKGROUND_FRACTION = 0.05  # of a loop that is always busy, or a flood could stop background work for good
 
 
@@ -26,6 +26,7 @@ class Share:
     """A queue of one client's jobs, which run in order."""
 
     background: bool = False
+    interactive: bool = False  # its jobs come from sockets, which a long slice would keep waiting
     jobs: deque[Job] = field(default_factory=deque)
     used_seconds: float = 0.0  # comparable only between the shares of one `FairQueue`
     queued: bool = False  # it is in a `FairQueue`, or taking its turn
@@ -74,7 +75,7 @@ class Scheduler:
         self._owed_to_background_seconds = 0.0
         self._slice_due = False
         self._last_share: Share | None = None
-        self._alone_seconds = 0.0  # that `_last_share` has used since any other had a turn
+        self._alone_seconds = 0.0  # since an interactive share other than `_last_share` had a turn
 
     def add(self, share: Share, job: Job) -> None:
         """Queue a job. It should be short, and add the rest of its work as another."""
@@ -110,11 +111,11 @@ class Scheduler:
                 is_owed = background.waiting and self._owed_to_background_seconds > SLICE_SECONDS
                 queue = foreground if foreground.waiting and not is_owed else background
                 share = queue.pop()
-                if share is not self._last_share:
+                if share.interactive and share is not self._last_share:
                     self._last_share, self._alone_seconds = share, 0.0
                 if foreground.waiting or queue.waiting:
                     turn_ends = now + TURN_SECONDS
-                elif self._alone_seconds > ALONE_SECONDS and not share.background:
+                elif self._alone_seconds > ALONE_SECONDS and share.interactive:
                     turn_ends = now + LONG_SLICE_SECONDS
                 else:
                     turn_ends = slice_ends

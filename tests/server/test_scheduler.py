@@ -53,10 +53,10 @@ async def test_a_lone_client_gets_long_slices_until_another_comes():
         await asyncio.sleep(0)
         return len(jobs.ran) - before
 
-    jobs.add(Share(), "lone", SLICE_SECONDS, 1000)
+    jobs.add(Share(interactive=True), "lone", SLICE_SECONDS, 1000)
     counts = [await jobs_in_a_slice() for _ in range(80)]
     assert (counts[0], counts[-1]) == (1, ceil(LONG_SLICE_SECONDS / SLICE_SECONDS))
-    jobs.add(Share(), "light", 0)
+    jobs.add(Share(interactive=True), "light", 0)
     assert [await jobs_in_a_slice() for _ in range(3)] == [2, 1, 1]
 
 

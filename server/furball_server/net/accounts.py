@@ -23,7 +23,7 @@ class Account:
 
     backlog: Backlog
     server_backlog: Backlog
-    requests: Share = field(default_factory=Share)  # over websockets and HTTP
+    requests: Share = field(default_factory=lambda: Share(interactive=True))  # over websockets and HTTP
     matches: Share = field(default_factory=Share)  # AI seats and deadlines, in its matches with people
     ai_only_matches: Share = field(default_factory=lambda: Share(background=True))
 
