@@ -1,7 +1,6 @@
 """`furball matches` and `furball play --list`: a server's public matches, and the player's own."""
 
 from typing import TYPE_CHECKING
-from unicodedata import category
 
 import msgspec
 
@@ -54,10 +53,9 @@ def _print_matches(listed: list[MatchInfo], when_empty: str, *, as_json: bool) -
 
 
 def _marked_name(name: str, verified: bool) -> str:
-    """Put a tick before the name of a token's holder. Other names lose any symbol that might pass for one."""
-    if verified:
-        return f"✓{name}"
-    return "".join("?" if category(it).startswith("S") and not it.isascii() else it for it in name)
+    from furball_clients.names import VERIFIED, shown_name
+
+    return VERIFIED * verified + shown_name(name, verified)
 
 
 async def _fetch_own_matches(options: "PlayOptions") -> list[MatchInfo]:

@@ -8,13 +8,13 @@ from furball.drawing.symbols import CAUTION, DANGER, FAINT, GOOD
 from furball.narration import describe_result
 from furball.protocol import Said
 from furball.text import printable
+from furball_clients.names import VERIFIED, shown_name
 from furball_clients.seat import Seat
 from furball_clients.terminal.widgets import TurnLog, WrappingRow
 
 TICK_SECONDS = 0.25
 LOW_TIME_SECONDS = 10
 CHAT_STYLE = "cyan"
-VERIFIED = "✓"  # marks the holder of an access token
 
 
 def format_clock(seconds: float) -> str:
@@ -62,7 +62,7 @@ def notices(seat: Seat) -> list[Text]:
 def chat_line(said: Said) -> Text:
     """Format a line. The mark of a token's holder is in the first column, which no name can reach."""
     audience = "" if said.to == "all" else f", to {said.to}"
-    speaker = printable(f"{said.name} ({said.speaker or 'watching'}{audience}): ")
+    speaker = printable(f"{shown_name(said.name, said.verified)} ({said.speaker or 'watching'}{audience}): ")
     mark = (VERIFIED, f"reverse {GOOD}") if said.verified else ("·", FAINT)
     return Text.assemble(mark, " ", (speaker, f"bold {CHAT_STYLE}"), (printable(said.text), CHAT_STYLE))
 

@@ -16,8 +16,9 @@ from furball.drawing.symbols import FAINT
 from furball.protocol import Created, Roster, SeatInfo
 from furball.text import printable
 from furball_clients.client import Client, Hosted
+from furball_clients.names import VERIFIED, shown_name
 from furball_clients.seat import Seat
-from furball_clients.terminal.notices import TICK_SECONDS, VERIFIED, ChatPrinter, NoticeBar, format_clock
+from furball_clients.terminal.notices import TICK_SECONDS, ChatPrinter, NoticeBar, format_clock
 from furball_clients.terminal.widgets import TurnLog, WrappingRow, key_hint
 
 SEAT_HINTS = [key_hint("↑↓", "choose"), key_hint("m", "sit there")]
@@ -131,7 +132,8 @@ class WaitingRoom(Screen[None]):
         if info.name is None:
             return Text(printable(f"{place} open ({info.pilot} if nobody takes it)"), FAINT)
         note = " (you)" if name == self._seat.name else "" if info.connected else " (away)"
-        return Text(printable(f"{place} {info.name}{note}{' (host)' * info.host}"))
+        player = shown_name(info.name, info.verified)
+        return Text(printable(f"{place} {player}{note}{' (host)' * info.host}"))
 
     def _start_message(self) -> Text:
         lines = []

@@ -8,9 +8,8 @@ def test_a_line_of_chat_has_nothing_that_a_terminal_obeys():
 
 
 def test_no_name_gives_a_guests_line_the_mark_of_a_tokens_holder():
-    def first_character(name, verified):
-        return chat_line(
-            Said(match="1-a", number=1, name=name, verified=verified, to="all", text="hi")
-        ).plain[0]
+    def line(name, verified):
+        return chat_line(Said(match="1-a", number=1, name=name, verified=verified, to="all", text="hi")).plain
 
-    assert first_character("ann", True) == "✓" != first_character("✓ ann", False)
+    assert line("ann", True) == "✓ ann (watching): hi"
+    assert line("✓√✔ Zoë", False) == "· ??? Zoë (watching): hi"
