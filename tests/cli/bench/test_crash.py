@@ -11,17 +11,17 @@ from furball_cli.bench.crash_test.run import run_kills
 CARELESS = """
 import sys
 from furball_cli import main
-from furball_server.journal import live_match_table
+from furball_server.journal.store import Journal
 
-def load(self, database, load=live_match_table.LiveMatchTable.load):
-    matches, clock = load(self, database)
-    for match in matches:
+def open_carelessly(self, *arguments, open_journal=Journal.__init__):
+    open_journal(self, *arguments)
+    for match in self.live_matches:
         match.orders.clear()
-    for match in matches[::2]:
+    for match in self.live_matches[::2]:
         del match.entries[max(1, len(match.entries) - 1) :]
-    return matches[1:], clock + 5
+    self.live_matches, self.clock = self.live_matches[1:], self.clock + 5
 
-live_match_table.LiveMatchTable.load = load
+Journal.__init__ = open_carelessly
 sys.exit(main())
 """
 

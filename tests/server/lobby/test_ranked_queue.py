@@ -140,7 +140,7 @@ def test_bad_settings_are_named(settings, words):
 def test_ratings_are_the_anchored_fit_and_a_name_is_not_its_namesake_pilot():
     games = GameCounts(wins=30, draws=10, losses=20)
     rows = {(row["name"], "anchor" in row): row for row in harness_with(random={"random": games}).rows()}
-    expected = rate({("it", "random"): games}, anchors=ANCHORS)["it"]
+    expected = rate({("it", "random"): GameCounts(10, 3, 7)}, anchors=ANCHORS)["it"]  # scaled down to 20
     own, anchor = rows["random", False], rows["random", True]
     assert own["rating"] == expected.rating > anchor["rating"] == ANCHORS["random"]
     assert own["interval"][0] < own["rating"] < own["interval"][1] and "interval" not in anchor
