@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from furball import Result, View
 from furball.protocol import MSGPACK, Codec, Reply
+from furball_server.auth.hashing import digest
 from furball_server.auth.identity import LOOPBACK, Identity, new_connection_player
 from furball_server.journal.rows import Row
 
@@ -33,6 +34,16 @@ class Peer:
     @property
     def identity(self) -> Identity:
         return Identity(self.player or self.connection_player, self.address)
+
+    @property
+    def client_digest(self) -> bytes | None:
+        """What a match stores of the `quota_key` that it counts against."""
+        return digest(self.quota_key) if self.quota_key else None
+
+    def identities(self) -> list[Identity]:
+        """Return its identity, and that of each access token that it showed in an earlier `hello`."""
+        earlier = sorted(self.token_players - {self.player})
+        return [self.identity, *(Identity(player, self.address) for player in earlier)]
 
     def is_player(self, identity: Identity | None) -> bool:
         return identity is not None and identity.player in (self.player, self.connection_player)

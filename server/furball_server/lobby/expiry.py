@@ -1,4 +1,4 @@
-"""When a match that nobody is connected to leaves memory, and when it is given up."""
+"""When a match that nobody is connected to leaves memory, stops its clock, and is given up."""
 
 from math import inf
 
@@ -6,9 +6,9 @@ from furball_server.match.base import MatchState
 from furball_server.match.live_match import LiveMatch
 
 KEPT_SECONDS = 30 * 24 * 3600.0  # of a deserted match in which a player holds a seat
-DESERTED_TURNS = 3  # a match with a slow clock does not expire before this many have passed
+DESERTED_TURNS = 3  # a slow clock runs for this many with nobody connected
 EMPTY_ROOM_SECONDS = 60.0  # for a creator who has given up its seat to take another
-LEAST_IN_MEMORY_SECONDS = 60.0  # after a match is loaded, and before it is next due; loading plays it again
+LEAST_IN_MEMORY_SECONDS = 60.0  # after a request loads a match, and before it is next due
 
 
 def is_empty_room(match: LiveMatch) -> bool:
@@ -31,12 +31,23 @@ def expiry_time(match: LiveMatch, idle_seconds: float) -> float:
         return inf  # absent players forfeit instead
     if is_empty_room(match):
         return match.deserted_at + min(idle_seconds, EMPTY_ROOM_SECONDS)
-    turns_seconds = DESERTED_TURNS * options.turn_seconds + options.bank_seconds
-    expiry = match.deserted_at + max(idle_seconds, turns_seconds, KEPT_SECONDS if _is_kept(match) else 0)
+    kept_seconds = KEPT_SECONDS if _is_kept(match) else 0
+    expiry = match.deserted_at + max(_unattended_seconds(match, idle_seconds), kept_seconds)
     if turn.deadline == inf or turn.paused:
         return expiry
     banks = [match.seating.seats[seat].bank_seconds for seat in turn.owing()]
     return max(expiry, turn.deadline + max(banks, default=0))
+
+
+def stop_clock_if_unattended(match: LiveMatch, idle_seconds: float, now: float) -> None:
+    """Take the deadline off a match that its players have long left, so that pilots do not finish it."""
+    if (
+        now >= match.deserted_at + _unattended_seconds(match, idle_seconds)
+        and match.turn.deadline < inf
+        and _is_kept(match)
+        and is_deserted(match)
+    ):
+        match.turn.deadline, match.changed = inf, True
 
 
 def wake_time(match: LiveMatch, idle_seconds: float) -> float:
@@ -55,6 +66,11 @@ def unload_time(match: LiveMatch, idle_seconds: float, now: float) -> float:
         return inf
     moment = max(now, match.deserted_at + idle_seconds, match.loaded_at + LEAST_IN_MEMORY_SECONDS)
     return moment if wake_time(match, idle_seconds) - moment > LEAST_IN_MEMORY_SECONDS else inf
+
+
+def _unattended_seconds(match: LiveMatch, idle_seconds: float) -> float:
+    """Return how long a match runs with nobody connected."""
+    return max(idle_seconds, DESERTED_TURNS * match.options.turn_seconds + match.options.bank_seconds)
 
 
 def _is_kept(match: LiveMatch) -> bool:

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from msgspec import DecodeError
+from msgspec.structs import replace
 
-from furball_server.effects import Effects
+from furball_server.effects import Effects, Peer
 from furball_server.journal.rows import ArchiveReader, DropIdleMatch, MatchRows
 from furball_server.lobby import expiry
 from furball_server.lobby.registry import MatchRegistry
@@ -57,24 +58,32 @@ class IdleMatches:
         prepared = self._prepared.items()
         self._prepared = {match: it for match, it in prepared if now - it.last_step_at < PREPARED_SECONDS}
 
-    def find(self, match_id: str, now: float, effects: Effects) -> LiveMatch | None:
+    def find(self, match_id: str, peer: Peer, now: float, effects: Effects) -> LiveMatch | None:
         """Return a live match, and load it first if it is idle.
 
-        Refuse if its maker has all the matches in memory that it may, or one client could load thousands.
+        It then counts against the peer, so that nobody can use up another's slots or keep them out.
         """
         if match_id not in self._registry.matches and (rows := self._rows(match_id, effects)):
-            if options := _options_of(rows):
-                self._registry.check_client_limit(options)
-            self._load(rows, now, effects)
+            recovery, options = self._take_recovery(rows), _options_of(rows)
+            # Format 1 knew a match's maker only by whom it counted against, so that has to stay.
+            client = options.client_digest if options and options.maker is None else peer.client_digest
+            self._registry.check_room(client)
+            if match := self._load(recovery, now, effects):
+                match.loaded_at = now
+                self._registry.set_options(match, replace(match.options, client_digest=client))
+                self._revocations.apply(match, now, effects)
         return self._registry.matches.get(match_id)
 
     def load_due(self, now: float, effects: Effects) -> bool:
         """Do a step of loading a match whose deadline or expiry has come. Return whether there was one."""
+        if self._registry.is_full():
+            return False
         for match_id in self._archive.idle_due(now, 1):
             if self.prepare(match_id, now):
                 return True
             if rows := self._rows(match_id, effects):
-                self._load(rows, now, effects)
+                if match := self._load(self._take_recovery(rows), now, effects):
+                    self._revocations.apply(match, now, effects)
                 return True
         return False
 
@@ -90,19 +99,22 @@ class IdleMatches:
         was_loaded = any(isinstance(row, DropIdleMatch) and row.match == match_id for row in effects.rows)
         return None if was_loaded else rows
 
-    def _load(self, rows: MatchRows, now: float, effects: Effects) -> None:
-        first_row, prepared = len(effects.rows), self._prepared.pop(rows.match, None)
-        recovery = prepared.recovery if prepared else Recovery(rows, self._registry.pilot_timeouts)
+    def _take_recovery(self, rows: MatchRows) -> Recovery:
+        prepared = self._prepared.pop(rows.match, None)
+        return prepared.recovery if prepared else Recovery(rows, self._registry.pilot_timeouts)
+
+    def _load(self, recovery: Recovery, now: float, effects: Effects) -> LiveMatch | None:
+        """Put a match in memory and among the journal's live ones. The caller has to advance it."""
+        rows, first_row = recovery.rows, len(effects.rows)
         match = self._registry.restore(recovery, now, effects)
         if rows.match in self._registry.unrestored:
             self._archive.set_aside(rows.match, "it could not be played again")
-            return
+            return None
         effects.rows.insert(first_row, DropIdleMatch(rows.match))
         if match:
-            match.loaded_at = now
             self.on_load(match)
             effects.rows += [match.to_row(), *rows.entries, *rows.orders]
-            self._revocations.apply(match, now, effects)
+        return match
 
 
 def _options_of(rows: MatchRows) -> MatchOptions | None:

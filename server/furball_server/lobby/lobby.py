@@ -161,7 +161,7 @@ class Lobby:
             if other_match := handler.handle(peer, request, now, effects):
                 self.registry.advance(other_match, now, effects)
             return
-        live_match = self.matches.get(request.match) or self._idle.find(request.match, now, effects)
+        live_match = self.matches.get(request.match) or self._idle.find(request.match, peer, now, effects)
         try:
             match = live_match or self._find_finished(request.match, effects)
         except Refusal as refusal:

@@ -62,7 +62,7 @@ class Matchmaker:
     ) -> LiveMatch:
         """Give the peer its old seat in a finished match's rematch. The first to ask creates it."""
         old_seat = finished.seating.unlock(peer, request.token, request.seat)
-        match = self._idle.find(finished.rematch, now, effects) if finished.rematch else None
+        match = self._idle.find(finished.rematch, peer, now, effects) if finished.rematch else None
         if match is None:
             if finished.rematch and self._finished.find(finished.rematch, effects):
                 raise Refusal(ErrorCode.MATCH_OVER, f"the rematch, {finished.rematch}, is over too")
@@ -95,7 +95,7 @@ class Matchmaker:
             creator_digest=creator_digest,
             password_hash=hash_password(request.password) if request.password else None,
             maker=peer.identity,
-            client_digest=client_digest(peer),
+            client_digest=peer.client_digest,
             private=request.private,
             late_join=request.late_join,
             reveal_after_turns=request.reveal_after_turns,
@@ -117,7 +117,7 @@ class Matchmaker:
         options = replace(
             finished.options,
             maker=peer.identity if peer.may_create else finished.options.maker,
-            client_digest=client_digest(peer),
+            client_digest=peer.client_digest,
             quick=False,
             rated=False,
             guest_rematches=guest_rematches,
@@ -145,7 +145,3 @@ def _seat_in_rematch(match: LiveMatch, old: SeatState, peer: Peer, token: str | 
 def check_may_create(peer: Peer) -> None:
     if not peer.may_create:
         raise Refusal(ErrorCode.NEEDS_TOKEN, "this server makes matches only for holders of an access token")
-
-
-def client_digest(peer: Peer) -> bytes | None:
-    return digest(peer.quota_key) if peer.quota_key else None

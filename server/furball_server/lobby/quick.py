@@ -4,7 +4,7 @@ from furball.protocol import Quick, Refusal
 from furball_server.auth.hashing import digest, new_token
 from furball_server.effects import Effects, Peer
 from furball_server.lobby.catalogue import Catalogue
-from furball_server.lobby.matchmaker import check_may_create, client_digest
+from furball_server.lobby.matchmaker import check_may_create
 from furball_server.lobby.registry import MatchRegistry
 from furball_server.match import admission, membership
 from furball_server.match.base import MatchState
@@ -67,7 +67,7 @@ class QuickMatches:
             scenario=name,
             turn_seconds=self._settings.turn_seconds,
             maker=peer.identity,
-            client_digest=client_digest(peer),
+            client_digest=peer.client_digest,
             quick=True,
             auto_start_seconds=self._settings.quick_seconds,
         )

@@ -70,7 +70,12 @@ class MatchRegistry:
         host: StoredHost = NO_HOST,
     ) -> LiveMatch:
         """Add a waiting match, or refuse with `server-full`. `pilots` has each seat's pilot."""
-        self._check_limits(options)
+        self.check_room(options.client_digest)
+        if self._journal.is_low_on_space():
+            problem = (
+                "the server is short of disk space: it takes no new matches until its operator frees some"
+            )
+            raise Refusal(ErrorCode.SERVER_FULL, problem)
         game = Game(scenario, next(self._seeds))
         seats = [
             StoredSeatState(
@@ -135,6 +140,7 @@ class MatchRegistry:
                 self.abort(match, "expired", effects)
                 return
         succession.pass_on_if_due(match, now, effects)
+        expiry.stop_clock_if_unattended(match, self._settings.idle_seconds, now)
         try:
             turns.advance(match, now, effects)
         except Exception as error:
@@ -182,10 +188,15 @@ class MatchRegistry:
         match.options, match.changed = options, True
         self._count(match, 1)
 
-    def check_client_limit(self, options: MatchOptions) -> None:
-        """Refuse one more match in memory for a client that has all that it may."""
+    def is_full(self) -> bool:
+        return len(self.matches) >= self._settings.max_matches
+
+    def check_room(self, client_digest: bytes | None) -> None:
+        """Refuse one more match in memory if the server, or this client, has all that it may."""
+        if self.is_full():
+            raise Refusal(ErrorCode.SERVER_FULL, f"the server holds its limit of {len(self.matches)} matches")
         limit = self._settings.max_matches_per_client
-        if options.client_digest and limit and self._counts_by_client[options.client_digest] >= limit:
+        if client_digest and limit and self._counts_by_client[client_digest] >= limit:
             raise Refusal(
                 ErrorCode.SERVER_FULL, f"one client may have {limit} matches open: finish some first"
             )
@@ -211,16 +222,6 @@ class MatchRegistry:
         for peer, seat in match.seating.followers():
             effects.send(peer, result_message(match, seat, final))
         self._finished.keep_followers(match)
-
-    def _check_limits(self, options: MatchOptions) -> None:
-        if len(self.matches) >= self._settings.max_matches:
-            raise Refusal(ErrorCode.SERVER_FULL, f"the server holds its limit of {len(self.matches)} matches")
-        if self._journal.is_low_on_space():
-            problem = (
-                "the server is short of disk space: it takes no new matches until its operator frees some"
-            )
-            raise Refusal(ErrorCode.SERVER_FULL, problem)
-        self.check_client_limit(options)
 
     def _add(self, match: LiveMatch) -> None:
         self.matches[match.id] = match

@@ -39,7 +39,8 @@ def free_seat(match: HostedMatch, peer: Peer, seat_id: str | None) -> SeatState:
     problems: dict[str, str | None] = {}  # by team
     for seat in seats:
         if seat.team not in problems:
-            problems[seat.team] = _problem(match, [TeamAccess(peer.identity, seat.team)])
+            found = (_problem(match, [TeamAccess(identity, seat.team)]) for identity in peer.identities())
+            problems[seat.team] = next(filter(None, found), None)
         if problems[seat.team] is None:
             return seat
     raise Refusal(ErrorCode.NOT_ALLOWED, problems[seats[0].team] or "")
@@ -53,13 +54,21 @@ def check_move(match: LiveMatch, old: SeatState, new: SeatState) -> None:
 
 
 def check_token_bearer(match: LiveMatch, peer: Peer, seat: SeatState) -> None:
-    """Refuse a seat's token from someone who could not have taken the seat, unless it is their own."""
-    if seat.is_owned_by(peer):
+    """Refuse another player's seat token from a peer who is kicked, or would know two teams among strangers.
+
+    A holder with no key is known by the token alone, so whoever shows it is that player.
+    """
+    holder = seat.holder
+    if holder is None or seat.is_owned_by(peer):
         return
     if any(peer.is_player(kicked) for kicked in match.kicked):
         raise _kicked()
-    if not any(known.covers(peer.identity) for known in seat.identities()):
-        _check(match, [TeamAccess(peer.identity, seat.team)])
+    is_new = holder.lasting and not any(known.covers(peer.identity) for known in seat.identities())
+    if is_new and match.open_to_strangers:
+        seated, known = _seated_and_known(match)
+        strangers = {access.identity for access in seated if not access.identity.may_be(holder)}
+        if _exposes([TeamAccess(peer.identity, seat.team)], known, strangers):
+            raise Refusal(ErrorCode.NOT_ALLOWED, SEEN_ANOTHER_TEAM)
 
 
 def check_watcher(match: LiveMatch, peer: Peer, all_seeing: bool) -> None:
@@ -68,7 +77,8 @@ def check_watcher(match: LiveMatch, peer: Peer, all_seeing: bool) -> None:
     if all_seeing:
         if not match.options.reveal_after_turns:
             raise Refusal(ErrorCode.NOT_ALLOWED, "this match has no all-seeing watchers")
-        _check(match, [TeamAccess(peer.identity, None)])
+        for identity in peer.identities():
+            _check(match, [TeamAccess(identity, None)])
 
 
 def is_kept_out(match: HostedMatch, peer: Peer) -> bool:
@@ -146,16 +156,23 @@ def _problem(match: LiveMatch, new: list[TeamAccess], leaving: SeatState | None 
     """Return why giving this access would have someone play against a stranger while they know two teams."""
     if not match.open_to_strangers:
         return None
-    seats = [seat for seat in match.seating.seats.values() if seat is not leaving]
-    seated = {TeamAccess(identity, seat.team) for seat in seats for identity in seat.identities()}
-    watching = {TeamAccess(identity, None) for identity in match.seating.all_seeing.values()}
-    known = {*seated, *watching, *match.past_access}
+    seated, known = _seated_and_known(match, leaving)
     arriving = [access for access in new if access.team is not None]
     players = {access.identity for access in (*seated, *arriving)}
     if _exposes(arriving, known, players) or _exposes(seated, new, players):
         return SEEN_ANOTHER_TEAM
     newcomers = {access.identity for access in arriving} - {access.identity for access in seated}
     return OTHERS_SEE_TWO_TEAMS if _exposes(seated, known, newcomers) else None
+
+
+def _seated_and_known(
+    match: LiveMatch, leaving: SeatState | None = None
+) -> tuple[set[TeamAccess], set[TeamAccess]]:
+    """Return who is on which team now, and who knows which team, now or from before."""
+    seats = [seat for seat in match.seating.seats.values() if seat is not leaving]
+    seated = {TeamAccess(identity, seat.team) for seat in seats for identity in seat.identities()}
+    watching = {TeamAccess(identity, None) for identity in match.seating.all_seeing.values()}
+    return seated, {*seated, *watching, *match.past_access}
 
 
 def _exposes(seated: Iterable[TeamAccess], known: Iterable[TeamAccess], players: set[Identity]) -> bool:

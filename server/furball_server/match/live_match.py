@@ -100,7 +100,7 @@ class LiveMatch(HostedMatch):
         self.auto_start_at = inf  # when it starts by itself, or its pause ends by itself
         self.deserted_at = stored.deserted_at  # since when nobody is connected
         self.unload_at = inf  # when it leaves memory, as an idle match
-        self.loaded_at = -inf  # when it last came back from being idle
+        self.loaded_at = -inf  # when a request last brought it back from being idle
         self.views: ViewTracker  # set at the start, when it is known who flies
 
     @property

@@ -112,8 +112,8 @@ def _connect(
     if isinstance(match, LiveMatch):
         if match.options.rated:
             rated.check_holder(seat, peer)
-        if seat.holder:
-            admission.check_token_bearer(match, peer, seat)
+        admission.check_token_bearer(match, peer, seat)
+        turns.restart_clock(match, now, effects)
         match.hand_back(seat, now)
         _assign(match, seat, peer, effects)
     previous, seat.peer, seat.token = seat.peer, peer, token
@@ -135,7 +135,8 @@ def _assign(match: LiveMatch, seat: SeatState, peer: Peer, effects: Effects) -> 
         seat.holder, seat.name, seat.verified = seat.holder or identity, peer.name, peer.verified
         seat.reserved, seat.lines_before, match.changed = False, match.lines_said, True
         effects.log("seat taken", match=match.id, seat=seat.id, name=peer.name)
-    match.changed |= seat.add_flyer(identity)
+    for flyer in peer.identities():
+        match.changed |= seat.add_flyer(flyer)
     if seat.holder and not seat.holder.lasting and identity.lasting:
         # Nobody could ever come back as the old holder, so the seat goes to the player who has its token.
         if seat.belongs_to(host.creator):

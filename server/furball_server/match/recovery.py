@@ -1,6 +1,7 @@
 """Restores a live match from its rows, by playing its stored orders again. No pilot is asked twice."""
 
 from collections.abc import Iterator
+from math import inf
 
 import msgspec
 
@@ -87,13 +88,14 @@ def _check_same(row: SaveReplayEntry, line: bytes) -> None:
 
 
 def _reopen_turn(match: LiveMatch, rows: MatchRows, clock: StoredClock | None, now: float) -> None:
-    """Restore the open turn's pending orders and its deadline, with at least `GRACE_SECONDS` left."""
+    """Restore the open turn's pending orders and its deadline. After a restart, `GRACE_SECONDS` are left."""
     match.open_turn(rows.entries[-1].at)
     turn = match.turn
     if clock and clock.turn == turn.number:
         turn.deadline, turn.paused_at = clock.deadline, clock.paused_at
-    turn.deadline += max(0, turn.late_seconds(now) + GRACE_SECONDS)
-    turn.grace_ends = now + GRACE_SECONDS
+    if match.deserted_at == inf:  # an idle match cut nobody off, and would get its banks back at each load
+        turn.deadline += max(0, turn.late_seconds(now) + GRACE_SECONDS)
+        turn.grace_ends = now + GRACE_SECONDS
     for row in rows.orders:
         if row.turn == turn.number:
             turn.orders[row.seat] = Order.from_data(msgspec.msgpack.decode(row.order))

@@ -31,6 +31,15 @@ def set_paused(match: LiveMatch, paused: bool, now: float, effects: Effects) -> 
         broadcast.send_clocks(match, now, effects)
 
 
+def restart_clock(match: LiveMatch, now: float, effects: Effects) -> None:
+    """Give the open turn its whole time again, if its clock was stopped while the players were away."""
+    turn = match.turn
+    if match.state is MatchState.PLAYING and match.options.turn_seconds and turn.deadline == inf:
+        turn.deadline = (now if turn.paused_at is None else turn.paused_at) + match.options.turn_seconds
+        match.changed = True
+        broadcast.send_clocks(match, now, effects)
+
+
 def advance(match: LiveMatch, now: float, effects: Effects) -> None:
     """Do whatever is due. At most one turn resolves, so that no match can hold up the others."""
     if match.options.rated:

@@ -12,9 +12,9 @@ from tests.server.sockets import raw_client, running_server, until
 HOUR, DAY = 3600, 24 * 3600
 
 
-def idle_duel(turn_seconds=0, **settings):
+def idle_duel(turn_seconds=0, bank_seconds=0, **settings):
     """In its second turn, for which Ann has ordered."""
-    create = {"turn_seconds": turn_seconds, "private": True}
+    create = {"turn_seconds": turn_seconds, "bank_seconds": bank_seconds, "private": True}
     harness, bob = LobbyHarness("duel", create, holder("ann"), **settings), guest("away", "bob")
     ann = harness.creator
     for peer in (ann, bob):
@@ -31,7 +31,9 @@ def test_an_idle_match_is_listed_to_its_players_takes_no_slot_and_comes_back_who
     harness = idle_duel(max_matches=1)
     harness.restart()
     harness.wait(29 * DAY)
-    assert harness.send(Peer(), "create")["type"] == "created"
+    other = harness.send(creator := Peer(), "create")["match"]
+    assert harness.ask(holder("ann"), "resume")["code"] == "server-full"
+    harness.send(creator, "leave", match=other)
     assert harness.mine(holder("ann")) == {harness.id: {"seats": ["blue-1"], "host": True}}
     assert harness.mine(guest("home", "bob")) == {harness.id: {"seats": ["red-1"], "owing": ["red-1"]}}
     with pytest.raises(Refusal, match="not over"):
@@ -42,8 +44,8 @@ def test_an_idle_match_is_listed_to_its_players_takes_no_slot_and_comes_back_who
     assert (harness.restart().turn, harness.journal.idle_rows) == (3, {})
 
 
-@pytest.mark.parametrize(("turn_seconds", "turns"), [(0, 1), (7 * DAY, 5)])
-def test_it_keeps_to_its_clock_and_is_abandoned_after_30_days_with_its_replay(turn_seconds, turns):
+@pytest.mark.parametrize(("turn_seconds", "turns"), [(0, 1), (7 * DAY, 3)])
+def test_it_is_abandoned_after_30_days_with_its_replay(turn_seconds, turns):
     harness = idle_duel(turn_seconds)
     harness.wait_until(30 * DAY - 1)
     assert (harness.lobby.matches, harness.journal.done) == ({}, {})
@@ -51,6 +53,34 @@ def test_it_keeps_to_its_clock_and_is_abandoned_after_30_days_with_its_replay(tu
     verify_replay(replay := harness.replay())
     assert (replay.result.reason, replay.turns, harness.journal.idle_rows) == ("abandoned", turns, {})
     assert list(harness.mine(holder("ann"), finished=True)) == [harness.id]
+
+
+def test_pilots_fly_three_unattended_turns_and_the_clock_then_waits_for_a_player():
+    harness = idle_duel(DAY)
+    harness.wait_until(29 * DAY)
+    harness.watcher()
+    harness.restart()
+    watcher = harness.watcher()
+    snapshot = harness.ask(holder("ann"), "resume")
+    assert (snapshot["turn"], snapshot["deadline_ms"]) == (4, 1000 * DAY)
+    assert harness.got(watcher, "clock")[0]["deadline_ms"] == 1000 * DAY
+    harness.wait_until(30 * DAY + 1)
+    assert harness.game.turn == 5
+
+
+def test_loading_it_gives_a_late_player_no_more_time():
+    harness = idle_duel(DAY, HOUR)
+    for seconds in (1, 2):
+        harness.wait_until(DAY + HOUR + seconds)
+    assert harness.lobby.matches == {}
+    assert harness.ask(holder("ann"), "peek")["info"]["turn"] == 3
+
+
+def test_a_deadline_waits_while_the_server_is_full():
+    harness = idle_duel(DAY, max_matches=1)
+    other = harness.send(Peer(), "create")["match"]
+    assert not harness.lobby.load_due(2 * DAY, Effects())
+    assert list(harness.lobby.matches) == [other]
 
 
 def test_a_strangers_request_neither_keeps_it_in_memory_nor_puts_off_its_end():
@@ -65,15 +95,17 @@ def test_it_is_played_again_a_turn_at_a_time_before_the_request_that_needs_it(mo
     harness = idle_duel(DAY)
     harness.wait_until(3.5 * DAY)
     request = Peek(match=harness.id)
-    assert [harness.lobby.prepare(request, harness.now) for _ in range(5)] == [True] * 4 + [False]
+    assert [harness.lobby.prepare(request, harness.now) for _ in range(4)] == [True] * 3 + [False]
     monkeypatch.delattr(Game, "step")
-    assert harness.ask(holder("ann"), "peek")["info"]["turn"] == 5
+    assert harness.ask(holder("ann"), "peek")["info"]["turn"] == 4
 
 
-def test_one_client_cannot_load_more_than_it_may_have_open():
+def test_it_counts_against_whoever_loads_it():
     harness = idle_duel(max_matches_per_client=1)
     harness.send(holder("ann"), "create")
     assert harness.ask(holder("ann"), "resume")["code"] == "server-full"
+    assert harness.ask(bob := guest("away", "bob"), "resume")["type"] == "snapshot"
+    assert harness.send(bob, "create")["code"] == "server-full"
 
 
 def test_a_match_that_is_loaded_and_ended_is_not_loaded_again_before_its_rows_are_stored():

@@ -57,8 +57,32 @@ def test_a_player_does_not_watch_everything_and_one_who_has_does_not_play():
 def test_a_seats_token_does_not_open_a_second_team():
     harness, spy = anns_match(), spy_as("one")
     harness.ask(spy, "join", seat="red-1")
-    token = harness.ask(guest("bob's"), "join", seat="blue-2")["token"]
+    token = harness.ask(guest("bob's", "bob"), "join", seat="blue-2")["token"]
     assert harness.ask(spy, "resume", token=token)["code"] == "not-allowed"
+
+
+@pytest.mark.parametrize("keys", ["ab", (None, None)])
+def test_a_class_on_both_sides_takes_its_seats_home(keys):
+    harness = LobbyHarness("duel", None, guest("school"))
+    tokens = [harness.ask(guest("school", key), "join")["token"] for key in keys]
+    for token in tokens:
+        assert harness.ask(guest("home"), "resume", token=token)["type"] == "snapshot"
+
+
+def test_a_player_with_no_key_comes_back_from_an_opponents_address():
+    harness = anns_match()
+    token = harness.ask(guest("train"), "join", seat="red-1")["token"]
+    harness.ask(guest("home"), "join", seat="blue-2")
+    assert harness.ask(guest("home"), "resume", token=token)["type"] == "roster"
+
+
+def test_a_second_hello_with_another_token_does_not_open_a_second_team():
+    harness, spy = anns_match(reveal_after_turns=1), holder("spy")
+    harness.ask(spy, "join", seat="red-1")
+    spy.player = holder("alias").player
+    spy.token_players.add(spy.player)
+    assert harness.ask(spy, "join", seat="blue-2")["code"] == "not-allowed"
+    assert harness.ask(spy, "watch", all_seeing=True)["code"] == "not-allowed"
 
 
 def test_a_host_on_both_sides_has_no_strangers_and_one_with_strangers_has_one_side():
