@@ -74,6 +74,7 @@ class Scheduler:
         self._foreground, self._background = FairQueue(), FairQueue()
         self._owed_to_background_seconds = 0.0
         self._slice_due = False
+        self._turn_ends = 0.0
         self._last_share: Share | None = None
         self._alone_seconds = 0.0  # since an interactive share other than `_last_share` had a turn
 
@@ -91,6 +92,10 @@ class Scheduler:
     def charge(self, share: Share, seconds: float) -> None:
         """Count time that a client has caused outside its turns."""
         self._queue_of(share).charge(share, seconds)
+
+    def may_go_on(self) -> bool:
+        """Whether the job that is running may do more in this turn."""
+        return self.current is not None and not self.current.held and self.cpu_clock() < self._turn_ends
 
     def _queue_of(self, share: Share) -> FairQueue:
         return self._background if share.background else self._foreground
@@ -129,15 +134,14 @@ class Scheduler:
 
     def _run_turn(self, share: Share, started: float, turn_ends: float) -> float:
         """Run at least one of a share's jobs, and charge it. Return the clock's reading afterwards."""
-        jobs, cpu_clock, self.current = share.jobs, self.cpu_clock, share
+        jobs, self.current, self._turn_ends = share.jobs, share, turn_ends
         try:
-            while jobs and not share.held:
+            jobs.popleft()()
+            while jobs and self.may_go_on():
                 jobs.popleft()()
-                if cpu_clock() >= turn_ends:
-                    break
             self._end_turn()
         finally:
-            ended, self.current, share.queued = cpu_clock(), None, False
+            ended, self.current, share.queued = self.cpu_clock(), None, False
             self.charge(share, ended - started)
             self._alone_seconds += ended - started
             self._note_background_time(share, ended - started)

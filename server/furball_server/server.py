@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,15 +13,19 @@ from structlog.typing import FilteringBoundLogger
 from furball_agents.pilots.registry import BUILT_IN_PILOTS
 from furball_server.auth.authenticator import Authenticator
 from furball_server.auth.tokens import AccessFile
+from furball_server.effects import Effects
 from furball_server.http.routes import HttpRouter
 from furball_server.http.static import StaticFiles
+from furball_server.journal.store import open_journal
 from furball_server.ladder.results import keep_leaderboard_current
+from furball_server.lobby.lobby import Lobby
 from furball_server.logs import make_logger
 from furball_server.net.client_address import is_local_only
 from furball_server.net.listener import SocketListener, raise_descriptor_limit
-from furball_server.runtime.runtime import Runtime, start_runtime
+from furball_server.runtime.runtime import Runtime
 from furball_server.runtime.session_handler import SessionHandler
 from furball_server.settings import ACCESS_FILE, Settings
+from furball_server.threads import run_in_thread
 
 TOKEN_WAIT_SECONDS = 0.05  # how long the event loop waits for a command that is changing the access tokens
 
@@ -53,7 +58,7 @@ async def running(settings: Settings | None = None) -> AsyncIterator[Server]:
         listener = SocketListener(settings, log)
         await listener.bind()
         stack.push_async_callback(listener.close)
-        runtime = await stack.enter_async_context(start_runtime(settings, log))
+        runtime = await stack.enter_async_context(_start_runtime(settings, log))
         sessions, lobby = SessionHandler(settings, runtime, authenticator, log), runtime.lobby
         lobby.authenticate = sessions.authenticate
         lobby.ladder.revoked_names = authenticator.revoked_names
@@ -69,6 +74,31 @@ async def running(settings: Settings | None = None) -> AsyncIterator[Server]:
         if not (settings.open or is_local_only(settings) or has_tokens):
             log.warning("nobody can create a match", fix="furball token add NAME")
         yield server
+
+
+@asynccontextmanager
+async def _start_runtime(settings: Settings, log: FilteringBoundLogger) -> AsyncIterator[Runtime]:
+    """Open the journal, compile the rules and restore the live matches. Only then does the clock start."""
+    with open_journal(settings.data) as journal:
+        runtime = Runtime(Lobby(settings, journal.archive), journal, log)
+        try:
+            await run_in_thread(
+                partial(runtime.ai_seats.warm_up, runtime.lobby.catalogue.pilots_to_warm_up())
+            )
+            restored = await run_in_thread(partial(_restore_matches, runtime))
+            runtime.clock.start()
+            runtime.apply(restored)
+            yield runtime
+        finally:
+            await runtime.drain()
+
+
+def _restore_matches(runtime: Runtime) -> Effects:
+    effects, stored = Effects(), runtime.journal.live_matches
+    stored.reverse()
+    while stored:  # popping frees each match's rows as soon as it is restored
+        runtime.lobby.restore(stored.pop(), runtime.clock.now(), effects)
+    return effects
 
 
 def _connection_limit(settings: Settings, log: FilteringBoundLogger) -> int:

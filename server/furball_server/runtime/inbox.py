@@ -4,12 +4,14 @@ import asyncio
 from collections import Counter
 from collections.abc import Iterator
 
-from furball.protocol import ErrorCode, Refusal, Request
+from furball.protocol import ErrorCode, Refusal, Request, SubmitOrder
 from furball.protocol.codec import InvalidRequest
 from furball_server.net.connection import Connection
 from furball_server.net.session import Session
 from furball_server.runtime.runtime import Runtime
 from furball_server.scheduler import Job
+
+MAX_ORDERS_IN_A_ROW = 64  # before the client's other connections; a run of like work stays in the CPU's cache
 
 
 class Inbox:
@@ -63,7 +65,7 @@ class Inbox:
 
 
 class RequestReader:
-    """Works through one websocket's input in short jobs: each parses a little, or answers one request.
+    """Works through one websocket's input in short jobs: each parses a little, or answers a request.
 
     It stops while the connection is behind with its answers. The frames before a hang-up still count.
     """
@@ -99,14 +101,28 @@ class RequestReader:
                 self._read()
             elif self._inbox.closed or self._session.closing:
                 self._next = None
-            elif not self._inbox.runtime.prepare(self._next):
-                self._inbox.handle(self._session, self._next)
-                self._next = next(self._rest, None)
+            else:
+                self._answer()
         except Exception as error:
             self._next, self._session.closing = None, True
             self._connection.fail(error)
         self._queued = False
         self.wake()
+
+    def _answer(self) -> None:
+        """Answer the next request, and the orders that follow it while the turn lasts."""
+        inbox, runtime = self._inbox, self._inbox.runtime
+        for _ in range(MAX_ORDERS_IN_A_ROW):
+            if self._next is None or runtime.prepare(self._next):
+                return
+            inbox.handle(self._session, self._next)
+            self._next = next(self._rest, None)
+            if (
+                type(self._next) is not SubmitOrder
+                or self._connection.behind
+                or not runtime.scheduler.may_go_on()
+            ):
+                return
 
     def _read(self) -> None:
         frame = self._connection.socket.next_message()

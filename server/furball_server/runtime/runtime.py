@@ -1,8 +1,7 @@
 """Connects the lobby to the clock, the journal, the pilots and the sockets, and applies its effects."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
@@ -11,7 +10,7 @@ from structlog.typing import FilteringBoundLogger
 from furball.protocol import ErrorCode, Refusal, Reply, Request, SubmitOrder
 from furball_server.effects import Effects, OrderRequest, Peer
 from furball_server.journal.monitor import JournalMonitor
-from furball_server.journal.store import Journal, open_journal
+from furball_server.journal.store import Journal
 from furball_server.journal.writer import CommitGroup, JournalWriter
 from furball_server.lobby.lobby import Lobby
 from furball_server.logs import BatchedLog
@@ -23,8 +22,6 @@ from furball_server.runtime.ai_seats import AiSeats, PilotAnswer
 from furball_server.runtime.clock import ServerClock
 from furball_server.runtime.row_limits import RowLimits
 from furball_server.scheduler import Scheduler, Share
-from furball_server.settings import Settings
-from furball_server.threads import run_in_thread
 
 T = TypeVar("T")
 
@@ -286,28 +283,3 @@ class Runtime:
 
     def _log_failure(self, peer: Peer, error: Exception) -> None:
         self.log.add("connection failed", {"name": peer.name, "exc_info": error})
-
-
-@asynccontextmanager
-async def start_runtime(settings: Settings, log: FilteringBoundLogger) -> AsyncIterator[Runtime]:
-    """Open the journal, compile the rules and restore the live matches. Only then does the clock start."""
-    with open_journal(settings.data) as journal:
-        runtime = Runtime(Lobby(settings, journal.archive), journal, log)
-        try:
-            await run_in_thread(
-                partial(runtime.ai_seats.warm_up, runtime.lobby.catalogue.pilots_to_warm_up())
-            )
-            restored = await run_in_thread(partial(_restore_matches, runtime))
-            runtime.clock.start()
-            runtime.apply(restored)
-            yield runtime
-        finally:
-            await runtime.drain()
-
-
-def _restore_matches(runtime: Runtime) -> Effects:
-    effects, stored = Effects(), runtime.journal.live_matches
-    stored.reverse()
-    while stored:  # popping frees each match's rows as soon as it is restored
-        runtime.lobby.restore(stored.pop(), runtime.clock.now(), effects)
-    return effects
