@@ -36,7 +36,10 @@ VERSION_2 = [
     "CREATE TABLE endings (id INTEGER PRIMARY KEY, clock REAL NOT NULL)",
     "CREATE INDEX endings_clock ON endings (clock)",
     # The newest match is taken to have just ended: the wall clock may be wrong at this very moment.
-    """INSERT INTO endings SELECT id, ended - (SELECT max(ended) FROM finished WHERE typeof(ended) = 'real')
+    # But one that is dated in the future must not make all the others older.
+    """INSERT INTO endings SELECT id, min(0, ended - (
+        SELECT min(max(ended), CAST(strftime('%s') AS REAL)) FROM finished WHERE typeof(ended) = 'real'
+    ))
     + (SELECT coalesce(max(at), 0) FROM log WHERE kind = 'clock' AND typeof(at) = 'real')
     FROM finished WHERE typeof(ended) = 'real'""",
     "DROP INDEX finished_ended",
