@@ -18,7 +18,7 @@ app = App(name="backup", config=OPTION_SOURCES)
 def backup(to: Path, /, *, paths: DataOptions | None = None) -> None:
     """Copy a server's matches and access tokens. The server may be running.
 
-    If the journal has damaged rows, the copy is made all the same, and the exit status is 1.
+    If there are damaged rows, the copy is made all the same, and the exit status is 1.
 
     Parameters
     ----------

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from cyclopts import App
 
 from furball.text import printable
-from furball_cli.output import Flag, JsonFlag, print_json
+from furball_cli.output import Flag, JsonFlag, print_json, tell
 from furball_cli.serve.options import OPTION_SOURCES, DataOptions
 
 if TYPE_CHECKING:
@@ -40,8 +40,12 @@ def add(
 @app.command(name="list")
 def list_tokens(*, json: JsonFlag = False, paths: DataOptions | None = None) -> None:
     """List the names that have, or had, a token."""
-    file = _access_file(paths)
-    tokens = file.tokens()
+    from furball_server.journal.damage import DamageReport
+
+    file, damage = _access_file(paths), DamageReport()
+    tokens = file.tokens(damage)
+    for row in damage.rows:
+        tell(f"furball: the token of {row.key} is damaged ({row.why}): add the name again")
     if json:
         rows = [
             {"name": token.name, "fleet": token.fleet, "added": token.added, "revoked": not token.digest}

@@ -8,6 +8,7 @@ from furball.protocol import ErrorCode, Hello, Refusal
 from furball_server.auth.names import guest_name, skeleton
 from furball_server.auth.token_players import TokenPlayers
 from furball_server.auth.tokens import AccessFile, AccessToken, find_token
+from furball_server.journal.damage import DamageReport
 from furball_server.settings import ServerError
 
 
@@ -22,6 +23,7 @@ class Authenticator:
         self._file = file
         self._log = log
         self._last_error = ""
+        self._damage = DamageReport()
         self._read()
 
     def identify(self, hello: Hello) -> tuple[str, AccessToken | None]:
@@ -48,6 +50,10 @@ class Authenticator:
         return [token.name for token in self.tokens if token.digest is None]
 
     def _read(self) -> None:
-        if (tokens := self._file.tokens()) != self.tokens:
+        logged = len(self._damage.rows)
+        tokens = self._file.tokens(self._damage)
+        for table, key, why in self._damage.rows[logged:]:
+            self._log.warning("damaged row set aside", table=table, row=key, why=why)
+        if tokens != self.tokens:
             self.tokens, self._skeletons = tokens, [skeleton(token.name) for token in tokens]
             self.players = TokenPlayers(tokens)

@@ -1,5 +1,6 @@
 """Access tokens, in a SQLite file that commands change while servers read it. It holds only their digests."""
 
+import hashlib
 import hmac
 import sqlite3
 from collections.abc import Iterator
@@ -11,9 +12,11 @@ from typing import NamedTuple
 from furball.sqlite_files import SqliteFormat, open_sqlite, read_sqlite, stored_version
 from furball_server.auth.hashing import digest, new_token
 from furball_server.auth.names import check_name, skeleton
+from furball_server.journal.damage import DamageReport, check_types
 from furball_server.settings import ServerError
 
 TOKEN_PREFIX = "furball_"  # so that a token is recognised on sight, and is never taken for a flag
+DIGEST_BYTES = hashlib.sha256().digest_size
 # Not in WAL mode, so the file is complete by itself and can be copied to other machines.
 ACCESS_FORMAT = SqliteFormat(
     description="a file of access tokens",
@@ -47,13 +50,17 @@ class AccessFile:
         self.path = path
         self._wait_seconds = wait_seconds
 
-    def tokens(self) -> list[AccessToken]:
-        """Return every token, revoked ones too, by name. A missing or empty file has none."""
+    def tokens(self, damage: DamageReport | None = None) -> list[AccessToken]:
+        """Return every token, revoked ones too, by name. A missing or empty file has none.
+
+        A damaged row is left out, and added to `damage`. It must not pass for revoked, which ends matches.
+        """
         with self._as_server_errors():
             if not self.path.exists():
                 return []
             with read_sqlite(self.path, self._wait_seconds) as database:
-                return _read_tokens(database) if stored_version(database, self.path, ACCESS_FORMAT) else []
+                version = stored_version(database, self.path, ACCESS_FORMAT)
+                return _read_tokens(database, damage or DamageReport()) if version else []
 
     def add(self, name: str, *, fleet: bool = False) -> str:
         """Make a token for a name and return it. Only its digest is stored, so it cannot be shown again."""
@@ -61,7 +68,7 @@ class AccessFile:
         token = TOKEN_PREFIX + new_token()
         added = datetime.now(UTC).isoformat(timespec="seconds")
         with self._transaction() as database:
-            for old in _read_tokens(database):
+            for old in _read_tokens(database, DamageReport()):
                 if old.name == name and old.digest:
                     raise ServerError(f"{name!r} already has a token: revoke it first")
                 if old.name != name and skeleton(old.name) == skeleton(name):
@@ -100,6 +107,15 @@ def find_token(offered: str, tokens: list[AccessToken]) -> AccessToken | None:
     return found[0] if found else None
 
 
-def _read_tokens(database: sqlite3.Connection) -> list[AccessToken]:
+def _read_tokens(database: sqlite3.Connection, damage: DamageReport) -> list[AccessToken]:
+    tokens = []
     rows = database.execute("SELECT name, digest, fleet, added FROM tokens ORDER BY name")
-    return [AccessToken(name, hashed, bool(fleet), added) for name, hashed, fleet, added in rows]
+    for name, hashed, fleet, added in rows:
+        with damage.checking("tokens", name):
+            check_types((name, added), name=str, added=str)
+            if hashed is not None and (type(hashed) is not bytes or len(hashed) != DIGEST_BYTES):
+                raise ValueError("its `digest` is not a SHA-256 digest")
+            if fleet not in (0, 1):
+                raise ValueError("its `fleet` is neither 0 nor 1")
+            tokens.append(AccessToken(name, hashed, bool(fleet), added))
+    return tokens

@@ -12,8 +12,9 @@ from typing import NamedTuple
 from filelock import FileLock
 
 from furball.sqlite_files import read_sqlite, stored_version
+from furball_server.auth.tokens import AccessFile
 from furball_server.journal.check import find_damaged_rows
-from furball_server.journal.damage import DamagedRow
+from furball_server.journal.damage import DamagedRow, DamageReport
 from furball_server.journal.data_folder import (
     JOURNAL_FILE,
     LOCK_FILE,
@@ -31,7 +32,7 @@ SCRATCH_PREFIX = ".furball-backup-"
 
 class Backup(NamedTuple):
     names: list[str]  # of the files copied
-    damaged_rows: list[DamagedRow]  # of the journal; they are copied as they are
+    damaged_rows: list[DamagedRow]  # of the journal and the access tokens; they are copied as they are
 
 
 def back_up(data: Path, to: Path, access_file: Path | None = None) -> Backup:
@@ -99,7 +100,7 @@ def _copy(source: Path, target: Path, scratch: Path) -> list[DamagedRow]:
 
 
 def _copy_database(source: Path, target: Path, scratch: Path) -> list[DamagedRow]:
-    """Copy and check a database. Raise if it is damaged, unless it is a journal with only some rows damaged.
+    """Copy and check a database. Raise if it is damaged, unless only some of its rows are.
 
     The copy is one step, which sees one commit and never holds up the writer.
     """
@@ -112,4 +113,7 @@ def _copy_database(source: Path, target: Path, scratch: Path) -> list[DamagedRow
         (verdict,) = copy.execute("PRAGMA quick_check(1)").fetchone()
         if verdict != "ok":
             raise sqlite3.DatabaseError(verdict.splitlines()[-1])
-    return []
+    damage = DamageReport()
+    if target.name == ACCESS_FILE:
+        AccessFile(target).tokens(damage)
+    return damage.rows

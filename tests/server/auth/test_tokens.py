@@ -3,16 +3,21 @@
 import json
 import shutil
 import sqlite3
+import sys
 from contextlib import closing
 from pathlib import Path
 
 import pytest
+import structlog
 from websockets.exceptions import ConnectionClosed
 
 from furball_cli import main
 from furball_server import ServerError
+from furball_server.auth.authenticator import Authenticator
+from furball_server.auth.identity import token_player
 from furball_server.auth.names import guest_name, skeleton
 from furball_server.auth.tokens import AccessFile, find_token
+from furball_server.journal.store import open_journal
 from tests.server.sockets import ask, open_socket, running_server
 
 GOLDEN = Path(__file__).parents[1] / "edge" / "golden" / "access-1.sqlite"
@@ -195,3 +200,28 @@ def test_a_command_killed_in_its_commit_leaves_the_tokens_as_they_were(access, t
     assert killed.path.stat().st_size > 50_000
     assert [token.name for token in killed.tokens()] == earlier
     assert find_token(killed.add("bo"), killed.tokens()).name == "bo"
+
+
+@pytest.mark.parametrize(
+    "change", ["name = CAST(x'ff' AS TEXT)", "name = NULL", "digest = 'é'", "digest = x''", "fleet = 'no'"]
+)
+def test_a_damaged_row_costs_that_token_alone_and_is_reported(access, tmp_path, capsys, change):
+    ann, bob = access.add("ann"), access.add("bob")
+    anns_player = token_player("ann", access.tokens()[0].digest)
+    with open_journal(tmp_path), closing(sqlite3.connect(access.path)) as database, database:
+        database.execute(f"UPDATE tokens SET {change} WHERE name = 'ann'")
+    log = structlog.testing.CapturingLogger()
+    authenticator = Authenticator(access, [], log)
+    authenticator.refresh()
+    assert [call.args for call in log.calls] == [("damaged row set aside",)]
+    assert (find_token(ann, authenticator.tokens), find_token(bob, authenticator.tokens).name) == (
+        None,
+        "bob",
+    )
+    assert not authenticator.players.is_revoked(anns_player)
+    assert main(["token", "list", "--data", str(tmp_path)]) == 0
+    assert "is damaged" in capsys.readouterr().err
+    with pytest.raises(SystemExit, match="1"):
+        sys.exit(main(["backup", str(tmp_path / "copy"), "--data", str(tmp_path)]))
+    assert "damaged in table tokens" in capsys.readouterr().err
+    assert find_token(access.add("ann"), access.tokens()).name == "ann"
