@@ -68,7 +68,7 @@ class MemoryJournal:
         self.stored, self.done, self.records = {}, {}, {}
         self.entries, self.orders = defaultdict(list), defaultdict(dict)
         self.idle_rows, self.players, self.damaged = {}, defaultdict(dict), set()
-        self.last_reading, self.low_on_space = 0.0, False
+        self.last_reading, self.low_on_space, self.usable_bytes = 0.0, False, 2**50
 
     def add(self, row):
         match row:
@@ -139,6 +139,9 @@ class MemoryJournal:
 
     def is_low_on_space(self):
         return self.low_on_space
+
+    def bytes_for_matches(self):
+        return self.usable_bytes
 
 
 def page(infos, before, limit):

@@ -19,7 +19,7 @@ class MatchArchive:
     """The journal's `ArchiveReader`. It reads on the event loop, by index, and never waits for the writer."""
 
     def __init__(self, database: sqlite3.Connection, damage: DamageReport) -> None:
-        self.low_on_space = False  # the monitor keeps it current
+        self.low_on_space, self.usable_bytes = False, 0  # the monitor keeps them current
         self._database, self._damage = database, damage
         # The rows that wait for their commit, by match, oldest first.
         self.uncommitted: dict[str, FinishMatch] = {}
@@ -98,6 +98,9 @@ class MatchArchive:
 
     def is_low_on_space(self) -> bool:
         return self.low_on_space
+
+    def bytes_for_matches(self) -> int:
+        return self.usable_bytes
 
     def ladder(self) -> list[LadderRow]:
         return [

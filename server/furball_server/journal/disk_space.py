@@ -3,18 +3,13 @@
 import shutil
 from collections.abc import Mapping
 
-from furball import Scenario
 from furball_server.journal.store import Journal
+from furball_server.lobby.disk_shares import bytes_to_play
 from furball_server.match.live_match import LiveMatch
 
 MIB = 1024 * 1024
 RESERVE_BYTES = 256 * MIB  # for the write-ahead log, stale rows, chat, and idle matches that wake
 RECOVERY_BYTES = 32 * MIB  # more must be free to end a shortage than to begin one, so that it does not flap
-# What one aircraft may add to a turn.
-AIRCRAFT_BYTES = 3 * 1024
-BYTES_PER_GUNNER = 3 * 1024
-BYTES_PER_MISSILE = 1024
-BYTES_PER_GROUND_UNIT = 768  # a strafing run rolls against each one in its path
 
 
 class DiskSpace:
@@ -35,15 +30,3 @@ class DiskSpace:
         self.needed_bytes = RESERVE_BYTES + sum(self._match_bytes.values())
         self.free_bytes = shutil.disk_usage(self._journal.folder).free + self._journal.reusable_bytes()
         self.low = self.free_bytes < self.needed_bytes + RECOVERY_BYTES * self.low
-
-
-def bytes_to_play(scenario: Scenario) -> int:
-    """Return a generous estimate of what a match writes to the journal if it runs to its turn limit."""
-    ground_units = sum(entry.count for team in scenario.teams for entry in team.ground)
-    turn_bytes = 0
-    for entry in (entry for team in scenario.teams for entry in team.aircraft):
-        card = scenario.cards.aircraft[entry.card]
-        gunners = sum(group.arc is not None for group in card.guns)
-        weapons = gunners * BYTES_PER_GUNNER + sum(card.missiles.values()) * BYTES_PER_MISSILE
-        turn_bytes += entry.count * (AIRCRAFT_BYTES + weapons + ground_units * BYTES_PER_GROUND_UNIT)
-    return scenario.turn_limit * turn_bytes

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable, Mapping
 
-from furball_server.journal.disk_space import MIB, DiskSpace
+from furball_server.journal.disk_space import MIB, RESERVE_BYTES, DiskSpace
 from furball_server.journal.store import Journal
 from furball_server.journal.writer import CommitGroup, JournalWriter
 from furball_server.match.live_match import LiveMatch
@@ -75,6 +75,7 @@ class JournalMonitor:
     def _check_space(self) -> None:
         space, archive = self.space, self._journal.archive
         space.check()
+        archive.usable_bytes = space.free_bytes - RESERVE_BYTES
         if space.low != archive.low_on_space:
             archive.low_on_space = space.low
             sizes: dict[str, object] = {

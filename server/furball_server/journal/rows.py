@@ -125,5 +125,8 @@ class ArchiveReader(Protocol):
     def is_low_on_space(self) -> bool:
         """Whether the disk has room for little more than the matches under way."""
 
+    def bytes_for_matches(self) -> int:
+        """Return the free space that the matches in memory, and new ones, may take between them."""
+
     def ladder(self) -> list[LadderRow]:
         """Return the committed ladder rows. It is called once, at the start."""

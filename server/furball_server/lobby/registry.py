@@ -15,6 +15,7 @@ from furball_server.journal.rows import ArchiveReader, DropMatch, FinishMatch
 from furball_server.ladder.results import LadderResults
 from furball_server.lobby import expiry
 from furball_server.lobby.catalogue import Catalogue
+from furball_server.lobby.disk_shares import DiskShares
 from furball_server.lobby.finished import FinishedMatches
 from furball_server.match import admission, leaving, rated, succession, turns
 from furball_server.match.base import MatchState
@@ -53,6 +54,7 @@ class MatchRegistry:
         self.by_token: dict[bytes, LiveMatch] = {}  # by digest, so that `create` and `quick` can be repeated
         self._token_digests: dict[str, list[bytes]] = {}  # by match
         self._counts_by_client = Counter[bytes]()
+        self._disk_shares = DiskShares()
         self._settings = settings
         self._catalogue = catalogue
         self._journal = archive
@@ -76,6 +78,7 @@ class MatchRegistry:
                 "the server is short of disk space: it takes no new matches until its operator frees some"
             )
             raise Refusal(ErrorCode.SERVER_FULL, problem)
+        self._disk_shares.check(options.client_digest, scenario, self._journal.bytes_for_matches())
         game = Game(scenario, next(self._seeds))
         seats = [
             StoredSeatState(
@@ -232,6 +235,7 @@ class MatchRegistry:
             del self.by_token[token_digest]
 
     def _count(self, match: LiveMatch, change: int) -> None:
+        self._disk_shares.count(match.options.client_digest, match.game.scenario, change)
         if client := match.options.client_digest:
             self._counts_by_client[client] += change
             if not self._counts_by_client[client]:

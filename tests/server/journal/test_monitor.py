@@ -11,6 +11,7 @@ from furball_server.journal import disk_space, monitor, store
 from furball_server.journal.data_folder import JOURNAL_FILE
 from furball_server.journal.monitor import DAY_SECONDS
 from furball_server.journal.store import open_journal
+from furball_server.lobby.disk_shares import bytes_to_play
 from tests.core.replay.recorded_matches import record
 from tests.server.journal.test_damage import FINISHED, GOLDEN, run_sql
 from tests.server.journal.test_store import finish, names, write
@@ -73,19 +74,29 @@ async def test_the_matches_of_version_1_keep_their_ages_whatever_the_wall_clock_
     assert (len(kept), len(deleted)) == (FINISHED - 1, 1)
 
 
+async def test_a_match_of_version_1_that_is_dated_in_the_future_ages_no_other(tmp_path, set_wall_clock):
+    shutil.copyfile(GOLDEN, tmp_path / JOURNAL_FILE)
+    run_sql(tmp_path, f"UPDATE finished SET ended = {time.time()} + (id = 1) * {YEAR_SECONDS}")
+    set_wall_clock(YEAR_SECONDS)
+    kept, deleted = await kept_after_some_ticks(tmp_path, 2)
+    assert (len(kept), deleted) == (FINISHED, [])
+
+
 async def test_space_is_low_while_the_matches_under_way_still_have_room(monkeypatch, set_wall_clock):
-    disk = SimpleNamespace(free=disk_space.RESERVE_BYTES + 1)
+    disk = SimpleNamespace(free=2 * disk_space.RESERVE_BYTES)
     monkeypatch.setattr(shutil, "disk_usage", lambda folder: disk)
     async with running_server() as server, raw_client(server) as player:
         runtime = server.runtime
         assert not runtime.journal.archive.is_low_on_space()
+        assert runtime.journal.archive.bytes_for_matches() >= disk_space.RESERVE_BYTES
         match = await player.duel()
+        disk.free = disk_space.RESERVE_BYTES + 1
         await until(runtime.journal.archive.is_low_on_space)
         assert b"furball_disk_low 1" in (await http_get(server.port, "/metrics")).body
         await player.play_out(match)
         await player.receive("result")
         (written,) = run_sql(runtime.journal.folder, "SELECT sum(length(data)) FROM log")[0]
-        assert written < disk_space.bytes_to_play(load_scenario("duel"))
+        assert written < bytes_to_play(load_scenario("duel"))
         disk.free += disk_space.RECOVERY_BYTES
         await until(lambda: not runtime.journal.archive.is_low_on_space())
         assert [runtime.log.counts[f"disk space {word}"] for word in ("low", "recovered")] == [1, 1]
@@ -95,4 +106,4 @@ async def test_space_is_low_while_the_matches_under_way_still_have_room(monkeypa
 def test_the_estimate_covers_each_built_in_scenario(name):
     scenario = load_scenario(name)
     lines = record(scenario, 1).lines()
-    assert sum(map(len, lines)) / len(lines) < disk_space.bytes_to_play(scenario) / scenario.turn_limit
+    assert sum(map(len, lines)) / len(lines) < bytes_to_play(scenario) / scenario.turn_limit
