@@ -90,8 +90,11 @@ def is_kept_out(match: HostedMatch, peer: Peer) -> bool:
 
 
 def keep_out(match: HostedMatch, seat: SeatState) -> None:
-    """Keep out everyone who has flown a seat."""
+    """Keep out everyone who has flown a seat, and new guests from their addresses."""
+    host = match.host.identity
     for identity in seat.identities():
+        if host and identity.lasting and identity.address == host.address:
+            identity = Identity(identity.player)  # or the rest of the host's class could not join
         if identity not in match.kicked:
             match.kicked.append(identity)
     del match.kicked[:-MAX_REMEMBERED]

@@ -112,6 +112,14 @@ def test_those_who_are_no_strangers_fill_both_sides_and_the_match_starts(create,
     assert harness.match.state == "playing"
 
 
+def test_a_kick_at_the_hosts_address_keeps_out_that_player_and_not_the_class():
+    harness = anns_match()
+    harness.ask(guest("ann", "bob"), "join", seat="red-1")
+    harness.command("kick", seat="red-1")
+    assert harness.ask(guest("ann", "bob"), "join")["code"] == "kicked"
+    assert harness.ask(guest("ann", "cy"), "join")["type"] == "seated"
+
+
 def test_a_room_that_unknown_guests_fill_waits_for_its_host():
     harness = anns_match()
     for address in "abc":
