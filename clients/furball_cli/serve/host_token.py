@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from filelock import FileLock
+
 from furball_cli.output import tell
 from furball_server.auth.tokens import AccessFile, find_token
 from furball_server.journal.data_folder import PRIVATE_FOLDER, error_text, make_private
@@ -20,13 +22,14 @@ def host_token(data: Path, access_file: Path | None = None) -> str | None:
     tokens, path = AccessFile(access_file or data / ACCESS_FILE), data / HOST_TOKEN_FILE
     try:
         data.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
-        make_private(path)
-        token = path.read_text("utf-8-sig", errors="replace").strip()
-        if find_token(token, tokens.tokens()):
-            return token
-        if new_token := _add_for_user(tokens):
-            path.write_text(f"{new_token}\n")
-        return new_token
+        with FileLock(path.with_suffix(".lock")):  # two commands that start at once get the same token
+            make_private(path)
+            token = path.read_text("utf-8-sig", errors="replace").strip()
+            if find_token(token, tokens.tokens()):
+                return token
+            if new_token := _add_for_user(tokens):
+                path.write_text(f"{new_token}\n")
+            return new_token
     except OSError as error:
         raise ServerError(f"cannot keep data in {data}: {error_text(error)}") from error
 

@@ -2,6 +2,7 @@
 
 import stat
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -23,6 +24,11 @@ def test_the_token_lasts_until_it_is_revoked_and_only_its_owner_can_read_it(tmp_
     tokens.revoke("ann")
     second = host_token(tmp_path)
     assert (find_token(first, tokens.tokens()), find_token(second, tokens.tokens()).name) == (None, "ann")
+
+
+def test_commands_that_start_at_once_get_one_token(tmp_path):
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(host_token, [tmp_path] * 4)) == [host_token(tmp_path)] * 4
 
 
 def test_a_token_that_the_operator_added_is_never_replaced(tmp_path, capsys):
