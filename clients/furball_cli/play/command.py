@@ -77,7 +77,7 @@ def play(
     name
         What the other players see you as.
     token
-        An access token from the server's operator.
+        An access token from the server's operator. A link's own token is used instead.
     password
         The match's password, to set or to give.
     turn_seconds
@@ -110,7 +110,7 @@ def play(
         url=url,
         web=web,
         list=list_mine,
-        token=token or linked_token(url or ""),
+        token=linked_token(url or "") or token or None,  # FURBALL_TOKEN may be for another server
         scenario=scenario,
         match=match or invited_match(url or ""),
         quick=quick,
