@@ -70,21 +70,23 @@ async def test_the_hosts_controls_pass_on_in_the_room_and_in_the_match(serve, op
     server = await serve(turn_seconds=300)
     first = await open_page(server.page_url)
     invitation = await create_match(first, "Ada")
-    second, third = await open_page(invitation), await open_page(invitation)
-    for page, name in ((third, "Bo"), (second, "Cy")):  # Cy gets blue-2, and so is next in line
-        await accept_invitation(page, name)
-        await expect(seat(page, "blue-1")).to_contain_text("Host")
-        await expect(button(page, "Leave")).to_be_visible()
+    second = await open_page(invitation)
+    await accept_invitation(second, "Bo")
+    await expect(button(second, "Leave")).to_be_visible()
+    await expect(seat(second, "blue-1")).to_contain_text("Host")
     await button(first, "Leave").click()
+    await link(first, "Join").click()
+    await button(first, "Take a seat").click()
+    await expect(button(first, "Leave")).to_be_visible()
     await button(second, "Start").click()
-    await expect_turn(third, 1)
-    await dismiss_guide(third)
-    await expect(button(third, "Pause")).to_have_count(0)
+    await expect_turn(first, 1)
+    await dismiss_guide(first)
+    await expect(button(first, "Pause")).to_have_count(0)
     await dismiss_guide(second)
     for name in ("Lobby", "Give up", "Give it up"):
         await button(second, name).click()
-    await button(third, "Pause").click()
-    await expect(button(third, "Resume")).to_be_visible()
+    await button(first, "Pause").click()
+    await expect(button(first, "Resume")).to_be_visible()
 
 
 async def test_a_room_that_strangers_filled_waits_and_its_rematch_is_offered_in_the_lobby(
