@@ -1,13 +1,12 @@
 """The commands that lead to the browser, and the wheel that carries it."""
 
 import asyncio
-import os
+import queue
 import signal
 import socket
 import sys
 import zipfile
 from pathlib import Path
-from subprocess import PIPE
 from urllib.parse import urlsplit
 
 import pytest
@@ -27,10 +26,6 @@ async def last_word(started):
     return (await started.stdout.readline()).decode().split()[-1]
 
 
-def home_in(folder):
-    return os.environ | {"BROWSER": "echo opened %s", "XDG_DATA_HOME": str(folder)}
-
-
 async def test_serve_prints_where_the_lobby_is(open_page):
     async with serve_command() as serving:
         await last_word(serving)
@@ -39,12 +34,16 @@ async def test_serve_prints_where_the_lobby_is(open_page):
         await page.close()
 
 
-async def test_play_flies_a_scenario_file_to_its_end_and_the_next_run_has_the_replay(open_page, tmp_path):
+async def test_play_flies_a_scenario_file_to_its_end_and_the_next_run_has_the_replay(
+    open_page, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.setenv("BROWSER", "echo opened %s")
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
     (tmp_path / "brief.toml").write_text(ONE_TURN)
     command = (*PLAY, "--scenario", tmp_path / "brief.toml", "--fill", "random")
-    async with process(*command, env=home_in(tmp_path)) as playing:
+    async with process(*command) as playing:
         printed, opened = await last_word(playing), await last_word(playing)
-        assert opened.startswith(f"{printed}&token=") and "token" not in printed
+        assert "token" not in printed + opened
         page = await open_page(opened)
         await dismiss_guide(page)
         await page.locator(".commit-button").click()
@@ -53,15 +52,16 @@ async def test_play_flies_a_scenario_file_to_its_end_and_the_next_run_has_the_re
         playing.send_signal(signal.SIGINT)
         assert await asyncio.wait_for(playing.wait(), 30) == 0
 
-    with socket.create_server(("127.0.0.1", urlsplit(opened).port)):  # the next run must take another port
-        async with process(*PLAY, env=home_in(tmp_path)) as playing:
-            _, opened = await last_word(playing), await last_word(playing)
-            async with process(*PLAY, env=home_in(tmp_path)) as second:
-                assert (await second.communicate())[0].split()[-1].decode() == opened
-            async with process(*command, env=home_in(tmp_path), stderr=PIPE) as third:
-                assert b"already running" in (await third.communicate())[1]
-            assert (second.returncode, third.returncode) == (0, 2)
-            page = await open_page(opened)
+    with socket.create_server(("127.0.0.1", urlsplit(printed).port)):  # the next run must take another port
+        async with process(*PLAY) as playing:
+            printed = await last_word(playing)
+            assert await asyncio.to_thread(main, ["play", "--web", "--seed", "1"]) == 2
+            assert f"already running at {printed}" in capsys.readouterr().err
+            opened = queue.SimpleQueue()
+            monkeypatch.setattr("webbrowser.open", lambda address: opened.put(address) or True)
+            second_copy = asyncio.create_task(asyncio.to_thread(main, ["play", "--web"]))
+            page = await open_page(await asyncio.to_thread(opened.get, timeout=30))
+            assert await second_copy == 0
             await link(page.get_by_role("region", name="Your matches"), "Replay").click()
             await expect(page.locator(".replay-controls")).to_be_visible()
             await page.close()
@@ -72,7 +72,6 @@ async def test_play_flies_a_scenario_file_to_its_end_and_the_next_run_has_the_re
     [
         (["localhost:9"], "http://localhost:9/"),
         (["wss://localhost/sky/ws", "--match", "1-a", "--watch"], "https://localhost/sky/#watch=1-a"),
-        (["http://localhost:9/#token=furball_a"], "http://localhost:9/#token=furball_a"),
         (["http://localhost:9/#match=1-a"], "http://localhost:9/#match=1-a"),
     ],
 )

@@ -18,6 +18,7 @@ from filelock import FileLock, Timeout
 from furball import FurballError, load_scenario, scenario_names
 from furball_cli.output import tell
 from furball_cli.play.embedded_server import DEFAULT_SCENARIO, note_failure
+from furball_cli.play.open_link import open_secret_link
 from furball_cli.play.options import PlayOptions
 from furball_clients import WEB_FOLDER
 from furball_clients.address import linked_token, websocket_url
@@ -32,13 +33,17 @@ NAME_CHARACTERS = 30
 
 def play_in_browser(options: PlayOptions) -> None:
     """Open a server's page. Without a URL, run a local server until Ctrl-C."""
-    if options.url is None:
-        with suppress(KeyboardInterrupt):
+    with suppress(KeyboardInterrupt):
+        if options.url is None:
             _play_locally(options)
-        return
-    parts = urlsplit(websocket_url(options.url))
+        else:
+            _open_server_page(options, options.url)
+
+
+def _open_server_page(options: PlayOptions, url: str) -> None:
+    parts = urlsplit(websocket_url(url))
     page = f"http{parts.scheme.removeprefix('ws')}://{parts.netloc}{parts.path.removesuffix('ws')}"
-    _open_browser(page, {"watch" if options.watch else "match": options.match}, linked_token(options.url))
+    _open_browser(page, {"watch" if options.watch else "match": options.match}, linked_token(url))
 
 
 def _play_locally(options: PlayOptions) -> None:
@@ -140,8 +145,8 @@ def _open_browser(page: str, route: Mapping[str, str | None], token: str | None)
     """Open a route, signed in. The printed link has the token only on a terminal, so no log gets it."""
     link = _link(page, {**route, "token": token})
     print(f"Play in a browser at {link if sys.stdout.isatty() else _link(page, route)}", flush=True)
-    if not webbrowser.open(link):
-        tell("No browser could be started, so open that address yourself.")
+    if not (open_secret_link(link) if token else webbrowser.open(link)):
+        tell("No browser opened it, so open that address yourself.")
 
 
 def _tell_failure(failures: dict[object, str], what: str, fields: Mapping[str, object]) -> None:
