@@ -3,6 +3,7 @@
 import os
 import shutil
 import sqlite3
+import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -49,7 +50,9 @@ def back_up(data: Path, to: Path, access_file: Path | None = None) -> Backup:
             damaged_rows = []
             for name, source in sources.items():
                 damaged_rows += _copy(source, draft / name, scratch)
+            _sync_folder(draft)
             draft.rename(to)
+            _sync_folder(to.parent)
     except (OSError, sqlite3.OperationalError) as error:
         raise ServerError(f"cannot back up {data} to {to}: {error_text(error)}") from error
     return Backup(sorted(sources), damaged_rows)
@@ -76,6 +79,17 @@ def _scratch_folder(parent: Path) -> Iterator[Path]:
                     shutil.rmtree(old)
     with TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=parent) as scratch, FileLock(Path(scratch, LOCK_FILE)):
         yield Path(scratch)
+
+
+def _sync_folder(folder: Path) -> None:
+    """Write a folder's entries to disk, so that a power cut cannot undo a backup that has been reported."""
+    if sys.platform == "win32":  # it cannot open a folder
+        return
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def _is_copied(path: Path) -> bool:
