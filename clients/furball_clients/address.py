@@ -30,9 +30,9 @@ def invited_match(address: str) -> str | None:
     return _link_field(address, "match")
 
 
-def linked_token(address: str) -> str | None:
-    """Return the access token in a host link such as `https://host/#token=TOKEN`, if the address is one."""
-    return _link_field(address, "token")
+def linked_player(address: str) -> dict[str, str]:
+    """Return the fields by which a link signs a browser in: a `token`, or a `guest` key and its `name`."""
+    return {field: value for field in ("token", "guest", "name") if (value := _link_field(address, field))}
 
 
 def node_of(match: str) -> str:

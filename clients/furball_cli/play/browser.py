@@ -21,7 +21,7 @@ from furball_cli.play.embedded_server import DEFAULT_SCENARIO, note_failure
 from furball_cli.play.open_link import open_secret_link
 from furball_cli.play.options import PlayOptions
 from furball_clients import WEB_FOLDER
-from furball_clients.address import linked_token, websocket_url
+from furball_clients.address import linked_player, websocket_url
 
 FOLDER = "play"  # in the user's data folder, so that `serve` can run too and never offers these matches
 LOCK_FILE = "play.lock"
@@ -43,7 +43,7 @@ def play_in_browser(options: PlayOptions) -> None:
 def _open_server_page(options: PlayOptions, url: str) -> None:
     parts = urlsplit(websocket_url(url))
     page = f"http{parts.scheme.removeprefix('ws')}://{parts.netloc}{parts.path.removesuffix('ws')}"
-    _open_browser(page, {"watch" if options.watch else "match": options.match}, linked_token(url))
+    _open_browser(page, {"watch" if options.watch else "match": options.match}, linked_player(url))
 
 
 def _play_locally(options: PlayOptions) -> None:
@@ -56,27 +56,28 @@ def _play_locally(options: PlayOptions) -> None:
         raise FurballError("with --web, --fill is one pilot: choose seat by seat in the lobby")
     folder = default_data() / FOLDER
     token = host_token(folder)  # it finds the player's matches in any browser, and on any port
+    player = {"token": token} if token else {}
     while True:
         with suppress(Timeout), FileLock(folder / LOCK_FILE, blocking=False):
             (folder / ADDRESS_FILE).unlink(missing_ok=True)
-            return asyncio.run(_serve(options, folder, token))
+            return asyncio.run(_serve(options, folder, player))
         with suppress(FileNotFoundError):
             if page := (folder / ADDRESS_FILE).read_text():
-                return _open_running_copy(options, page, token)
+                return _open_running_copy(options, page, player)
         time.sleep(POLL_SECONDS)  # the other copy is still starting
 
 
-def _open_running_copy(options: PlayOptions, page: str, token: str | None) -> None:
+def _open_running_copy(options: PlayOptions, page: str, player: Mapping[str, str]) -> None:
     if _own_scenario(options) or _own_pilot(options) or options.seed is not None:
         raise FurballError(
             f"`furball play --web` is already running at {page}: "
             "stop it to use --seed, or a scenario or pilot of your own"
         )
     tell("`furball play --web` is already running, so this opens its page.")
-    _open_browser(page, _first_match(options), token)
+    _open_browser(page, _first_match(options), player)
 
 
-async def _serve(options: PlayOptions, folder: Path, token: str | None) -> None:
+async def _serve(options: PlayOptions, folder: Path, player: Mapping[str, str]) -> None:
     from furball_agents import load_pilot
     from furball_server import Settings, running
 
@@ -98,7 +99,7 @@ async def _serve(options: PlayOptions, folder: Path, token: str | None) -> None:
         (folder / ADDRESS_FILE).write_text(server.page_url)
         tell(f"Ctrl-C stops the server. Your matches and replays are kept in {folder}")
         # A browser's command may not return until the browser closes.
-        arguments = (server.page_url, _first_match(options), token)
+        arguments = (server.page_url, _first_match(options), player)
         threading.Thread(target=_open_browser, args=arguments, daemon=True).start()
         await asyncio.Event().wait()
 
@@ -141,11 +142,11 @@ def _link(page: str, route: Mapping[str, str | None]) -> str:
     return f"{page}#{fragment}" if fragment else page
 
 
-def _open_browser(page: str, route: Mapping[str, str | None], token: str | None) -> None:
-    """Open a route, signed in. The printed link has the token only on a terminal, so no log gets it."""
-    link = _link(page, {**route, "token": token})
+def _open_browser(page: str, route: Mapping[str, str | None], player: Mapping[str, str]) -> None:
+    """Open a route as a player. The printed link has their secret only on a terminal, so no log gets it."""
+    link = _link(page, {**route, **player})
     print(f"Play in a browser at {link if sys.stdout.isatty() else _link(page, route)}", flush=True)
-    if not (open_secret_link(link) if token else webbrowser.open(link)):
+    if not (open_secret_link(link) if player else webbrowser.open(link)):
         tell("No browser opened it, so open that address yourself.")
 
 

@@ -104,13 +104,13 @@ def play(
     from furball_cli.play.list_matches import print_own_matches
     from furball_cli.play.options import PlayOptions
     from furball_cli.play.session import play_match
-    from furball_clients.address import invited_match, linked_token
+    from furball_clients.address import invited_match, linked_player
 
     options = PlayOptions(
         url=url,
         web=web,
         list=list_mine,
-        token=linked_token(url or "") or token or None,  # FURBALL_TOKEN may be for another server
+        token=linked_player(url or "").get("token") or token or None,  # FURBALL_TOKEN may be another server's
         scenario=scenario,
         match=match or invited_match(url or ""),
         quick=quick,

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from furball import FurballError
 from furball.protocol.requests import WEEK_SECONDS
+from furball_clients.address import invited_match, linked_player
 
 NAME_CHARACTERS = 40
 MAX_REVEAL_TURNS = 1_000
@@ -79,6 +80,7 @@ class PlayOptions:
 
     def __post_init__(self) -> None:
         self._check_together()
+        self._check_link()
         self._check_ladder()
         if self.name and len(self.name) > NAME_CHARACTERS:
             raise FurballError(f"--name has {len(self.name)} characters, and {NAME_CHARACTERS} are allowed")
@@ -132,6 +134,14 @@ class PlayOptions:
         for option, others in CONFLICTS.items():
             if getattr(self, option) and (flag := self._first_given(others)):
                 raise FurballError(f"{flag} cannot go with --{option}")
+
+    def _check_link(self) -> None:
+        """Refuse a private link: sent as an invitation, it would give its sender the seat. A browser asks."""
+        if self.url and not self.web and invited_match(self.url) and linked_player(self.url):
+            raise FurballError(
+                "this link also signs you in as its sender: if it is your own, open it with --web; "
+                "to join as yourself, give only the server and --match"
+            )
 
     def _check_ladder(self) -> None:
         if self.games is not None and not (self.ladder and self.pilot):
