@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from furball import Result, View
+from furball import Game, Result, View
 from furball.protocol import MSGPACK, Codec, Reply
 from furball_server.auth.hashing import digest
 from furball_server.auth.identity import LOOPBACK, Identity, new_connection_player
@@ -56,7 +56,15 @@ class OrderRequest(NamedTuple):
     seat: str
     pilot: str
     seed: int
-    view: View
+    turn: int
+    game: Game
+
+    def view(self) -> View | None:
+        """Build the seat's view, or return None if the turn has passed.
+
+        It is not built sooner, since thousands of waiting views make garbage collection slow.
+        """
+        return self.game.view(self.seat) if self.game.turn == self.turn and not self.game.result else None
 
 
 @dataclass(slots=True)

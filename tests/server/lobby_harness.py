@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from furball import Replay
+from furball import Order, Replay
 from furball.game import straight_on
 from furball.protocol import MSGPACK
 from furball.protocol.codec import InvalidRequest
@@ -253,7 +253,11 @@ class LobbyHarness:
     def answer_order_requests(self, pilot=straight_on):
         order_requests, self.order_requests = self.order_requests, []
         for request in order_requests:
-            self.run(self.lobby.take_pilot_answer, request, pilot(request.view))
+            self.run(
+                self.lobby.take_pilot_answer,
+                request,
+                pilot(view) if (view := request.view()) else Order(legs=[]),
+            )
 
     def start_pilots_thinking(self):
         for request in self.order_requests:

@@ -172,7 +172,8 @@ class Simulation:
         self.random.shuffle(self.order_requests)
         for _ in range(min(3, len(self.order_requests))):
             request = self.order_requests.pop()
-            answer = straight_on(request.view) if self.random.random() < 0.9 else ValueError("oops")
+            view = request.view()
+            answer = straight_on(view) if self.random.random() < 0.9 and view else ValueError("oops")
             self.run(self.lobby.take_pilot_answer, request, answer)
 
     def join(self, client):

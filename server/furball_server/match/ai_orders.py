@@ -32,7 +32,7 @@ def ask_due_pilots(match: LiveMatch, owing: list[str], now: float, effects: Effe
             any_taken_over = match.changed = True
         turn.pilot_deadlines[seat.id] = inf  # until `set_clock`
         effects.order_requests.append(
-            OrderRequest(match.id, seat.id, seat.pilot, match.pilot_seed(seat), match.game.view(seat.id))
+            OrderRequest(match.id, seat.id, seat.pilot, match.pilot_seed(seat), turn.number, match.game)
         )
     if any_taken_over:
         match.send_roster(now, effects)
@@ -41,14 +41,14 @@ def ask_due_pilots(match: LiveMatch, owing: list[str], now: float, effects: Effe
 def set_clock(match: LiveMatch, request: OrderRequest, thinking: bool, now: float) -> None:
     """Start or stop the count toward a pilot's time limit, which leaves out its waits for the server."""
     deadlines, seat = match.turn.pilot_deadlines, request.seat
-    if request.view.turn == match.turn.number and deadlines.get(seat, now) > now:
+    if request.turn == match.turn.number and deadlines.get(seat, now) > now:
         seconds = match.pilot_timeouts.seconds(request.pilot, match.options.turn_seconds)
         deadlines[seat] = min(deadlines[seat], now + seconds) if thinking else inf
 
 
 def take_answer(match: LiveMatch, request: OrderRequest, answer: Order | Exception, effects: Effects) -> None:
     """Keep a pilot's order, or fly straight if it raised or broke a rule. Drop an answer that is stale."""
-    if request.view.turn != match.turn.number or request.seat not in match.turn.pilot_deadlines:
+    if request.turn != match.turn.number or request.seat not in match.turn.pilot_deadlines:
         return
     if isinstance(answer, Exception):
         _fly_straight(match, request.seat, f"{type(answer).__name__}: {answer}", effects)

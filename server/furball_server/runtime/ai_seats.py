@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from structlog.typing import FilteringBoundLogger
 
-from furball import Order, Pilot, PilotError, Result
+from furball import Order, Pilot, PilotError, Result, View
 from furball_agents.pilots.driver import PilotDriver
 from furball_agents.pilots.registry import BUILT_IN_PILOTS, PilotFactory
 from furball_agents.pilots.warm_up import warm_up
@@ -31,11 +31,11 @@ class PilotRunner:
     call: PilotCall | None = None  # waiting or running
     next_call: Callable[[], None] | None = None  # only the latest is worth making
 
-    def order(self, request: OrderRequest) -> PilotAnswer:
+    def order(self, request: OrderRequest, view: View) -> PilotAnswer:
         """Ask the pilot for an order. The first call makes and starts it."""
         try:
             self.driver = self.driver or PilotDriver(self.factory, request.seat, request.seed)
-            order = self.driver.order(request.view)
+            order = self.driver.order(view)
             return Order.from_data(order.to_data())  # a checked copy, which the pilot cannot edit later
         except BaseException as error:
             return _as_exception(error)
@@ -100,11 +100,18 @@ class AiSeats:
                 self._note_if_instant(runner.name, runner.driver.pilot)
             self._on_answer(request, answer)
 
-        self._run(runner, partial(runner.order, request), answered, partial(self._on_clock, request))
+        def start() -> None:
+            if runners.get(request.seat) is runner and (view := request.view()):
+                work = partial(runner.order, request, view)
+                self._run(runner, work, answered, partial(self._on_clock, request))
+
+        self._scheduler.add(share, start)
 
     def end_match(self, match_id: str, result: Result | None) -> None:
         """Drop a match's pilots, after telling them the result if there is one."""
-        for seat, runner in self.runners.pop(match_id, {}).items():
+        runners = self.runners.pop(match_id, {})
+        while runners:  # emptying it drops the calls that `ask` has queued
+            seat, runner = runners.popitem()
             _cancel_waiting_call(runner)
             if result and (runner.call or (runner.driver and hasattr(runner.driver.pilot, "finish"))):
                 self._finish(runner, result, self._log.bind(match=match_id, seat=seat))
@@ -114,7 +121,8 @@ class AiSeats:
             if error:
                 log.warning("pilot failed", why=f"{type(error).__name__}: {error}")
 
-        self._run(runner, partial(runner.finish, result), finished, lambda _: None)
+        work = partial(runner.finish, result)
+        self._scheduler.add(runner.share, partial(self._run, runner, work, finished, lambda _: None))
 
     def _note_if_instant(self, name: str, pilot: Pilot) -> None:
         if getattr(pilot, "instant", False):
@@ -141,15 +149,10 @@ class AiSeats:
             then(value)
 
         runner.call = PilotCall(runner.name, runner.share, lambda: partial(done, work()), set_clock)
-        self._scheduler.add(runner.share, partial(self._start, runner.call))
-
-    def _start(self, call: PilotCall) -> None:
-        if call.cancelled:
-            return
-        if call.pilot in self._instant:
-            call.work()()
+        if runner.name in self._instant:
+            runner.call.work()()
         else:
-            self.threads.add(call)
+            self.threads.add(runner.call)
 
 
 def _cancel_waiting_call(runner: PilotRunner) -> None:

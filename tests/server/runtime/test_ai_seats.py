@@ -12,7 +12,7 @@ from furball_server.runtime.pilot_threads import MAX_THREADS, THREADS_PER_SHARE
 from furball_server.scheduler import Scheduler, Share
 from tests.server.sockets import until
 
-VIEW = Game(load_scenario("duel"), 0).view("blue-1")
+GAME = Game(load_scenario("duel"), 0)
 
 
 class Seats:
@@ -30,7 +30,7 @@ class Seats:
         )
 
     def ask(self, match, share, seed=0):
-        self.pilots.ask(OrderRequest(match, "blue-1", "it", seed, VIEW), share)
+        self.pilots.ask(OrderRequest(match, "blue-1", "it", seed, GAME.turn, GAME), share)
 
 
 @pytest.fixture
@@ -74,6 +74,14 @@ async def test_a_waiting_pilots_clock_starts_only_if_its_clients_threads_all_han
         seats.ask(str(number), share)
     await until(lambda: len(seats.clocks) >= clocks and not share.jobs)
     assert len(seats.clocks) == clocks
+
+
+async def test_a_pilot_is_not_asked_about_a_turn_that_passed_while_it_waited(hanging):
+    seats, share = Seats(hanging), Share()
+    seats.pilots.ask(OrderRequest("passed", "blue-1", "it", 1, GAME.turn - 1, GAME), share)
+    seats.ask("open", share, seed=1)
+    await until(lambda: seats.answers)
+    assert list(seats.clocks) == ["open"]
 
 
 def answers_to(factory, seeds):
