@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from furball.protocol import ErrorCode, Refusal, Request, SubmitOrder
 from furball.protocol.codec import InvalidRequest
 from furball_server.net.connection import Connection
+from furball_server.net.room_limits import RoomLimits
 from furball_server.net.session import Session
 from furball_server.runtime.runtime import Runtime
 from furball_server.scheduler import Job
@@ -23,6 +24,7 @@ class Inbox:
         self.message_count = 0
         self.received_bytes = 0
         self.refusals = Counter[str]()  # of frames, handshakes and messages past a rate limit, by reason
+        self.room_limits = RoomLimits()
         self._handlers = runtime.lobby.handlers
         self._loop = asyncio.get_running_loop()
 
@@ -52,10 +54,13 @@ class Inbox:
                 return
             creates_match = self._handlers[type(request)].creates_match
             tries_password = session.check_address_limits(request, creates_match, now)
+            room_key = self.room_limits.check(session.peer, request, now)
         except Refusal as refusal:
             self._refuse(session, request, refusal)
             return
         sent = self.runtime.receive(session.peer, request)
+        if room_key:
+            self.room_limits.charge(room_key, sent, now)
         if tries_password and any(getattr(one, "code", "") == ErrorCode.WRONG_PASSWORD for _, one in sent):
             session.usage.wrong_passwords.charge()
 

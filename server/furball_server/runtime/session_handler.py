@@ -55,7 +55,7 @@ class SessionHandler:
         self.runtime.connections[peer].move_to(self.runtime.accounts.of(session.client))
 
     async def check_periodically(self) -> None:
-        """Call `check_connections` and forget idle addresses, until cancelled."""
+        """Call `check_connections` and forget idle clients, until cancelled."""
         loop = asyncio.get_running_loop()
         while True:
             for _ in range(CHECKS_PER_CLEANUP):
@@ -64,6 +64,7 @@ class SessionHandler:
                 self.on_loop_lag(max(loop.time() - due, 0))
                 self.check_connections()
             self.address_limits.forget_idle(loop.time())
+            self.inbox.room_limits.forget_idle(loop.time())
             self.runtime.accounts.forget_idle()
 
     def check_connections(self) -> None:
