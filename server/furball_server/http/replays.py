@@ -23,7 +23,7 @@ from furball.protocol import ErrorCode, Refusal
 from furball_server.http.responses import respond, response, retry_after, text_response
 from furball_server.net.accounts import Account
 from furball_server.net.client_address import header_value
-from furball_server.net.client_socket import ClientSocket
+from furball_server.net.client_socket import OPEN_SECONDS, PART_SECONDS, ClientSocket
 from furball_server.net.rate_limit import TokenBucket
 from furball_server.runtime.runtime import Runtime
 from furball_server.threads import run_in_thread
@@ -31,7 +31,8 @@ from furball_server.threads import run_in_thread
 MATCH_ID = re.compile(r"[0-9A-Za-z-]{1,64}")  # strict, since the id goes into headers
 RETRY_SECONDS = 10
 PART_BYTES = 64 * 1024
-MAX_DOWNLOADS = 128  # at once, for one address
+WAIT_SECONDS = 600.0  # for the address's earlier downloads to end
+MAX_DOWNLOADS = 120  # at once, for one address; at 128 the listener drops its sockets with no answer
 MAX_REPLAYS = 4  # different ones, among those that are under way; the others wait
 JSON_LINES = "application/jsonl"
 CACHE_HEADERS = {"Cache-Control": "private", "Vary": "Accept"}
@@ -103,11 +104,14 @@ class ReplayDownloads:
     async def serve(self, download: Download, extra_headers: dict[str, str]) -> None:
         """Answer with the replay, as a file to save or as JSON lines for a browser."""
         client = self._clients.setdefault(download.account, ClientDownloads())
+        download.socket.abort_after(WAIT_SECONDS)
         try:
             async with client.reading(download.match):
+                download.socket.abort_after(PART_SECONDS)
                 if not download.socket.closed:
                     await self._send(download, client, extra_headers)
         except Refusal as refusal:
+            download.socket.abort_after(OPEN_SECONDS)
             answer = _refusal_response(download.match, refusal)
             answer.headers.update(extra_headers)
             await self._runtime.run_in_turn(download.account, partial(respond, download.socket, answer))
@@ -163,7 +167,7 @@ class ReplayDownloads:
             await in_turn(partial(respond, socket, answer))
             return
         body = memoryview(answer.body)
-        socket.write_part(replace(answer, body=b"").serialize())
+        socket.start_parts(replace(answer, body=b"").serialize())
         for start in range(0, len(body), PART_BYTES):
             await socket.wait_drained()
             if socket.closed:

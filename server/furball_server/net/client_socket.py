@@ -11,6 +11,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from http import HTTPStatus
+from socket import SO_SNDBUF, SOL_SOCKET
 from typing import cast
 
 from websockets import CloseCode, Frame, Opcode, Request, Response, ServerProtocol, State
@@ -22,6 +23,7 @@ CLOSE_SECONDS = 1.0
 
 READ_BYTES = 32 * 1024  # of one read; reading is paused while so many are not yet parsed
 PARSE_BYTES = 1024  # at once: it may be 170 pings
+SEND_BUFFER_BYTES = 192 * 1024  # the kernel's, for a long response
 MAX_HEAD_BYTES = 256 * 1024  # of an HTTP request; Chromium sends no more
 END_OF_HEAD = re.compile(rb"\n\r?\n")
 COOKIE_LINE = re.compile(rb"\ncookie:[^\n]*", re.IGNORECASE)
@@ -62,6 +64,7 @@ class ClientSocket(asyncio.BufferedProtocol):
         self._messages: deque[bytes] = deque()
         self._fragments = bytearray()
         self._awaiting_pong = False
+        self._unsent_at_ping_bytes = 0
 
     async def read_request(self) -> Request | None:
         """Return the HTTP request, or None if the socket closes first."""
@@ -78,11 +81,22 @@ class ClientSocket(asyncio.BufferedProtocol):
         if self.is_open:
             self._set_timer(PING_SECONDS, self._ping)
 
+    def abort_after(self, seconds: float) -> None:
+        """Drop the socket after so long, in place of whatever its timer was set to do."""
+        self._set_timer(seconds, self.transport.abort)
+
+    def start_parts(self, head: bytes) -> None:
+        """Send the head of a response that is too long for `respond`."""
+        if not self.transport.is_closing():
+            # Left alone, the kernel buffers megabytes, and a slow reader seems stalled until it has a third.
+            self.transport.get_extra_info("socket").setsockopt(SOL_SOCKET, SO_SNDBUF, SEND_BUFFER_BYTES)
+            self.write_part(head)
+
     def write_part(self, part: bytes | memoryview) -> None:
-        """Send a part of a response that is too long for `respond`. Close the transport after the last."""
+        """Send a part of the body, after `start_parts`. Close the transport after the last."""
         if not self.transport.is_closing():
             self.transport.write(part)
-            self._set_timer(PART_SECONDS, self.transport.abort)
+            self.abort_after(PART_SECONDS)
 
     @property
     def is_open(self) -> bool:
@@ -104,7 +118,7 @@ class ClientSocket(asyncio.BufferedProtocol):
         if self.is_open:
             self.protocol.send_close(code, reason)
             self._write_pending()
-        self._set_timer(CLOSE_SECONDS, self.transport.abort)
+        self.abort_after(CLOSE_SECONDS)
 
     async def wait_drained(self) -> None:
         await self._wait_until(lambda: not self.transport.get_write_buffer_size())
@@ -117,7 +131,7 @@ class ClientSocket(asyncio.BufferedProtocol):
         self.transport.set_write_buffer_limits(high=1, low=0)  # so `resume_writing` means that it is empty
         if address := transport.get_extra_info("peername"):
             self.remote_address = str(address[0])
-        self._set_timer(OPEN_SECONDS, self.transport.abort)
+        self.abort_after(OPEN_SECONDS)
         self._on_accepted(self)
 
     def get_buffer(self, sizehint: int) -> memoryview:
@@ -207,13 +221,19 @@ class ClientSocket(asyncio.BufferedProtocol):
             self.transport.close()
 
     def _ping(self) -> None:
-        if self._awaiting_pong or not self.is_open:
+        if not self.is_open or (self._awaiting_pong and not self._pong_may_be_held_up()):
             self.close(CloseCode.INTERNAL_ERROR, "keepalive ping timeout")
             return
         self._awaiting_pong = True
         self.protocol.send_ping(b"")
         self._write_pending()
+        self._unsent_at_ping_bytes = self.transport.get_write_buffer_size()
         self._set_timer(PING_SECONDS, self._ping)
+
+    def _pong_may_be_held_up(self) -> bool:
+        """Whether the client is still reading its way to the ping, or the server its way to the pong."""
+        unsent_bytes = self.transport.get_write_buffer_size()
+        return unsent_bytes < self._unsent_at_ping_bytes or (not unsent_bytes and bool(self._unparsed))
 
     def _set_timer(self, seconds: float, callback: Callable[[], None]) -> None:
         if self._timer:

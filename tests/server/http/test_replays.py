@@ -9,6 +9,7 @@ import weakref
 import pytest
 
 from furball_server.http import replays
+from furball_server.net import client_socket, listener
 from tests.server.sockets import http_get, running_server, until
 
 HOME, AWAY = "203.0.113.7", "203.0.113.8"
@@ -78,3 +79,40 @@ async def test_a_browser_gets_one_gzip_member_or_is_told_that_the_replay_is_dama
     ]
     assert (gzip.decompress(served.body), served.body.count(b"\x1f\x8b")) == (b"one\ntwo\n", 1)
     assert damaged.status == 404 and b"damaged" in damaged.body
+
+
+async def test_a_download_that_waits_for_another_outlasts_the_time_for_a_handshake(
+    server, copies, monkeypatch
+):
+    monkeypatch.setattr(replays, "MAX_REPLAYS", 1)
+    first, first_writer = await slow_download(server, "1-a")
+    await first.readline()
+    monkeypatch.setattr(client_socket, "OPEN_SECONDS", 0.5)
+    second, second_writer = await slow_download(server, "1-b")
+    silent, silent_writer = await asyncio.open_connection("127.0.0.1", server.port)
+    assert await silent.read() == b""  # so that time has passed
+    first_writer.transport.abort()
+    assert (await second.read()).endswith(BODY)
+    second_writer.close()
+    silent_writer.close()
+
+
+async def test_a_slow_reader_is_seen_to_go_on_long_before_it_has_read_a_megabyte(server, copies, monkeypatch):
+    parts, write_part = [], client_socket.ClientSocket.write_part
+
+    def counted(own, part):
+        parts.append((own, len(part)))
+        write_part(own, part)
+
+    monkeypatch.setattr(client_socket.ClientSocket, "write_part", counted)
+    reader, writer = await slow_download(server, "1-a")
+    await until(lambda: parts and parts[0][0].transport.get_write_buffer_size())
+    assert sum(size for _, size in parts) < 1024 * 1024
+    stalled_at = len(parts)
+    await reader.readexactly(512 * 1024)
+    await until(lambda: len(parts) > stalled_at)
+    writer.transport.abort()
+
+
+def test_an_address_is_told_of_its_limit_on_downloads_before_its_sockets_are_dropped():
+    assert replays.MAX_DOWNLOADS < listener.SPARE_SOCKETS
