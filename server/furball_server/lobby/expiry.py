@@ -42,7 +42,8 @@ def expiry_time(match: LiveMatch, idle_seconds: float) -> float:
 def stop_clock_if_unattended(match: LiveMatch, idle_seconds: float, now: float) -> None:
     """Take the deadline off a match that its players have long left, so that pilots do not finish it."""
     if (
-        now >= match.deserted_at + _unattended_seconds(match, idle_seconds)
+        match.deserted_at < inf
+        and now >= match.deserted_at + _unattended_seconds(match, idle_seconds)
         and match.turn.deadline < inf
         and _is_kept(match)
         and is_deserted(match)
@@ -55,14 +56,18 @@ def wake_time(match: LiveMatch, idle_seconds: float) -> float:
     return min(match.alarm, expiry_time(match, idle_seconds))
 
 
-def unload_time(match: LiveMatch, idle_seconds: float, now: float) -> float:
+def set_timers(match: LiveMatch, idle_seconds: float, now: float) -> None:
+    """Note since when a match is deserted, and set when it leaves memory."""
+    if is_deserted(match):
+        match.deserted_at = min(match.deserted_at, now)
+        match.unload_at = _unload_time(match, idle_seconds, now)
+    else:
+        match.deserted_at = match.unload_at = inf
+
+
+def _unload_time(match: LiveMatch, idle_seconds: float, now: float) -> float:
     """Return when a deserted match is to leave memory, if nothing happens to it before."""
-    if (
-        match.deserted_at == inf
-        or not _is_kept(match)
-        or match.turn.pilot_deadlines
-        or match.auto_start_at < inf
-    ):
+    if not _is_kept(match) or match.turn.pilot_deadlines or match.auto_start_at < inf:
         return inf
     moment = max(now, match.deserted_at + idle_seconds, match.loaded_at + LEAST_IN_MEMORY_SECONDS)
     return moment if wake_time(match, idle_seconds) - moment > LEAST_IN_MEMORY_SECONDS else inf

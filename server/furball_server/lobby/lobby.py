@@ -1,6 +1,7 @@
 """The lobby's inputs: requests, disconnections, pilots' answers, alarms and restored matches."""
 
 from collections.abc import Callable
+from math import inf
 from typing import Any
 
 from furball import IllegalOrder, Order
@@ -105,6 +106,8 @@ class Lobby:
     def alarm(self, match_id: str) -> float:
         """Return when `wake` is next to be called for a match."""
         match = self.matches[match_id]
+        if match.deserted_at == inf:  # it neither expires nor leaves memory
+            return match.alarm
         return min(expiry.wake_time(match, self.settings.idle_seconds), match.unload_at)
 
     def wake(self, match_id: str, now: float, effects: Effects) -> None:

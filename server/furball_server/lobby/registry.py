@@ -4,7 +4,6 @@ import secrets
 from collections import Counter
 from collections.abc import Iterator
 from itertools import count, repeat
-from math import inf
 
 import msgspec
 
@@ -158,8 +157,7 @@ class MatchRegistry:
             self._end_early(match, *match.views.recorder.forfeit(teams), effects)
             return
         succession.set_timers(match, now, effects)
-        match.deserted_at = min(match.deserted_at, now) if expiry.is_deserted(match) else inf
-        match.unload_at = expiry.unload_time(match, self._settings.idle_seconds, now)
+        expiry.set_timers(match, self._settings.idle_seconds, now)
         if match.changed:
             match.changed = False
             effects.rows.append(match.to_row())

@@ -57,17 +57,20 @@ def pass_on_if_due(match: LiveMatch, now: float, effects: Effects) -> None:
 
 def set_timers(match: LiveMatch, now: float, effects: Effects) -> None:
     """Set when an absent host's powers pass on, and when the start or the end of a pause comes by itself."""
-    host, wait_seconds = match.host, max(ABSENCE_SECONDS, match.options.turn_seconds)
-    missed = _is_missed(match)
+    host, missed = match.host, _is_missed(match)
     host.away_since = min(host.away_since, now) if missed else inf
-    host.passes_at = host.away_since + wait_seconds if missed and _connected_heir(match) else inf
+    host.passes_at = host.away_since + _wait_seconds(match) if missed and _connected_heir(match) else inf
     if _waits_for_host(match):
         # An heir's client may be one that knows nothing of powers that are passed on.
         stranded = (missed and bool(_heirs(match))) or host.inherited
         stranded |= host.identity is None and match.turn.paused
         if stranded != (match.auto_start_at < inf):
-            match.auto_start_at = now + wait_seconds if stranded else inf
+            match.auto_start_at = now + _wait_seconds(match) if stranded else inf
             match.send_roster(now, effects)
+
+
+def _wait_seconds(match: LiveMatch) -> float:
+    return max(ABSENCE_SECONDS, match.options.turn_seconds)
 
 
 def _waits_for_host(match: LiveMatch) -> bool:

@@ -149,7 +149,8 @@ class Runtime:
 
     def prepare(self, request: object) -> bool:
         """Do a step of loading the idle match that a request needs. Return whether there was one."""
-        return self.lobby.prepare(request, self.clock.now())
+        is_in_memory = getattr(request, "match", None) in self.lobby.matches  # spares each order the clock
+        return not is_in_memory and self.lobby.prepare(request, self.clock.now())
 
     def check_lobby(self) -> None:
         """Let the lobby apply revocations, and begin to load the idle matches that are due."""
