@@ -136,10 +136,12 @@ class Scheduler:
         """Run at least one of a share's jobs, and charge it. Return the clock's reading afterwards."""
         jobs, self.current, self._turn_ends = share.jobs, share, turn_ends
         try:
-            jobs.popleft()()
-            while jobs and self.may_go_on():
+            try:
                 jobs.popleft()()
-            self._end_turn()
+                while jobs and self.may_go_on():
+                    jobs.popleft()()
+            finally:  # or a job's failure would hold back the messages of those before it
+                self._end_turn()
         finally:
             ended, self.current, share.queued = self.cpu_clock(), None, False
             self.charge(share, ended - started)

@@ -26,10 +26,13 @@ class Authenticator:
         self._damage = DamageReport()
         self._read()
 
-    def identify(self, hello: Hello) -> tuple[str, AccessToken | None]:
-        """Return the client's name and access token. Refuse a token that is unknown or revoked."""
+    def identify(self, hello: Hello, *, trusted: bool) -> tuple[str, AccessToken | None]:
+        """Return the client's name and access token. Refuse a token that is unknown or revoked.
+
+        A `trusted` client may take a pilot's name, as `furball play --pilot` does.
+        """
         if not hello.token:
-            return guest_name(hello.name, self._skeletons, self._pilot_skeletons), None
+            return guest_name(hello.name, self._skeletons, () if trusted else self._pilot_skeletons), None
         self.refresh()  # so that a token works from the moment it is added until the moment it is revoked
         token = find_token(hello.token, self.tokens)
         if token is None:

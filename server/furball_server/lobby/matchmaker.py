@@ -66,7 +66,9 @@ class Matchmaker:
         if match is None:
             if finished.rematch and self._finished.find(finished.rematch, effects):
                 raise Refusal(ErrorCode.MATCH_OVER, f"the rematch, {finished.rematch}, is over too")
-            match = self._new_rematch(finished, peer, now, effects)
+            match = self._build_rematch(finished, peer)
+            admission.check_token_bearer(match, peer, _seat_in_rematch(match, old_seat, peer, request.token))
+            self._registry.add_new(match, now, effects)
             finished.rematch, finished.rematch_by, finished.changed = match.id, old_seat.id, True
             for other in finished.seating.peers():
                 if other is not peer:
@@ -103,7 +105,7 @@ class Matchmaker:
         host = StoredHost(identity=peer.identity, name=peer.name, creator=peer.identity)
         return self._registry.create(scenario, options, pilots, now, effects, host)
 
-    def _new_rematch(self, finished: FinishedMatch, peer: Peer, now: float, effects: Effects) -> LiveMatch:
+    def _build_rematch(self, finished: FinishedMatch, peer: Peer) -> LiveMatch:
         guest_rematches = 0 if peer.may_create else finished.options.guest_rematches + 1
         if guest_rematches > MAX_GUEST_REMATCHES:
             problem = f"a rematch takes an access token after {MAX_GUEST_REMATCHES} in a row, or a revocation"
@@ -124,7 +126,7 @@ class Matchmaker:
             auto_start_seconds=max(REMATCH_SECONDS, finished.options.turn_seconds),
         )
         pilots = self._catalogue.pilots_by_seat(scenario.seats, still_offered)
-        match = self._registry.create(scenario, options, pilots, now, effects, finished.host.to_stored())
+        match = self._registry.build(scenario, options, pilots, finished.host.to_stored())
         match.kicked = list(finished.kicked)
         for old in finished.seating.held():
             seat = match.seating.seats[old.id]

@@ -71,6 +71,12 @@ class MatchRegistry:
         host: StoredHost = NO_HOST,
     ) -> LiveMatch:
         """Add a waiting match, or refuse with `server-full`. `pilots` has each seat's pilot."""
+        return self.add_new(self.build(scenario, options, pilots, host), now, effects)
+
+    def build(
+        self, scenario: Scenario, options: MatchOptions, pilots: dict[str, str], host: StoredHost
+    ) -> LiveMatch:
+        """Make a waiting match for `add_new`, or refuse with `server-full`. Until then it leaves no trace."""
         self.check_room(options.client_digest)
         if self._journal.is_low_on_space():
             problem = (
@@ -95,7 +101,11 @@ class MatchRegistry:
             host=host,
         )
         match_id = f"{self._settings.node}-{secrets.token_hex(MATCH_ID_BYTES)}"
-        match = LiveMatch(match_id, stored, game, self.pilot_timeouts)
+        return LiveMatch(match_id, stored, game, self.pilot_timeouts)
+
+    def add_new(self, match: LiveMatch, now: float, effects: Effects) -> LiveMatch:
+        """Add a match from `build`, and store it."""
+        options = match.options
         if options.auto_start_seconds is not None:
             match.auto_start_at = now + options.auto_start_seconds
         self._add(match)

@@ -51,7 +51,7 @@ class SessionHandler:
     def authenticate(self, peer: Peer, hello: Hello) -> None:
         """Give a peer the name and rights that its `hello` earns, or raise `Refusal`."""
         session = self.by_peer[peer]
-        session.set_identity(*self._authenticator.identify(hello), hello.key)
+        session.set_identity(*self._authenticator.identify(hello, trusted=session.address.trusted), hello.key)
         self.runtime.connections[peer].move_to(self.runtime.accounts.of(session.client))
 
     async def check_periodically(self) -> None:

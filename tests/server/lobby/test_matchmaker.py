@@ -2,7 +2,7 @@
 
 from furball.scenario.load import DATA
 from furball_server.effects import Peer
-from tests.server.lobby_harness import LobbyHarness, duel, holder, token_of
+from tests.server.lobby_harness import LobbyHarness, duel, guest, holder, token_of
 
 DUEL_TOML = (DATA / "scenarios" / "duel.toml").read_text()
 
@@ -22,6 +22,16 @@ def test_a_rematch_is_offered_keeps_each_seat_and_starts_when_all_are_back():
     assert harness.ask(Peer(), "rematch", seat="red-2", token=token_of("red-2"))["match"] == rematch
     assert harness.lobby.matches[rematch].state == "playing"
     assert harness.lobby.matches[rematch].secret != harness.game.secret
+
+
+def test_a_refused_rematch_makes_no_match():
+    harness, pest = LobbyHarness("dogfight"), guest("there", "pest")
+    harness.seated("blue-1")
+    harness.command("kick", seat=harness.ask(pest, "join")["seat"])
+    harness.start()
+    harness.play_out()
+    assert harness.ask(pest, "rematch", seat="blue-1", token=token_of("blue-1"))["code"] == "kicked"
+    assert not harness.lobby.matches
 
 
 def test_a_rematch_starts_without_a_straggler_who_can_still_come():
