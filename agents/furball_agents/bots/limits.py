@@ -10,12 +10,15 @@ from furball import FurballError
 
 FAULTS_TO_FORFEIT = 3  # by one seat in one game
 MAX_SECONDS = 24 * 60 * 60
+MAX_CAP = 1_000_000
 MAX_LINE_BYTES = 64 * 1024
 MAX_UNREAD_BYTES = 4 * 1024 * 1024
+# These may differ when a tournament resumes, since it may move to a machine with another sandbox.
+SANDBOX_FIELDS = ("wrap", "sandbox", "disk_mib", "processes", "build_mib", "build_network", "allow_read")
 
 
 class BotLimits(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """The time and memory that a bot may use, and the sandbox that it runs in."""
+    """The time, memory and disk that a bot may use, and the sandbox that it runs in."""
 
     startup_seconds: float = 30  # from `start` to `ready`, in each game
     turn_seconds: float = 1
@@ -24,8 +27,21 @@ class BotLimits(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     stderr_kib: int = 16  # kept for each seat and game
     build_seconds: float = 600
     wrap: str = ""  # a command to put before every build and run; `{folder}` in it is the bot's folder
+    sandbox: bool = True  # bubblewrap, unless `wrap` replaces it. The fields below apply only there.
+    disk_mib: int = 256  # what one process may write, in all its folders together
+    processes: int = 64  # at once
+    build_mib: int = 4096  # a build's memory, and also what it may write
+    build_network: bool = False
+    allow_read: tuple[str, ...] = ()  # files and folders that every bot may read
+
+    @property
+    def uses_bubblewrap(self) -> bool:
+        return self.sandbox and not self.wrap
 
     def __post_init__(self) -> None:
+        for name in ("disk_mib", "processes", "build_mib"):
+            if not 1 <= getattr(self, name) <= MAX_CAP:
+                raise FurballError(f"{name} must be from 1 to {MAX_CAP:,}, not {getattr(self, name)}")
         for name in ("startup_seconds", "turn_seconds", "memory_mib", "build_seconds"):
             if not 0 < getattr(self, name) < math.inf:
                 raise FurballError(f"{name} must be more than 0, not {getattr(self, name)}")

@@ -12,7 +12,9 @@ from furball_agents.bots.pool import ProcessPool
 from furball_agents.bots.session import BotSession, wait_for_answers
 
 # Outside a tournament nothing is at stake, so these only keep a hung bot from hanging its caller.
-LENIENT_LIMITS = BotLimits(startup_seconds=120, turn_seconds=60, bank_seconds=0, memory_mib=16 * 1024)
+LENIENT_LIMITS = BotLimits(
+    startup_seconds=120, turn_seconds=60, bank_seconds=0, memory_mib=16 * 1024, sandbox=False
+)
 
 
 class BotPilotFactory:

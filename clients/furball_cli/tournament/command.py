@@ -1,11 +1,11 @@
 """`furball tournament`: rate pilots over many games."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
-from cyclopts import App, Group, Parameter
+from cyclopts import App, Parameter
 from rich.console import Console
 
 from furball import Replay
@@ -17,6 +17,7 @@ from furball_agents.tournament.runner import TournamentRunner
 from furball_agents.tournament.scoreboard import Scoreboard
 from furball_agents.tournament.store import ResultStore, lock_store, read_store
 from furball_cli.output import Flag, JsonFlag, print_json, tell
+from furball_cli.tournament.bot_flags import BotFlags
 from furball_cli.tournament.progress import LiveStandings
 from furball_clients.replay_page import to_html
 
@@ -26,27 +27,6 @@ app.command("furball_cli.tournament.games:game", name="game")
 app.command("furball_cli.tournament.games:replay", name="replay")
 
 Repeated = Annotated[list[str] | None, Parameter(negative_iterable=())]
-
-
-@Parameter(name="*", group=Group("Bots", sort_key=1))
-@dataclass(kw_only=True)
-class BotFlags:
-    """The flags for bots' limits. One that is None is left to the tournament's file or the default."""
-
-    startup_seconds: float | None = None
-    """A bot's time to get ready for a game. Default: 30."""
-    turn_seconds: float | None = None
-    """Its time for one order. Default: 1."""
-    bank_seconds: float | None = None
-    """Its extra time over a whole game. Default: 10."""
-    memory_mib: int | None = None
-    """Its resident memory. Default: 1024."""
-    stderr_kib: int | None = None
-    """How much of its standard error is kept with each game. Default: 16."""
-    build_seconds: float | None = None
-    """Its time to build. Default: 600."""
-    wrap: str | None = None
-    """A command, such as a sandbox, to put before every build and run."""
 
 
 @app.default

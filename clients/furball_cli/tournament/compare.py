@@ -14,7 +14,8 @@ from furball_agents.tournament.compare import compare_pilots
 from furball_agents.tournament.config import MAX_GAMES, make_config
 from furball_agents.tournament.report.comparison import describe_comparison
 from furball_cli.output import JsonFlag, print_json, tell
-from furball_cli.tournament.command import BotFlags, Repeated
+from furball_cli.tournament.bot_flags import BotFlags
+from furball_cli.tournament.command import Repeated
 
 MaxGames = Annotated[int, Parameter(validator=validators.Number(gte=1, lte=MAX_GAMES))]
 
