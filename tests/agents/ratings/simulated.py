@@ -1,4 +1,4 @@
-"""Simulated players of known strength. Run it with `coverage` or `sequential` for the docs' figures."""
+"""Players of known strength. Run it with `coverage`, `sequential` or `stopped` for the docs' figures."""
 
 import itertools
 import sys
@@ -9,6 +9,7 @@ import numpy as np
 from scipy.optimize import brentq
 
 from furball_agents.ratings import GameCounts, GamePairCounts, Hypotheses, SequentialTest, rate
+from furball_agents.ratings.confidence_sequence import lead_interval
 
 
 class GameModel(NamedTuple):
@@ -77,13 +78,25 @@ def ladder_coverage(intervals, games=30):
     return np.mean(covered)
 
 
-def sequential_runs(runs, hypotheses, lead, model):
-    """The share of runs that said better, and their mean length in games."""
-    random, verdicts, games = np.random.default_rng(1), Counter(), 0
+def finished_tests(runs, hypotheses, lead, model):
+    random = np.random.default_rng(1)
     for _ in range(runs):
         test = SequentialTest(hypotheses)
         while test.verdict == "undecided":
             test.add(play(random, lead, 250, model))
+        yield test
+
+
+def stopped_coverage(runs, lead, model):
+    """The share of finished tests whose interval held the true lead."""
+    intervals = (lead_interval(test.pairs) for test in finished_tests(runs, Hypotheses(), lead, model))
+    return np.mean([low <= lead <= high for low, high in intervals])
+
+
+def sequential_runs(runs, hypotheses, lead, model):
+    """The share of runs that said better, and their mean length in games."""
+    verdicts, games = Counter(), 0
+    for test in finished_tests(runs, hypotheses, lead, model):
         verdicts[test.verdict] += 1
         games += 2 * test.pairs.total
     return verdicts["better"] / runs, games / runs
@@ -103,5 +116,11 @@ def print_sequential():
         print(f"{lead=}", *(f"{better:.2%} in {games:,.0f}" for better, games in runs), sep=" | ", flush=True)
 
 
+def print_stopped():
+    for lead in 0, 10, 20, 100:
+        shares = (stopped_coverage(1_000, lead, each) for each in GAME_MODELS.values())
+        print(f"{lead=}", *(f"{share:.1%}" for share in shares), sep=" | ", flush=True)
+
+
 if __name__ == "__main__":
-    {"coverage": print_coverage, "sequential": print_sequential}[sys.argv[1]]()
+    {"coverage": print_coverage, "sequential": print_sequential, "stopped": print_stopped}[sys.argv[1]]()

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from furball_agents.ratings import GamePairCounts, Hypotheses, rate
+from furball_agents.ratings.confidence_sequence import UNBOUNDED_ELO, lead_interval
 from furball_agents.ratings.sequential import Verdict
 from furball_agents.tournament.report.model import ScenarioVersion
 from furball_agents.tournament.report.text import plural
@@ -11,16 +12,24 @@ COMPARISON_FORMAT = 1
 
 
 class EloLead(Struct, frozen=True):
-    """The new pilot's rating minus the old one's, with its 95% interval."""
+    """The new pilot's rating minus the old one's, with a 95% interval that allows for the test's stop."""
 
     elo: float
     interval: tuple[float, float]
 
     @classmethod
     def of(cls, pairs: GamePairCounts) -> "EloLead":
-        new = rate({("new", "old"): pairs}, anchors={"old": 0.0})["new"]
-        assert new.interval
-        return cls(new.rating, new.interval)
+        new = rate({("new", "old"): pairs}, anchors={"old": 0.0}, resamples=0)["new"]
+        return cls(new.rating, lead_interval(pairs))
+
+    def describe(self) -> str:
+        low, high = self.interval
+        ends = f"{low:+z.0f} to {high:+z.0f}"
+        if high >= UNBOUNDED_ELO:
+            ends = f"{low:+z.0f} or more" if low > -UNBOUNDED_ELO else "unbounded"
+        elif low <= -UNBOUNDED_ELO:
+            ends = f"{high:+z.0f} or less"
+        return f"{self.elo:+z.0f} Elo (95% interval {ends})"
 
 
 class Comparison(Struct, kw_only=True):
@@ -47,10 +56,10 @@ class Comparison(Struct, kw_only=True):
 
 def describe_comparison(result: Comparison) -> list[str]:
     """The verdict, and then the figures behind it, as lines."""
-    question, (low, high), score = result.question, result.lead.interval, result.pairs.games.score or 0
+    question, score = result.question, result.pairs.games.score or 0
     lines = [
         _describe_verdict(result),
-        f"lead: {result.lead.elo:+z.0f} Elo (95% interval {low:+z.0f} to {high:+z.0f}), scoring {score:.1%}",
+        f"lead: {result.lead.describe()}, scoring {score:.1%}",
         f"{result.games:,} games: {result.wins:,} won, {result.draws:,} drawn, {result.losses:,} lost",
         f"test: {question.elo0:g} against {question.elo1:g} Elo; log-likelihood ratio {result.llr:+z.2f}",
         f"seed: {result.seed}",

@@ -15,6 +15,12 @@ def test_a_stored_comparison_keeps_every_field():
     assert json.loads(msgspec.json.encode(msgspec.json.decode(STORED, type=Comparison))) == json.loads(STORED)
 
 
+def test_a_lead_with_no_game_against_it_has_an_open_end():
+    unbeaten = GamePairCounts(two_wins=52)
+    assert EloLead.of(unbeaten).describe().endswith(" or more)")
+    assert EloLead.of(unbeaten.reversed()).describe().endswith(" or less)")
+
+
 def test_the_lead_is_the_difference_of_the_two_ratings():
     assert EloLead.of(GamePairCounts(two_losses=10**6, win_and_loss=10**6)).elo == -190.8
 
