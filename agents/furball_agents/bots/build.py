@@ -9,7 +9,6 @@ from contextlib import suppress
 from furball import PilotError
 from furball_agents.bots.diagnostics import Transcript
 from furball_agents.bots.entrant import Entrant, PilotFiles
-from furball_agents.bots.files import recording_new_files
 from furball_agents.bots.limits import BotLimits
 from furball_agents.bots.process import SHELL, SupervisedCommand, describe_status
 
@@ -27,12 +26,11 @@ def build_pilot(source: PilotFiles, limits: BotLimits) -> None:
     if not source.build:
         return
     output = Transcript(SHOWN_OUTPUT_BYTES)
-    with recording_new_files(source.folder, source.ignore):
-        build = SupervisedCommand(source, [SHELL, "-c", source.build], limits.wrap, stderr=subprocess.STDOUT)
-        try:
-            in_time = _read_until_exit(build.popen, output, time.monotonic() + limits.build_seconds)
-        finally:
-            status = build.stop()
+    build = SupervisedCommand(source, [SHELL, "-c", source.build], limits.wrap, stderr=subprocess.STDOUT)
+    try:
+        in_time = _read_until_exit(build.popen, output, time.monotonic() + limits.build_seconds)
+    finally:
+        status = build.stop()
     if status != "0":
         how = describe_status(status) if in_time else f"took over {limits.build_seconds:g} s"
         raise PilotError(f"the build of {source.name} {how}\n{output.text()}".strip())

@@ -1,15 +1,14 @@
-"""Plays a bot on each side of each scenario to find its faults: the work of `furball bot check`."""
+"""Plays a bot on each side of each scenario to find its faults."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
 from furball import Scenario
 from furball.dice_secret import secret_from_seed
 from furball.result import FORFEIT
-from furball_agents.bots.build import build_entrant
 from furball_agents.bots.entrant import Entrant, load_entrant
-from furball_agents.bots.limits import BotFault, BotLimits, FaultKind
+from furball_agents.bots.limits import BotFault, FaultKind
 from furball_agents.bots.referee import Referee
 
 OPPONENT = "pursuit"  # it shoots back, so the bot has to handle damage too
@@ -33,22 +32,6 @@ class TrialGame(Struct, frozen=True, kw_only=True):
     def stuck(self) -> bool:
         """Whether the bot forfeited by running out of time or memory."""
         return self.reason == FORFEIT and self.faults[-1].kind in SLOW_FAULTS
-
-
-def check_bot(
-    entrant: Entrant, scenarios: Mapping[str, Scenario], limits: BotLimits, seed: int
-) -> Iterator[TrialGame]:
-    """Build a bot and play its trial games. Raises PilotError if it does not build or start.
-
-    It stops after a game in which the bot was stuck, since every other game would take as long.
-    """
-    build_entrant(entrant, limits)
-    with Referee(limits) as referee:
-        referee.check_starts(entrant)
-        for trial in play_trials(referee, entrant, scenarios.items(), seed):
-            yield trial
-            if trial.stuck:
-                return
 
 
 def play_trials(

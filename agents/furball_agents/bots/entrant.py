@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from furball import PilotError
 from furball.text import printable
-from furball_agents.bots.files import IGNORED_IF_BUILT, command_files, folder_files, python_files
+from furball_agents.bots.files import IGNORED_IF_BUILT, check_size, command_files, folder_files, python_files
 from furball_agents.bots.manifest import read_manifest
 from furball_agents.pilots.spec import PilotKind, PilotSpec, parse_spec, split_team
 
@@ -39,24 +39,23 @@ class PilotFiles(Struct, frozen=True, kw_only=True):
         """The spec by which to load a pilot that is not a bot."""
         return PilotSpec(self.kind, self.run, self.folder / self.run)
 
-    def relocated(self, root: Path) -> "PilotFiles":
-        """The same pilot, running from files that have been copied to their `path_under` a root."""
-        if self.kind == PilotKind.BUILT_IN:
-            return self
-        run, moved = self.run, {str(path): str(path_under(root, path)) for path in self.files}
-        if self.kind == PilotKind.COMMAND and moved:
-            paths = "|".join(map(re.escape, moved))
-            run = re.sub(rf"(?<![\w./])(?:{paths})", lambda found: moved[found[0]], run)
-        folder = path_under(root, self.folder)
-        folder.mkdir(parents=True, exist_ok=True)
-        return replace(self, run=run, folder=folder, files=tuple(map(Path, moved.values())), root=root)
-
     def copy_to(self, root: Path) -> "PilotFiles":
-        """Copy its files under `root`, and return the copy."""
-        for path in self.files:
-            path_under(root, path).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy2(path, path_under(root, path))
-        return self.relocated(root)
+        """Copy its files under `root`, at their whole paths so that relative paths hold. Returns the copy."""
+        copies = {path: _path_under(root, path) for path in self.files}
+        for path, copy in copies.items():
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(path, copy)
+        folder = _path_under(root, self.folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        run = _with_paths_replaced(self.run, copies) if self.kind == PilotKind.COMMAND else self.run
+        return replace(self, run=run, folder=folder, files=tuple(copies.values()), root=root)
+
+    def moved_to(self, root: Path) -> "PilotFiles":
+        """The same copy, after its `root` has been moved."""
+        assert self.root
+        folder, *files = (root / path.relative_to(self.root) for path in (self.folder, *self.files))
+        run = self.run.replace(str(self.root), str(root))
+        return replace(self, run=run, folder=folder, files=tuple(files), root=root)
 
 
 class Entrant(Struct, frozen=True, kw_only=True):
@@ -75,28 +74,29 @@ class Entrant(Struct, frozen=True, kw_only=True):
     def has_bot(self) -> bool:
         return any(source.is_bot for source in self.pilots)
 
-    def after_build(self) -> "Entrant":
-        """The entrant with its files and digest read again.
 
-        A build may replace or remove a file that came with the bot, such as its author's own binary.
-        """
-        pilots = tuple(replace(one, files=tuple(filter(Path.is_file, one.files))) for one in self.pilots)
-        return replace(self, pilots=pilots, digest=_digest(pilots))
-
-    def relocated(self, root: Path) -> "Entrant":
-        return replace(self, pilots=tuple(source.relocated(root) for source in self.pilots))
-
-
-def path_under(root: Path, path: Path) -> Path:
-    """Where the copy of an absolute path goes under `root`."""
+def _path_under(root: Path, path: Path) -> Path:
     return root / path.relative_to(path.anchor)
+
+
+def _with_paths_replaced(command: str, copies: Mapping[Path, Path]) -> str:
+    """The command, with each file that it names from `/` or `~` replaced by its copy."""
+    if not copies:
+        return command
+    home = os.path.expanduser("~")  # noqa: PTH111 (Path's own raises if there is none)
+    typed = {str(path): copy for path, copy in copies.items()}
+    typed |= {
+        f"~/{path.relative_to(home)}": copy for path, copy in copies.items() if path.is_relative_to(home)
+    }
+    paths = "|".join(map(re.escape, typed))
+    return re.sub(rf"(?<![\w./])(?:{paths})", lambda found: str(typed[found[0]]), command)
 
 
 def load_entrant(spec: str, skip: Sequence[Path] = ()) -> Entrant:
     """Resolve the spec of a pilot or a team. Paths in `skip` do not count as part of any bot's folder."""
     try:
         pilots = tuple(find_source(parse_spec(part), skip) for part in split_team(spec))
-        digest = _digest(pilots)
+        digest = digest_of(pilots)
     except OSError as error:
         raise PilotError(printable(f"{error.filename}: cannot be read: {error.strerror}")) from error
     return Entrant(spec=spec, name="+".join(source.name for source in pilots), digest=digest, pilots=pilots)
@@ -133,14 +133,17 @@ def _folder_source(typed: Path, skip: Sequence[Path]) -> PilotFiles:
     )
 
 
-def _digest(pilots: Sequence[PilotFiles]) -> str:
+def digest_of(pilots: Sequence[PilotFiles]) -> str:
     """Hash the pilots' commands and files. Stored tournaments hold these digests, so keep the recipe."""
     return hashlib.sha256(repr([_fingerprint(source) for source in pilots]).encode()).hexdigest()
 
 
 def _fingerprint(source: PilotFiles) -> list[str]:
-    parts = [source.kind.value, source.run]
-    for path in source.files:
+    parts, sizes = [source.kind.value, source.run], {path: path.stat().st_size for path in source.files}
+    check_size(source.name, sizes.values())
+    for path, size in sizes.items():
         with path.open("rb") as file:
-            parts += os.path.relpath(path, source.folder), hashlib.file_digest(file, "sha256").hexdigest()
+            # A link into /proc has no size, and reading it may never end.
+            digest = hashlib.file_digest(file, "sha256") if size else hashlib.sha256()
+        parts += os.path.relpath(path, source.folder), digest.hexdigest()
     return parts

@@ -7,6 +7,7 @@ from furball import Order, PilotError, Preview, Result, View, preview
 from furball.plain_data import to_plain
 from furball_agents.bots.build import build_pilot
 from furball_agents.bots.entrant import PilotFiles
+from furball_agents.bots.files import recording_new_files
 from furball_agents.bots.limits import BotLimits
 from furball_agents.bots.pool import ProcessPool
 from furball_agents.bots.session import BotSession, wait_for_answers
@@ -24,7 +25,9 @@ class BotPilotFactory:
     """
 
     def __init__(self, source: PilotFiles) -> None:
-        build_pilot(source, LENIENT_LIMITS)
+        if source.build:
+            with recording_new_files(source.folder, source.ignore):
+                build_pilot(source, LENIENT_LIMITS)
         self.__setstate__(source)
 
     def __getstate__(self) -> PilotFiles:

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from furball import RULES_VERSION
 from furball_agents.bots.entrant import load_entrant
 from furball_agents.ratings import Hypotheses, SequentialTest
+from furball_agents.tournament.admission import Admission
 from furball_agents.tournament.config import TournamentConfig, random_seed
-from furball_agents.tournament.entrants import prepare_entrant
 from furball_agents.tournament.records import ChunkResult, GameId
 from furball_agents.tournament.report.comparison import Comparison, EloLead
 from furball_agents.tournament.report.model import ScenarioVersion
@@ -91,13 +91,13 @@ def play_pairs(first: str, second: str, config: TournamentConfig) -> Iterator[It
     """
     scenarios, limits, total = config.load_scenarios(), config.limits, math.ceil(config.games / 2)
     loaded = [load_entrant(first), load_entrant(second)]
-    entrants = {number: prepare_entrant(entrant, scenarios, limits) for number, entrant in enumerate(loaded)}
     seed = random_seed() if config.seed is None else config.seed
     pairs = range(math.ceil(total / len(scenarios)))
     chunks = [Chunk((0, 1), scenario, pairs) for scenario in range(len(scenarios))]
-    worker_config = WorkerConfig(seed, scenarios, entrants, limits)
-    with closing(play_chunks(worker_config, chunks, config.workers, config.cluster)) as results:
-        yield islice(_in_order(results, len(scenarios)), total)
+    with Admission(config) as admission:
+        worker_config = WorkerConfig(seed, scenarios, dict(enumerate(map(admission.admit, loaded))), limits)
+        with closing(play_chunks(worker_config, chunks, config.workers, config.cluster)) as results:
+            yield islice(_in_order(results, len(scenarios)), total)
 
 
 def _in_order(results: Iterator[ChunkResult], scenario_count: int) -> Iterator[GamePairResult]:

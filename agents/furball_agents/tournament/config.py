@@ -27,7 +27,7 @@ MAX_WORKERS = 1_024
 SEED_BITS = 128
 KEY_ALIASES = {"scenario": "scenarios", "pilots": "entrants"}  # the words that the flags and the help use
 ENTRANT_KEYS = {"entrants", "gauntlet"}
-LIST_KEYS = {*ENTRANT_KEYS, "scenarios"}
+LIST_KEYS = {*ENTRANT_KEYS, "scenarios", "allow_read"}
 
 
 class TournamentConfig(Struct, frozen=True, kw_only=True):
@@ -43,6 +43,7 @@ class TournamentConfig(Struct, frozen=True, kw_only=True):
     cluster: str | None = None
     limits: BotLimits = BotLimits()
     file: Path | None = None  # set if the entrants came from a file, since their paths are relative to it
+    settings_file: Path | None = None  # set if there is any file; it may hold the seed, so no bot gets it
 
     def __post_init__(self) -> None:
         for name, maximum in (("games", MAX_GAMES), ("workers", MAX_WORKERS)):
@@ -71,7 +72,9 @@ class TournamentConfig(Struct, frozen=True, kw_only=True):
         return list({scenario_digest(scenario): scenario for scenario in loaded}.values())
 
 
-FILE_KEYS = [key for key in TournamentConfig.__struct_fields__ if key not in ("limits", "file")]
+FILE_KEYS = [
+    key for key in TournamentConfig.__struct_fields__ if key not in ("limits", "file", "settings_file")
+]
 FILE_KEYS += BotLimits.__struct_fields__
 
 
@@ -82,12 +85,14 @@ def random_seed() -> int:
 def make_config(flags: Mapping[str, Any], file: Path | None = None) -> TournamentConfig:
     """Combine flags, which use the file's keys, with a file. A flag overrides the file unless it is None."""
     given = {key: value for key, value in flags.items() if value is not None}
-    table = _read_file(file) if file else {}
-    if not file or not table.keys() & ENTRANT_KEYS:
-        return _convert(table | given)
-    if given.keys() & ENTRANT_KEYS:
+    if file is None:
+        return _convert(given)
+    table, path = _read_file(file), file.absolute()
+    names_entrants = bool(table.keys() & ENTRANT_KEYS)
+    if names_entrants and given.keys() & ENTRANT_KEYS:
         raise TournamentError(f"{file} names the entrants, so the command cannot name any")
-    return msgspec.structs.replace(_convert(table | given), file=file.absolute())
+    config = _convert(table | given)
+    return msgspec.structs.replace(config, file=path if names_entrants else None, settings_file=path)
 
 
 def _convert(table: Mapping[str, Any]) -> TournamentConfig:
@@ -130,6 +135,8 @@ def _resolve_paths(table: dict[str, Any], path: Path) -> dict[str, Any]:
             str(folder / Path(name).expanduser()) if Path(name).suffix or "/" in name else name
             for name in table["scenarios"]
         ]
+    if "allow_read" in table:
+        resolved["allow_read"] = [str(folder / Path(name).expanduser()) for name in table["allow_read"]]
     for key in table.keys() & ENTRANT_KEYS:
         resolved[key] = [spec for typed in table[key] for spec in _expand_pattern(typed, folder)]
     return resolved

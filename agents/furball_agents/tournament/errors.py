@@ -1,4 +1,4 @@
-"""The error that tournaments raise."""
+"""The errors that tournaments raise."""
 
 from furball import FurballError
 from furball.text import printable
@@ -9,3 +9,7 @@ class TournamentError(FurballError):
 
     def __init__(self, message: str) -> None:
         super().__init__(printable(message))
+
+
+class EntrantUnavailableError(TournamentError):
+    """An entrant that was admitted here does not build or start on one of a cluster's workers."""

@@ -1,7 +1,6 @@
 """Builds and tries an entrant before a tournament, so that it cannot hold up or stop the others' games."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 
 from msgspec.structs import replace
 
@@ -10,10 +9,8 @@ from furball_agents.bots.build import build_entrant
 from furball_agents.bots.check import TrialGame, play_trials
 from furball_agents.bots.diagnostics import with_last_lines
 from furball_agents.bots.entrant import Entrant
-from furball_agents.bots.files import FileChangeDetector, recording_new_files
 from furball_agents.bots.limits import FAULTS_TO_FORFEIT, BotLimits
 from furball_agents.bots.referee import Referee
-from furball_agents.pilots.spec import PilotKind
 
 TRIAL_TURNS = FAULTS_TO_FORFEIT + 2  # enough for a bot that hangs by its third turn to forfeit
 TRIAL_SEED = 0  # never the tournament's, whose dice are secret
@@ -22,35 +19,23 @@ TRIAL_SEED = 0  # never the tournament's, whose dice are secret
 def preflight(
     entrant: Entrant, scenarios: Sequence[Scenario], limits: BotLimits, *, passed_trial: bool
 ) -> Entrant:
-    """Build an entrant, start it, and play its trial games. Returns it as built, or raises PilotError.
+    """Build an entrant's copy, start it, and play its trial games. Returns it, or raises PilotError.
 
     An entrant that has `passed_trial` is only started. The trial is timed, so a repeat could fail by chance.
     """
     build_entrant(entrant, limits)
-    entrant = entrant.after_build()
-    if entrant.has_bot and not passed_trial:
-        _run_trial(entrant, scenarios, limits)
-    else:
-        with Referee(limits) as referee:
-            referee.check_starts(entrant)
+    with Referee(limits) as referee:
+        referee.check_starts(entrant)
+        if not passed_trial:
+            run_trial(referee, entrant, scenarios)
     return entrant
 
 
-def _run_trial(entrant: Entrant, scenarios: Sequence[Scenario], limits: BotLimits) -> None:
-    """Raise PilotError if the entrant does not start, is stuck in every game, or changes its own files."""
-    files = FileChangeDetector(entrant.files)
+def run_trial(referee: Referee, entrant: Entrant, scenarios: Sequence[Scenario]) -> None:
+    """Raise PilotError if the entrant has a bot that is stuck in every trial game."""
     shortened = [(one.name, replace(one, turn_limit=min(one.turn_limit, TRIAL_TURNS))) for one in scenarios]
-    with ExitStack() as stack:
-        for source in {source for source in entrant.pilots if source.kind == PilotKind.FOLDER}:
-            stack.enter_context(recording_new_files(source.folder, source.ignore))
-        referee = stack.enter_context(Referee(limits))  # closed first, since a bot may write as it exits
-        referee.check_starts(entrant)
+    if entrant.has_bot:
         _check_not_always_stuck(entrant, play_trials(referee, entrant, shortened, TRIAL_SEED))
-    if path := files.changed_file():
-        raise PilotError(
-            f"{entrant.name} changes its own file {path.name} as it plays: list that under `ignore` "
-            "in a bot.toml"
-        )
 
 
 def _check_not_always_stuck(entrant: Entrant, trials: Iterator[TrialGame]) -> None:

@@ -5,12 +5,13 @@ from itertools import count
 
 from msgspec.structs import asdict
 
+from furball_agents.bots.limits import SANDBOX_FIELDS
 from furball_agents.tournament.errors import TournamentError
 from furball_agents.tournament.records import StoredConfig, StoredEntrant
 
 
 def check_same_config(stored: StoredConfig, requested: StoredConfig, folder: str) -> None:
-    """Raise TournamentError if the two differ in anything but their entrants or a rise in games."""
+    """Raise TournamentError if the two differ in anything but entrants, the sandbox or a rise in games."""
     kinds = {True: "a gauntlet", False: "a round robin"}
     names = ", ".join(scenario.name for scenario in stored.scenarios)
     games = 2 * stored.pairs * len(stored.scenarios)
@@ -24,7 +25,8 @@ def check_same_config(stored: StoredConfig, requested: StoredConfig, folder: str
         f"with {games:,} games a pairing, which can rise but not fall": stored.pairs > requested.pairs,
     }
     for name, value in asdict(stored.limits).items():
-        differences[f"with {name} = {value!r}"] = value != getattr(requested.limits, name)
+        if name not in SANDBOX_FIELDS:
+            differences[f"with {name} = {value!r}"] = value != getattr(requested.limits, name)
     if found := next((text for text, differs in differences.items() if differs), None):
         raise TournamentError(
             f"{folder} holds a tournament begun {found}: ask for the same, or give another --out"

@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from furball import RULES_VERSION, PilotError
 from furball_agents.bots.entrant import Entrant
-from furball_agents.bots.files import FileChangeDetector
 from furball_agents.pilots.spec import MANIFEST
 from furball_agents.scenario_digest import scenario_digest
+from furball_agents.tournament.admission import Admission
 from furball_agents.tournament.config import TournamentConfig, random_seed
-from furball_agents.tournament.entrants import load_entrants, prepare_entrant, versioned_digest
+from furball_agents.tournament.entrants import load_entrants, versioned_digest
 from furball_agents.tournament.errors import TournamentError
 from furball_agents.tournament.records import BrokenEntrant, StoredConfig, StoredEntrant
 from furball_agents.tournament.replays import pilots_to_store
@@ -21,6 +21,7 @@ from furball_agents.tournament.report.save import delete_reports
 from furball_agents.tournament.resume import check_same_config, match_entrants
 from furball_agents.tournament.scoreboard import Scoreboard
 from furball_agents.tournament.store import ResultStore
+from furball_agents.tournament.workers.bundle import TOO_LARGE, too_large
 from furball_agents.tournament.workers.dispatch import play_chunks
 from furball_agents.tournament.workers.process import WorkerConfig
 
@@ -59,8 +60,14 @@ class TournamentRunner:
 
     def play(self, store: ResultStore, *, discard: bool = False) -> Scoreboard:
         """Play the games that `store` lacks. `discard` drops those of entrants that changed or left."""
+        with Admission(self._config) as admission:
+            stored, entrants = self._register(store, admission, discard)
+            return self._play_missing_games(store, stored, entrants)
+
+    def _play_missing_games(
+        self, store: ResultStore, stored: StoredConfig, entrants: dict[int, Entrant]
+    ) -> Scoreboard:
         config = self._config
-        stored, entrants = self._register(store, discard)
         scoreboard = Scoreboard.load(store, stored)
         if scoreboard.games:
             counts = f"{scoreboard.games:,} of {scoreboard.games_planned:,}"
@@ -68,15 +75,10 @@ class TournamentRunner:
         if not (unplayed := scoreboard.unplayed()):
             return scoreboard
         delete_reports(config.folder)
-        files = {number: FileChangeDetector(entrant.files) for number, entrant in entrants.items()}
         worker_config = WorkerConfig(int(stored.seed), stored.scenarios, entrants, stored.limits)
         self._listener.on_progress(scoreboard)
         with closing(play_chunks(worker_config, unplayed, config.workers, config.cluster)) as results:
             for result in results:
-                for number in result.chunk.pairing:
-                    if path := files[number].changed_file():
-                        problem = f"{path.name} of {entrants[number].spec} changed during the tournament"
-                        raise TournamentError(f"{problem}: put it back and run again, or add --discard")
                 store.add(result)
                 scoreboard.add(result)
                 self._listener.on_progress(scoreboard)
@@ -90,12 +92,19 @@ class TournamentRunner:
         with chdir(config.file.parent if config.file else Path.cwd()):
             return load_entrants(specs, skip, self._listener.notify)
 
-    def _register(self, store: ResultStore, discard: bool) -> tuple[StoredConfig, dict[int, Entrant]]:
-        """Prepare and number the entrants, and save the config."""
+    def _register(
+        self, store: ResultStore, admission: Admission, discard: bool
+    ) -> tuple[StoredConfig, dict[int, Entrant]]:
+        """Copy, prepare and number the entrants, and save the config."""
         previous = store.config() if store.has_games() else None
         stored, known = self._config_to_store(previous), previous.entrants if previous else {}
+        # The first release's digests also covered files that a copy lacks, such as a link's target.
+        digests = self._copy_entrants(admission)
+        known = {
+            number: replace(one, digest=digests.get(one.digest, one.digest)) for number, one in known.items()
+        }
         self._number_entrants(known, discard)  # first, so that a refusal does not wait for the builds
-        self._prepare_entrants({entrant.digest for entrant in known.values()})
+        self._prepare_entrants(admission, {entrant.digest for entrant in known.values()})
         entrants, stale = self._number_entrants(known, discard)
         records = {number: self._to_stored(entrant) for number, entrant in entrants.items()}
         stored = replace(stored, entrants=records, broken=self._broken)
@@ -121,7 +130,8 @@ class TournamentRunner:
         if previous is None:
             return requested
         check_same_config(previous, requested, str(config.folder))
-        return replace(previous, pairs=requested.pairs)  # stored games refer to its order of scenarios
+        # Stored games refer to the stored order of scenarios.
+        return replace(previous, pairs=requested.pairs, limits=requested.limits)
 
     def _number_entrants(
         self, known: dict[int, StoredEntrant], discard: bool
@@ -142,14 +152,28 @@ class TournamentRunner:
         digest = versioned_digest(entrant)
         return StoredEntrant(pilot=entrant.spec, name=entrant.name, digest=digest, challenger=challenger)
 
-    def _prepare_entrants(self, stored_digests: set[str]) -> None:
+    def _copy_entrants(self, admission: Admission) -> dict[str, str]:
+        """Replace each entrant with its frozen copy. Returns the digests that this changes, old to new."""
+        loaded, self._entrants, digests = self._entrants, [], {}
+        for entrant in loaded:
+            try:
+                self._entrants.append(copy := admission.copy(entrant))
+                digests[versioned_digest(entrant)] = versioned_digest(copy)
+            except PilotError as error:
+                self._broken.append(BrokenEntrant(pilot=entrant.spec, error=str(error)))
+        for entrant in too_large(self._entrants) if self._config.cluster else []:
+            self._entrants.remove(entrant)
+            self._broken.append(BrokenEntrant(pilot=entrant.spec, error=TOO_LARGE))
+        return {original: copy for original, copy in digests.items() if original not in digests.values()}
+
+    def _prepare_entrants(self, admission: Admission, stored_digests: set[str]) -> None:
         """Build and try each entrant, and move those that fail to the broken ones."""
-        loaded, self._entrants, limits = self._entrants, [], self._config.limits
+        loaded, self._entrants = self._entrants, []
         for entrant in loaded:
             self._listener.on_preparing(entrant)
             passed = versioned_digest(entrant) in stored_digests
             try:
-                self._entrants.append(prepare_entrant(entrant, self._scenarios, limits, passed_trial=passed))
+                self._entrants.append(admission.prepare(entrant, skip_trial=passed))
             except PilotError as error:
                 self._broken.append(BrokenEntrant(pilot=entrant.spec, error=str(error)))
         self._check_enough_entrants()

@@ -3,6 +3,7 @@
 import shlex
 import sys
 import textwrap
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -10,21 +11,21 @@ import msgspec
 import tomli_w
 from cyclopts import App, Parameter
 
-from furball import FurballError, load_scenario, scenario_names
+from furball import FurballError, scenario_names
 from furball.text import printable
 from furball_agents.bots.diagnostics import IGNORED_PREFIX, last_lines
 from furball_agents.bots.entrant import load_entrant
-from furball_agents.bots.limits import BotLimits
 from furball_agents.bots.manifest import MAX_NAME_CHARACTERS
 from furball_agents.pilots.spec import MANIFEST
+from furball_agents.tournament.config import make_config
 from furball_cli.output import JsonFlag, print_json
+from furball_cli.tournament.bot_flags import BotFlags
 
 if TYPE_CHECKING:
     from furball_agents.bots.check import TrialGame
 
 STARTERS = Path(__file__).parents[1] / "starters"
 STARTER_NAME = 'name = "starter"\n'
-DEFAULTS = BotLimits()
 FAULTY_STATUS = 1
 
 app = App(name="bot", help="Write and check bots in any language.")
@@ -65,16 +66,13 @@ def check(
     *,
     scenario: Annotated[list[str] | None, Parameter(negative=())] = None,
     seed: int = 0,
-    startup_seconds: float = DEFAULTS.startup_seconds,
-    turn_seconds: float = DEFAULTS.turn_seconds,
-    bank_seconds: float = DEFAULTS.bank_seconds,
-    memory_mib: int = DEFAULTS.memory_mib,
-    wrap: str = "",
+    config: Path | None = None,
     json: JsonFlag = False,
+    bots: BotFlags | None = None,
 ) -> None:
     """Build a bot and fly it on each side of every scenario, under a tournament's limits.
 
-    The status is 0 if it made no fault, 1 if it did, and 2 if it does not build or start.
+    The status is 0 if it made no fault, 1 if it did, and 2 if it cannot enter a tournament.
 
     Parameters
     ----------
@@ -84,33 +82,20 @@ def check(
         Only this built-in name or TOML file. It may be repeated.
     seed
         Fixes the dice.
-    startup_seconds
-        The time to answer `start`.
-    turn_seconds
-        The time for each order.
-    bank_seconds
-        Extra time, for a whole game.
-    memory_mib
-        The cap on resident memory.
-    wrap
-        A sandbox command to put before the build and the run.
+    config
+        A tournament's file, whose scenarios, limits and sandbox then apply. Flags outrank it.
     """
-    limits = BotLimits(
-        startup_seconds=startup_seconds,
-        turn_seconds=turn_seconds,
-        bank_seconds=bank_seconds,
-        memory_mib=memory_mib,
-        wrap=wrap,
-    )
-    scenarios = {name: load_scenario(name) for name in scenario or scenario_names()}
+    scenarios = scenario or (None if config else list(scenario_names()))
+    settings = make_config({"scenarios": scenarios} | asdict(bots or BotFlags()), config)
 
-    from furball_agents.bots.check import check_bot  # it loads numba
+    from furball_agents.tournament.bot_check import check_bot  # it loads numba
 
     entrant = load_entrant(spec)
     if not json:
-        print(printable(f"Checking {entrant.name}, which has {startup_seconds:g} s to start."), flush=True)
+        seconds = settings.limits.startup_seconds
+        print(printable(f"Checking {entrant.name}, which has {seconds:g} s to start."), flush=True)
     trials: list[TrialGame] = []
-    for trial in check_bot(entrant, scenarios, limits, seed):
+    for trial in check_bot(entrant, settings, seed):
         if not json:
             _print_trial(trial, with_stderr=not any(earlier.faults for earlier in trials))
         trials.append(trial)

@@ -4,9 +4,7 @@ import pytest
 
 from furball import PilotError
 from furball_agents import load_pilot
-from furball_agents.bots.build import build_entrant
 from furball_agents.bots.entrant import load_entrant
-from furball_agents.bots.limits import BotLimits
 from furball_agents.pilots.registry import BUILT_IN_PILOTS
 from furball_agents.pilots.spec import split_team
 from tests.agents.bots.helpers import bot_spec, folder_with
@@ -58,7 +56,7 @@ def test_a_digest_follows_sources_but_not_what_is_built_or_logged():
     folder = folder_with('build = "cp source made"\nrun = "./made"\nignore = ["notes/"]')
     (folder / "source").write_text("one")
     entrant = load_entrant("bot")
-    build_entrant(entrant, BotLimits())
+    load_pilot("bot")  # outside a tournament, this builds it in its own folder
     (folder / "notes").mkdir()
     (folder / "cup").mkdir()
     for name in ("notes/ideas", "debug.log", "results", "cup/results.sqlite", "cup/report.html"):

@@ -29,18 +29,3 @@ def test_a_bot_that_always_hangs_is_left_out_unless_it_is_already_in():
 def test_a_bot_that_hangs_on_one_side_plays():
     bot_folder(Path("bot"), "stuck as blue")
     assert enter(SHORT_LIMITS).name == "bot"
-
-
-def test_a_bot_may_keep_a_new_file_but_not_change_one_of_its_own():
-    bot_folder(Path("bot"), "writes-file")
-    assert enter().digest == load_entrant("bot").digest
-    Path("bot/.furball-built").unlink()
-    with pytest.raises(PilotError, match=r"changes its own file diary\.txt"):
-        enter()
-
-
-def test_a_build_that_replaces_or_removes_files_is_no_change_when_the_tournament_resumes():
-    bot_folder(Path("bot"), "calm", build="echo ours > binary; rm -f old.o")
-    for name in ("binary", "old.o"):
-        Path("bot", name).write_text("the author's")
-    assert enter().digest == load_entrant("bot").digest

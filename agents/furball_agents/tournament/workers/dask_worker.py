@@ -6,21 +6,19 @@ Games are not played on Dask's own threads, because those would share the core's
 import pickle
 import threading
 from collections.abc import Hashable
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from furball import RULES_VERSION, PilotError
-from furball_agents.bots.build import build_entrant
-from furball_agents.bots.entrant import path_under
+from furball_agents.bots.frozen import PrivateFolder
 from furball_agents.pilots.registry import BUILT_IN_PILOTS
-from furball_agents.tournament.errors import TournamentError
+from furball_agents.tournament.entrants import prepare_entrant
+from furball_agents.tournament.errors import EntrantUnavailableError, TournamentError
 from furball_agents.tournament.records import ChunkResult
 from furball_agents.tournament.schedule import Chunk
+from furball_agents.tournament.workers.bundle import read_archives, unpack_entrant
 from furball_agents.tournament.workers.process import WorkerConfig, WorkerProcess
 
 IDLE_SECONDS = 10.0  # after this long with no task, the runner is taken to be dead
-MAX_BUNDLE_MIB = 512
 
 
 class DaskTask(NamedTuple):
@@ -33,11 +31,8 @@ class DaskTask(NamedTuple):
 
 def make_bundle(config: WorkerConfig) -> bytes:
     """Pack the config and the entrants' files, on the runner, to be sent to each Dask worker."""
-    paths = {path for entrant in config.entrants.values() for path in entrant.files}
-    if sum(path.stat().st_size for path in paths) > MAX_BUNDLE_MIB * 2**20:
-        raise TournamentError(f"the entrants' files are over {MAX_BUNDLE_MIB} MiB, the limit for a cluster")
-    files = [(path, path.stat().st_mode, path.read_bytes()) for path in paths]
-    return pickle.dumps((_versions(), config, files))
+    archives = {number: read_archives(entrant) for number, entrant in config.entrants.items()}
+    return pickle.dumps((_versions(), config, archives))
 
 
 def _versions() -> object:
@@ -49,37 +44,46 @@ class _RunWorkspace:
     """One run's files and processes on this Dask worker."""
 
     def __init__(self, bundle: bytes) -> None:
-        versions, config, files = pickle.loads(bundle)
+        versions, config, archives = pickle.loads(bundle)
         if versions != _versions():
             raise TournamentError("a Dask worker has another version of Furball, with other rules or pilots")
-        self._folder = TemporaryDirectory(prefix="furball-", ignore_cleanup_errors=True)
-        root = Path(self._folder.name)
-        for path, mode, contents in files:
-            copy = path_under(root, path)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            copy.write_bytes(contents)
-            copy.chmod(mode)
-        entrants = {number: entrant.relocated(root) for number, entrant in config.entrants.items()}
-        self._config = WorkerConfig(config.seed, config.scenarios, entrants, config.limits)
-        self._unbuilt, self._build_lock = dict(entrants), threading.Lock()
+        self._folder = PrivateFolder()
+        self._problems: dict[int, str] = {}  # by entrant, why it cannot play here; empty if it can
+        entrants = dict(config.entrants)
+        for number, entrant in config.entrants.items():
+            try:
+                entrants[number] = unpack_entrant(entrant, archives[number], self._folder.path)
+            except OSError as error:
+                self._problems[number] = f"{entrant.name} cannot be unpacked: {error.strerror}"
+        self._config = config._replace(entrants=entrants)
+        self._build_lock = threading.Lock()
         self._workers: dict[Hashable, WorkerProcess] = {}
         self.active_tasks = 0
         self.idle_timer: threading.Timer | None = None
 
     def play(self, task: DaskTask) -> ChunkResult:
         with self._build_lock:
-            for number in self._unbuilt.keys() & set(task.chunk.pairing):
-                try:
-                    build_entrant(self._unbuilt[number], self._config.limits)
-                except PilotError as error:
-                    raise TournamentError(f"on a Dask worker, {' '.join(str(error).split())}") from error
-                del self._unbuilt[number]
+            for number in task.chunk.pairing:
+                if number not in self._problems:
+                    self._problems[number] = self._build_and_start(number)
+                if problem := self._problems[number]:
+                    raise EntrantUnavailableError(problem)
         return self._workers.setdefault(task.worker, WorkerProcess(self._config)).play(task.chunk)
+
+    def _build_and_start(self, number: int) -> str:
+        """Get an entrant ready on this machine, which may lack its tools. Returns the problem, if any."""
+        entrant, config = self._config.entrants[number], self._config
+        try:
+            if entrant.has_bot:
+                prepare_entrant(entrant, config.scenarios, config.limits, passed_trial=True)
+        except PilotError as error:
+            return " ".join(str(error).split())
+        return ""
 
     def close(self) -> None:
         for worker in list(self._workers.values()):
             worker.close()
-        self._folder.cleanup()
+        self._folder.close()
 
 
 _workspaces: dict[str, _RunWorkspace] = {}  # by run id

@@ -1,12 +1,14 @@
 """Gives chunks to idle workers until the whole schedule has been played."""
 
 import os
+import queue
+import sys
 from collections.abc import Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, nullcontext
 
 from furball_agents.tournament.config import MAX_WORKERS
-from furball_agents.tournament.errors import TournamentError
+from furball_agents.tournament.errors import EntrantUnavailableError, TournamentError
 from furball_agents.tournament.records import ChunkResult
 from furball_agents.tournament.schedule import Chunk, Schedule
 from furball_agents.tournament.workers.process import ListWorkers, Worker, WorkerConfig, WorkerProcess
@@ -20,7 +22,8 @@ def play_chunks(
     """Play the games, and yield results in the order they finish. Closing the generator stops the workers."""
     schedule = Schedule(unplayed)
     running: dict[Future[ChunkResult], Worker] = {}
-    used: set[Worker] = set()
+    fallback = _LocalFallback(config)
+    used: set[Worker] = set(fallback.processes)
     finished: list[ChunkResult] = []
     with (
         ThreadPoolExecutor(2 * MAX_WORKERS) as threads,
@@ -32,7 +35,7 @@ def play_chunks(
                 for worker in list_workers()[:MAX_WORKERS]:
                     if worker not in busy and (chunk := schedule.take(worker)):
                         used.add(worker)
-                        running[threads.submit(worker.play, chunk)] = worker
+                        running[threads.submit(fallback.play, worker, chunk)] = worker
                 yield from finished  # only now, so that no worker is idle while the caller writes to disk
                 if not running and schedule.is_empty():
                     return
@@ -44,6 +47,31 @@ def play_chunks(
                     schedule.record_time(result.chunk, result.seconds)
         finally:
             wait([threads.submit(worker.close) for worker in used])
+
+
+class _LocalFallback:
+    """Plays on this machine the chunks that a cluster's worker cannot, since every entrant is built here."""
+
+    def __init__(self, config: WorkerConfig) -> None:
+        self.processes = [WorkerProcess(config) for _ in range(_usable_cores())]  # none starts until needed
+        self._idle: queue.LifoQueue[Worker] = queue.LifoQueue()
+        for process in self.processes:
+            self._idle.put(process)
+        self._reported: set[str] = set()
+
+    def play(self, worker: Worker, chunk: Chunk) -> ChunkResult:
+        """Play a chunk on `worker`, or here if one of its entrants is unavailable there."""
+        try:
+            return worker.play(chunk)
+        except EntrantUnavailableError as error:
+            if (problem := str(error)) not in self._reported:
+                self._reported.add(problem)
+                print(f"furball: playing some games here, since on a Dask worker {problem}", file=sys.stderr)
+        process = self._idle.get()
+        try:
+            return process.play(chunk)
+        finally:
+            self._idle.put(process)
 
 
 def _open_workers(
