@@ -21,7 +21,7 @@ LENIENT_LIMITS = BotLimits(
 class BotPilotFactory:
     """Builds a bot, and makes pilots that share a pool of its processes.
 
-    The processes stop when the factory is garbage-collected. A pickled copy gets a pool of its own.
+    The processes stop at `close`, or when the factory is garbage-collected. A copy gets a pool of its own.
     """
 
     def __init__(self, source: PilotFiles) -> None:
@@ -36,10 +36,17 @@ class BotPilotFactory:
     def __setstate__(self, source: PilotFiles) -> None:
         self.source = source
         self.pool = ProcessPool(LENIENT_LIMITS, capture_stderr=False)
+        self.pilots = weakref.WeakSet[BotPilot]()
         weakref.finalize(self, self.pool.close)
 
     def __call__(self) -> "BotPilot":
         return BotPilot(self)
+
+    def close(self) -> None:
+        """Stop every process, in a match or not. A pilot that is used again starts another."""
+        for pilot in list(self.pilots):
+            pilot.release()
+        self.pool.close()
 
 
 class BotPilot:
@@ -48,6 +55,7 @@ class BotPilot:
     def __init__(self, factory: BotPilotFactory) -> None:
         self._factory = factory
         self._sessions: dict[str, BotSession] = {}  # its one seat's, during a match
+        factory.pilots.add(self)
         weakref.finalize(self, _release, self._sessions, factory.pool)  # a match may be dropped unfinished
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -55,7 +63,7 @@ class BotPilot:
         return type(self), (self._factory,)
 
     def start(self, seat: str, seed: int) -> None:
-        _release(self._sessions, self._factory.pool)
+        self.release()
         self._sessions.update(self._factory.pool.start_sessions({seat: self._factory.source}, lambda _: seed))
         self._report_problems(self._sessions[seat])
 
@@ -72,6 +80,10 @@ class BotPilot:
     def finish(self, result: Result) -> None:
         for session in self._sessions.values():
             session.finish(result)
+        self.release()
+
+    def release(self) -> None:
+        """Give its process back to the pool, which stops it if its match is unfinished."""
         _release(self._sessions, self._factory.pool)
 
     def _report_problems(self, session: BotSession) -> None:

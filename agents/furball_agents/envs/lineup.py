@@ -1,11 +1,13 @@
 """Who flies each seat of an environment."""
 
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from furball import PilotError, Scenario, load_scenario
 from furball.convert.from_scenario import load_start
+from furball_agents.bots.pilot import BotPilotFactory
 from furball_agents.errors import EnvError
 from furball_agents.pilot_loader import load_team
 from furball_agents.pilots.registry import PilotFactory
@@ -34,6 +36,11 @@ class Lineup:
     def python_pilots(self) -> dict[str, PilotFactory]:
         """The pilots that the batch kernel cannot fly, and that are called from Python."""
         return {seat: pilot for seat, pilot in self.pilots.items() if script_of(pilot) == ScriptId.UNSCRIPTED}
+
+    def stop_bots(self) -> None:
+        for pilot in self.pilots.values():
+            if isinstance(pilot, BotPilotFactory):
+                pilot.close()
 
 
 def lineup_for_one_learner(
@@ -81,7 +88,8 @@ def _load_lineup(scenario: Scenario, choices: list[tuple[PilotChoice, list[str]]
             pilots |= load_team(str(choice), seats)
             parts = split_team(str(choice))
         elif callable(choice):
-            pilots |= dict.fromkeys(seats, choice)
+            # A bot's factory is copied, so that closing this environment stops no other user's processes.
+            pilots |= dict.fromkeys(seats, copy(choice) if isinstance(choice, BotPilotFactory) else choice)
             parts = [getattr(choice, "__name__", "pilot")]
         else:
             raise PilotError(

@@ -107,6 +107,10 @@ class FurballParallelEnv(ParallelEnv[str, Floats, Any]):  # type: ignore[misc]
         """Draw the first agent's view."""
         return render_view(self.view(self.possible_agents[0]), self.render_mode) if self.render_mode else None
 
+    def close(self) -> None:
+        """Stop the processes of any bots."""
+        self._episode.batch.lineup.stop_bots()
+
     def _action_rows(self, actions: Mapping[str, ArrayLike]) -> list[NDArray[Any]]:
         agents, awaiting = self.possible_agents, self._episode.batch.awaiting(0)
         if not isinstance(actions, Mapping):

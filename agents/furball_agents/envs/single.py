@@ -71,3 +71,7 @@ class FurballEnv(gymnasium.Env[Floats, Any]):
 
     def render(self) -> Any:
         return render_view(self.view(), self.render_mode) if self.render_mode else None
+
+    def close(self) -> None:
+        """Stop the processes of any bots."""
+        self._episode.batch.lineup.stop_bots()

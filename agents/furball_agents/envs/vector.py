@@ -111,6 +111,7 @@ class FurballVectorEnv(VectorEnv[Floats, Any, Any]):
 
     def close_extras(self, **kwargs: Any) -> None:
         self._pool.shutdown()
+        self._batch.lineup.stop_bots()
 
     def _seeds_from(self, seed: object) -> Sequence[int | None]:
         given = np.array(seed, object).tolist()
