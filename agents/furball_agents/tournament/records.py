@@ -155,7 +155,7 @@ class StoredConfig(Struct, kw_only=True):
     """Everything that decided a stored tournament's games. A later run must agree with it to add more."""
 
     rules_version: int
-    seed: str
+    seed: str  # for the games to come
     scenarios: list[Scenario]
     scenario_digests: list[str]
     limits: BotLimits
@@ -163,6 +163,8 @@ class StoredConfig(Struct, kw_only=True):
     gauntlet: bool
     entrants: dict[int, StoredEntrant]  # an entrant keeps its number, so that its games keep their ids
     broken: list[BrokenEntrant] = []
+    earlier_seeds: list[str] = []  # random ones that a report showed, oldest first
+    seed_given: bool | None = None  # by the user; version 1 of the store did not record it
 
 
 def versions_of(names: Iterable[str]) -> str:

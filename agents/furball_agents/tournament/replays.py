@@ -13,6 +13,7 @@ from furball_agents.pilots.registry import PilotFactory
 from furball_agents.pilots.spec import PilotKind, parse_spec
 from furball_agents.tournament.errors import TournamentError
 from furball_agents.tournament.game_pairs import assign_sides, first_side_points, pair_secrets
+from furball_agents.tournament.public_names import public_names_by_number
 from furball_agents.tournament.records import (
     GameResult,
     StoredConfig,
@@ -36,6 +37,7 @@ class ReplayBuilder:
 
     def __init__(self, store: ResultStore, config: StoredConfig) -> None:
         self._store, self._config = store, config
+        self._names = public_names_by_number(config)
         self._factories: dict[int, list[PilotFactory]] = {}  # by entrant
 
     def build(self, game: GameResult) -> bytes:
@@ -48,8 +50,9 @@ class ReplayBuilder:
                 f"its replays need a Furball with version {config.rules_version} of the rules"
             )
         scenario, digest = config.scenarios[game_id.scenario], config.scenario_digests[game_id.scenario]
-        (secret,) = pair_secrets(int(config.seed), digest, range(game_id.pair, game_id.pair + 1))
-        names = assign_sides(scenario, [[config.entrants[entrant].name] for entrant in game_id.sides])
+        seed = self._store.seed_of(game_id, config)
+        (secret,) = pair_secrets(seed, digest, range(game_id.pair, game_id.pair + 1))
+        names = assign_sides(scenario, [[self._names[entrant]] for entrant in game_id.sides])
         if trace := self._store.trace(game_id):
             forfeited = [team for log in trace.fault_logs for team in log.forfeited]
             return replay_from_orders(scenario, secret, trace.unpack_orders(), forfeited, names)

@@ -95,5 +95,6 @@ class Scoreboard:
             pairings=pairing_totals,
             broken=self.config.broken,
             seed=self.config.seed if self.finished else "",
+            earlier_seeds=self.config.earlier_seeds if self.finished else [],
             games_planned=self.games_planned,
         )

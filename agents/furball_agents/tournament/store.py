@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -29,7 +30,7 @@ OWNER_ONLY = 0o600  # the store holds the seed
 STORE_FORMAT = SqliteFormat(
     description="a tournament's results",
     application_id=0,
-    version=1,
+    version=2,
     # A row of each table holds, in turn, a StoredConfig, a ChunkResult, a OrdersAndFaults and a StoredPilots.
     schema=[
         "CREATE TABLE terms (only INTEGER PRIMARY KEY, json BLOB NOT NULL)",
@@ -39,8 +40,11 @@ STORE_FORMAT = SqliteFormat(
         " orders BLOB NOT NULL, PRIMARY KEY (first, second, scenario, number))",
         "CREATE TABLE parcels (entrant INTEGER PRIMARY KEY, parcel BLOB NOT NULL)",
     ],
+    # A chunk's seed_number counts the config's earlier seeds, and then its current one.
+    migrations={2: ["ALTER TABLE chunks ADD COLUMN seed_number INTEGER NOT NULL DEFAULT 0"]},
     error_type=TournamentError,
 )
+CHUNK_COLUMNS = "first, second, scenario, start, endings"
 # WAL lets the store be read during a run. With NORMAL, a power cut may lose the last few chunks, which are
 # then played again, but it never damages the file.
 WRITER_PRAGMAS = ("journal_mode = WAL", "synchronous = NORMAL")
@@ -51,6 +55,7 @@ class ResultStore:
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
+        self._seed_number = 0  # of the config that was last saved
 
     def save_config(
         self, config: StoredConfig, pilots: Mapping[int, StoredPilots], discarded: Iterable[int]
@@ -65,8 +70,10 @@ class ResultStore:
                 database.execute("DELETE FROM traces WHERE ? IN (first, second)", [entrant])
                 database.execute("DELETE FROM parcels WHERE entrant = ?", [entrant])
             database.executemany("REPLACE INTO parcels VALUES (?, ?)", rows)
+        self._seed_number = len(config.earlier_seeds)
 
     def add(self, result: ChunkResult) -> None:
+        """Store a chunk that was played with the seed that `save_config` last saved."""
         pairing, scenario, pairs = result.chunk
         traces = (
             (*game_id, trace.has_faults, msgspec.json.encode(trace.fault_logs), trace.packed_orders)
@@ -74,8 +81,8 @@ class ResultStore:
         )
         with self._database as database:
             database.execute("BEGIN")
-            row = (*pairing, scenario, pairs.start, result.packed.tobytes())
-            database.execute("INSERT INTO chunks VALUES (?, ?, ?, ?, ?)", row)
+            row = (*pairing, scenario, pairs.start, result.packed.tobytes(), self._seed_number)
+            database.execute("INSERT INTO chunks VALUES (?, ?, ?, ?, ?, ?)", row)
             database.executemany("INSERT INTO traces VALUES (?, ?, ?, ?, ?, ?, ?)", traces)
 
     def config(self) -> StoredConfig | None:
@@ -91,7 +98,7 @@ class ResultStore:
 
     def chunks(self) -> Iterator[ChunkResult]:
         """Every stored chunk, without its traces."""
-        rows = self._database.execute("SELECT * FROM chunks ORDER BY first, second, scenario, start")
+        rows = self._database.execute(f"SELECT {CHUNK_COLUMNS} FROM chunks ORDER BY 1, 2, 3, 4")
         return (_chunk_result(*row) for row in rows)
 
     def games(self) -> Iterator[GameResult]:
@@ -99,15 +106,26 @@ class ResultStore:
 
     def game(self, game_id: GameId) -> GameResult | None:
         """One game's result, or None if it has not been played."""
-        row = self._database.execute(
-            "SELECT * FROM chunks WHERE first = ? AND second = ? AND scenario = ? AND start <= ?"
-            " ORDER BY start DESC LIMIT 1",
-            [*game_id.pairing, game_id.scenario, game_id.pair],
-        ).fetchone()
+        row = self._chunk_row(game_id, CHUNK_COLUMNS)
         if not row or game_id.pair not in (result := _chunk_result(*row)).chunk.pairs:
             return None
         packed = result.packed[game_id.pair - result.chunk.pairs.start, game_id.index_in_pair]
         return GameResult.unpack(game_id, packed.item())
+
+    def seed_of(self, game_id: GameId, config: StoredConfig) -> int:
+        """The seed that a stored game was played with."""
+        if not config.earlier_seeds:  # as in every version 1 store, which is read without its migration
+            return int(config.seed)
+        (number,) = self._chunk_row(game_id, "seed_number")
+        return int([*config.earlier_seeds, config.seed][number])
+
+    def _chunk_row(self, game_id: GameId, columns: str) -> Any:
+        """The row of the only chunk that can hold a game, or None."""
+        return self._database.execute(
+            f"SELECT {columns} FROM chunks WHERE first = ? AND second = ? AND scenario = ? AND start <= ?"
+            " ORDER BY start DESC LIMIT 1",
+            [*game_id.pairing, game_id.scenario, game_id.pair],
+        ).fetchone()
 
     def trace(self, game_id: GameId) -> OrdersAndFaults | None:
         """One game's trace, or None if no bot played in it."""
@@ -147,6 +165,9 @@ def lock_store(folder: Path) -> Iterator[ResultStore]:
         stack.enter_context(FileLock(folder / LOCK_FILE, timeout=0))
         if not (path := folder / RESULTS_FILE).exists():
             path.touch(OWNER_ONLY)
+        with read_sqlite(path) as unchanged:
+            if stored_version(unchanged, path, STORE_FORMAT):
+                ResultStore(unchanged).config()  # so that a damaged store is refused before it is migrated
         database = open_sqlite(path, STORE_FORMAT._replace(pragmas=WRITER_PRAGMAS))
         yield ResultStore(stack.enter_context(closing(database)))
 

@@ -10,8 +10,7 @@ from rich.console import Console
 
 from furball import Replay
 from furball_agents.tournament.config import make_config
-from furball_agents.tournament.report.file_formats import PAGE_FILE
-from furball_agents.tournament.report.save import publish_report
+from furball_agents.tournament.report.save import describe_files, publish_report
 from furball_agents.tournament.report.text import terminal_report
 from furball_agents.tournament.runner import TournamentRunner
 from furball_agents.tournament.scoreboard import Scoreboard
@@ -107,7 +106,8 @@ def _publish_and_print(store: ResultStore, scoreboard: Scoreboard, folder: Path,
         print_json(msgspec.to_builtins(published))
     else:
         Console().print(terminal_report(published))
-        tell(f"The full report is {folder / PAGE_FILE}")
+        for line in describe_files(folder):
+            tell(line)
 
 
 def _replay_as_page(replay: bytes) -> tuple[str, bytes]:

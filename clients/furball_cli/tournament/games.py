@@ -10,6 +10,7 @@ from cyclopts import Parameter, validators
 from furball import FurballError
 from furball.files import write_atomically
 from furball.text import printable, suggest
+from furball_agents.tournament.public_names import public_names_by_number
 from furball_agents.tournament.records import GameId, GameResult, StoredConfig
 from furball_agents.tournament.replays import ReplayBuilder
 from furball_agents.tournament.store import ResultStore, read_store
@@ -98,7 +99,8 @@ def _find_game(store: ResultStore, game_id: str) -> GameResult:
 
 def _find_entrant(config: StoredConfig, typed: str) -> int:
     names = {entrant.name: number for number, entrant in config.entrants.items()}
-    known = names | {entrant.pilot: number for number, entrant in config.entrants.items()}
+    public = {name: number for number, name in public_names_by_number(config).items()}
+    known = public | names | {entrant.pilot: number for number, entrant in config.entrants.items()}
     paths = {Path(entrant.pilot): number for number, entrant in config.entrants.items()}  # ./al/ is al
     if (number := known.get(typed, paths.get(Path(typed)))) is None:
         raise FurballError(printable(f"no entrant is called {typed!r}; {suggest(typed, names)}"))

@@ -1,4 +1,4 @@
-"""Writes a report's files: the JSON, two CSV tables and the web page."""
+"""Writes a report's shared files: the JSON, two CSV tables and the web page."""
 
 import csv
 import io
@@ -13,6 +13,7 @@ from furball.files import write_atomically
 from furball.text import printable
 from furball_agents.tournament.report.model import TournamentReport
 from furball_agents.tournament.report.page import report_html
+from furball_agents.tournament.report.shared import shared_report
 
 PAGE_FILE, JSON_FILE = "report.html", "report.json"
 STANDINGS_FILE, PAIRINGS_FILE = "standings.csv", "pairings.csv"
@@ -32,7 +33,11 @@ BOOLEAN_OR_DATE = re.compile(
 def write_report(
     report: TournamentReport, folder: Path, replay_links: Mapping[str, str] | None = None
 ) -> Path:
-    """Write the files, and return the page's path. `replay_links` are by game id, relative to `folder`."""
+    """Write the files, with nothing private in them, and return the page's path.
+
+    `replay_links` are by game id, relative to `folder`.
+    """
+    report = shared_report(report)
     _write(folder / JSON_FILE, json.dumps(msgspec.to_builtins(report), indent=1) + "\n")
     _write(folder / STANDINGS_FILE, _standings_csv(report), CSV_ENCODING)
     _write(folder / PAIRINGS_FILE, _pairings_csv(report), CSV_ENCODING)

@@ -48,6 +48,7 @@ class TournamentTotals(Struct, kw_only=True):
     pairings: list[PairingTotals]
     broken: list[BrokenEntrant] = []
     seed: str = ""  # text, since JavaScript rounds large integers
+    earlier_seeds: list[str] = []
     games_planned: int = 0  # more than were played, if the tournament is unfinished
 
 
@@ -114,13 +115,14 @@ class SampleGame(Struct, kw_only=True):
     incidents: list[SampleFaults]
 
 
-class TournamentReport(Struct, kw_only=True):
-    """The whole of report.json."""
+class TournamentReport(Struct, kw_only=True, omit_defaults=True):
+    """The organiser's report, which `--json` prints. report.json is this, less what is private."""
 
     format: int
     rules_version: int
     scenarios: list[ScenarioVersion]
     seed: str
+    earlier_seeds: list[str] = []  # of the games from before the last time that more were added
     games: int
     games_planned: int
     standings: list[StandingsRow]  # best first
@@ -149,6 +151,7 @@ def make_report(
         rules_version=RULES_VERSION,
         scenarios=[ScenarioVersion.of(scenario) for scenario in totals.scenarios],
         seed=totals.seed,
+        earlier_seeds=totals.earlier_seeds,
         games=games,
         games_planned=max(games, totals.games_planned),
         standings=table,

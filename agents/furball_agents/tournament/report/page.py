@@ -1,8 +1,9 @@
-"""Renders a report as one web page, which needs no other file and runs no script."""
+"""Renders a report's web pages, each of which needs no other file and runs no script."""
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 import jinja2
 from msgspec import Struct
@@ -43,6 +44,22 @@ class RatingAxis(Struct, frozen=True):
 
 def report_html(report: TournamentReport, replay_links: Mapping[str, str]) -> str:
     """The page. `replay_links` has the address of each sample game that has a replay, by its id."""
+    return render(
+        "report.html",
+        report=report,
+        axis=RatingAxis.around(report.standings),
+        cross=_cross_table(report),
+        endings=_endings_by_scenario(report),
+        links={game.id: replay_links.get(game.id) for game in report.samples},
+    )
+
+
+def render(template: str, **values: object) -> str:
+    return _templates().get_template(template).render(text=text, **values)
+
+
+@cache
+def _templates() -> jinja2.Environment:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
@@ -53,14 +70,7 @@ def report_html(report: TournamentReport, replay_links: Mapping[str, str]) -> st
     )
     templates.filters |= {"printable": printable, "printable_lines": printable_lines}
     templates.tests["replay_file"] = lambda link: link.endswith(".furball")
-    return templates.get_template("report.html").render(
-        report=report,
-        text=text,
-        axis=RatingAxis.around(report.standings),
-        cross=_cross_table(report),
-        endings=_endings_by_scenario(report),
-        links={game.id: replay_links.get(game.id) for game in report.samples},
-    )
+    return templates
 
 
 def _cross_table(report: TournamentReport) -> dict[tuple[str, str], GameCounts]:

@@ -1,4 +1,4 @@
-"""Puts a stored tournament's report in its folder, with the replays of a sample of its games."""
+"""Puts a stored tournament's report in its folder, with sample replays and each entrant's page."""
 
 import shlex
 from collections import Counter
@@ -10,7 +10,12 @@ from pathlib import Path
 from furball_agents.tournament.errors import TournamentError
 from furball_agents.tournament.records import GameId, GameResult, StoredConfig
 from furball_agents.tournament.replays import ReplayBuilder
-from furball_agents.tournament.report.file_formats import REPORT_FILES, write_report
+from furball_agents.tournament.report.entrant_pages import (
+    PAGES_FOLDER,
+    delete_entrant_pages,
+    write_entrant_pages,
+)
+from furball_agents.tournament.report.file_formats import PAGE_FILE, REPORT_FILES, write_report
 from furball_agents.tournament.report.model import SampleFaults, SampleGame, TournamentReport, make_report
 from furball_agents.tournament.scoreboard import Scoreboard
 from furball_agents.tournament.store import ResultStore
@@ -26,7 +31,10 @@ ExportReplay = Callable[[bytes], tuple[str, bytes]]  # from a replay to the suff
 def publish_report(
     store: ResultStore, scoreboard: Scoreboard, folder: Path, export: ExportReplay
 ) -> TournamentReport:
-    """Write the report's files. Replays are written only at the end, since they reveal their dice."""
+    """Write the report's files, and return the organiser's report.
+
+    Replays are written only at the end, since they reveal their dice.
+    """
     games = [game for game_id in _choose_samples(store, scoreboard) if (game := store.game(game_id))]
     report = make_report(
         scoreboard.totals(),
@@ -36,6 +44,7 @@ def publish_report(
     links = {}
     if scoreboard.finished:
         replays = ReplayBuilder(store, scoreboard.config)
+        _delete_replays(folder)
         (folder / REPLAYS_FOLDER).mkdir(exist_ok=True)
         for game in games:
             with suppress(TournamentError):  # it was played by another version of Furball
@@ -43,13 +52,28 @@ def publish_report(
                 links[str(game.id)] = link = f"{REPLAYS_FOLDER}/{game.id}{suffix}"
                 (folder / link).write_bytes(contents)
     write_report(report, folder, links)
+    write_entrant_pages(store, scoreboard.config, report, folder)
     return report
+
+
+def describe_files(folder: Path) -> list[str]:
+    """Lines that tell the organiser which files to publish, and which not to."""
+    return [
+        f"The report is {folder / PAGE_FILE}",
+        f"Publish only {', '.join(REPORT_FILES)} and {REPLAYS_FOLDER}/.",
+        f"Send each author their own page, with its faults and logs, from {folder / PAGES_FOLDER}",
+    ]
 
 
 def delete_reports(folder: Path) -> None:
     """Delete the report and replays before more games are played. They would be stale, and show the seed."""
     for name in REPORT_FILES:
         (folder / name).unlink(missing_ok=True)
+    delete_entrant_pages(folder)
+    _delete_replays(folder)
+
+
+def _delete_replays(folder: Path) -> None:
     for path in list((folder / REPLAYS_FOLDER).glob("*-*-*-*.*")):
         if path.stem.replace("-", "").isdecimal():
             path.unlink(missing_ok=True)

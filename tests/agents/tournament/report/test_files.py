@@ -12,6 +12,7 @@ from furball_agents.tournament.report.file_formats import write_report
 from furball_agents.tournament.report.model import (
     make_report,
 )
+from furball_agents.tournament.report.page import render
 from furball_agents.tournament.report.text import terminal_report, whole_percent
 from tests.agents.tournament.report.helpers import report_with_samples, simulated_totals, small_totals
 
@@ -46,7 +47,7 @@ def test_the_json_adds_up_the_scenarios(tmp_path):
     write_report(make_report(small_totals()), tmp_path)
     report = json.loads((tmp_path / "report.json").read_text())
     rows = [[each[key] for key in ("pilot", "wins", "draws", "losses")] for each in report["standings"]]
-    assert rows == [["bots/ace", 8, 1, 1], ["weak.py:Bot", 1, 1, 8]]
+    assert rows == [["ace", 8, 1, 1], ["weak.py:Bot", 1, 1, 8]]
     assert report["reasons"] == {"elimination": 0, "forfeit": 1, "objective": 0, "turn-limit": 0, "zone": 9}
     assert (report["format"], report["rules_version"], report["games"]) == (1, RULES_VERSION, 10)
     assert [list(row.values()) for row in read_csv(tmp_path / "pairings.csv")] == [
@@ -55,13 +56,16 @@ def test_the_json_adds_up_the_scenarios(tmp_path):
     ]
 
 
-def test_names_and_stderr_stay_text(tmp_path):
+def test_names_and_errors_stay_text(tmp_path):
     totals = simulated_totals([AWKWARD, "b"], with_faults=True)
     totals.scenarios = [replace(totals.scenarios[0], name=AWKWARD)]
     report, shown = report_with_samples(totals), AWKWARD.replace("\x1b", "\N{REPLACEMENT CHARACTER}")
     page = ParsedPage(write_report(report, tmp_path))
     assert not {"img", "script", "link"} & {tag for tag, _ in page.tags}
-    assert all(f"{before}{shown}" in page.text for before in ("KeyError: ", "error: ", "turn 3: ", "old/"))
+    assert f"old/{shown}" in page.text
+    private = tmp_path / "private.html"
+    private.write_text(render("entrant.html", report=report, name=AWKWARD, row=None, error=AWKWARD), "utf-8")
+    assert ParsedPage(private).text.count(shown) == 3
     assert "\x1b" not in page.text + printed(report)
     assert printed(report).count(shown) == 4
 
