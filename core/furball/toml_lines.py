@@ -1,6 +1,7 @@
 """Finds the lines of things in TOML text, in one pass. tomllib keeps no positions."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 
@@ -16,6 +17,40 @@ STRING = (
 COMMENT = r"#[^\n]*+"
 STRING_OR_COMMENT = re.compile(f"{STRING}|{COMMENT}")
 TOKEN = re.compile(rf"(?:\s++|{COMMENT})*+({STRING}|[\[\]{{}},=]|[^\[\]{{}},=\"'#\n]++|\Z)")
+MAX_QUOTED_CHARACTERS = 160
+CURLY_QUOTES = "\u2018\u2019\u201a\u201c\u201d\u201e\u00ab\u00bb"
+NO_BREAK_SPACES = "\u00a0\u2007\u202f"
+
+
+def quote_line(text: str, number: int, column: int = 0) -> str:
+    """Quote a line for a message. A long one is cut to the part around `column`."""
+    line = text.split("\n")[number - 1]
+    start = max(0, column - MAX_QUOTED_CHARACTERS // 2) if len(line) > MAX_QUOTED_CHARACTERS else 0
+    return repr(line[start : start + MAX_QUOTED_CHARACTERS].strip(" \t\r"))
+
+
+def pasted_character_advice(text: str) -> str:
+    """Name the first character that a word processor put in place of a plain one, or return ""."""
+    for character in text:
+        code = f"U+{ord(character):04X}"
+        if character in CURLY_QUOTES:
+            return f"it has a curly quote ({code}); type a straight one"
+        if character in NO_BREAK_SPACES:
+            return f"it has a no-break space ({code}); type a plain space"
+        if unicodedata.category(character) in ("Zs", "Cf") and character != " ":
+            return f"it has an invisible character ({code}); type the line again"
+    return ""
+
+
+def line_of_unclosed(text: str) -> int:
+    """Return the line of the string or bracket that is open where the text ends, or else the last line."""
+    opened, last = [], 1
+    for token, last in _tokens(text):
+        if token in ("[", "{"):
+            opened.append(last)
+        elif token in ("]", "}"):
+            del opened[-1:]
+    return opened[-1] if opened else last
 
 
 def line_of_long_key(text: str, max_dots: int) -> int | None:

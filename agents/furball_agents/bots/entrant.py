@@ -11,9 +11,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from furball import PilotError
+from furball.files import readable_name
 from furball.text import printable
 from furball_agents.bots.files import IGNORED_IF_BUILT, check_size, command_files, folder_files, python_files
-from furball_agents.bots.manifest import read_manifest
+from furball_agents.bots.submission import read_submission
 from furball_agents.pilots.spec import PilotKind, PilotSpec, parse_spec, split_team
 
 
@@ -99,7 +100,12 @@ def load_entrant(spec: str, skip: Sequence[Path] = ()) -> Entrant:
         digest = digest_of(pilots)
     except OSError as error:
         raise PilotError(printable(f"{error.filename}: cannot be read: {error.strerror}")) from error
-    return Entrant(spec=spec, name="+".join(source.name for source in pilots), digest=digest, pilots=pilots)
+    return Entrant(
+        spec=readable_name(spec),
+        name=readable_name("+".join(source.name for source in pilots)),
+        digest=digest,
+        pilots=pilots,
+    )
 
 
 def find_source(spec: PilotSpec, skip: Sequence[Path] = ()) -> PilotFiles:
@@ -120,7 +126,7 @@ def find_source(spec: PilotSpec, skip: Sequence[Path] = ()) -> PilotFiles:
 
 
 def _folder_source(typed: Path, skip: Sequence[Path]) -> PilotFiles:
-    manifest, folder = read_manifest(typed), typed.resolve()
+    folder, manifest = read_submission(typed)
     ignore = (*manifest.ignore, *(IGNORED_IF_BUILT if manifest.build else ()))
     return PilotFiles(
         kind=PilotKind.FOLDER,

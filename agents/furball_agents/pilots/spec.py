@@ -22,6 +22,8 @@ T = TypeVar("T")
 EXEC_PREFIX = "exec:"
 POLICY_SUFFIX = ".safetensors"
 MANIFEST = "bot.toml"
+MANIFEST_NAMES = re.compile(r"bot\.toml(\.txt|\.toml)?", re.IGNORECASE)  # as Windows and its editors save it
+OTHER_ARCHIVES = (".7z", ".bz2", ".gz", ".rar", ".tar", ".tgz", ".xz")
 SHELL_SYNTAX = re.compile(r"[;&|<>$`(=*~\n]")
 
 
@@ -32,7 +34,7 @@ class PilotKind(StrEnum):
     POLICY = "policy"  # wingman.safetensors
     PYTHON = "python"  # my_bot.py:MyPilot
     COMMAND = "command"  # exec:node bot.js
-    FOLDER = "folder"  # my-bot/, or my-bot/bot.toml
+    FOLDER = "folder"  # my-bot/, my-bot/bot.toml or my-bot.zip
 
 
 class PilotSpec(Struct, frozen=True):
@@ -48,6 +50,8 @@ class PilotSpec(Struct, frozen=True):
 def parse_spec(text: str) -> PilotSpec:
     """Parse the spec of one pilot. Raise PilotError if the pilot, file or program does not exist."""
     spec = _classify(text)
+    if spec is None and text and os.path.lexists(path := _expand(text)):
+        raise PilotError(f"{text!r} {_why_not_a_pilot(path)}")
     if spec is None:
         raise PilotError(
             f"unknown pilot {text.strip()!r}: give file.py:Class, file.safetensors, exec:COMMAND, "
@@ -68,7 +72,8 @@ def split_team(text: str) -> list[str]:
     """
     pieces, specs = text.split("+"), []
     while pieces:
-        count = _command_length(pieces) if _is_command(pieces[0]) else _path_length(pieces) or 1
+        is_command = _is_command(pieces[0]) and _is_command("+".join(pieces))
+        count = _command_length(pieces) if is_command else _name_length(pieces)
         specs.append("+".join(pieces[:count]))
         pieces = pieces[count:]
     return specs
@@ -91,16 +96,29 @@ def resolve_pilot_file(path: Path) -> Path:
     return path.resolve()
 
 
+def is_zip(path: Path) -> bool:
+    return path.suffix.lower() == ".zip" and os.path.isfile(path)  # noqa: PTH113 (as in _classify)
+
+
+def _why_not_a_pilot(path: Path) -> str:
+    if not path.exists():
+        return "is a link to nothing"
+    if path.suffix.lower() in OTHER_ARCHIVES:
+        return "is an archive, but not a zip file: unpack it"
+    return f"is a file, not a bot: a bot is a folder or zip file with a {MANIFEST}"
+
+
 def _classify(text: str) -> PilotSpec | None:
-    """Parse a spec by its form alone. Only a folder has to exist."""
-    text = text.strip()
+    """Parse a spec by its form alone. Only a folder or a zip file has to exist."""
+    if not text.strip() or not os.path.lexists(text):  # a folder's name may end in a space
+        text = text.strip()
     if text.lower() in BUILT_IN_PILOTS:
         return PilotSpec(PilotKind.BUILT_IN, text.lower())
     if _is_command(text):
         return PilotSpec(PilotKind.COMMAND, text, command=text.removeprefix(EXEC_PREFIX).strip())
     path = _expand(text)
-    folder = path.parent if path.name == MANIFEST else path
-    if text and os.path.isdir(folder):  # noqa: PTH112 (Path's own raises if the name is too long)
+    folder = path.parent if MANIFEST_NAMES.fullmatch(path.name) else path
+    if is_zip(path) or (text and os.path.isdir(folder)):  # noqa: PTH112 (Path's raises on a long name)
         return PilotSpec(PilotKind.FOLDER, text, folder)
     if text.lower().endswith(POLICY_SUFFIX):
         return PilotSpec(PilotKind.POLICY, text, path)
@@ -124,7 +142,8 @@ def _check_command(spec: PilotSpec) -> None:
 
 
 def _is_command(text: str) -> bool:
-    return text.lstrip().startswith(EXEC_PREFIX)
+    # A pattern such as `*` may match a submission that its author named like a command.
+    return text.lstrip().startswith(EXEC_PREFIX) and not os.path.lexists(text)
 
 
 def _command_length(pieces: list[str]) -> int:
@@ -137,6 +156,19 @@ def _command_length(pieces: list[str]) -> int:
     return len(pieces)
 
 
+def _name_length(pieces: list[str]) -> int:
+    """How many pieces make the first pilot's spec, if that is not a command.
+
+    A path with no bot.toml at its top is still one spec, unless its pieces name a team, as a results
+    folder's may.
+    """
+    length = _path_length(pieces) or 1
+    for count in range(len(pieces), length, -1):
+        if os.path.lexists(_expand("+".join(pieces[:count]))) and not all(map(_classify, pieces[:count])):
+            return count
+    return length
+
+
 def _path_length(pieces: list[str]) -> int:
     """How many pieces make the longest spec of a file or folder that exists, or 0 if none do."""
     return next((count for count in range(len(pieces), 0, -1) if _exists("+".join(pieces[:count]))), 0)
@@ -146,7 +178,7 @@ def _exists(text: str) -> bool:
     spec = _classify(text)
     if spec is None or spec.kind in (PilotKind.BUILT_IN, PilotKind.COMMAND) or "+" in spec.class_name:
         return False
-    return os.path.isfile(spec.path / MANIFEST if spec.kind == PilotKind.FOLDER else spec.path)  # noqa: PTH113
+    return os.path.isfile(spec.path) or os.path.isfile(spec.path / MANIFEST)  # noqa: PTH113
 
 
 def _quotes_are_closed(command: str) -> bool:

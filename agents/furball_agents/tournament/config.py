@@ -12,9 +12,10 @@ import msgspec
 from msgspec import Struct
 
 from furball import Scenario, load_scenario
-from furball.files import errors_in_file, read_toml
+from furball.files import TomlKeyError, errors_in_file, reading_toml
 from furball.text import suggest
 from furball_agents.bots.limits import BotLimits
+from furball_agents.pilots.registry import BUILT_IN_PILOTS
 from furball_agents.pilots.spec import EXEC_PREFIX
 from furball_agents.scenario_digest import scenario_digest
 from furball_agents.tournament.errors import TournamentError
@@ -102,8 +103,11 @@ def _convert(table: Mapping[str, Any]) -> TournamentConfig:
 
 
 def _read_file(path: Path) -> dict[str, Any]:
-    with errors_in_file(path, TournamentError):
-        table = _normalise(read_toml(path, MAX_FILE_KIB, "a tournament file"))
+    with (
+        errors_in_file(path, TournamentError),
+        reading_toml(path, MAX_FILE_KIB, "a tournament file") as typed,
+    ):
+        table = _normalise(typed)
         _convert(table)  # so that a bad value is blamed on the file
         return _resolve_paths(table, path)
 
@@ -112,14 +116,14 @@ def _normalise(typed: dict[str, Any]) -> dict[str, Any]:
     """Check a file's format and keys, and put each key and value in its standard form."""
     # The format is checked first, since a newer format's keys would be taken for misspellings.
     if str(version := typed.pop("format", FILE_FORMAT)) != str(FILE_FORMAT):
-        raise ValueError(f"has format {version!r}, and this Furball reads format {FILE_FORMAT}")
+        raise TomlKeyError("format", f"has format {version!r}, and this Furball reads format {FILE_FORMAT}")
     table: dict[str, Any] = {}
     for word, value in typed.items():
         key = KEY_ALIASES.get(word, word.replace("-", "_"))
         if key not in FILE_KEYS:
-            raise ValueError(f"unknown key {word[:80]!r}; {suggest(word, FILE_KEYS)}")
+            raise TomlKeyError(word, f"unknown key {word[:80]!r}; {suggest(word, FILE_KEYS)}")
         if key in table:
-            raise ValueError(f"{key} is given twice")
+            raise TomlKeyError(word, f"{key} is given twice")
         table[key] = [value] if key in LIST_KEYS and isinstance(value, str) else value
     if isinstance(seed := table.get("seed"), str) and seed.isdecimal():
         table["seed"] = int(seed)  # a string is allowed, since TOML's own integers stop at 64 bits
@@ -145,4 +149,4 @@ def _resolve_paths(table: dict[str, Any], path: Path) -> dict[str, Any]:
 def _expand_pattern(spec: str, folder: Path) -> list[str]:
     is_pattern = "*" in spec and not spec.startswith(EXEC_PREFIX)
     found = glob.glob(os.path.expanduser(spec), root_dir=folder) if is_pattern else []  # noqa: PTH111, PTH207
-    return sorted(found) or [spec]
+    return [f"./{path}" if path.lower() in BUILT_IN_PILOTS else path for path in sorted(found)] or [spec]

@@ -14,7 +14,7 @@ from cyclopts import App, ArgumentCollection, Group, Parameter
 from cyclopts.config import Dict, Env
 
 from furball import FurballError, scenario_names
-from furball.files import errors_in_file, read_toml
+from furball.files import TomlKeyError, errors_in_file, reading_toml
 from furball.text import suggest
 
 PREFIX = "FURBALL_"
@@ -115,8 +115,11 @@ KEYS = [option.name for option in fields(ServeOptions) if option.name != "config
 
 def read_config(path: Path) -> dict[str, Any]:
     """Read and check a config file. Its paths, which are relative to it, are returned absolute."""
-    with errors_in_file(path, FurballError):
-        table = _normalize_keys(read_toml(path.expanduser(), MAX_CONFIG_KIB, "a config file"))
+    with (
+        errors_in_file(path, FurballError),
+        reading_toml(path.expanduser(), MAX_CONFIG_KIB, "a config file") as typed,
+    ):
+        table = _normalize_keys(typed)
         msgspec.convert(table, ServeOptions, dec_hook=_path)
     return _with_absolute_paths(table, path.expanduser().absolute().parent)
 
@@ -127,11 +130,11 @@ def _normalize_keys(table: dict[str, Any]) -> dict[str, Any]:
     for typed, value in table.items():
         key = typed.replace("-", "_")
         if key not in KEYS:
-            raise ValueError(f"unknown key {typed!r}; {suggest(typed, KEYS)}")
+            raise TomlKeyError(typed, f"unknown key {typed!r}; {suggest(typed, KEYS)}")
         if key in options:
-            raise ValueError(f"{key} is given twice")
+            raise TomlKeyError(typed, f"{key} is given twice")
         if isinstance(value, dict) and (misplaced := [name for name in value if name in KEYS]):
-            raise ValueError(f"{misplaced[0]} is an option, so it must come before [{key}]")
+            raise TomlKeyError(typed, f"{misplaced[0]} is an option, so it must come before [{key}]")
         options[key] = value
     return options
 

@@ -16,6 +16,7 @@ from furball.scenario.resolve_cards import resolve_cards
 from furball.scenario.validate import check_cards, check_layout
 from furball.scenario.view_size_limit import check_view_size
 from furball.text import spelling_key, suggest
+from furball.toml_lines import quote_line
 
 DATA = Path(__file__).parents[1] / "data"
 MAX_FILE_KIB = 256
@@ -50,8 +51,9 @@ def scenario_from_text(text: str, label: str) -> Scenario:
     try:
         return scenario_from_data(data)
     except ScenarioFieldError as error:
-        line = line_of(error.path, text)
-        raise ScenarioError(f"{label}, line {line}: {error}" if line else f"{label}: {error}") from None
+        if line := line_of(error.path, text):
+            raise ScenarioError(f"{label}, line {line}: {error} (in {quote_line(text, line)})") from None
+        raise ScenarioError(f"{label}: {error}") from None
 
 
 def scenario_from_data(data: dict[str, Any]) -> Scenario:

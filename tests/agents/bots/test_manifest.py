@@ -4,7 +4,8 @@ import pytest
 
 from furball import PilotError
 from furball_agents.bots.entrant import load_entrant
-from furball_agents.bots.manifest import Manifest, read_manifest
+from furball_agents.bots.manifest import Manifest
+from furball_agents.bots.submission import read_submission
 from tests.agents.bots.helpers import folder_with
 
 GOLDEN = Path(__file__).with_name("golden") / "format-1"
@@ -15,12 +16,12 @@ def test_the_golden_manifest_reads_however_it_was_saved():
     expected = Manifest(
         name="Röda Baronen", build="cc -O2 -o bot bot.c", run="./bot --depth 3", ignore=["notes", "*.csv"]
     )
-    assert read_manifest(GOLDEN) == read_manifest(folder_with(saved)) == expected
+    assert read_submission(GOLDEN)[1] == read_submission(folder_with(saved))[1] == expected
 
 
 @pytest.mark.parametrize(("typed", "name"), [(" Red\xa0Baron", "Red Baron"), ("👩\u200d✈️", "👩✈️")])
 def test_a_pasted_name_is_read(typed, name):
-    assert read_manifest(folder_with(f'run = "x"\nname = "{typed}"')).name == name
+    assert read_submission(folder_with(f'run = "x"\nname = "{typed}"'))[1].name == name
 
 
 @pytest.mark.parametrize(
@@ -33,17 +34,17 @@ def test_a_pasted_name_is_read(typed, name):
         ('format = 2\nstart = "x"', "format 2"),
         ('run = "x"\nname = "a\\u001b[2J"', "printable"),
         ('run = "é"'.encode("utf-16"), "not UTF-8"),
+        ('run = "x"\nbiuld = "y"', "did you mean 'build'.*line 2.*biuld = "),
+        ('run = "node\xa0bot.js"', "no-break space.*line 1"),
         ("#" * 20_000, "over 16 KiB"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_bad_manifest_is_explained(manifest, words):
     with pytest.raises(PilotError, match=rf"bot\.toml: .*{words}"):
         load_entrant(str(folder_with(manifest)))
 
 
-def test_a_bot_one_folder_down_is_pointed_to():
-    Path("upload").mkdir()
-    folder_with('run = "x"', "upload/ace")
-    with pytest.raises(PilotError, match="there is one in upload/ace"):
-        load_entrant("upload")
+def test_notes_for_people_are_accepted():
+    manifest = 'author = "Ada"\nAuthors = ["A", "B"]\nversion = 2\nrun = "x"'
+    assert read_submission(folder_with(manifest))[1] == Manifest(name="bot", run="x")
