@@ -33,16 +33,21 @@ def folder_files(folder: Path, ignore: Sequence[str], skip: Sequence[Path] = ())
         names = (path.name, path.relative_to(folder).as_posix())
         return path not in excluded and not any(fnmatch(name, it) for name in names for it in patterns)
 
-    return sorted(path for path in walk_folder(folder, included) if os.path.isfile(path))  # noqa: PTH113
+    def refuse(error: OSError) -> None:
+        raise error
+
+    return sorted(path for path in walk_folder(folder, included, refuse) if os.path.isfile(path))  # noqa: PTH113
 
 
-def walk_folder(folder: Path, included: Callable[[Path], bool]) -> Iterator[Path]:
+def walk_folder(
+    folder: Path, included: Callable[[Path], bool], on_unreadable: Callable[[OSError], None] | None = None
+) -> Iterator[Path]:
     """Everything `included` in a bot's folder, parents first. It enters no link and no tournament's folder.
 
     Raises PilotError if there are too many files, or the folders are nested too deeply.
     """
     count = 0
-    for parent, folders, names in os.walk(folder):
+    for parent, folders, names in os.walk(folder, onerror=on_unreadable):
         own = (name for name in folders if not os.path.exists(Path(parent, name, RESULTS_FILE)))  # noqa: PTH110
         folders[:] = [name for name in own if included(Path(parent, name))]
         if (count := count + len(folders) + len(names)) > MAX_FILES:

@@ -17,7 +17,7 @@ from furball_cli import main
 
 # It turns by its seed and `style`. The other styles misbehave, or leave a record.
 BOT = """
-import json, os, random, sys, time
+import json, os, random, sys
 style = {style!r}
 for line in sys.stdin:
     message = json.loads(line)
@@ -34,8 +34,7 @@ for line in sys.stdin:
         if style == "stuck" or (style == "stuck as blue" and message["view"]["seat"] == "blue-1"):
             continue
         if style == "sleeper" and message["turn"] == {after_trial}:
-            open("asleep", "w").close()
-            time.sleep(600)
+            os.system("sleep 600")
         me = message["view"]["aircraft"][message["view"]["seat"]]
         forward = min(me["min_speed"], me["points"])
         turn = dice.choice([-1, 0, 1]) if me["points"] > forward else 0
@@ -99,6 +98,12 @@ def games_in(folder):
     with suppress(TournamentError), read_store(folder) as (store, config):
         return Scoreboard.load(store, config).games
     return 0
+
+
+def runs_program(parent, name):
+    with suppress(psutil.NoSuchProcess):
+        return any(process.name() == name for process in parent.children(recursive=True))
+    return False
 
 
 def is_alive(process):

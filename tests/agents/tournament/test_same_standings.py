@@ -14,7 +14,7 @@ import pytest
 
 from furball_cli import main
 from tests.agents.bots.helpers import wait_until
-from tests.agents.tournament.helpers import bot_folder, games_in, is_alive, run, started, table
+from tests.agents.tournament.helpers import bot_folder, games_in, is_alive, run, runs_program, started, table
 
 pytestmark = pytest.mark.slow
 
@@ -72,7 +72,7 @@ def test_after_ctrl_c_and_kill_9_and_the_death_of_a_worker(tmp_path, entrant_spe
     before = games_in(tmp_path)
     with started(*command, "--workers", 2) as runner:
         wait_until(lambda: games_in(tmp_path) > before)
-        runner.children()[0].kill()
+        next(each for each in runner.children() if "workers.main" in each.cmdline()[-1]).kill()
         assert games_in(tmp_path) < PLANNED
         assert table(json.loads(runner.communicate()[0])) == expected
 
@@ -83,27 +83,27 @@ def test_no_process_outlives_a_run_that_is_stopped_in_the_middle_of_a_turn(tmp_p
     with started(
         sleeper, "pursuit", "--turn-seconds", 500, "--workers", 1, "--out", tmp_path / "o"
     ) as runner:
-        wait_until((tmp_path / "sleeper/asleep").exists)
+        wait_until(lambda: runs_program(runner, "sleep"))
         processes = runner.children(recursive=True)
-        assert any("bot.py" in process.cmdline() for process in processes)
         runner.send_signal(stop)
         wait_until(lambda: not any(map(is_alive, processes)), seconds=20)
 
 
-def test_an_entrant_edited_during_the_run_stops_it(tmp_path):
+def test_an_entrant_edited_during_the_run_plays_on_as_it_was_submitted(tmp_path, entrant_specs, expected):
     bot = bot_folder(tmp_path / "bot", "calm")
-    with started(bot, "pursuit", "--games", 10**6, "--workers", 1, "--out", tmp_path / "out") as runner:
+    command = (bot, *entrant_specs[1:], *SEEDED, "--games", GAMES, "--workers", 1, "--out", tmp_path / "out")
+    with started(*command) as runner:
         wait_until(lambda: games_in(tmp_path / "out"))
-        bot_folder(tmp_path / "bot", "nervous")
-        assert f"bot.py of {bot} changed during the tournament" in runner.communicate()[1]
-        assert runner.returncode == 2
+        bot_folder(tmp_path / "bot", "crasher")
+        assert games_in(tmp_path / "out") < PLANNED
+        assert table(json.loads(runner.communicate()[0])) == expected
 
 
 @contextmanager
-def dask_node(folder, *arguments):
+def dask_node(folder, *arguments, **variables):
     folder.mkdir()
     command, pipe = [sys.executable, LOOPBACK, *arguments], subprocess.PIPE
-    environment = os.environ | {"TMPDIR": str(folder)}
+    environment = os.environ | {"TMPDIR": str(folder)} | variables
     with psutil.Popen(command, stdin=pipe, stdout=pipe, text=True, cwd=folder, env=environment) as node:
         address = node.stdout.readline().strip()
         assert address.startswith("tcp://127.0.0.1:")
@@ -139,6 +139,20 @@ def test_on_a_cluster_that_loses_a_worker_and_flies_its_own_copies_of_the_entran
         assert is_alive(left)
         assert (left.children(), list((tmp_path / "b").glob("furball-*"))) == ([], [])
         wait_until(lambda: not any(map(is_alive, processes)), seconds=20)
+
+
+def test_games_that_a_worker_lacks_the_tools_for_are_played_here(tmp_path):
+    pytest.importorskip("distributed")
+    # The worker's time zone stands for a machine that lacks a compiler.
+    bot = bot_folder(tmp_path / "bot", "calm", build='test "$TZ" != Etc/GMT+5')
+    with ExitStack() as stack:
+        _, address = stack.enter_context(dask_node(tmp_path / "scheduler", "scheduler"))
+        stack.enter_context(dask_node(tmp_path / "worker", "worker", address, TZ="Etc/GMT+5"))
+        command = (bot, "random", "--scenario", "duel", "--games", 4, "--cluster", address, "--out", "out")
+        printed, errors = stack.enter_context(started(*command, program=(LOOPBACK, "furball"))).communicate()
+    assert errors.count("on a Dask worker the build of bot exited with status 1") == 1
+    report = json.loads(printed)
+    assert (report["games"], [each["faults"] for each in report["standings"]]) == (4, [{}, {}])
 
 
 def test_a_lost_scheduler_stops_the_run_in_one_line_and_its_games_are_kept(tmp_path):
