@@ -46,7 +46,8 @@ def unpack_entrant(entrant: Entrant, archives: Mapping[Path, bytes], parent: Pat
     """Unpack an entrant's copies in `parent`, and return the entrant that runs there."""
     for contents in archives.values():
         with tarfile.open(fileobj=io.BytesIO(contents)) as archive:
-            archive.extractall(parent, filter="tar")
+            archive.extraction_filter = lambda member, _: member  # it is our own, and has absolute links
+            archive.extractall(parent)
     pilots = (
         source.moved_to(parent / source.root.name) if source.root else source for source in entrant.pilots
     )
