@@ -167,5 +167,5 @@ def _explain(error: ValueError, text: str) -> str:
         cause = str(error).replace("at end of document", f"from line {number} to the end")
     else:
         return str(error)
-    line = text.split("\n")[number - 1]
+    line = text.split("\n")[number - 1].removesuffix("\r")
     return _with_advice(f"{cause}: {quote_line(text, number, column)}", line[column:] + line[:column])

@@ -37,6 +37,8 @@ def pasted_character_advice(text: str) -> str:
             return f"it has a curly quote ({code}); type a straight one"
         if character in NO_BREAK_SPACES:
             return f"it has a no-break space ({code}); type a plain space"
+        if character == "\r":
+            return "it has a lone carriage return; save the file with LF or CRLF line ends"
         if unicodedata.category(character) in ("Zs", "Cf") and character != " ":
             return f"it has an invisible character ({code}); type the line again"
     return ""

@@ -39,6 +39,8 @@ def test_a_line_may_hold_many_dots_that_are_not_in_one_key(tmp_path):
         (b'a = 1\nb = [\n"x",\n', r"from line 2 to the end\): 'b = \['"),
         (b"b = [" + b"1, " * 99 + b"oops]", "oops"),
         (b'a = 1\nbots = [\n"x",\n7,\n]', r"Expected `str`.*at line 4\): '7,'"),
+        (b"a = 1\rb = 2\r", "lone carriage return"),
+        (b"a = x\r\n", "'a = x'$"),
         (b"a." * 200 + b"a = 1", "a.toml: line 1 is nested too deeply"),
         (b"x = {" + b"'a' . \"b\" ." * 60 + b"a = 1}", "a.toml: line 1 is nested too deeply"),
     ],

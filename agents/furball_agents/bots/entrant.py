@@ -102,7 +102,7 @@ def load_entrant(spec: str, skip: Sequence[Path] = ()) -> Entrant:
         raise PilotError(printable(f"{error.filename}: cannot be read: {error.strerror}")) from error
     return Entrant(
         spec=readable_name(spec),
-        name=readable_name("+".join(source.name for source in pilots)),
+        name="+".join(source.name for source in pilots),
         digest=digest,
         pilots=pilots,
     )
@@ -110,7 +110,7 @@ def load_entrant(spec: str, skip: Sequence[Path] = ()) -> Entrant:
 
 def find_source(spec: PilotSpec, skip: Sequence[Path] = ()) -> PilotFiles:
     """Find the commands and files of one pilot."""
-    kind, name = spec.kind, spec.text
+    kind, name = spec.kind, readable_name(spec.text)
     if kind == PilotKind.BUILT_IN:
         return PilotFiles(kind=kind, name=name, run=name)
     if kind == PilotKind.FOLDER:

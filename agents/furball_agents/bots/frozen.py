@@ -6,7 +6,6 @@ A submission's own folder is then never written, and editing it does not reach a
 import os
 import shutil
 import stat
-import subprocess
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,39 +16,23 @@ from furball import PilotError
 from furball.text import printable
 from furball_agents.bots.entrant import Entrant, PilotFiles, digest_of
 from furball_agents.bots.files import check_size, named_files, walk_folder
+from furball_agents.bots.submission import repair_scripts
 from furball_agents.pilots.spec import PilotKind
 
 NEVER_COPIED = (".git",)
-# Its input closes however this process ends. `rm` also copes with any tree that a build may leave.
-DELETE_AT_END_OF_INPUT = 'read -r _; chmod -R u+rwX "$0"; rm -rf "$0"'
-
-
-class PrivateFolder:
-    """A temporary folder that only this user can open. It is deleted on `close`, or if this process dies."""
-
-    def __init__(self) -> None:
-        self.path = Path(tempfile.mkdtemp(prefix="furball-")).resolve()
-        self._deleter = subprocess.Popen(
-            ["/bin/sh", "-c", DELETE_AT_END_OF_INPUT, self.path],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,  # so that Ctrl-C does not end it first
-        )
-
-    def close(self) -> None:
-        self._deleter.communicate()
 
 
 def freeze(entrant: Entrant, parent: Path, private: Sequence[Path] = ()) -> Entrant:
     """Copy each of an entrant's pilots to a new folder in `parent`, and return the entrant that runs there.
 
-    Its digest is of what was copied. Nothing in `private` is copied. Raises PilotError on failure.
+    Its digest is of what was copied, before its scripts were repaired. Nothing in `private` is copied.
+    Raises PilotError on failure.
     """
     private = [path.resolve() for path in private]
     copies = {source: _freeze_pilot(source, parent, private) for source in dict.fromkeys(entrant.pilots)}
     # A copy's command names the copy's files, and so differs from run to run.
     digest = digest_of([replace(copies[source], run=source.run) for source in entrant.pilots])
+    repair_scripts(path for copy in copies.values() if copy.is_bot for path in copy.files)
     return replace(entrant, digest=digest, pilots=tuple(copies[source] for source in entrant.pilots))
 
 

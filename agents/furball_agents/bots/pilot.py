@@ -11,6 +11,7 @@ from furball_agents.bots.files import recording_new_files
 from furball_agents.bots.limits import BotLimits
 from furball_agents.bots.pool import ProcessPool
 from furball_agents.bots.session import BotSession, wait_for_answers
+from furball_agents.bots.submission import check_line_ends
 
 # Outside a tournament nothing is at stake, so these only keep a hung bot from hanging its caller.
 LENIENT_LIMITS = BotLimits(
@@ -26,8 +27,10 @@ class BotPilotFactory:
 
     def __init__(self, source: PilotFiles) -> None:
         if source.build:
+            check_line_ends(source.folder, source.build)
             with recording_new_files(source.folder, source.ignore):
                 build_pilot(source, LENIENT_LIMITS)
+        check_line_ends(source.folder, source.run)
         self.__setstate__(source)
 
     def __getstate__(self) -> PilotFiles:

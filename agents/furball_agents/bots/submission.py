@@ -3,17 +3,19 @@
 import codecs
 import os
 import re
+import shutil
 import stat
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 
 from furball import PilotError
 from furball.files import errors_in_file, readable_name
 from furball.text import printable
 from furball_agents.bots.archive import MACOS_METADATA, unpack_zip
 from furball_agents.bots.manifest import Manifest, read_manifest
+from furball_agents.bots.private_folder import PrivateFolder
 from furball_agents.pilots.spec import MANIFEST, MANIFEST_NAMES, is_zip
 
 MAX_NESTING = 4  # folders around a bot's own
@@ -32,7 +34,7 @@ def read_submission(typed: Path) -> tuple[Path, Manifest]:
     if is_zip(label):
         with errors_in_file(label, PilotError):
             status = label.stat()
-            root = Path(_unpacked(label.resolve(), status.st_mtime_ns, status.st_size).name)
+            root = _unpacked(label.resolve(), status.st_mtime_ns, status.st_size)
     found = _manifests(root)
     if len(found) != 1:
         raise PilotError(printable(readable_name(f"{label} {_why_no_bot(root, found)}")))
@@ -44,13 +46,20 @@ def read_submission(typed: Path) -> tuple[Path, Manifest]:
     return path.parent.resolve(), read_manifest(path, default_name, shown)
 
 
-@cache  # which also keeps each folder until this process exits
-def _unpacked(path: Path, _modified: int, _size: int) -> "TemporaryDirectory[str]":
-    folder = TemporaryDirectory(prefix="furball-zip-", ignore_cleanup_errors=True)
+@cache
+def _folder_for_zips() -> PrivateFolder:
+    """The folder of every zip file that this process unpacks. It lasts as long as the process."""
+    return PrivateFolder()
+
+
+@cache
+def _unpacked(path: Path, _modified: int, _size: int) -> Path:
+    """Unpack a zip file, once for each version of it."""
+    folder = Path(mkdtemp(prefix="", dir=_folder_for_zips().path))
     try:
-        unpack_zip(path, Path(folder.name))
-    except BaseException:
-        folder.cleanup()
+        unpack_zip(path, folder)
+    except (OSError, ValueError):
+        shutil.rmtree(folder)
         raise
     return folder
 
@@ -87,6 +96,16 @@ def _why_no_bot(root: Path, manifests: list[Path]) -> str:
     if zips := [*filter(is_zip, files)]:
         return f"has no {MANIFEST}; unpack the bot's zip file ({listed(zips)})"
     return f"has no {MANIFEST}{'' if files else ', and no other file'}; `furball bot new` writes one"
+
+
+def check_line_ends(folder: Path, command: str) -> None:
+    """Raise PilotError if a command starts with a script that its line ends keep from running in place."""
+    program = next(iter(command.split()), "")
+    if "/" in program and os.path.isfile(path := folder / program) and os.access(path, os.R_OK):  # noqa: PTH113
+        with path.open("rb") as file:
+            first_line = file.readline(MAX_SCRIPT_BYTES)
+        if first_line.startswith(b"#!") and first_line.endswith(b"\r\n"):
+            raise PilotError(printable(f"{program} has Windows (CRLF) line ends; save it with LF line ends"))
 
 
 def repair_scripts(files: Iterable[Path]) -> None:

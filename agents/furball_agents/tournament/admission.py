@@ -8,7 +8,8 @@ from typing import Self
 from furball import PilotError
 from furball.text import printable
 from furball_agents.bots.entrant import Entrant
-from furball_agents.bots.frozen import PrivateFolder, freeze
+from furball_agents.bots.frozen import freeze
+from furball_agents.bots.private_folder import PrivateFolder
 from furball_agents.tournament.config import TournamentConfig
 from furball_agents.tournament.entrants import prepare_entrant
 from furball_agents.tournament.workers.bundle import archive_entrant

@@ -8,6 +8,7 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from furball import RULES_VERSION, PilotError
+from furball.files import readable_name
 from furball_agents.bots.entrant import Entrant
 from furball_agents.pilots.spec import MANIFEST
 from furball_agents.scenario_digest import scenario_digest
@@ -147,8 +148,11 @@ class TournamentRunner:
             )
         return dict(sorted(zip(numbers, self._entrants, strict=True))), stale
 
+    def _is_challenger(self, entrant: Entrant) -> bool:
+        return entrant.spec in map(readable_name, self._config.gauntlet)
+
     def _to_stored(self, entrant: Entrant) -> StoredEntrant:
-        challenger = entrant.spec in self._config.gauntlet
+        challenger = self._is_challenger(entrant)
         digest = versioned_digest(entrant)
         return StoredEntrant(pilot=entrant.spec, name=entrant.name, digest=digest, challenger=challenger)
 
@@ -181,7 +185,7 @@ class TournamentRunner:
             self._listener.notify(_cannot_play(broken))
 
     def _check_enough_entrants(self) -> None:
-        challengers = sum(entrant.spec in self._config.gauntlet for entrant in self._entrants)
+        challengers = sum(map(self._is_challenger, self._entrants))
         if self._config.gauntlet and not 0 < challengers < len(self._entrants):
             need = "a gauntlet needs a challenger and another entrant"
         elif len(self._entrants) < 2:

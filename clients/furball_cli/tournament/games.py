@@ -8,7 +8,7 @@ import msgspec
 from cyclopts import Parameter, validators
 
 from furball import FurballError
-from furball.files import write_atomically
+from furball.files import readable_name, write_atomically
 from furball.text import printable, suggest
 from furball_agents.tournament.public_names import public_names_by_number
 from furball_agents.tournament.records import GameId, GameResult, StoredConfig
@@ -98,6 +98,7 @@ def _find_game(store: ResultStore, game_id: str) -> GameResult:
 
 
 def _find_entrant(config: StoredConfig, typed: str) -> int:
+    typed = readable_name(typed)
     names = {entrant.name: number for number, entrant in config.entrants.items()}
     public = {name: number for number, name in public_names_by_number(config).items()}
     known = public | names | {entrant.pilot: number for number, entrant in config.entrants.items()}

@@ -11,7 +11,9 @@ import pytest
 from furball import PilotError
 from furball_agents.bots import archive
 from furball_agents.bots.entrant import load_entrant
-from furball_agents.bots.submission import read_submission, repair_scripts
+from furball_agents.bots.frozen import freeze
+from furball_agents.bots.submission import read_submission
+from furball_agents.pilot_loader import load_pilot
 
 RUN = 'run = "./run.sh"'
 
@@ -133,9 +135,17 @@ def test_a_stray_file_is_called_one(name, cause):
         load_entrant(name)
 
 
-def test_a_script_saved_on_windows_runs_once_repaired_and_data_is_left_alone():
-    folder_of({"start": "\ufeff#!/bin/sh\r\necho hello\r\n", "data.csv": "a\r\n"})
-    repair_scripts(Path("ada").iterdir())
-    assert subprocess.check_output("ada/start") == b"hello\n"
-    assert Path("ada/data.csv").read_bytes() == b"a\r\n"
-    assert not os.access("ada/data.csv", os.X_OK)
+def test_a_script_saved_on_windows_is_repaired_in_the_copy_and_data_is_left_alone(tmp_path):
+    files = {"bot.toml": RUN, "start": "\ufeff#!/bin/sh\r\necho hello\r\n", "data.csv": "a\r\n"}
+    entrant = load_entrant(folder_of(files))
+    copy = freeze(entrant, tmp_path)
+    folder = copy.pilots[0].folder
+    assert subprocess.check_output(folder / "start") == b"hello\n"
+    assert (folder / "data.csv").read_bytes() == b"a\r\n"
+    assert not os.access(folder / "data.csv", os.X_OK)
+    assert copy.digest == entrant.digest == load_entrant("ada").digest
+
+
+def test_line_ends_are_named_where_a_bot_runs_in_place():
+    with pytest.raises(PilotError, match=r"run\.sh has Windows \(CRLF\) line ends"):
+        load_pilot(folder_of({"bot.toml": RUN, "run.sh": "#!/bin/sh\r\n"}))

@@ -9,7 +9,7 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from furball import RULES_VERSION, PilotError
-from furball_agents.bots.frozen import PrivateFolder
+from furball_agents.bots.private_folder import PrivateFolder
 from furball_agents.pilots.registry import BUILT_IN_PILOTS
 from furball_agents.tournament.entrants import prepare_entrant
 from furball_agents.tournament.errors import EntrantUnavailableError, TournamentError

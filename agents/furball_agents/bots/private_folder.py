@@ -1,0 +1,25 @@
+"""A temporary folder that never outlives its process."""
+
+import subprocess
+import tempfile
+from pathlib import Path
+
+# Its input closes however this process ends. `rm` also copes with any tree that a build may leave.
+DELETE_AT_END_OF_INPUT = 'read -r _; chmod -R u+rwX "$0"; rm -rf "$0"'
+
+
+class PrivateFolder:
+    """A temporary folder that only this user can open. It is deleted on `close`, or if this process dies."""
+
+    def __init__(self) -> None:
+        self.path = Path(tempfile.mkdtemp(prefix="furball-")).resolve()
+        self._deleter = subprocess.Popen(
+            ["/bin/sh", "-c", DELETE_AT_END_OF_INPUT, self.path],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,  # so that Ctrl-C does not end it first
+        )
+
+    def close(self) -> None:
+        self._deleter.communicate()
