@@ -15,6 +15,8 @@ from typing import TypeVar
 from msgspec import Struct
 
 from furball import PilotError
+from furball.files import readable_name
+from furball.text import printable
 from furball_agents.pilots.registry import BUILT_IN_PILOTS
 
 T = TypeVar("T")
@@ -51,7 +53,7 @@ def parse_spec(text: str) -> PilotSpec:
     """Parse the spec of one pilot. Raise PilotError if the pilot, file or program does not exist."""
     spec = _classify(text)
     if spec is None and text and os.path.lexists(path := _expand(text)):
-        raise PilotError(f"{text!r} {_why_not_a_pilot(path)}")
+        raise PilotError(printable(f"{readable_name(text)} {_why_not_a_pilot(path)}"))
     if spec is None:
         raise PilotError(
             f"unknown pilot {text.strip()!r}: give file.py:Class, file.safetensors, exec:COMMAND, "
