@@ -90,13 +90,14 @@ def play_pairs(first: str, second: str, config: TournamentConfig) -> Iterator[It
     They are the games that a tournament with the same seed would play. Leaving the block stops the workers.
     """
     scenarios, limits, total = config.load_scenarios(), config.limits, math.ceil(config.games / 2)
+    cluster = config.cluster_address()
     loaded = [load_entrant(first), load_entrant(second)]
     seed = random_seed() if config.seed is None else config.seed
     pairs = range(math.ceil(total / len(scenarios)))
     chunks = [Chunk((0, 1), scenario, pairs) for scenario in range(len(scenarios))]
     with Admission(config) as admission:
         worker_config = WorkerConfig(seed, scenarios, dict(enumerate(map(admission.admit, loaded))), limits)
-        with closing(play_chunks(worker_config, chunks, config.workers, config.cluster)) as results:
+        with closing(play_chunks(worker_config, chunks, config.workers, cluster)) as results:
             yield islice(_in_order(results, len(scenarios)), total)
 
 

@@ -18,6 +18,7 @@ from furball_agents.bots.limits import BotLimits
 from furball_agents.pilots.registry import BUILT_IN_PILOTS
 from furball_agents.pilots.spec import EXEC_PREFIX
 from furball_agents.scenario_digest import scenario_digest
+from furball_agents.tournament.cluster_address import check_cluster_address
 from furball_agents.tournament.errors import TournamentError
 
 FILE_FORMAT = 1
@@ -42,6 +43,7 @@ class TournamentConfig(Struct, frozen=True, kw_only=True):
     out: str | None = None
     workers: int | None = None
     cluster: str | None = None
+    insecure_cluster: bool = False
     limits: BotLimits = BotLimits()
     file: Path | None = None  # set if the entrants came from a file, since their paths are relative to it
     settings_file: Path | None = None  # set if there is any file; it may hold the seed, so no bot gets it
@@ -66,6 +68,12 @@ class TournamentConfig(Struct, frozen=True, kw_only=True):
             return Path(self.out).expanduser()
         identity = sorted(self.entrants), sorted(self.gauntlet), sorted(self.scenarios), self.seed
         return Path(f"tournament-{hashlib.sha256(ascii(identity).encode()).hexdigest()[:8]}")
+
+    def cluster_address(self) -> str | None:
+        """The scheduler's full address, if there is one. Raises TournamentError if it is not safe to use."""
+        if self.cluster is None:
+            return None
+        return check_cluster_address(self.cluster, insecure=self.insecure_cluster)
 
     def load_scenarios(self) -> list[Scenario]:
         """Load the scenarios. One that is named twice counts once."""

@@ -12,6 +12,7 @@ from furball_agents.tournament.records import StoredConfig
 MAX_PATH_PARTS = 3
 # `split_team` needs the entrants' files, and a report is made without them. The C++ in a path does not split.
 TEAM_SEPARATOR = re.compile(r"(?<!\+)\+(?!\+)")
+BRACKETED_PATH = re.compile(r"(?<=\()[~.]*/[^()]*(?=\))")
 ASSIGNMENT = re.compile(r"\w+=")
 
 
@@ -28,7 +29,13 @@ def public_specs(specs: Collection[str]) -> dict[str, str]:
 def public_names(names: Mapping[str, str]) -> dict[str, str]:
     """Map each entrant's name, given by its spec, to a distinct name with any spec in it shortened."""
     specs = public_specs(names)
-    return _numbered({name: replace_spec(name, spec, specs[spec]) for spec, name in names.items()})
+    return _numbered({name: _shorten_name(name, spec, specs[spec]) for spec, name in names.items()})
+
+
+def _shorten_name(name: str, spec: str, public_spec: str) -> str:
+    # The path that tells two bots of one name apart may be spelled as it was for another entrant.
+    name = BRACKETED_PATH.sub(lambda found: found[0] if found[0] == spec else shorten_spec(found[0]), name)
+    return replace_spec(name, spec, public_spec)
 
 
 def public_names_by_number(config: StoredConfig) -> dict[int, str]:

@@ -6,6 +6,8 @@ A game with a bot is rebuilt from its stored orders. Any other is played again b
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from msgspec.structs import replace
+
 from furball import RULES_VERSION, Order, Scenario
 from furball_agents.bots.entrant import Entrant
 from furball_agents.pilots.in_process import load_in_process
@@ -55,7 +57,8 @@ class ReplayBuilder:
         names = assign_sides(scenario, [[self._names[entrant]] for entrant in game_id.sides])
         if trace := self._store.trace(game_id):
             forfeited = [team for log in trace.fault_logs for team in log.forfeited]
-            return replay_from_orders(scenario, secret, trace.unpack_orders(), forfeited, names)
+            orders = _without_unknown_ids(trace.unpack_orders(), scenario)
+            return replay_from_orders(scenario, secret, orders, forfeited, names)
         return replay_from_orders(scenario, secret, self._play_again(game, scenario, secret), (), names)
 
     def _play_again(self, game: GameResult, scenario: Scenario, secret: bytes) -> list[dict[str, Order]]:
@@ -88,3 +91,14 @@ class ReplayBuilder:
                     factories.append(load_in_process(parse_spec(name or str(path))))
             self._factories[entrant] = factories
         return self._factories[entrant]
+
+
+def _without_unknown_ids(turns: list[dict[str, Order]], scenario: Scenario) -> list[dict[str, Order]]:
+    """Drop each target that names no unit. The rules ignore it, and a bot could publish any text in it."""
+    units = {*scenario.seats, *(unit for team in scenario.teams for unit in team.ground_units)}
+
+    def clean(order: Order) -> Order:
+        target, strafe = (unit if unit in units else None for unit in (order.target, order.strafe))
+        return replace(order, target=target, strafe=strafe)
+
+    return [{seat: clean(order) for seat, order in turn.items()} for turn in turns]

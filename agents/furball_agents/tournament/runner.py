@@ -21,6 +21,7 @@ from furball_agents.tournament.replays import pilots_to_store
 from furball_agents.tournament.report.save import delete_reports
 from furball_agents.tournament.resume import check_same_config, match_entrants
 from furball_agents.tournament.scoreboard import Scoreboard
+from furball_agents.tournament.seeds import renew_seed
 from furball_agents.tournament.store import ResultStore
 from furball_agents.tournament.workers.bundle import TOO_LARGE, too_large
 from furball_agents.tournament.workers.dispatch import play_chunks
@@ -48,6 +49,7 @@ class TournamentRunner:
 
     def __init__(self, config: TournamentConfig, listener: ProgressListener) -> None:
         self._config, self._listener = config, listener
+        self._cluster = config.cluster_address()
         self._scenarios = config.load_scenarios()
         self._entrants, self._broken = self._load_entrants()
         self._check_enough_entrants()
@@ -78,7 +80,7 @@ class TournamentRunner:
         delete_reports(config.folder)
         worker_config = WorkerConfig(int(stored.seed), stored.scenarios, entrants, stored.limits)
         self._listener.on_progress(scoreboard)
-        with closing(play_chunks(worker_config, unplayed, config.workers, config.cluster)) as results:
+        with closing(play_chunks(worker_config, unplayed, config.workers, self._cluster)) as results:
             for result in results:
                 store.add(result)
                 scoreboard.add(result)
@@ -109,6 +111,7 @@ class TournamentRunner:
         entrants, stale = self._number_entrants(known, discard)
         records = {number: self._to_stored(entrant) for number, entrant in entrants.items()}
         stored = replace(stored, entrants=records, broken=self._broken)
+        stored = renew_seed(store, stored, seed_given=self._config.seed is not None)
         pilots = {number: pilots_to_store(one) for number, one in entrants.items() if not one.has_bot}
         store.save_config(stored, pilots, discarded=stale)
         for reason in stale.values():

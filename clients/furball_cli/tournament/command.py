@@ -38,6 +38,7 @@ def tournament(
     out: str | None = None,
     workers: int | None = None,
     cluster: str | None = None,
+    insecure_cluster: Flag = False,
     config: Path | None = None,
     discard: Flag = False,
     json: JsonFlag = False,
@@ -63,6 +64,8 @@ def tournament(
         How many processes play. Default: one for each core.
     cluster
         Play on the Dask scheduler at this address.
+    insecure_cluster
+        Allow a scheduler that is not on loopback and does not use tls://.
     config
         A TOML file of these settings. Flags outrank it.
     discard
@@ -79,6 +82,7 @@ def tournament(
         "out": out,
         "workers": workers,
         "cluster": cluster,
+        "insecure_cluster": insecure_cluster or None,
     }
     settings = make_config(flags | asdict(bots or BotFlags()), config)
     progress = LiveStandings()

@@ -13,7 +13,7 @@ from furball_agents.ratings import Hypotheses, SequentialTest
 from furball_agents.tournament.compare import compare_pilots
 from furball_agents.tournament.config import MAX_GAMES, make_config
 from furball_agents.tournament.report.comparison import describe_comparison
-from furball_cli.output import JsonFlag, print_json, tell
+from furball_cli.output import Flag, JsonFlag, print_json, tell
 from furball_cli.tournament.bot_flags import BotFlags
 from furball_cli.tournament.command import Repeated
 
@@ -34,6 +34,7 @@ def compare(
     seed: int | None = None,
     workers: int | None = None,
     cluster: str | None = None,
+    insecure_cluster: Flag = False,
     json: JsonFlag = False,
     bots: BotFlags | None = None,
 ) -> None:
@@ -63,9 +64,12 @@ def compare(
         How many processes play. Default: one for each core.
     cluster
         Play on the Dask scheduler at this address.
+    insecure_cluster
+        Allow a scheduler that is not on loopback and does not use tls://.
     """
     hypotheses = Hypotheses(elo0=elo0, elo1=elo1, alpha=alpha, beta=beta)
     flags = {"scenarios": scenario, "games": max_games, "seed": seed, "workers": workers, "cluster": cluster}
+    flags["insecure_cluster"] = insecure_cluster
     config = make_config(flags | asdict(bots or BotFlags()))
     with _ComparisonSpinner() as spinner:
         comparison = compare_pilots(new, old, hypotheses, config, spinner.show)

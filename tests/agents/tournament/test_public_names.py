@@ -26,3 +26,7 @@ def test_specs_keep_only_as_much_as_tells_them_apart():
 def test_names_stay_distinct_when_a_bot_takes_anothers_short_name():
     names = {"/x/ada.py": "/x/ada.py", "/x/bo": "ada.py", "/x/cy": "Ace (/x/cy)", "/x/di": "A/B test"}
     assert list(public_names(names).values()) == ["ada.py #1", "ada.py #2", "Ace (cy)", "A/B test"]
+
+
+def test_a_teams_name_loses_a_path_that_was_typed_for_another_entrant():
+    assert [*public_names({"al+pursuit": "Ace (/home/class/al/)+pursuit"}).values()] == ["Ace (al)+pursuit"]

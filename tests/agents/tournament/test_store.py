@@ -20,6 +20,8 @@ from tests.agents.tournament.helpers import check_every_replay, run, table
 GOLDEN = Path(__file__).parent / "golden/results-1.sqlite"
 # BUILT_IN_ENTRANTS in two games of `dogfight` a pairing, with seed 1.
 GOLDEN_BUILT_IN = Path(__file__).parent / "golden/results-1-built-in.sqlite"
+# Pursuit and tactician in two duels, and then in two more with a new random seed.
+GOLDEN_TWO_SEEDS = Path(__file__).parent / "golden/results-2.sqlite"
 BUILT_IN_ENTRANTS = ["random", "pursuit", "tactician", "search", "trained", "tactician+trained"]
 BUILT_IN_WINS = [
     ("trained", 10),
@@ -39,6 +41,17 @@ def test_the_first_formats_store_still_opens(capsys):
     assert (report["seed"], report["reasons"]["forfeit"], report["reasons"]["elimination"]) == ("1", 4, 2)
     assert "engine fell off" in run(capsys, "game", ".", "2-1-1-1")["conduct"][0]["stderr"]["blue-1"]
     assert len(check_every_replay(capsys, ".")) == 6
+
+
+def test_the_second_formats_store_gives_each_game_the_dice_of_its_own_seed(capsys):
+    shutil.copy(GOLDEN_TWO_SEEDS, RESULTS_FILE)
+    report = run(capsys, "report", ".")
+    assert [(row["name"], row["wins"]) for row in report["standings"]] == [("tactician", 4), ("pursuit", 0)]
+    assert (report["earlier_seeds"], report["seed"]) == (
+        ["303881482565923406596713353877530146553"],
+        "139697644438103782775220185285434283436",
+    )
+    assert len(check_every_replay(capsys, ".")) == 4
 
 
 @pytest.mark.parametrize(

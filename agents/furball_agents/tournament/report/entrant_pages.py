@@ -7,7 +7,7 @@ import base64
 import re
 from collections import Counter, defaultdict
 from contextlib import suppress
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 
 import numpy as np
@@ -55,6 +55,8 @@ def write_entrant_pages(
     with_faults, lost = _games_with_faults(store), _lost_games(store, len(config.entrants) - 1)
     for number, entrant in config.entrants.items():
         only_lost = [game_id for game_id in lost[number] if game_id not in with_faults[number]]
+        # So that a bot that never failed or lost still gets a log.
+        first = [] if only_lost or with_faults[number] else _first_game(store, config, number)
         page = render(
             "entrant.html",
             report=report,
@@ -62,6 +64,7 @@ def write_entrant_pages(
             row=rows[entrant.pilot],
             with_faults=reader.read(number, with_faults[number]),
             lost=reader.read(number, only_lost),
+            first=reader.read(number, first),
         )
         _write_page(pages, specs[entrant.pilot], page)
     for broken in config.broken:
@@ -80,6 +83,12 @@ def _write_page(folder: Path, spec: str, page: str) -> None:
     stem = re.sub(r"\W+", "-", spec)[:MAX_FILE_STEM].strip("-") or "entrant"
     paths = (folder / f"{stem}{f'-{number}' if number > 1 else ''}.html" for number in count(1))
     next(path for path in paths if not path.exists()).write_bytes(page.encode(errors="replace"))
+
+
+def _first_game(store: ResultStore, config: StoredConfig, entrant: int) -> list[GameId]:
+    """The entrant's first game, or nothing if it has played none."""
+    game_ids = (GameId(entrant, rival, 0, 0) for rival in config.entrants if rival != entrant)
+    return list(islice(filter(store.game, game_ids), 1))
 
 
 def _games_with_faults(store: ResultStore) -> defaultdict[int, list[GameId]]:

@@ -9,9 +9,8 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
-from urllib.parse import urlsplit
 
-from distributed import Client, KilledWorker
+from distributed import Client, KilledWorker, Security
 
 from furball_agents.tournament.errors import TournamentError
 from furball_agents.tournament.records import ChunkResult
@@ -22,13 +21,13 @@ from furball_agents.tournament.workers.process import ListWorkers, Worker, Worke
 CONNECT_SECONDS = 10
 POLL_SECONDS = 0.2
 REFRESH_SECONDS = 1.0  # for the list of workers
-DEFAULT_PORT = 8786
 
 
 @contextmanager
 def connect_to_cluster(config: WorkerConfig, address: str, max_workers: int | None) -> Iterator[ListWorkers]:
-    """Connect to a scheduler. Each thread of each Dask worker counts as one worker."""
-    address = _check_address(address)
+    """Connect to a scheduler, at a checked address. Each thread of each Dask worker counts as one worker."""
+    if address.startswith("tls://"):
+        _check_certificates()
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # its tracebacks repeat our error
     try:
         with Client(
@@ -44,18 +43,14 @@ def connect_to_cluster(config: WorkerConfig, address: str, max_workers: int | No
         raise TournamentError(f"the Dask scheduler at {address} does not answer") from error
 
 
-def _check_address(address: str) -> str:
-    """Return the address in full, or refuse it if it names no host.
-
-    Given no host, Dask would start a cluster of its own, or probe a public address to find its own.
-    """
+def _check_certificates() -> None:
+    advice = "set distributed.comm.tls.ca-file, client.cert and client.key in Dask's configuration"
     try:
-        parts = urlsplit(address if "://" in address else f"tcp://{address}")
-        if parts.scheme in ("tcp", "tls") and parts.hostname not in (None, "0.0.0.0", "::"):
-            return f"{parts.scheme}://{parts.netloc}" + ("" if parts.port else f":{DEFAULT_PORT}")
-    except ValueError:
-        pass
-    raise TournamentError(f"--cluster {address!r} is not a scheduler's address, such as tcp://HOST:8786")
+        context = Security().get_connection_args("client")["ssl_context"]
+    except OSError as error:
+        raise TournamentError(f"the certificates for tls:// cannot be read ({error}): {advice}") from error
+    if context is None:
+        raise TournamentError(f"tls:// needs certificates: {advice}")
 
 
 class _DaskCluster:

@@ -1,10 +1,11 @@
 """What is shared holds nothing private, and an entrant's page holds nothing of a rival's."""
 
 import base64
+import gzip
 import stat
 from pathlib import Path
 
-from furball import Replay, load_replay, verify_replay
+from furball import Replay, verify_replay
 from furball_agents.tournament.report.entrant_pages import PAGES_FOLDER
 from furball_agents.tournament.report.file_formats import REPORT_FILES
 from furball_cli import main
@@ -23,7 +24,8 @@ def test_each_entrants_words_are_on_its_own_page_and_nowhere_else(capsys):
         bot_folder(organisers / "cy", "calm", build="echo no compiler; exit 3"),
     ]
     source = organisers / "bo/bot.py"
-    source.write_text(source.read_text().replace(PRIVATE["al"], PRIVATE["bo"]))
+    taunting = source.read_text().replace('{"legs"', '{"target": "taunt", "strafe": "taunt", "legs"')
+    source.write_text(taunting.replace(PRIVATE["al"], PRIVATE["bo"]))
     out = organisers / "out"
     (out / PAGES_FOLDER).mkdir(0o700, parents=True)
     (out / PAGES_FOLDER / "withdrawn.html").touch()
@@ -36,13 +38,18 @@ def test_each_entrants_words_are_on_its_own_page_and_nowhere_else(capsys):
         assert [word for word in words if word in path.read_text("utf-8")] == [], path
     assert "blue-1, crash on turn 2" in ParsedPage(out / "report.html").text
     assert main(["tournament", "replay", str(out), "1-2-1-1"]) == 0
-    assert organisers.name not in repr(load_replay("1-2-1-1.furball").header)
+    replay = gzip.decompress(Path("1-2-1-1.furball").read_bytes()).decode()
+    assert [word for word in ("Ace (bo)", "legs", "taunt", organisers.name) if word in replay] == [
+        "Ace (bo)",
+        "legs",
+    ]
 
     pages = {path.stem: ParsedPage(path) for path in (out / PAGES_FOLDER).iterdir()}
     assert pages.keys() == {*PRIVATE, "pursuit"}
     for entrant, page in pages.items():
         assert [owner for owner, words in PRIVATE.items() if words in page.text] == [*{entrant} & {*PRIVATE}]
         assert organisers.name not in page.text
+    assert "Beat Ace (al)" in pages["pursuit"].text
     links = [attrs["href"] for _, attrs in pages["al"].tags if "href" in attrs]
     assert len(links) == 4
     for link in links:
