@@ -10,6 +10,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 MAX_MIB = 256  # both packed and unpacked
 MAX_ENTRIES = 20_000
+ENTRY_MARK = b"PK\1\2"  # begins each entry in a zip file's list
 MAX_DEPTH = 64
 ENCRYPTED_FLAG, UTF8_FLAG = 0x1, 0x800
 MACOS_METADATA = "__MACOSX"
@@ -24,6 +25,9 @@ def unpack_zip(path: Path, folder: Path) -> None:
     """
     if path.stat().st_size > MAX_MIB * 2**20:
         raise ValueError(f"is over {MAX_MIB} MiB, the limit for a zip file")
+    # zipfile would take long to list millions of entries. The margin is for those of jars inside this file.
+    if path.read_bytes().count(ENTRY_MARK) > 10 * MAX_ENTRIES:
+        raise ValueError(f"holds over {MAX_ENTRIES:,} files and folders, the limit for a zip file")
     try:
         with ZipFile(path) as archive:
             for name, entry in _files(archive.infolist()).items():

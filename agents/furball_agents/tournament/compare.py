@@ -9,6 +9,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from furball import RULES_VERSION
+from furball.files import readable_name
 from furball_agents.bots.entrant import load_entrant
 from furball_agents.ratings import Hypotheses, SequentialTest
 from furball_agents.tournament.admission import Admission
@@ -50,8 +51,8 @@ def compare_pilots(
         rules_version=RULES_VERSION,
         scenarios=scenarios,
         seed=str(config.seed),
-        new=new,
-        old=old,
+        new=readable_name(new),
+        old=readable_name(old),
         question=hypotheses,
         verdict=test.verdict,
         llr=test.llr,

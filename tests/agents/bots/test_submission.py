@@ -77,6 +77,7 @@ def test_a_manifest_as_windows_names_it_is_read(name):
         ({link("data"): "../results.sqlite"}, "'data', which is a link"),
         ({"big": "0" * (2**20 + 1)}, "unpacks to over 1 MiB"),
         (dict.fromkeys("abcd", ""), "holds 4 files"),
+        (dict.fromkeys(map(str, range(31)), ""), "holds over 3 files"),
         ({"a/" * 2000 + "b": ""}, "folders deep"),
         ({"a": "", "a/b": ""}, "'a/b' cannot be unpacked"),
         ({"v1/bot.toml": RUN, "v2/bot.toml": RUN}, r"2 bots \(v1/bot.toml, v2/bot.toml"),

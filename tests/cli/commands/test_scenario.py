@@ -40,7 +40,7 @@ def test_check_refuses_a_bad_file_in_one_line(capsys, tmp_path):
     assert main(["scenario", "check", str(path), "--json"]) == 2
     assert capsys.readouterr() == (
         "",
-        f"furball: {path}, line 1: nmae: unknown key 'nmae'; did you mean 'name'?\n",
+        f"furball: {path}, line 1: nmae: unknown key 'nmae'; did you mean 'name'? (in 'nmae = \"x\"')\n",
     )
 
 
