@@ -19,8 +19,8 @@ MAX_NAME_CHARACTERS = 64
 ZERO_WIDTH_JOINERS = dict.fromkeys(map(ord, "\u200c\u200d"))  # in some emoji and words; dropped from names
 # For people to read. Any other unknown key is refused, since it may be a misspelling of one that matters.
 NOTE_KEYS = ("author", "authors", "description", "email", "language", "license", "student", "team", "version")
-SHELL_QUOTED = re.compile(r"""'[^']*'|"[^"]*"|#.*""")
-PASTED = re.compile(f"[{NO_BREAK_SPACES}\u201c\u201d]")
+# In the name of the command's program, where it cannot be meant. Later in a command it may be.
+PASTED = re.compile(rf"[\w.+-]*([{NO_BREAK_SPACES}\u201c\u201d])")
 
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
@@ -56,8 +56,8 @@ def _parse(table: dict[str, Any]) -> Manifest:
     for key, command in (("build", manifest.build), ("run", manifest.run)):
         if "\0" in command:
             raise TomlKeyError(key, "a command cannot hold a NUL character")
-        if pasted := PASTED.search(SHELL_QUOTED.sub("", command.strip())):
-            raise TomlKeyError(key, f"the shell cannot read `{key}`: {pasted_character_advice(pasted[0])}")
+        if pasted := PASTED.match(command.strip()):
+            raise TomlKeyError(key, f"the shell cannot read `{key}`: {pasted_character_advice(pasted[1])}")
     return manifest
 
 

@@ -48,3 +48,8 @@ def test_a_bad_manifest_is_explained(manifest, words):
 def test_notes_for_people_are_accepted():
     manifest = 'author = "Ada"\nAuthors = ["A", "B"]\nversion = 2\nrun = "x"'
     assert read_submission(folder_with(manifest))[1] == Manifest(name="bot", run="x")
+
+
+def test_a_curly_quote_in_a_commands_arguments_is_kept():
+    build = "echo \u201cbuilding\u201d && make"
+    assert read_submission(folder_with(f'run = "x"\nbuild = "{build}"'))[1].build == build
