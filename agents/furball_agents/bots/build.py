@@ -2,15 +2,21 @@
 
 import os
 import select
+import shutil
 import subprocess
 import time
 from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from furball import PilotError
-from furball_agents.bots.diagnostics import Transcript
+from furball_agents.bots import bubblewrap, supervisor
+from furball_agents.bots.bubblewrap import BUILD_PROCESSES, SHELL
+from furball_agents.bots.diagnostics import BUILD_HINTS, Transcript, sandbox_hint
 from furball_agents.bots.entrant import Entrant, PilotFiles
 from furball_agents.bots.limits import BotLimits
-from furball_agents.bots.process import SHELL, SupervisedCommand, describe_status
+from furball_agents.bots.process import SupervisedCommand, describe_status
+from furball_agents.bots.sandbox import Launch, bot_environment, launch_unconfined, require_sandbox
 
 SHOWN_OUTPUT_BYTES = 4096
 
@@ -25,15 +31,50 @@ def build_pilot(source: PilotFiles, limits: BotLimits) -> None:
     """Run the pilot's build command, if it has one. If that fails, raise PilotError with its output."""
     if not source.build:
         return
+    command = [SHELL, "-c", source.build]
+    if not limits.uses_bubblewrap:
+        _run_step(source.name, launch_unconfined(source, command, limits.wrap), limits)
+        return
+    require_sandbox(limits)
+    root, environment = source.root or source.folder, bot_environment(network=limits.build_network)
+    room = limits.build_mib * 2**20 + bubblewrap.size_in_tmpfs(root)
+    with TemporaryDirectory(prefix="furball-build-") as scratch:
+        archive, built = Path(scratch, "built.tar"), Path(scratch, "built")
+        archive.touch()
+        built.mkdir()
+
+        def run(step: list[str]) -> None:
+            _run_step(
+                source.name, Launch(step, built, environment, limits.build_mib, BUILD_PROCESSES), limits
+            )
+
+        run(bubblewrap.build_command(root, source.folder, command, limits, archive))
+        run(bubblewrap.unpack_command(source.root or built, limits, archive))
+        if bubblewrap.size_in_tmpfs(source.root or built) > room:  # files with holes pack small
+            raise PilotError(f"the build of {source.name} left over {limits.build_mib} MiB of files")
+        if not source.root:
+            shutil.copytree(built, root, symlinks=True, dirs_exist_ok=True)
+
+
+def _run_step(name: str, launch: Launch, limits: BotLimits) -> None:
     output = Transcript(SHOWN_OUTPUT_BYTES)
-    build = SupervisedCommand(source, [SHELL, "-c", source.build], limits.wrap, stderr=subprocess.STDOUT)
+    build = SupervisedCommand(name, launch, stderr=subprocess.STDOUT)
     try:
         in_time = _read_until_exit(build.popen, output, time.monotonic() + limits.build_seconds)
     finally:
         status = build.stop()
-    if status != "0":
-        how = describe_status(status) if in_time else f"took over {limits.build_seconds:g} s"
-        raise PilotError(f"the build of {source.name} {how}\n{output.text()}".strip())
+    if status == "0":
+        return
+    if not in_time:
+        how = f"took over {limits.build_seconds:g} s"
+    elif status == supervisor.OVER_MEMORY:
+        how = f"used more than {limits.build_mib} MiB of memory (--build-mib raises the cap)"
+    elif status == supervisor.OVER_PROCESSES:
+        how = f"had more than {BUILD_PROCESSES} processes"
+    else:
+        how = describe_status(status)
+    hint = sandbox_hint(output.text(), BUILD_HINTS, limits)
+    raise PilotError(f"the build of {name} {how}{hint}\n{output.text()}".strip())
 
 
 def _read_until_exit(build: "subprocess.Popen[bytes]", output: Transcript, deadline: float) -> bool:

@@ -3,6 +3,7 @@
 import re
 
 from furball.text import printable
+from furball_agents.bots.limits import BotLimits
 
 IGNORED_PREFIX = "[stdout] "  # marks a line of standard output that was not a message
 MAX_IGNORED_BYTES = 1200
@@ -13,6 +14,33 @@ QUOTED_BYTES = 120
 EXCEPTION_LINE = re.compile(r"[\w.]*(Error|Exception)\b")  # as Python, Node and Java print it
 LOOKS_LIKE_MESSAGE = re.compile(rb"\b(type|legs)\b")
 MESSAGE_ON_STDERR = re.compile(r'^\{\s*"type":\s*"(ready|order)"', re.MULTILINE)
+
+# How programs report what the sandbox denied them, each with what would grant it. The first match counts.
+NO_ROOM = r"No space left|ENOSPC|File too large|File size limit"
+NO_NETWORK = (
+    r"Network is unreachable|name resolution|not resolve|Name or service not known|Connection refused|"
+    r"ENETUNREACH|EAI_AGAIN|ENOTFOUND|ECONNREFUSED|UnknownHost|dns error|failed to download|dial tcp"
+)
+NO_FILE = r"No such file|ENOENT|FileNotFound|NoSuchFile|cannot open|Cannot find module|: not found"
+OUTSIDE_FILE_HINT = "the sandbox hides files outside the bot's folder: --allow-read PATH grants one"
+RUN_HINTS = {
+    NO_ROOM: "the sandbox caps what a bot writes: --disk-mib raises the cap",
+    NO_NETWORK: "the sandbox has no network: only --no-sandbox grants it",
+    NO_FILE: OUTSIDE_FILE_HINT,
+}
+BUILD_HINTS = {
+    NO_ROOM: "the sandbox caps what a build writes: --build-mib raises the cap",
+    NO_NETWORK: "a build has no network without --build-network",
+    NO_FILE: OUTSIDE_FILE_HINT,
+}
+
+
+def sandbox_hint(output: str, hints: dict[str, str], limits: BotLimits) -> str:
+    """If a failed command's output suggests that the sandbox stopped it, the remedy, in brackets."""
+    if not limits.uses_bubblewrap:
+        return ""
+    found = (hint for sign, hint in hints.items() if re.search(sign, output, re.IGNORECASE))
+    return next((f" ({hint})" for hint in found), "")
 
 
 class Transcript:

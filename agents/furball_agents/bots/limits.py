@@ -57,6 +57,10 @@ class BotLimits(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             raise FurballError(f"wrap is not a command: {str(error).lower()}") from error
 
 
+class SandboxUnavailable(FurballError):
+    """Bots need the sandbox, and it cannot start on this machine."""
+
+
 class FaultKind(StrEnum):
     CRASH = "crash"
     TIMEOUT = "timeout"

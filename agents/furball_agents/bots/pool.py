@@ -2,15 +2,11 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from furball_agents.bots.entrant import PilotFiles
 from furball_agents.bots.limits import BotLimits
 from furball_agents.bots.process import BotProcess
-from furball_agents.bots.sandbox import copy_for_sandbox
 from furball_agents.bots.session import BotSession, wait_for_answers
-from furball_agents.pilots.spec import PilotKind
 
 
 class ProcessPool:
@@ -24,7 +20,6 @@ class ProcessPool:
         self._limits, self._capture_stderr = limits, capture_stderr
         self._idle: dict[tuple[PilotFiles, int], deque[BotProcess]] = {}
         self._queue_of: dict[BotProcess, deque[BotProcess]] = {}  # every live process, and where it idles
-        self._copies: dict[PilotFiles, tuple[PilotFiles, TemporaryDirectory[str]]] = {}
 
     def start_sessions(
         self, sources: Mapping[str, PilotFiles], seed_of: Callable[[str], int], reuse_key: int = 0
@@ -73,12 +68,9 @@ class ProcessPool:
             self._queue_of.pop(process, None)
 
     def close(self) -> None:
-        """Stop every process, idle or not, and delete the copies made for the sandbox."""
+        """Stop every process, idle or not."""
         self._idle.clear()
         self.stop(list(self._queue_of))
-        while self._copies:
-            _, (_, folder) = self._copies.popitem()
-            folder.cleanup()
 
     def _take(self, source: PilotFiles, reuse_key: int) -> BotProcess:
         try:
@@ -88,18 +80,6 @@ class ProcessPool:
         return self._launch(source, reuse_key)
 
     def _launch(self, source: PilotFiles, reuse_key: int) -> BotProcess:
-        process = BotProcess(self._source_to_run(source), self._limits, capture_stderr=self._capture_stderr)
+        process = BotProcess(source, self._limits, capture_stderr=self._capture_stderr)
         self._queue_of[process] = self._idle.setdefault((source, reuse_key), deque())
         return process
-
-    def _source_to_run(self, source: PilotFiles) -> PilotFiles:
-        """The bot itself, or in a sandbox a copy of it if it has no folder of its own.
-
-        A sandbox exposes the folder that the bot runs in, and a loose file's folder may hold its rivals.
-        """
-        if not self._limits.wrap or source.kind == PilotKind.FOLDER:
-            return source
-        if source not in self._copies:
-            folder = TemporaryDirectory(prefix="furball-bot-", ignore_cleanup_errors=True)
-            self._copies[source] = copy_for_sandbox(source, Path(folder.name)), folder
-        return self._copies[source][0]

@@ -8,21 +8,24 @@ import subprocess
 import sys
 from collections import deque
 from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import msgspec
 
 from furball import PilotError
 from furball_agents.bots import supervisor
-from furball_agents.bots.diagnostics import Transcript
+from furball_agents.bots.bubblewrap import SHELL
+from furball_agents.bots.diagnostics import RUN_HINTS, Transcript, sandbox_hint
 from furball_agents.bots.entrant import PilotFiles
 from furball_agents.bots.limits import MAX_LINE_BYTES, BotLimits, FaultKind
-from furball_agents.bots.sandbox import bot_environment, wrap_command
+from furball_agents.bots.sandbox import Launch, launch_run
 from furball_agents.pilots.spec import PilotKind
 
-SHELL = "/bin/sh"
 STOP_SECONDS = 5
 READ_BYTES = 64 * 1024
 NO_PIPE = -1
+SIGNAL_STATUS = 128  # a shell or bubblewrap exits with this plus the signal that killed its command
 SHELL_STATUS_HINTS = {
     126: " (a file is not executable)",
     supervisor.NOT_FOUND_STATUS: " (a program is not installed, or not on the PATH)",
@@ -32,36 +35,34 @@ _encode = msgspec.json.Encoder().encode
 
 
 class SupervisedCommand:
-    """A command that runs in a bot's folder and sandbox, under the supervisor script.
+    """A command of the bot `name`, which runs under the supervisor script.
 
     It ends, with every process that it started, on `stop` or when this process ends. `popen` is the
     supervisor's process, whose pipes are the command's.
     """
 
-    def __init__(
-        self, source: PilotFiles, command: list[str], wrap: str, *, memory_mib: int = 0, stderr: int | None
-    ) -> None:
+    def __init__(self, name: str, launch: Launch, *, stderr: int | None) -> None:
         if os.name != "posix":
             raise PilotError("bots that run as processes need Linux or macOS; on Windows, use WSL")
         self._control, theirs = socket.socketpair()
         self._status: str | None = None
-        max_bytes = int(memory_mib * 2**20)
-        script = [sys.executable, "-P", supervisor.__file__, str(theirs.fileno()), str(max_bytes)]
+        caps = str(int(launch.memory_mib * 2**20)), str(launch.processes)
+        script = [sys.executable, "-P", supervisor.__file__, str(theirs.fileno()), *caps]
         try:
             self.popen = subprocess.Popen(
-                [*script, *wrap_command(source, command, wrap)],
+                [*script, *launch.command],
                 bufsize=0,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=stderr,
-                cwd=source.folder,
-                env=bot_environment(source, wrap),
+                cwd=launch.folder,
+                env=launch.environment,
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # Ctrl-C then reaches only this process, which stops its bots
             )
         except OSError as error:
             self._control.close()
-            raise PilotError(f"{source.name} cannot be started: {error}") from error
+            raise PilotError(f"{name} cannot be started: {error}") from error
         finally:
             theirs.close()
 
@@ -88,8 +89,9 @@ def describe_status(status: str) -> str:
     """Put in words an exit status that `SupervisedCommand.stop` returned."""
     if not status:
         return "closed its standard output"
-    if (code := int(status)) < 0:
-        return f"was killed by signal {-code} ({signal.strsignal(-code)})"
+    code = int(status)
+    if (number := -code if code < 0 else code - SIGNAL_STATUS) in signal.valid_signals():
+        return f"was killed by signal {number} ({signal.strsignal(number)})"
     return f"exited with status {code}{SHELL_STATUS_HINTS.get(code, '')}"
 
 
@@ -102,9 +104,13 @@ class BotProcess:
     def __init__(self, source: PilotFiles, limits: BotLimits, *, capture_stderr: bool) -> None:
         self._limits = limits
         stderr = subprocess.PIPE if capture_stderr else None
-        self._command = SupervisedCommand(
-            source, _run_command(source), limits.wrap, memory_mib=limits.memory_mib, stderr=stderr
-        )
+        self._scratch = TemporaryDirectory(prefix="furball-bot-", ignore_cleanup_errors=True)
+        try:
+            launch = launch_run(source, _run_command(source), limits, Path(self._scratch.name))
+            self._command = SupervisedCommand(source.name, launch, stderr=stderr)
+        except BaseException:
+            self._scratch.cleanup()
+            raise
         popen = self._command.popen
         self._pipes = popen.stdin, popen.stdout, popen.stderr
         self._stdin, self._stdout, self._stderr = (pipe.fileno() if pipe else NO_PIPE for pipe in self._pipes)
@@ -153,13 +159,18 @@ class BotProcess:
     def stop(self) -> tuple[FaultKind, str]:
         """Stop the bot, and say how it ended. It is safe to call this again."""
         status = self._command.stop()
+        self._scratch.cleanup()
         self._read_stderr()
         self.stdout_closed, self._stderr = True, NO_PIPE
         for pipe in filter(None, self._pipes):
             pipe.close()
         if status == supervisor.OVER_MEMORY:
             return FaultKind.MEMORY, f"used more than {self._limits.memory_mib} MiB of memory"
-        return FaultKind.CRASH, describe_status(status)
+        if status == supervisor.OVER_PROCESSES:
+            how = f"had more than {self._limits.processes} processes, or too many threads"
+            return FaultKind.CRASH, f"{how} (--processes raises the cap)"
+        hint = sandbox_hint(self.transcript.text(), RUN_HINTS, self._limits)
+        return FaultKind.CRASH, describe_status(status) + hint
 
     def _write_stdin(self) -> None:
         try:

@@ -1,9 +1,18 @@
 """The flags for bots' limits and sandbox, which `tournament`, `compare` and `bot check` share."""
 
+import sys
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from cyclopts import Group, Parameter
+from msgspec.structs import replace
+
+from furball import FurballError
+from furball_agents.bots.limits import BotLimits, SandboxUnavailable
+from furball_cli.output import tell
+
+T = TypeVar("T")
 
 
 @Parameter(name="*", group=Group("Bots", sort_key=1))
@@ -37,3 +46,17 @@ class BotFlags:
     """With --no-sandbox, bots run as you, with your files and network."""
     wrap: str | None = None
     """Another sandbox's command, to put before every build and run in place of bubblewrap."""
+
+
+def run_with_consent(limits: BotLimits, run: Callable[[BotLimits], T]) -> T:
+    """Call `run`. If no sandbox can start, ask a user at a terminal whether to call it again with none."""
+    try:
+        return run(limits)
+    except SandboxUnavailable as error:
+        if not (sys.stdin.isatty() and sys.stderr.isatty()):
+            raise
+        print(error, file=sys.stderr)
+    tell("Run the bots as you, with your files and network? Type yes to agree.")
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise FurballError("no bot was run")
+    return run(replace(limits, sandbox=False))
