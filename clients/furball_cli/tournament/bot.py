@@ -17,9 +17,9 @@ from furball_agents.bots.diagnostics import IGNORED_PREFIX, last_lines
 from furball_agents.bots.entrant import load_entrant
 from furball_agents.bots.manifest import MAX_NAME_CHARACTERS
 from furball_agents.pilots.spec import MANIFEST
-from furball_agents.tournament.config import make_config
+from furball_agents.tournament.config import TournamentConfig, make_config
 from furball_cli.output import JsonFlag, print_json
-from furball_cli.tournament.bot_flags import BotFlags
+from furball_cli.tournament.bot_flags import BotFlags, run_with_consent
 
 if TYPE_CHECKING:
     from furball_agents.bots.check import TrialGame
@@ -87,7 +87,10 @@ def check(
     """
     scenarios = scenario or (None if config else list(scenario_names()))
     settings = make_config({"scenarios": scenarios} | asdict(bots or BotFlags()), config)
+    run_with_consent(settings, lambda agreed: _check(spec, agreed, seed, json=json))
 
+
+def _check(spec: str, settings: TournamentConfig, seed: int, *, json: bool) -> None:
     from furball_agents.tournament.bot_check import check_bot  # it loads numba
 
     entrant = load_entrant(spec)

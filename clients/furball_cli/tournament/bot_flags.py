@@ -9,7 +9,8 @@ from cyclopts import Group, Parameter
 from msgspec.structs import replace
 
 from furball import FurballError
-from furball_agents.bots.limits import BotLimits, SandboxUnavailable
+from furball_agents.bots.limits import SandboxUnavailable
+from furball_agents.tournament.config import TournamentConfig
 from furball_cli.output import tell
 
 T = TypeVar("T")
@@ -48,10 +49,10 @@ class BotFlags:
     """Another sandbox's command, to put before every build and run in place of bubblewrap."""
 
 
-def run_with_consent(limits: BotLimits, run: Callable[[BotLimits], T]) -> T:
+def run_with_consent(config: TournamentConfig, run: Callable[[TournamentConfig], T]) -> T:
     """Call `run`. If no sandbox can start, ask a user at a terminal whether to call it again with none."""
     try:
-        return run(limits)
+        return run(config)
     except SandboxUnavailable as error:
         if not (sys.stdin.isatty() and sys.stderr.isatty()):
             raise
@@ -59,4 +60,4 @@ def run_with_consent(limits: BotLimits, run: Callable[[BotLimits], T]) -> T:
     tell("Run the bots as you, with your files and network? Type yes to agree.")
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         raise FurballError("no bot was run")
-    return run(replace(limits, sandbox=False))
+    return run(replace(config, limits=replace(config.limits, sandbox=False)))

@@ -9,14 +9,14 @@ from cyclopts import App, Parameter
 from rich.console import Console
 
 from furball import Replay
-from furball_agents.tournament.config import make_config
+from furball_agents.tournament.config import TournamentConfig, make_config
 from furball_agents.tournament.report.save import describe_files, publish_report
 from furball_agents.tournament.report.text import terminal_report
 from furball_agents.tournament.runner import TournamentRunner
 from furball_agents.tournament.scoreboard import Scoreboard
 from furball_agents.tournament.store import ResultStore, lock_store, read_store
 from furball_cli.output import Flag, JsonFlag, print_json, tell
-from furball_cli.tournament.bot_flags import BotFlags
+from furball_cli.tournament.bot_flags import BotFlags, run_with_consent
 from furball_cli.tournament.progress import LiveStandings
 from furball_clients.replay_page import to_html
 
@@ -85,6 +85,10 @@ def tournament(
         "insecure_cluster": insecure_cluster or None,
     }
     settings = make_config(flags | asdict(bots or BotFlags()), config)
+    run_with_consent(settings, lambda agreed: _play(agreed, discard=discard, json=json))
+
+
+def _play(settings: TournamentConfig, *, discard: bool, json: bool) -> None:
     progress = LiveStandings()
     runner = TournamentRunner(settings, progress)
     with lock_store(settings.folder) as store:

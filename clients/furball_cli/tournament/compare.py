@@ -10,11 +10,11 @@ from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
 from furball.text import printable
 from furball_agents.ratings import Hypotheses, SequentialTest
-from furball_agents.tournament.compare import compare_pilots
-from furball_agents.tournament.config import MAX_GAMES, make_config
+from furball_agents.tournament.compare import Comparison, compare_pilots
+from furball_agents.tournament.config import MAX_GAMES, TournamentConfig, make_config
 from furball_agents.tournament.report.comparison import describe_comparison
 from furball_cli.output import Flag, JsonFlag, print_json, tell
-from furball_cli.tournament.bot_flags import BotFlags
+from furball_cli.tournament.bot_flags import BotFlags, run_with_consent
 from furball_cli.tournament.command import Repeated
 
 MaxGames = Annotated[int, Parameter(validator=validators.Number(gte=1, lte=MAX_GAMES))]
@@ -71,8 +71,12 @@ def compare(
     flags = {"scenarios": scenario, "games": max_games, "seed": seed, "workers": workers, "cluster": cluster}
     flags["insecure_cluster"] = insecure_cluster
     config = make_config(flags | asdict(bots or BotFlags()))
-    with _ComparisonSpinner() as spinner:
-        comparison = compare_pilots(new, old, hypotheses, config, spinner.show)
+
+    def run(agreed: TournamentConfig) -> Comparison:
+        with _ComparisonSpinner() as spinner:
+            return compare_pilots(new, old, hypotheses, agreed, spinner.show)
+
+    comparison = run_with_consent(config, run)
     if json:
         print_json(msgspec.to_builtins(comparison))
     else:

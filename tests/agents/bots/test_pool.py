@@ -1,11 +1,12 @@
 import psutil
+from msgspec.structs import replace
 
 from furball_agents.bots.referee import Referee
 from tests.agents.bots.helpers import LONG_LIMITS, bot_spec, duel, process_details
 
 
 def test_a_bot_stays_alive_between_games_but_never_plays_under_two_reuse_keys():
-    with Referee(LONG_LIMITS) as referee:
+    with Referee(replace(LONG_LIMITS, sandbox=False)) as referee:  # in the sandbox, pids repeat
         pids = [
             process_details(duel(referee, bot_spec("describe-process 1"), reuse_key=key))["pid"]
             for key in (0, 1, 0, 1)

@@ -15,7 +15,9 @@ def test_the_wrapper_is_put_around_builds_and_runs(tmp_path):
     wrap = f"sh {tmp_path}/wrap.sh {{folder}}"
     build_entrant(load_entrant("my bot"), BotLimits(wrap=wrap))
     assert one_duel("my bot", wrap=wrap).faults == []
-    assert Path("wrapped").read_text().splitlines() == [str(tmp_path / "my bot")] * 2
+    built, ran = Path("wrapped").read_text().splitlines()
+    assert built == str(tmp_path / "my bot")
+    assert "furball-bot-" in ran
 
 
 def test_under_a_wrapper_a_loose_bot_sees_only_its_own_files():

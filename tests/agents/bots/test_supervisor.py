@@ -30,7 +30,7 @@ def wrapped(tmp_path):
 
 @pytest.mark.parametrize("behaviour", ["none", pytest.param("hang", marks=pytest.mark.slow)])
 def test_grandchildren_are_gone_after_a_finish_or_a_timeout(wrapped, behaviour):
-    one_duel(wrapped(behaviour), turn_seconds=0.3, bank_seconds=0)
+    one_duel(wrapped(behaviour), turn_seconds=0.3, bank_seconds=0, sandbox=False)
     assert [psutil.pid_exists(pid) for pid in wrapped.pids()] == [False] * 3
 
 
@@ -38,6 +38,7 @@ def test_grandchildren_are_gone_after_a_finish_or_a_timeout(wrapped, behaviour):
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_grandchildren_are_gone_after_the_runner_is_stopped(wrapped, ending):
     command = [sys.executable, "-m", "furball_cli", "bot", "check", wrapped("slow-start 1000")]
+    command.append("--no-sandbox")
     with subprocess.Popen(command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as runner:
         try:
             wait_until(lambda: len(wrapped.pids()) == 3, seconds=200)
