@@ -49,8 +49,8 @@ def write_entrant_pages(
     """Replace the pages in a tournament's folder. They hold replays only if `report` is of all the games."""
     delete_entrant_pages(folder)
     (pages := folder / PAGES_FOLDER).mkdir(OWNER_ONLY, exist_ok=True)
-    specs = public_specs([each.pilot for each in (*report.standings, *report.broken)])
     rows, names = {row.pilot: row for row in report.standings}, public_names_by_number(config)
+    specs = public_specs([*rows, *(broken.pilot for broken in config.broken)])
     reader = _GameReader(store, config, names, finished=report.games == report.games_planned)
     with_faults, lost = _games_with_faults(store), _lost_games(store, len(config.entrants) - 1)
     for number, entrant in config.entrants.items():
