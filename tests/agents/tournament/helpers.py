@@ -19,12 +19,13 @@ from furball_cli import main
 BOT = """
 import json, os, random, sys
 style = {style!r}
+process = os.urandom(8).hex()  # every sandbox gives out the same pids
 for line in sys.stdin:
     message = json.loads(line)
     if message["type"] == "start":
         dice = random.Random(None if style == "wild" else f"{{style}} {{message['seed']}}")
         if style.startswith("logs-seed"):
-            print(os.getpid(), message["seed"], message["seat"], file=sys.stderr, flush=True)
+            print(process, message["seed"], message["seat"], file=sys.stderr, flush=True)
         print('{{"type": "ready"}}', flush=True)
     elif message["type"] == "turn":
         if style == "crasher" and message["turn"] == 2:

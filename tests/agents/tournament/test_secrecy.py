@@ -1,6 +1,7 @@
 """Entrants learn nothing of the dice."""
 
 import json
+import re
 import stat
 from collections import Counter
 from pathlib import Path
@@ -22,10 +23,10 @@ GIVEN = '{ env; ls -AR; echo "$0 $*"; } >> given.log'
 def test_nothing_given_to_a_bot_or_its_build_holds_the_seed_or_a_secret(capsys):
     bot = Path(bot_folder(Path("bot"), "calm", build=GIVEN))
     manifest = bot / "bot.toml"
-    manifest.write_text(
-        manifest.read_text().replace('run = "', f"run = {json.dumps(GIVEN)[:-1]}; tee -a given.log | ")
-    )
-    command = (bot, "pursuit", *DUELS, "--games", 10**6, "--out", "out")
+    # It runs in a copy, so it hands over the log, and each line that it is sent, on standard error.
+    echo = f'{GIVEN}; cat given.log >&2; while read -r line; do echo "$line" >&2; echo "$line"; done | '
+    manifest.write_text(manifest.read_text().replace('run = "', f"run = {json.dumps(echo)[:-1]}"))
+    command = (bot, "pursuit", *DUELS, "--games", 10**6, "--stderr-kib", 1024, "--out", "out")
     with started(*command) as runner:
         wait_until(lambda: games_in(Path("out")))
         processes = [runner, *runner.children(recursive=True)]
@@ -34,9 +35,11 @@ def test_nothing_given_to_a_bot_or_its_build_holds_the_seed_or_a_secret(capsys):
     with read_store(Path("out")) as (_, config):
         seed, (digest,) = int(config.seed), config.scenario_digests
     readable = [path for path in Path().rglob("*") if path.is_file() and path.stat().st_mode & stat.S_IROTH]
-    assert {bot / "given.log", Path("out/report.html")} <= set(readable)
+    (given,) = run(capsys, "game", "out", "1-2-1-1")["conduct"][0]["stderr"].values()
+    assert len(re.findall("^PATH=", given, re.MULTILINE)) == 2  # the build's and the run's
+    assert Path("out/report.html") in readable
     assert Path("out", RESULTS_FILE) not in readable
-    seen = b"".join([launched.encode(), *(path.read_bytes() for path in readable)])
+    seen = b"".join([launched.encode(), given.encode(), *(path.read_bytes() for path in readable)])
     assert all(word in seen for word in (b"PATH=", b'"view"', b"workers.main"))
     secrets = pair_secrets(seed, digest, range(3))
     hidden = [b"%d" % seed, b"%x" % seed, *secrets, *(secret.hex().encode() for secret in secrets)]
