@@ -7,7 +7,6 @@ import subprocess
 import time
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from furball import PilotError
 from furball_agents.bots import bubblewrap, supervisor
@@ -16,7 +15,14 @@ from furball_agents.bots.diagnostics import BUILD_HINTS, Transcript, sandbox_hin
 from furball_agents.bots.entrant import Entrant, PilotFiles
 from furball_agents.bots.limits import BotLimits
 from furball_agents.bots.process import SupervisedCommand, describe_status
-from furball_agents.bots.sandbox import Launch, bot_environment, launch_unconfined, require_sandbox
+from furball_agents.bots.sandbox import (
+    Launch,
+    bot_environment,
+    launch_unconfined,
+    require_sandbox,
+    scratch_folder,
+)
+from furball_agents.bots.seccomp import with_filter
 
 SHOWN_OUTPUT_BYTES = 4096
 
@@ -38,20 +44,21 @@ def build_pilot(source: PilotFiles, limits: BotLimits) -> None:
     require_sandbox(limits)
     root, environment = source.root or source.folder, bot_environment(network=limits.build_network)
     room = limits.build_mib * 2**20 + bubblewrap.size_in_tmpfs(root)
-    with TemporaryDirectory(prefix="furball-build-") as scratch:
+    with scratch_folder(source) as scratch:
         archive, built = Path(scratch, "built.tar"), Path(scratch, "built")
         archive.touch()
         built.mkdir()
 
         def run(step: list[str]) -> None:
-            _run_step(
-                source.name, Launch(step, built, environment, limits.build_mib, BUILD_PROCESSES), limits
-            )
+            filtered = with_filter(step, Path(scratch))
+            launch = Launch(filtered, built, environment, limits.build_mib, BUILD_PROCESSES)
+            _run_step(source.name, launch, limits)
 
         run(bubblewrap.build_command(root, source.folder, command, limits, archive))
         run(bubblewrap.unpack_command(source.root or built, limits, archive))
         if bubblewrap.size_in_tmpfs(source.root or built) > room:  # files with holes pack small
-            raise PilotError(f"the build of {source.name} left over {limits.build_mib} MiB of files")
+            problem = f"left more than {limits.build_mib} MiB of files (--build-mib raises the cap)"
+            raise PilotError(f"the build of {source.name} {problem}")
         if not source.root:
             shutil.copytree(built, root, symlinks=True, dirs_exist_ok=True)
 

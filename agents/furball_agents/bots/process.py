@@ -9,7 +9,6 @@ import sys
 from collections import deque
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import msgspec
 
@@ -19,7 +18,7 @@ from furball_agents.bots.bubblewrap import SHELL
 from furball_agents.bots.diagnostics import RUN_HINTS, Transcript, sandbox_hint
 from furball_agents.bots.entrant import PilotFiles
 from furball_agents.bots.limits import MAX_LINE_BYTES, BotLimits, FaultKind
-from furball_agents.bots.sandbox import Launch, launch_run
+from furball_agents.bots.sandbox import Launch, launch_run, scratch_folder
 from furball_agents.pilots.spec import PilotKind
 
 STOP_SECONDS = 5
@@ -104,7 +103,7 @@ class BotProcess:
     def __init__(self, source: PilotFiles, limits: BotLimits, *, capture_stderr: bool) -> None:
         self._limits = limits
         stderr = subprocess.PIPE if capture_stderr else None
-        self._scratch = TemporaryDirectory(prefix="furball-bot-", ignore_cleanup_errors=True)
+        self._scratch = scratch_folder(source)
         try:
             launch = launch_run(source, _run_command(source), limits, Path(self._scratch.name))
             self._command = SupervisedCommand(source.name, launch, stderr=stderr)

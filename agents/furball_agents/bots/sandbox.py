@@ -17,6 +17,7 @@ from furball.text import printable
 from furball_agents.bots import bubblewrap
 from furball_agents.bots.entrant import PilotFiles
 from furball_agents.bots.limits import BotLimits, SandboxUnavailable
+from furball_agents.bots.seccomp import with_filter
 from furball_agents.bots.toolchains import search_path
 from furball_agents.pilots.registry import BUILT_IN_PILOTS
 from furball_agents.pilots.spec import PilotKind
@@ -86,6 +87,12 @@ def _trial_error(command: tuple[str, ...]) -> str:
     return (error or f"bubblewrap exited with status {trial.returncode}") if trial.returncode else ""
 
 
+def scratch_folder(source: PilotFiles) -> "tempfile.TemporaryDirectory[str]":
+    """A folder for one build or run. Beside a bot's copy, it goes when that does, even after `kill -9`."""
+    parent = source.root.parent if source.root else None
+    return tempfile.TemporaryDirectory(prefix="furball-bot-", dir=parent, ignore_cleanup_errors=True)
+
+
 def launch_unconfined(source: PilotFiles, command: list[str], wrap: str) -> Launch:
     """Run a command on a bot's files as they are, after the `wrap` command if there is one."""
     exposed, environment = str(source.root or source.folder), bot_environment(network=True)
@@ -110,10 +117,11 @@ def launch_run(source: PilotFiles, command: list[str], limits: BotLimits, scratc
         return launch_unconfined(source, command, limits.wrap)._replace(memory_mib=limits.memory_mib)
     require_sandbox(limits)
     if not source.root:
-        source, command = _fresh_copy(source, command, scratch)
+        source, command = _fresh_copy(source, command, scratch / "copy")
     assert source.root
     sandboxed = bubblewrap.run_command(source.root, source.folder, command, limits, _compiled_for(source))
-    return Launch(sandboxed, scratch, bot_environment(network=False), limits.memory_mib, limits.processes)
+    environment = bot_environment(network=False)
+    return Launch(with_filter(sandboxed, scratch), scratch, environment, limits.memory_mib, limits.processes)
 
 
 def bot_environment(*, network: bool) -> dict[str, str]:

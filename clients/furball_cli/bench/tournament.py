@@ -24,7 +24,12 @@ GameCount = Annotated[int, Parameter(validator=validators.Number(gte=0))]
 
 
 def tournament(
-    *, games: GameCount = 1_000_000, bot_games: GameCount = 3_000, workers: int = 2, json: JsonFlag = False
+    *,
+    games: GameCount = 1_000_000,
+    bot_games: GameCount = 3_000,
+    workers: int = 2,
+    sandbox: bool = True,
+    json: JsonFlag = False,
 ) -> None:
     """Time whole `furball tournament` commands of duels, from their start to their reports.
 
@@ -36,9 +41,12 @@ def tournament(
         Between two exec: bots that read each view and fly straight on; 0 leaves it out.
     workers
         How many processes play.
+    sandbox
+        With --no-sandbox, the bots run without it, which shows its cost.
     """
     # The second differs only in how it spells its turn, so that they are two entrants.
     bots = [f"exec:{shlex.join([sys.executable, '-S', str(BOT), turn])}" for turn in ("0", "00")]
+    bots += [] if sandbox else ["--no-sandbox"]
     matchups = {"scripted": (["tactician", "pursuit"], games), "exec": (bots, bot_games)}
     for pilots, count in matchups.values():
         if count:
@@ -54,10 +62,10 @@ def tournament(
         )
 
 
-def _measure(pilots: list[str], games: int, workers: int) -> dict[str, float]:
+def _measure(arguments: list[str], games: int, workers: int) -> dict[str, float]:
     with TemporaryDirectory(prefix="furball-") as folder:
         out, log = Path(folder, "out"), Path(folder, "log")
-        command = [sys.executable, "-m", "furball_cli", "tournament", *pilots, "--scenario", "duel"]
+        command = [sys.executable, "-m", "furball_cli", "tournament", *arguments, "--scenario", "duel"]
         command += ["--games", str(games), "--seed", "0", "--workers", str(workers), "--out", str(out)]
         started = time.perf_counter()
         with log.open("wb") as errors, psutil.Popen(command, stdout=errors, stderr=errors) as runner:
