@@ -21,7 +21,9 @@ NO_NETWORK = (
     r"Network is unreachable|name resolution|not resolve|Name or service not known|Connection refused|"
     r"ENETUNREACH|EAI_AGAIN|ENOTFOUND|ECONNREFUSED|UnknownHost|dns error|failed to download|dial tcp"
 )
-NO_FILE = r"No such file|ENOENT|FileNotFound|NoSuchFile|cannot open|Cannot find module|: not found"
+NO_FILE = (
+    r"No such file|ENOENT|FileNotFound|NoSuchFile|[Cc]annot open|can't open|Cannot find module|: not found"
+)
 OUTSIDE_FILE_HINT = "the sandbox hides files outside the bot's folder: --allow-read PATH grants one"
 RUN_HINTS = {
     NO_ROOM: "the sandbox caps what a bot writes: --disk-mib raises the cap",
@@ -39,7 +41,7 @@ def sandbox_hint(output: str, hints: dict[str, str], limits: BotLimits) -> str:
     """If a failed command's output suggests that the sandbox stopped it, the remedy, in brackets."""
     if not limits.uses_bubblewrap:
         return ""
-    found = (hint for sign, hint in hints.items() if re.search(sign, output, re.IGNORECASE))
+    found = (hint for sign, hint in hints.items() if re.search(sign, output))
     return next((f" ({hint})" for hint in found), "")
 
 

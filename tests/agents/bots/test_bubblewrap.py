@@ -123,13 +123,12 @@ import furball.text
 
 
 def test_each_process_gets_the_built_files_and_nothing_that_another_wrote():
+    """A check starts several processes, and opening with `x` fails if an earlier one's file is there."""
     code = "import os; assert os.path.exists('built') and not os.path.exists('gone')\n"
     code += "for path in ('notes', '/tmp/notes', os.path.expanduser('~/notes')): open(path, 'x')"
     bot_that_first_runs(code, build="touch built && rm gone")
     Path("bot/gone").touch()
-    assert (
-        main(["bot", "check", "bot", "--scenario", "duel"]) == 0
-    )  # its trial and its games are two processes
+    assert main(["bot", "check", "bot", "--scenario", "duel"]) == 0
     assert sorted(path.name for path in Path("bot").iterdir()) == ["bot.py", "bot.toml", "gone"]
 
 

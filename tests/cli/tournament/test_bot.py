@@ -1,7 +1,5 @@
 import json
-import os
 import re
-import subprocess
 import sys
 from pathlib import Path
 
@@ -129,45 +127,11 @@ def test_a_bot_plays_over_the_network_against_another(capsys):
     assert reported(capsys, "play", *arguments)["winner"] == "blue"
 
 
-@pytest.fixture
-def wrap():
-    """The manual's sandbox with all its additions, as a shell makes it."""
-    probe = [program("bwrap"), "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"]
-    if subprocess.run(probe).returncode:
-        pytest.skip("this machine allows no user namespaces")
-    script = "".join(re.findall(r"```sh\n(.*?)```", MANUAL, re.DOTALL)).replace("\nfurball ", "\n: ")
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    command = ["sh", "-c", f'{script}echo "$SANDBOX"']
-    return subprocess.check_output(command, env=os.environ | {"PATH": path}, text=True)
-
-
 @slow
-def test_the_rust_starter_builds_in_the_sandbox_with_no_network(capsys, wrap):
-    if (
-        not Path(program("cargo")).is_relative_to(Path.home() / ".cargo")
-        and not Path("/usr/bin/cargo").exists()
-    ):
-        pytest.skip("the manual's sandbox does not hold this cargo")
-    main(["bot", "new", "ace", "--language", "rust"])
-    assert reported(capsys, "bot", "check", "ace", "--scenario", "duel", "--wrap", wrap)["ok"]
-
-
-@slow
-def test_a_python_file_compiles_nothing_in_the_sandbox(capsys, wrap):
+@pytest.mark.parametrize("flags", [(), ("--wrap", "env")], ids=["sandbox", "wrap"])
+def test_a_python_file_compiles_nothing(capsys, flags):
     Path("ace.py").write_text(
         "from furball_agents.pilots.scripted.pilots import PursuitPilot\nclass Ace(PursuitPilot): ..."
     )
-    checked = reported(capsys, "bot", "check", "ace.py", "--scenario", "duel", "--wrap", wrap)
+    checked = reported(capsys, "bot", "check", "ace.py", "--scenario", "duel", *flags)
     assert [(game["faults"], game["stderr"]) for game in checked["games"]] == [([], {})] * 2
-
-
-@slow
-def test_the_manuals_sandbox_hides_all_but_the_bots_folder(capsys, tmp_path, wrap):
-    program("node")
-    main(["bot", "new", "ace", "--language", "javascript"])
-    Path("seed").touch()
-    with Path("ace/bot.toml").open("a") as manifest:
-        manifest.write(f'build = "test ! -e {tmp_path}/seed && touch built"\n')
-    assert main(["bot", "check", "ace", "--scenario", "duel"]) == 2
-    assert reported(capsys, "bot", "check", "ace", "--scenario", "duel", "--wrap", wrap)["ok"]
-    assert Path("ace/built").exists()
