@@ -49,7 +49,9 @@ def readable_paths(path: str) -> list[Path]:
         found.update(_parts(Path(prefix), PREFIX_PARTS))
     rustup = Path(os.environ.get("RUSTUP_HOME") or Path.home() / ".rustup")
     found.update(_parts(rustup, ("toolchains", "settings.toml")))
-    for program in filter(None, (sys.executable, *(shutil.which(name, path=path) for name in PROGRAMS))):
+    folders = [folder for folder in path.split(os.pathsep) if folder.startswith("/")]
+    programs = (shutil.which(name, path=folder) for folder in folders for name in PROGRAMS)
+    for program in {sys.executable, *filter(None, programs)}:
         for link in _link_chain(Path(program)):
             found.update(_installation(link))
     return outermost({one for one in found if one.is_absolute() and one.exists()})

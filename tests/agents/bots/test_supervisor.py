@@ -3,6 +3,7 @@
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -46,6 +47,28 @@ def test_grandchildren_are_gone_after_the_runner_is_stopped(wrapped, ending):
         finally:
             runner.send_signal(ending)
     wait_until(lambda: not any(map(psutil.pid_exists, wrapped.pids())), seconds=20)
+
+
+@pytest.mark.slow
+def test_a_sandboxed_bot_is_gone_after_the_runner_is_killed():
+    command = [sys.executable, "-m", "furball_cli", "bot", "check", "exec:setsid sleep 100 & sleep 100"]
+    with psutil.Popen(command) as runner:
+        try:
+            wait_until(lambda: _sleepers(runner) == 2, seconds=200)
+            descendants = runner.children(recursive=True)
+        finally:
+            runner.kill()
+    wait_until(lambda: not any(map(_is_alive, descendants)), seconds=20)
+
+
+def _sleepers(runner):
+    with suppress(psutil.NoSuchProcess):
+        return [process.name() for process in runner.children(recursive=True)].count("sleep")
+
+
+def _is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
 
 
 @pytest.mark.slow
