@@ -6,6 +6,7 @@ the bot's folder, its home, /tmp and /dev/shm are all fresh, and share one cap.
 
 import os
 import shlex
+import stat
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
@@ -120,6 +121,11 @@ def _mounts(path: str, home: Path, granted: frozenset[Path]) -> list[str]:
 
 def size_in_tmpfs(root: Path) -> int:
     """The room that a copy of a folder takes. A second link to a file takes none."""
-    stats = (Path(parent, name).lstat() for parent, _, names in os.walk(root) for name in names)
-    sizes = {stat.st_ino: stat.st_size for stat in stats}
+    sizes, unread = {}, [root]
+    while unread:  # os.walk recurses, and a build may leave folders nested a thousand deep
+        for path in unread.pop().iterdir():
+            if stat.S_ISDIR((status := path.lstat()).st_mode):
+                unread.append(path)
+            else:
+                sizes[status.st_ino] = status.st_size
     return sum(size + BLOCK_BYTES for size in sizes.values())

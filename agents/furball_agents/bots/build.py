@@ -56,11 +56,18 @@ def build_pilot(source: PilotFiles, limits: BotLimits) -> None:
 
         run(bubblewrap.build_command(root, source.folder, command, limits, archive))
         run(bubblewrap.unpack_command(source.root or built, limits, archive))
-        if bubblewrap.size_in_tmpfs(source.root or built) > room:  # files with holes pack small
-            problem = f"left more than {limits.build_mib} MiB of files (--build-mib raises the cap)"
-            raise PilotError(f"the build of {source.name} {problem}")
+        _check_result(source.name, source.root or built, room)
         if not source.root:
             shutil.copytree(built, root, symlinks=True, dirs_exist_ok=True)
+
+
+def _check_result(name: str, root: Path, max_bytes: int) -> None:
+    try:
+        size = bubblewrap.size_in_tmpfs(root)
+    except OSError as error:
+        raise PilotError(f"the build of {name} left a file that cannot be read: {error.strerror}") from error
+    if size > max_bytes:  # files with holes take no room until they are filled
+        raise PilotError(f"the build of {name} left too much in its folder (--build-mib raises the cap)")
 
 
 def _run_step(name: str, launch: Launch, limits: BotLimits) -> None:

@@ -172,6 +172,7 @@ def precompile_for(source: PilotFiles) -> None:
 
 def _mentions(source: PilotFiles, package: bytes) -> bool:
     """Whether one of a bot's Python files imports a package. A build may have replaced a file with a link."""
-    scripts = (path for path in source.files if path.suffix == ".py" and path.is_file())
-    texts = (path.read_bytes() for path in scripts if not (source.root and path.is_symlink()))
+    scripts = (Path(os.path.realpath(path)) for path in source.files if path.suffix == ".py")
+    own = (path for path in scripts if path.is_relative_to(os.path.realpath(source.root or "/")))
+    texts = (path.read_bytes() for path in own if os.path.isfile(path))  # noqa: PTH113
     return any(b"import " + package in text or b"from " + package in text for text in texts)

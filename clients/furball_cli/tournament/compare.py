@@ -10,9 +10,9 @@ from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
 from furball.text import printable
 from furball_agents.ratings import Hypotheses, SequentialTest
-from furball_agents.tournament.compare import Comparison, compare_pilots
+from furball_agents.tournament.compare import compare_pilots
 from furball_agents.tournament.config import MAX_GAMES, TournamentConfig, make_config
-from furball_agents.tournament.report.comparison import describe_comparison
+from furball_agents.tournament.report.comparison import Comparison, describe_comparison
 from furball_cli.output import Flag, JsonFlag, print_json, tell
 from furball_cli.tournament.bot_flags import BotFlags, run_with_consent
 from furball_cli.tournament.command import Repeated

@@ -155,6 +155,12 @@ def test_a_build_cannot_write_past_its_cap(build):
         admit(bot_that_first_runs("", build=build), build_mib=32)
 
 
+def test_a_build_that_nests_folders_too_deep_fails_like_any_other():
+    build = """python3 -S -c 'import os\nfor _ in range(2040): os.mkdir("a"); os.chdir("a")'"""
+    with pytest.raises(PilotError, match="the build of bot"):
+        admit(bot_that_first_runs("", build=build))
+
+
 def test_a_toolchain_in_the_home_folder_is_found_without_the_secrets_beside_it(tmp_path, monkeypatch):
     home = tmp_path / "home"
     secrets = [

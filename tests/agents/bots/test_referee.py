@@ -112,7 +112,7 @@ def test_bots_think_at_once(tmp_path):
         until [ -e $2 ]; do sleep 0.02; done
         echo '{{"type": "order", "turn": 1, "order": {{"legs": [{{"forward": 30}}]}}}}'; cat >/dev/null"""
     )
-    with Referee(replace(LONG_LIMITS, turn_seconds=5, bank_seconds=0)) as referee:
+    with Referee(replace(LONG_LIMITS, turn_seconds=5, bank_seconds=0, sandbox=False)) as referee:
         specs = f"exec:sh {script} a b", f"exec:sh {script} b a"
         assert duel(referee, *specs, scenario=replace(DUEL, turn_limit=1)).faults == []
 

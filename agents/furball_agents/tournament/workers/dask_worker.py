@@ -9,6 +9,7 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from furball import RULES_VERSION, PilotError
+from furball_agents.bots.limits import SandboxUnavailable
 from furball_agents.bots.private_folder import PrivateFolder
 from furball_agents.pilots.registry import BUILT_IN_PILOTS
 from furball_agents.tournament.entrants import prepare_entrant
@@ -76,6 +77,8 @@ class _RunWorkspace:
         try:
             if entrant.has_bot:
                 prepare_entrant(entrant, config.scenarios, config.limits, passed_trial=True)
+        except SandboxUnavailable as error:
+            raise SandboxUnavailable(f"on a Dask worker, {error}") from error
         except PilotError as error:
             return " ".join(str(error).split())
         return ""
