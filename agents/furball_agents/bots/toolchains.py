@@ -12,7 +12,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import furball
-import furball_agents
 
 PROGRAMS = (
     *("python3", "python", "pypy3", "uv", "node", "npm", "deno", "bun", "java", "javac", "kotlinc", "mvn"),
@@ -69,7 +68,8 @@ def _python_paths() -> Iterator[Path]:
     yield from map(Path, site.getsitepackages())
     if site.ENABLE_USER_SITE:
         yield Path(site.getusersitepackages())
-    yield from (Path(package.__path__[0]) for package in (furball, furball_agents))
+    yield Path(furball.__file__).parent
+    yield Path(__file__).parents[1]  # furball_agents
 
 
 def _installation(program: Path) -> Iterator[Path]:
