@@ -36,7 +36,12 @@ class TomlKeyError(ValueError):
 
 def readable_name(name: str) -> str:
     """Write the bytes of a file's name that are not UTF-8 as escapes, so that it can be stored and shown."""
-    return os.fsencode(name).decode(errors="backslashreplace")
+    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
+def storable_name(name: str) -> str:
+    """The file name whose bytes are `name` in UTF-8. Unlike `name`, it can be opened in any locale."""
+    return os.fsdecode(name.encode(errors="surrogateescape"))
 
 
 def check_writable(path: str | Path) -> None:

@@ -8,6 +8,8 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
+from furball.files import storable_name
+
 MAX_MIB = 256  # both packed and unpacked
 MAX_ENTRIES = 20_000
 ENTRY_MARK = b"PK\1\2"  # begins each entry in a zip file's list
@@ -78,7 +80,7 @@ def _name(entry: ZipInfo) -> str:
 
 
 def _write(archive: ZipFile, entry: ZipInfo, folder: Path, name: PurePosixPath) -> None:
-    path = folder / name
+    path = folder / storable_name(str(name))
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with archive.open(entry) as packed, path.open("wb") as file:

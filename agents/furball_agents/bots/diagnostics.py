@@ -24,7 +24,7 @@ NO_NETWORK = (
 NO_FILE = (
     r"No such file|ENOENT|FileNotFound|NoSuchFile|[Cc]annot open|can't open|Cannot find module|: not found"
 )
-OUTSIDE_FILE_HINT = "the sandbox hides files outside the bot's folder: --allow-read PATH grants one"
+OUTSIDE_FILE_HINT = "if it needs a file outside its folder, --allow-read PATH grants it"
 RUN_HINTS = {
     NO_ROOM: "the sandbox caps what a bot writes: --disk-mib raises the cap",
     NO_NETWORK: "the sandbox has no network: only --no-sandbox grants it",

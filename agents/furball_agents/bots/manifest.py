@@ -1,5 +1,6 @@
 """Reads and checks the bot.toml in a bot's folder."""
 
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -58,6 +59,10 @@ def _parse(table: dict[str, Any]) -> Manifest:
             raise TomlKeyError(key, "a command cannot hold a NUL character")
         if pasted := PASTED.match(command.strip()):
             raise TomlKeyError(key, f"the shell cannot read `{key}`: {pasted_character_advice(pasted[1])}")
+        try:
+            os.fsencode(command)
+        except UnicodeEncodeError:
+            raise TomlKeyError(key, f"`{key}` has a character that needs a UTF-8 locale") from None
     return manifest
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 from msgspec import Struct
 
+from furball.files import storable_name
 from furball_agents.pilots.registry import BUILT_IN_PILOTS
 from furball_agents.ratings import HalfPoints
 from furball_agents.tournament.errors import TournamentError
@@ -80,7 +81,7 @@ def delete_entrant_pages(folder: Path) -> None:
 
 def _write_page(folder: Path, spec: str, page: str) -> None:
     """Write a page to a new file that is named after its entrant."""
-    stem = re.sub(r"\W+", "-", spec)[:MAX_FILE_STEM].strip("-") or "entrant"
+    stem = storable_name(re.sub(r"\W+", "-", spec)[:MAX_FILE_STEM].strip("-") or "entrant")
     paths = (folder / f"{stem}{f'-{number}' if number > 1 else ''}.html" for number in count(1))
     next(path for path in paths if not path.exists()).write_bytes(page.encode(errors="replace"))
 
