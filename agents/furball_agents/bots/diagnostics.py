@@ -41,7 +41,8 @@ def sandbox_hint(output: str, hints: dict[str, str], limits: BotLimits) -> str:
     """If a failed command's output suggests that the sandbox stopped it, the remedy, in brackets."""
     if not limits.uses_bubblewrap:
         return ""
-    found = (hint for sign, hint in hints.items() if re.search(sign, output))
+    granted = {BUILD_HINTS[NO_NETWORK]} if limits.build_network else set()
+    found = (hint for sign, hint in hints.items() if hint not in granted and re.search(sign, output))
     return next((f" ({hint})" for hint in found), "")
 
 
