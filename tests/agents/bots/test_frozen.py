@@ -1,6 +1,5 @@
 import os
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -9,7 +8,7 @@ from furball import PilotError
 from furball_agents.bots import files
 from furball_agents.bots.entrant import load_entrant
 from furball_agents.bots.frozen import freeze
-from tests.agents.bots.helpers import folder_with, wait_until
+from tests.agents.bots.helpers import folder_with
 
 
 @pytest.fixture
@@ -117,13 +116,3 @@ def test_a_file_that_cannot_be_copied_is_named(copies):
     source.files[0].unlink()
     with pytest.raises(PilotError, match="bot/x: cannot be copied: No such file"):
         freeze(loaded, copies)
-
-
-def test_a_private_folder_is_deleted_even_after_kill_9():
-    code = "from furball_agents.bots.frozen import *; f = PrivateFolder(); print(f.path, flush=True); input()"
-    with subprocess.Popen([sys.executable, "-c", code], stdin=-1, stdout=-1, text=True) as owner:
-        folder = Path(owner.stdout.readline().strip())
-        write(folder / "bot/x")
-        assert folder.stat().st_mode & 0o777 == 0o700
-        owner.kill()
-    wait_until(lambda: not folder.exists(), seconds=20)

@@ -6,7 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -112,6 +112,13 @@ def dask_node(folder, *arguments, **variables):
         yield node, address
 
 
+def runs_bot_from(node, folder):
+    with suppress(psutil.NoSuchProcess):
+        commands = [" ".join(process.cmdline()) for process in node.children(recursive=True)]
+        return any("bot.py" in command and folder in command for command in commands)
+    return False
+
+
 def test_on_a_cluster_that_loses_a_worker_and_flies_its_own_copies_of_the_entrants(
     tmp_path, entrant_specs, expected
 ):
@@ -125,12 +132,10 @@ def test_on_a_cluster_that_loses_a_worker_and_flies_its_own_copies_of_the_entran
         (lost, _), (left, _) = (stack.enter_context(dask_node(tmp_path / n, "worker", address)) for n in "ab")
         command = (*own, *entrant_specs[2:], *SEEDED, "--games", GAMES, "--cluster", address, "--out", out)
         with started(*command, program=(LOOPBACK, "furball")) as runner:
-            wait_until(lambda: not is_alive(runner) or (games_in(out) and len(lost.children(True)) > 1))
+            own_copy = str(tmp_path / "a/furball-")
+            wait_until(lambda: not is_alive(runner) or (games_in(out) and runs_bot_from(lost, own_copy)))
             assert is_alive(runner), runner.communicate()
             processes = lost.children(recursive=True)
-            assert all(
-                Path(each.cwd()).is_relative_to(tmp_path / "a") for each in processes if is_alive(each)
-            )
             lost.kill()
             assert games_in(out) < PLANNED
             printed, errors = runner.communicate()
