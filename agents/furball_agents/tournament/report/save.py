@@ -61,7 +61,7 @@ def describe_files(folder: Path) -> list[str]:
     return [
         f"The report is {folder / PAGE_FILE}",
         f"Publish only {', '.join(REPORT_FILES)} and {REPLAYS_FOLDER}/.",
-        f"Send each author their own page, with its faults and logs, from {folder / PAGES_FOLDER}",
+        f"After the last game, send each author their own page, with its logs, from {folder / PAGES_FOLDER}",
     ]
 
 
