@@ -68,7 +68,7 @@ async def test_a_pilot_joins_a_match_on_a_server(capsys):
             if "blue-1" in view.awaiting:
                 await seat.order(Order(legs=[Leg(forward=22)], bail_out=True))
         assert await guest == 0
-    assert seat.roster.seats["red-1"].name == "pursuit (guest)"
+    assert seat.roster.seats["red-1"].name == "pursuit"
     assert capsys.readouterr().out == "Team red wins by elimination after 1 turn.\n"
 
 

@@ -139,6 +139,7 @@ async def test_a_token_works_from_its_adding_to_its_revoking_and_is_never_logged
         assert (welcome["name"], welcome["verified"]) == ("ann", True)
         match = (await ask(ann, "create", password="swordfish"))["match"]
         assert (await ask(guest, "hello", token=token[:-1]))["code"] == "wrong-token"
+        assert (await ask(guest, "hello", name="tactician"))["name"] == "tactician (guest)"
         welcome = await ask(guest, "hello", name="Ann")
         assert (welcome["name"], welcome.get("verified", False)) == ("Ann (guest)", False)
         assert (await ask(guest, "join", match=match, password="swordfish"))["type"] == "seated"
