@@ -151,5 +151,8 @@ class Scheduler:
         return ended
 
     def _note_background_time(self, share: Share, seconds: float) -> None:
-        if self._foreground.waiting if share.background else self._background.waiting:
-            self._owed_to_background_seconds += seconds * (BACKGROUND_FRACTION - share.background)
+        """Count what background work has been owed, or has been given, while both kinds wanted to run."""
+        if share.background and self._foreground.waiting:
+            self._owed_to_background_seconds -= seconds * (1 - BACKGROUND_FRACTION)
+        elif not share.background and self._background.waiting:
+            self._owed_to_background_seconds += seconds * BACKGROUND_FRACTION

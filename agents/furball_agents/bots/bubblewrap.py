@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 
 from furball_agents.bots.limits import BotLimits
-from furball_agents.bots.supervisor import THREADS_PER_PROCESS
+from furball_agents.bots.supervisor import SANDBOX_PROCESSES, THREADS_PER_PROCESS
 from furball_agents.bots.toolchains import outermost, readable_paths, search_path
 
 PROGRAM = "bwrap"
@@ -92,7 +92,8 @@ def _sandboxed(
 ) -> list[str]:
     path = search_path()
     # The kernel's limit on tasks does not bind root. The supervisor's count binds everyone.
-    caps = f"--nproc={(processes + 2) * THREADS_PER_PROCESS}", f"--fsize={2 * size}", "--core=0"
+    tasks = (processes + SANDBOX_PROCESSES) * THREADS_PER_PROCESS
+    caps = f"--nproc={tasks}", f"--fsize={2 * size}", "--core=0"
     return [
         *(PROGRAM, *ISOLATION, "--size", str(size), "--tmpfs", "/"),
         *_mounts(path, Path.home(), frozenset(granted_paths(limits))),

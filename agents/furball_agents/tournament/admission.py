@@ -50,7 +50,7 @@ class Admission:
     def prepare(self, copy: Entrant, *, skip_trial: bool = False) -> Entrant:
         """Build a copy, start it and play its trial. Raises PilotError if it cannot play."""
         with self._naming_originals():
-            return prepare_entrant(copy, self._scenarios, self._config.limits, passed_trial=skip_trial)
+            return prepare_entrant(copy, self._scenarios, self._config.limits, skip_trial=skip_trial)
 
     @contextmanager
     def _naming_originals(self) -> Iterator[None]:

@@ -85,7 +85,7 @@ def _normalised(name: str) -> str:
 
 
 def prepare_entrant(
-    entrant: Entrant, scenarios: Sequence[Scenario], limits: BotLimits, *, passed_trial: bool = False
+    entrant: Entrant, scenarios: Sequence[Scenario], limits: BotLimits, *, skip_trial: bool = False
 ) -> Entrant:
     """Build an entrant and check that it can play. Returns it as built, or raises PilotError."""
     seats = max(len(team.seats) for scenario in scenarios for team in scenario.teams)
@@ -97,4 +97,4 @@ def prepare_entrant(
     # This loads numba, which a runner with only built-in pilots leaves to its workers.
     from furball_agents.tournament.preflight import preflight
 
-    return preflight(entrant, scenarios, limits, passed_trial=passed_trial)
+    return preflight(entrant, scenarios, limits, skip_trial=skip_trial)

@@ -17,16 +17,16 @@ TRIAL_SEED = 0  # never the tournament's, whose dice are secret
 
 
 def preflight(
-    entrant: Entrant, scenarios: Sequence[Scenario], limits: BotLimits, *, passed_trial: bool
+    entrant: Entrant, scenarios: Sequence[Scenario], limits: BotLimits, *, skip_trial: bool
 ) -> Entrant:
     """Build an entrant's copy, start it, and play its trial games. Returns it, or raises PilotError.
 
-    An entrant that has `passed_trial` is only started. The trial is timed, so a repeat could fail by chance.
+    With `skip_trial` it is only started. The trial is timed, so a repeat could fail by chance.
     """
     build_entrant(entrant, limits)
     with Referee(limits) as referee:
         referee.check_starts(entrant)
-        if not passed_trial:
+        if not skip_trial:
             run_trial(referee, entrant, scenarios)
     return entrant
 

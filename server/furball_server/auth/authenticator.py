@@ -53,10 +53,8 @@ class Authenticator:
         return [token.name for token in self.tokens if token.digest is None]
 
     def _read(self) -> None:
-        logged = len(self._damage.rows)
         tokens = self._file.tokens(self._damage)
-        for table, key, why in self._damage.rows[logged:]:
-            self._log.warning("damaged row set aside", table=table, row=key, why=why)
+        self._damage.log_new(lambda event, fields: self._log.warning(event, **fields))
         if tokens != self.tokens:
             self.tokens, self._skeletons = tokens, [skeleton(token.name) for token in tokens]
             self.players = TokenPlayers(tokens)

@@ -1,7 +1,7 @@
 """Rows that cannot be read. Each is kept in the file and reported, and the rest are served."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -22,12 +22,19 @@ class DamageReport:
     def __init__(self) -> None:
         self.rows: list[DamagedRow] = []
         self._known: set[tuple[str, str]] = set()
+        self._logged = 0  # so many of `rows`
 
     def add(self, table: str, key: object, why: object) -> None:
         row = DamagedRow(table, *(printable(str(text)[:MAX_SHOWN_CHARACTERS]) for text in (key, why)))
         if (table, row.key) not in self._known:
             self._known.add((table, row.key))
             self.rows.append(row)
+
+    def log_new(self, log: Callable[[str, dict[str, object]], object]) -> None:
+        """Log each row that has been found since the last call."""
+        found, self._logged = self.rows[self._logged :], len(self.rows)
+        for table, key, why in found:
+            log("damaged row set aside", {"table": table, "row": key, "why": why})
 
     def has(self, table: str, key: str) -> bool:
         return (table, key) in self._known

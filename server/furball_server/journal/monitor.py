@@ -33,13 +33,12 @@ class JournalMonitor:
         self._journal, self._writer = journal, writer
         self._keep_days = keep_days
         self._matches, self._on_tick, self._log = matches, on_tick, log
-        self._damage_logged = 0  # so many of the journal's damaged rows
         self._last_writing: CommitGroup | None = None
         self._ticks_writing = 0  # for how long `_last_writing` has been the group in the writer
         self._loop = asyncio.get_running_loop()
         self._timer = self._loop.call_later(TICK_SECONDS, self._tick)
         self._check_space()
-        self._log_damage()
+        self._journal.damage.log_new(self._log)
 
     def problem(self) -> str | None:
         """Return why the journal can take no more rows just now, or None if it can."""
@@ -61,16 +60,10 @@ class JournalMonitor:
         self._on_tick()
         if self.ticks % (HEARTBEAT_TICKS if self._matches else QUIET_HEARTBEAT_TICKS) == 0:
             self._writer.request_commit()  # every commit stores the clock
-        self._log_damage()
+        self._journal.damage.log_new(self._log)
         self._check_space()
         if self._keep_days:
             self._expire()
-
-    def _log_damage(self) -> None:
-        found = self._journal.damage.rows[self._damage_logged :]
-        self._damage_logged += len(found)
-        for table, key, why in found:
-            self._log("damaged row set aside", {"table": table, "row": key, "why": why})
 
     def _check_space(self) -> None:
         space, archive = self.space, self._journal.archive

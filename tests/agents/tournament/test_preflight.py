@@ -22,7 +22,7 @@ def test_a_bot_that_always_hangs_is_left_out_unless_it_is_already_in():
     bot_folder(Path("bot"), "stuck")
     with pytest.raises(PilotError, match="forfeited every trial game; on turn 1 it sent no order"):
         enter(SHORT_LIMITS)
-    assert enter(SHORT_LIMITS, passed_trial=True).name == "bot"
+    assert enter(SHORT_LIMITS, skip_trial=True).name == "bot"
 
 
 @pytest.mark.slow

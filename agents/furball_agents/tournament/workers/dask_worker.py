@@ -76,7 +76,7 @@ class _RunWorkspace:
         entrant, config = self._config.entrants[number], self._config
         try:
             if entrant.has_bot:
-                prepare_entrant(entrant, config.scenarios, config.limits, passed_trial=True)
+                prepare_entrant(entrant, config.scenarios, config.limits, skip_trial=True)
         except SandboxUnavailable as error:
             raise SandboxUnavailable(f"on a Dask worker, {error}") from error
         except PilotError as error:
