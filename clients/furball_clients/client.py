@@ -117,9 +117,9 @@ class Client:
         request = wire.Join(match=match, seat=seat, password=password, token=_new_token(), rejoin=rejoin)
         return await Seat.take(self._router, request)
 
-    async def quick(self, scenario: str = "dogfight") -> Seat:
+    async def quick(self, scenario: str = "dogfight", *, fill: str | None = None) -> Seat:
         """Take a seat among whoever else asks in the next few seconds. AI pilots fly the rest."""
-        return await Seat.take(self._router, wire.Quick(scenario=scenario, token=_new_token()))
+        return await Seat.take(self._router, wire.Quick(scenario=scenario, fill=fill, token=_new_token()))
 
     async def queue(self) -> Seat:
         """Take a seat in a rated match. If this access token's name already has one, take that one again."""

@@ -129,6 +129,8 @@ class WaitingRoom(Screen[None]):
     def _row(self, name: str, info: SeatInfo) -> Text:
         """Format a seat. The mark of a token's holder has its own column, which no name can reach."""
         place = f"{'>' if name == self._chosen else ' '} {name:10} {VERIFIED if info.verified else ' '}"
+        if info.reserved:
+            return Text(printable(f"{place} kept for its last player"), FAINT)
         if info.name is None:
             return Text(printable(f"{place} open ({info.pilot} if nobody takes it)"), FAINT)
         note = " (you)" if name == self._seat.name else "" if info.connected else " (away)"
@@ -136,7 +138,7 @@ class WaitingRoom(Screen[None]):
         return Text(printable(f"{place} {player}{note}{' (host)' * info.host}"))
 
     def _start_message(self) -> Text:
-        lines = []
+        lines = [Text(_describe_terms(self._roster)), Text()] if self._roster else []
         if self._seat_context.invitation:
             lines += [
                 Text("A friend joins with:"),
@@ -145,11 +147,23 @@ class WaitingRoom(Screen[None]):
             ]
         if self._seat.rated:
             left = format_clock(max((self._starts_at or 0) - time.monotonic(), 0))
-            return Text(f"Looking for a rival. If none comes in {left}, you meet the built-in pilot.")
+            looking = Text(f"Looking for a rival. If none comes in {left}, you meet the built-in pilot.")
+            return Text("\n").join([*lines, looking])
         hosting = self._seat_context.hosted is not None
         if self._starts_at is not None:
             when = f"in {format_clock(max(self._starts_at - time.monotonic(), 0))}"
+            if self._roster and self._roster.rematch:
+                when = f"when the others are back, or without them {when}"
         else:
             when = "when you press enter" if hosting else "when the host starts it"
         full = "Every seat is taken. " if self._seat.waits_for_host else ""
         return Text("\n").join([*lines, Text(f"{full}The match begins {when}.")])
+
+
+def _describe_terms(roster: Roster) -> str:
+    """Say what the clock is, and that a rematch is not rated."""
+    rematch = "A rematch, not rated. " if roster.rematch else ""
+    if not roster.turn_seconds:
+        return rematch + ("" if roster.turn_seconds is None else "No clock.")
+    bank = f", with {format_clock(roster.bank_seconds)} in hand" if roster.bank_seconds else ""
+    return f"{rematch}Clock: {format_clock(roster.turn_seconds)} a turn{bank}."

@@ -4,11 +4,12 @@ import { preloadCockpit } from "./app/lazy-screens.js";
 import { closedScreen, errorScreen } from "./app/message-screens.js";
 import { PageConnection, reconnectBanner } from "./app/page-connection.js";
 import { RouteLifetime } from "./app/route-lifetime.js";
-import { currentRoute, replaceAddress } from "./app/routes.js";
+import { currentRoute, reloadRoute, replaceAddress } from "./app/routes.js";
 import { signInByLink } from "./app/sign-in.js";
 import { showLobby } from "./lobby/index.js";
 import { showMatch } from "./pages/match.js";
 import { showReplay, showWatch } from "./pages/watch.js";
+import { toast } from "./ui/toast.js";
 
 const root = /** @type {HTMLElement} */ (document.getElementById("app"));
 const connection = new PageConnection();
@@ -23,7 +24,7 @@ async function onRouteChange() {
   const { token, guest, name, ...route } = currentRoute();
   if (token || guest) replaceAddress(route); // at once, so that they are never copied or bookmarked
   try {
-    await connection.opened();
+    await connection.opened(Boolean(route.match));
     if (token || guest) await signInByLink(visit, { token, key: guest, name });
     if (!visit.ended) await showRoute(visit);
   } catch (error) {
@@ -45,12 +46,20 @@ function showRoute(visit) {
   return showLobby(visit);
 }
 
+/** Starts the visit again if another tab has signed in or out. */
+function onStorageChange() {
+  if (!connection.isOutdated(Boolean(currentRoute().match))) return;
+  toast("You have signed in or out in another tab, so this one has too.");
+  reloadRoute();
+}
+
 document.body.append(reconnectBanner(connection));
 connection.on("closed", (error) => {
   current?.show(closedScreen(error));
   current?.freeze();
 });
 addEventListener("hashchange", onRouteChange);
+addEventListener("storage", onStorageChange);
 addEventListener("online", () => connection.retryNow());
 document.addEventListener("visibilitychange", () => connection.retryNow());
 onRouteChange();

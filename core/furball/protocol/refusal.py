@@ -41,10 +41,11 @@ class ErrorCode(StrEnum):
 class Refusal(FurballError):
     """A frame or request that is answered with `error`, and changes nothing."""
 
-    def __init__(self, code: str, message: str, rule: str | None = None) -> None:
+    def __init__(self, code: str, message: str, rule: str | None = None, retry_ms: int | None = None) -> None:
         super().__init__(message)
         self.code = code
         self.rule = rule
+        self.retry_ms = retry_ms
 
     @classmethod
     def from_illegal_order(cls, error: IllegalOrder) -> Self:
@@ -53,4 +54,4 @@ class Refusal(FurballError):
     def reply_to(self, request: object) -> Error:
         """Return the `error` that answers a request. It repeats the request's `id`, `match` and `seat`."""
         repeated = {name: getattr(request, name, None) for name in ("id", "match", "seat")}
-        return Error(code=self.code, message=str(self), rule=self.rule, **repeated)
+        return Error(code=self.code, message=str(self), rule=self.rule, retry_ms=self.retry_ms, **repeated)

@@ -158,6 +158,10 @@ class Roster(Message, frozen=True, kw_only=True, tag="roster"):
     reveal_after_turns: int | None = None  # watchers may see everything, this late
     host: str | None = None  # the host's name
     hosting: bool = False  # whoever gets this roster has the host's powers
+    turn_seconds: float | None = None  # 0 is no clock; absent once the match is over
+    bank_seconds: float = 0
+    quick: bool = False
+    rematch: bool = False
 
 
 class Snapshot(Message, frozen=True, kw_only=True, tag="snapshot"):
@@ -271,6 +275,7 @@ class Error(Message, frozen=True, kw_only=True, tag="error"):
     match: str | None = None
     seat: str | None = None
     rule: str | None = None  # the one that an illegal order breaks
+    retry_ms: int | None = None  # with `too-fast`, how long to wait
 
 
 Reply = (

@@ -49,6 +49,7 @@ class Quick(Message, frozen=True, kw_only=True, tag="quick"):
 
     scenario: Word = "dogfight"
     token: OwnToken | None = None
+    fill: Word | None = None  # the pilot of the free seats, if this request is the one that makes the match
 
 
 class Queue(Message, frozen=True, kw_only=True, tag="queue"):
@@ -153,6 +154,7 @@ class Rematch(Message, frozen=True, kw_only=True, tag="rematch"):
 class Leave(Message, frozen=True, kw_only=True, tag="leave"):
     match: Word
     seat: Word | None = None  # None: every seat of this connection, and its watching
+    watching: bool = False  # only stop watching, and keep every seat
 
 
 # The server's handler table must have an entry for each of these.

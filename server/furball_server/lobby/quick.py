@@ -43,7 +43,7 @@ class QuickMatches:
             self._place_of_token(token)
             or _own_place(waiting, peer)
             or _free_place(waiting, peer)
-            or self._place_in_new_match(peer, request.scenario, now, effects)
+            or self._place_in_new_match(peer, request, now, effects)
         )
         membership.take_seat(match, peer, seat, token, request.id, now, effects)
         self._registry.index_token(match, digest(token))
@@ -60,8 +60,9 @@ class QuickMatches:
         seat = match.seating.find_by_token(token, None) if match and match.options.quick else None
         return (match, seat) if match and seat else None
 
-    def _place_in_new_match(self, peer: Peer, name: str, now: float, effects: Effects) -> Place:
+    def _place_in_new_match(self, peer: Peer, request: Quick, now: float, effects: Effects) -> Place:
         check_may_create(peer)
+        name = request.scenario
         scenario = self._catalogue.scenario(name)
         options = MatchOptions(
             scenario=name,
@@ -71,7 +72,7 @@ class QuickMatches:
             quick=True,
             auto_start_seconds=self._settings.quick_seconds,
         )
-        pilots = self._catalogue.pilots_by_seat(scenario.seats, None)
+        pilots = self._catalogue.pilots_by_seat(scenario.seats, request.fill)
         match = self._registry.create(scenario, options, pilots, now, effects)
         self._match_ids[name].append(match.id)
         return match, admission.free_seat(match, peer, None)

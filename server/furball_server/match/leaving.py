@@ -11,6 +11,11 @@ from furball_server.match.seats import SeatState
 def leave(match: HostedMatch, peer: Peer, request: Leave, now: float, effects: Effects) -> None:
     """Give up one seat, or all of a peer's seats and its watching. A host who is then gone steps down."""
     seating, host = match.seating, match.host
+    if request.watching:
+        seating.remove_watcher(peer)
+        match.detach_if_unused(peer)
+        effects.send(peer, Left(id=request.id, match=match.id))
+        return
     seats = seating.seats_of(peer) if request.seat is None else _seats_to_leave(match, peer, request.seat)
     was_host, was_watching = host.includes(peer, seating), peer in seating.watchers
     if request.seat is None:

@@ -187,6 +187,10 @@ class LiveMatch(HostedMatch):
             reveal_after_turns=self.options.reveal_after_turns,
             host=self.host.name,
             hosting=self.host.includes(peer, self.seating),
+            turn_seconds=self.options.turn_seconds,
+            bank_seconds=self.options.bank_seconds,
+            quick=self.options.quick,
+            rematch=self.options.is_rematch,
         )
 
     def peek(self, seat: SeatState, request_id: RequestId | None, now: float) -> wire.Peeked:

@@ -40,6 +40,10 @@ class MatchOptions(_Stored, frozen=True, kw_only=True):
     auto_start_seconds: float | None = field(default=None, name="gather_seconds")  # after it is created
     guest_rematches: int = 0  # in a row, up to this match, asked for by clients that may not create one
 
+    @property
+    def is_rematch(self) -> bool:
+        return self.auto_start_seconds is not None and not (self.quick or self.rated)
+
 
 class StoredSeatState(_Stored, frozen=True, kw_only=True):
     """The lasting fields of a `SeatState`, which explains them."""

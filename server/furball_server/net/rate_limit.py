@@ -1,6 +1,7 @@
 """Token buckets, and the limits that all connections from one address share."""
 
 from dataclasses import dataclass
+from math import ceil
 from typing import Self
 
 from furball.protocol import ErrorCode, Refusal
@@ -33,7 +34,7 @@ class TokenBucket:
         if self.rate_per_second and self.used + 1 > self.capacity:
             wait_seconds = max((self.used + 1 - self.capacity) / self.rate_per_second, 0.01)
             problem = f"too fast: the limit is {self.description}; try again in {wait_seconds:.2f} s"
-            raise Refusal(ErrorCode.TOO_FAST, problem)
+            raise Refusal(ErrorCode.TOO_FAST, problem, retry_ms=ceil(1000 * wait_seconds))
 
     def charge(self) -> None:
         if self.rate_per_second:

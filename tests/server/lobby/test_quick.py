@@ -25,6 +25,15 @@ def test_a_quick_match_gathers_for_a_few_seconds_and_guests_only_join_one():
     assert harness.send(Peer(), "quick")["match"] != first["match"]
 
 
+def test_the_first_to_ask_chooses_the_pilots_of_the_free_seats():
+    harness, ann, bob = LobbyHarness(), Peer(), Peer()
+    assert harness.send(ann, "quick", fill="nobody")["code"] == "unknown-pilot"
+    harness.send(ann, "quick", fill="random")
+    harness.send(bob, "quick", fill="pursuit")
+    [roster] = harness.got(bob, "roster")
+    assert roster["quick"] and {seat["pilot"] for seat in roster["seats"].values()} == {"random"}
+
+
 def test_a_quick_match_that_everyone_leaves_is_forgotten():
     harness, ann = LobbyHarness(), Peer()
     harness.send(ann, "leave", match=harness.send(ann, "quick")["match"])

@@ -3,7 +3,7 @@
 /** @import { RouteLifetime, Screen } from "./route-lifetime.js" */
 import { ConnectionLost, isRefusal } from "../net/errors.js";
 import { h } from "../ui/dom.js";
-import { asSentence } from "../ui/format.js";
+import { describeError } from "../ui/error-text.js";
 import { field, form } from "../ui/forms.js";
 import { siteHeader } from "../ui/site-header.js";
 import { ScreenLoadError } from "./lazy-screens.js";
@@ -45,21 +45,21 @@ export function errorScreen(error) {
   }
   if (isRefusal(error, "needs-token")) {
     const how = h("p", "Enter it in the lobby, under your name.");
-    return messageScreen("This needs an access token", h("p", asSentence(error)), how, actionRow());
+    return messageScreen("This needs an access token", h("p", describeError(error)), how, actionRow());
   }
   if (isRefusal(error, "kicked")) {
-    return messageScreen("You are out of this match", h("p", asSentence(error)), actionRow());
+    return messageScreen("You are out of this match", h("p", describeError(error)), actionRow());
   }
   if (isRefusal(error, "not-allowed")) {
-    return messageScreen("That is not allowed", h("p", asSentence(error)), actionRow());
+    return messageScreen("That is not allowed", h("p", describeError(error)), actionRow());
   }
   if (error instanceof ScreenLoadError) {
     const reload = h("button", { class: "primary", onclick: () => location.reload() }, "Reload");
-    return messageScreen("Part of the page did not arrive", h("p", asSentence(error)), actionRow(reload));
+    return messageScreen("Part of the page did not arrive", h("p", describeError(error)), actionRow(reload));
   }
   const title = error instanceof ConnectionLost ? "The server is out of reach" : "That did not work";
   const retry = h("button", { class: "primary", onclick: reloadRoute }, "Try again");
-  return messageScreen(title, h("p", asSentence(error)), actionRow(retry));
+  return messageScreen(title, h("p", describeError(error)), actionRow(retry));
 }
 
 /**

@@ -6,11 +6,12 @@ import { isRefusal } from "../net/errors.js";
 import { connect, newToken } from "../net/index.js";
 import { fill, h } from "../ui/dom.js";
 import { toast } from "../ui/toast.js";
-import { guestKey, profile, storeGuestKey, storeProfile } from "./storage.js";
+import { guestKey, profile, storedPlayer, storeGuestKey, storeProfile } from "./storage.js";
 
 /** @typedef {{name?: string, token?: string, key?: string}} Credentials `key` is a guest's */
 
 const SERVER = new URL(".", location.href);
+const LONGEST_WAIT_MS = 1_000; // past this, a player is told of a rate limit instead of being kept waiting
 
 /**
  * Owns the page's one `Client`, and replaces it when the user changes name or access token.
@@ -21,19 +22,36 @@ export class PageConnection extends Emitter {
   #client;
   /** @type {Promise<void> | undefined} */
   #opening;
+  /** @type {string | undefined} what `storedPlayer` gave when the client connected */
+  #player;
+  /** The name that the client asked for. Another tab may have stored a newer one. */
+  askedName = "";
 
   /** The current client. It exists once `opened` has returned. */
   get client() {
     return /** @type {Client} */ (this.#client);
   }
 
-  /** Connects, unless the client is connected or is already reconnecting. */
-  async opened() {
-    if (this.#client && !this.#client.error) return;
-    this.#opening ??= this.#open().finally(() => {
+  /**
+   * Connects, unless the client is connected or is already reconnecting, as the browser's player.
+   * @param {boolean} inMatch as for `isOutdated`
+   */
+  async opened(inMatch) {
+    if (this.#client && !this.#client.error && !this.isOutdated(inMatch)) return;
+    this.#opening ??= this.#openAsStored().finally(() => {
       this.#opening = undefined;
     });
     await this.#opening;
+  }
+
+  /**
+   * Whether another tab has signed in or out since the client connected.
+   * @param {boolean} inMatch a guest in a match stays that guest, or signing in would cost them their turns
+   */
+  isOutdated(inMatch) {
+    const client = this.#client;
+    if (!client || (inMatch && !client.welcome.verified && client.key === guestKey())) return false;
+    return this.#player !== storedPlayer();
   }
 
   /**
@@ -44,6 +62,7 @@ export class PageConnection extends Emitter {
     const credentials = { ...profile(), key, ...changes };
     await ("token" in changes ? this.#connect(credentials) : this.#open(credentials));
     storeProfile(changes);
+    this.#player = storedPlayer();
   }
 
   /**
@@ -60,11 +79,18 @@ export class PageConnection extends Emitter {
     this.#client?.retryNow();
   }
 
+  async #openAsStored() {
+    await ownKey();
+    const player = storedPlayer();
+    await this.#open(profile());
+    this.#player = player;
+  }
+
   /**
    * Connects, as a guest if the server refuses the access token.
    * @param {Credentials} credentials
    */
-  async #open(credentials = profile()) {
+  async #open(credentials) {
     try {
       await this.#connect(credentials);
     } catch (error) {
@@ -77,10 +103,11 @@ export class PageConnection extends Emitter {
   /** @param {Credentials} credentials */
   async #connect({ name, token, key }) {
     const hello = { name: name || undefined, token: token || undefined, key: key ?? (await ownKey()) };
-    const client = await connect(SERVER, { ...hello, ordered: true });
+    const client = await connect(SERVER, { ...hello, ordered: true, longestWaitMs: LONGEST_WAIT_MS });
     if (key) storeGuestKey(key);
     const old = this.#client;
     this.#client = client;
+    this.askedName = name ?? "";
     old?.close();
     this.emit("status", client.status);
     client.on("status", (status) => {

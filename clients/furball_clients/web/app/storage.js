@@ -47,6 +47,11 @@ export function storeGuestKey(key) {
   write(GUEST, { key });
 }
 
+/** Returns the secret that names the browser's player. Another tab may change it at any time. */
+export function storedPlayer() {
+  return profile().token || guestKey();
+}
+
 /** Whether the player's identity really is in `localStorage`, and so will survive a reload. */
 export function isPlayerStored() {
   return !((profile().token ? PROFILE : GUEST) in unstored);

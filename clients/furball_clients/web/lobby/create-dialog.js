@@ -38,7 +38,7 @@ export function openCreateDialog(visit, chosen) {
   };
   const fields = [
     h("div", { class: "pair wide-first" }, field("Scenario", scenario), field("Clock", turn)),
-    h("div", { class: "pair" }, name.field, field("Password", password)),
+    h("div", { class: "pair" }, name.field, field("Password", password, "Up to 128 characters")),
     h("fieldset", h("legend", { class: "label" }, "AI pilots, for seats left empty"), seats),
     h("label", { class: "checkbox" }, listed, "List it in the lobby"),
     h("label", { class: "checkbox" }, lateJoin, "Let latecomers take over an AI pilot’s seat"),

@@ -3,12 +3,13 @@
 import { reloadRoute } from "../app/routes.js";
 import { profile } from "../app/storage.js";
 import { h } from "../ui/dom.js";
-import { field, form, openDialog } from "../ui/forms.js";
+import { asyncButton, field, form, openDialog } from "../ui/forms.js";
 import { playerName } from "../ui/player-name.js";
 
 const NAME_CHARACTERS = 40;
+const NAME_HINT = `Up to ${NAME_CHARACTERS} characters`;
 const TOKEN_HINT =
-  "Optional, from whoever runs this server. It gives you its name and a place on the ladder, and stays in this browser. Empty it to sign out.";
+  "Optional, from whoever runs this server. It gives you its name and a place on the ladder, and stays in this browser.";
 
 /**
  * Builds the header's button, which shows the name and opens the dialog that changes it.
@@ -16,7 +17,7 @@ const TOKEN_HINT =
  */
 export function identityButton(visit) {
   const { name, verified } = visit.client.welcome;
-  const named = verified || profile().name;
+  const named = verified || visit.connection.askedName;
   return h(
     "button",
     { class: "identity", onclick: () => openIdentityDialog(visit) },
@@ -37,10 +38,10 @@ function nameInput() {
 export function nameField(visit) {
   const input = nameInput();
   return {
-    field: !visit.client.welcome.verified && field("Your name", input),
+    field: !visit.client.welcome.verified && field("Your name", input, NAME_HINT),
     async apply() {
       const name = input.value.trim();
-      if (name !== (profile().name ?? "")) await visit.connection.identify({ name });
+      if (name !== visit.connection.askedName) await visit.connection.identify({ name });
     },
   };
 }
@@ -55,15 +56,20 @@ export function openIdentityDialog(visit) {
     await visit.connection.identify({ name: name.value.trim(), ...(typed !== shown && { token: typed }) });
     reloadRoute();
   };
+  const signOut = async () => {
+    await visit.connection.identify({ token: "" });
+    reloadRoute();
+  };
   openDialog("Who is flying?", (close) =>
     form(
       save,
-      [field("Your name", name), field("Access token", token, TOKEN_HINT)],
+      [field("Your name", name, NAME_HINT), field("Access token", token, TOKEN_HINT)],
       h(
         "div",
         { class: "row" },
         h("button", { class: "primary" }, "Save"),
         h("button", { type: "button", onclick: close }, "Cancel"),
+        Boolean(shown) && asyncButton("Sign out", signOut, { class: "quiet" }),
       ),
     ),
   );

@@ -4,7 +4,7 @@
 /** @import { StandingInfo, Standings } from "../net/protocol.js" */
 import { enterMatch } from "../app/join.js";
 import { fill, h } from "../ui/dom.js";
-import { asSentence, describeSeconds } from "../ui/format.js";
+import { describeError } from "../ui/error-text.js";
 import { asyncButton, redraw } from "../ui/forms.js";
 import { openIdentityDialog } from "./identity.js";
 import { emptyMessage, pollPages } from "./list-helpers.js";
@@ -18,7 +18,7 @@ const HEADINGS = ["#", "Pilot", "Rating", "W–D–L"];
  * @param {RouteLifetime} visit
  */
 export function mountLadder(root, visit) {
-  const fail = (/** @type {unknown} */ error) => fill(root, emptyMessage(asSentence(error)));
+  const fail = (/** @type {unknown} */ error) => fill(root, emptyMessage(describeError(error)));
   const draw = (/** @type {Standings} */ ladder, /** @type {HTMLElement} */ more) => {
     const { name, verified } = visit.client.welcome;
     const rows = ladder.standings.map((one, place) =>
@@ -55,8 +55,7 @@ async function firstPages(client, pages) {
  */
 function queueRow(visit, { scenario, turn_seconds, bank_seconds }) {
   const { welcome } = visit.client;
-  const bank = bank_seconds ? `, with ${describeSeconds(bank_seconds)} in hand` : "";
-  const summary = `${scenarioName(welcome, scenario)}, ${describeClock(turn_seconds)}${bank}. People and bots share one table.`;
+  const summary = `${scenarioName(welcome, scenario)}, ${describeClock(turn_seconds, bank_seconds)}. People and bots share one table.`;
   const queue = async () => enterMatch(visit, await visit.client.queue());
   const button = welcome.verified
     ? asyncButton("Play a rated match", queue, { class: "primary", "data-key": "queue" })

@@ -1,5 +1,5 @@
 /** Scenarios, pilots and match summaries, as the lobby words them. */
-/** @import { MatchInfo, Welcome } from "../net/protocol.js" */
+/** @import { MatchInfo, Roster, Welcome } from "../net/protocol.js" */
 import { capitalise, describeSeconds } from "../ui/format.js";
 import { playerName } from "../ui/player-name.js";
 
@@ -13,8 +13,18 @@ const DIFFICULTIES = new Map([
 ]);
 
 /** @param {number} seconds */
-export function describeClock(seconds) {
-  return seconds ? `${describeSeconds(seconds)} a turn` : "No clock";
+export function describeClock(seconds, bankSeconds = 0) {
+  const bank = bankSeconds ? `, with ${describeSeconds(bankSeconds)} in hand` : "";
+  return seconds ? `${describeSeconds(seconds)} a turn${bank}` : "No clock";
+}
+
+/**
+ * Says what a player agrees to by taking a seat: the clock, and whether the match is rated.
+ * @param {Roster} roster
+ */
+export function describeTerms({ turn_seconds, bank_seconds, rated, rematch }) {
+  const clock = turn_seconds !== undefined && describeClock(turn_seconds, bank_seconds);
+  return [rated && "Rated", rematch && "Rematch, not rated", clock].filter(Boolean).join(" · ");
 }
 
 /**

@@ -52,7 +52,8 @@ function controls(visit) {
   };
   describe();
   const fly = () => startSoloMatch(visit, { scenario: scenario.value, fill: pilot.value });
-  const playAnyone = async () => enterMatch(visit, await visit.client.quick({ scenario: scenario.value }));
+  const playAnyone = async () =>
+    enterMatch(visit, await visit.client.quick({ scenario: scenario.value, fill: pilot.value }));
   return h(
     "div",
     { class: "panel stack quick-play-form" },

@@ -4,11 +4,11 @@
 import { giveUp, hostPowers } from "../app/join.js";
 import { Chat } from "../panels/chat.js";
 import { fill, h } from "../ui/dom.js";
-import { plural } from "../ui/format.js";
+import { describeSeconds } from "../ui/format.js";
 import { asyncButton, redraw, select } from "../ui/forms.js";
 import { siteHeader } from "../ui/site-header.js";
 import { toast } from "../ui/toast.js";
-import { pilotOptions, scenarioName, withDifficulty } from "./match-text.js";
+import { describeTerms, pilotOptions, scenarioName, withDifficulty } from "./match-text.js";
 import { seatList } from "./seat-list.js";
 import { inviteLink, openPrivateLinkDialog } from "./share-links.js";
 
@@ -23,12 +23,16 @@ const TICK_MS = 250;
 export function mountWaitingRoom(root, client, seat) {
   const { scenario = "", rated } = seat.roster ?? {};
   const [seats, status, chat] = [h("div"), h("p", { class: "room-status" }), new Chat(seat)];
+  const terms = h("p", { class: "terms" });
   const controls = rated ? undefined : seatControls.bind(null, client, seat);
   const onStart = () => client.start(hostPowers(seat) ?? { match: seat.match });
   const start = asyncButton("Start", onStart, { class: "primary" });
   const tick = () => fill(status, startMessage(seat));
   const draw = () => {
-    if (seat.roster) redraw(seats, seatList(seat.roster, { mine: seat.seat, controls }));
+    if (seat.roster) {
+      redraw(seats, seatList(seat.roster, { mine: seat.seat, controls }));
+      fill(terms, describeTerms(seat.roster));
+    }
     start.hidden = !hostPowers(seat);
     tick();
   };
@@ -37,6 +41,7 @@ export function mountWaitingRoom(root, client, seat) {
     { class: "stack room-heading" },
     h("p", { class: "label" }, rated ? "Rated match" : "Waiting room"),
     h("h1", scenarioName(client.welcome, scenario)),
+    terms,
     h("p", { class: "muted" }, client.welcome.scenarios[scenario]?.description),
   );
   const buttons = h(
@@ -81,7 +86,7 @@ export function mountWaitingRoom(root, client, seat) {
  */
 function seatControls(client, mine, id, seat) {
   const host = hostPowers(mine);
-  if (id === mine.seat || (seat.reserved && !seat.yours)) return undefined;
+  if (id === mine.seat || seat.reserved) return undefined;
   if (seat.name !== undefined) {
     const props = { class: "quiet", "data-key": `kick ${id}` };
     return host && !seat.yours && asyncButton("Remove", () => client.kick(host, id), props);
@@ -102,9 +107,10 @@ function seatControls(client, mine, id, seat) {
 function startMessage(seat) {
   const { roster, startsInMs, waitsForHost } = seat;
   if (startsInMs !== undefined) {
-    const wait = plural(Math.ceil(startsInMs / 1000), "second");
-    return roster?.rated
-      ? `Looking for a rival. A built-in pilot steps in after ${wait}.`
+    const wait = describeSeconds(Math.ceil(startsInMs / 1000));
+    if (roster?.rated) return `Looking for a rival. A built-in pilot steps in after ${wait}.`;
+    return roster?.rematch
+      ? `It starts when the others are back, or without them in ${wait}.`
       : `It starts in ${wait}.`;
   }
   if (hostPowers(seat)) {

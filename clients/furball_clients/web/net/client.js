@@ -11,7 +11,13 @@ import { Watcher } from "./watcher.js";
 const TOKEN_BYTES = 16;
 const LADDER_NODE = "1";
 /** @type {Timing} */
-const TIMING = { firstRetryMs: 250, longestRetryMs: 10_000, giveUpMs: Infinity, silenceMs: 20_000 };
+const TIMING = {
+  firstRetryMs: 250,
+  longestRetryMs: 10_000,
+  giveUpMs: Infinity,
+  longestWaitMs: Infinity,
+  silenceMs: 20_000,
+};
 
 /**
  * A request's own fields, as the protocol spells them.

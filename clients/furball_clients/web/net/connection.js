@@ -15,6 +15,7 @@ const STABLE_AFTER_MS = 5_000;
  * @property {number} firstRetryMs the first wait after a drop; it doubles with each failure
  * @property {number} longestRetryMs
  * @property {number} giveUpMs how long to go on trying
+ * @property {number} longestWaitMs the longest that a request waits out a rate limit
  * @property {number} silenceMs after this long the server is asked for a sign of life, and given as long again
  *
  * @typedef {object} ConnectionOptions
@@ -53,6 +54,7 @@ export class NodeConnection {
   constructor(url, options, onStatusChange) {
     this.#url = url;
     this.#options = options;
+    this.#requests.longestWaitMs = options.timing.longestWaitMs;
     this.#onStatusChange = onStatusChange;
     this.#connect();
   }

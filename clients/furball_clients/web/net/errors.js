@@ -5,13 +5,15 @@ export class Refusal extends Error {
   /** @override */
   name = "Refusal";
 
-  /** @param {{code: string, message: string, rule?: string}} error */
-  constructor({ code, message, rule }) {
+  /** @param {{code: string, message: string, rule?: string, retry_ms?: number}} error */
+  constructor({ code, message, rule, retry_ms }) {
     super(message);
     /** The protocol's error code. Unlike the message, it never changes. */
     this.code = code;
     /** The rule that an illegal order breaks. */
     this.rule = rule;
+    /** With `too-fast`, how long to wait. */
+    this.retryMs = retry_ms;
   }
 }
 

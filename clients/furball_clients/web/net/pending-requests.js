@@ -22,6 +22,8 @@ const RETRIED_WHEN_UNAVAILABLE = new Set(["order", "resume", "watch"]);
 export class PendingRequests {
   /** The server's limit, once it is known. */
   frameBytes = Infinity;
+  /** A request that a rate limit would hold for longer than this is rejected, and not retried. */
+  longestWaitMs = Infinity;
   /** @type {Map<unknown, PendingRequest>} */
   #pending = new Map();
   #lastId = 0;
@@ -77,7 +79,12 @@ export class PendingRequests {
     const pending = this.#pending.get(reply.id);
     if (!pending) return;
     const code = reply.type === "error" && reply.code;
-    if (code === "too-fast" || (code === "unavailable" && RETRIED_WHEN_UNAVAILABLE.has(pending.type))) {
+    const waitMs = (reply.type === "error" && reply.retry_ms) || 0;
+    const mayWait = pending.inHandshake || waitMs <= this.longestWaitMs;
+    if (
+      (code === "too-fast" && mayWait) ||
+      (code === "unavailable" && RETRIED_WHEN_UNAVAILABLE.has(pending.type))
+    ) {
       this.#retry(pending);
       return;
     }

@@ -237,6 +237,7 @@ export type Error = {
   match?: string;
   seat?: string;
   rule?: string;
+  retry_ms?: number;
 };
 
 export type Event = {
@@ -381,6 +382,7 @@ export type Leave = {
   id?: number | string | null;
   match: string;
   seat?: string | null;
+  watching?: boolean;
 };
 
 export type Left = {
@@ -600,6 +602,7 @@ export type Quick = {
   id?: number | string | null;
   scenario?: string;
   token?: string | null;
+  fill?: string | null;
 };
 
 export type Rematch = {
@@ -649,6 +652,10 @@ export type Roster = {
   reveal_after_turns?: number;
   host?: string;
   hosting?: boolean;
+  turn_seconds?: number;
+  bank_seconds?: number;
+  quick?: boolean;
+  rematch?: boolean;
 };
 
 export type Said = {

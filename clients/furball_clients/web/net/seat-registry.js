@@ -15,8 +15,6 @@ const MATCH_WIDE_REPLIES = new Set(["roster", "said", "offered"]);
 
 /** The seats and watchers on one connection. It passes each reply to those that it is meant for. */
 export class SeatRegistry {
-  /** @type {Set<string>} unfinished matches in which this client may hold a seat, followed or not */
-  seatedIn = new Set();
   /** @type {Map<string, Set<Tracker>>} by match */
   #trackers = new Map();
 
@@ -40,7 +38,6 @@ export class SeatRegistry {
   /** @param {Reply} reply */
   receive(reply) {
     if (!("match" in reply) || !reply.match) return;
-    if (reply.type === "result") this.seatedIn.delete(reply.match);
     const seat = "seat" in reply ? reply.seat : undefined;
     for (const tracker of this.inMatch(reply.match)) {
       if (tracker.seat === seat || MATCH_WIDE_REPLIES.has(reply.type)) tracker.receive(reply);

@@ -30,7 +30,6 @@ export class Seat extends MatchTracker {
     super(connection, match);
     this.seat = seat;
     this.#token = token || undefined;
-    connection.seats.seatedIn.add(match);
   }
 
   /**
@@ -39,7 +38,6 @@ export class Seat extends MatchTracker {
    * @param {wire.Join | wire.Quick | wire.Queue | wire.Rematch} request
    */
   static take(connection, request) {
-    if (request.type === "join") connection.seats.seatedIn.add(request.match);
     return connection.ask(request, (/** @type {wire.Seated} */ seated) => {
       // A second `queue` gives the same seat a new token, and the old one would be refused after a drop.
       for (const tracker of connection.seats.inMatch(seated.match)) {

@@ -33,11 +33,9 @@ export class Watcher extends MatchTracker {
   /** Stops watching. */
   async leave() {
     this.close("left");
-    // A `leave` without a seat would also give up this connection's seats in the match.
-    if (this.connection.seats.seatedIn.has(this.match) || this.connection.seats.inMatch(this.match).length)
-      return;
+    if (this.connection.seats.inMatch(this.match).some(({ seat }) => !seat)) return; // another still watches
     try {
-      await this.connection.ask({ type: "leave", match: this.match });
+      await this.connection.ask({ type: "leave", match: this.match, watching: true });
     } catch (error) {
       if (!isRefusal(error, "unknown-match", "match-over")) throw error;
     }

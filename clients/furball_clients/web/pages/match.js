@@ -6,25 +6,15 @@
 /** @import { Ticket } from "../net/seat.js" */
 import { enterMatch, hostPowers } from "../app/join.js";
 import { loadCockpit } from "../app/lazy-screens.js";
-import { actionRow, errorScreen, messageScreen } from "../app/message-screens.js";
+import { errorScreen } from "../app/message-screens.js";
 import { goToLobby, navigate, reloadRoute, replaceAddress } from "../app/routes.js";
 import { forgetTicket, storedPassword, storedTicket, storeTicket } from "../app/storage.js";
 import { showInvitation } from "../lobby/invitation.js";
 import { mountWaitingRoom } from "../lobby/waiting-room.js";
 import { isRefusal } from "../net/errors.js";
-import { h } from "../ui/dom.js";
 import { assignTeamColours, teamNames } from "../ui/teams.js";
 import { toast } from "../ui/toast.js";
-
-/** @type {Record<string, string>} by `Seat.gone`, for the reasons that lose a seat for good */
-const SEAT_LOST_MESSAGES = {
-  kicked: "The host has removed you, so you cannot join or watch this match again.",
-  revoked: "Whoever runs this server has revoked the access token that this seat or match depended on.",
-  expired: "Nobody came to this match for too long, so the server closed it.",
-  failed: "The server could not go on with this match.",
-  "wrong-token": "The seat was given up while you were away.",
-  "unknown-match": "The server no longer has this match.",
-};
+import { SEAT_LOST_MESSAGES, showSeatLost } from "./seat-lost.js";
 
 /**
  * Resumes the seat of a ticket, in the link or in storage, or else the player's own. Without one, shows the
@@ -120,9 +110,8 @@ async function showCockpit(visit, seat) {
  * @param {Seat} seat
  */
 function releaseSeat(seat) {
-  const { gone, view, roster, startsInMs } = seat;
-  const queued = roster?.rated || (startsInMs !== undefined && !roster?.host && !storedTicket(seat.match));
-  if (!gone && !view && queued) seat.leave().catch(toast);
+  const { gone, view, roster } = seat;
+  if (!gone && !view && (roster?.rated || roster?.quick)) seat.leave().catch(toast);
   seat.close();
 }
 
@@ -140,29 +129,5 @@ function announceNewHost(seat) {
 
 /** @param {Seat} seat */
 function updateTitle(seat) {
-  document.title = seat.awaited && !seat.pending ? "Your turn · Furball" : "Furball";
-}
-
-/**
- * Explains why the seat is no longer followed.
- * @param {RouteLifetime} visit
- * @param {Seat} seat
- * @param {string} gone
- */
-async function showSeatLost(visit, seat, gone) {
-  if (gone === "closed") return;
-  if (gone === "left") return goToLobby();
-  // A seat that another device changed while this one was away is still the player's.
-  const { match, token } = seat.ticket;
-  const moved = gone === "wrong-token" && (await visit.client.peek({ match, token }).catch(() => false));
-  const reason = moved ? "replaced" : gone;
-  if (reason in SEAT_LOST_MESSAGES) forgetTicket(match);
-  const takeBack = h("button", { class: "primary", onclick: reloadRoute }, "Fly here instead");
-  const why = h("p", SEAT_LOST_MESSAGES[reason] ?? `The server would not give the seat back: ${reason}.`);
-  const elsewhere = h("p", "Another tab or device has taken it over, with any order that you had sent.");
-  visit.show(
-    reason === "replaced"
-      ? messageScreen("Your seat is open somewhere else", elsewhere, actionRow(takeBack))
-      : messageScreen("You are out of this match", why, actionRow()),
-  );
+  document.title = seat.awaited && !seat.pending && !seat.roster?.paused ? "Your turn · Furball" : "Furball";
 }

@@ -60,10 +60,9 @@ export function capitalise(id) {
 
 /**
  * Adds the capital letter and the full stop that the server's messages lack.
- * @param {unknown} message an error, or text
+ * @param {string} text
  */
-export function asSentence(message) {
-  const text = message instanceof Error ? message.message : String(message);
+export function asSentence(text) {
   return text.replace(/^./, (first) => first.toUpperCase()).replace(/[^.?!]$/, "$&.");
 }
 

@@ -1,7 +1,7 @@
 /** Form controls. Those that send a request show the server's refusal. */
 /** @import { Children, Props } from "./dom.js" */
 import { fill, h } from "./dom.js";
-import { asSentence } from "./format.js";
+import { describeError } from "./error-text.js";
 import { toast } from "./toast.js";
 
 /**
@@ -37,18 +37,26 @@ export function asyncButton(text, work, props = {}) {
 }
 
 /**
- * Builds a form that ignores submits while one is running.
+ * Builds a form that takes no typing or submit while one is running, so that an answer is about what it shows.
  * @param {() => Promise<unknown>} submit what it throws is shown above the buttons
  * @param {Children} fields
  * @param {HTMLElement} buttons
+ * @param {string} [firstProblem]
  */
-export function form(submit, fields, buttons) {
-  const problem = h("p", { class: "danger problem", role: "alert" });
+export function form(submit, fields, buttons, firstProblem) {
+  const problem = h("p", { class: "danger problem", role: "alert" }, firstProblem);
   const element = h("form", { class: "stack" }, fields, problem, buttons);
+  const submitLocked = () => {
+    const inputs = [...element.querySelectorAll("input")].filter((input) => !input.readOnly);
+    for (const input of inputs) input.readOnly = true;
+    return submit().finally(() => {
+      for (const input of inputs) input.readOnly = false;
+    });
+  };
   element.addEventListener("submit", (event) => {
     event.preventDefault();
     fill(problem);
-    runExclusively(element, submit).catch((error) => fill(problem, asSentence(error)));
+    runExclusively(element, submitLocked).catch((error) => fill(problem, describeError(error)));
   });
   return element;
 }

@@ -1,5 +1,5 @@
 import { h } from "./dom.js";
-import { asSentence } from "./format.js";
+import { describeError } from "./error-text.js";
 
 const TOAST_MS = 6_000;
 
@@ -9,7 +9,7 @@ const TOAST_MS = 6_000;
  */
 export function toast(message) {
   document.querySelector(".toast")?.remove();
-  const element = h("p", { class: "toast", role: "alert" }, asSentence(message));
+  const element = h("p", { class: "toast", role: "alert" }, describeError(message));
   document.body.append(element);
   setTimeout(() => element.remove(), TOAST_MS);
 }
