@@ -32,6 +32,7 @@ class OrderRules(OmitDefaultsStruct, frozen=True, kw_only=True):
     points_per_step: int
     points_per_level_up: int
     points_per_level_down: float  # a leg's cost is rounded up
+    lowest_bail_out_level: int = 0  # at the end of the turn
 
 
 class ScenarioInfo(OmitDefaultsStruct, frozen=True, kw_only=True):
@@ -79,6 +80,7 @@ class MatchInfo(OmitDefaultsStruct, frozen=True, kw_only=True):
     winner: str | None = None
     reason: str | None = None  # once it is over
     verified: list[str] = []  # the seats whose names are access tokens'
+    paused: bool = False
     mine: PlayerInfo | None = None  # only in a list of the player's own matches
 
 
@@ -144,6 +146,7 @@ class SeatInfo(OmitDefaultsStruct, frozen=True, kw_only=True):
     reserved: bool = False  # in a rematch, for the player who held it before
     host: bool = False  # its player is the host
     yours: bool = False  # it is held by, or kept for, the player who gets this roster
+    first_missed_turn: int | None = None  # its client has given no order since it missed this turn
 
 
 class Roster(Message, frozen=True, kw_only=True, tag="roster"):

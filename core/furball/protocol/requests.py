@@ -119,6 +119,7 @@ class Resume(Message, frozen=True, kw_only=True, tag="resume"):
     match: Word
     seat: Word | None = None  # None: the token's seat, or the player's
     token: Token | None = None  # the seat's; its player needs none
+    reading: bool = False  # its player is reading how to play, and asks for more time
 
 
 class Peek(Message, frozen=True, kw_only=True, tag="peek"):

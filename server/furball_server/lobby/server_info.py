@@ -9,6 +9,7 @@ import msgspec
 from furball import RULES_VERSION, Leg, limits
 from furball import protocol as wire
 from furball.protocol.requests import WEEK_SECONDS
+from furball.rules.wrecks import LOWEST_BAIL_OUT_LEVEL
 from furball_server.effects import Effects, Peer
 from furball_server.journal.rows import ArchiveReader
 from furball_server.lobby.catalogue import Catalogue
@@ -29,6 +30,7 @@ ORDER_RULES = wire.OrderRules(
     points_per_step=Leg(turn=1).points,
     points_per_level_up=Leg(climb=1).points,
     points_per_level_down=1 / limits.LEVELS_DOWN_PER_POINT,
+    lowest_bail_out_level=LOWEST_BAIL_OUT_LEVEL,
 )
 
 

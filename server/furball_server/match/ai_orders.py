@@ -29,6 +29,7 @@ def ask_due_pilots(match: LiveMatch, owing: list[str], now: float, effects: Effe
         if seat.held and not seat.taken_over:
             effects.log("deadline missed", match=match.id, seat=seat.id, turn=turn.number)
             seat.taken_over, seat.bank_seconds, seat.missed_turn = True, 0, turn.number
+            seat.first_missed_turn = seat.first_missed_turn or turn.number
             any_taken_over = match.changed = True
         turn.pilot_deadlines[seat.id] = inf  # until `set_clock`
         effects.order_requests.append(

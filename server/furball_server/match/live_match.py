@@ -43,6 +43,8 @@ class OpenTurn(msgspec.Struct, gc=False):
     orders: dict[str, Order] = {}  # from clients
     pilot_orders: dict[str, Order] = {}  # from the server's pilots
     pilot_deadlines: dict[str, float] = {}  # by seat, for each pilot that is thinking
+    readers: tuple[str, ...] = ()  # the seats whose players are reading how to play
+    reading_seconds: float = 0  # what was added to the deadline for them
 
     @property
     def paused(self) -> bool:
@@ -87,6 +89,7 @@ class LiveMatch(HostedMatch):
         "game",
         "loaded_at",
         "pilot_timeouts",
+        "reading_seconds_used",
         "turn",
         "unload_at",
         "views",
@@ -101,6 +104,7 @@ class LiveMatch(HostedMatch):
         self.deserted_at = stored.deserted_at  # since when nobody is connected
         self.unload_at = inf  # when it leaves memory, as an idle match
         self.loaded_at = -inf  # when a request last brought it back from being idle
+        self.reading_seconds_used = stored.clock.reading_seconds_used if stored.clock else 0
         self.views: ViewTracker  # set at the start, when it is known who flies
 
     @property
@@ -158,6 +162,7 @@ class LiveMatch(HostedMatch):
             names=self.seating.names(),
             rated=options.rated,
             verified=self.seating.verified(),
+            paused=self.turn.paused,
         )
 
     def is_match_of(self, peer: Peer) -> bool:
@@ -221,7 +226,12 @@ class LiveMatch(HostedMatch):
 
     def _stored_with_clock(self) -> StoredMatch:
         turn = self.turn
-        clock = StoredClock(turn=turn.number, deadline=turn.deadline, paused_at=turn.paused_at)
+        clock = StoredClock(
+            turn=turn.number,
+            deadline=turn.deadline,
+            paused_at=turn.paused_at,
+            reading_seconds_used=self.reading_seconds_used,
+        )
         return self.to_stored(clock if self.state is MatchState.PLAYING else None)
 
 

@@ -70,6 +70,8 @@ def resume(match: HostedMatch, peer: Peer, request: Resume, now: float, effects:
         effects.send(peer, match.seated(seat, None))
     match.send_roster(now, effects, except_to=peer)
     _catch_up(match, peer, seat, request.id, now, effects)
+    if isinstance(match, LiveMatch):
+        turns.set_reading(match, seat.id, request.reading, now, effects)
     if isinstance(match, LiveMatch) and was_reserved and _is_ready(match, was_reserved):
         turns.start(match, now, effects)
 

@@ -15,19 +15,21 @@ def submit(match: LiveMatch, peer: Peer, request: SubmitOrder, now: float, effec
         return
     order = Order.from_data(request.order)
     match.game.accept(seat.id, order)
-    is_first, was_taken_over = seat.id not in turn.orders, seat.taken_over
+    is_first = seat.id not in turn.orders
+    is_back = seat.taken_over or seat.first_missed_turn is not None
     turn.orders[seat.id] = order
     turn.pilot_deadlines.pop(seat.id, None)
     if is_first and seat.bank_seconds and (late_seconds := turn.late_seconds(now)) > 0:
         seat.bank_seconds, match.changed = max(0, seat.bank_seconds - late_seconds), True
     effects.send(peer, Accepted(id=request.id, match=match.id, seat=seat.id, turn=turn.number))
-    if was_taken_over:
+    if is_back:
+        seat.first_missed_turn, match.changed = None, True
         match.hand_back(seat, now)
         match.send_roster(now, effects)
     if turn.paused_at is None and not turn.owing():
         return  # the turn resolves now, and its replay entry stores the order
     effects.rows.append(match.order_row(seat, now))
-    if is_first and not was_taken_over:
+    if is_first and not is_back:
         _send_who_has_ordered(match, now, effects)
 
 

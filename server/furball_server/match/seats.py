@@ -35,6 +35,7 @@ class SeatState:
     lines_before: int = 0  # how many chat lines had been said when it was taken
     faults: int = 0  # in a rated match
     fault_turn: int = 0  # of the last fault
+    first_missed_turn: int | None = None  # its client has given no order since it missed this turn
     # The rest is not stored.
     resigned: bool = False  # its client has left a rated match, which then ends at once
     peer: Peer | None = None
@@ -79,7 +80,7 @@ class SeatState:
         self.token_digests, self.peer, self.token = old.token_digests, old.peer, old.token
 
     def vacate(self) -> None:
-        self.name = self.holder = self.peer = None
+        self.name = self.holder = self.peer = self.first_missed_turn = None
         self.verified = self.taken_over = self.reserved = False
         self.flyers, self.token_digests, self.token = [], [], ""
         self.times_left += 1
@@ -218,6 +219,7 @@ class Seating:
                 connected=seat.peer is not None,
                 taken_over=seat.taken_over,
                 faults=seat.faults,
+                first_missed_turn=seat.first_missed_turn,
                 ordered=seat.id in ordered if seat.held and ordered is not None else None,
                 reserved=seat.reserved,
                 host=seat.belongs_to(host),

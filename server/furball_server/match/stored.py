@@ -63,6 +63,7 @@ class StoredSeatState(_Stored, frozen=True, kw_only=True):
     lines_before: int = 0
     faults: int = 0
     fault_turn: int = 0
+    first_missed_turn: int | None = None
 
 
 class StoredHost(_Stored, frozen=True, kw_only=True):
@@ -98,6 +99,7 @@ class StoredClock(_Stored, frozen=True, kw_only=True):
     turn: int
     deadline: float = inf
     paused_at: float | None = None
+    reading_seconds_used: float = 0  # in the whole match
 
 
 class FinalState(_Stored, frozen=True, kw_only=True):

@@ -9,6 +9,8 @@ from furball_server.match.base import MatchState
 from furball_server.match.live_match import LiveMatch, OpenTurn
 from furball_server.match.views import ViewTracker
 
+MAX_READING_SECONDS = 90.0  # for all of a match's seats and turns together, so that nobody can stall it
+
 
 def start(match: LiveMatch, now: float, effects: Effects) -> None:
     """Open the first turn, and send everyone a snapshot."""
@@ -36,6 +38,26 @@ def restart_clock(match: LiveMatch, now: float, effects: Effects) -> None:
     turn = match.turn
     if match.state is MatchState.PLAYING and match.options.turn_seconds and turn.deadline == inf:
         turn.deadline = (now if turn.paused_at is None else turn.paused_at) + match.options.turn_seconds
+        match.changed = True
+        broadcast.send_clocks(match, now, effects)
+
+
+def set_reading(match: LiveMatch, seat_id: str, reading: bool, now: float, effects: Effects) -> None:
+    """Put off the deadline while a player reads how to play. After the last reader, a whole turn is left."""
+    turn = match.turn
+    if match.options.rated or not -inf < turn.late_seconds(now) < 0:
+        return
+    others = tuple(reader for reader in turn.readers if reader != seat_id)
+    turn.readers = (*others, seat_id) if reading and turn.awaits_client(seat_id) else others
+    if turn.readers:
+        added_seconds = MAX_READING_SECONDS - match.reading_seconds_used
+    else:
+        spare_seconds = max(0, -turn.late_seconds(now) - match.options.turn_seconds)
+        added_seconds = -min(spare_seconds, turn.reading_seconds)
+    if added_seconds:
+        turn.deadline += added_seconds
+        turn.reading_seconds += added_seconds
+        match.reading_seconds_used += added_seconds
         match.changed = True
         broadcast.send_clocks(match, now, effects)
 

@@ -61,6 +61,22 @@ def test_a_restart_gives_a_late_client_time_to_come_back_after_a_quicker_one():
     assert [request.seat for request in harness.order_requests] == ["red-1"]
 
 
+def test_the_roster_gives_the_first_missed_turn_until_the_client_orders_again():
+    harness, blue, red = duel()
+    harness.drop(red)
+    miss_a_deadline(harness, blue)
+    harness.answer_order_requests()
+    harness.order(blue, "blue-1")
+    harness.restart()
+    red = harness.resumed("red-1")
+    assert (harness.game.turn, harness.got(red, "roster")[-1]["seats"]["red-1"]["first_missed_turn"]) == (
+        3,
+        1,
+    )
+    harness.order(red, "red-1")
+    assert "first_missed_turn" not in harness.got(red, "roster")[-1]["seats"]["red-1"]
+
+
 def test_an_order_takes_the_seat_back_and_is_flown_in_place_of_its_pilots():
     harness, blue, red = duel()
     miss_a_deadline(harness, blue)

@@ -27,6 +27,13 @@ def test_a_missed_deadline_flies_straight_and_the_third_forfeits():
     assert harness.scores() == {"ada": (1, 0, 0, 0), "bo": (0, 0, 1, 3)}
 
 
+def test_reading_gets_no_more_time():
+    harness = LadderHarness()
+    ada, _ = harness.pair()
+    harness.ask(ada, "resume", seat="blue-1", reading=True)
+    assert harness.ask(ada, "peek", seat="blue-1")["deadline_ms"] == 1000 * TURN
+
+
 @pytest.mark.parametrize("order", [ILLEGAL, {"legs": "none"}, {"wings": 2}])
 def test_an_illegal_order_is_one_fault_however_often_it_is_sent_and_settles_the_turn(order):
     harness = LadderHarness()

@@ -2,7 +2,7 @@
 
 from itertools import permutations
 
-from tests.server.lobby_harness import LobbyHarness, duel
+from tests.server.lobby_harness import LobbyHarness, duel, token_of
 
 DAY = 24 * 3600
 
@@ -52,3 +52,33 @@ def test_without_a_clock_a_match_waits():
     harness.wait(1e7)
     assert "deadline_ms" not in harness.got(blue, "snapshot")[0]
     assert (harness.game.turn, harness.order_requests) == (1, [])
+
+
+def read(harness, peer, seat, reading=True):
+    """Start or stop reading how to play, and return the seconds that are then left."""
+    harness.ask(peer, "resume", seat=seat, token=token_of(seat), reading=reading)
+    return harness.ask(peer, "peek", seat=seat, token=token_of(seat))["deadline_ms"] / 1000
+
+
+def test_the_deadline_waits_for_the_last_reader_and_then_leaves_a_whole_turn():
+    harness, blue, red = duel()
+    assert [read(harness, blue, "blue-1"), read(harness, red, "red-1")] == [120, 120]
+    harness.wait(40)
+    assert [read(harness, blue, "blue-1", False), read(harness, red, "red-1", False)] == [80, 30]
+    assert [clock["deadline_ms"] for clock in harness.got(blue, "clock")] == [120_000, 30_000]
+    harness.order(blue, "blue-1")
+    harness.order(red, "red-1")
+    assert read(harness, red, "red-1") == 30 + 50
+
+
+def test_reading_delays_a_whole_match_by_90_seconds_at_most_even_across_a_restart():
+    harness, blue, red = duel()
+    harness.order(blue, "blue-1")
+    assert read(harness, blue, "blue-1") == 30
+    for waited in range(0, 120, 20):
+        read(harness, red, "red-1", False)
+        assert read(harness, red, "red-1") == 120 - waited
+        harness.wait(20)
+    harness.answer_order_requests()
+    harness.restart()
+    assert (harness.game.turn, read(harness, harness.resumed("red-1"), "red-1")) == (2, 30)

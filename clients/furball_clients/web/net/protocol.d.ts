@@ -431,6 +431,7 @@ export type MatchInfo = {
   winner?: string;
   reason?: string;
   verified?: Array<string>;
+  paused?: boolean;
   mine?: PlayerInfo;
 };
 
@@ -523,6 +524,7 @@ export type OrderRules = {
   points_per_step: number;
   points_per_level_up: number;
   points_per_level_down: number;
+  lowest_bail_out_level?: number;
 };
 
 export type Pause = {
@@ -623,6 +625,7 @@ export type Resume = {
   match: string;
   seat?: string | null;
   token?: string | null;
+  reading?: boolean;
 };
 
 export type Roll = {
@@ -688,6 +691,7 @@ export type SeatInfo = {
   reserved?: boolean;
   host?: boolean;
   yours?: boolean;
+  first_missed_turn?: number;
 };
 
 export type Seated = {
