@@ -35,11 +35,12 @@ async def test_an_order_is_built_previewed_sent_and_flown(server):
 
 async def test_the_waiting_room_shows_names_as_text_and_lets_the_creator_start(server):
     async with connect(server.url, name="[bold]ann[/]") as client:
-        created = await client.create("duel")
+        created = await client.create("duel", turn_seconds=90)
         app = TerminalClient(PlayerSeat(client, await client.join(created.match), created, "the invitation"))
         async with app.run_test(size=(140, 40)) as player:
             await wait_for_text(app, "[bold]ann[/] (you)")
             await wait_for_text(app, "the invitation")
+            await wait_for_text(app, "Clock: 1:30 a turn.")
             await player.press("enter")
             await wait_for_text(app, "turn 1/60")
             await player.press("q")
