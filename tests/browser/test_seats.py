@@ -96,6 +96,20 @@ async def test_tabs_sign_in_and_out_together_and_a_forfeit_stays_listed(serve, o
     await expect(older.get_by_role("banner")).to_contain_text("Bo")
 
 
+async def test_a_guest_keeps_its_seat_while_another_tab_signs_in(serve, open_page, tmp_path):
+    token = AccessFile(tmp_path / "access.sqlite").add("ann")
+    server = await serve(access_file=tmp_path / "access.sqlite")
+    guest = await open_page(server.page_url)
+    await create_match(guest, "Ada")
+    tab = await new_tab(guest, f"{server.page_url}#token={token}")
+    await button(tab, "Sign in as ann").click()
+    await expect(tab.get_by_role("banner")).to_contain_text("ann")
+    await button(seat(guest, "red-1"), "Sit here").click()
+    await expect(seat(guest, "red-1")).to_contain_text("Ada You")
+    await guest.go_back()
+    await expect(guest.get_by_role("banner")).to_contain_text("ann")
+
+
 async def test_a_rematch_states_its_terms_keeps_its_seats_and_keeps_its_host(serve, open_page, tmp_path):
     (tmp_path / "brief.toml").write_text(ONE_TURN)
     server = await serve(scenarios={"brief": load_scenario(tmp_path / "brief.toml")}, turn_seconds=86_400)

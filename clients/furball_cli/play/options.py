@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from furball import FurballError
-from furball.protocol.requests import WEEK_SECONDS
+from furball.protocol.requests import MAX_TOKEN_CHARACTERS, WEEK_SECONDS
 from furball_clients.address import invited_match, linked_player
 
 NAME_CHARACTERS = 40
+LENGTH_LIMITS = {"name": NAME_CHARACTERS, "password": MAX_TOKEN_CHARACTERS, "token": MAX_TOKEN_CHARACTERS}
 MAX_REVEAL_TURNS = 1_000
 NEW_MATCH_OPTIONS = ("fill", "turn_seconds", "bank_seconds", "private", "late_join", "reveal_after_turns")
 SERVER_OPTIONS = (
@@ -82,8 +83,9 @@ class PlayOptions:
         self._check_together()
         self._check_link()
         self._check_ladder()
-        if self.name and len(self.name) > NAME_CHARACTERS:
-            raise FurballError(f"--name has {len(self.name)} characters, and {NAME_CHARACTERS} are allowed")
+        for option, limit in LENGTH_LIMITS.items():
+            if (length := len(getattr(self, option) or "")) > limit:
+                raise FurballError(f"--{option} has {length} characters, and {limit} are allowed")
         if not 0 <= (self.turn_seconds or 0) <= WEEK_SECONDS:
             raise FurballError(f"--turn-seconds is from 0, for no clock, to {WEEK_SECONDS}")
         if not 0 <= (self.bank_seconds or 0) <= WEEK_SECONDS:

@@ -9,9 +9,10 @@ from furball.protocol.base import Message, Word
 WEEK_SECONDS = 7 * 24 * 3600
 
 MAX_CHAT_CHARACTERS = 400
+MAX_TOKEN_CHARACTERS = 128  # of a password too
 LADDER_NODE = "1"
 
-Token = Annotated[str, Meta(max_length=128)]
+Token = Annotated[str, Meta(max_length=MAX_TOKEN_CHARACTERS)]
 OwnToken = Annotated[str, Meta(min_length=16, max_length=128)]  # the client's own, so that it can repeat
 Seconds = Annotated[float, Meta(ge=0, le=WEEK_SECONDS)]
 

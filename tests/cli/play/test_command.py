@@ -93,6 +93,8 @@ def refusal(capsys, *arguments):
         (["127.0.0.1", "--watch"], "--watch needs --match"),
         (["127.0.0.1", "--quick", "--turn-seconds", "0"], "--turn-seconds cannot go with --quick"),
         (["--name", "x" * 41], "41 characters"),
+        (["127.0.0.1", "--password", "x" * 129], "--password has 129 characters, and 128 are allowed"),
+        (["127.0.0.1", "--token", "x" * 129], "--token has 129 characters"),
         (["--scenario", "duel", "--pilot", "random+random"], "2 pilots for team blue, which has room for 1"),
     ],
 )

@@ -102,3 +102,12 @@ def test_a_creator_who_gives_up_its_seat_has_a_minute_to_take_another():
         harness.wait(59)
     harness.wait(1)
     assert harness.lobby.matches == {}
+
+
+def test_a_host_who_only_stops_watching_keeps_seat_and_powers_until_it_leaves():
+    harness, bob = room()
+    harness.ask(harness.creator, "watch")
+    assert harness.ask(harness.creator, "leave", watching=True)["type"] == "left"
+    assert harness.roster(bob)["seats"]["blue-1"]["host"]
+    harness.ask(harness.creator, "leave", seat="blue-1")
+    assert harness.roster(bob)["hosting"]
