@@ -178,6 +178,7 @@ class Snapshot(Message, frozen=True, kw_only=True, tag="snapshot"):
     order: dict[str, Any] | None = None  # the seat's pending order
     seed: int | None = None
     commitment: str
+    all_seeing: bool = False  # it and the deltas after it show everything, late
 
 
 class Delta(Message, frozen=True, kw_only=True, tag="delta"):
@@ -201,11 +202,18 @@ class Clock(Message, frozen=True, kw_only=True, tag="clock"):
 
 
 class Events(Message, frozen=True, kw_only=True, tag="events"):
-    """Events that do not fit the next snapshot or delta of this match and seat. They precede its own."""
+    """Events that do not fit the next snapshot, delta or `recalled` of this seat. They precede its own."""
 
     match: str
     seat: str | None = None
     turn: int
+    events: list[dict[str, Any]]
+
+
+class Recalled(Message, frozen=True, kw_only=True, tag="recalled"):
+    match: str
+    seat: str | None = None
+    turn: int  # in which the events happened
     events: list[dict[str, Any]]
 
 
@@ -294,6 +302,7 @@ Reply = (
     | Delta
     | Clock
     | Events
+    | Recalled
     | Accepted
     | Previewed
     | Peeked

@@ -137,6 +137,14 @@ class Watch(Message, frozen=True, kw_only=True, tag="watch"):
     all_seeing: bool = False  # every team's knowledge, `reveal_after_turns` late
 
 
+class Recall(Message, frozen=True, kw_only=True, tag="recall"):
+    """Ask for the events of a turn that has been flown."""
+
+    match: Word
+    seat: Word | None = None  # None: as a watcher
+    turn: Annotated[int, Meta(ge=0, le=1_000_000)]  # 0 is the start
+
+
 class Chat(Message, frozen=True, kw_only=True, tag="chat"):
     match: Word
     seat: Word | None = None  # None: as a watcher
@@ -179,6 +187,7 @@ Request = (
     | Peek
     | Rematch
     | Watch
+    | Recall
     | Chat
     | Leave
 )

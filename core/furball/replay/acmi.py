@@ -28,7 +28,7 @@ def to_acmi(replay: Replay, team: str | None = None) -> str:
     views = replay.views(team)
     lines = ["FileType=text/acmi/tacview", "FileVersion=2.2", f"0,ReferenceTime={REFERENCE_TIME}"]
     lines += ["0,DataSource=Furball", f"0,Title={_text(views[0].scenario)}"]
-    scene = _AcmiWriter(replay.pilots)
+    scene = _AcmiWriter(replay.credits())
     lines += scene.frame(0, views[0], [])
     for turn, (before, after) in enumerate(pairwise(views)):
         for impulse in range(1, IMPULSES + 1):

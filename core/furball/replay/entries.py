@@ -18,17 +18,18 @@ class HeaderEntry(Struct, frozen=True, kw_only=True, tag="furball-replay"):
     format: int
     rules_version: int
     scenario: dict[str, Any]
-    pilots: dict[str, str]  # who flew each seat; empty text if nobody said
+    pilots: dict[str, str]  # who held each seat at the start; empty text if nobody said
     commitment: str
     views: dict[str, Document]  # each team's, before the first turn
     events: EventsWithAudience
 
 
-class TurnEntry(Struct, frozen=True, kw_only=True, tag="turn"):
+class TurnEntry(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="turn"):
     turn: int
     orders: dict[str, Document]
     patches: dict[str, Document]  # to each team's view
     events: EventsWithAudience
+    pilots: dict[str, str] = {}  # by seat, whoever takes it over in this turn
 
 
 class EndingEntry(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="ending"):

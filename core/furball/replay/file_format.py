@@ -3,12 +3,14 @@
 import gzip
 import io
 import zlib
+from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import islice
 
 import msgspec
-from isal import igzip
+from isal import igzip, isal_zlib
 
 from furball.errors import ReplayError
 from furball.limits import MAX_TURN_LIMIT
@@ -42,12 +44,13 @@ class _FormatHeader(msgspec.Struct):
 class ReplayWriter:
     """Builds a replay's file. It compresses as it goes, to save memory and a long pause at the end."""
 
-    __slots__ = ("_packed", "_pending", "_pending_bytes")
+    __slots__ = ("_packed", "_pending", "_pending_bytes", "_starts")
 
     def __init__(self) -> None:
         self._pending: list[bytes] = []
         self._pending_bytes = 0
         self._packed: list[bytes] = []
+        self._starts = [0]  # the number of the first line in each of `_packed`, and in `_pending`
 
     def add(self, entry: Entry) -> bytes:
         """Add an entry, and return its line of JSON."""
@@ -61,7 +64,14 @@ class ReplayWriter:
         if self._pending_bytes >= CHUNK_BYTES or is_last:
             # With no date in it, the same match gives the same file.
             self._packed.append(igzip.compress(b"\n".join([*self._pending, b""]), COMPRESSION_LEVEL, mtime=0))
+            self._starts.append(self._starts[-1] + len(self._pending))
             self._pending, self._pending_bytes = [], 0
+
+    def line(self, number: int) -> bytes:
+        """Return a line that has been added, counting from 0. It unpacks only the part that holds it."""
+        part = bisect_right(self._starts, number) - 1
+        offset = number - self._starts[part]
+        return self._pending[offset] if part == len(self._packed) else read_line(self._packed[part], offset)
 
     def lines(self) -> list[bytes]:
         """Return every line that has been added."""
@@ -81,6 +91,14 @@ def unpack(data: bytes) -> tuple[HeaderEntry, Iterator[TurnEntry | EndingEntry]]
     header = _decode(first, 1)
     assert isinstance(header, HeaderEntry)
     return header, _later_entries(lines)
+
+
+def read_line(data: bytes, number: int) -> bytes:
+    """Return one line, counting from 0, of a file that this program wrote. It checks no limits."""
+    try:
+        return next(islice(igzip.IGzipFile(fileobj=io.BytesIO(data)), number, None))  # type: ignore[no-untyped-call]
+    except (StopIteration, OSError, EOFError, isal_zlib.error) as error:  # type: ignore[misc]
+        raise damaged(f"line {number + 1} does not unpack") from error
 
 
 def damaged(why: object) -> ReplayError:

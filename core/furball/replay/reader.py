@@ -78,6 +78,20 @@ class Replay:
         self._check_turn(turn, first=1)
         return {seat: Order.from_data(order) for seat, order in self.entries[turn - 1].orders.items()}
 
+    def pilots_in(self, turn: int) -> dict[str, str]:
+        """Return who held each seat in `turn`; 0 is the start."""
+        self._check_turn(turn, first=0)
+        changes = {seat: name for entry in self.entries[:turn] for seat, name in entry.pilots.items()}
+        return {seat: changes.get(seat, name) for seat, name in self.pilots.items()}
+
+    def credits(self) -> dict[str, str]:
+        """Return everyone who flew each seat, as in "pursuit, then Ada"."""
+        first, later = self.pilots_in(min(self.turns, 1)), [entry.pilots for entry in self.entries[1:]]
+        return {
+            seat: ", then ".join([name, *(changes[seat] for changes in later if seat in changes)])
+            for seat, name in first.items()
+        }
+
     def to_data(self) -> dict[str, Any]:
         """Return all of the entries as one plain document."""
         data: dict[str, Any] = msgspec.to_builtins(self.header)

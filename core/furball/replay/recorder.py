@@ -26,7 +26,7 @@ class Recorder:
     `pilots` names who flies each seat. `line` is the file's latest line: the header, or the last turn.
     """
 
-    __slots__ = ("_awaited", "_game", "_snapshots", "_turns", "_writer", "line")
+    __slots__ = ("_awaited", "_game", "_new_pilots", "_pilots", "_snapshots", "_turns", "_writer", "line")
 
     def __init__(self, game: "Game", pilots: Mapping[str, str] | None = None) -> None:
         if game.turn != 1:
@@ -37,11 +37,13 @@ class Recorder:
         self._snapshots = start.snapshots
         self._writer = ReplayWriter()
         self._turns = 0
+        self._pilots = {seat: printable((pilots or {}).get(seat, "")) for seat in game.seats}
+        self._new_pilots: dict[str, str] = {}
         header = HeaderEntry(
             format=REPLAY_FORMAT,
             rules_version=RULES_VERSION,
             scenario=cast(Document, game.scenario),  # a struct encodes as its plain data does
-            pilots={seat: printable((pilots or {}).get(seat, "")) for seat in game.seats},
+            pilots=self._pilots,
             commitment=commitment(game.secret),
             views={team: self.view(team, "json") for team in game.teams},
             events=start.replay_events(),
@@ -57,6 +59,13 @@ class Recorder:
         """Return one team's view. With an `encoding`, it is fit only to be encoded that way."""
         return self._snapshots[team].data(encoding)
 
+    def name_pilots(self, pilots: Mapping[str, str]) -> None:
+        """Say who flies the turn that is recorded next. The replay notes each seat that has changed hands."""
+        for seat in self._awaited:
+            name = pilots.get(seat, known := self._pilots[seat])
+            if name != known and (name := printable(name)) != known:
+                self._pilots[seat] = self._new_pilots[seat] = name
+
     def record(self, orders: Mapping[str, Order]) -> TurnOutput:
         """Record the turn that `game.step(orders)` has just played, and return what it tells each team."""
         game = self._game
@@ -66,7 +75,8 @@ class Recorder:
             raise ReplayError(f"the orders to record lack that of {', '.join(missing)}")
         output = game.turn_output(self._snapshots)
         flown = {seat: cast(Document, orders[seat]) for seat in self._awaited}
-        turn = TurnEntry(turn=due, orders=flown, patches=output.patches, events=output.replay_events())
+        events, pilots, self._new_pilots = output.replay_events(), self._new_pilots, {}
+        turn = TurnEntry(turn=due, orders=flown, patches=output.patches, events=events, pilots=pilots)
         self._snapshots, self._awaited, self._turns = output.snapshots, game.awaiting, due
         self.line = self._writer.add(turn)
         if result := game.result:
@@ -82,6 +92,10 @@ class Recorder:
     def lines(self) -> list[bytes]:
         """Return the file's lines so far. They hold every team's view."""
         return self._writer.lines()
+
+    def line_of(self, turn: int) -> bytes:
+        """Return the line of a turn that is recorded; 0 is the header."""
+        return self._writer.line(turn)
 
     def cut_short(self, reason: str) -> tuple[Result, bytes]:
         """End the replay of a match that will not go on. Return its result and its file."""

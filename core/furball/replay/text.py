@@ -12,7 +12,7 @@ PLOT_COLUMNS, PLOT_ROWS = 72, 20
 
 def describe_turns(replay: Replay, team: str | None, turns: Iterable[int]) -> Iterator[str]:
     """Yield the list of pilots, then each turn's events and map, then the result."""
-    flew = [f"{seat}: {pilot}" for seat, pilot in replay.pilots.items() if pilot]
+    flew = [f"{seat}: {pilot}" for seat, pilot in replay.credits().items() if pilot]
     yield "\n".join(map(printable, [replay.view(0).scenario, *flew, ""]))
     for turn in turns:
         view = replay.view(turn, team)

@@ -8,12 +8,13 @@ from typing import Any
 from furball import protocol as wire
 from furball.protocol import ErrorCode, Refusal
 from furball_server.effects import Peer
+from furball_server.journal.rows import ArchiveReader
 from furball_server.lobby.catalogue import Catalogue
 from furball_server.lobby.matchmaker import Matchmaker
 from furball_server.lobby.quick import QuickMatches
 from furball_server.lobby.ranked_queue import RankedQueue
 from furball_server.lobby.server_info import ServerInfo
-from furball_server.match import chat, host_requests, leaving, membership, orders
+from furball_server.match import chat, host_requests, leaving, membership, orders, past_turns
 from furball_server.match.base import HostedMatch, MatchState, match_over
 from furball_server.match.live_match import LiveMatch
 
@@ -63,6 +64,7 @@ def handler_table(
     quick: QuickMatches,
     ranked_queue: RankedQueue,
     catalogue: Catalogue,
+    archive: ArchiveReader,
 ) -> dict[type[wire.Request], Handler]:
     """Return the handler of every type of request."""
     is_host = host_requests.check_sender
@@ -77,6 +79,7 @@ def handler_table(
         wire.Join: Handler(membership.join, ANY),
         wire.Resume: Handler(membership.resume, ANY),
         wire.Watch: Handler(membership.watch, ANY, read_only=True),
+        wire.Recall: Handler(partial(past_turns.recall, archive), PLAYING + OVER, read_only=True),
         wire.Peek: Handler(membership.peek, ANY, read_only=True),
         wire.Move: Handler(membership.move, WAITING, flies_either_seat),
         wire.Leave: Handler(leaving.leave, ANY),

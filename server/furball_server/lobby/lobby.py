@@ -57,7 +57,9 @@ class Lobby:
             archive,
             lambda peer, hello: self.authenticate(peer, hello),
         )
-        self.handlers = handler_table(info, self._matchmaker, self._quick, self._ranked_queue, self.catalogue)
+        self.handlers = handler_table(
+            info, self._matchmaker, self._quick, self._ranked_queue, self.catalogue, archive
+        )
 
     def prepare(self, request: object, now: float) -> bool:
         """Do a short step of loading the idle match that a request needs. Return whether there was one.

@@ -129,4 +129,5 @@ def _delayed_snapshot(
         view=delayed.view,
         events=delayed.events if peer.wants_events else [],
         commitment=match.commitment,
+        all_seeing=delayed.begun,
     )

@@ -67,18 +67,17 @@ class Recovery:
 def _play_again(match: LiveMatch, header: HeaderEntry, entries: list[SaveReplayEntry]) -> Iterator[bool]:
     views = match.views = ViewTracker(match.game, header.pilots, match.options.reveal_after_turns)
     _check_same(entries[0], views.recorder.line)
-    for row, _ in zip(entries[1:], views.recorder.play_again(map(_orders_of, entries[1:])), strict=True):
+    for row in entries[1:]:
+        turn = msgspec.json.decode(row.entry, type=TurnEntry)
+        orders = {seat: Order.from_data(order) for seat, order in turn.orders.items()}
+        views.recorder.name_pilots(turn.pilots)
+        next(views.recorder.play_again([orders]))
         views.end_turn(watched=False)
         _check_same(row, views.recorder.line)
         if views.delayed and views.delayed.due:
             views.delayed.step()
         yield True
     match.state = MatchState.OVER if match.game.result else MatchState.PLAYING
-
-
-def _orders_of(row: SaveReplayEntry) -> dict[str, Order]:
-    turn = msgspec.json.decode(row.entry, type=TurnEntry)
-    return {seat: Order.from_data(order) for seat, order in turn.orders.items()}
 
 
 def _check_same(row: SaveReplayEntry, line: bytes) -> None:

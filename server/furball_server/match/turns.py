@@ -88,6 +88,7 @@ def advance(match: LiveMatch, now: float, effects: Effects) -> None:
 def _resolve(match: LiveMatch, now: float, effects: Effects) -> None:
     orders = match.turn.final_orders()
     match.game.step(orders)
+    match.views.recorder.name_pilots(match.seating.names())
     output = match.views.recorder.record(orders)
     watchers_patch = match.views.end_turn(watched=bool(match.seating.watchers))
     effects.rows.append(SaveReplayEntry(match.id, match.turn.number, match.views.recorder.line, now))

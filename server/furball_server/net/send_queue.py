@@ -5,7 +5,17 @@ from collections import defaultdict
 from msgspec import Raw
 from msgspec.structs import replace
 
-from furball.protocol import MAX_FRAME_BYTES, Codec, Delta, Events, Matches, Reply, Snapshot, Standings
+from furball.protocol import (
+    MAX_FRAME_BYTES,
+    Codec,
+    Delta,
+    Events,
+    Matches,
+    Recalled,
+    Reply,
+    Snapshot,
+    Standings,
+)
 from furball.protocol.codec import split_by_size
 from furball_server.effects import Effects, Peer
 from furball_server.journal.writer import CommitGroup, JournalWriter
@@ -78,7 +88,7 @@ class SendQueue:
 def encode_reply(message: Reply, codec: Codec) -> list[bytes]:
     """Encode a message. If a turn is too big for a frame, its events go first, in `events` messages."""
     encoded = codec.encode(message)
-    if len(encoded) <= MAX_FRAME_BYTES or not isinstance(message, Delta | Snapshot):
+    if len(encoded) <= MAX_FRAME_BYTES or not isinstance(message, Delta | Snapshot | Recalled):
         return [encoded]
     envelope = Events(match=message.match, seat=message.seat, turn=message.turn, events=[])
     parts = split_by_size(map(codec.encode, message.events), MAX_FRAME_BYTES - ENVELOPE_BYTES)

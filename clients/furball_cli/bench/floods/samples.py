@@ -99,6 +99,12 @@ async def _chat(flooder: Flooder) -> list[Message]:
     return [watch | {"type": "chat", "text": "x" * MAX_CHAT_CHARACTERS} for watch in flooder.watches()]
 
 
+async def _recall(flooder: Flooder) -> list[Message]:
+    """Ask for a finished match's last turn, which takes unpacking all of its replay."""
+    await flooder.client.ask_last(flooder.watches())
+    return [{"type": "recall", "match": flooder.targets.finished.id, "turn": flooder.targets.turns}]
+
+
 REQUEST_SAMPLES: dict[type[wire.Request], Sample] = {
     wire.Hello: _plain(lambda flooder: [flooder.client.hello(events=True)]),
     wire.ListMatches: _plain(lambda _: [{"type": "list"}, {"type": "list", "finished": True}]),
@@ -110,6 +116,7 @@ REQUEST_SAMPLES: dict[type[wire.Request], Sample] = {
     wire.Join: _by_holder("join"),
     wire.Resume: _by_holder("resume"),
     wire.Watch: _plain(Flooder.watches),
+    wire.Recall: _recall,
     wire.Peek: _by_holder("peek"),
     wire.Move: _move,
     wire.Leave: _leave,

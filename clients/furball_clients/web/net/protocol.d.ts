@@ -607,6 +607,23 @@ export type Quick = {
   fill?: string | null;
 };
 
+export type Recall = {
+  type: "recall";
+  id?: number | string | null;
+  match: string;
+  seat?: string | null;
+  turn: number;
+};
+
+export type Recalled = {
+  type: "recalled";
+  id?: number | string;
+  match: string;
+  seat?: string;
+  turn: number;
+  events: Array<Event>;
+};
+
 export type Rematch = {
   type: "rematch";
   id?: number | string | null;
@@ -615,9 +632,9 @@ export type Rematch = {
   token?: string | null;
 };
 
-export type Reply = Welcome | Matches | Standings | Created | Seated | Started | Done | Roster | Snapshot | Delta | Clock | Events | Accepted | Previewed | Peeked | Said | Offered | Left | Ended | Error;
+export type Reply = Welcome | Matches | Standings | Created | Seated | Started | Done | Roster | Snapshot | Delta | Clock | Events | Recalled | Accepted | Previewed | Peeked | Said | Offered | Left | Ended | Error;
 
-export type Request = Hello | ListMatches | Create | Quick | Queue | AskLadder | Start | Fill | Kick | Pause | Join | Move | SubmitOrder | PreviewOrder | Resume | Peek | Rematch | Watch | Chat | Leave;
+export type Request = Hello | ListMatches | Create | Quick | Queue | AskLadder | Start | Fill | Kick | Pause | Join | Move | SubmitOrder | PreviewOrder | Resume | Peek | Rematch | Watch | Recall | Chat | Leave;
 
 export type Resume = {
   type: "resume";
@@ -717,6 +734,7 @@ export type Snapshot = {
   order?: Order;
   seed?: number;
   commitment: string;
+  all_seeing?: boolean;
 };
 
 export type StandingInfo = {
