@@ -30,6 +30,11 @@ def invited_match(address: str) -> str | None:
     return _link_field(address, "match")
 
 
+def linked_match(address: str) -> str | None:
+    """Return the match id in an invite link, or in the address of a spectator's screen or of a replay."""
+    return invited_match(address) or _link_field(address, "watch") or _link_field(address, "replay")
+
+
 def linked_player(address: str) -> dict[str, str]:
     """Return the fields by which a link signs a browser in: a `token`, or a `guest` key and its `name`."""
     return {field: value for field in ("token", "guest", "name") if (value := _link_field(address, field))}

@@ -76,7 +76,8 @@ def _entries(replay: Replay, team: str | None) -> Iterator[Document]:
         "events": known_events(header.events),
     }
     for turn in replay.entries:
-        yield {"patches": {name: turn.patches[name] for name in teams}, "events": known_events(turn.events)}
+        patches = {name: turn.patches[name] for name in teams}
+        yield {"patches": patches, "events": known_events(turn.events), "pilots": turn.pilots}
     yield {"result": replay.result}
 
 

@@ -5,10 +5,13 @@ import logging
 import secrets
 import time
 from collections.abc import Callable
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
+
+import msgspec
 
 from furball import FurballError, IllegalOrder, Order, Pilot, PilotError, Preview, Result, UnknownSeat, View
 from furball import protocol as wire
+from furball.events import Event
 from furball.pilot import finish_pilot, start_pilot
 from furball.text import printable
 from furball_clients.connection import NodeRouter
@@ -121,6 +124,18 @@ class Seat(MatchTracker):
         """Send a line of chat. A watcher's lines reach only other watchers."""
         key = secrets.token_hex(CHAT_KEY_BYTES)
         await self._ask(wire.Chat(match=self.match, seat=self.name, to=to, text=text, key=key), wire.Done)
+
+    async def recall(self, turn: int) -> list[Event]:
+        """Fetch the events of a turn that has been flown, as this seat may see them. 0 is the start."""
+        events: list[dict[str, Any]] = []
+
+        # It runs as the answer is read, or the next turn would take the events that were sent ahead of it.
+        def collect(recalled: wire.Recalled) -> None:
+            events.extend(self._early_events + recalled.events)
+            self.discard_early_events()
+
+        await self._ask(wire.Recall(match=self.match, seat=self.name, turn=turn), wire.Recalled, collect)
+        return msgspec.convert(events, list[Event])
 
     async def rematch(self) -> "Seat":
         """Take the same seat in a rematch of this finished match."""

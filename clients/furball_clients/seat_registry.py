@@ -48,6 +48,8 @@ class SeatRegistry:
                     self.remove(seat)
                 if isinstance(reply, wire.Ended):
                     self._finished[seat.match, seat.name] = seat
+            elif isinstance(reply, wire.Events) and (seat := self._finished.get((reply.match, reply.seat))):
+                seat.receive(reply)  # a part of a recalled turn
         elif isinstance(reply, wire.Roster):
             for seat in self.in_match(reply.match).values():
                 seat.receive(reply)

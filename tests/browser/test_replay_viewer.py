@@ -127,16 +127,51 @@ async def test_keys_and_the_scrubber_move_through_the_turns_and_the_log_follows(
         await page.get_by_label(option).check()
         await expect(page.locator(lines).first).to_be_visible()
     await scrubber.fill("2.5")
-    await expect(latest).to_have_text("Turn 2")
+    await expect(latest).to_have_text("Turn 3, so far")
     await expect(page.get_by_role("region", name="Result")).to_have_count(0)
     for key in ("Shift+ArrowRight", "]"):
         await page.keyboard.press(key)
     await expect(scrubber).to_have_value("2.6")
     await expect(page.get_by_label("Speed", exact=True)).to_have_value("2")
     await page.keyboard.press("Space")
-    await expect(latest).not_to_have_text("Turn 2")
+    await expect(latest).not_to_have_text("Turn 3, so far")
     await page.keyboard.press("Space")
     await expect(page.get_by_role("button", name="Play")).to_be_visible()
+
+
+async def test_a_mark_shows_its_loss_and_clicks_neither_get_lost_nor_take_the_space_bar(open_export):
+    replay = load_replay(RAID)
+    turn, loss = next(
+        (turn, event)
+        for turn, view in enumerate(replay.views())
+        for event in view.events
+        if event.kind == "lost" and 1 < event.impulse < 9
+    )
+    page = await open_export(replay, reduced_motion="no-preference")
+    row, latest = page.locator(f"[data-unit={loss.unit}]"), page.locator(".turn-log summary").first
+    await page.get_by_role("button", name=f"{loss.unit} lost in turn {turn}").click()
+    await expect(latest).to_contain_text(re.compile(f"Turn {turn}, so farLost: .*{loss.unit}"))
+    await expect(row).to_contain_class("lost")
+    await expect(row).to_have_attribute("aria-pressed", "true")
+    await page.get_by_role("slider").fill(f"{turn - 1}.01")
+    await expect(latest).to_have_text(f"Turn {turn}, so far")
+    await expect(row).not_to_contain_class("lost")
+
+    await page.keyboard.press("Home")
+    first = page.locator("[data-unit=blue-1]")
+    await first.hover()
+    await page.mouse.down()
+    await page.keyboard.press("ArrowRight")  # a new turn between the press and the release
+    await page.mouse.up()
+    await expect(first).to_have_attribute("aria-pressed", "true")
+    await page.get_by_role("button", name="Next turn").click()
+    for name in ("Pause", "Play"):
+        await page.keyboard.press("Space")
+        await expect(page.get_by_role("button", name=name, exact=True)).to_be_visible()
+    await page.keyboard.press("Home")
+    for key in ("Shift+Tab", "Tab", "Space"):
+        await page.keyboard.press(key)
+    await expect(page.get_by_role("slider")).to_have_value("1")
 
 
 async def test_markup_shows_as_typed_and_fits_a_phone(open_export):
@@ -153,7 +188,7 @@ async def test_markup_shows_as_typed_and_fits_a_phone(open_export):
     assert await page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
 
 
-async def test_a_served_replay_of_several_gzip_members_opens_with_its_password(
+async def test_a_served_replay_of_several_gzip_members_opens_and_downloads_with_its_password(
     serve, open_page, console_errors, tmp_path
 ):
     server = await serve(node="2")
@@ -164,6 +199,14 @@ async def test_a_served_replay_of_several_gzip_members_opens_with_its_password(
     await page.get_by_label("Password").fill("päss")
     await page.keyboard.press("Enter")
     await expect_result(await open_result(page), result)
+    async with page.expect_download() as saving:
+        await page.get_by_role("button", name="Download").click()
+    download = await saving.value
+    assert download.suggested_filename == f"{match}.furball"
+    fetch = ["replay", "fetch", page.url, "--password", "päss", "--out", str(tmp_path / "fetched")]
+    assert await asyncio.to_thread(main, fetch) == 0
+    for file in (await download.path(), tmp_path / "fetched"):
+        assert file.read_bytes() == (tmp_path / "served").read_bytes()
     guess = "(url) => import('./viewer/index.js').then((it) => it.fetchReplay(url)).catch((it) => it.code)"
     assert await page.evaluate(guess, f"replays/{match}") == "wrong-password"
     assert "401" in console_errors.pop()

@@ -49,7 +49,7 @@ def fetch(url: str, /, *, out: Path, match: str | None = None, password: str | N
     Parameters
     ----------
     url
-        The server, or the match's invite link.
+        The server, or the address of the match or its replay in a browser.
     out
         Save the replay here.
     match
@@ -60,12 +60,13 @@ def fetch(url: str, /, *, out: Path, match: str | None = None, password: str | N
     import asyncio
 
     from furball_clients import connect
+    from furball_clients.address import linked_match
 
     async def download() -> Replay:
         async with connect(url, reconnect_seconds=0) as client:
-            if wanted := match or client.invited:
+            if wanted := match or linked_match(url):
                 return await client.replay(wanted, password=password)
-        raise FurballError("say which match: give --match ID, or an invite link")
+        raise FurballError("say which match: give --match ID, or a link to the match or its replay")
 
     check_writable(out)
     asyncio.run(download()).save(out)

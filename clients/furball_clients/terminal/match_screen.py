@@ -1,15 +1,18 @@
 """The screen on which a match is followed."""
 
+from contextlib import suppress
 from typing import ClassVar
 
+from msgspec.structs import replace
 from rich.text import Text
+from textual import work
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Grid, Horizontal
 from textual.screen import Screen
 from textual.widgets import Static
 
-from furball import View
+from furball import FurballError, View
 from furball.drawing import draw_heading
 from furball.narration import describe_result
 from furball_clients.seat import Seat
@@ -17,6 +20,7 @@ from furball_clients.terminal.dialogs import TextPage
 from furball_clients.terminal.notices import TICK_SECONDS, ChatPrinter, NoticeBar, clock
 from furball_clients.terminal.widgets import Plot, RecordSheet, TurnLog, WrappingRow, key_hint, turn_summary
 
+WATCHING = "You are watching. Players cannot hear you until the match is over."
 COMMON_HINTS = [key_hint("v", "log"), key_hint("?", "help"), key_hint("q", "quit")]
 
 
@@ -42,6 +46,7 @@ class MatchScreen(Screen[None]):
         self.seat = seat
         self.extra_hints = extra_hints
         self.history: list[View] = []
+        self._recalled: list[View] = []  # the turns that were missed; only their events are their own
         self._chat = ChatPrinter(seat)
 
     def compose(self) -> ComposeResult:
@@ -61,10 +66,24 @@ class MatchScreen(Screen[None]):
         self.set_interval(TICK_SECONDS, self.tick)
 
     def open_turn(self, view: View) -> None:
+        if missed := range(self.history[-1].turn if self.history else 0, view.turn - 1):
+            self._recall(missed, view, self.query_one(TurnLog).add_line(Text(), shown=False))
         self.query_one(TurnLog).add_turn(view)
         self.history.append(view)
         self.query_one("#heading", Static).update(draw_heading(view))
         self.query_one(RecordSheet).show(view)
+
+    @work
+    async def _recall(self, turns: range, view: View, place: Static) -> None:
+        """Write the turns that this client missed at their place in the log."""
+        summaries = []
+        with suppress(FurballError):  # a lost seat or server is reported by the app
+            for turn in turns:
+                if events := await self.seat.recall(turn):
+                    self._recalled.append(past := replace(view, turn=turn + 1, events=events))
+                    summaries.append(turn_summary(past))
+        place.update(Text("\n").join(summaries))
+        place.display = bool(summaries)
 
     def tick(self) -> None:
         self.query_one("#clock", Static).update(clock(self.seat))
@@ -73,9 +92,7 @@ class MatchScreen(Screen[None]):
     def redraw(self) -> None:
         self.query_one(Plot).show(self.history[-1])
         result = self.seat.result
-        self.show_row(
-            "#status", [Text(f"{describe_result(result)}." if result else "You are watching.", "bold")]
-        )
+        self.show_row("#status", [Text(f"{describe_result(result)}." if result else WATCHING, "bold")])
         self.show_row("#keys", self.extra_hints + COMMON_HINTS)
 
     def action_zoom(self, steps: int) -> None:
@@ -86,7 +103,8 @@ class MatchScreen(Screen[None]):
         sheet.scroll_relative(y=pages * (sheet.size.height - 1), animate=False)
 
     def action_full_log(self) -> None:
-        turns = [turn_summary(view, in_full=True) for view in self.history if view.events]
+        views = sorted(self._recalled + self.history, key=lambda view: view.turn)
+        turns = [turn_summary(view, in_full=True) for view in views if view.events]
         self.app.push_screen(
             TextPage(Text("\n\n").join(turns) or Text("Nothing has happened yet."), from_end=True)
         )

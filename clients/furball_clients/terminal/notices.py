@@ -42,6 +42,10 @@ def notices(seat: Seat) -> list[Text]:
         return [Text(" Reconnecting… ", f"reverse {DANGER}")]
     if seat.offer and seat.name and not seat.rated:
         return [Text(printable(f"{seat.offer.by} offers a rematch: press R."), GOOD)]
+    if seat.offer and not seat.name:
+        return [
+            Text(printable(f"{seat.offer.by} offers a rematch: watch --match {seat.offer.sequel}."), GOOD)
+        ]
     if seat.roster is None or seat.result:
         return []
     lines = [Text(" Paused by the host ", f"reverse {CAUTION}")] if seat.roster.paused else []

@@ -146,7 +146,7 @@ class ReplayViewer(App[None]):
             Text(describe_turn(self._replay, self.turn) + (" ▶" if self.playing else "")),
             Text(printable(f"as {self.team} saw it") if self.team else "all sides"),
         ]
-        if pilot := self._replay.pilots.get(self.seat or ""):
+        if pilot := self._replay.pilots_in(self.turn).get(self.seat or ""):
             phrases.append(Text(printable(f"{self.seat} flown by {pilot}")))
         if view.zone:
             phrases.append(draw_standings(view))

@@ -68,9 +68,12 @@ class TurnLog(VerticalScroll, can_focus=False):
         if view.events:
             self.add_line(turn_summary(view))
 
-    def add_line(self, text: Text) -> None:
-        self.mount(Static(text))
+    def add_line(self, text: Text, *, shown: bool = True) -> Static:
+        line = Static(text)
+        line.display = shown
+        self.mount(line)
         self.anchor()
+        return line
 
 
 class WrappingRow:

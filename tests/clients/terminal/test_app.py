@@ -1,5 +1,6 @@
 import asyncio
 
+from furball_agents import load_pilot
 from furball_clients import Disconnected, connect
 from furball_clients.terminal import PlayerSeat, TerminalClient
 from tests.clients.helpers import CIRCLE, screen_text, start_duel, until, wait_for_text
@@ -133,11 +134,31 @@ async def test_the_cockpit_shows_the_bank_a_pause_and_a_reconnection_and_offers_
     assert (app.return_value.match, app.return_value.name) == (rematch.match, "blue-1")
 
 
+async def test_a_returning_player_gets_the_whole_log_and_a_watcher_hears_of_a_rematch(server):
+    async with connect(server.url) as client, connect(server.url) as other:
+        blue, red = await start_duel(client)
+        for turn in (1, 2):
+            await asyncio.gather(blue.order(CIRCLE, turn), red.order(CIRCLE, turn))
+            await until(lambda turn=turn: blue.result or blue.view.turn > turn)
+        pilot = load_pilot("pursuit")()
+        blue = await other.resume(blue.match, blue.name, blue.token)
+        app = TerminalClient(PlayerSeat(other, blue))
+        async with app.run_test(size=(140, 50)) as player:
+            await wait_for_text(app, "Turn 1: ")
+            await player.press("v")
+            await wait_for_text(app, "Turn 1: ")
+        app = TerminalClient(PlayerSeat(other, await other.watch(blue.match)))
+        async with app.run_test(size=(140, 50)):
+            await blue.order(pilot.order(blue.view))
+            await asyncio.gather(blue.fly(pilot), red.fly(load_pilot("pursuit")()))
+            await wait_for_text(app, f"offers a rematch: watch --match {(await red.rematch()).match}")
+
+
 async def test_a_watcher_follows_the_turns(server):
     async with connect(server.url) as client:
         blue, red = await start_duel(client)
         app = TerminalClient(PlayerSeat(client, await client.watch(blue.match)))
         async with app.run_test(size=(80, 24)):
-            await wait_for_text(app, "You are watching.")
+            await wait_for_text(app, "You are watching. Players cannot hear you")
             await asyncio.gather(blue.order(CIRCLE), red.order(CIRCLE))
             await wait_for_text(app, "turn 2/60")

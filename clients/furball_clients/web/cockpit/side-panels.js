@@ -2,7 +2,7 @@
 /** @import { Turn } from "../net/match-tracker.js" */
 /** @import { View } from "../net/protocol.js" */
 /** @import { Seat } from "../net/seat.js" */
-import { Chat, RecordSheet, Scoreboard, TurnLog } from "../panels/index.js";
+import { Chat, LogFiller, RecordSheet, Scoreboard, TurnLog } from "../panels/index.js";
 import { h } from "../ui/dom.js";
 
 /** Keep in step with style/cockpit.css. */
@@ -14,6 +14,7 @@ export class SidePanels {
   #log = new TurnLog();
   #sheet = new RecordSheet();
   #seat;
+  #filler;
   #scoreboard;
   #chat;
 
@@ -23,6 +24,7 @@ export class SidePanels {
    */
   constructor(seat, onPick) {
     this.#seat = seat;
+    this.#filler = new LogFiller(this.#log, seat);
     /** The unit whose record sheet shows. */
     this.picked = seat.seat;
     this.#scoreboard = new Scoreboard({ onPick });
@@ -39,8 +41,8 @@ export class SidePanels {
    * Adds a turn to the log.
    * @param {Omit<Turn, "previous">} turn
    */
-  record({ view, events }) {
-    this.#log.add(view.turn - 1, events, view);
+  record(turn) {
+    this.#filler.add(turn);
   }
 
   /** @param {View} view */

@@ -48,11 +48,15 @@ export class MatchTracker extends Emitter {
   commitment;
   /** @type {string | undefined} why it is no longer followed: see `Gone` */
   gone;
-  /** @type {wire.Event[]} sent ahead of their snapshot or delta */
+  /** Whether the view shows everything, late. An all-seeing watcher's does not until the delay has passed. */
+  seesAll = false;
+  /** @type {wire.Event[]} sent ahead of their snapshot, delta or `recalled` */
   #earlyEvents = [];
   /** @type {{at: number, deadlineMs?: number, bankMs?: number}} */
   #clock = { at: 0 };
   #rosterAt = 0;
+  /** @type {wire.Event[]} those of the latest `recalled` */
+  #recalled = [];
 
   /**
    * @param {NodeConnection} connection
@@ -108,6 +112,16 @@ export class MatchTracker extends Emitter {
     await this.connection.ask({ type: "chat", match: this.match, seat: this.seat, to, text, key });
   }
 
+  /**
+   * Fetches the events of a turn that has been flown, as far as this seat or watcher may see them.
+   * @param {number} turn 0 is the start
+   * @returns {Promise<wire.Event[]>}
+   */
+  recall(turn) {
+    const { match, seat } = this;
+    return this.connection.ask({ type: "recall", match, seat, turn }, () => this.#recalled);
+  }
+
   /** Stops following the match, without telling the server. A seat can still be resumed. */
   close(reason = "closed") {
     if (this.gone) return;
@@ -149,7 +163,11 @@ export class MatchTracker extends Emitter {
       case "events":
         this.#earlyEvents.push(...reply.events);
         return;
+      case "recalled":
+        this.#recalled = [...this.#earlyEvents.splice(0), ...reply.events];
+        return;
       case "snapshot":
+        this.seesAll = reply.all_seeing === true;
         this.commitment = reply.commitment;
         return this.#setView(reply.view, reply);
       case "delta":

@@ -5,9 +5,11 @@ import { watchMatch } from "../app/join.js";
 import { loadViewer } from "../app/lazy-screens.js";
 import { actionRow, messageScreen } from "../app/message-screens.js";
 import { goToLobby, navigate } from "../app/routes.js";
+import { storePassword } from "../app/storage.js";
 import { seatList } from "../lobby/seat-list.js";
 import { fill, h } from "../ui/dom.js";
 import { assignTeamColours, teamNames } from "../ui/teams.js";
+import { toast } from "../ui/toast.js";
 
 /**
  * Shows the seats until the match starts, and then the spectator's screen.
@@ -16,7 +18,7 @@ import { assignTeamColours, teamNames } from "../ui/teams.js";
  */
 export async function showWatch(visit, match) {
   const { mountSpectator } = await loadViewer();
-  const { watcher } = await watchMatch(visit, match);
+  const { watcher, password } = await watchMatch(visit, match);
   const closed = messageScreen(
     "This match was closed",
     h("p", "There is nothing more to watch."),
@@ -28,7 +30,11 @@ export async function showWatch(visit, match) {
   if (!view || visit.ended) return;
   assignTeamColours(teamNames(view));
   const onReplay = () => navigate({ replay: match });
-  visit.show((root) => mountSpectator(root, { watcher, onLobby: goToLobby, onReplay }));
+  const onRematch = (/** @type {string} */ sequel) => {
+    if (password) storePassword(sequel, password);
+    navigate({ watch: sequel });
+  };
+  visit.show((root) => mountSpectator(root, { watcher, onLobby: goToLobby, onReplay, onRematch }));
 }
 
 /**
@@ -53,7 +59,9 @@ export async function showReplay(visit, match) {
   const { watcher, password } = await watchMatch(visit, match);
   if (visit.ended) return;
   if (watcher.roster?.state !== "over") return navigate({ watch: match }, { replace: true });
-  const { fetchReplay, mountReplay } = await loadViewer();
-  const replay = await fetchReplay(visit.client.replayUrl(match), password);
-  visit.show((root) => mountReplay(root, { replay, onLobby: goToLobby }));
+  const { fetchReplay, mountReplay, saveReplay } = await loadViewer();
+  const url = visit.client.replayUrl(match);
+  const replay = await fetchReplay(url, password);
+  const onDownload = () => saveReplay(url, password, `${match}.furball`).catch(toast);
+  visit.show((root) => mountReplay(root, { replay, onLobby: goToLobby, onDownload }));
 }

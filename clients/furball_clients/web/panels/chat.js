@@ -1,6 +1,7 @@
 /** @import { MatchTracker } from "../net/match-tracker.js" */
 /** @import { Said } from "../net/protocol.js" */
 import { h } from "../ui/dom.js";
+import { describeError } from "../ui/error-text.js";
 import { playerName } from "../ui/player-name.js";
 import { badgeOf } from "./widgets.js";
 
@@ -25,8 +26,9 @@ export class Chat {
     h("option", { value: "team" }, "Team"),
   );
   #problem = h("p", { class: "chat-problem", role: "alert" });
+  #unheard = h("small", { class: "muted" }, "Players cannot hear you until the match is over.");
   #tracker;
-  #stop;
+  #stops;
 
   /** @param {MatchTracker} tracker a seat or a watcher */
   constructor(tracker) {
@@ -42,7 +44,7 @@ export class Chat {
       event.preventDefault();
       this.#send();
     });
-    const heading = h("header", {}, h("h2", { class: "label" }, "Chat"));
+    const heading = h("header", {}, h("h2", { class: "label" }, "Chat"), this.#unheard);
     this.element = h(
       "section",
       { class: "chat", "aria-label": "Chat" },
@@ -52,11 +54,20 @@ export class Chat {
       this.#problem,
     );
     for (const line of tracker.chat) this.#add(line);
-    this.#stop = tracker.on("chat", (line) => this.#add(line));
+    this.#showAudience();
+    this.#stops = [
+      tracker.on("chat", (line) => this.#add(line)),
+      tracker.on("change", () => this.#showAudience()),
+    ];
   }
 
   destroy() {
-    this.#stop();
+    for (const stop of this.#stops) stop();
+  }
+
+  #showAudience() {
+    const { seat, view, result } = this.#tracker;
+    this.#unheard.hidden = seat !== undefined || !view || result !== undefined;
   }
 
   async #send() {
@@ -67,7 +78,7 @@ export class Chat {
       await this.#tracker.say(text, this.#to.value === "team" ? "team" : "all");
     } catch (error) {
       this.#text.value ||= text;
-      this.#problem.textContent = `Not sent: ${error instanceof Error ? error.message : error}`;
+      this.#problem.textContent = `Not sent. ${describeError(error)}`;
     }
   }
 

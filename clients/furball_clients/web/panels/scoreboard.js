@@ -1,5 +1,5 @@
 /** @import { SeatInfo, View } from "../net/protocol.js" */
-import { h } from "../ui/dom.js";
+import { afterClicks, h } from "../ui/dom.js";
 import { causeOfLoss } from "../ui/format.js";
 import { playerName } from "../ui/player-name.js";
 import { teamNames } from "../ui/teams.js";
@@ -29,11 +29,13 @@ export class Scoreboard {
     this.#onPick = onPick;
   }
 
+  show = afterClicks(this.element, this.#draw.bind(this));
+
   /**
    * @param {View} view
    * @param {Seating} [roster]
    */
-  show(view, roster) {
+  #draw(view, roster) {
     const focused = this.#rows().find((row) => row === document.activeElement)?.dataset.unit;
     const turn = view.reason ? `Ended on turn ${view.turn - 1}` : `Turn ${view.turn} of ${view.turn_limit}`;
     this.element.replaceChildren(

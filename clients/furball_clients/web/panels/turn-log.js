@@ -58,28 +58,45 @@ export class TurnLog {
   );
 
   /**
+   * Puts a turn in its place, replacing any earlier account of it.
    * @param {number} turn the one that the events happened in; 0 is the start
    * @param {Event[]} events
-   * @param {View} view after them
+   * @param {View} view after them, or later
+   * @param {boolean} partial whether the turn is still being played
    */
-  add(turn, events, view) {
+  add(turn, events, view, partial = false) {
     if (!turn && !events.length) return;
     const lost = events.filter(({ kind }) => kind === "lost").map(({ unit }) => unit);
     const losses = lost.length > 0 && h("small", { class: "log-losses" }, `Lost: ${lost.join(", ")}`);
-    const heading = h("summary", {}, h("span", {}, turn ? `Turn ${turn}` : "The start"), losses);
+    const title = turn ? `Turn ${turn}${partial ? ", so far" : ""}` : "The start";
+    const heading = h("summary", {}, h("span", {}, title), losses);
     const section = h("details", { "data-turn": String(turn), open: true }, heading);
     const write = () => {
       if (section.open && !heading.nextSibling) section.append(listOf(logLines(events, view.seat), view));
     };
     section.addEventListener("toggle", write);
     queueMicrotask(write); // when many turns come at once, most are folded by then
-    this.#turns.querySelector(`[data-turn="${turn}"]`)?.remove();
-    this.#turns.prepend(section);
-    this.#turns.children[OPEN_TURNS]?.removeAttribute("open");
+    const sections = [...this.#turns.querySelectorAll("details")];
+    const place = sections.filter(({ dataset }) => Number(dataset.turn) > turn).length;
+    const next = sections.at(place);
+    if (next?.dataset.turn === String(turn)) {
+      section.open = next.open;
+      next.replaceWith(section);
+    } else {
+      this.#turns.insertBefore(section, next ?? null);
+      this.#turns.children[Math.max(place, OPEN_TURNS)]?.removeAttribute("open");
+    }
   }
 
-  clear() {
-    this.#turns.replaceChildren();
+  /**
+   * Removes the turns after one.
+   * @param {number} turn
+   */
+  removeAfter(turn) {
+    const later = [...this.#turns.querySelectorAll("details")].filter((it) => Number(it.dataset.turn) > turn);
+    for (const section of later) section.remove();
+    if (later.length < 2) return; // one is only the turn in play, and the reader's folding stays
+    for (const section of [...this.#turns.children].slice(0, OPEN_TURNS)) section.setAttribute("open", "");
   }
 
   /**

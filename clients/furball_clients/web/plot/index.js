@@ -12,11 +12,14 @@ import { Renderer } from "./renderer.js";
 import { describePlot, sceneAtRest } from "./scene.js";
 import { Timeline } from "./timeline.js";
 
+/** @typedef {ReturnType<Timeline["soFar"]>} SoFar */
+
 const ZOOM_STEP = 1.4;
 
 /**
  * The plot: the match from above and from the side, on two canvases. It draws only while something moves.
- * @extends {Emitter<{drag: Place & {id: string, done: boolean}, tap: Place & {unit?: string}}>}
+ * While a turn is played or sought in, it emits `impulse` each time that it comes to another one.
+ * @extends {Emitter<{drag: Place & {id: string, done: boolean}, tap: Place & {unit?: string}, impulse: SoFar}>}
  */
 export class Plot extends Emitter {
   #renderer = new Renderer();
@@ -28,6 +31,7 @@ export class Plot extends Emitter {
   #playback;
   #frames = new FrameScheduler((seconds) => this.#tick(seconds));
   #following = true;
+  #impulse = -1;
 
   /** @param {HTMLElement} container */
   constructor(container) {
@@ -144,8 +148,12 @@ export class Plot extends Emitter {
   /** @param {Scene} scene @param {Timeline} [timeline] */
   #set(scene, timeline) {
     if (scene.view !== this.#renderer.scene?.view) assignTeamColours(teamNames(scene.view));
+    const isSameTurn = timeline === this.#renderer.timeline;
     Object.assign(this.#renderer, { scene, timeline });
     this.#reframe();
+    const before = this.#impulse;
+    this.#impulse = !timeline || !scene.seconds ? -1 : timeline.reached(scene.seconds);
+    if (timeline && !(isSameTurn && before === this.#impulse)) this.emit("impulse", timeline.soFar(scene));
   }
 
   #stop() {

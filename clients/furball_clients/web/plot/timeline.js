@@ -7,6 +7,7 @@ import { counterOf, fullHp, sceneAtRest } from "./scene.js";
 
 /** @typedef {{previous?: View, view: View, events: Event[]}} Turn */
 
+const EFFECT_SECONDS = 0.2; // by when an effect has grown enough to be seen
 const ENDS_OF_FLIGHT = ["crash", "impact"];
 const ENDS_OF_MISSILES = ["missile-hit", "missile-spent"];
 
@@ -67,6 +68,36 @@ export class Timeline {
       .filter((counter) => this.#isSeen(counter, past))
       .map((counter) => this.#flown(this.#withDamage(counter, past), impulses));
     return { view: this.#previous, counters, impulses, seconds, cues };
+  }
+
+  /**
+   * Returns the part of the playing time after which an impulse's events are best seen.
+   * @param {number} impulse
+   */
+  fractionAt(impulse) {
+    return Math.min((this.#pacing.secondsAt(impulse) + EFFECT_SECONDS) / this.seconds, 1);
+  }
+
+  /**
+   * Returns the turn as far as a scene of it has come: the events so far, and a view in which the units have
+   * the scene's levels, damage and losses.
+   * @param {Scene} scene
+   * @returns {{turn: number, view: View, events: Event[]}}
+   */
+  soFar({ counters, seconds, view }) {
+    const turn = this.view.turn - 1;
+    if (view === this.view) return { turn, view, events: this.events };
+    const events = seconds > 0 ? this.events.filter(({ impulse }) => impulse <= this.reached(seconds)) : [];
+    const units = { aircraft: { ...view.aircraft }, ground: { ...view.ground } };
+    for (const { id, kind, health, lost, level } of counters) {
+      const last = kind !== "missile" && (this.view[kind][id] ?? view[kind][id]);
+      if (!last) continue;
+      const unit = (!lost && view[kind][id]) || last;
+      const hp = Math.round(health * fullHp(id in this.view[kind] ? this.view : view, id));
+      const height = kind === "aircraft" && { level: Math.round(level) };
+      Object.assign(units[kind], { [id]: { ...unit, ...height, hp, lost: lost ? last.lost : undefined } });
+    }
+    return { turn, view: { ...view, ...units, cards: this.view.cards }, events };
   }
 
   /**

@@ -59,6 +59,40 @@ export function fill(parent, ...children) {
 }
 
 /**
+ * Wraps a function that rebuilds an element, so that it waits while a pointer is pressed there. A click is
+ * lost if its target is replaced between the press and the release.
+ * @template {unknown[]} Args
+ * @param {Element} element
+ * @param {(...args: Args) => void} draw
+ * @returns {(...args: Args) => void}
+ */
+export function afterClicks(element, draw) {
+  let pressed = false;
+  /** @type {Args | undefined} */
+  let waiting;
+  element.addEventListener("pointerdown", (/** @type {Event & {button?: number}} */ { button }) => {
+    if (button) return; // a menu would swallow the release
+    pressed = true;
+    const listening = new AbortController();
+    const release = () => {
+      listening.abort();
+      setTimeout(() => {
+        const args = waiting;
+        [pressed, waiting] = [false, undefined];
+        if (args) draw(...args);
+      });
+    };
+    for (const type of ["pointerup", "pointercancel", "contextmenu", "blur"]) {
+      addEventListener(type, release, { signal: listening.signal });
+    }
+  });
+  return (...args) => {
+    if (pressed) waiting = args;
+    else draw(...args);
+  };
+}
+
+/**
  * @param {Props | Children} value
  * @returns {value is Props}
  */

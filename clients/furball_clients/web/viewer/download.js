@@ -1,9 +1,11 @@
+import { h } from "../ui/dom.js";
 import { Replay } from "./replay.js";
 
 const UNAUTHORIZED = 401;
 const UNAVAILABLE = 503;
 const RETRIES = 5;
 const RETRY_MS = 1000;
+const SAVING_MS = 60_000;
 
 /** The server refused to send a replay. `code` is `wrong-password` if a password would help. */
 export class ReplayRefused extends Error {
@@ -19,21 +21,45 @@ export class ReplayRefused extends Error {
 }
 
 /**
- * Downloads a replay. It retries for a few seconds while the server is still storing the match's end.
+ * Downloads a replay for the viewer.
  * @param {string | URL} url from `client.replayUrl`, which names the match's node
  * @param {string} [password]
  */
 export async function fetchReplay(url, password) {
+  return new Replay(await (await request(url, password, "application/jsonl")).text());
+}
+
+/**
+ * Saves a replay's file among the browser's downloads. A plain link could not carry the password.
+ * @param {string | URL} url
+ * @param {string | undefined} password
+ * @param {string} name of the file
+ */
+export async function saveReplay(url, password, name) {
+  const file = await (await request(url, password, "application/gzip")).arrayBuffer();
+  // With gzip's own type, a browser may add ".gz" to the name.
+  const href = URL.createObjectURL(new Blob([file], { type: "application/octet-stream" }));
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), SAVING_MS);
+}
+
+/**
+ * Requests a replay. It retries for a few seconds while the server is still storing the match's end.
+ * @param {string | URL} url
+ * @param {string | undefined} password
+ * @param {string} type
+ */
+async function request(url, password, type) {
   const headers = {
-    Accept: "application/jsonl",
+    Accept: type,
     ...(password ? { Authorization: basicAuthorization(password) } : {}),
   };
   for (let retries = RETRIES; ; retries--) {
     // With credentials, a browser would answer a 401 with a login box of its own.
     const response = await fetch(url, { headers, credentials: "omit" });
-    const text = await response.text();
-    if (response.ok) return new Replay(text);
-    if (response.status !== UNAVAILABLE || !retries) throw new ReplayRefused(response.status, text.trim());
+    if (response.ok) return response;
+    if (response.status !== UNAVAILABLE || !retries)
+      throw new ReplayRefused(response.status, (await response.text()).trim());
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
 }

@@ -4,6 +4,8 @@ import { RecordSheet, Scoreboard, TurnLog } from "../panels/index.js";
 import { Plot } from "../plot/index.js";
 import { h } from "../ui/dom.js";
 
+const DOWNLOAD_HINT = "Save this replay as a file, which “furball replay” shows, verifies and exports";
+
 /**
  * @typedef {object} ScreenParts what differs between a live match and a replay
  * @property {string} kind "Replay" or "Watching"
@@ -11,6 +13,7 @@ import { h } from "../ui/dom.js";
  * @property {HTMLElement} bar under the plot
  * @property {HTMLElement} [chat]
  * @property {() => void} [onLobby]
+ * @property {() => void} [onDownload]
  */
 
 /**
@@ -21,7 +24,12 @@ export class MatchScreen {
   log = new TurnLog();
   #title = h("bdi");
   #sheet = new RecordSheet();
-  #scoreboard = new Scoreboard({ onPick: (unit) => this.#pick(unit) });
+  #scoreboard = new Scoreboard({
+    onPick: (unit) => {
+      this.#pick(unit);
+      if (this.#picked) this.#sheet.element.scrollIntoView({ block: "nearest" });
+    },
+  });
   #result = h("div", { class: "match-result", "aria-live": "polite" });
   /** @type {View | undefined} */
   #view;
@@ -32,7 +40,7 @@ export class MatchScreen {
    * @param {HTMLElement} root
    * @param {ScreenParts} parts
    */
-  constructor(root, { kind, sides, bar, chat, onLobby }) {
+  constructor(root, { kind, sides, bar, chat, onLobby, onDownload }) {
     const plotArea = h("div", { class: "match-plot" });
     const back = onLobby ? h("button", { type: "button", onclick: () => onLobby() }, "Lobby") : null;
     this.element = h(
@@ -44,10 +52,16 @@ export class MatchScreen {
         back,
         h("h1", {}, h("small", { class: "label" }, kind), this.#title),
         sides,
+        onDownload && h("button", { type: "button", title: DOWNLOAD_HINT, onclick: onDownload }, "Download"),
       ),
       plotArea,
       h("div", { class: "match-bar" }, bar),
-      h("div", { class: "match-log" }, this.#result, this.log.element, chat ?? null),
+      h(
+        "div",
+        { class: "match-log" },
+        h("div", { class: "match-story" }, this.#result, this.log.element),
+        chat,
+      ),
       h("div", { class: "match-units" }, this.#scoreboard.element, this.#sheet.element),
     );
     root.replaceChildren(this.element);
@@ -84,14 +98,22 @@ export class MatchScreen {
   }
 
   /**
+   * Marks a unit on the plot and in the list, and shows its record sheet.
+   * @param {string | undefined} unit
+   */
+  select(unit) {
+    this.#picked = unit;
+    this.plot.select(unit);
+    this.#scoreboard.select(unit);
+    if (this.#view && unit) this.#sheet.show(this.#view, unit);
+  }
+
+  /**
    * Selects a unit, or deselects it if it was selected.
    * @param {string} unit
    */
   #pick(unit) {
-    this.#picked = unit === this.#picked ? undefined : unit;
-    this.plot.select(this.#picked);
-    this.#scoreboard.select(this.#picked);
-    if (this.#view) this.#sheet.show(this.#view, unit);
+    this.select(unit === this.#picked ? undefined : unit);
   }
 }
 

@@ -14,7 +14,7 @@ export class ReplayControls {
   #play;
   #scrubber;
   #speed;
-  #marks = h("div", { class: "replay-marks", "aria-hidden": "true" });
+  #marks = h("div", { class: "replay-marks", role: "group", "aria-label": "Losses" });
   #turn = h("span", { class: "replay-turn" });
 
   /** @param {Playhead} playhead */
@@ -56,13 +56,13 @@ export class ReplayControls {
   }
 
   /**
-   * Marks some turns on the scrubber.
-   * @param {number[]} turns
+   * Puts buttons above the scrubber.
+   * @param {{position: number, label: string, onclick: () => void}[]} moments
    */
-  mark(turns) {
-    const marks = turns.map((turn) => {
-      const mark = h("span");
-      mark.style.left = `${(100 * turn) / this.#playhead.end}%`;
+  mark(moments) {
+    const marks = moments.map(({ position, label, onclick }) => {
+      const mark = h("button", { type: "button", "aria-label": label, title: label, onclick }, "×");
+      mark.style.left = `${(100 * position) / this.#playhead.end}%`;
       return mark;
     });
     this.#marks.replaceChildren(...marks);
@@ -71,12 +71,14 @@ export class ReplayControls {
   /**
    * Returns what a key does, or nothing if the control that has the focus needs the key.
    * @param {KeyboardEvent} event
+   * @param {boolean} tabbed whether the focus came by keyboard; a control that was only clicked leaves Space alone
    * @returns {(() => void) | undefined}
    */
-  action({ key, shiftKey, target }) {
+  action({ key, shiftKey, target }, tabbed) {
     const playhead = this.#playhead;
     const within = (/** @type {string} */ selector) => target instanceof Element && target.closest(selector);
-    if (within("select") || (key === " " && within("button, summary, [type=checkbox]"))) return undefined;
+    if (key === " " ? tabbed && within("select, button, summary, [type=checkbox]") : within("select"))
+      return undefined;
     const move = (/** @type {number} */ way) =>
       shiftKey
         ? playhead.seek(Math.round(playhead.position / FINE_STEP + way) / (1 / FINE_STEP))

@@ -1,6 +1,7 @@
 /** @import { Frame } from "./replay.js" */
 import { resultCard } from "../panels/index.js";
 import { badgeOf, userText } from "../panels/widgets.js";
+import { Timeline } from "../plot/timeline.js";
 import { assignTeamColours, teamNames } from "../ui/teams.js";
 import { buttonGroup, MatchScreen } from "./match-screen.js";
 import { Replay } from "./replay.js";
@@ -8,14 +9,16 @@ import { Playhead, ReplayControls } from "./replay-controls.js";
 
 const REDUCED_MOTION = "(prefers-reduced-motion: reduce)";
 
+/** @typedef {{replay: Replay, onLobby?: () => void, onDownload?: () => void}} Props */
+
 /**
  * Shows a replay.
  * @param {HTMLElement} root
- * @param {{replay: Replay, onLobby?: () => void}} props
+ * @param {Props} props
  * @returns {() => void} unmounts
  */
-export function mountReplay(root, { replay, onLobby }) {
-  const screen = new ReplayViewer(root, replay, onLobby);
+export function mountReplay(root, props) {
+  const screen = new ReplayViewer(root, props);
   return () => screen.destroy();
 }
 
@@ -33,14 +36,17 @@ class ReplayViewer {
   #frames = [];
   /** The last whole turn that the panels and the trails show. */
   #shown = -1;
+  /** Whether the panels also show a part of the next turn. */
+  #midTurn = false;
+  /** Whether the focus was last moved by keyboard. */
+  #tabbed = true;
   #reducedMotion = matchMedia(REDUCED_MOTION);
 
   /**
    * @param {HTMLElement} root
-   * @param {Replay} replay
-   * @param {(() => void) | undefined} onLobby
+   * @param {Props} props
    */
-  constructor(root, replay, onLobby) {
+  constructor(root, { replay, onLobby, onDownload }) {
     this.#replay = replay;
     this.#playhead = new Playhead(replay.turns, () => this.#draw());
     this.#controls = new ReplayControls(this.#playhead);
@@ -56,6 +62,15 @@ class ReplayViewer {
       sides: this.#chooser.element,
       bar: this.#controls.element,
       onLobby,
+      onDownload,
+    });
+    this.#screen.plot.on("impulse", ({ turn, view, events }) => {
+      this.#midTurn = true;
+      this.#screen.log.add(turn, events, view, true);
+      this.#showUnits(view, turn);
+    });
+    this.#screen.element.addEventListener("pointerdown", () => {
+      this.#tabbed = false;
     });
     document.addEventListener("keydown", this.#onKey);
     this.#setSide(0);
@@ -70,8 +85,9 @@ class ReplayViewer {
   /** @param {KeyboardEvent} event */
   #onKey = (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return;
+    if (event.key === "Tab") this.#tabbed = true;
     const nextSide = () => this.#setSide((this.#side + 1) % this.#sides.length);
-    const action = event.key === "t" ? nextSide : this.#controls.action(event);
+    const action = event.key === "t" ? nextSide : this.#controls.action(event, this.#tabbed);
     if (!action) return;
     event.preventDefault();
     action();
@@ -85,27 +101,38 @@ class ReplayViewer {
     this.#side = side;
     this.#chooser.press(side);
     this.#frames = this.#replay.frames(this.#sides[side]);
-    this.#controls.mark(
-      this.#frames.flatMap(({ events }, turn) => (events.some(({ kind }) => kind === "lost") ? [turn] : [])),
-    );
-    this.#resetLog();
+    this.#controls.mark(this.#frames.flatMap((_, turn) => this.#lossesIn(turn)));
+    this.#shown = -1;
     this.#draw();
   }
 
-  #resetLog() {
-    this.#shown = -1;
-    this.#screen.log.clear();
+  /**
+   * Returns a mark for each loss in a turn, which goes to that moment.
+   * @param {number} turn
+   */
+  #lossesIn(turn) {
+    const frame = this.#frames[turn];
+    const losses = frame.events.filter(({ kind }) => kind === "lost");
+    return losses.map(({ unit, impulse }) => {
+      const position = turn - 1 + new Timeline(frame).fractionAt(impulse);
+      const onclick = () => {
+        this.#playhead.seek(position);
+        this.#screen.select(unit);
+      };
+      return { position, label: `${unit} lost in turn ${turn}`, onclick };
+    });
   }
 
   #draw() {
     const { position, playing } = this.#playhead;
     const turn = Math.floor(position);
-    const isNew = turn !== this.#shown;
+    const isBetween = position === turn || (playing && this.#reducedMotion.matches);
+    const isNew = turn !== this.#shown || (isBetween && this.#midTurn);
     const { plot } = this.#screen;
     const { view } = this.#frames[turn];
     this.#controls.show();
     if (isNew) this.#showTurn(turn);
-    if (position > turn && !(playing && this.#reducedMotion.matches)) {
+    if (!isBetween) {
       plot.seek({ previous: view, ...this.#frames[turn + 1] }, position - turn);
     } else if (isNew || !playing) {
       plot.show(view);
@@ -117,18 +144,26 @@ class ReplayViewer {
    * @param {number} turn
    */
   #showTurn(turn) {
-    const { result, pilots, turns } = this.#replay;
+    const { result, turns } = this.#replay;
     const screen = this.#screen;
     const { view } = this.#frames[turn];
-    if (turn < this.#shown) this.#resetLog();
+    screen.log.removeAfter(Math.min(turn, this.#shown));
     for (let next = this.#shown + 1; next <= turn; next++) {
       screen.log.add(next, this.#frames[next].events, this.#frames[next].view);
     }
-    this.#shown = turn;
+    [this.#shown, this.#midTurn] = [turn, false];
     screen.plot.setHistory(this.#frames.slice(1, turn + 1).map(({ events }) => events));
-    const seats = Object.entries(pilots).map(([seat, pilot]) => [seat, { pilot }]);
-    screen.show(view, { seats: Object.fromEntries(seats) });
-    screen.showResult(...(turn === turns ? [resultCard(result, view, pilots)] : []));
+    this.#showUnits(view, turn);
+    screen.showResult(...(turn === turns ? [resultCard(result, view, this.#replay.credits())] : []));
+  }
+
+  /**
+   * @param {Frame["view"]} view
+   * @param {number} turn whose pilots are named
+   */
+  #showUnits(view, turn) {
+    const seats = Object.entries(this.#replay.pilotsIn(turn)).map(([seat, pilot]) => [seat, { pilot }]);
+    this.#screen.show(view, { seats: Object.fromEntries(seats) });
   }
 }
 

@@ -7,7 +7,7 @@ const FORMAT = 1;
 /**
  * @typedef {[audience: number, event: Event][]} AudienceEvents
  * @typedef {{format: number, pilots: Record<string, string>, views: Record<string, View>, events: AudienceEvents}} Header
- * @typedef {{patches: Record<string, object>, events: AudienceEvents}} Turn
+ * @typedef {{patches: Record<string, object>, events: AudienceEvents, pilots?: Record<string, string>}} Turn
  * @typedef {{view: View, events: Event[]}} Frame the match after a turn, and what happened in it
  */
 
@@ -29,7 +29,6 @@ export class Replay {
     this.result = entries.pop().result;
     this.#turns = entries;
     this.turns = entries.length;
-    this.pilots = this.#header.pilots;
     const index = (/** @type {string} */ team) => this.#header.views[team].teams[team].index;
     /** The teams whose views it holds, in the scenario's order. */
     this.teams = Object.keys(this.#header.views).sort((one, other) => index(one) - index(other));
@@ -51,6 +50,24 @@ export class Replay {
         events: events.filter(([audience]) => (audience & bit) === bit).map(([, event]) => event),
       };
     });
+  }
+
+  /**
+   * Returns who held each seat in a turn.
+   * @param {number} turn
+   * @returns {Record<string, string>}
+   */
+  pilotsIn(turn) {
+    const entries = [this.#header, ...this.#turns.slice(0, turn)];
+    return Object.fromEntries(entries.flatMap(({ pilots = {} }) => Object.entries(pilots)));
+  }
+
+  /** Returns everyone who flew each seat, as in "pursuit, then Ada". */
+  credits() {
+    const later = (/** @type {string} */ seat) =>
+      this.#turns.slice(1).flatMap(({ pilots }) => pilots?.[seat] ?? []);
+    const first = Object.entries(this.pilotsIn(1));
+    return Object.fromEntries(first.map(([seat, name]) => [seat, [name, ...later(seat)].join(", then ")]));
   }
 
   /** @param {string} team */

@@ -1,8 +1,10 @@
 /** @import { Turn } from "../net/match-tracker.js" */
 /** @import { View } from "../net/protocol.js" */
 /** @import { Watcher } from "../net/watcher.js" */
-import { Chat, namesOf, resultCard } from "../panels/index.js";
-import { h } from "../ui/dom.js";
+import { Chat, LogFiller, namesOf, resultCard } from "../panels/index.js";
+import { userText } from "../panels/widgets.js";
+import { fill, h } from "../ui/dom.js";
+import { describeError } from "../ui/error-text.js";
 import { describeSeconds, plural } from "../ui/format.js";
 import { buttonGroup, MatchScreen } from "./match-screen.js";
 
@@ -10,7 +12,7 @@ const MAX_TURNS_BEHIND = 16; // older ones go to the log without being played
 const CLOCK_TICK_MS = 500;
 const MS_PER_SECOND = 1000;
 
-/** @typedef {{watcher: Watcher, onLobby: () => void, onReplay: () => void}} Props */
+/** @typedef {{watcher: Watcher, onLobby: () => void, onReplay: () => void, onRematch: (match: string) => void}} Props */
 
 /**
  * Shows a live match to a watcher.
@@ -28,6 +30,8 @@ class SpectatorScreen {
   #props;
   #screen;
   #chat;
+  #filler;
+  #offer = h("p", { class: "rematch-offer" });
   #stop;
   #ticker;
   #chooser = buttonGroup("What to see", [["Live"], ["Everything, delayed"]], (place) =>
@@ -36,12 +40,14 @@ class SpectatorScreen {
   #status = h("span", { class: "muted", role: "status" });
   #clock = h("span");
   #problem = "";
-  /** @type {Turn[]} received and not yet shown */
+  /** @type {(Turn & {seesAll: boolean})[]} received and not yet shown */
   #queue = [];
   /** @type {View | undefined} */
   #received;
   /** @type {View | undefined} */
   #shown;
+  /** Whether the view on the screen shows everything. */
+  #seesAll = false;
   #playing = false;
   #ended = false;
 
@@ -60,6 +66,12 @@ class SpectatorScreen {
       bar,
       chat: this.#chat.element,
       onLobby,
+    });
+    this.#filler = new LogFiller(this.#screen.log, watcher);
+    this.#screen.plot.on("impulse", ({ turn, view, events }) => {
+      this.#shown = view;
+      this.#filler.addPart(turn, events, view);
+      this.#screen.show(view, watcher.roster);
     });
     this.#stop = watcher.on("change", () => this.#update());
     this.#ticker = setInterval(() => this.#showClock(), CLOCK_TICK_MS);
@@ -81,16 +93,21 @@ class SpectatorScreen {
     try {
       await this.#props.watcher.seeAll(everything);
     } catch (error) {
-      this.#problem = error instanceof Error ? error.message : String(error);
+      this.#problem = describeError(error);
     }
     this.#showStatus();
   }
 
   /** Queues a new turn, or else redraws the panels. */
   #update() {
-    const { view, previous, events, roster } = this.#props.watcher;
+    const { view, previous, events, roster, seesAll } = this.#props.watcher;
     if (view && view !== this.#received) {
-      this.#queue.push({ view, events, previous: previous === this.#received ? previous : undefined });
+      this.#queue.push({
+        view,
+        events,
+        seesAll,
+        previous: previous === this.#received ? previous : undefined,
+      });
       this.#received = view;
     } else if (this.#shown) {
       this.#screen.show(this.#shown, roster);
@@ -106,7 +123,9 @@ class SpectatorScreen {
   async #playQueue() {
     this.#playing = true;
     for (let turn = this.#queue.shift(); turn; turn = this.#queue.shift()) {
-      const { previous, view, events } = turn;
+      const { previous, view, events, seesAll } = turn;
+      this.#seesAll = seesAll;
+      this.#showStatus();
       const behind = this.#queue.length;
       if (previous && behind < MAX_TURNS_BEHIND && !document.hidden) {
         await this.#screen.plot.play({ previous, view, events }, { speed: 1 + behind });
@@ -114,11 +133,12 @@ class SpectatorScreen {
         this.#jumpTo(view, events);
       }
       this.#shown = view;
-      this.#screen.log.add(view.turn - 1, events, view);
+      this.#filler.add(turn, seesAll);
       this.#screen.show(view, this.#props.watcher.roster);
     }
     this.#playing = false;
     this.#showResult();
+    this.#showOffer();
   }
 
   /**
@@ -126,7 +146,6 @@ class SpectatorScreen {
    * @param {Turn["events"]} events of the turn that led to it
    */
   #jumpTo(view, events) {
-    if (this.#shown && view.turn < this.#shown.turn) this.#screen.log.clear();
     this.#screen.plot.setHistory([events]);
     this.#screen.plot.show(view);
   }
@@ -140,7 +159,23 @@ class SpectatorScreen {
       { type: "button", class: "primary", onclick: () => onReplay() },
       "Watch the replay",
     );
-    this.#screen.showResult(resultCard(watcher.result, this.#shown, namesOf(watcher.roster)), again);
+    this.#screen.showResult(
+      resultCard(watcher.result, this.#shown, namesOf(watcher.roster)),
+      this.#offer,
+      again,
+    );
+  }
+
+  #showOffer() {
+    const { watcher, onRematch } = this.#props;
+    const { offer, roster } = watcher;
+    if (!offer || this.#offer.hasChildNodes()) return;
+    const follow = h(
+      "button",
+      { type: "button", onclick: () => onRematch(offer.sequel) },
+      "Watch the rematch",
+    );
+    fill(this.#offer, h("span", userText(namesOf(roster)[offer.by]), " offers a rematch."), follow);
   }
 
   #showStatus() {
@@ -148,9 +183,11 @@ class SpectatorScreen {
     const delay = roster?.reveal_after_turns;
     this.#chooser.element.hidden = !delay || result !== undefined;
     this.#chooser.press(allSeeing ? 1 : 0);
-    const sight = allSeeing
+    const wait =
+      allSeeing && !this.#props.watcher.seesAll ? ` Everything shows once turn ${delay} is flown.` : "";
+    const sight = this.#seesAll
       ? `You see everything, ${plural(delay, "turn")} late.`
-      : "You see what every team has spotted.";
+      : `You see what every team has spotted.${wait}`;
     const text = this.#problem || (result ? "The match is over." : sight);
     if (this.#status.textContent !== text) this.#status.textContent = text;
     this.#showClock();
