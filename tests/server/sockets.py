@@ -98,6 +98,11 @@ async def process(*command, **options):
         await started.wait()
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
 def serve_command(*flags, **options):
     return process(sys.executable, "-m", "furball_cli", "serve", "--port", "0", *flags, **options)
 
