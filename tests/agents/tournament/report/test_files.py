@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 from html.parser import HTMLParser
 
 import pytest
@@ -95,6 +96,15 @@ def test_the_cross_table_gives_each_row_its_own_side(tmp_path):
     page = ParsedPage(write_report(make_report(small_totals()), tmp_path))
     cells = [(attrs["class"], attrs["title"]) for tag, attrs in page.tags if tag == "td" and "title" in attrs]
     assert cells == [("ahead", "8 / 1 / 1 against weak"), ("behind", "1 / 1 / 8 against ace")]
+
+
+def test_the_cross_table_numbers_tied_pilots_apart(tmp_path):
+    report = make_report(simulated_totals(list("abc")))
+    tied = replace(report, standings=[replace(row, rank=1) for row in report.standings])
+    table = (
+        write_report(tied, tmp_path).read_text("utf-8").partition('class="cross')[2].partition("</table>")[0]
+    )
+    assert re.findall(r'<th title="\w">(\d)', table) == re.findall(r'"rank">(\d)', table) == ["1", "2", "3"]
 
 
 def test_only_a_clean_sweep_shows_as_100_in_the_cross_table():
