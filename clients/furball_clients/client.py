@@ -36,6 +36,7 @@ async def connect(
     codec: Literal["msgpack", "json"] = "msgpack",
     events: bool = True,
     ordered: bool = False,
+    held_fire: bool = False,
 ) -> AsyncIterator["Client"]:
     """Connect for the length of the block. After a drop it tries again for `reconnect_seconds`.
 
@@ -46,7 +47,13 @@ async def connect(
     if codec not in CODECS:
         raise FurballError(f"unknown codec {codec!r}: give {' or '.join(CODECS)}")
     hello = wire.Hello(
-        name=name, token=token, key=key or _new_token(), events=events, ordered=ordered, batch=True
+        name=name,
+        token=token,
+        key=key or _new_token(),
+        events=events,
+        ordered=ordered,
+        held_fire=held_fire,
+        batch=True,
     )
     tls = tls_context(websocket_url(url), ca)
     client = Client(

@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from furball.convert import events, views
 from furball.convert.from_scenario import load_start
 from furball.convert.from_view import ViewReader
+from furball.convert.held_fire import read_held_fire
 from furball.convert.orders import ORDER_SLICES, illegal_order, order_record, racks_of
 from furball.convert.record_bytes import memory_of, secret_records, sparse_record
 from furball.convert.results import read_preview, read_result
@@ -16,10 +18,12 @@ from furball.convert.scratch import NO_LOG, SCRATCH
 from furball.convert.unit_index import UnitIndex
 from furball.dice_secret import SECRET_BYTES, secret_from_seed
 from furball.errors import IllegalOrder, MatchOver, ScenarioError, UnknownSeat
+from furball.events import Event
 from furball.order import Leg, Order, Preview
 from furball.patch import Document
 from furball.result import Result
 from furball.rules import entry_points, state
+from furball.rules.held_fire import explain_seat
 from furball.rules.record import dtype_of
 from furball.rules.turn import resolve_turn
 from furball.scenario.model import Scenario
@@ -141,13 +145,25 @@ class Game:
             raise illegal_order(seat, Order.from_data(order.to_data()), violation, ordered, allowed)
         return record
 
-    def preview(self, seat: str, order: Order) -> Preview:
-        """Return the path, speed and risks of an order, without playing it."""
+    def preview(self, seat: str, order: Order, *, held_fire: bool = False) -> Preview:
+        """Return the path, speed and risks of an order, without playing it.
+
+        With `held_fire`, it also says which weapons will not fire if every enemy flies straight on.
+        """
         self.check(seat, order)
         index = self._units.seat_index(seat)
         self._censor(self.team_of(seat))
         entry_points.preview_seat(SCRATCH.seen, index, SCRATCH.orders, SCRATCH.previews, NO_LOG)
-        return read_preview(SCRATCH.previews, SCRATCH.seen_memory, index)
+        flown = read_preview(SCRATCH.previews, SCRATCH.seen_memory, index)
+        return replace(flown, held_fire=self._explain(seat, forecast=True)) if held_fire else flown
+
+    def held_fire(self, seat: str) -> list[Event]:
+        """Return an event for each of the seat's weapons that did not fire last turn, which says why."""
+        return self._explain(seat, forecast=False)
+
+    def _explain(self, seat: str, *, forecast: bool) -> list[Event]:
+        explain_seat(SCRATCH.seen, self._battles, self._units.seat_index(seat), forecast, SCRATCH.held_fire)
+        return read_held_fire(SCRATCH.held_fire, seat, self._units)
 
     def step(self, orders: Mapping[str, Order]) -> None:
         """Play a turn. An order for a seat that owes none is ignored. After an error nothing has changed."""

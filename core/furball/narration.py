@@ -13,8 +13,18 @@ from msgspec.structs import replace
 from furball.events import Event, Roll
 from furball.result import Result, is_cut_short
 from furball.text import printable
+from furball.view import View
 
-__all__ = ["describe_event", "describe_result", "describe_roll", "in_brief", "is_routine", "printable"]
+__all__ = [
+    "deciding_rule",
+    "describe_event",
+    "describe_forecast",
+    "describe_result",
+    "describe_roll",
+    "in_brief",
+    "is_routine",
+    "printable",
+]
 
 UNKNOWN_EVENT = "{unit}: {kind}"
 PLACEHOLDER = re.compile(r"\{(\w+)(?::([^}]+))?\}")  # {amount}, or {amount:turn} for "3 turns"
@@ -24,9 +34,12 @@ class SentenceTable(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The contents of data/sentences.json."""
 
     events: dict[str, str]  # by "kind:detail", "kind:outcome", "kind:amount" or "kind", tried in that order
+    hold_reasons: dict[str, str]  # what `{why}` becomes, by the detail of a held weapon's event
+    forecasts: dict[str, str]  # by kind, the sentence for such an event in a preview
     attacks: list[str]  # the kinds whose roll is made against an armour class
     routine: list[str]  # the kinds that a short log always leaves out
     reasons: dict[str, str]  # how a match was decided, by its result's reason
+    deciding_rules: dict[str, str]  # by "reason:draw", "reason:objective" or "reason"
 
 
 SENTENCES = msgspec.json.decode(
@@ -65,14 +78,16 @@ def describe_event(event: Event, *, itemised: bool = False) -> str:
     """Describe an event in one sentence, followed by its roll. `itemised` names every modifier too."""
     keys = [*(f"{event.kind}:{case}" for case in (event.detail, _outcome(event), event.amount)), event.kind]
     template = next((SENTENCES.events[key] for key in keys if key in SENTENCES.events), UNKNOWN_EVENT)
-    words = _placeholder_values(event)
-    sentence = PLACEHOLDER.sub(
-        lambda found: _plural(event.amount or 0, found[2]) if found[2] else str(words[found[1]]), template
-    )
+    sentence = _fill_in(template, event)
     if event.roll:
         roll = describe_roll(event.roll, attack=event.kind in SENTENCES.attacks, itemised=itemised)
         sentence += f" ({roll})"
     return printable(sentence)
+
+
+def describe_forecast(event: Event) -> str:
+    """Describe one of a preview's `held_fire` events, as "No shot likely: red-1 is out of range"."""
+    return printable(_fill_in(SENTENCES.forecasts.get(event.kind, UNKNOWN_EVENT), event))
 
 
 def describe_roll(roll: Roll, *, attack: bool = False, itemised: bool = False) -> str:
@@ -105,8 +120,30 @@ def describe_result(result: Result) -> str:
     how = SENTENCES.reasons.get(result.reason, f"({result.reason})")
     sentence = f"{verdict} {how} after {_plural(result.turns, 'turn')}"
     if result.reason == "turn-limit" and result.scores:
-        sentence += ": " + ", ".join(f"{team} {score}" for team, score in result.scores.items())
+        scores = result.scores
+        if result.winner and any(
+            scores[team] >= scores[result.winner] for team in scores.keys() - {result.winner}
+        ):
+            sentence += ", with its objective still standing"
+        else:
+            sentence += ": " + ", ".join(f"{team} {score}" for team, score in scores.items())
     return printable(sentence)
+
+
+def deciding_rule(result: Result, view: View) -> str | None:
+    """State the rule that decided a match, given its last view. None if no rule of the game did."""
+    defenders = [name for name, team in view.teams.items() if team.has_objective and not team.out]
+    case = "draw" if result.winner is None else "objective" if defenders == [result.winner] else ""
+    rules = SENTENCES.deciding_rules
+    return rules.get(f"{result.reason}:{case}") or rules.get(result.reason)
+
+
+def _fill_in(template: str, event: Event) -> str:
+    words = _placeholder_values(event)
+    template = template.replace("{why}", SENTENCES.hold_reasons.get(event.detail or "", "{detail}"))
+    return PLACEHOLDER.sub(
+        lambda found: _plural(event.amount or 0, found[2]) if found[2] else str(words[found[1]]), template
+    )
 
 
 def _merge(first: Event, second: Event) -> Event | None:
@@ -140,6 +177,7 @@ def _placeholder_values(event: Event) -> dict[str, object]:
         "detail": event.detail or "",
         "member": "pilot" if is_pilot else f"crew member {event.crew_member}",
         "shooter": event.unit if is_pilot else f"{event.unit}'s gunner",
+        "for_gunners": "" if is_pilot else " for the gunners",
     }
 
 

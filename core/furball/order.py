@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from furball.errors import IllegalOrder
-from furball.events import Waypoint
+from furball.events import Event, Waypoint
 from furball.limits import vertical_points
 from furball.plain_data import from_plain, to_plain
 
@@ -68,7 +68,7 @@ class Order(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
             raise IllegalOrder(f"malformed order: {str(error)[:200]}{choices}") from error
 
 
-class Preview(Struct, frozen=True, kw_only=True):
+class Preview(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """An order flown with no enemy in the way, and with its maneuver points won."""
 
     path: list[Waypoint]  # the start, then the end of each impulse
@@ -83,3 +83,4 @@ class Preview(Struct, frozen=True, kw_only=True):
     crashes: bool
     leaves_arena: bool
     ends_in_zone: bool
+    held_fire: list[Event] = []  # on request: the weapons that will not fire if every enemy flies straight on

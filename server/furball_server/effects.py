@@ -27,6 +27,7 @@ class Peer:
     quota_key: str = ""  # the name or address that its live matches count against; empty is no limit
     wants_events: bool = True
     wants_ordered: bool = False
+    wants_held_fire: bool = False
     wants_batches: bool = False
     matches: set[str] = field(default_factory=set)  # live matches that it flies, watches or hosts
     finished: list[str] = field(default_factory=list)  # finished matches that it follows, oldest first

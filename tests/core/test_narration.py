@@ -4,8 +4,16 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from furball import Event, Result, Roll
-from furball.narration import SENTENCES, describe_event, describe_result, describe_roll, in_brief, is_routine
+from furball import Event, Game, Result, Roll, load_scenario
+from furball.narration import (
+    SENTENCES,
+    deciding_rule,
+    describe_event,
+    describe_result,
+    describe_roll,
+    in_brief,
+    is_routine,
+)
 
 DOCUMENTED_KINDS = re.findall(
     r"^\| `([a-z-]+)` \| (?:unit|team)",
@@ -112,3 +120,14 @@ def test_results_name_the_winner_and_the_way():
 
 def test_control_characters_in_names_are_replaced():
     assert describe_event(Event(kind="stall", impulse=0, unit="\x1b[2J{x}\n")) == "�[2J{x}� stalls"
+
+
+def test_a_winner_with_the_lower_score_is_explained():
+    view = Game(load_scenario("strafe"), 1).view(None)
+    held = Result(winner="red", reason="turn-limit", turns=60, scores={"blue": 100, "red": 0})
+    assert describe_result(held).endswith("after 60 turns, with its objective still standing")
+    assert "the only team with an objective still standing wins" in deciding_rule(held, view)
+    view = Game(load_scenario("furball"), 1).view(None)
+    assert "ten control points" in deciding_rule(Result(winner="red", reason="zone", turns=12), view)
+    assert "highest score wins:" in deciding_rule(Result(winner="red", reason="turn-limit", turns=60), view)
+    assert deciding_rule(Result(winner=None, reason="abandoned", turns=3), view) is None

@@ -68,7 +68,7 @@ def test_compiled_and_uncompiled_runs_agree():
 
 
 def test_random_matches_make_every_documented_kind_of_event_and_no_other():
-    table = (ROOT / "docs/reference/events.md").read_text("utf-8").partition("## Rolls")[0]
+    table = (ROOT / "docs/reference/events.md").read_text("utf-8").partition("## Held fire")[0]
     documented = set(re.findall(r"^\| `([a-z-]+)` \|", table, re.MULTILINE))
     made = {event["kind"] for seed in range(200) for game in turns(seed) for _, event in game.heard_events()}
     assert made == documented

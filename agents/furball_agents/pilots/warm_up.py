@@ -22,7 +22,7 @@ def warm_up(factories: Iterable[PilotFactory] = ()) -> list[Pilot]:
     for driver in drivers:
         driver.order(view)
     preview(view, straight_on(view))
-    game.preview(seat, straight_on(view))
+    game.preview(seat, straight_on(view), held_fire=True)
     game.step({seat: straight_on(game.view(seat)) for seat in game.awaiting})
     game.view(None)
     return [driver.pilot for driver in drivers]

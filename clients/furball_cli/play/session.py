@@ -40,6 +40,7 @@ async def open_session(options: PlayOptions) -> AsyncIterator["PlaySession"]:
                 key=guest.key,
                 reconnect_seconds=RECONNECT_SECONDS,
                 ordered=options.interactive,
+                held_fire=options.interactive,
             ) as client,
         ):
             yield PlaySession(

@@ -175,7 +175,7 @@ class Cockpit(MatchScreen):
     def _status(self) -> list[Text]:
         """Return the status row: the result, a problem, whether the order is sent, or its warnings."""
         if result := self.seat.result:
-            return verdict(result, self.draft.view.team)
+            return verdict(result, self.draft.view)
         if not self._awaited:
             state = "lost" if self.draft.view.me.lost else "out of control"
             return [Text(f"Your aircraft is {state}, so it takes no order.", CAUTION), self._waiting()]

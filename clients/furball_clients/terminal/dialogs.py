@@ -53,7 +53,8 @@ North is up. An arrow is an aircraft, with its level beside it and last turn's
 path in dots. * is a missile, ■ a ground unit, ◆ an objective and × a wreck.
 Contacts show the clock bearing (12h is ahead, 3h to your right), the distance
 over the ground and the levels above you. Gun range counts the height too.
-The edge goes to the pilot who out-flew a nearby enemy: +4 to hit it next turn."""
+The edge goes to the pilot who out-flew a nearby enemy: +4 to hit it next turn.
+AC is armour class: a shot hits if a d20 and its bonuses reach it."""
 
 
 def help_text() -> Text:

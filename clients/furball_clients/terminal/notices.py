@@ -3,9 +3,9 @@
 from rich.text import Text
 from textual.widgets import Static
 
-from furball import Result
+from furball import Result, View
 from furball.drawing.symbols import CAUTION, DANGER, FAINT, GOOD
-from furball.narration import describe_result
+from furball.narration import deciding_rule, describe_result
 from furball.protocol import Said
 from furball.text import printable
 from furball_clients.names import VERIFIED, shown_name
@@ -71,13 +71,15 @@ def chat_line(said: Said) -> Text:
     return Text.assemble(mark, " ", (speaker, f"bold {CHAT_STYLE}"), (printable(said.text), CHAT_STYLE))
 
 
-def verdict(result: Result, team: str | None) -> list[Text]:
-    """Say whether a team won, and how the match ended."""
-    won = result.winner == team
+def verdict(result: Result, view: View) -> list[Text]:
+    """Say whether the view's team won, how the match ended, and by what rule."""
+    won = result.winner == view.team
     word, colour = (
         ("DRAW", CAUTION) if not result.winner else ("VICTORY", GOOD) if won else ("DEFEAT", DANGER)
     )
-    return [Text(f" {word} ", f"reverse {colour}"), Text(describe_result(result) + ".", "bold")]
+    phrases = [Text(f" {word} ", f"reverse {colour}"), Text(describe_result(result) + ".", "bold")]
+    rule = deciding_rule(result, view)
+    return [*phrases, Text(f"{rule}.")] if rule else phrases
 
 
 class NoticeBar(Static):

@@ -7,10 +7,9 @@ import msgspec
 
 from furball import Leg, Order, View
 from furball.limits import MAX_LEGS, MAX_STEPS
-from furball_clients.terminal.order_options import BAIL_OUT, ORDER_OPTIONS, OrderOption
+from furball_clients.terminal.order_options import BAIL_OUT, ORDER_OPTIONS, OrderOption, first_open_fire_m
 
 DEFAULT_ORDER = Order(legs=[])
-DEFAULT_OPEN_FIRE_M = 450  # with a longer range, a head-on pass spends every burst on long shots
 DEFAULT_SHARE = 4
 MAX_SHARE = 20
 
@@ -46,7 +45,9 @@ class OrderDraft:
     def first(view: View) -> "OrderDraft":
         """Make the first turn's draft: level at half speed, which leaves room to turn without a blackout."""
         return OrderDraft(
-            view, max(view.me.top_speed // 10 * 5, view.me.min_speed), {"open_fire_m": DEFAULT_OPEN_FIRE_M}
+            view,
+            max(view.me.top_speed // 10 * 5, view.me.min_speed),
+            {"open_fire_m": first_open_fire_m(view)},
         )
 
     def next_turn(self, view: View) -> "OrderDraft":

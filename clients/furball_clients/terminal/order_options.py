@@ -8,7 +8,8 @@ from furball import Order, View
 from furball.drawing.record_sheet import bearing
 from furball.limits import MANEUVER_POINT_CHOICES
 
-OPEN_FIRE_RANGES_M = (600, 450, 300, 150)
+OPEN_FIRE_RANGES_M = (600, 450, 300, 150)  # no gun reaches past 750 m, so that would be "any range"
+FIGHTER_OPEN_FIRE_M = 450  # with a longer range, a head-on pass spends every burst on long shots
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,15 @@ class OrderOption:
     default_label: str
     chosen_label: str
     carries_over: bool = False
+
+
+def first_open_fire_m(view: View) -> int | None:
+    """Return the range at which the first order opens fire.
+
+    There is none for an aircraft with gunners, who would sit silent while they were shot at from further off.
+    """
+    has_gunners = any(group.arc for group in view.cards.aircraft[view.me.card].guns)
+    return None if has_gunners else FIGHTER_OPEN_FIRE_M
 
 
 def _may_attack(view: View, order: Order) -> bool:

@@ -4,11 +4,12 @@ from rich.text import Text
 
 from furball import Leg, Order, Preview, View
 from furball.drawing.symbols import CAUTION, DANGER, DEGREES_PER_FACING, FAINT, GOOD
+from furball.narration import describe_forecast
 from furball.text import printable
 from furball_clients.terminal.order_draft import DEFAULT_ORDER, OrderDraft
 from furball_clients.terminal.widgets import key_hint
 
-HIGH_BLACKOUT_RISK = 0.2
+HIGH_BLACKOUT_RISK = 0.25
 
 
 def flight_phrases(draft: OrderDraft, preview: Preview | None) -> list[Text]:
@@ -21,7 +22,7 @@ def flight_phrases(draft: OrderDraft, preview: Preview | None) -> list[Text]:
         for place, leg in enumerate(legs)
     ]
     if preview:
-        phrases.append(Text(f"speed {preview.speed}/{draft.points}, {preview.mph} mph, {preview.gees:.1f} G"))
+        phrases.append(Text(f"speed {preview.speed}/{draft.points}, {preview.gees:.1f} G"))
         if preview.ends_in_zone:
             phrases.append(Text("ends in the zone", GOOD))
     return phrases
@@ -56,7 +57,9 @@ def warnings(view: View, order: Order, preview: Preview) -> list[Text]:
         (order.maneuver_points > 0, f"push succeeds {preview.maneuver_chance:.0%}", CAUTION),
     ]
     risks = [Text(words, style) for holds, words, style in possible if holds]
-    return risks + reminders(view, order) or [Text("A safe flight.", FAINT)]
+    return risks + reminders(view, order) + held_fire_warnings(order, preview) or [
+        Text("A safe flight.", FAINT)
+    ]
 
 
 def reminders(view: View, order: Order) -> list[Text]:
@@ -66,15 +69,27 @@ def reminders(view: View, order: Order) -> list[Text]:
         card = view.cards.missiles[order.missile]
         aspect = ", from behind" if card.seeker == "infrared" else ""
         notes.append(f"launches at {card.min_range_m}-{card.max_range_m} m, nose on{aspect}")
-    fixed_guns = any(group.arc is None for group in view.cards.aircraft[view.me.card].guns)
-    if order.strafe and fixed_guns and all(leg.climb >= 0 for leg in order.legs):
-        notes.append("fixed guns strafe only in a dive: press s")
     seekers = {view.cards.missiles[it.card].seeker for it in view.missiles.values() if it.target == view.seat}
     if seekers and not order.defensive:
         notes.append("a missile is chasing you: d tries to shake it off")
+    if "infrared" in seekers and view.me.flares and not order.flare:
+        notes.append(f"against a heat-seeker, {'f' if order.defensive else 'd, then f,'} drops a flare")
     if order.flare and "infrared" not in seekers:
         notes.append("no infrared missile is chasing you, so the flare is wasted")
     return [Text(note, CAUTION) for note in notes]
+
+
+def held_fire_warnings(order: Order, preview: Preview) -> list[Text]:
+    """Warn of each weapon that the server does not expect to fire.
+
+    It leaves out the guns of a player who flies defensively, or is still far off and has chosen no target.
+    """
+    return [
+        Text(describe_forecast(event), CAUTION)
+        for event in preview.held_fire
+        if not order.defensive
+        and not ((event.kind, event.detail) == ("guns-held", "range") and not order.target)
+    ]
 
 
 def _describe_leg(leg: Leg) -> str:

@@ -4,7 +4,10 @@
  */
 export declare const SENTENCES: {
   events: Record<string, string>;
+  hold_reasons: Record<string, string>;
+  forecasts: Record<string, string>;
   attacks: string[];
   routine: string[];
   reasons: Record<string, string>;
+  deciding_rules: Record<string, string>;
 };

@@ -7,6 +7,7 @@ from furball.limits import MAX_AIRCRAFT
 from furball.rules import state
 from furball.rules.entry_points import PreviewRecord
 from furball.rules.event_log import LOG_CAPACITY
+from furball.rules.held_fire import WEAPONS, HeldFire
 from furball.rules.record import new_records
 from furball.turn_output import EncodedEvent
 
@@ -20,6 +21,7 @@ class ScratchRecords(threading.local):
         self.orders = new_records(state.Order, MAX_AIRCRAFT)
         self.orders_memory = memory_of(self.orders)
         self.previews = new_records(PreviewRecord, 1)
+        self.held_fire = new_records(HeldFire, WEAPONS)
         self.log = new_records(state.Event, LOG_CAPACITY)
         self.log_memory = memory_of(self.log)
         # The last turn whose events were read. If each game kept its own, an idle duel would hold 6 KB more.

@@ -24,6 +24,7 @@ class Hello(Message, frozen=True, kw_only=True, tag="hello"):
     events: bool = True  # send each turn's events
     ordered: bool = False  # send a roster whenever a seat orders
     batch: bool = False  # send messages that are ready together as one array frame
+    held_fire: bool = False  # say in a seat's events and previews why its weapons do not fire
 
 
 class ListMatches(Message, frozen=True, kw_only=True, tag="list"):

@@ -48,6 +48,7 @@ class ServerInfo:
         """Set the peer's name and preferences, and answer with `welcome`."""
         settings, catalogue = self.settings, self.catalogue
         self.authenticate(peer, request)
+        peer.wants_held_fire = request.held_fire
         peer.wants_events, peer.wants_ordered, peer.wants_batches = (
             request.events,
             request.ordered,

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from msgspec import Raw
+from msgspec import Raw, to_builtins
 
 from furball.patch import Document
 from furball.protocol import Clock, Codec, Delta, RequestId, Snapshot
@@ -26,13 +26,16 @@ def snapshot(
     else:
         view = match.views.view(None)
     pending = match.turn.orders.get(seat.id) if seat else None
+    events = match.game.event_data(seat.team if seat else None) if peer.wants_events else []
+    if seat and peer.wants_held_fire and peer.wants_events:
+        events = events + _held_fire(match, seat)
     return Snapshot(
         id=request_id,
         match=match.id,
         seat=seat.id if seat else None,
         turn=match.turn.number,
         view=view,
-        events=match.game.event_data(seat.team if seat else None) if peer.wants_events else [],
+        events=events,
         deadline_ms=match.turn.deadline_ms(now),
         bank_ms=_bank_ms(match, seat, now),
         order=pending.to_data() if pending else None,
@@ -59,6 +62,8 @@ def send_deltas(
             changes = watchers_patch if audience is None else output.patches[audience]
             encoded[key] = Raw(codec.encode(changes)), events
         patch, events = encoded[key]
+        if seat and peer.wants_held_fire and peer.wants_events:
+            events = events + _encode_each(_held_fire(match, seat), codec)
         delta = Delta(
             match=match.id,
             seat=seat.id if seat else None,
@@ -90,6 +95,10 @@ def send_clocks(match: LiveMatch, now: float, effects: Effects) -> None:
 def _encoded_events(output: TurnOutput, audience: Audience, codec: Codec, over: bool) -> list[Any]:
     reveals_all = over and audience is None
     return output.all_events(codec.name) if reveals_all else output.events(audience, codec.name)
+
+
+def _held_fire(match: LiveMatch, seat: SeatState) -> list[Document]:
+    return [to_builtins(event) for event in match.game.held_fire(seat.id)]
 
 
 def _encode_each(events: list[Document], codec: Codec) -> list[Any]:

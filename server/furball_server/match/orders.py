@@ -37,7 +37,7 @@ def preview(match: LiveMatch, peer: Peer, request: PreviewOrder, now: float, eff
     """Answer with the path that an order would fly."""
     turn = match.turn.number
     seat = _awaited_seat(match, request.seat, turn)
-    path = match.game.preview(seat.id, Order.from_data(request.order))
+    path = match.game.preview(seat.id, Order.from_data(request.order), held_fire=peer.wants_held_fire)
     effects.send(peer, Previewed(id=request.id, match=match.id, seat=seat.id, turn=turn, preview=path))
 
 

@@ -15,7 +15,7 @@ async def test_an_order_is_built_previewed_sent_and_flown(server):
             await wait_for_text(app, "A safe flight")
             await player.press("right", "right", "w")
             await wait_for_text(app, "45 forward, right 60°, up 5")
-            await wait_for_text(app, "speed 52/102, 233 mph, 3.4 G")
+            await wait_for_text(app, "speed 52/102, 3.4 G")
             await wait_for_text(app, "blackout risk 5%")
             await player.press("n", "s")
             await wait_for_text(app, "may climb or descend, not both")

@@ -3,11 +3,12 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { gunzipSync } from "node:zlib";
 import { applyPatch } from "../../../clients/furball_clients/web/net/patch.js";
-import { Camera, MAX_SCALE } from "../../../clients/furball_clients/web/plot/camera.js";
+import { Camera, MAX_SCALE, unitsToFollow } from "../../../clients/furball_clients/web/plot/camera.js";
 import { pseudoRandom } from "../../../clients/furball_clients/web/plot/canvas.js";
 import { FlightHistory } from "../../../clients/furball_clients/web/plot/flight-history.js";
 import { poseAlong, TAU } from "../../../clients/furball_clients/web/plot/geometry.js";
 import { placeLabels } from "../../../clients/furball_clients/web/plot/label-layout.js";
+import { countersToDraw } from "../../../clients/furball_clients/web/plot/layers/counters.js";
 import { arcsOf } from "../../../clients/furball_clients/web/plot/layers/weapon-arcs.js";
 import { PlaybackSpeed } from "../../../clients/furball_clients/web/plot/playback-speed.js";
 import { Timeline } from "../../../clients/furball_clients/web/plot/timeline.js";
@@ -191,6 +192,19 @@ test("arcs follow the view's figures and the card, and empty guns have none", ()
   ]);
   aircraft.rounds = [0, 80, 0];
   assert.deepEqual(shown(), [[-15, 15, 750]]);
+  assert.deepEqual(arcsOf(view, id, 450)[0].bands_m, [0, 150, 300, 450]);
+});
+
+test("a column on the ground is kept in view whole, and its alike units share a counter until zoomed in", () => {
+  const trucks = [0, 25, 50].map((x_m) => ({ id: `truck ${x_m}`, kind: "ground", team: "red", x_m, y_m: 0 }));
+  const counters = [{ id: "me", kind: "aircraft", team: "blue", x_m: -2000, y_m: 0 }, ...trucks];
+  const ground = Object.fromEntries(trucks.map(({ id }) => [id, { card: "truck" }]));
+  const scene = { view: { ground }, counters };
+  assert.equal(unitsToFollow(scene, 700, "me").size, 4);
+  const drawn = (scale, target) => countersToDraw({ scene, camera: { scale }, target }).map(({ id }) => id);
+  assert.deepEqual(drawn(0.1), ["truck 0", "me"]);
+  assert.deepEqual(drawn(0.1, "truck 25"), ["truck 25", "me"]);
+  assert.equal(drawn(2).length, 4);
 });
 
 test("the zone's holder is that of the turn before the view, and unknown if that turn was missed", () => {

@@ -121,3 +121,20 @@ def test_events_and_who_has_ordered_go_only_to_those_who_want_them():
     harness.answer_order_requests()
     assert harness.got(bot, "delta")[0]["events"] == []
     assert "flight" in [event["kind"] for event in harness.got(player, "delta")[0]["events"]]
+
+
+def test_only_a_client_that_asks_hears_why_its_guns_held_and_the_replay_never_does():
+    harness = LobbyHarness()
+    blue, red = harness.seated("blue-1", wants_held_fire=True), harness.seated("red-1")
+    watcher = harness.watcher()
+    while not harness.game.view("blue-1").enemies or harness.game.turn < 3:
+        harness.order(blue, "blue-1")
+        harness.order(red, "red-1")
+    held = harness.got(blue, "delta")[-1]["events"][-1]
+    assert (held["kind"], held["unit"], held["target"]) == ("guns-held", "blue-1", "red-1")
+    for peer, seat in (blue, "blue-1"), (red, "red-1"):
+        preview = harness.ask(peer, "preview", seat=seat, order={"legs": [{"forward": 40}]})["preview"]
+        assert ("held_fire" in preview) == (peer is blue)
+    harness.play_out()
+    assert "held" not in json.dumps([harness.received[red], harness.received[watcher]])
+    assert not any("held" in event.kind for view in harness.replay().views() for event in view.events)

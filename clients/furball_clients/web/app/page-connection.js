@@ -103,7 +103,12 @@ export class PageConnection extends Emitter {
   /** @param {Credentials} credentials */
   async #connect({ name, token, key }) {
     const hello = { name: name || undefined, token: token || undefined, key: key ?? (await ownKey()) };
-    const client = await connect(SERVER, { ...hello, ordered: true, longestWaitMs: LONGEST_WAIT_MS });
+    const client = await connect(SERVER, {
+      ...hello,
+      ordered: true,
+      held_fire: true,
+      longestWaitMs: LONGEST_WAIT_MS,
+    });
     if (key) storeGuestKey(key);
     const old = this.#client;
     this.#client = client;

@@ -1,6 +1,7 @@
 /** Advice on an order: the risks in its preview, and what a weapon needs before it will fire. */
 /** @import { OrderDraft } from "./order-draft.js" */
 /** @import * as wire from "../net/protocol.js" */
+import { describeForecast } from "../panels/narration.js";
 import { HIGH_BLACKOUT_RISK } from "../plot/layers/order-preview.js";
 import { fill, h } from "../ui/dom.js";
 import { percent } from "../ui/format.js";
@@ -28,8 +29,7 @@ export function advice(draft, preview) {
     .filter((missile) => missile.target === view.seat)
     .map((missile) => view.cards.missiles?.[missile.card].seeker);
   const missile = view.cards.missiles?.[optionValues.missile ?? ""];
-  const fixedGuns = view.cards.aircraft?.[me.card].guns?.some((group) => !group.arc);
-  const dives = draft.legs.some((leg) => leg.climb < 0);
+  const mayDecoy = seekers.includes("infrared") && me.flares && !optionValues.flare;
   const fields = draft.offered.map(({ option }) => option.field);
   const ignoresGroundTargets =
     fields.includes("strafe") && !fields.includes("target") && !optionValues.strafe;
@@ -44,9 +44,18 @@ export function advice(draft, preview) {
       "danger",
       `You ${preview.blackout_chance < 1 ? "may" : "will"} black out: slow down or turn less.`,
     ],
-    [seekers.length && !optionValues.defensive, "danger", "A missile is after you: fly defensively."],
+    [
+      mayDecoy,
+      "danger",
+      `A heat-seeker is after you: ${optionValues.defensive ? "" : "fly defensively and "}drop a flare.`,
+    ],
+    [
+      seekers.length && !mayDecoy && !optionValues.defensive,
+      "danger",
+      `A missile is after you: fly defensively.${seekers.includes("infrared") && !me.flares ? " You have no flares." : ""}`,
+    ],
     [optionValues.flare && !seekers.includes("infrared"), "caution", "No heat-seeker is after you to decoy."],
-    [optionValues.strafe && fixedGuns && !dives, "caution", "Dive, or your fixed guns cannot strafe."],
+    ...heldFireWarnings(optionValues, preview),
     [missile, "caution", `Launches at ${missile?.min_range_m}–${missile?.max_range_m} m, nose on${aspect}.`],
     [ignoresGroundTargets, "caution", "Tap a ground unit to strafe it."],
     [preview.strain, "caution", `Strain ${preview.strain} spoils your aim.`],
@@ -54,6 +63,21 @@ export function advice(draft, preview) {
     [optionValues.maneuver_points, "caution", `${percent(preview.maneuver_chance)} to win the extra points.`],
     [optionValues.defensive, "plain", "Harder to hit, but no attacks and no hold on the zone."],
     [preview.ends_in_zone && !optionValues.defensive, "good", "Ends in the zone."],
+  ]);
+}
+
+/**
+ * Returns a warning for each weapon that the server does not expect to fire. It leaves out the guns of a player
+ * who flies defensively, or is still far from the enemy and has chosen no target.
+ * @param {OrderDraft["optionValues"]} optionValues
+ * @param {wire.Preview} preview
+ * @returns {[boolean, Message["tone"], string][]}
+ */
+function heldFireWarnings({ defensive, target }, { held_fire = [] }) {
+  return held_fire.map((event) => [
+    !defensive && !(event.kind === "guns-held" && event.detail === "range" && !target),
+    "caution",
+    `${describeForecast(event)}.`,
   ]);
 }
 

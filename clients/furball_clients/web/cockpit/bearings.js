@@ -1,6 +1,7 @@
 /** Where other units are, as seen from the player's aircraft. */
 /** @import * as wire from "../net/protocol.js" */
 import { bearing, distanceM, RADIANS_PER_HOUR } from "../plot/geometry.js";
+import { plural } from "../ui/format.js";
 
 /** @typedef {{x_m: number, y_m: number}} Place */
 
@@ -35,7 +36,7 @@ export function nearestEnemies(view, units) {
 }
 
 /**
- * Says where a unit is, such as "1,240 m at 2 o’clock, 8 above".
+ * Says where a unit is, such as "1,240 m at 2 o’clock, 8 levels above".
  * @param {wire.View} view
  * @param {Place & {level?: number}} unit
  */
@@ -45,6 +46,6 @@ export function describePosition(view, unit) {
   const hours = Math.round(offNose(me, me.facing * RADIANS_PER_HOUR, unit) / RADIANS_PER_HOUR);
   const hour = hours > 0 ? hours : hours + CLOCK_HOURS;
   const gap = (unit.level ?? 0) - me.level;
-  const height = gap ? `${Math.abs(gap)} ${gap > 0 ? "above" : "below"}` : "your level";
+  const height = gap ? `${plural(Math.abs(gap), "level")} ${gap > 0 ? "above" : "below"}` : "your level";
   return `${range} m at ${hour} o’clock, ${height}`;
 }

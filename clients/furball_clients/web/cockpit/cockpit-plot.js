@@ -100,6 +100,7 @@ export class CockpitPlot extends Emitter {
         ...end,
       })),
     );
+    this.#plot.setOpenFireRange(draft.optionValues.open_fire_m ?? undefined);
     this.#plot.setTarget(draft.optionValues.strafe ?? draft.optionValues.target ?? undefined);
   }
 

@@ -75,7 +75,7 @@ export class CommitBar {
 function figures(preview) {
   const risk = preview?.blackout_chance ?? 0;
   return [
-    ["Speed", preview && [preview.mph, h("small", " mph")], preview?.stalls && "danger"],
+    ["Speed", preview && [preview.speed, h("small", " points")], preview?.stalls && "danger"],
     ["G-force", preview?.gees.toFixed(1), preview?.strain && "caution"],
     ["Blackout", preview && percent(risk), risk && (risk >= HIGH_BLACKOUT_RISK ? "danger" : "caution")],
     ["Level", preview?.path.map(([, , level]) => level).at(-1), preview?.crashes && "danger"],

@@ -1,4 +1,5 @@
 /** @import { View } from "../net/protocol.js" */
+import { glossary } from "../panels/glossary.js";
 import { h, svg } from "../ui/dom.js";
 import { describeGoal } from "./advice.js";
 import { KEY_HELP } from "./keyboard.js";
@@ -54,6 +55,7 @@ export class GuideDialog {
       h("ol", LESSONS.slice(0, view.zone ? undefined : -1).map(lessonCard)),
       h("p", h("span", { class: "label" }, "Your mission "), describeGoal(view)),
       h("details", h("summary", "Keys"), h("dl", keys)),
+      glossary(),
       h("form", { method: "dialog" }, h("button", { class: "primary", autofocus: true }, "Take off")),
     );
   }

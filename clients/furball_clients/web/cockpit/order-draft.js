@@ -2,10 +2,7 @@
 /** @import * as wire from "../net/protocol.js" */
 import { clamp } from "../plot/geometry.js";
 import { ownAircraft } from "./bearings.js";
-import { BAIL_OUT, ORDER_OPTIONS } from "./order-options.js";
-
-/** With a longer range, a head-on pass spends every burst on long shots. */
-const DEFAULT_OPEN_FIRE_M = 450;
+import { BAIL_OUT, firstOpenFireM, ORDER_OPTIONS } from "./order-options.js";
 
 /** @typedef {Required<wire.Leg>} Leg */
 
@@ -64,7 +61,7 @@ export class OrderDraft {
   static first(view, rules) {
     const me = ownAircraft(view);
     const forward = Math.max(Math.floor(me.top_speed / 10) * 5, me.min_speed);
-    return new OrderDraft(view, rules, { legs: [{ forward }], open_fire_m: DEFAULT_OPEN_FIRE_M });
+    return new OrderDraft(view, rules, { legs: [{ forward }], open_fire_m: firstOpenFireM(view) });
   }
 
   /**

@@ -2,7 +2,10 @@
 /** @import * as wire from "../net/protocol.js" */
 import { nearestEnemies, ownAircraft } from "./bearings.js";
 
-const OPEN_FIRE_RANGES_M = [750, 600, 450, 300, 150];
+/** No gun reaches past 750 m, so that would be the same as "any range". */
+const OPEN_FIRE_RANGES_M = [600, 450, 300, 150];
+/** With a longer range, a head-on pass spends every burst on long shots. */
+const FIGHTER_OPEN_FIRE_M = 450;
 
 /**
  * @typedef {Omit<wire.Order, "legs">} OptionValues
@@ -112,6 +115,16 @@ export const ORDER_OPTIONS = [
   },
   BAIL_OUT,
 ];
+
+/**
+ * Returns the range at which the first order opens fire. There is none for an aircraft with gunners, who would
+ * sit silent while they were shot at from further off.
+ * @param {wire.View} view
+ */
+export function firstOpenFireM(view) {
+  const hasGunners = view.cards.aircraft?.[ownAircraft(view).card].guns?.some((group) => group.arc);
+  return hasGunners ? undefined : FIGHTER_OPEN_FIRE_M;
+}
 
 /**
  * @param {Value} card

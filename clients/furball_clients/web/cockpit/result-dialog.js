@@ -1,6 +1,7 @@
 /** @import { Seat } from "../net/seat.js" */
 import { namesOf, resultCard } from "../panels/index.js";
 import { fill, h } from "../ui/dom.js";
+import { describeError } from "../ui/error-text.js";
 import { causeOfLoss } from "../ui/format.js";
 
 /** The dialog that shows the result, and offers a rematch, the replay or the lobby. */
@@ -44,6 +45,7 @@ export class ResultDialog {
     if (offer && offer.by !== seat) this.#note.textContent = `${namesOf(roster)[offer.by]} offers a rematch.`;
     if (this.#announced) return;
     this.#announced = true;
+    if (roster?.rated) this.#rematch.textContent = "Rematch (not rated)";
     const won = result.winner === view.team;
     const verdict =
       result.winner !== null && h("p", { class: `verdict ${won ? "won" : ""}` }, won ? "Victory" : "Defeat");
@@ -63,7 +65,7 @@ export class ResultDialog {
       const rematchSeat = await this.#seat.rematch();
       if (this.element.isConnected) this.#onSeat(rematchSeat);
     } catch (error) {
-      this.#note.textContent = `No rematch: ${/** @type {Error} */ (error).message}`;
+      this.#note.textContent = `No rematch. ${describeError(error)}`;
       this.#rematch.disabled = false;
     }
   }

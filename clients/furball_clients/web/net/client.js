@@ -37,10 +37,28 @@ const TIMING = {
  * @param {ConnectOptions} options
  */
 export async function connect(address, options = {}) {
-  const { WebSocket = globalThis.WebSocket, name, token, key, events, ordered, ...timing } = options;
+  const {
+    WebSocket = globalThis.WebSocket,
+    name,
+    token,
+    key,
+    events,
+    ordered,
+    held_fire,
+    ...timing
+  } = options;
   if (!WebSocket) throw new TypeError("there is no global WebSocket: pass one as the option `WebSocket`");
   /** @type {wire.Hello} */
-  const hello = { type: "hello", name, token, key: key ?? (await newToken()), events, ordered, batch: true };
+  const hello = {
+    type: "hello",
+    name,
+    token,
+    key: key ?? (await newToken()),
+    events,
+    ordered,
+    held_fire,
+    batch: true,
+  };
   const client = new Client(socketUrl(address), { WebSocket, hello, timing: { ...TIMING, ...timing } });
   await client.opened();
   return client;

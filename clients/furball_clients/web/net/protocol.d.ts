@@ -357,6 +357,7 @@ export type Hello = {
   events?: boolean;
   ordered?: boolean;
   batch?: boolean;
+  held_fire?: boolean;
 };
 
 export type Join = {
@@ -574,6 +575,7 @@ export type Preview = {
   crashes: boolean;
   leaves_arena: boolean;
   ends_in_zone: boolean;
+  held_fire?: Array<Event>;
 };
 
 export type PreviewOrder = {

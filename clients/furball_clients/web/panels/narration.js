@@ -1,5 +1,5 @@
 /** Events and rolls in words. It fills in the same table of sentences as Python's furball.narration. */
-/** @import { Event, Roll } from "../net/protocol.js" */
+/** @import { Event, Roll, View } from "../net/protocol.js" */
 import { SENTENCES } from "../sentences.js";
 import { plural, signed, unhyphenate } from "../ui/format.js";
 
@@ -16,10 +16,40 @@ export function describeEvent(event) {
   const outcome = roll?.outcome && (roll.outcome === "success" ? "success" : "failure");
   const keys = [...[detail, outcome, amount].map((variant) => `${kind}:${variant}`), kind];
   const key = keys.find((key) => Object.hasOwn(SENTENCES.events, key));
+  return fillIn(key ? SENTENCES.events[key] : UNKNOWN_EVENT, event);
+}
+
+/**
+ * Describes one of a preview's `held_fire` events, as "No shot likely: red-1 is out of range".
+ * @param {Event} event
+ */
+export function describeForecast(event) {
+  return fillIn(SENTENCES.forecasts[event.kind] ?? UNKNOWN_EVENT, event);
+}
+
+/**
+ * States the rule that decided a match, if a rule of the game did.
+ * @param {{winner: string | null, reason: string}} result
+ * @param {View} view the last one
+ * @returns {string | undefined}
+ */
+export function decidingRule({ winner, reason }, { teams }) {
+  const defenders = Object.keys(teams).filter((team) => teams[team].has_objective && !teams[team].out);
+  const defended = defenders.length === 1 && defenders[0] === winner;
+  const variant = winner === null ? "draw" : defended ? "objective" : "";
+  const rules = new Map(Object.entries(SENTENCES.deciding_rules));
+  return rules.get(`${reason}:${variant}`) ?? rules.get(reason);
+}
+
+/**
+ * @param {string} template
+ * @param {Event} event
+ */
+function fillIn(template, event) {
   const values = placeholderValues(event);
-  return (key ? SENTENCES.events[key] : UNKNOWN_EVENT).replace(PLACEHOLDER, (_, name, noun) =>
-    noun ? plural(amount, noun) : String(values[name]),
-  );
+  return template
+    .replace("{why}", SENTENCES.hold_reasons[event.detail ?? ""] ?? "{detail}")
+    .replace(PLACEHOLDER, (_, name, noun) => (noun ? plural(event.amount, noun) : String(values[name])));
 }
 
 /**
@@ -77,5 +107,6 @@ function placeholderValues({ kind, unit, target, team, missile, amount, detail, 
     detail: detail ?? "",
     member: isPilot ? "pilot" : `crew member ${crew_member}`,
     shooter: isPilot ? unit : `${unit}'s gunner`,
+    for_gunners: isPilot ? "" : " for the gunners",
   };
 }

@@ -1,6 +1,7 @@
 /** @import { AircraftView, GroundView, View } from "../net/protocol.js" */
 import { fill, h } from "../ui/dom.js";
 import { causeOfLoss, plural, unhyphenate } from "../ui/format.js";
+import { glossary } from "./glossary.js";
 import { badgeOf, gauge, unitOf, userText } from "./widgets.js";
 
 const DEGREES_PER_FACING = 30;
@@ -8,7 +9,8 @@ const ENGINE_QUARTERS = 4;
 
 /** A unit's record sheet: its figures, condition and ammunition, as far as the view knows them. */
 export class RecordSheet {
-  element = h("section", { class: "record-sheet", "aria-label": "Record sheet" });
+  #unit = h("div");
+  element = h("section", { class: "record-sheet", "aria-label": "Record sheet" }, this.#unit, glossary());
 
   /**
    * @param {View} view
@@ -18,9 +20,9 @@ export class RecordSheet {
     const unit = unitOf(view, unitId ?? "");
     if (!unit || !unitId) {
       const why = unitId ? `${unitId} has not been spotted.` : "Pick a unit to see its record sheet.";
-      this.element.replaceChildren(h("p", { class: "sheet-empty" }, why));
+      this.#unit.replaceChildren(h("p", { class: "sheet-empty" }, why));
     } else {
-      fill(this.element, "level" in unit ? aircraft(view, unitId, unit) : ground(view, unitId, unit));
+      fill(this.#unit, "level" in unit ? aircraft(view, unitId, unit) : ground(view, unitId, unit));
     }
   }
 }
@@ -55,7 +57,7 @@ function aircraft(view, id, unit) {
       Points: unit.points,
       "Min speed": unit.min_speed,
       "Top speed": unit.top_speed,
-      Armour: card.armour_class,
+      "Armour (AC)": card.armour_class,
     }),
     h(
       "div",
@@ -86,7 +88,7 @@ function ground(view, id, unit) {
       ["danger", unit.lost && `Lost: ${causeOfLoss(unit.lost)}`],
       ["plain", unit.objective && "Objective"],
     ]),
-    figures({ Armour: card.armour_class, Cover: unit.full_cover ? "full" : unit.cover, Guns: guns }),
+    figures({ "Armour (AC)": card.armour_class, Cover: unit.full_cover ? "full" : unit.cover, Guns: guns }),
     h("div", { class: "sheet-rows" }, row("Hit points", unit.hp, card.hp)),
   ];
 }
@@ -128,7 +130,7 @@ function tacticalFlags(view, id, unit) {
   const rivals = Object.keys(view.aircraft).filter((seat) => view.aircraft[seat].edge_over === id);
   return [
     ["danger", rivals.length > 0 && `Edge lost to ${rivals.join(", ")}`],
-    ["good", unit.edge_over && `Edge on ${unit.edge_over}`],
+    ["good", unit.edge_over && `Edge on ${unit.edge_over}: easier to hit it`],
     ["good", unit.in_zone && "In the zone"],
     ["plain", unit.defensive && "Defensive"],
     ["plain", unit.objective && "Objective"],

@@ -3,6 +3,7 @@ import { SENTENCES } from "../sentences.js";
 import { h } from "../ui/dom.js";
 import { capitalise, plural, unhyphenate } from "../ui/format.js";
 import { teamNames } from "../ui/teams.js";
+import { decidingRule } from "./narration.js";
 import { badgeOf, seatsOf, userText } from "./widgets.js";
 
 /** @typedef {Pick<Ended, "winner" | "reason" | "turns" | "scores" | "fates">} Result */
@@ -25,11 +26,13 @@ export function resultCard(result, view, names = {}) {
   const verdict =
     winner === null ? [CUT_SHORT.has(reason) ? "Cut short" : "A draw"] : ["Team ", userText(winner), " wins"];
   const how = DECIDED.get(reason) ?? CUT_SHORT.get(reason) ?? unhyphenate(reason);
+  const rule = decidingRule(result, view);
   return h(
     "section",
     { class: "result-card", "aria-label": "Result" },
     h("h2", {}, badgeOf(view, winner ?? undefined), h("span", {}, ...verdict)),
     h("p", { class: "result-how" }, `${capitalise(how)} after ${plural(turns, "turn")}`),
+    rule && h("p", { class: "result-rule" }, `${rule}.`),
     h(
       "div",
       { class: "result-teams" },

@@ -16,6 +16,7 @@ const EASE_SECONDS = 0.3;
 const SETTLED_PX = 0.3;
 const SETTLED_LEVELS = 0.2;
 const NEIGHBOURHOOD_M = 1300;
+const GROUND_GROUP_M = 600;
 const LARGE_PLOT_PX = 600;
 const MIN_LEVELS = 50;
 const LEVEL_MARGIN = 0.16;
@@ -154,8 +155,8 @@ export const neighbourhoodM = ({ width, height }) =>
   NEIGHBOURHOOD_M * Math.min(width / LARGE_PLOT_PX, height / LARGE_PLOT_PX, 1);
 
 /**
- * Returns the ids of the units to keep in view: `focus`, its neighbours, its closest enemy and `target`. If
- * `focus` is not flying, every unit that is not lost.
+ * Returns the ids of the units to keep in view: `focus`, its neighbours, its closest enemy and `target`, and
+ * the ground units that stand with any of those. If `focus` is not flying, every unit that is not lost.
  * @param {Scene} scene @param {number} around_m @param {string} [focus] @param {string} [target]
  */
 export function unitsToFollow(scene, around_m, focus, target) {
@@ -170,7 +171,12 @@ export function unitsToFollow(scene, around_m, focus, target) {
     counter.id === target ||
     counter.chasing === focus ||
     distanceM(counter, focused) < around_m;
-  return new Set(byDistance.filter(matters).map((counter) => counter.id));
+  const ground = byDistance.filter((counter) => counter.kind === "ground" && matters(counter));
+  /** @param {Counter} counter */
+  const standsWithThem = (counter) =>
+    counter.kind === "ground" && ground.some((other) => distanceM(other, counter) < GROUND_GROUP_M);
+  const followed = byDistance.filter((counter) => matters(counter) || standsWithThem(counter));
+  return new Set(followed.map((counter) => counter.id));
 }
 
 /**

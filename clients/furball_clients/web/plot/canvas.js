@@ -33,6 +33,7 @@ export const GREY = "#8b9591";
  * @property {Preview} [preview]
  * @property {string} [selected]
  * @property {string} [target]
+ * @property {number} [openFireM] the range at which the player's order opens fire
  * @property {string} [zoneHolder] the team that won the zone's last point, if that was last turn
  */
 

@@ -116,6 +116,12 @@ export class Plot extends Emitter {
     this.#reframeForPreview();
   }
 
+  /** @param {number | undefined} metres the range at which the player's order opens fire */
+  setOpenFireRange(metres) {
+    this.#renderer.openFireM = metres;
+    this.#frames.request();
+  }
+
   /** @param {string | undefined} unit */
   select(unit) {
     this.#renderer.selected = unit;

@@ -36,6 +36,8 @@ export class Renderer {
   selected;
   /** @type {string | undefined} */
   target;
+  /** @type {number | undefined} */
+  openFireM;
   /** @type {Map<string, PlacedLabel>} */
   labels = new Map();
   #drawn = false;
@@ -86,6 +88,7 @@ export class Renderer {
       ...{ ctx: top, camera, scene, timeline, target },
       trails: new Map(scene.counters.map((counter) => [counter.id, history.trail(counter, scene.impulses)])),
       parachutes: history.parachutes((timeline?.firstScene ?? scene).view),
+      openFireM: this.openFireM,
       radius: counterRadius(camera),
       preview: timeline ? undefined : this.preview,
       selected: this.selected ?? scene.view.seat,

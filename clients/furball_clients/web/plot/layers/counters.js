@@ -23,11 +23,12 @@ import {
   toward,
   withOpacity,
 } from "../canvas.js";
-import { clamp, TAU } from "../geometry.js";
+import { clamp, distanceM, TAU } from "../geometry.js";
 import { drawSilhouette, relativeSize } from "./silhouettes.js";
 
 const SHADOW_HEADING = TAU * 0.39;
 const EDGE_INSET_PX = 12;
+const GROUND_SPACING = 3; // in radii: an objective's ring is half as wide again as its counter
 const FLICKERS_PER_SECOND = 14;
 
 /**
@@ -47,10 +48,33 @@ export function radiusOf(drawing, counter) {
   return drawing.radius * relativeSize(counter.shape) * (0.85 + 0.3 * relativeHeight(drawing, counter));
 }
 
+/**
+ * Returns the counters to draw. Where ground units of one kind would overlap, one stands for them all, and their
+ * label gives their number.
+ * @param {Drawing} drawing
+ */
+export function countersToDraw(drawing) {
+  const { camera, scene, selected, target } = drawing;
+  const { ground } = scene.view;
+  /** @param {Counter} counter */
+  const isPicked = ({ id }) => id === selected || id === target;
+  /** @type {(one: Counter, other: Counter) => boolean} */
+  const hides = (one, other) =>
+    one.team === other.team &&
+    one.lost === other.lost &&
+    ground[one.id]?.card === ground[other.id]?.card &&
+    distanceM(one, other) * camera.scale < GROUND_SPACING * radiusOf(drawing, other);
+  const kept = scene.counters.filter((counter) => counter.kind === "ground" && isPicked(counter));
+  for (const counter of scene.counters.filter((it) => it.kind === "ground" && !isPicked(it))) {
+    if (!kept.some((other) => hides(other, counter))) kept.push(counter);
+  }
+  return [...kept, ...scene.counters.filter(({ kind }) => kind !== "ground")];
+}
+
 /** @param {Drawing} drawing */
 export function drawCounters(drawing) {
-  const { ctx, camera, scene } = drawing;
-  const upward = [...scene.counters].sort((one, other) => one.level - other.level);
+  const { ctx, camera } = drawing;
+  const upward = countersToDraw(drawing).sort((one, other) => one.level - other.level);
   for (const counter of upward.filter(({ kind, down }) => kind === "aircraft" && !down)) {
     const at = toward(
       camera.toPixel(counter),

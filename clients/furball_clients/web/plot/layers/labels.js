@@ -213,7 +213,7 @@ function aircraftWords(drawing, counter) {
   const state = counter.lost ? "lost" : counter.impairment;
   /** @type {Words} */
   const words = [[counter.id === view.seat ? "YOU" : name, teamStyle(view, counter.team).colour]];
-  if (full || !me) words.push([`${Math.round(counter.level)}`, IVORY]);
+  if (full || !me) words.push([`${full ? "level" : "L"} ${Math.round(counter.level)}`, IVORY]);
   if (rise) words.push([riseText(rise), rise > 0 ? AMBER : IVORY]);
   if (state) words.push([state, DANGER]);
   return words;

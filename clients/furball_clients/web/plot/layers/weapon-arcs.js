@@ -19,14 +19,21 @@ const MIN_CAPTIONED_PX = 70;
 
 /**
  * Returns the arcs of a unit's weapons that still have ammunition.
- * @param {View} view @param {string} id @returns {Arc[]}
+ * @param {View} view @param {string} id
+ * @param {number} openFireM the guns' arcs end here, if they reach further
+ * @returns {Arc[]}
  */
-export function arcsOf(view, id) {
+export function arcsOf(view, id, openFireM = Infinity) {
   const { gunnery, cards } = view;
   if (!gunnery) return [];
   /** @param {string} calibre */
-  const bands = (calibre) =>
-    Array.from({ length: gunnery.increments + 1 }, (_, band) => band * gunnery.increment_m[calibre]);
+  const bands = (calibre) => [
+    ...new Set(
+      Array.from({ length: gunnery.increments + 1 }, (_, band) =>
+        Math.min(band * gunnery.increment_m[calibre], openFireM),
+      ),
+    ),
+  ];
   if (id in view.ground) {
     const guns = cards.ground?.[view.ground[id].card]?.guns;
     return guns ? [{ kind: "flexible", from: 0, to: TAU, bands_m: bands(guns.calibre) }] : [];
@@ -63,9 +70,10 @@ function flexibleArc([first, last], bands_m) {
  * @param {Counter} counter
  * @param {boolean} ghost whether it stands at the end of a preview, where only fixed guns are drawn
  */
-export function drawArcs({ ctx, camera, scene }, counter, ghost = false) {
+export function drawArcs({ ctx, camera, scene, openFireM }, counter, ghost = false) {
   const at = camera.toPixel(counter);
-  const arcs = arcsOf(scene.view, counter.id).filter(({ kind }) => !ghost || kind === "fixed");
+  const limitM = counter.id === scene.view.seat ? openFireM : undefined;
+  const arcs = arcsOf(scene.view, counter.id, limitM).filter(({ kind }) => !ghost || kind === "fixed");
   const turrets = arcs.filter(({ kind }) => kind === "flexible").length;
   const colour = ghost ? IVORY : teamStyle(scene.view, counter.team).colour;
   /** @type {Caption[]} */
@@ -96,7 +104,9 @@ export function drawArcs({ ctx, camera, scene }, counter, ghost = false) {
       kind === "missile" ? [3, 5] : [],
     );
     if (ghost || far < MIN_CAPTIONED_PX || (kind === "flexible" && turrets > 1)) continue;
-    const text = `${kind === "missile" ? "missile" : "guns"} ${distanceText(bands_m[bands.length])}`;
+    const reachM = bands_m[bands.length];
+    const weapon = kind === "missile" ? "missile" : reachM === limitM ? "opens fire" : "guns";
+    const text = `${weapon} ${distanceText(reachM)}`;
     const corner = toward(at, counter.heading + to, far);
     captions.push({ id: text, ...corner, radius: 0, words: [[text, colour]], minor: true });
   }
