@@ -159,9 +159,10 @@ class MatchTracker:
             return self.watch_request
         return wire.Resume(match=self.match, seat=self.name, token=self.token or None)
 
-    def discard_early_events(self) -> None:
-        """Forget the events whose turn's snapshot or delta was lost with a socket."""
-        self._early_events = []
+    def take_early_events(self) -> list[dict[str, Any]]:
+        """Return and forget the events that were sent ahead of their message."""
+        events, self._early_events = self._early_events, []
+        return events
 
     def end(self, error: Disconnected | None) -> None:
         """End the stream of updates. Its reader gets `error`, if there is one."""

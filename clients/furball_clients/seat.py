@@ -131,8 +131,7 @@ class Seat(MatchTracker):
 
         # It runs as the answer is read, or the next turn would take the events that were sent ahead of it.
         def collect(recalled: wire.Recalled) -> None:
-            events.extend(self._early_events + recalled.events)
-            self.discard_early_events()
+            events.extend(self.take_early_events() + recalled.events)
 
         await self._ask(wire.Recall(match=self.match, seat=self.name, turn=turn), wire.Recalled, collect)
         return msgspec.convert(events, list[Event])

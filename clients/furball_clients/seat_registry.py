@@ -79,7 +79,7 @@ class SeatRegistry:
         ]
 
     async def _restore_one(self, seat: MatchTracker, channel: RequestChannel) -> None:
-        seat.discard_early_events()
+        seat.take_early_events()  # their snapshot or delta was lost with the socket
         try:
             await _ask_until_answered(channel, seat.resume_request())
         except wire.Refusal as refusal:

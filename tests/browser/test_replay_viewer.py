@@ -185,6 +185,8 @@ async def test_markup_shows_as_typed_and_fits_a_phone(open_export):
     await expect(card.locator(".score-name")).to_have_text([f"<i>{MARKUP}"] * 2)
     await expect(card.locator("h3 bdi")).to_have_text([MARKUP, "__proto__"])
     await expect(page.locator(".turn-log")).to_contain_text(f"{MARKUP}-1")
+    await page.locator(".score-unit").last.click()
+    await expect(page.get_by_role("region", name="Record sheet")).to_be_in_viewport(ratio=0.99)
     assert await page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
 
 

@@ -36,7 +36,7 @@ def test_a_teams_page_holds_its_views_and_events_and_the_result_and_no_more(team
     assert ending == {"result": entries_of(RAID)[-1]["result"]}
     document = {}
     for entry, known in zip([header, *turns], replay.views(team), strict=True):
-        assert entry is header or entry.keys() == {"patches", "events"}
+        assert entry is header or entry.keys() == {"patches", "events", "pilots"}
         ((side, patch),) = entry.get("views", entry.get("patches")).items()
         document = apply_patch(document, patch)
         assert side == team

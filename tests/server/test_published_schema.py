@@ -91,6 +91,7 @@ async def tour(host, guest, access_token):
     await host.ask("chat", **blue, text="Tally-ho! ✈")
     await host.ask("pause", **creator, paused=False)
     await host.fly(blue, apply_patch(view, (await host.expect("delta"))["patch"]))
+    await host.ask("recall", **blue, turn=1)
     await host.ask("list", finished=True)
     await host.ask("rematch", **blue, token=token)
     await guest.expect("offered")

@@ -7,7 +7,6 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import islice
 
 import msgspec
 from isal import igzip, isal_zlib
@@ -27,6 +26,7 @@ MAX_PACKING_RATIO = 128  # dice do not pack: the heaviest matches reach about 40
 MAX_VALUES = 40_000_000  # of JSON; it bounds the memory that decoding takes
 MAX_LINES = MAX_TURN_LIMIT + 2
 GZIP_MAGIC = b"\x1f\x8b"
+MEMBER_START = GZIP_MAGIC + b"\x08\0\0\0\0\0"  # deflate, with no flags and no date
 COMPRESSION_LEVEL = 2  # ISA-L's, which packs as tightly as zlib's 3 in a fifth of the time
 CHUNK_BYTES = 32 * 1024
 
@@ -41,16 +41,23 @@ class _FormatHeader(msgspec.Struct):
     format: int
 
 
+class _Place(msgspec.Struct):
+    """The fields that tell where a line belongs."""
+
+    type: str
+    turn: int = 0
+
+
 class ReplayWriter:
     """Builds a replay's file. It compresses as it goes, to save memory and a long pause at the end."""
 
-    __slots__ = ("_packed", "_pending", "_pending_bytes", "_starts")
+    __slots__ = ("_packed", "_packed_lines", "_pending", "_pending_bytes")
 
     def __init__(self) -> None:
         self._pending: list[bytes] = []
         self._pending_bytes = 0
         self._packed: list[bytes] = []
-        self._starts = [0]  # the number of the first line in each of `_packed`, and in `_pending`
+        self._packed_lines = 0
 
     def add(self, entry: Entry) -> bytes:
         """Add an entry, and return its line of JSON."""
@@ -64,14 +71,13 @@ class ReplayWriter:
         if self._pending_bytes >= CHUNK_BYTES or is_last:
             # With no date in it, the same match gives the same file.
             self._packed.append(igzip.compress(b"\n".join([*self._pending, b""]), COMPRESSION_LEVEL, mtime=0))
-            self._starts.append(self._starts[-1] + len(self._pending))
+            self._packed_lines += len(self._pending)
             self._pending, self._pending_bytes = [], 0
 
     def line(self, number: int) -> bytes:
-        """Return a line that has been added, counting from 0. It unpacks only the part that holds it."""
-        part = bisect_right(self._starts, number) - 1
-        offset = number - self._starts[part]
-        return self._pending[offset] if part == len(self._packed) else read_line(self._packed[part], offset)
+        """Return the header's line (0) or a turn's."""
+        offset = number - self._packed_lines
+        return self._pending[offset] if offset >= 0 else _line_in(self._packed, number)
 
     def lines(self) -> list[bytes]:
         """Return every line that has been added."""
@@ -94,11 +100,27 @@ def unpack(data: bytes) -> tuple[HeaderEntry, Iterator[TurnEntry | EndingEntry]]
 
 
 def read_line(data: bytes, number: int) -> bytes:
-    """Return one line, counting from 0, of a file that this program wrote. It checks no limits."""
+    """Return the header's line (0) or a turn's, of a file that `ReplayWriter` wrote. It checks no limits."""
+    return _line_in([MEMBER_START + rest for rest in data.split(MEMBER_START)[1:]], number)
+
+
+def _line_in(members: list[bytes], number: int) -> bytes:
+    """Find a line by bisection, which unpacks only a few of the gzip members."""
     try:
-        return next(islice(igzip.IGzipFile(fileobj=io.BytesIO(data)), number, None))  # type: ignore[no-untyped-call]
-    except (StopIteration, OSError, EOFError, isal_zlib.error) as error:  # type: ignore[misc]
+        member = members[bisect_right(members, number, key=_first_line_number) - 1]
+        return _lines_of(member)[number - _first_line_number(member)]
+    except (IndexError, ValueError, OSError, EOFError, isal_zlib.error) as error:  # type: ignore[misc]
         raise damaged(f"line {number + 1} does not unpack") from error
+
+
+def _lines_of(member: bytes) -> list[bytes]:
+    text: bytes = igzip.decompress(member)  # type: ignore[no-untyped-call]
+    return text.split(b"\n")
+
+
+def _first_line_number(member: bytes) -> int:
+    first = msgspec.json.decode(_lines_of(member)[0], type=_Place)
+    return MAX_LINES if first.type == EndingEntry.__struct_config__.tag else first.turn
 
 
 def damaged(why: object) -> ReplayError:

@@ -100,7 +100,7 @@ async def _chat(flooder: Flooder) -> list[Message]:
 
 
 async def _recall(flooder: Flooder) -> list[Message]:
-    """Ask for a finished match's last turn, which takes unpacking all of its replay."""
+    """Ask for a finished match's last turn, which takes reading its replay from the journal."""
     await flooder.client.ask_last(flooder.watches())
     return [{"type": "recall", "match": flooder.targets.finished.id, "turn": flooder.targets.turns}]
 
