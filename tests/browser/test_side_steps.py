@@ -14,7 +14,8 @@ from playwright.async_api import Error, Page
 from tests.browser.steps import accept_invitation, button, seat
 from tests.server.sockets import until
 
-SEEDS = range(int(os.environ.get("FURBALL_WALK_SEEDS", "1")))
+FIRST_SEED = 2  # its short walk has every kind of step, and a change of host
+SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("FURBALL_WALK_SEEDS", "1")))
 STEPS = int(os.environ.get("FURBALL_WALK_STEPS", "24"))
 MAX_TABS = 2
 SETTLE_SECONDS = 30
