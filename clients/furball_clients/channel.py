@@ -23,6 +23,8 @@ from furball_clients.backoff import Backoff
 from furball_clients.errors import BUSY, Disconnected, SocketDropped, to_exception
 
 CLOSE_SECONDS = 2
+ANSWER_SECONDS = 1.0  # an order or a preview that takes longer puts the socket in doubt
+PROBE_SECONDS = 4.0
 MAX_ERROR_BODY_BYTES = 200
 
 Answer = TypeVar("Answer", bound=wire.Message)
@@ -99,8 +101,11 @@ class RequestChannel:
         self._on_reply = on_reply
         self._ids = count(1)
         self._pending: dict[wire.RequestId | None, PendingRequest] = {}
+        self._frames_read = 0
         self._unsent: list[bytes] = []
         self._has_unsent = asyncio.Event()
+        self._expects_answer = asyncio.Event()
+        self._prober = asyncio.create_task(self._probe())
         self._writer = asyncio.create_task(self._write())
         self._reader = asyncio.create_task(self._read())
 
@@ -140,6 +145,8 @@ class RequestChannel:
         number = next(self._ids)
         self._unsent.append(self._encode(request, number))
         self._has_unsent.set()
+        if isinstance(request, wire.SubmitOrder | wire.PreviewOrder):
+            self._expects_answer.set()
         pending = self._pending[number] = PendingRequest(
             asyncio.get_running_loop().create_future(), kind, on_answer
         )
@@ -177,9 +184,27 @@ class RequestChannel:
                 for frame in codec.frames(batch):
                     await self._socket.send(frame, text=codec.text)
 
+    async def _probe(self) -> None:
+        """Drop a socket that answers neither an order nor a ping. Keepalive alone would take up to 40 s."""
+        with suppress(ConnectionClosed):  # the reader reports it
+            while True:
+                await self._expects_answer.wait()
+                self._expects_answer.clear()
+                await asyncio.sleep(ANSWER_SECONDS)
+                if not self._pending:
+                    continue
+                frames_before = self._frames_read
+                try:
+                    async with asyncio.timeout(PROBE_SECONDS):
+                        await (await self._socket.ping())
+                except TimeoutError:
+                    if self._frames_read == frames_before:  # or the pong is only behind other replies
+                        self._socket.transport.abort()
+
     async def _read(self) -> None:
         try:
             async for frame in self._socket:
+                self._frames_read += 1
                 for data in self._options.codec.decode(frame):
                     if reply := wire.parse_reply(data):
                         self._deliver(reply)
@@ -193,6 +218,7 @@ class RequestChannel:
             if reason := self._socket.close_reason:
                 self.close_error = type(self.close_error)(printable(f"{self.close_error}: {reason}"))
             self._writer.cancel()
+            self._prober.cancel()
             for pending in self._pending.values():
                 if not pending.reply.done():
                     pending.reply.set_result(None)

@@ -51,6 +51,7 @@ async def dismiss_guide(page):
 
 async def expect_turn(page, turn):
     await expect(page.locator(".cockpit")).to_have_attribute("data-turn", str(turn))
+    await expect(page.locator(".commit-button")).not_to_have_attribute("data-state", "flown")
 
 
 async def fits_the_width(page):

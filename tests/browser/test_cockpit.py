@@ -98,7 +98,8 @@ async def test_two_browsers_and_two_ai_seats_finish_a_dogfight_and_fly_a_rematch
     pages = await two_players(server)
     while not all([await page.locator("dialog.result-dialog").is_visible() for page in pages]):
         for page in pages:
-            await page.keyboard.press("Enter", delay=20)
+            await page.keyboard.press(".", delay=20)  # an edit, or the next key would count as a double press
+            await page.keyboard.press("Enter")
     verdicts = [await page.locator(".result-card").inner_text() for page in pages]
     assert verdicts[0] == verdicts[1]
     await expect(pages[0].locator(".result-fate")).to_have_count(4)

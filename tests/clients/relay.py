@@ -15,10 +15,12 @@ class Relay:
         self.urls = urls  # by node
         self.cut = lambda message: False  # whether to lose this message, and the connection with it
         self.refuse = lambda request: None  # an error code to answer in the server's place
+        self.clients = []  # each connection so far
         self.cuts = 0
         self.frames = []  # from clients, each as its messages' types
 
     async def handle(self, client):
+        self.clients.append(client)
         node = parse_qs(urlsplit(client.request.path).query).get("node", ["1"])[0]
         with suppress(OSError):
             async with connect(self.urls[node], proxy=None) as server:

@@ -18,6 +18,18 @@ async def test_requests_that_are_ready_together_share_a_frame(server):
     assert relay.frames[-1] == ["order"] * 10
 
 
+async def test_an_order_on_a_socket_that_has_gone_silent_is_sent_on_a_new_one(server, monkeypatch):
+    monkeypatch.setattr("furball_clients.channel.ANSWER_SECONDS", 0)
+    monkeypatch.setattr("furball_clients.channel.PROBE_SECONDS", 0.3)
+    async with relaying(server) as relay, connect(relay.url, codec="json") as client:
+        blue, _ = await start_duel(client)
+        relay.clients[0].transport.pause_reading()
+        async with asyncio.timeout(15):  # keepalive takes longer
+            await blue.order(CIRCLE)
+        assert (blue.pending, len(relay.clients) > 1) == (CIRCLE, True)
+        relay.clients[0].transport.abort()
+
+
 async def test_a_burst_is_cut_to_the_servers_rate():
     limits = Limits(
         frame_bytes=1, frame_messages=1, messages_per_second=100, backlog_bytes=1, matches=1,

@@ -86,6 +86,8 @@ def _describe_state(info: MatchInfo) -> str:
     else:
         seats = f"{len(info.open_seats)} of {info.seats} open" if info.open_seats else None
         parts = ["waiting" if info.state == "waiting" else f"turn {info.turn}", seats]
+        parts += ["paused" if info.paused else None]
     if info.mine:
-        parts += ["your turn" if info.mine.owing else None, "rematch offered" if info.mine.reserved else None]
+        owing = info.mine.owing and not info.paused
+        parts += ["your turn" if owing else None, "rematch offered" if info.mine.reserved else None]
     return ", ".join(filter(None, [*parts, "locked" if info.locked else None]))

@@ -84,7 +84,10 @@ class TerminalClient(App[FurballError | Seat | None]):
     async def _open_match_screen(self, view: View) -> MatchScreen:
         """Leave the waiting room. An open chat line stays on top, or its letters would steer the aircraft."""
         hints = [key_hint("c", "chat")] if self._seat_context.invitation or self._seat.rated else []
-        screen = Cockpit(self._seat, hints, view) if self._seat.name else MatchScreen(self._seat, hints)
+        rules = self._seat_context.client.welcome.order_rules
+        screen = (
+            Cockpit(self._seat, hints, view, rules) if self._seat.name else MatchScreen(self._seat, hints)
+        )
         typing = self.screen.copy() if isinstance(self.screen, ChatInput) else None
         if isinstance(self.screen, ModalScreen):
             await self.pop_screen()

@@ -1,5 +1,6 @@
 """The cockpit: the screen on which a player flies."""
 
+import time
 from contextlib import suppress
 from typing import ClassVar
 
@@ -11,16 +12,19 @@ from textual.widgets import Static
 
 from furball import FurballError, Order, Preview, View
 from furball.drawing.symbols import CAUTION, DANGER, FAINT, GOOD
+from furball.protocol import OrderRules
 from furball.text import printable
 from furball_clients.seat import Seat
 from furball_clients.terminal.match_screen import COMMON_HINTS, MatchScreen
 from furball_clients.terminal.notices import seconds_to_order, verdict
 from furball_clients.terminal.order_draft import OrderDraft
 from furball_clients.terminal.order_options import ORDER_OPTIONS
-from furball_clients.terminal.order_text import flight_phrases, option_phrases, warnings
+from furball_clients.terminal.order_text import bail_out_warning, flight_phrases, option_phrases, warnings
 from furball_clients.terminal.widgets import Plot, TurnLog, key_hint, missed_turns
 
 AUTO_SEND_SECONDS = 1.0
+DOUBLE_PRESS_SECONDS = 0.45  # against AI pilots the next turn opens between the two presses
+OUTDATED_PREVIEW_SECONDS = 0.4  # an earlier order's preview stays this long, so that it does not flicker
 FLYING_HINTS = [
     key_hint("←→", "turn"),
     key_hint("↑↓", "speed"),
@@ -54,11 +58,13 @@ class Cockpit(MatchScreen):
         ("enter,space", "send"),
     ]
 
-    def __init__(self, seat: Seat, extra_hints: list[Text], view: View) -> None:
+    def __init__(self, seat: Seat, extra_hints: list[Text], view: View, rules: OrderRules | None) -> None:
         super().__init__(seat, extra_hints)
+        self._rules = rules
         self.draft = self._last_draft = OrderDraft.first(view)
         self._edited = False
         self._sent: Order | None = None
+        self._sent_at = -DOUBLE_PRESS_SECONDS
         self._orders_in_flight = 0
         self._preview: Preview | None = None
         self._problem = ""
@@ -77,6 +83,8 @@ class Cockpit(MatchScreen):
 
     def open_turn(self, view: View) -> None:
         messages = [self._missed_order_message(view), missed_turns(self.history, view)]
+        if self._edited and self._sent not in (None, self.draft.order):
+            messages.append("Your last change was not sent, so the order that you had sent was flown.")
         super().open_turn(view)
         for message in filter(None, messages):
             self.query_one(TurnLog).add_line(Text(message, CAUTION))
@@ -88,6 +96,10 @@ class Cockpit(MatchScreen):
     def _missed_order_message(self, view: View) -> str | None:
         """Say if the turns before this view were flown without the player's order."""
         last = self.history[-1] if self.history else view
+        info = self.seat.roster.seats.get(self.seat.name or "") if self.seat.roster else None
+        first_missed = (info and info.first_missed_turn) or view.turn
+        if first_missed < view.turn and (view.turn != last.turn + 1 or self._sent):
+            return f"Time ran out, so an AI pilot flew for you from turn {first_missed} on."
         if view.turn > last.turn + 1:
             return f"Turns {last.turn} to {view.turn - 1} were flown while you were cut off."
         if view.turn > last.turn and self.seat.name in last.awaiting and self._sent is None:
@@ -100,7 +112,7 @@ class Cockpit(MatchScreen):
     def tick(self) -> None:
         """Update the clock, and send an edited order just before the deadline, unless it is to bail out."""
         super().tick()
-        left = seconds_to_order(self.seat)
+        left = seconds_to_order(self.seat) if self.seat.connected else None  # a restart gives more time
         if left is not None and left < AUTO_SEND_SECONDS and self._edited and not self.draft.order.bail_out:
             self.action_send()
 
@@ -119,8 +131,9 @@ class Cockpit(MatchScreen):
     def action_send(self) -> None:
         if self.seat.taken_over:
             self._take_back()
-        if self._awaited:
-            self._edited = False
+        is_double_press = not self._edited and time.monotonic() < self._sent_at + DOUBLE_PRESS_SECONDS
+        if self._awaited and not is_double_press:
+            self._edited, self._sent_at = False, time.monotonic()
             self._orders_in_flight += 1
             self._send(self.draft.order, self.draft.view, self._sent)
             self._sent = self.draft.order
@@ -141,16 +154,26 @@ class Cockpit(MatchScreen):
             self.show_row(selector, phrases)
 
     def _redraw_and_preview(self) -> None:
-        self.redraw()
-        if self._awaited and not self.draft.view.me.engine_stalled:
+        if self._awaited and (self.draft.order.bail_out or not self.draft.view.me.engine_stalled):
             self._ask_preview(self.draft.order, self.draft.view)
+        else:
+            self.workers.cancel_group(self, "preview")
+            self._preview, self._problem = None, ""
+        self.redraw()
+
+    def _drop_preview(self) -> None:
+        self._preview, self._problem = None, "Waiting for the server: this order's risks are not known yet."
+        self.redraw()
 
     @work(exclusive=True, group="preview")
     async def _ask_preview(self, order: Order, view: View) -> None:
+        overdue = self.set_timer(OUTDATED_PREVIEW_SECONDS, self._drop_preview)
         try:
             preview, problem = await self.seat.preview(order), ""
         except FurballError as error:
             preview, problem = None, str(error)
+        finally:
+            overdue.stop()
         if view is self.draft.view:
             self._preview, self._problem = preview, problem
             self.redraw()
@@ -179,14 +202,15 @@ class Cockpit(MatchScreen):
         if not self._awaited:
             state = "lost" if self.draft.view.me.lost else "out of control"
             return [Text(f"Your aircraft is {state}, so it takes no order.", CAUTION), self._waiting()]
-        if self._problem:
-            return [Text(self._problem, DANGER)]
-        if self._orders_in_flight:
-            return [Text("Sending…", CAUTION)]
-        if self._sent == self.draft.order:
-            return [Text("Order sent.", GOOD), self._waiting()]
-        changed = [Text("You have sent another order; enter replaces it.", "bold")] if self._sent else []
-        return changed + (warnings(self.draft.view, self.draft.order, self._preview) if self._preview else [])
+        order, problem = self.draft.order, [Text(self._problem, DANGER)] if self._problem else []
+        if self._sent == order:
+            sending = [Text("Sending…", CAUTION), *problem]
+            return sending if self._orders_in_flight else [Text("Order sent.", GOOD), self._waiting()]
+        changed = [Text("Your earlier order flies unless enter replaces it.", "bold")] if self._sent else []
+        if problem or not self._preview:
+            return changed + problem
+        risks = warnings(self.draft.view, order, self._preview)
+        return changed + ([bail_out_warning(self._preview, self._rules)] if order.bail_out else []) + risks
 
     def _waiting(self) -> Text:
         seats = self.seat.roster.seats if self.seat.roster else {}

@@ -5,6 +5,7 @@ from rich.text import Text
 from furball import Leg, Order, Preview, View
 from furball.drawing.symbols import CAUTION, DANGER, DEGREES_PER_FACING, FAINT, GOOD
 from furball.narration import describe_forecast
+from furball.protocol import OrderRules
 from furball.text import printable
 from furball_clients.terminal.order_draft import DEFAULT_ORDER, OrderDraft
 from furball_clients.terminal.widgets import key_hint
@@ -47,7 +48,6 @@ def warnings(view: View, order: Order, preview: Preview) -> list[Text]:
     """Return an order's risks and reminders, the most serious first."""
     risk = preview.blackout_chance
     possible = [
-        (order.bail_out, "YOU WILL ABANDON THE AIRCRAFT", DANGER),
         (preview.crashes, "HITS THE GROUND", DANGER),
         (preview.leaves_arena, "LEAVES THE ARENA AND IS LOST", DANGER),
         (preview.stalls, "STALLS: too few points forward", DANGER),
@@ -57,9 +57,15 @@ def warnings(view: View, order: Order, preview: Preview) -> list[Text]:
         (order.maneuver_points > 0, f"push succeeds {preview.maneuver_chance:.0%}", CAUTION),
     ]
     risks = [Text(words, style) for holds, words, style in possible if holds]
-    return risks + reminders(view, order) + held_fire_warnings(order, preview) or [
-        Text("A safe flight.", FAINT)
-    ]
+    notes = risks + reminders(view, order) + held_fire_warnings(order, preview)
+    return notes or ([] if order.bail_out else [Text("A safe flight.", FAINT)])
+
+
+def bail_out_warning(preview: Preview, rules: OrderRules | None) -> Text:
+    """Say what an order to bail out will do."""
+    if rules and preview.path[-1].level < rules.lowest_bail_out_level:
+        return Text(f"TOO LOW TO BAIL OUT: end at level {rules.lowest_bail_out_level} or above", DANGER)
+    return Text("YOU WILL ABANDON THE AIRCRAFT", DANGER)
 
 
 def reminders(view: View, order: Order) -> list[Text]:

@@ -60,6 +60,51 @@ async def test_an_edited_order_goes_in_the_last_second(server, monkeypatch):
             await wait_for_text(app, "0:01")
 
 
+async def test_a_double_press_sends_one_order_and_what_will_not_be_flown_is_said(server, monkeypatch):
+    monkeypatch.setattr("furball_clients.terminal.cockpit.DOUBLE_PRESS_SECONDS", 600)
+    async with (
+        relaying(server) as relay,
+        connect(relay.url, codec="json") as client,
+        connect(server.url) as rival,
+    ):
+        match = (await client.create("duel")).match
+        blue, red = await client.join(match), await rival.join(match)
+        app = TerminalClient(PlayerSeat(client, blue))
+        async with app.run_test(size=(140, 40)) as player:
+            await wait_for_text(app, "A safe flight")
+            await red.order(CIRCLE, 1)
+            await player.press("enter")
+            await wait_for_text(app, "turn 2/60")
+            await player.press("enter", "w")
+            await wait_for_text(app, "A safe flight")
+            assert blue.pending is None and "earlier order" not in screen_text(app)
+            await player.press("enter", "e")
+            await wait_for_text(app, "Your earlier order flies unless enter replaces it.  YOU WILL ABANDON")
+            await player.press(*"s" * 20)
+            await wait_for_text(app, "TOO LOW TO BAIL OUT")
+            await red.order(CIRCLE, 2)
+            await wait_for_text(app, "Your last change was not sent")
+            await wait_for_text(app, "A safe flight")
+            relay.cut = lambda message: True
+            await player.press("right")
+            await wait_for_text(app, "this order's risks are not known yet")
+            assert "A safe flight" not in screen_text(app)
+
+
+async def test_a_returning_player_is_told_that_an_ai_pilot_flew(server):
+    async with connect(server.url) as client, connect(server.url) as rival:
+        created = await client.create("duel", turn_seconds=1)
+        blue, red = await client.join(created.match), await rival.join(created.match)
+        await until(lambda: red.view and red.view.turn > 1)
+        await client.pause(created)
+        async with connect(server.url) as returning:
+            app = TerminalClient(
+                PlayerSeat(returning, await returning.resume(blue.match, blue.name, blue.token))
+            )
+            async with app.run_test(size=(200, 40)):
+                await wait_for_text(app, "an AI pilot flew for you")
+
+
 async def test_a_lost_connection_ends_the_client_with_its_cause(server):
     async with connect(server.url) as client:
         blue, _ = await start_duel(client)

@@ -73,5 +73,5 @@ async function peekTicket(client, ticket) {
  */
 function myMatch(info, seats, { owing, deadline_ms, reserved }) {
   const minutesLeft = owing && deadline_ms !== undefined ? Math.floor(deadline_ms / MINUTE_MS) : undefined;
-  return { info, seats, owing, reserved, minutesLeft };
+  return { info, seats, owing: owing && !info.paused, reserved, minutesLeft };
 }

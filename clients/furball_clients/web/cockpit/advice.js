@@ -38,7 +38,7 @@ export function advice(draft, preview) {
     [preview.crashes, "danger", "You will hit the ground."],
     [preview.leaves_arena, "danger", "You will leave the arena and be lost."],
     [preview.stalls, "danger", `You will stall: fly at least ${me.min_speed} forward.`],
-    [optionValues.bail_out, "danger", "Bailing out gives the aircraft up."],
+    [optionValues.bail_out, "danger", describeBailOut(draft.rules, preview)],
     [
       preview.blackout_chance >= HIGH_BLACKOUT_RISK,
       "danger",
@@ -79,6 +79,18 @@ function heldFireWarnings({ defensive, target }, { held_fire = [] }) {
     "caution",
     `${describeForecast(event)}.`,
   ]);
+}
+
+/**
+ * Says what an order to bail out will do.
+ * @param {wire.OrderRules} rules
+ * @param {wire.Preview} preview
+ */
+function describeBailOut({ lowest_bail_out_level: lowest = 0 }, { path }) {
+  const [, , level] = path[path.length - 1];
+  return level >= lowest
+    ? "Bailing out gives the aircraft up."
+    : `Too low to bail out: you stay aboard unless the turn ends at level ${lowest} or above.`;
 }
 
 /**

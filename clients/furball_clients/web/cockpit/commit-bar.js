@@ -5,7 +5,11 @@
 import { HIGH_BLACKOUT_RISK } from "../plot/layers/order-preview.js";
 import { fill, h } from "../ui/dom.js";
 import { percent } from "../ui/format.js";
-import { advice, showMessages } from "./advice.js";
+import { advice, applicable, showMessages } from "./advice.js";
+
+/** Against AI pilots the next turn opens between the two presses of a double click. */
+const DOUBLE_PRESS_MS = 450;
+const DISABLED_STATES = ["idle", "sent", "flown", "offline"];
 
 /** The order's figures and advice, and the button that sends it. */
 export class CommitBar {
@@ -13,6 +17,10 @@ export class CommitBar {
   #messages = h("p", { class: "advice", role: "status" });
   #button = h("button", { class: "commit-button", onclick: () => this.press() });
   element = h("div", { class: "commit-bar" }, this.#figures, this.#messages, this.#button);
+  /** Whether the button was pressed a moment ago, and the order has not been edited since. */
+  #justPressed = false;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #pressTimer;
 
   /**
    * @param {Seat} seat
@@ -23,11 +31,19 @@ export class CommitBar {
     this.seat = seat;
     this.editor = editor;
     this.onResult = onResult;
+    editor.on("edit", () => (this.#justPressed = false));
   }
 
   press() {
-    if (this.seat.result) this.onResult();
-    else this.editor.commit();
+    if (this.#justPressed) return;
+    if (this.seat.result) return this.onResult();
+    this.#justPressed = true;
+    clearTimeout(this.#pressTimer);
+    this.#pressTimer = setTimeout(() => {
+      this.#justPressed = false;
+      this.show();
+    }, DOUBLE_PRESS_MS);
+    this.editor.commit();
   }
 
   show() {
@@ -38,7 +54,7 @@ export class CommitBar {
     this.#button.textContent = text;
     this.#button.dataset.state = state;
     this.#button.classList.toggle("primary", ["ready", "changed", "over"].includes(state));
-    this.#button.setAttribute("aria-disabled", String(["idle", "sent"].includes(state))); // keeps the focus
+    this.#button.setAttribute("aria-disabled", String(DISABLED_STATES.includes(state))); // keeps the focus
   }
 
   /** Returns the button's state and its text. */
@@ -46,10 +62,12 @@ export class CommitBar {
     const { seat, editor } = this;
     if (seat.result) return ["over", "Show the result"];
     if (!seat.awaited) return ["idle", "No order to give"];
-    if (editor.sending) return ["sending", "Sending…"];
+    if (editor.waitsForServer && !editor.isSent) return ["offline", "No connection"];
+    if (editor.sending && !editor.isChanged) return ["sending", "Sending…"];
     if (editor.isSent) return ["sent", "✓ Order sent"];
     if (editor.previewResult?.problem) return ["illegal", "Not a legal order"];
-    return seat.pending ? ["changed", "Replace order"] : ["ready", "Commit order"];
+    if (this.#justPressed && !editor.failure) return ["flown", "Flying…"];
+    return editor.isChanged ? ["changed", "Replace order"] : ["ready", "Commit order"];
   }
 
   /**
@@ -60,10 +78,23 @@ export class CommitBar {
     const { seat, editor } = this;
     if (seat.result) return [];
     if (!seat.awaited) return [{ text: waitingFor(seat), tone: "plain" }];
-    if (editor.problem) return [{ text: editor.problem, tone: "danger" }];
-    if (editor.isSent) return [{ text: `${waitingFor(seat)} You can still change it.`, tone: "plain" }];
-    if (!preview) return [];
-    const messages = advice(editor.draft, preview);
+    if (editor.isSent && !editor.isChanged && !editor.problem)
+      return [{ text: `${waitingFor(seat)} You can still change it.`, tone: "plain" }];
+    const messages = applicable([
+      [
+        editor.isChanged,
+        "caution",
+        "This change is not sent: your earlier order flies unless you replace it.",
+      ],
+      [editor.problem, "danger", editor.problem ?? ""],
+      [
+        editor.unchecked,
+        "caution",
+        "Waiting for the server to check this order. Its risks are not known yet.",
+      ],
+    ]);
+    if (!preview || editor.problem) return messages;
+    messages.push(...advice(editor.draft, preview));
     return messages.length ? messages : [{ text: "Easy on pilot and airframe.", tone: "plain" }];
   }
 }

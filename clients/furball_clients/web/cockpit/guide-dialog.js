@@ -1,8 +1,10 @@
 /** @import { View } from "../net/protocol.js" */
+/** @import { Seat } from "../net/seat.js" */
 import { glossary } from "../panels/glossary.js";
 import { h, svg } from "../ui/dom.js";
 import { describeGoal } from "./advice.js";
 import { KEY_HELP } from "./keyboard.js";
+import { formatClock, LOW_TIME_MS } from "./top-bar.js";
 
 const SEEN_KEY = "furball.guide";
 
@@ -41,12 +43,21 @@ function lessonCard({ title, text, wrong, right }) {
 
 /** The "How to fly" dialog: three short lessons, the mission and the keys. */
 export class GuideDialog {
-  /** @param {View} view */
-  constructor(view) {
+  #clock = h("p", { class: "caution" });
+  /** Whether it is open for a newcomer, and the server has given what time it will. */
+  #timed = false;
+  #seat;
+
+  /**
+   * @param {Seat} seat
+   * @param {View} view
+   */
+  constructor(seat, view) {
+    this.#seat = seat;
     const keys = KEY_HELP.map(([key, use]) => h("div", h("dt", h("kbd", key)), h("dd", use)));
     this.element = h(
       "dialog",
-      { class: "guide", "aria-label": "How to fly", onclose: () => markGuideSeen() },
+      { class: "guide", "aria-label": "How to fly", onclose: () => this.#onClose() },
       h("h2", "How to fly"),
       h(
         "p",
@@ -56,19 +67,51 @@ export class GuideDialog {
       h("p", h("span", { class: "label" }, "Your mission "), describeGoal(view)),
       h("details", h("summary", "Keys"), h("dl", keys)),
       glossary(),
-      h("form", { method: "dialog" }, h("button", { class: "primary", autofocus: true }, "Take off")),
+      h(
+        "form",
+        { method: "dialog" },
+        this.#clock,
+        h("button", { class: "primary", autofocus: true }, "Take off"),
+      ),
     );
   }
 
   /** @param {boolean} withKeys */
   open(withKeys = true) {
     this.element.querySelector("details")?.toggleAttribute("open", withKeys);
+    this.tick();
     this.element.showModal();
   }
 
-  /** Opens the guide, unless this browser has shown it before. */
-  openIfNew() {
-    if (!guideSeen()) this.open(false);
+  /** Opens the guide, unless this browser has shown it before, and asks for time to read it. */
+  async openIfNew() {
+    if (guideSeen()) return;
+    this.open(false);
+    if (this.#seat.timeLeftMs === undefined && !this.#seat.roster?.paused) return;
+    await this.#setReading(true);
+    this.#timed = true;
+    if (!this.element.open) this.#onClose();
+  }
+
+  /** Shows the time left, which the dialog hides. A newcomer's guide closes before the turn would be lost. */
+  tick() {
+    const { timeLeftMs, bankMs = 0, awaited, pending } = this.#seat;
+    const leftMs = timeLeftMs === undefined || !awaited || pending ? Infinity : timeLeftMs + bankMs;
+    this.#clock.hidden = leftMs === Infinity;
+    if (leftMs < Infinity) this.#clock.textContent = `The clock is running: ${formatClock(leftMs)} left.`;
+    if (this.#timed && leftMs < LOW_TIME_MS) this.element.close();
+  }
+
+  #onClose() {
+    markGuideSeen();
+    if (this.#timed) this.#setReading(false);
+    this.#timed = false;
+  }
+
+  /** @param {boolean} reading */
+  async #setReading(reading) {
+    // A failure is ignored, since the clock shows what time there is.
+    if (!this.#seat.gone) await this.#seat.setReading(reading).catch(() => {});
   }
 }
 

@@ -14,7 +14,7 @@ import { listenForKeys } from "./keyboard.js";
 import { notices } from "./notices.js";
 import { OrderEditor } from "./order-editor.js";
 import { ResultDialog } from "./result-dialog.js";
-import { SidePanels, Tabs } from "./side-panels.js";
+import { hasNews, SidePanels, Tabs } from "./side-panels.js";
 import { TopBar } from "./top-bar.js";
 import { WeaponControls } from "./weapon-controls.js";
 
@@ -46,6 +46,7 @@ class Cockpit {
   #plotArea = h("div", { class: "plot-area" });
   #notices = h("p", { class: "notices", role: "status" });
   #contact = h("p", { class: "contact" });
+  #sheetButton = h("button", { hidden: true, onclick: () => this.#showSheet() }, "Sheet ›");
   #skip = h("button", { class: "skip", onclick: () => this.plot.skip() }, "Skip ›");
 
   /**
@@ -60,7 +61,7 @@ class Cockpit {
     const mayPause = () => Boolean(host());
     this.seat = seat;
     this.editor = new OrderEditor(seat, view, /** @type {OrderRules} */ (client.welcome.order_rules));
-    this.guide = new GuideDialog(view);
+    this.guide = new GuideDialog(seat, view);
     this.resultDialog = new ResultDialog(seat, props);
     this.topBar = new TopBar(seat, { onLobby, onPause, mayPause, onGuide: () => this.guide.open() });
     this.flight = new FlightControls(this.editor);
@@ -68,7 +69,7 @@ class Cockpit {
     this.commitBar = new CommitBar(seat, this.editor, () => this.#showResult());
     this.panels = new SidePanels(seat, (unit) => {
       this.#pick(unit);
-      this.tabs.open("Sheet");
+      this.#showSheet();
     });
     this.tabs = new Tabs(
       { Fly: this.flight.element, Fight: this.weapons.element },
@@ -78,7 +79,7 @@ class Cockpit {
     this.element = this.#layOut();
     fill(root, this.element);
     this.plot = new CockpitPlot(this.#plotArea, seat, this.editor);
-    this.#listen();
+    this.#listen(client);
     this.panels.record({ view, events: seat.events });
     this.#showMatch();
     if (!seat.result) this.guide.openIfNew();
@@ -101,7 +102,7 @@ class Cockpit {
         { class: "plot-column" },
         this.#plotArea,
         this.#notices,
-        h("div", { class: "contact-bar" }, this.#contact, this.#skip),
+        h("div", { class: "contact-bar" }, this.#contact, this.#sheetButton, this.#skip),
       ),
       h("div", { class: "control-column" }, docked, this.commitBar.element, strip, others),
       this.guide.element,
@@ -109,25 +110,34 @@ class Cockpit {
     );
   }
 
-  #listen() {
+  /** @param {Client} client */
+  #listen(client) {
     const { seat, editor, plot, tabs, panels } = this;
     const timer = setInterval(() => {
       this.topBar.tick();
+      this.guide.tick();
       editor.sendBeforeDeadline();
     }, TICK_MS);
     const stops = [
       () => clearInterval(timer),
       seat.on("turn", (turn) => {
+        this.#sheetButton.hidden = true;
         editor.open(turn.view);
         plot.play(turn);
       }),
       seat.on("change", () => this.#showMatch()),
+      client.on("status", () => this.#showOrder()),
       seat.on("chat", () => tabs.markUnread("Chat")),
       editor.on("change", () => this.#showOrder()),
       editor.on("edit", () => plot.skip()),
-      plot.on("pick", (unit) => this.#pick(unit)),
+      plot.on("pick", (unit) => {
+        this.#pick(unit);
+        this.#sheetButton.hidden = unit === seat.seat || tabs.current === "Sheet";
+        this.#sheetButton.setAttribute("aria-label", `The sheet of ${unit}`);
+      }),
       plot.on("played", (turn) => {
         panels.record(turn);
+        if (hasNews(turn)) tabs.markUnread("Log");
         this.#showMatch();
       }),
     ];
@@ -152,6 +162,12 @@ class Cockpit {
     this.panels.picked = unit;
     this.panels.show(this.plot.view);
     this.plot.select(unit);
+  }
+
+  #showSheet() {
+    this.#sheetButton.hidden = true;
+    this.tabs.open("Sheet");
+    this.panels.byName.Sheet.parentElement?.scrollTo(0, 0);
   }
 
   #showResult() {

@@ -11,18 +11,22 @@ import { applicable } from "./advice.js";
  * @param {AircraftView} me as the plot shows it, so that a notice never runs ahead of the playback
  */
 export function notices({ roster, result, seat, awaited }, editor, me) {
-  if (result) return [];
   const mine = roster?.seats[seat];
+  const missed = describeMissedTurns(mine?.first_missed_turn, editor.draft.view.turn - 1);
+  if (result) return applicable([[missed, "caution", missed]]);
   const flying = !me.lost;
   const fall = plural(me.fall_turns ?? 0, "turn");
   const delay = plural(roster?.reveal_after_turns ?? 0, "turn");
   return applicable([
     [roster?.paused, "caution", "Paused. Orders are taken, but no turn is flown."],
     [mine?.taken_over && flying, "caution", "An AI pilot has your seat. Touch any control to take it back."],
+    [missed && (flying || !editor.turnsWithoutOrder), "caution", missed],
     [
-      editor.missed && !mine?.taken_over && !roster?.rated,
+      editor.lostChange && flying,
       "caution",
-      "Time ran out, so an AI pilot flew that turn.",
+      editor.lostChange === "unsent"
+        ? "Your last change was not sent, so the order that you had committed was flown."
+        : "Your last change was not confirmed in time, so your earlier order may have been flown.",
     ],
     [mine?.faults, "danger", `${plural(mine?.faults ?? 0, "fault")} in this rated match. Three forfeit it.`],
     [
@@ -52,4 +56,14 @@ export function notices({ roster, result, seat, awaited }, editor, me) {
       `Watchers see everything, ${delay} late.`,
     ],
   ]);
+}
+
+/**
+ * Says which turns were flown without the player, or nothing if none was.
+ * @param {number | undefined} first
+ * @param {number} last the latest turn that has been flown
+ */
+function describeMissedTurns(first, last) {
+  if (!first || first > last) return "";
+  return `Time ran out, so an AI pilot flew ${first === last ? `turn ${first} for you` : `for you from turn ${first} on`}.`;
 }

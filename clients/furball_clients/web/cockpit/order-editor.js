@@ -1,13 +1,15 @@
 /** Editing the open turn's order: previewing it, keeping it across a reload, and sending it. */
 /** @import { Seat } from "../net/seat.js" */
+/** @import { PreviewResult } from "./preview-queue.js" */
 /** @import * as wire from "../net/protocol.js" */
 import { Emitter } from "../net/emitter.js";
+import { describeError } from "../ui/error-text.js";
 import { OrderDraft } from "./order-draft.js";
+import { PreviewQueue } from "./preview-queue.js";
 
 const AUTO_SEND_MS = 1_000;
-const PAUSE_MS = 40;
-
-/** @typedef {{order: wire.Order, preview?: wire.Preview, problem?: string}} PreviewResult */
+/** An earlier order's preview stays this long after a change, so that the figures do not flicker. */
+const OUTDATED_PREVIEW_MS = 400;
 
 /** @typedef {{turn: number, order: wire.Order, edited: boolean}} StoredDraft */
 
@@ -23,12 +25,18 @@ export class OrderEditor extends Emitter {
   failure;
   /** How many orders are on their way. */
   sending = 0;
-  /** Whether the last turn awaited an order from this seat and got none. */
-  missed = false;
+  /** Whether the preview is overdue, so that the order's path and risks are not known. */
+  unchecked = false;
+  /** @type {"unsent" | "unconfirmed" | undefined} set if the last turn's order was changed too late */
+  lostChange;
   /** How many turns in a row, just before this one, took no order. */
   turnsWithoutOrder = 0;
   #edited = false;
-  #ordered = false;
+  /** @type {wire.Order | undefined} what the server holds for the draft's turn */
+  #accepted;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #overdueTimer;
+  #stopListening;
   #seat;
   #previews;
 
@@ -50,10 +58,17 @@ export class OrderEditor extends Emitter {
         ? new OrderDraft(view, rules, stored.order).next(view)
         : OrderDraft.first(view, rules);
     this.last = this.draft;
-    this.#ordered = Boolean(seat.pending);
+    this.#accepted = seat.pending;
+    this.#stopListening = seat.on("change", () => {
+      if (seat.view?.turn === this.draft.view.turn) this.#accepted = seat.pending;
+    });
     this.#previews = new PreviewQueue(
       (order) => seat.preview(order),
       (previewResult) => {
+        const current = sameOrder(previewResult.order, this.draft.order);
+        if (this.unchecked && !current) return;
+        this.#stopWaitingForPreview();
+        if (!current) this.#waitForPreview();
         this.previewResult = previewResult;
         this.emit("change", undefined);
       },
@@ -63,9 +78,17 @@ export class OrderEditor extends Emitter {
 
   /** Whether the server holds exactly the order that the controls show. */
   get isSent() {
-    const { pending } = this.#seat;
-    const held = pending && new OrderDraft(this.draft.view, this.draft.rules, pending).order;
-    return JSON.stringify(held) === JSON.stringify(this.draft.order);
+    return sameOrder(this.#draftOf(this.#seat.pending)?.order, this.draft.order);
+  }
+
+  /** Whether the controls show a change to an order that was committed. */
+  get isChanged() {
+    return this.sending ? this.#edited : Boolean(this.#seat.pending) && !this.isSent;
+  }
+
+  /** Whether the order cannot be committed until the server is back, since its risks have not been shown. */
+  get waitsForServer() {
+    return this.unchecked && !this.#seat.connected;
   }
 
   /** Why the order could not be sent or previewed, if it could not. */
@@ -80,12 +103,17 @@ export class OrderEditor extends Emitter {
   open(view) {
     const { pending, seat } = this.#seat;
     const wasAwaited = this.draft.view.awaiting.includes(seat);
-    this.missed = wasAwaited && !this.#ordered;
+    const flown = this.#draftOf(this.#accepted);
+    if (flown && !sameOrder(flown.order, this.draft.order)) {
+      this.lostChange = this.sending && !this.#edited ? "unconfirmed" : "unsent";
+      if (this.lostChange === "unsent") this.draft = flown;
+    } else if (wasAwaited) this.lostChange = undefined;
     this.turnsWithoutOrder = wasAwaited ? 0 : this.turnsWithoutOrder + 1;
     this.last = this.draft;
     this.draft = pending ? new OrderDraft(view, this.last.rules, pending) : this.last.next(view);
-    [this.previewResult, this.#edited, this.#ordered] = [undefined, false, Boolean(pending)];
+    [this.previewResult, this.#edited, this.#accepted] = [undefined, false, pending];
     this.#previews.cancel();
+    this.#stopWaitingForPreview();
     this.#refresh();
   }
 
@@ -104,20 +132,17 @@ export class OrderEditor extends Emitter {
 
   /** Sends the order, unless the server already holds it. */
   async commit() {
-    if (!this.#seat.awaited || (this.isSent && !this.sending)) return;
+    if (!this.#seat.awaited || this.waitsForServer || (this.isSent && !this.sending)) return;
     const { draft } = this;
     const { order } = draft;
-    [this.#edited, this.#ordered, this.failure] = [false, true, undefined];
+    [this.#edited, this.failure] = [false, undefined];
     this.sending++;
     this.emit("change", undefined);
     try {
       if (this.#seat.roster?.rated) await this.#seat.preview(order); // an illegal order would count as a fault
       await this.#seat.order(order, draft.view.turn);
     } catch (error) {
-      if (draft === this.draft) {
-        this.failure = `Not sent. ${/** @type {Error} */ (error).message}`;
-        this.#ordered = Boolean(this.#seat.pending);
-      }
+      if (draft === this.draft) this.failure = `Not sent. ${describeError(error)}`;
     }
     this.sending--;
     this.#storeDraft();
@@ -126,7 +151,8 @@ export class OrderEditor extends Emitter {
 
   /** Sends an edited order just before the deadline, unless it is an order to bail out. */
   sendBeforeDeadline() {
-    const { timeLeftMs = Infinity, bankMs = 0 } = this.#seat;
+    const { timeLeftMs = Infinity, bankMs = 0, connected } = this.#seat;
+    if (!connected) return; // a server that restarts gives more time
     if (timeLeftMs + bankMs < AUTO_SEND_MS && this.#edited && !this.draft.optionValues.bail_out)
       this.commit();
   }
@@ -139,6 +165,29 @@ export class OrderEditor extends Emitter {
 
   destroy() {
     this.#previews.cancel();
+    this.#stopWaitingForPreview();
+    this.#stopListening();
+  }
+
+  /** @param {wire.Order | undefined} order */
+  #draftOf(order) {
+    return order && new OrderDraft(this.draft.view, this.draft.rules, order);
+  }
+
+  /** Drops the earlier order's preview unless this one's arrives soon. */
+  #waitForPreview() {
+    this.#overdueTimer ??= setTimeout(
+      () => {
+        [this.previewResult, this.unchecked] = [undefined, true];
+        this.emit("change", undefined);
+      },
+      this.#seat.connected ? OUTDATED_PREVIEW_MS : 0,
+    );
+  }
+
+  #stopWaitingForPreview() {
+    clearTimeout(this.#overdueTimer);
+    [this.#overdueTimer, this.unchecked] = [undefined, false];
   }
 
   #storeDraft() {
@@ -148,52 +197,25 @@ export class OrderEditor extends Emitter {
   #refresh() {
     this.#storeDraft();
     this.failure = undefined;
-    if (this.#seat.awaited && !this.draft.me.engine_stalled) this.#previews.ask(this.draft.order);
+    const { order, me } = this.draft;
+    if (this.#seat.awaited && (!me.engine_stalled || order.bail_out)) {
+      this.#previews.ask(order);
+      this.#waitForPreview();
+    } else {
+      this.#previews.cancel();
+      this.#stopWaitingForPreview();
+      this.previewResult = undefined;
+    }
     this.emit("change", undefined);
   }
 }
 
-/** Requests previews one at a time. An order that is replaced while it waits is never sent. */
-class PreviewQueue {
-  /** @type {wire.Order | undefined} */
-  #waiting;
-  #busy = false;
-  #generation = 0;
-
-  /**
-   * @param {(order: wire.Order) => Promise<wire.Preview>} preview
-   * @param {(previewResult: PreviewResult) => void} onResult
-   */
-  constructor(preview, onResult) {
-    this.preview = preview;
-    this.onResult = onResult;
-  }
-
-  /** @param {wire.Order} order */
-  async ask(order) {
-    this.#waiting = order;
-    if (this.#busy) return;
-    this.#busy = true;
-    while (this.#waiting) {
-      const [asked, generation] = [this.#waiting, this.#generation];
-      this.#waiting = undefined;
-      const answer = await this.preview(asked).then(
-        (preview) => ({ preview }),
-        (error) => ({ problem: error.message }),
-      );
-      // An outdated path is better than none during a drag, but an outdated refusal would mislead.
-      if (generation === this.#generation && !(this.#waiting && "problem" in answer))
-        this.onResult({ order: asked, ...answer });
-      await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
-    }
-    this.#busy = false;
-  }
-
-  /** Ignores the answers that are still to come, as when their turn is over. */
-  cancel() {
-    this.#waiting = undefined;
-    this.#generation++;
-  }
+/**
+ * @param {wire.Order | undefined} one
+ * @param {wire.Order} other
+ */
+function sameOrder(one, other) {
+  return JSON.stringify(one) === JSON.stringify(other);
 }
 
 /** @param {Seat} seat */

@@ -3,11 +3,20 @@
 /** @import { View } from "../net/protocol.js" */
 /** @import { Seat } from "../net/seat.js" */
 import { Chat, LogFiller, RecordSheet, Scoreboard, TurnLog } from "../panels/index.js";
+import { logLines } from "../panels/turn-log.js";
 import { h } from "../ui/dom.js";
 
 /** Keep in step with style/cockpit.css. */
 const LARGE_SCREEN = "(min-width: 820px) and (min-height: 740px)";
 const LAPTOP = "(min-width: 820px) and (min-height: 540px)";
+
+/**
+ * Whether a turn has anything for the short log.
+ * @param {Turn} turn
+ */
+export function hasNews({ events, view }) {
+  return logLines(events, view.seat).some(({ importance }) => importance !== "routine");
+}
 
 /** The panels beside the plot. `byName` has their elements. */
 export class SidePanels {
@@ -95,6 +104,11 @@ export class Tabs {
       query.addEventListener("change", () => this.open(this.#current), { signal });
     }
     this.open(this.#current);
+  }
+
+  /** The name of the open tab. */
+  get current() {
+    return this.#current;
   }
 
   /** @param {string} name */

@@ -3,11 +3,11 @@
 import { fill, h } from "../ui/dom.js";
 import { teamBadge, teamNames } from "../ui/teams.js";
 
-const LOW_TIME_MS = 10_000;
+export const LOW_TIME_MS = 10_000;
 const WIDE_ONLY = { class: "wide-only" };
 
 /** @param {number} spanMs */
-function formatClock(spanMs) {
+export function formatClock(spanMs) {
   const seconds = Math.ceil(spanMs / 1000);
   const minutes = Math.floor(seconds / 60);
   if (minutes >= 60) return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
@@ -67,10 +67,7 @@ export class TopBar {
       h("bdi", view.scenario),
       h("small", teamBadge(view.teams[view.team ?? ""].index), flown),
     );
-    fill(
-      this.#turn,
-      view.reason ? "Over" : [`Turn ${view.turn}`, h("small", WIDE_ONLY, ` of ${view.turn_limit}`)],
-    );
+    fill(this.#turn, view.reason ? "Over" : [`Turn ${view.turn}`, h("small", ` of ${view.turn_limit}`)]);
     const scores = teamNames(view).map((team, index) =>
       h(
         "span",

@@ -73,7 +73,8 @@ function liveRow(visit, myMatch) {
     const button = asyncButton("Take your seat", accept, { class: "primary", "data-key": match });
     return matchRow(client.welcome, info, h("strong", { class: "owing" }, "A rematch is offered"), button);
   }
-  const waiting = state === "waiting" ? "Waiting to start" : "Waiting for the others";
+  const waiting =
+    state === "waiting" ? "Waiting to start" : info.paused ? "Paused" : "Waiting for the others";
   const timeLeft =
     minutesLeft !== undefined && `${minutesLeft ? describeSeconds(minutesLeft * 60) : "Under a minute"} left`;
   const details = [state !== "waiting" && `Turn ${info.turn}`, timeLeft].map(

@@ -7,6 +7,10 @@ import { SeatRegistry } from "./seat-registry.js";
 const SUBPROTOCOL = "furball.v1.json";
 /** A connection that lasts less than this does not reset the back-off. */
 const STABLE_AFTER_MS = 5_000;
+/** An order or a preview that gets no answer in this time puts the socket in doubt. */
+const ANSWER_MS = 1_000;
+/** A socket that is in doubt has this long to give a sign of life. */
+const PROBE_MS = 4_000;
 
 /**
  * @typedef {"connecting" | "open" | "reconnecting" | "closed"} Status
@@ -40,6 +44,8 @@ export class NodeConnection {
   #requests = new PendingRequests(() => this.#flush());
   /** @type {ReturnType<typeof setTimeout> | undefined} times silence, or with no socket, the next try */
   #timer;
+  /** Whether the socket has been put in doubt since its last frame, so that `#timer` is a short one. */
+  #inDoubt = false;
   #failures = 0;
   #changedAt = Date.now();
   #url;
@@ -79,9 +85,18 @@ export class NodeConnection {
     }
   }
 
-  /** Reconnects without waiting out the back-off. */
+  /** Reconnects without waiting out the back-off. If there is a socket, checks that it still works. */
   retryNow() {
     if (this.status === "reconnecting" && !this.#socket) this.#connect();
+    else this.expectReply(0);
+  }
+
+  /** Probes the socket unless it delivers a frame within `waitMs`, and replaces it if that fails too. */
+  expectReply(waitMs = ANSWER_MS) {
+    const socket = this.#socket;
+    if (!socket || this.#inDoubt || this.status === "connecting") return;
+    this.#setTimer(waitMs, () => this.#probe(socket, Math.min(PROBE_MS, this.#options.timing.silenceMs)));
+    this.#inDoubt = true;
   }
 
   /**
@@ -100,6 +115,7 @@ export class NodeConnection {
     /** @type {WebSocket} */
     const socket = new this.#options.WebSocket(this.#url.href, SUBPROTOCOL);
     this.#socket = socket;
+    this.#inDoubt = false;
     socket.onopen = () => this.#handshake(socket);
     socket.onmessage = ({ data }) => this.#onFrame(socket, data);
     socket.onclose = socket.onerror = () => this.#onDrop(socket);
@@ -146,6 +162,7 @@ export class NodeConnection {
       this.close(new ConnectionLost(`${this.#url.host} does not speak ${SUBPROTOCOL}`, { cause }));
       return;
     }
+    this.#inDoubt = false;
     this.#setTimer(this.#options.timing.silenceMs, () => this.#probe(socket));
     for (const reply of replies) {
       this.seats.receive(reply);
@@ -157,10 +174,11 @@ export class NodeConnection {
    * Asks a silent server for a reply. Scripts cannot see pings, and a socket can stay open for minutes after
    * its network has gone.
    * @param {WebSocket} socket
+   * @param {number} waitMs for the reply
    */
-  #probe(socket) {
-    socket.send(JSON.stringify(this.#options.hello));
-    this.#setTimer(this.#options.timing.silenceMs, () => this.#onDrop(socket));
+  #probe(socket, waitMs = this.#options.timing.silenceMs) {
+    if (socket.readyState === socket.OPEN) socket.send(JSON.stringify(this.#options.hello));
+    this.#setTimer(waitMs, () => this.#onDrop(socket));
   }
 
   #flush() {

@@ -17,6 +17,8 @@ export class Seat extends MatchTracker {
   /** @type {number | undefined} a seed for the pilot's own random numbers */
   seed;
   #token;
+  /** @type {true | undefined} */
+  #reading;
   /** @type {string | undefined} the seat that an unanswered `move` may have led to */
   #movingTo;
   /** @type {Promise<unknown>} */
@@ -57,6 +59,11 @@ export class Seat extends MatchTracker {
     return { match: this.match, seat: this.seat, token: this.#token };
   }
 
+  /** Whether the server is in reach, as far as is known. */
+  get connected() {
+    return this.connection.status === "open";
+  }
+
   /** Whether this client has the host's powers. They can pass to it at any time. */
   get hosting() {
     return this.roster?.hosting === true;
@@ -91,6 +98,7 @@ export class Seat extends MatchTracker {
    * @returns {Promise<wire.Preview>}
    */
   async preview(order) {
+    this.connection.expectReply();
     return (await this.connection.ask({ type: "preview", match: this.match, seat: this.seat, order }))
       .preview;
   }
@@ -143,6 +151,15 @@ export class Seat extends MatchTracker {
     return this.requestSnapshot(false);
   }
 
+  /**
+   * Says whether the player is reading how to play. In an unrated match the deadline waits a while for that.
+   * @param {boolean} reading
+   */
+  setReading(reading) {
+    this.#reading = reading || undefined;
+    return this.requestSnapshot(false);
+  }
+
   /** Takes the same seat in a rematch of this finished match. */
   rematch() {
     return Seat.take(this.connection, { type: "rematch", ...this.ticket });
@@ -166,7 +183,11 @@ export class Seat extends MatchTracker {
   async requestSnapshot(inHandshake) {
     super.requestSnapshot(inHandshake);
     try {
-      await this.connection.ask({ type: "resume", ...this.ticket }, () => {}, inHandshake);
+      await this.connection.ask(
+        { type: "resume", ...this.ticket, reading: this.#reading },
+        () => {},
+        inHandshake,
+      );
     } catch (error) {
       if (!this.#movingTo || !isRefusal(error, "wrong-token")) throw error;
       [this.seat, this.#movingTo] = [this.#movingTo, undefined];
@@ -197,6 +218,7 @@ export class Seat extends MatchTracker {
    * @param {number} turn
    */
   async #submit(order, turn) {
+    this.connection.expectReply();
     try {
       await this.connection.ask({ type: "order", match: this.match, seat: this.seat, turn, order }, () => {
         if (this.view?.turn === turn) this.pending = order;
