@@ -30,7 +30,7 @@ def test_there_is_no_import_cycle(imports):
 
 def test_only_one_module_imports_numba(imports):
     for library in ("numba", "llvmlite"):
-        assert imports.find_modules_that_directly_import(library) == {"furball.jit"}
+        assert imports.find_modules_that_directly_import(library) == {"furball.jit.compiler"}
 
 
 def foreign_private_names(source):

@@ -32,7 +32,12 @@ COMMANDS = {
         "compare": "tournament.compare:compare",
         "tournament": "tournament.command:app",
     },
-    "Host": {"serve": "serve.command:app", "token": "serve.token:app", "backup": "serve.backup:app"},
+    "Host": {
+        "serve": "serve.command:app",
+        "token": "serve.token:app",
+        "backup": "serve.backup:app",
+        "compile": "commands.compile:compile_ahead",
+    },
     "Develop": {
         "balance": "commands.balance:balance",
         "bench": "bench:app",

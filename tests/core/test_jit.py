@@ -1,4 +1,4 @@
-"""The cache of machine code never serves old rules."""
+"""Each entry point is compiled once, for one signature, and the cache never gives a wrong result."""
 
 import os
 import shutil
@@ -6,27 +6,32 @@ import subprocess
 import sys
 
 import numba
+import numpy as np
 import pytest
 
+from furball import Game, load_scenario
 from furball.jit import entry_point
+from furball.jit.cache import CacheFile
+from furball.rules.record import Array
 
 MODULES = {
     "furball_constant": "BONUS = 1",
     "furball_unused": "",
     "furball_callee": """
-from furball.jit import compiled
+from furball.jit import entry_point
 from furball_constant import (
     BONUS,
 )
-@compiled
-def bonus():
+@entry_point
+def bonus() -> int:
     return BONUS
 """,
     "furball_caller": """
 from furball.jit import entry_point
+from furball.rules.record import Array
 from furball_callee import bonus
 @entry_point
-def score(values, index):
+def score(values: Array[int], index: int) -> int:
     return values[index] + bonus()
 """,
 }
@@ -35,48 +40,97 @@ SCRIPT = """
 import numpy
 import furball_unused
 from furball_caller import score
-values = numpy.zeros(2, numpy.int64)[:1]
 try:
-    print(score(values, 1), end=" ")
+    print(score(numpy.zeros(2, numpy.int64)[:1], 1))
 except IndexError:
-    print("refused", end=" ")
-print("cached" if score.stats.cache_hits else "compiled")
+    print("refused")
 """
 
 
 @pytest.fixture
-def sources(tmp_path, monkeypatch):
+def cache(tmp_path, monkeypatch):
     monkeypatch.setenv("FURBALL_CACHE_DIR", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture
+def sources(tmp_path, cache):
     (folder := tmp_path / "sources").mkdir()
     for name, text in MODULES.items():
         (folder / f"{name}.py").write_text(text)
     return folder
 
 
-def run(folder, bounds="0"):
+def start(folder, bounds="0", wrapper=()):
     env = os.environ | {"NUMBA_DISABLE_JIT": "0", "NUMBA_BOUNDSCHECK": bounds}
-    done = subprocess.run(
-        [sys.executable, "-B", "-c", SCRIPT], cwd=folder, env=env, capture_output=True, text=True
-    )
-    return done.stdout.strip() or done.stderr
+    command, pipe = [*wrapper, sys.executable, "-B", "-c", SCRIPT], subprocess.PIPE
+    return subprocess.Popen(command, cwd=folder, env=env, stdout=pipe, stderr=pipe, text=True)
+
+
+def finish(process):
+    """Return what the script printed, then the name of each function that it compiled."""
+    output, errors = process.communicate()
+    assert process.returncode == 0, errors
+    return [output.strip(), *(name for name in ("score", "bonus") if f"compiling {name}\n" in errors)]
+
+
+def run(folder, **options):
+    return finish(start(folder, **options))
 
 
 def test_code_is_reused_until_an_imported_module_or_the_bounds_flag_changes(sources, tmp_path):
-    assert run(sources) == "1 compiled"
+    assert run(sources) == ["1", "score", "bonus"]
     (sources / "furball_unused.py").write_text("# edited")
-    assert run(shutil.copytree(sources, tmp_path / "another install")) == "1 cached"
+    assert run(shutil.copytree(sources, tmp_path / "another install")) == ["1"]
+    (sources / "furball_caller.py").write_text(MODULES["furball_caller"] + "# edited")
+    assert run(sources) == ["1", "score"]
     (sources / "furball_constant.py").write_text("BONUS = 20")
-    assert [run(sources), run(sources, bounds="1")] == ["20 compiled", "refused compiled"]
+    assert run(sources) == ["20", "score", "bonus"]
+    assert run(sources, bounds="1") == ["refused", "score", "bonus"]
 
 
-def test_nothing_is_cached_elsewhere_when_the_cache_folder_cannot_be_made(sources, tmp_path):
-    (tmp_path / "cache").write_text("a file")
-    assert run(sources) == "1 compiled"
+def test_processes_share_one_compile_and_a_read_only_machine_runs_what_is_cached(sources):
+    outputs = [finish(process) for process in [start(sources) for _ in range(3)]]
+    assert sorted(word for output in outputs for word in output) == ["1", "1", "1", "bonus", "score"]
+    read_only = ["bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--remount-ro", "/dev"]
+    assert run(sources, wrapper=read_only) == ["1"]
     (sources / "furball_constant.py").write_text("BONUS = 20")
-    assert run(sources) == "20 compiled"
+    assert run(sources, wrapper=read_only) == ["20", "score", "bonus"]
 
 
-def test_other_users_of_numba_keep_their_cache_settings(sources):
-    before = numba.config.CACHE_DIR, numba.config.CACHE_LOCATOR_CLASSES
-    entry_point(lambda: 1)
-    assert before == (numba.config.CACHE_DIR, numba.config.CACHE_LOCATOR_CLASSES)
+def test_nothing_is_cached_elsewhere_when_the_cache_folder_cannot_be_made(sources, cache):
+    cache.write_text("a file")
+    assert run(sources) == ["1", "score", "bonus"]
+    assert sorted(path.stem for path in sources.iterdir()) == sorted(MODULES)
+
+
+@pytest.mark.parametrize("damage", ["empty", "cut", "changed", "another's"])
+def test_a_damaged_file_counts_as_none_and_is_replaced(cache, damage):
+    file, other = CacheFile(start), CacheFile(finish)
+    assert file.write(b"code") and other.write(b"code")
+    whole = file.path.read_bytes()
+    damaged = {"empty": b"", "cut": whole[:-1], "changed": whole[:-1] + b"!"}
+    file.path.write_bytes(damaged.get(damage, other.path.read_bytes()))
+    assert file.read() is None
+    assert file.write(b"code") and file.read() == b"code"
+
+
+def first_item(values: Array[int], offset: int) -> int:
+    return values[0] + offset
+
+
+def test_an_entry_point_has_one_signature_and_leaves_numbas_settings_alone(cache, capsys):
+    settings = dict(vars(numba.config))
+    compiled, values = entry_point(first_item), np.ones(4, np.int64)
+    assert [compiled(values, offset) for offset in (1, np.int32(2), True)] == [2, 3, 2]
+    for other in (values.astype(np.int32), values[::2], values.reshape(2, 2)):
+        with pytest.raises(TypeError):
+            compiled(other, 1)
+    assert capsys.readouterr().err.count("compiling first_item") == 1
+    assert vars(numba.config) == settings
+
+
+def test_a_users_own_numba_code_runs_beside_ours():
+    game = Game(load_scenario("duel"), 1)
+    assert numba.njit(lambda count: np.arange(count).sum())(4) == 6
+    assert game.view("blue-1").turn == 1

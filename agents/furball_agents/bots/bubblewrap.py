@@ -19,7 +19,6 @@ PROGRAM = "bwrap"
 SHELL = "/bin/sh"
 FILES = "/.furball/files"  # the bot's files, read-only
 COMPILED = "/.furball/compiled"  # Furball's compiled code, read-only
-CACHE = "/.furball/cache"  # links to that code, since numba reads only a folder that it can write to
 ARCHIVE = "/.furball/built.tar"
 BLOCK_BYTES = 4096
 BUILD_PROCESSES = 1024  # compilers start one or more for each core
@@ -37,10 +36,10 @@ def run_command(
     root: Path, folder: Path, command: Sequence[str], limits: BotLimits, compiled: Iterable[Path]
 ) -> list[str]:
     """Run a command in `folder`, on a fresh copy of `root`, with some folders of compiled code."""
-    options = ["--dir", COMPILED, "--setenv", "FURBALL_CACHE_DIR", CACHE]
+    options = ["--setenv", "FURBALL_CACHE_DIR", COMPILED]
     for path in compiled:
         options += "--ro-bind-try", str(path), f"{COMPILED}/{path.name}"
-    script = f'cp -rs {COMPILED} {CACHE} 2>/dev/null; {_enter_copy(root, folder)} && exec "$@"'
+    script = f'{_enter_copy(root, folder)} && exec "$@"'
     size = limits.disk_mib * 2**20 + size_in_tmpfs(root)
     options += "--ro-bind", str(root), FILES
     return _sandboxed([SHELL, "-c", script, "sh", *command], options, size, limits.processes, limits)

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from furball import FurballError
+from furball.jit.entry_points import ENTRY_POINTS
 from furball.text import printable
 from furball_agents.bots import bubblewrap
 from furball_agents.bots.entrant import PilotFiles
@@ -145,8 +146,8 @@ def _fresh_copy(source: PilotFiles, command: list[str], root: Path) -> tuple[Pil
 
 
 def _copy_compiled(source: PilotFiles, target: Path) -> None:
-    """numba reads only a cache that it can write to. A bot must not write to ours, since we run that code."""
-    unfinished = shutil.ignore_patterns("*.tmp.*", "tmp*")  # another process may remove these at any time
+    """Give a wrapped bot a copy of the cache. It must not write to ours, since we run that code."""
+    unfinished = shutil.ignore_patterns("*.part", "*.lock")  # another process may remove these at any time
     for folder in filter(Path.is_dir, _compiled_for(source)):
         shutil.copytree(folder, target / folder.name, ignore=unfinished, dirs_exist_ok=True)
 
@@ -155,10 +156,8 @@ def _compiled_for(source: PilotFiles) -> list[Path]:
     """The folders of compiled code that a bot may need, which is none unless it can import Furball."""
     if source.kind != PilotKind.PYTHON and not _mentions(source, b"furball"):
         return []
-    from furball.jit import used_cache_folders  # this loads numba, which other bots never need
-
     precompile_for(source)
-    return sorted(used_cache_folders)
+    return sorted({entry.file.path.parent for entry in ENTRY_POINTS.values()})
 
 
 def precompile_for(source: PilotFiles) -> None:

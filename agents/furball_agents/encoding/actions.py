@@ -13,7 +13,7 @@ from furball.limits import (
 from furball.rules.enums import NONE
 from furball.rules.g_forces import LEAST_TESTED_GEES, MILLI, blackout_faces, milligees
 from furball.rules.orders import ANY_RANGE_CM, blank_order
-from furball.rules.record import Array, dtype_of, table
+from furball.rules.record import Array, Int32, dtype_of, table
 from furball.rules.state import Aircraft, Battle, Order
 from furball_agents.encoding.layout import (
     TURN_CHOICES,
@@ -173,7 +173,9 @@ def write_order(
 
 
 @entry_point
-def copy_choices(actions: Array[Array[int]], given: Array[Array[int]], sizes: Array[int]) -> tuple[int, int]:
+def copy_choices(
+    actions: Array[Array[Int32]], given: Array[Array[int]], sizes: Array[int]
+) -> tuple[int, int]:
     """Copy `given` into `actions`. Return the row and head of a choice out of range, or NONE for both."""
     for row in range(len(actions)):
         action, choices = actions[row], given[row]

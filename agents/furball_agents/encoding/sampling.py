@@ -6,7 +6,7 @@ from numpy import uint64
 
 from furball.jit import compiled, entry_point
 from furball.rules.dice import roll_die, seed_dice
-from furball.rules.record import Array
+from furball.rules.record import Array, Int32
 from furball.rules.state import DiceStream
 
 FACES = 1 << 24  # of the die that stands for a uniform random number
@@ -38,7 +38,7 @@ def sample_heads(
     turns: Array[int],
     logits: Array[Array[float]],
     masks: Array[Array[bool]],
-    actions: Array[Array[int]],
+    actions: Array[Array[Int32]],
 ) -> None:
     """Sample every head of every row into `actions`. It overwrites the logits."""
     dice = scratch_dice[0]

@@ -14,12 +14,12 @@ from typing import Annotated, Any, cast
 
 from numpy import uint64
 
-from furball.jit import entry_point, inlined, prefetch_line
+from furball.jit import inlined, long_entry_point, prefetch_line
 from furball.limits import MAX_AIRCRAFT
 from furball.rules.censor import censor
 from furball.rules.dice import PILOT_SEED_TAG, pilot_seed, siphash
 from furball.rules.enums import NONE, EndReason, EventKind, FlightMode
-from furball.rules.record import Array, Record, dtype_of
+from furball.rules.record import Array, Float32, Record, dtype_of
 from furball.rules.setup import start_battle
 from furball.rules.state import Aircraft, Battle, DiceSecret, EventLog, Order
 from furball.rules.turn import resolve_turn
@@ -68,7 +68,7 @@ class EventCounts(Record):
     burst_speed_sum: Annotated[Array[int], MAX_AIRCRAFT]
 
 
-@entry_point
+@long_entry_point
 def advance_matches(
     first: int,
     last: int,
@@ -92,9 +92,9 @@ def advance_matches(
     masks: Array[ActionMask],
     slot_units: Array[UnitsBySlot],
     total_records: Array[RewardTerms],
-    totals: Array[Array[float]],  # the same memory as `total_records`
-    last_totals: Array[Array[float]],
-    terms: Array[Array[float]],
+    totals: Array[Array[Float32]],  # the same memory as `total_records`
+    last_totals: Array[Array[Float32]],
+    terms: Array[Array[Float32]],
     rewards: Array[float],
 ) -> None:
     """Advance each match from `first` up to `last` until it ends or an outside seat owes an order.
@@ -128,8 +128,8 @@ def advance_matches(
         if entry.running and not battle.awaiting & entry.learner_seats:
             continue
         censored_for = NONE
-        for row in range(widen(entry.first_row), widen(entry.end_row)):
-            learner, seat = learners[row], widen(learners[row].seat)
+        for row in range(entry.first_row, entry.end_row):
+            learner, seat = learners[row], learners[row].seat
             me = battle.aircraft[seat]
             learner.turn, learner.owes_order = battle.turn, battle.awaiting >> seat & 1 == 1
             write_reward_totals(total_records[row], battle, me)
@@ -163,16 +163,10 @@ def write_learner_orders(
     orders: Array[Order],
 ) -> None:
     """Turn the action of each of a match's learners that owes an order into that order."""
-    for row in range(widen(entry.first_row), widen(entry.end_row)):
-        seat = widen(learners[row].seat)
+    for row in range(entry.first_row, entry.end_row):
+        seat = learners[row].seat
         if battles[match].awaiting >> seat & 1:
             write_order(battles, match, seat, row, actions, masks, slot_units, orders)
-
-
-@inlined
-def widen(number: int) -> int:
-    """A record's int32 field as an int64. An int32 argument would compile a second copy of the callee."""
-    return number + 0
 
 
 @inlined

@@ -1,6 +1,6 @@
 """A compiled loop that plays recorded orders, so that `furball bench core` can time the rules alone."""
 
-from furball.jit import entry_point
+from furball.jit import long_entry_point
 from furball.rules.enums import EndReason
 from furball.rules.record import Array
 from furball.rules.setup import start_battle
@@ -9,7 +9,7 @@ from furball.rules.turn import resolve_turn
 from furball_agents.pilots.scripted.scripts import fly_scripted_seats
 
 
-@entry_point
+@long_entry_point
 def play_recorded(
     recording: bool,
     openings: Array[Battle],

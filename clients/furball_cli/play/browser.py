@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 
 from furball import FurballError, load_scenario, scenario_names
 from furball_cli.output import tell
-from furball_cli.play.embedded_server import DEFAULT_SCENARIO, note_failure
+from furball_cli.play.embedded_server import DEFAULT_SCENARIO, note_failure, quick_start
 from furball_cli.play.open_link import open_secret_link
 from furball_cli.play.options import PlayOptions
 from furball_clients import WEB_FOLDER
@@ -60,7 +60,8 @@ def _play_locally(options: PlayOptions) -> None:
     while True:
         with suppress(Timeout), FileLock(folder / LOCK_FILE, blocking=False):
             (folder / ADDRESS_FILE).unlink(missing_ok=True)
-            return asyncio.run(_serve(options, folder, player))
+            with quick_start(options):
+                return asyncio.run(_serve(options, folder, player))
         with suppress(FileNotFoundError):
             if page := (folder / ADDRESS_FILE).read_text():
                 return _open_running_copy(options, page, player)

@@ -100,6 +100,7 @@ def play(
     import asyncio
 
     from furball_cli.play.browser import play_in_browser
+    from furball_cli.play.embedded_server import quick_start
     from furball_cli.play.ladder import play_ladder, print_ladder_run
     from furball_cli.play.list_matches import print_own_matches
     from furball_cli.play.options import PlayOptions
@@ -144,7 +145,7 @@ def play(
         return
     if replay:
         check_writable(replay)
-    with redirect_stdout(sys.stderr):  # whatever a pilot prints stays out of the result
+    with quick_start(options), redirect_stdout(sys.stderr):  # what a pilot prints stays out of the result
         result = asyncio.run(play_ladder(options)) if ladder else asyncio.run(play_match(options))
     if not isinstance(result, Result):
         print_ladder_run(result, as_json=json)

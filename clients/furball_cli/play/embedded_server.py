@@ -1,7 +1,7 @@
 """The server that `furball play` runs when it is given no URL."""
 
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 
@@ -39,6 +39,21 @@ async def server_for(options: PlayOptions) -> AsyncIterator[str]:
         finally:
             for failure in failures.values():  # only now, when the screen has closed
                 tell(failure)
+
+
+def quick_start(options: PlayOptions) -> AbstractContextManager[None]:
+    """Return a block in which a local match of built-in pilots does not wait for the compiler.
+
+    A user's own pilot might play thousands of turns to choose one order, which takes compiled rules.
+    """
+    if options.url is not None:
+        return nullcontext()
+    from furball_agents.pilots.registry import BUILT_IN_PILOTS
+    from furball_agents.pilots.spec import split_team
+    from furball_agents.precompile import compiling_in_background
+
+    specs = [spec for team in (options.fill, options.pilot) if team for spec in split_team(team)]
+    return compiling_in_background() if BUILT_IN_PILOTS.keys() >= set(specs) else nullcontext()
 
 
 def fill_pilots(options: PlayOptions) -> list[tuple[str, str]]:

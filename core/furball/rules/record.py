@@ -7,9 +7,9 @@ from typing import Annotated, Any, Protocol, TypeVar, overload
 
 import numpy as np
 
-from furball.jit import UNCOMPILED
-
 T = TypeVar("T")
+# For the items of an entry point's arrays, where a plain `int` or `float` has 64 bits.
+Int32, Float32, Byte = Annotated[int, np.int32], Annotated[float, np.float32], Annotated[int, np.uint8]
 
 
 class Record:
@@ -36,13 +36,13 @@ def dtype_of(kind: Any) -> np.dtype[Any]:
 @cache
 def _dtype_of(kind: Any) -> np.dtype[Any]:
     if typing.get_origin(kind) is Annotated:
-        array, length = typing.get_args(kind)
-        return np.dtype((dtype_of(typing.get_args(array)[0]), (length,)))
+        annotated, detail = typing.get_args(kind)
+        if typing.get_origin(annotated) is Array:
+            return np.dtype((dtype_of(typing.get_args(annotated)[0]), (detail,)))
+        return dtype_of(detail)
     if issubclass(kind, Record):
         fields = typing.get_type_hints(kind, include_extras=True)
-        layout = np.dtype([(name, dtype_of(field)) for name, field in fields.items()], align=True)
-        # np.record gives plain Python the attribute access that compiled code has.
-        return np.dtype((np.record, layout)) if UNCOMPILED else layout
+        return np.dtype([(name, dtype_of(field)) for name, field in fields.items()], align=True)
     return np.dtype(np.int32 if issubclass(kind, int) and kind is not bool else kind)
 
 

@@ -1,23 +1,23 @@
 """The dice: keyed for each turn by SipHash-2-4, and the same on every machine."""
 
-import numba
 import numpy as np
 
 from furball import Game, load_scenario
 from furball.convert.record_bytes import secret_records
+from furball.jit import entry_point
 from furball.rules import state
 from furball.rules.dice import draw, siphash
-from furball.rules.record import new_records
+from furball.rules.record import Array, new_records
 from tests.core.rules.staged_match import FOE, ME, Match, crowd, fly, ground, plane
 
 
-@numba.njit
-def hash_of(secrets, message):
+@entry_point
+def hash_of(secrets: Array[state.DiceSecret], message: np.uint64) -> np.uint64:
     return siphash(secrets[0], message)
 
 
-@numba.njit
-def draw_from(streams):
+@entry_point
+def draw_from(streams: Array[state.DiceStream]) -> np.uint64:
     return draw(streams[0])
 
 

@@ -2,7 +2,7 @@
 
 from numpy import uint64
 
-from furball.jit import compiled, copy_record, entry_point
+from furball.jit import compiled, copy_record, long_entry_point
 from furball.rules.enums import NONE, EndReason
 from furball.rules.record import Array
 from furball.rules.setup import copy_battle
@@ -97,7 +97,7 @@ def best_candidate(candidates: Array[Candidate], count: int, sign: int) -> int:
     return best
 
 
-@entry_point
+@long_entry_point
 def fly_search(
     seen: Array[Battle],
     seat: int,
