@@ -4,7 +4,15 @@ Importing this package does not load numba. The first call of an entry point doe
 """
 
 from furball.jit.entry_points import entry_point, long_entry_point
-from furball.jit.functions import clear_record, compiled, copy_record, inlined, prefetch_line
+from furball.jit.functions import (
+    clear_record,
+    compiled,
+    copy_record,
+    inlined,
+    prefetch_line,
+    read_byte,
+    read_int,
+)
 
 __all__ = [
     "clear_record",
@@ -14,4 +22,6 @@ __all__ = [
     "inlined",
     "long_entry_point",
     "prefetch_line",
+    "read_byte",
+    "read_int",
 ]

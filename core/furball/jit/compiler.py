@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import llvmlite.binding as llvm
 import numba
 from llvmlite import ir
-from numba.core import cgutils, compiler, funcdesc, types
+from numba.core import cgutils, compiler, funcdesc
 from numba.core.codegen import CodeLibrary, JITCPUCodegen
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.environment import Environment
@@ -23,8 +23,19 @@ from numba.core.registry import cpu_target
 from numba.extending import lower_builtin, type_callable
 
 from furball.jit.cache import CHECKS_BOUNDS
-from furball.jit.functions import LINKAGES, Linkage, clear_record, copy_record, prefetch_line, symbol_of
+from furball.jit.functions import (
+    LINKAGES,
+    Linkage,
+    clear_record,
+    copy_record,
+    prefetch_line,
+    read_byte,
+    read_int,
+    symbol_of,
+)
 from furball.rules.record import Array, dtype_of
+
+types: Any = numba.types  # whose stubs lack half of it
 
 # Code for a generic CPU runs on any machine of its architecture. The rules are branches and short loops, so
 # they gain next to nothing from a newer CPU's instructions, from vectorising, or from optimisation level 3.
@@ -196,6 +207,8 @@ def _declare_functions() -> None:
     _declare(copy_record, lambda target, _: types.void(target, target), _copy)
     _declare(clear_record, types.void, _clear)
     _declare(prefetch_line, lambda record, _: types.void(record, types.intp), _prefetch)
+    _declare(read_int, lambda record, _: types.int64(record, types.intp), partial(_read, cgutils.int32_t))
+    _declare(read_byte, lambda record, _: types.int64(record, types.intp), partial(_read, cgutils.int8_t))
 
 
 def _declare(function: Callable[..., Any], type_call: Callable[..., Any], emit: Callable[..., Any]) -> None:
@@ -243,6 +256,11 @@ def _copy(context: Any, builder: Any, signature: Any, values: Any) -> None:
 def _clear(context: Any, builder: Any, signature: Any, values: Any) -> None:
     start = builder.bitcast(values[0], cgutils.voidptr_t)
     cgutils.memset(builder, start, context.get_constant(types.intp, signature.args[0].size), 0)
+
+
+def _read(stored_type: Any, context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    address = cgutils.pointer_add(builder, *values, stored_type.as_pointer())
+    return builder.sext(builder.load(address), ir.IntType(64))
 
 
 def _prefetch(context: Any, builder: Any, signature: Any, values: Any) -> None:

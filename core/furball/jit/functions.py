@@ -1,4 +1,4 @@
-"""Marks the functions that compiled code may call, and gives it three memory operations."""
+"""Marks the functions that compiled code may call, and gives it a few operations on the bytes of a record."""
 
 from collections.abc import Callable
 from enum import Enum, auto
@@ -46,6 +46,16 @@ def copy_record(target: T, source: T) -> None:
 def clear_record(target: Any) -> None:
     """Set every byte of a record to zero."""
     _bytes_of(target)[:] = 0
+
+
+def read_int(record: Any, offset: int) -> int:
+    """Return the signed 32-bit integer at a byte offset of a record."""
+    return int(np.frombuffer(_bytes_of(record), np.int32, 1, offset)[0])
+
+
+def read_byte(record: Any, offset: int) -> int:
+    """Return the signed byte at an offset of a record."""
+    return int(_bytes_of(record).view(np.int8)[offset])
 
 
 def prefetch_line(record: Any, offset: int) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 
-class PythonRecord(np.void):
+class PythonRecord(np.void):  # type: ignore[misc]  # as numpy's own `record` does
     """A record whose fields are attributes, as they are in compiled code."""
 
     def __getattribute__(self, name: str) -> Any:
@@ -15,7 +15,7 @@ class PythonRecord(np.void):
             return super().__getattribute__(name)
         value = self[name]
         # Compiled code does its sums in 64 bits. numpy's 32-bit numbers would overflow.
-        return value.item() if type(value) in (np.int32, np.bool_) else value
+        return value.item() if type(value) in (np.int32, np.uint8, np.bool_) else value
 
     def __setattr__(self, name: str, value: Any) -> None:
         self[name] = value

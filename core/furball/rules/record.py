@@ -9,7 +9,9 @@ import numpy as np
 
 T = TypeVar("T")
 # For the items of an entry point's arrays, where a plain `int` or `float` has 64 bits.
-Int32, Float32, Byte = Annotated[int, np.int32], Annotated[float, np.float32], Annotated[int, np.uint8]
+Byte = Annotated[int, np.uint8]
+Int32 = Annotated[int, np.int32]
+Float32 = Annotated[float, np.float32]
 
 
 class Record:
