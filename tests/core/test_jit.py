@@ -27,10 +27,10 @@ def bonus() -> int:
     return BONUS
 """,
     "furball_caller": """
-from furball.jit import entry_point
+from furball.jit import long_entry_point
 from furball.rules.record import Array
 from furball_callee import bonus
-@entry_point
+@long_entry_point
 def score(values: Array[int], index: int) -> int:
     return values[index] + bonus()
 """,

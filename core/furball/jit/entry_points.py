@@ -21,7 +21,10 @@ compiling_elsewhere = threading.Event()
 
 
 def entry_point(function: Function) -> Function:
-    """Compile a function that Python calls and that soon returns. Its annotations are its one signature."""
+    """Compile a function that Python calls and that soon returns. Its annotations are its one signature.
+
+    It must call no other entry point, since it may run as Python when that one is already machine code.
+    """
     return _register(function, is_long=False)
 
 
@@ -58,6 +61,7 @@ class EntryPoint:
         with self._lock:
             if not self._loaded:
                 code: compiler.MachineCode = pickle.loads(self.file.read() or self._compile_once())
+                assert self.is_long or not code.callees, "only a long entry point may call another"
                 _load_all(code.callees)
                 self.call, self._loaded = compiler.load(self.function, code), True
 
