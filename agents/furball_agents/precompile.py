@@ -31,6 +31,8 @@ def all_entry_points() -> list[EntryPoint]:
 
 def compile_all() -> int:
     """Compile what the cache lacks, and return how many entry points that was. Raise if it cannot be kept."""
+    if UNCOMPILED:
+        raise FurballError("nothing can be compiled while NUMBA_DISABLE_JIT is set")
     missing = [entry for entry in all_entry_points() if not entry.file.read()]
     for entry in missing:
         entry.compile()

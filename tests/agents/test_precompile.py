@@ -78,6 +78,12 @@ def test_compile_fails_and_says_why_if_the_cache_cannot_be_written(tmp_path):
     assert f"cannot write to {tmp_path / 'cache'}" in done.stderr
 
 
+def test_compile_says_so_if_compiling_is_turned_off():
+    done = python("from furball_cli import main; print(main(['compile']))", NUMBA_DISABLE_JIT="1")
+    assert done.stdout == "2\n"
+    assert "NUMBA_DISABLE_JIT" in done.stderr
+
+
 def test_a_first_game_is_the_same_game_and_leaves_no_compiler_running(tmp_path):
     script = """
 import psutil

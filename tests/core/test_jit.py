@@ -11,7 +11,7 @@ import pytest
 
 from furball import Game, load_scenario
 from furball.jit import entry_point
-from furball.jit.cache import CacheFile
+from furball.jit.cache import BUNDLED, CacheFile
 from furball.rules.record import Array
 
 MODULES = {
@@ -61,9 +61,9 @@ def sources(tmp_path, cache):
     return folder
 
 
-def start(folder, bounds="0", wrapper=()):
+def start(folder, bounds="0", wrapper=(), first=""):
     env = os.environ | {"NUMBA_DISABLE_JIT": "0", "NUMBA_BOUNDSCHECK": bounds}
-    command, pipe = [*wrapper, sys.executable, "-B", "-c", SCRIPT], subprocess.PIPE
+    command, pipe = [*wrapper, sys.executable, "-B", "-c", first + SCRIPT], subprocess.PIPE
     return subprocess.Popen(command, cwd=folder, env=env, stdout=pipe, stderr=pipe, text=True)
 
 
@@ -89,6 +89,19 @@ def test_code_is_reused_until_an_imported_module_or_the_bounds_flag_changes(sour
     assert run(sources, bounds="1") == ["refused", "score", "bonus"]
 
 
+def test_code_from_a_changed_constant_or_a_reloaded_module_reaches_no_other_process(sources):
+    assert run(sources, first="import furball_callee; furball_callee.BONUS = 5")[0] == "5"
+    reload = """
+import importlib, pathlib, furball_callee
+source = pathlib.Path("furball_callee.py")
+source.write_text(source.read_text().replace("return BONUS", "return 7"))
+importlib.reload(furball_callee)
+"""
+    assert run(sources, first=reload)[0] == "7"
+    (sources / "furball_callee.py").write_text(MODULES["furball_callee"])
+    assert run(sources) == ["1", "score", "bonus"]
+
+
 def test_processes_share_one_compile_and_a_read_only_machine_runs_what_is_cached(sources):
     outputs = [finish(process) for process in [start(sources) for _ in range(3)]]
     assert sorted(word for output in outputs for word in output) == ["1", "1", "1", "bonus", "score"]
@@ -102,6 +115,13 @@ def test_nothing_is_cached_elsewhere_when_the_cache_folder_cannot_be_made(source
     cache.write_text("a file")
     assert run(sources) == ["1", "score", "bonus"]
     assert sorted(path.stem for path in sources.iterdir()) == sorted(MODULES)
+
+
+def test_a_user_with_no_home_has_the_installs_own_cache(monkeypatch):
+    for variable in ("FURBALL_CACHE_DIR", "XDG_CACHE_HOME", "HOME"):
+        monkeypatch.delenv(variable, raising=False)
+    monkeypatch.setattr("pwd.getpwuid", {}.__getitem__)
+    assert CacheFile(start).path.is_relative_to(BUNDLED)
 
 
 @pytest.mark.parametrize("damage", ["empty", "cut", "changed", "another's"])

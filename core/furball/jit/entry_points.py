@@ -86,7 +86,7 @@ class EntryPoint:
             _announce_compiling()
             _tell(f"compiling {self.function.__name__}")
             code = pickle.dumps(compiler.compile_entry_point(self.function, self.is_long, _load_all))
-            if not self.file.write(code):
+            if not self.file.source_has_changed() and not self.file.write(code):
                 _warn_of_unwritable_cache()
             return code
 
