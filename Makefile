@@ -2,10 +2,18 @@
 PYTHON ?= python3
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 
-.PHONY: play test test-slow test-train lint lint-js protocol
+.PHONY: play wheel test test-slow test-train lint lint-js protocol
 
 play: | $(UV) .venv
 	@$(UV) run --quiet --locked --no-dev furball play $(ARGS)
+
+# A wheel in dist/ for this platform and Python, with the machine code in it.
+wheel: | $(UV) .venv
+	$(UV) sync --quiet --locked --inexact
+	HATCH_BUILD_HOOK_ENABLE_CUSTOM=true .venv/bin/hatchling build --target wheel
+
+# The tests start many Pythons, and those in a sandbox cannot store bytecode. A first game needs too little of it to wait.
+test test-slow test-train: export UV_COMPILE_BYTECODE = 1
 
 test: | $(UV) .venv
 	$(UV) run --locked pytest --numprocesses auto $(ARGS)

@@ -10,21 +10,18 @@ COPY core core
 COPY agents agents
 COPY server server
 COPY clients clients
-RUN /opt/furball/bin/pip install --no-cache-dir --no-deps .
+RUN /opt/furball/bin/pip install --no-cache-dir --no-deps . \
+    && FURBALL_CACHE_DIR=/opt/furball/compiled /opt/furball/bin/furball compile
 
 FROM python:3.11-slim-bookworm
 RUN useradd --system --uid 999 --no-create-home furball \
-    && install -d -o furball -m 700 /var/lib/furball /var/cache/furball
+    && install -d -o furball -m 700 /var/lib/furball
 COPY --from=build /opt/furball /opt/furball
-COPY deploy/compile.py /opt/furball/
-# numba keys machine code on the CPU. For a generic one, the image starts anywhere without compiling again.
 ENV PATH=/opt/furball/bin:$PATH \
-    NUMBA_CPU_NAME=generic \
-    FURBALL_CACHE_DIR=/var/cache/furball \
+    FURBALL_CACHE_DIR=/opt/furball/compiled \
     FURBALL_DATA=/var/lib/furball/1 \
     FURBALL_HOST=0.0.0.0
 USER 999
-RUN python /opt/furball/compile.py
 VOLUME /var/lib/furball
 EXPOSE 8765
 HEALTHCHECK --interval=30s --timeout=5s --start-period=60s \
