@@ -12,7 +12,7 @@ wheel: | $(UV) .venv
 	$(UV) sync --quiet --locked --inexact
 	HATCH_BUILD_HOOK_ENABLE_CUSTOM=true .venv/bin/hatchling build --target wheel
 
-# The tests start many Pythons, and those in a sandbox cannot store bytecode. A first game needs too little of it to wait.
+# Only the tests wait for bytecode of every library: they start many Pythons, some of which cannot store it.
 test test-slow test-train: export UV_COMPILE_BYTECODE = 1
 
 test: | $(UV) .venv

@@ -40,9 +40,9 @@ env.step(env.action_space.sample())
 USES = {
     "a whole game": ["-m", "furball_cli", "play", "--pilot", "tactician", "--seed", "1"],
     "a first step": ["-c", FIRST_STEP],
-    "a tournament": [
+    "a tournament": [  # of 10 pairings, and so 100 games
         *("-m", "furball_cli", "tournament", *PILOTS),
-        *("--scenario", "duel", "--games", "100", "--seed", "1", "--out", "results"),
+        *("--scenario", "duel", "--games", "10", "--seed", "1", "--out", "results"),
     ],
 }
 
@@ -167,8 +167,10 @@ def measure_wheel() -> None:
     shutil.rmtree(source)
     for use, arguments in USES.items():
         user = new_user()
-        first, second = (run([python, *arguments], user)[0] for _ in range(2))
-        print(f"wheel: {use} takes {first:.1f} s, then {second:.1f} s; {count_compiled(user)} files compiled")
+        first, second = (
+            "{:.1f} s ({:.1f} of CPU)".format(*run([python, *arguments], user)) for _ in range(2)
+        )
+        print(f"wheel: {use} takes {first}, then {second}; {count_compiled(user)} files compiled")
 
 
 def user_of(checkout: Path) -> dict[str, str]:
