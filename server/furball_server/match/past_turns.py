@@ -9,6 +9,7 @@ from furball.replay.file_format import read_line
 from furball_server.effects import Effects, Peer
 from furball_server.journal.rows import ArchiveReader
 from furball_server.match.base import HostedMatch
+from furball_server.match.finished_match import FinishedMatch
 from furball_server.match.live_match import LiveMatch
 
 EVERYTHING = 0  # as the bit mask of the teams that must have heard an event
@@ -36,9 +37,8 @@ def recall(
 
 def _audience(match: HostedMatch, peer: Peer, request: Recall) -> int:
     """Return the bit mask of the teams that must have heard an event, or raise `Refusal`."""
-    teams = list(dict.fromkeys(seat.team for seat in match.seating.seats.values()))
     if request.seat is not None:
-        return 1 << teams.index(match.seating.flown_by(peer, request.seat).team)
+        return 1 << _team_index(match, match.seating.flown_by(peer, request.seat).team)
     if peer not in match.seating.watchers:
         raise Refusal(ErrorCode.WRONG_SEAT, "name a seat of this connection, or watch the match")
     if not isinstance(match, LiveMatch):
@@ -46,7 +46,15 @@ def _audience(match: HostedMatch, peer: Peer, request: Recall) -> int:
     delayed = match.views.delayed
     if match.seating.watchers[peer] and delayed and delayed.begun and request.turn < delayed.turn:
         return EVERYTHING
-    return (1 << len(teams)) - 1
+    return (1 << len(match.game.teams)) - 1
+
+
+def _team_index(match: HostedMatch, team: str) -> int:
+    """Return a team's place in the scenario. The seats do not tell it, since a team may have none."""
+    if isinstance(match, LiveMatch):
+        return match.game.teams.index(team)
+    assert isinstance(match, FinishedMatch)
+    return int(match.final.views[team]["teams"][team]["index"])
 
 
 def _line(archive: ArchiveReader, match: HostedMatch, turn: int) -> bytes:

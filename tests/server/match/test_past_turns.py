@@ -1,6 +1,9 @@
 """Recalling earlier turns: each seat and watcher gets what it was sent at the time, and no more."""
 
-from furball import verify_replay
+import pytest
+from msgspec.structs import replace
+
+from furball import load_scenario, verify_replay
 from furball.protocol import JSON, MAX_FRAME_BYTES, Recalled
 from furball_server.effects import Peer
 from furball_server.net.send_queue import encode_reply
@@ -47,6 +50,19 @@ def test_after_the_end_a_seat_recalls_its_own_events_and_a_watcher_all():
     everything = [[event for _, event in entry.events] for entry in (replay.header, *replay.entries)]
     assert recalled(harness, blue, replay.turns + 1, seat="blue-1") == sent(harness, blue) != everything
     assert recalled(harness, harness.watcher(), replay.turns + 1) == everything
+
+
+@pytest.mark.parametrize("way", [1, -1])
+def test_a_team_with_no_seats_counts_in_who_heard_what(way):
+    strafe = load_scenario("strafe")
+    harness = LobbyHarness("raid", scenarios={"raid": replace(strafe, teams=strafe.teams[::way])})
+    blue, watcher = harness.seated("blue-1"), harness.watcher()
+    harness.start()
+    fly(harness, 4)
+    assert recalled(harness, blue, 5, seat="blue-1") == sent(harness, blue) != sent(harness, watcher)
+    assert recalled(harness, watcher, 5) == sent(harness, watcher)
+    harness.play_out()
+    assert recalled(harness, blue, harness.replay().turns + 1, seat="blue-1") == sent(harness, blue)
 
 
 def test_a_turn_too_big_for_a_frame_is_split():
