@@ -1,5 +1,6 @@
 """Keeping one's seat across tabs, devices and rematches, and being told the terms and the failures."""
 
+import pytest
 from playwright.async_api import expect
 
 from furball import load_scenario
@@ -14,9 +15,30 @@ from tests.browser.steps import (
     link,
     seat,
 )
-from tests.server.sockets import ask, finished_match, open_socket
+from tests.server.sockets import ask, finished_match, open_socket, until
 
 BAD_GATEWAY = "<html><head><title>502 Bad Gateway</title></head><body>nginx</body></html>"
+# From the first reply of one type, the page gets no replies until they are released.
+HELD_REPLIES = """{
+  let first, held = [];
+  self.holdFrom = (type) => (first = `"${type}"`);
+  self.release = () => {
+    first = undefined;
+    delete document.documentElement.dataset.holding;
+    for (const [socket, data] of held.splice(0)) socket.dispatchEvent(new MessageEvent("message", { data }));
+  };
+  self.WebSocket = class extends WebSocket {
+    constructor(...given) {
+      super(...given);
+      this.addEventListener("message", (event) => {
+        if (!first || !(held.length || event.data.includes(first))) return;
+        event.stopImmediatePropagation();
+        held.push([this, event.data]);
+        document.documentElement.dataset.holding = "";
+      });
+    }
+  };
+}"""
 
 
 async def new_tab(page, url):
@@ -58,6 +80,37 @@ async def test_play_anyone_takes_one_seat_among_the_chosen_pilots(serve, open_pa
     await expect(seat(tab, "blue-1")).to_contain_text("You")
     [match] = server.runtime.lobby.matches.values()
     assert match.seating.open_seats() == ["red-1"]
+
+
+@pytest.mark.parametrize("unanswered", ["seated", "peeked"])
+async def test_back_before_play_anyone_is_answered_gives_the_seat_up_unless_it_is_asked_for_again(
+    serve, open_page, unanswered
+):
+    server = await serve(quick_seconds=300)
+    page = await open_page("about:blank")
+    await page.add_init_script(HELD_REPLIES)
+    await page.goto(f"{server.page_url}#show=finished")
+    await page.goto(f"{server.page_url}#")
+    matches = server.runtime.lobby.matches
+
+    async def ask_and_go_back():
+        await page.evaluate("(type) => holdFrom(type)", unanswered)
+        await button(page, "Play anyone").click()
+        await expect(page.locator("html")).to_have_attribute("data-holding", "")
+        assert any(match.seating.held() for match in matches.values())
+        await page.go_back()
+
+    await ask_and_go_back()
+    await page.evaluate("release()")
+    await until(lambda: not any(match.seating.held() for match in matches.values()))
+
+    await page.goto(f"{server.page_url}#")
+    await ask_and_go_back()
+    await button(page, "Play anyone").click()
+    await page.evaluate("release()")
+    await expect(seat(page, "blue-1")).to_contain_text("You")
+    await button(seat(page, "red-1"), "Sit here").click()
+    await expect(seat(page, "red-1")).to_contain_text("You")
 
 
 async def test_tabs_sign_in_and_out_together_and_a_forfeit_stays_listed(serve, open_page, tmp_path):

@@ -8,13 +8,16 @@
 import { nodeOf } from "../net/address.js";
 import { toast } from "../ui/toast.js";
 import { withPassword } from "./message-screens.js";
-import { navigate } from "./routes.js";
+import { currentRoute, navigate } from "./routes.js";
 import { forgetTicket, isPlayerStored, storedTicket, storeNode, storePassword } from "./storage.js";
 
 const NO_STORAGE_WARNING =
   "This browser stores nothing, so a reload loses your seat. To keep it, copy the link under “Other device” in the lobby.";
 
 /** @typedef {{replace?: boolean}} NavigateOptions passed on to `navigate` */
+
+/** Settles once the latest request to play against strangers is answered, and its seat is entered. */
+let queueing = Promise.resolve();
 
 /**
  * Goes to the URL of the match in which a seat was just taken, where the seat is resumed.
@@ -26,8 +29,44 @@ export function enterMatch(visit, seat, { replace, password } = {}) {
   storeNode(nodeOf(seat.match) ?? visit.client.welcome.node);
   if (password) storePassword(seat.match, password);
   if (!isPlayerStored()) toast(NO_STORAGE_WARNING);
+  if (visit.ended) return releaseLateSeat(seat);
   seat.close();
-  if (!visit.ended) navigate({ match: seat.match }, { replace });
+  navigate({ match: seat.match }, { replace });
+}
+
+/**
+ * Enters the match of a seat in the ladder's queue or a quick match, once the server has given it.
+ * @param {RouteLifetime} visit
+ * @param {Promise<Seat>} asked
+ */
+export function enterQueue(visit, asked) {
+  const entering = asked.then((seat) => enterMatch(visit, seat));
+  queueing = entering.catch(() => {});
+  return entering;
+}
+
+/**
+ * Stops following a seat, which stays ours. One that waits for strangers, in the ladder's queue or a quick
+ * match, is given up instead, since its match would start with nobody looking.
+ * @param {Seat} seat
+ */
+export function releaseSeat(seat) {
+  const { gone, view, roster } = seat;
+  const waits = !gone && !view && roster?.state === "waiting";
+  if (waits && (roster.rated || roster.quick)) seat.leave().catch(toast);
+  seat.close();
+}
+
+/**
+ * Releases a seat that came after the player had moved on, unless they have come back for it. Asking again
+ * gives the same seat, so it first waits for that answer.
+ * @param {Seat} seat
+ */
+export function releaseLateSeat(seat) {
+  seat
+    .until(() => seat.roster || seat.gone)
+    .then(() => queueing)
+    .then(() => (currentRoute().match === seat.match ? seat.close() : releaseSeat(seat)));
 }
 
 /**

@@ -2,7 +2,7 @@
 /** @import { RouteLifetime } from "../app/route-lifetime.js" */
 /** @import { Client } from "../net/index.js" */
 /** @import { StandingInfo, Standings } from "../net/protocol.js" */
-import { enterMatch } from "../app/join.js";
+import { enterQueue } from "../app/join.js";
 import { fill, h } from "../ui/dom.js";
 import { describeError } from "../ui/error-text.js";
 import { asyncButton, redraw } from "../ui/forms.js";
@@ -56,7 +56,7 @@ async function firstPages(client, pages) {
 function queueRow(visit, { scenario, turn_seconds, bank_seconds }) {
   const { welcome } = visit.client;
   const summary = `${scenarioName(welcome, scenario)}, ${describeClock(turn_seconds, bank_seconds)}. People and bots share one table.`;
-  const queue = async () => enterMatch(visit, await visit.client.queue());
+  const queue = () => enterQueue(visit, visit.client.queue());
   const button = welcome.verified
     ? asyncButton("Play a rated match", queue, { class: "primary", "data-key": "queue" })
     : h("button", { onclick: () => openIdentityDialog(visit), "data-key": "queue" }, "Enter a token to play");

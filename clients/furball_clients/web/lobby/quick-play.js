@@ -1,6 +1,6 @@
 /** The top of the lobby: the tagline, the buttons that start a match, and a picture. */
 /** @import { RouteLifetime } from "../app/route-lifetime.js" */
-import { enterMatch, startSoloMatch } from "../app/join.js";
+import { enterQueue, startSoloMatch } from "../app/join.js";
 import { profile, storeProfile } from "../app/storage.js";
 import { fill, h, svg } from "../ui/dom.js";
 import { asyncButton, field, select } from "../ui/forms.js";
@@ -52,8 +52,8 @@ function controls(visit) {
   };
   describe();
   const fly = () => startSoloMatch(visit, { scenario: scenario.value, fill: pilot.value });
-  const playAnyone = async () =>
-    enterMatch(visit, await visit.client.quick({ scenario: scenario.value, fill: pilot.value }));
+  const playAnyone = () =>
+    enterQueue(visit, visit.client.quick({ scenario: scenario.value, fill: pilot.value }));
   return h(
     "div",
     { class: "panel stack quick-play-form" },

@@ -4,7 +4,7 @@
 /** @import { StoredTicket } from "../app/storage.js" */
 /** @import { Seat } from "../net/index.js" */
 /** @import { Ticket } from "../net/seat.js" */
-import { enterMatch, hostPowers } from "../app/join.js";
+import { enterMatch, hostPowers, releaseLateSeat, releaseSeat } from "../app/join.js";
 import { loadCockpit } from "../app/lazy-screens.js";
 import { errorScreen } from "../app/message-screens.js";
 import { goToLobby, navigate, reloadRoute, replaceAddress } from "../app/routes.js";
@@ -28,6 +28,7 @@ export async function showMatch(visit, match, { seat: id, key, creator }) {
   const linked = id && key ? { match, seat: id, token: key, ...(creator && { creator }) } : undefined;
   const ticket = linked ?? storedTicket(match);
   const seat = await (ticket ? resumeTicket(visit, ticket) : resumeIfHeld(visit, { match }));
+  if (visit.ended) return seat && releaseLateSeat(seat);
   if (seat) return showSeat(visit, seat);
   if (!ticket) return showInvitation(visit, match);
   toast(linked ? "That private link no longer holds a seat." : SEAT_LOST_MESSAGES["wrong-token"]);
@@ -73,7 +74,6 @@ function showSeat(visit, seat) {
   visit.defer(seat.on("gone", (reason) => showSeatLost(visit, seat, reason)));
   visit.defer(seat.on("change", () => updateTitle(seat)));
   visit.defer(announceNewHost(seat));
-  if (visit.ended) return;
   updateTitle(seat);
   if (seat.view) return showCockpit(visit, seat);
   visit.show((root) => mountWaitingRoom(root, visit.client, seat));
@@ -102,17 +102,6 @@ async function showCockpit(visit, seat) {
       onReplay: () => navigate({ replay: seat.match }),
     }),
   );
-}
-
-/**
- * Stops following a seat, which stays ours. One that waits for strangers, in the ladder's queue or a quick
- * match, is given up instead, since its match would start with nobody looking.
- * @param {Seat} seat
- */
-function releaseSeat(seat) {
-  const { gone, view, roster } = seat;
-  if (!gone && !view && (roster?.rated || roster?.quick)) seat.leave().catch(toast);
-  seat.close();
 }
 
 /**
