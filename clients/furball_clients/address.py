@@ -30,9 +30,9 @@ def invited_match(address: str) -> str | None:
     return _link_field(address, "match")
 
 
-def linked_match(address: str) -> str | None:
-    """Return the match id in an invite link, or in the address of a spectator's screen or of a replay."""
-    return invited_match(address) or _link_field(address, "watch") or _link_field(address, "replay")
+def watched_match(address: str) -> str | None:
+    """Return the match id in the address of a spectator's screen or of a replay, if the address is one."""
+    return _link_field(address, "watch") or _link_field(address, "replay")
 
 
 def linked_player(address: str) -> dict[str, str]:

@@ -60,11 +60,11 @@ def fetch(url: str, /, *, out: Path, match: str | None = None, password: str | N
     import asyncio
 
     from furball_clients import connect
-    from furball_clients.address import linked_match
+    from furball_clients.address import watched_match
 
     async def download() -> Replay:
         async with connect(url, reconnect_seconds=0) as client:
-            if wanted := match or linked_match(url):
+            if wanted := match or client.invited or watched_match(url):
                 return await client.replay(wanted, password=password)
         raise FurballError("say which match: give --match ID, or a link to the match or its replay")
 

@@ -47,7 +47,8 @@ def play(
     Parameters
     ----------
     url
-        The server, as host:port, a URL, an invite link or the host link. Without it you play alone, here.
+        The server, as host:port, a URL, an invite link, a link to watch, or the host link.
+        Without it you play alone, here.
     web
         Play in a browser. With no URL it opens the lobby, or with --scenario or --fill a match.
     list_mine
@@ -105,19 +106,20 @@ def play(
     from furball_cli.play.list_matches import print_own_matches
     from furball_cli.play.options import PlayOptions
     from furball_cli.play.session import play_match
-    from furball_clients.address import invited_match, linked_player
+    from furball_clients.address import invited_match, linked_player, watched_match
 
+    watched = None if match else watched_match(url or "")
     options = PlayOptions(
         url=url,
         web=web,
         list=list_mine,
         token=linked_player(url or "").get("token") or token or None,  # FURBALL_TOKEN may be another server's
         scenario=scenario,
-        match=match or invited_match(url or ""),
+        match=match or watched or invited_match(url or ""),
         quick=quick,
         ladder=ladder,
         games=games,
-        watch=watch,
+        watch=watch or bool(watched),
         all_seeing=all_seeing,
         new=new,
         seat=seat,

@@ -44,7 +44,7 @@ def notices(seat: Seat) -> list[Text]:
         return [Text(printable(f"{seat.offer.by} offers a rematch: press R."), GOOD)]
     if seat.offer and not seat.name:
         return [
-            Text(printable(f"{seat.offer.by} offers a rematch: watch --match {seat.offer.sequel}."), GOOD)
+            Text(printable(f"{seat.offer.by} offers a rematch: --match {seat.offer.sequel} --watch"), GOOD)
         ]
     if seat.roster is None or seat.result:
         return []

@@ -9,6 +9,7 @@ from furball.scenario.load import DATA
 from furball_cli import main
 from furball_clients import connect
 from furball_server import Settings, running
+from tests.server.sockets import finished_match, open_socket
 
 CHATTY_RUNNER = """
 from furball import Leg, Order
@@ -70,6 +71,14 @@ async def test_a_pilot_joins_a_match_on_a_server(capsys):
         assert await guest == 0
     assert seat.roster.seats["red-1"].name == "pursuit"
     assert capsys.readouterr().out == "Team red wins by elimination after 1 turn.\n"
+
+
+@pytest.mark.parametrize("route", ["watch", "replay"])
+async def test_a_spectators_link_watches_its_match_and_creates_none(capsys, route):
+    async with running(Settings(port=0, log=False)) as server, open_socket(server.url) as ws:
+        link = f"http://127.0.0.1:{server.port}/#{route}={await finished_match(ws)}"
+        assert await asyncio.to_thread(main, ["play", link]) == 0
+    assert f"Watching match {link.partition('=')[2]}" in capsys.readouterr().err
 
 
 def refusal(capsys, *arguments):

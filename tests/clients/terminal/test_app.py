@@ -196,7 +196,7 @@ async def test_a_returning_player_gets_the_whole_log_and_a_watcher_hears_of_a_re
         async with app.run_test(size=(140, 50)):
             await blue.order(pilot.order(blue.view))
             await asyncio.gather(blue.fly(pilot), red.fly(load_pilot("pursuit")()))
-            await wait_for_text(app, f"offers a rematch: watch --match {(await red.rematch()).match}")
+            await wait_for_text(app, f"offers a rematch: --match {(await red.rematch()).match} --watch")
 
 
 async def test_a_watcher_follows_the_turns(server):
