@@ -12,6 +12,7 @@ from furball import Game, Recorder, Replay, load_replay, load_scenario
 from furball_agents import load_pilot
 from furball_cli import main
 from furball_clients import connect
+from tests.browser.steps import fits_the_width
 from tests.core.replay.recorded_matches import DUEL, RAID, record
 
 MARKUP = "</script><!--<b>&amp;"
@@ -174,6 +175,18 @@ async def test_a_mark_shows_its_loss_and_clicks_neither_get_lost_nor_take_the_sp
     await expect(page.get_by_role("slider")).to_have_value("1")
 
 
+async def test_losses_that_come_close_together_can_each_be_clicked(open_export):
+    replay = Replay(record(load_scenario("furball"), 1).to_bytes())
+    events = [(turn, event) for turn, view in enumerate(replay.views()) for event in view.events]
+    losses = [(turn, event.unit) for turn, event in events if event.kind == "lost"]
+    assert len({turn for turn, _ in losses}) < len(losses)
+    page = await open_export(replay, phone=True)
+    for turn, unit in losses:
+        await page.get_by_role("button", name=f"{unit} lost in turn {turn}").tap()
+        await expect(page.locator(f"[data-unit={unit}]")).to_contain_class("lost")
+    assert await fits_the_width(page)
+
+
 async def test_markup_shows_as_typed_and_fits_a_phone(open_export):
     duel, rename = load_scenario("duel"), msgspec.structs.replace
     teams = [rename(duel.teams[0], name=MARKUP), rename(duel.teams[1], name="__proto__")]
@@ -187,7 +200,7 @@ async def test_markup_shows_as_typed_and_fits_a_phone(open_export):
     await expect(page.locator(".turn-log")).to_contain_text(f"{MARKUP}-1")
     await page.locator(".score-unit").last.click()
     await expect(page.get_by_role("region", name="Record sheet")).to_be_in_viewport(ratio=0.99)
-    assert await page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
+    assert await fits_the_width(page)
 
 
 async def test_a_served_replay_of_several_gzip_members_opens_and_downloads_with_its_password(

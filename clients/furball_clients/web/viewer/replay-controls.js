@@ -6,6 +6,7 @@ const FINE_STEP = 0.1;
 const PAGE_TURNS = 5;
 const TURN_MS = 2000;
 const LONGEST_FRAME_MS = 250; // so that a hidden tab comes back where it was left
+const MARK_PX = 20;
 const SPEEDS = [0.25, 0.5, 1, 2, 4, 8];
 
 /** A replay's buttons, scrubber and speed menu. */
@@ -56,13 +57,19 @@ export class ReplayControls {
   }
 
   /**
-   * Puts buttons above the scrubber.
-   * @param {{position: number, label: string, onclick: () => void}[]} moments
+   * Puts buttons above the scrubber. Those that would cover each other stand side by side.
+   * @param {{position: number, label: string, onclick: () => void}[]} moments the earliest first
    */
   mark(moments) {
-    const marks = moments.map(({ position, label, onclick }) => {
+    const width = `min(${MARK_PX}px, 100% / ${moments.length})`;
+    const percents = moments.map(({ position }) => (100 * position) / this.#playhead.end);
+    const marks = moments.map(({ label, onclick }, place) => {
       const mark = h("button", { type: "button", "aria-label": label, title: label, onclick }, "×");
-      mark.style.left = `${(100 * position) / this.#playhead.end}%`;
+      const clearOfEarlier = percents
+        .slice(0, place + 1)
+        .map((percent, other) => `${percent}% + ${place - other} * ${width}`);
+      const clearOfLater = `100% - ${moments.length - 1 - place} * ${width}`;
+      Object.assign(mark.style, { width, left: `min(max(${clearOfEarlier.join()}), ${clearOfLater})` });
       return mark;
     });
     this.#marks.replaceChildren(...marks);

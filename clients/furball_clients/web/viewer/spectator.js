@@ -188,7 +188,7 @@ class SpectatorScreen {
     const sight = this.#seesAll
       ? `You see everything, ${plural(delay, "turn")} late.`
       : `You see what every team has spotted.${wait}`;
-    const text = this.#problem || (result ? "The match is over." : sight);
+    const text = result ? "The match is over." : this.#problem || sight;
     if (this.#status.textContent !== text) this.#status.textContent = text;
     this.#showClock();
   }
