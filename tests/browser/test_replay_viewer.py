@@ -89,7 +89,7 @@ async def test_a_teams_side_hides_what_it_had_not_spotted(open_export):
     await page.keyboard.press("t")
     await expect(hidden).to_have_text(unseen)
     await page.locator(f"[data-unit={unseen[0]}]").click()
-    await expect(page.get_by_role("region", name="Record sheet")).to_have_text(
+    await expect(page.get_by_role("region", name="Record sheet").get_by_role("paragraph")).to_have_text(
         f"{unseen[0]} has not been spotted."
     )
 

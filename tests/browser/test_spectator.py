@@ -91,9 +91,11 @@ async def test_a_reload_brings_back_the_log_as_the_player_and_the_spectator_each
     logs = []
     for page in (player, spectator):
         await expect(page.locator(".turn-log summary span").first).to_have_text("Turn 3")
-        logs.append(await page.locator(".log-turns").text_content())
+        # Why a weapon held its fire is in no replay, so only the last turn's reasons come back.
+        lines = page.locator(".log-turns :is(summary, li:not([data-kind$=-held]), details:first-child li)")
+        logs.append(await lines.all_text_contents())
         await page.reload()
-        await expect(page.locator(".log-turns")).to_have_text(logs[-1])
+        await expect(lines).to_have_text(logs[-1])
     assert logs[0] != logs[1]
 
 
