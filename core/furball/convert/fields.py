@@ -6,14 +6,15 @@ needs no entry. A plain field with no place in the record, and no entry, fails o
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from enum import IntEnum
-from operator import itemgetter
+from functools import cache
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import msgspec
 
 from furball import cards, order, view
 from furball.convert.record_bytes import RecordReader
-from furball.convert.unit_index import UnitIndex
+from furball.convert.unit_index import Names, UnitIndex
 from furball.limits import CM_PER_M, FACINGS, MAX_LEVEL
 from furball.patch import Document
 from furball.rules import enums, state
@@ -28,9 +29,19 @@ Convert = Callable[[Any, UnitIndex], Any]
 class FieldMapping(NamedTuple):
     name: str  # in the plain data
     column: str  # in the record; `card.hp` is "card_hp"
-    to_plain: Convert | None = None  # a result of None leaves the field out
+    # At most one of these three says how the stored number becomes the plain value.
+    divisor: int = 1  # a power of ten
+    words: Callable[[Names], Sequence[str]] | None = None  # the word for each number
+    is_flag: bool = False  # it is true if the number is above 0
+    absent: int | None = None  # the stored number at which the field is left out
     to_record: Convert | None = None
     read_only: bool = False  # the record gets it from elsewhere, such as a card
+
+    def to_plain(self, stored: Any, names: Names) -> Any:
+        """Convert a stored number that is not `absent`."""
+        if self.words:
+            return self.words(names)[stored]
+        return stored > 0 if self.is_flag else stored if self.divisor == 1 else stored / self.divisor
 
 
 class FieldTable:
@@ -56,24 +67,16 @@ class FieldTable:
         if missing := [field.column for field in self.fields if field.column not in reader.columns]:
             raise TypeError(f"{plain.__name__} has fields that its record lacks: {', '.join(missing)}")
         self.names = [field.name for field in self.fields]
-        # Takes the values of these fields, in their order, from all that `reader.unpack` gives.
-        self.pick = itemgetter(*(reader.columns.index(field.column) for field in self.fields))
-        self._reads = [(field.name, field.to_plain) for field in self.fields if field.to_plain]
+        self._reads = [(reader.columns.index(field.column), field) for field in self.fields]
         self._writes = [(one.name, one.column, one.to_record) for one in self.fields if not one.read_only]
 
-    def to_plain(self, picked: Sequence[Any], units: UnitIndex) -> Document:
-        """Convert the values that `pick` took from a record."""
-        data = dict(zip(self.names, picked, strict=True))
-        for name, convert in self._reads:
-            if (value := convert(data[name], units)) is None:
-                del data[name]
-            else:
-                data[name] = value
-        return data
-
-    def read(self, memory: bytes | memoryview, offset: int, units: UnitIndex) -> Document:
-        """Convert the record at a byte offset to plain data."""
-        return self.to_plain(self.pick(self.reader.unpack(memory, offset)), units)
+    def to_plain(self, row: Sequence[Any], names: Names) -> Document:
+        """Convert the values that `reader` read from a record. `furball.serialize` does the same for views."""
+        return {
+            field.name: field.to_plain(row[index], names)
+            for index, field in self._reads
+            if row[index] != field.absent
+        }
 
     def to_record(self, plain: object, units: UnitIndex) -> dict[str, Any]:
         """Convert a plain struct to the values of the record's fields, by name."""
@@ -83,33 +86,32 @@ class FieldTable:
         }
 
 
+@cache
+def enum_words(enum: type[IntEnum]) -> tuple[str, ...]:
+    """Return an enum's words, each at the index of its value."""
+    return tuple(words(enum).get(value, "") for value in range(max(enum) + 1))
+
+
 def _same_named(info: msgspec.structs.FieldInfo) -> FieldMapping:
     """At its default the field is left out, so that adding it changes nothing in matches already stored."""
-    if info.required or info.default is None:
-        return FieldMapping(info.name, info.name)
-    return FieldMapping(info.name, info.name, lambda value, _: None if value == info.default else value)
+    return FieldMapping(info.name, info.name, absent=info.default if isinstance(info.default, int) else None)
+
+
+def _scaled(name: str, column: str, divisor: int) -> FieldMapping:
+    return FieldMapping(name, column, divisor, to_record=lambda value, _: round(value * divisor))
 
 
 def _metres(*names: str) -> Iterable[FieldMapping]:
-    for name in names:
-        column = name.removesuffix("_m") + "_cm"
-        yield FieldMapping(
-            name, column, lambda cm, _: cm / CM_PER_M, lambda metres, _: round(metres * CM_PER_M)
-        )
+    return (_scaled(name, name.removesuffix("_m") + "_cm", CM_PER_M) for name in names)
 
 
-def _word(name: str, enum: type[IntEnum]) -> FieldMapping:
-    return FieldMapping(name, name, lambda code, _: words(enum)[code], lambda word, _: code_of(enum, word))
-
-
-def _optional_word(name: str, enum: type[IntEnum]) -> FieldMapping:
-    """The enum's zero stands for None."""
-    known = words(enum)
+def _word(name: str, enum: type[IntEnum], absent: int | None = None) -> FieldMapping:
     return FieldMapping(
         name,
         name,
-        lambda code, _: known[code] if code else None,
-        lambda word, _: code_of(enum, word) if word else 0,
+        words=lambda _: enum_words(enum),
+        absent=absent,
+        to_record=lambda word, _: code_of(enum, word) if word else absent,
     )
 
 
@@ -118,71 +120,66 @@ def _seat(name: str) -> FieldMapping:
     return FieldMapping(
         name,
         name,
-        lambda index, units: None if index == NONE else units.seats[index],
-        lambda seat, units: units.seat_indices.get(seat, NONE),
+        words=attrgetter("units"),
+        absent=NONE,
+        to_record=lambda seat, units: units.seat_indices.get(seat, NONE),
     )
 
 
-_TEAM = FieldMapping("team", "team", lambda index, units: units.teams[index], read_only=True)
+def _read_only_name(name: str, column: str, names: str) -> FieldMapping:
+    return FieldMapping(name, column, words=attrgetter(names), read_only=True)
+
+
+_TEAM = _read_only_name("team", "team", "teams")
 
 ORDER = FieldTable(
     order.Order,
     RecordReader(state.Order),
     _seat("target"),
-    FieldMapping(
-        "open_fire_m",
-        "open_fire_cm",
-        lambda cm, _: None if cm == ANY_RANGE_CM else cm // CM_PER_M,
-        lambda metres, _: ANY_RANGE_CM if metres is None else metres * CM_PER_M,
-    ),
-    _optional_word("aim", enums.HitLocation),
+    _word("aim", enums.HitLocation, absent=0),
     FieldMapping(
         "strafe",
         "strafe",
-        lambda index, units: None if index == NONE else units.ground[index],
-        lambda unit, units: units.ground_indices.get(unit, NONE),
+        words=attrgetter("ground"),
+        absent=NONE,
+        to_record=lambda unit, units: units.ground_indices.get(unit, NONE),
     ),
-    by_hand=("legs", "bursts", "missile"),
+    by_hand=("legs", "bursts", "open_fire_m", "missile"),
 )
 
 # Only an aircraft's own team is shown these.
-TEAM_ONLY_LISTS = ("rounds", "missiles", "crew_hp", "crew_aboard")
-TEAM_ONLY_NUMBERS = ("flares", "blackout_turns", "fall_turns", "recovery_penalty")
+STORES_AND_CREW = ("rounds", "missiles", "flares", "crew_hp", "crew_aboard")
+TEAM_ONLY_NUMBERS = ("blackout_turns", "fall_turns", "recovery_penalty")
 
 AIRCRAFT = FieldTable(
     view.AircraftView,
     RecordReader(state.Aircraft, until="guns"),
     _TEAM,
-    FieldMapping("card", "card_index", lambda index, units: units.aircraft_cards[index], read_only=True),
-    FieldMapping(
-        "crew", "crew_card_card_index", lambda index, units: units.crew_cards[index], read_only=True
-    ),
+    _read_only_name("card", "card_index", "aircraft_cards"),
+    _read_only_name("crew", "crew_card_card_index", "crew_cards"),
     FieldMapping("min_speed", "card_min_speed", read_only=True),
     *_metres("x_m", "y_m"),
     FieldMapping("facing", "facing", to_record=lambda facing, _: facing % FACINGS),  # the rules index by it
-    FieldMapping(
-        "gees", "milligees", lambda milligees, _: milligees / MILLI, lambda gees, _: round(gees * MILLI)
-    ),
-    FieldMapping("blacked_out", "blackout_turns", lambda turns, _: turns > 0),
-    _optional_word("lost", enums.LossCause),
+    _scaled("gees", "milligees", MILLI),
+    FieldMapping("blacked_out", "blackout_turns", is_flag=True),
+    _word("lost", enums.LossCause, absent=0),
     _seat("edge_over"),
-    by_hand=TEAM_ONLY_LISTS + TEAM_ONLY_NUMBERS,
+    by_hand=STORES_AND_CREW + TEAM_ONLY_NUMBERS,
 )
+TEAM_ONLY = FieldTable(view.AircraftView, AIRCRAFT.reader, by_hand=(*AIRCRAFT.names, *STORES_AND_CREW))
 GROUND = FieldTable(
     view.GroundView,
     RecordReader(state.GroundUnit),
     _TEAM,
-    FieldMapping("card", "card_index", lambda index, units: units.ground_cards[index], read_only=True),
+    _read_only_name("card", "card_index", "ground_cards"),
     *_metres("x_m", "y_m"),
-    _optional_word("lost", enums.LossCause),
+    _word("lost", enums.LossCause, absent=0),
 )
 MISSILE = FieldTable(
     view.MissileView,
     RecordReader(state.Missile),
     *(
-        FieldMapping(
-            name, name, lambda index, units: units.seats[index], lambda seat, units: units.seat_index(seat)
-        )
+        FieldMapping(name, name, words=attrgetter("units"), to_record=lambda seat, units: units.seat_index(seat))
         for name in ("launcher", "target")
     ),
     *_metres("x_m", "y_m", "altitude_m"),

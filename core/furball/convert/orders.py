@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from operator import itemgetter
+from struct import Struct
 from typing import Any
 
 import msgspec
@@ -12,21 +13,21 @@ from furball.convert.fields import ORDER
 from furball.convert.record_bytes import RecordReader
 from furball.convert.unit_index import UnitIndex
 from furball.errors import IllegalOrder
-from furball.limits import MAX_AIRCRAFT, MAX_BURSTS, MAX_LEGS, MAX_MISSILE_KINDS
+from furball.limits import CM_PER_M, MAX_AIRCRAFT, MAX_BURSTS, MAX_LEGS, MAX_MISSILE_KINDS
 from furball.order import Leg, Order
 from furball.rules import state
 from furball.rules.enums import NONE
 from furball.rules.legality import OrderViolation
+from furball.rules.orders import ANY_RANGE_CM
 from furball.rules.record import dtype_of
 
 ORDER_BYTES = dtype_of(state.Order).itemsize
 ORDER_SLICES = [slice(seat * ORDER_BYTES, (seat + 1) * ORDER_BYTES) for seat in range(MAX_AIRCRAFT)]
-MAX_CACHED_ORDER_BYTES = 256
-EMPTY_LEG = (0, 0, 0)
 NO_SUCH_RACK = MAX_MISSILE_KINDS
 LEG, LEGS_AT = RecordReader(state.Leg), ORDER.reader.offset_of("legs")
 
-_in_record_order = itemgetter(*dtype_of(state.Order).names or ())
+_in_record_order = itemgetter(*ORDER.reader.columns)
+_pack_order, _pack_leg = Struct(ORDER.reader.format).pack, Struct(LEG.format).pack
 
 # For each way to break a rule, the rule's number and the message.
 VIOLATIONS = {
@@ -63,36 +64,19 @@ def illegal_order(seat: str, order: Order, violation: int, ordered: int, allowed
 
 
 def order_record(order: Order, units: UnitIndex, racks: Sequence[str]) -> bytes:
-    """Check an order's types, and return its record's bytes. They are cached, since pilots repeat orders."""
-    try:
-        encoded = msgspec.msgpack.encode(order)
-    except (TypeError, ValueError, OverflowError, RecursionError):  # it holds numpy's numbers, or nonsense
-        return _record(order.to_data(), units, racks)
-    if len(encoded) > MAX_CACHED_ORDER_BYTES:
-        return _record(order.to_data(), units, racks)
-    return _cached_record(encoded, units, tuple(racks))
-
-
-@lru_cache(maxsize=4_096)
-def _cached_record(encoded: bytes, units: UnitIndex, racks: Sequence[str]) -> bytes:
-    return _record(msgspec.msgpack.decode(encoded), units, racks)
-
-
-def _record(data: object, units: UnitIndex, racks: Sequence[str]) -> bytes:
-    return np.array(order_row(Order.from_data(data), units, racks), dtype_of(state.Order)).tobytes()
-
-
-def order_row(order: Order, units: UnitIndex, racks: Sequence[str]) -> tuple[object, ...]:
-    """Return the fields of a `state.Order`, for an order whose types have been checked."""
-    legs = [(leg.forward, leg.turn, leg.climb) for leg in order.legs[:MAX_LEGS]]
+    """Return the bytes of a `state.Order`, for an order whose types have been checked."""
     values = ORDER.to_record(order, units)
-    values["leg_count"], values["legs"] = len(order.legs), legs + [EMPTY_LEG] * (MAX_LEGS - len(legs))
+    values["leg_count"] = len(order.legs)
     values["bursts"] = _default_bursts(order.defensive) if order.bursts is None else order.bursts
+    values["open_fire_cm"] = ANY_RANGE_CM if order.open_fire_m is None else order.open_fire_m * CM_PER_M
     if order.missile is None:
         values["rack"] = NONE
     else:
         values["rack"] = racks.index(order.missile) if order.missile in racks else NO_SUCH_RACK
-    return tuple(_in_record_order(values))
+    record = _pack_order(*_in_record_order(values)).ljust(LEGS_AT, b"\0")
+    for leg in order.legs[:MAX_LEGS]:
+        record += _pack_leg(leg.forward, leg.turn, leg.climb)
+    return record.ljust(ORDER_BYTES, b"\0")
 
 
 def read_order(record: Any, units: UnitIndex, racks: Sequence[str]) -> Order:
@@ -101,8 +85,9 @@ def read_order(record: Any, units: UnitIndex, racks: Sequence[str]) -> Order:
     return Order(
         legs=[Leg(*leg) for leg in LEG.read_tuples(memory, LEGS_AT, row.leg_count)],
         bursts=None if row.bursts == _default_bursts(row.defensive) else row.bursts,
+        open_fire_m=None if row.open_fire_cm == ANY_RANGE_CM else row.open_fire_cm // CM_PER_M,
         missile=None if row.rack == NONE else racks[row.rack],
-        **ORDER.to_plain(ORDER.pick(row), units),
+        **ORDER.to_plain(row, units.names),
     )
 
 

@@ -11,7 +11,6 @@ import numpy as np
 from furball.rules import state
 from furball.rules.record import Record, dtype_of
 
-INT_BYTES = 4
 
 
 def _flatten(dtype: np.dtype[Any], prefix: str, start: int) -> Iterator[tuple[str, int, np.dtype[Any]]]:
@@ -37,9 +36,11 @@ class RecordReader:
         for _, offset, dtype in fields:
             layout += f"{offset - position}x" + ("Q" if dtype == np.uint64 else dtype.char)
             position = offset + dtype.itemsize
+        self.format = layout
         self.unpack = struct.Struct(layout).unpack_from
         self._unpack_all = struct.Struct(f"{layout}{self.size - position}x").iter_unpack
         self.columns = [name for name, _, _ in fields]
+        self.places = {name: (offset, dtype) for name, offset, dtype in fields}
         self._row = namedtuple("Row", self.columns)  # type: ignore[misc]
 
     def offset_of(self, *path: str) -> int:
@@ -50,12 +51,6 @@ class RecordReader:
             dtype, inner = dtype.fields[name]
             offset += inner
         return offset
-
-    def column_layouts(self, name: str, most: int, offset: int) -> list[struct.Struct]:
-        """Return, for each length up to `most`, a layout that reads one field of an array at `offset`."""
-        field, start = self._dtype[name], offset + self.offset_of(name)
-        gap = f"{self.size - field.itemsize}x"
-        return [struct.Struct(f"={start}x" + gap.join(field.char * count)) for count in range(most + 1)]
 
     def read(self, buffer: bytes | memoryview, offset: int = 0) -> Any:
         return tuple.__new__(self._row, self.unpack(buffer, offset))
@@ -72,10 +67,10 @@ class RecordReader:
         return self._unpack_all(buffer[offset : offset + count * self.size])
 
 
-def sparse_record(kind: type[Record]) -> Any:
-    """Return a zeroed array of one record, whose pages take memory only once they are touched."""
+def sparse_record(kind: type[Record], count: int = 1) -> Any:
+    """Return a zeroed array of records, whose pages take memory only once they are touched."""
     dtype = dtype_of(kind)
-    return np.frombuffer(mmap.mmap(-1, dtype.itemsize, access=mmap.ACCESS_COPY), dtype)
+    return np.frombuffer(mmap.mmap(-1, count * dtype.itemsize, access=mmap.ACCESS_COPY), dtype)
 
 
 def memory_of(records: Any) -> memoryview:

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from furball.convert.events import flown_path
 from furball.convert.fields import AIRCRAFT, TEAM
 from furball.convert.record_bytes import RecordReader, memory_of
 from furball.convert.unit_index import UnitIndex
-from furball.convert.views import AIRCRAFT_AT, AIRCRAFT_BYTES, BATTLE, CREW, CREW_AT, TEAMS_AT
+from furball.limits import CM_PER_M
+from furball.rules import state
 from furball.events import Waypoint
 from furball.order import Preview
 from furball.result import Result
@@ -15,15 +15,18 @@ from furball.rules.entry_points import PreviewRecord
 from furball.rules.enums import NONE, EndReason, words
 from furball.rules.g_forces import MILLI
 
-PREVIEW = RecordReader(PreviewRecord)
+BATTLE = RecordReader(state.Battle, until="options")
+PREVIEW, CREW = RecordReader(PreviewRecord), RecordReader(state.CrewMember)
+TEAMS_AT, AIRCRAFT_AT = BATTLE.offset_of("teams"), BATTLE.offset_of("aircraft")
+AIRCRAFT_BYTES, CREW_AT = AIRCRAFT.reader.size, AIRCRAFT.reader.offset_of("crew")
 
 
-def read_preview(previews: Any, flown: memoryview, seat: int) -> Preview:
+def read_preview(previews: Any, flown: Any, seat: int) -> Preview:
     preview = PREVIEW.read(memory_of(previews))
+    turn = flown["aircraft"]["turn"][0, seat]
+    path = turn["path"][: turn["path_length"]].tolist()
     return Preview(
-        path=[
-            Waypoint(x_m, y_m, int(level), int(facing)) for x_m, y_m, level, facing in flown_path(flown, seat)
-        ],
+        path=[Waypoint(x_cm / CM_PER_M, y_cm / CM_PER_M, level, facing) for x_cm, y_cm, level, facing, _ in path],
         speed=preview.speed,
         mph=preview.mph,
         gees=preview.milligees / MILLI,

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
+from typing import NamedTuple
 
 import msgspec
 
@@ -33,6 +33,18 @@ GUNNERY = Gunnery(
 )
 
 
+class Names(NamedTuple):
+    """The ids of a match's teams, units and cards, each at the index by which its record knows it."""
+
+    teams: tuple[str, ...]
+    units: tuple[str, ...]  # its seats, a gap up to MAX_AIRCRAFT, and its ground units
+    ground: tuple[str, ...]
+    aircraft_cards: tuple[str, ...]
+    crew_cards: tuple[str, ...]
+    missile_cards: tuple[str, ...]
+    ground_cards: tuple[str, ...]
+
+
 class UnitIndex:
     """Maps the ids of a match's teams, units and cards to their numbers in its record, and back."""
 
@@ -48,11 +60,9 @@ class UnitIndex:
         self.unit_ids = dict(enumerate(self.seats)) | dict(enumerate(self.ground, MAX_AIRCRAFT))
         self.aircraft_cards, self.crew_cards = sorted(self.cards.aircraft), sorted(self.cards.crew)
         self.missile_cards, self.ground_cards = sorted(self.cards.missiles), sorted(self.cards.ground)
-        # By team, a bit for each of its seats.
-        self.seat_bits: dict[str | None, int] = {
-            team: sum(1 << self.seat_indices[seat] for seat in seat_ids(team, count))
-            for team, count, _ in sizes
-        }
+        units = [*self.seats, *[""] * (MAX_AIRCRAFT - len(self.seats)), *self.ground]
+        cards = (self.aircraft_cards, self.crew_cards, self.missile_cards, self.ground_cards)
+        self.names = Names(*map(tuple, (self.teams, units, self.ground, *cards)))
         # By team, a bit for each team that must have heard an event. A spectator (None) needs them all.
         self.audiences: dict[str | None, int] = {team: 1 << index for index, team in enumerate(self.teams)}
         self.audiences[None] = (1 << len(self.teams)) - 1
@@ -93,12 +103,4 @@ class UnitIndex:
 
     def seats_in(self, bits: int) -> list[str]:
         """Return the seats whose bits are set."""
-        return list(_seats_in(self, bits))
-
-    def missile_id(self, launcher: int, launch_turn: int) -> str:
-        return f"{self.seats[launcher]}-m{launch_turn}"
-
-
-@lru_cache(maxsize=1_024)
-def _seats_in(units: UnitIndex, bits: int) -> tuple[str, ...]:
-    return tuple(seat for index, seat in enumerate(units.seats) if bits >> index & 1)
+        return [seat for seat, index in self.seat_indices.items() if bits >> index & 1]

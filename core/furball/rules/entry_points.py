@@ -16,7 +16,7 @@ from furball.rules.legality import check_order
 from furball.rules.orders import take_order
 from furball.rules.path import follow_path
 from furball.rules.record import Array, Record
-from furball.rules.setup import open_turn, start_battle
+from furball.rules.setup import copy_battle, open_turn, start_battle
 from furball.rules.state import Battle, DiceSecret, EventLog, Order
 
 
@@ -41,6 +41,11 @@ def start_first(
     battles: Array[Battle], starts: Array[Battle], secrets: Array[DiceSecret], log: EventLog
 ) -> None:
     start_battle(battles[0], starts[0], secrets[0], log)
+
+
+@entry_point
+def copy_first(battles: Array[Battle], index: int) -> None:
+    copy_battle(battles[index], battles[0])
 
 
 @entry_point
