@@ -14,6 +14,7 @@ from furball.jit.entry_points import ENTRY_POINTS, UNCOMPILED, EntryPoint, compi
 MODULES = (
     "furball.rules.entry_points",
     "furball.rules.turn",
+    "furball.serialize.serializer",
     "furball.rules.held_fire",
     "furball_agents.pilots.scripted.scripts",
     "furball_agents.encoding.arrays",

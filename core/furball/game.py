@@ -4,16 +4,17 @@ import copy
 from collections.abc import Mapping
 from typing import Any
 
+import msgspec
 import numpy as np
+from msgspec import Raw
 from msgspec.structs import replace
 
-from furball.convert import events, views
 from furball.convert.from_scenario import load_start
 from furball.convert.from_view import ViewReader
 from furball.convert.held_fire import read_held_fire
 from furball.convert.orders import ORDER_SLICES, illegal_order, order_record, racks_of
 from furball.convert.record_bytes import memory_of, secret_records, sparse_record
-from furball.convert.results import read_preview, read_result
+from furball.convert.results import BATTLE, read_preview, read_result
 from furball.convert.scratch import NO_LOG, SCRATCH
 from furball.convert.unit_index import UnitIndex
 from furball.dice_secret import SECRET_BYTES, secret_from_seed
@@ -27,8 +28,14 @@ from furball.rules.held_fire import explain_seat
 from furball.rules.record import dtype_of
 from furball.rules.turn import resolve_turn
 from furball.scenario.model import Scenario
-from furball.turn_output import EncodedEvent, TurnOutput, select_events
+from furball.serialize.build_layout import Encoding
+from furball.serialize.serializer import serializer_for
+from furball.serialize.views import BEFORE, EVERY_TEAM
 from furball.view import View
+
+EVENT = dtype_of(state.Event)
+
+_decode = msgspec.msgpack.decode
 
 
 class Game:
@@ -42,10 +49,9 @@ class Game:
         secret = secret_from_seed(seed) if secret is None else secret
         if len(secret) != SECRET_BYTES:
             raise ValueError(f"a secret is {SECRET_BYTES} bytes, not {len(secret)}")
-        battles = sparse_record(state.Battle)  # a duel touches 3 KB of its 25
-        entry_points.start_first(battles, start, secret_records(secret), SCRATCH.log)
-        self._set_state(checked, units, battles, secret)
-        self._after_turn(events.copy_log(SCRATCH.log_memory, self._memory))
+        self._set_state(checked, units, b"", secret)
+        entry_points.start_first(self._battles, start, secret_records(secret), SCRATCH.log)
+        self._after_turn()
 
     @classmethod
     def from_view(cls, view: View, seed: int | None = None) -> "Game":
@@ -57,27 +63,34 @@ class Game:
         battles = reader.read(view)
         battles["secret"] = secret_records(secret)
         game = cls.__new__(cls)
-        game._set_state(None, reader.units, battles, secret)
+        game._set_state(None, reader.units, memory_of(battles), secret)
         game._after_turn(b"")
         return game
 
-    def _set_state(self, scenario: Scenario | None, units: UnitIndex, battles: Any, secret: bytes) -> None:
-        self._scenario, self._units, self._battles, self._secret = scenario, units, battles, secret
-        self._memory = memory_of(battles)
+    def _set_state(
+        self, scenario: Scenario | None, units: UnitIndex, memory: bytes | memoryview, secret: bytes
+    ) -> None:
+        self._scenario, self._units, self._secret = scenario, units, secret
+        # The battle, and then as it was before the last turn. A duel touches 3 KB of each one's 25.
+        self._battles = sparse_record(state.Battle, 2)
+        self._memory = memory_of(self._battles)
+        self._memory[: len(memory)] = memory
 
-    def _after_turn(self, log: bytes) -> None:
-        self._log = log
+    def _after_turn(self, log: bytes | None = None) -> None:
+        """Take in the battle's new state, and its events from `log` or else from the scratch log."""
+        header = self._header = BATTLE.read(self._memory)
+        events = SCRATCH.copy_log(header.event_count) if log is None else bytearray(log)
+        self._log = np.frombuffer(events, EVENT)
         self._accepted: dict[str, tuple[Order, bytes]] = {}
-        self._header = views.BATTLE.read(self._memory)
-        self._result = read_result(self._memory, self._units) if self._header.reason else None
+        self._awaiting = self._units.seats_in(header.awaiting)
+        self._result = read_result(self._memory, self._units) if header.reason else None
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self._scenario, self._units, bytes(self._memory), self._secret, self._log
+        return self._scenario, self._units, bytes(self._memory), self._secret, self._log.tobytes()
 
     def __setstate__(self, saved: tuple[Any, ...]) -> None:
-        scenario, units, memory, secret, log = saved
-        self._set_state(scenario, units, np.frombuffer(bytearray(memory), dtype_of(state.Battle)), secret)
-        self._after_turn(log)
+        self._set_state(*saved[:-1])
+        self._after_turn(saved[-1])
 
     def copy(self) -> "Game":
         """Return an independent game, with the same dice to come."""
@@ -110,7 +123,7 @@ class Game:
     @property
     def awaiting(self) -> list[str]:
         """The seats that owe an order. It can be empty while the match goes on: then `step({})`."""
-        return self._units.seats_in(self._header.awaiting)
+        return list(self._awaiting)
 
     @property
     def result(self) -> Result | None:
@@ -126,23 +139,25 @@ class Game:
 
     def check(self, seat: str, order: Order) -> None:
         """Raise IllegalOrder, naming the rule, unless the seat may give this order."""
-        self._checked_record(seat, order)
-
-    def accept(self, seat: str, order: Order) -> None:
-        """Like `check`, and `step` will not check this same object again this turn. Do not edit it."""
-        self._accepted[seat] = order, self._checked_record(seat, order)
-
-    def _checked_record(self, seat: str, order: Order) -> bytes:
-        """Check an order, write its record to `SCRATCH.orders`, and return that record's bytes."""
         self._check_open()
-        index = self._units.seat_index(seat)
+        self._units.seat_index(seat)
         if not isinstance(order, Order):
             raise IllegalOrder(f"{seat}: expected an Order, got {type(order).__name__}")
+        self._legal_record(seat, Order.from_data(order.to_data()))  # a constructor checks no types
+
+    def accept(self, seat: str, order: Order) -> None:
+        """Like `check`, for an order from `Order.from_data`. `step` will not check it again this turn."""
+        self._check_open()
+        self._accepted[seat] = order, self._legal_record(seat, order)
+
+    def _legal_record(self, seat: str, order: Order) -> bytes:
+        """Check an order against the rules, write its record to `SCRATCH.orders`, and return its bytes."""
+        index = self._units.seat_index(seat)
         racks = racks_of(self._battles, index, self._units) if order.missile is not None else ()
         record = SCRATCH.orders_memory[ORDER_SLICES[index]] = order_record(order, self._units, racks)
         violation, ordered, allowed = entry_points.check_seat(self._battles, index, SCRATCH.orders)
         if violation:
-            raise illegal_order(seat, Order.from_data(order.to_data()), violation, ordered, allowed)
+            raise illegal_order(seat, order, violation, ordered, allowed)
         return record
 
     def preview(self, seat: str, order: Order, *, held_fire: bool = False) -> Preview:
@@ -154,7 +169,7 @@ class Game:
         index = self._units.seat_index(seat)
         self._censor(self.team_of(seat))
         entry_points.preview_seat(SCRATCH.seen, index, SCRATCH.orders, SCRATCH.previews, NO_LOG)
-        flown = read_preview(SCRATCH.previews, SCRATCH.seen_memory, index)
+        flown = read_preview(SCRATCH.previews, SCRATCH.seen, index)
         return replace(flown, held_fire=self._explain(seat, forecast=True)) if held_fire else flown
 
     def held_fire(self, seat: str) -> list[Event]:
@@ -172,11 +187,12 @@ class Game:
             if (accepted := self._accepted.get(seat)) and accepted[0] is order:
                 SCRATCH.orders_memory[ORDER_SLICES[self._units.seat_indices[seat]]] = accepted[1]
             else:
-                self._checked_record(seat, order)
-        if missing := [seat for seat in self.awaiting if seat not in orders]:
+                self.check(seat, order)
+        if missing := [seat for seat in self._awaiting if seat not in orders]:
             raise IllegalOrder(f"no order for {', '.join(missing)} (rule 10.1)", "10.1")
+        entry_points.copy_first(self._battles, BEFORE)
         resolve_turn(self._battles, 0, SCRATCH.orders, SCRATCH.log)
-        self._after_turn(events.copy_log(SCRATCH.log_memory, self._memory))
+        self._after_turn()
 
     def view(self, seat: str | None) -> View:
         """Return what the seat's team may know. None gives a spectator's view: what every team can see."""
@@ -185,38 +201,46 @@ class Game:
         team = self.team_of(seat)
         return View.from_data(self.view_data(team) | {"seat": seat}, self.event_data(team))
 
-    def view_data(self, team: str | None) -> Document:
+    def view_data(self, team: str | None, *, before_last_turn: bool = False) -> Document:
         """Return a team's view as plain data. Parts of it are shared between calls: do not edit it."""
-        return self.snapshot(team).data()
+        battles = self._battles[BEFORE:] if before_last_turn else self._battles
+        serializer, index = serializer_for(self._units, "msgpack"), self._units.team_index(team)
+        changing: Document = _decode(serializer.changing_part(battles, index, False))
+        return self._units.constant_view_data | changing
 
     def event_data(self, team: str | None) -> list[Document]:
-        """Return the last turn's events that a team heard, as plain data. Do not edit them."""
+        """Return the last turn's events that a team heard, as plain data."""
         self._units.team_index(team)
-        return select_events(self._events(), self._units.audiences[team], None)
+        events: list[Document] = _decode(self.encoded_events(team, "msgpack"))
+        return events
 
     def heard_events(self) -> list[tuple[int, Document]]:
         """Return every event of the last turn, with its audience: bit n is set for `teams[n]`."""
-        return [(one.audience, one.data) for one in self._events()]
+        return [(audience, event) for audience, event in _decode(self.encoded_log("msgpack"))]
 
-    def snapshot(self, team: str | None) -> views.ViewSnapshot:
-        """Return a team's view in the form that is cheapest to keep and to make patches from."""
-        self._censor(team)
-        return views.take_snapshot(SCRATCH.seen_memory, self._units, team)
+    # The rest are for a host. Each gives a `msgspec.Raw`, which an encoder of its kind copies as it is.
 
-    def turn_output(self, previous: Mapping[str, views.ViewSnapshot] | None = None) -> TurnOutput:
-        """Return what the last turn tells each team. Patches start from the `previous` snapshots."""
-        snapshots, patches = {}, {}
-        for team in self._units.teams:
-            snapshot = snapshots[team] = self.snapshot(team)
-            if previous:
-                patches[team] = snapshot.patch_from(previous[team])
-        return TurnOutput(snapshots, patches, self._units.audiences, self._events())
+    def encoded_view(self, team: str | None, encoding: Encoding) -> dict[str, Raw]:
+        """Return `view_data`, with each of its values encoded."""
+        return serializer_for(self._units, encoding).view_fields(self._battles, self._units.team_index(team))
 
-    def _events(self) -> list[EncodedEvent]:
-        if SCRATCH.events_header is not self._header:
-            SCRATCH.events = events.read_events(self._log, self._memory, self._units)
-            SCRATCH.events_header = self._header
-        return SCRATCH.events
+    def encoded_patch(self, team: str | None, encoding: Encoding) -> Raw:
+        """Return the patch by which the last `step` changed a team's view."""
+        index = self._units.team_index(team)
+        return Raw(serializer_for(self._units, encoding).changing_part(self._battles, index, True))
+
+    def encoded_patches(self, encoding: Encoding) -> Raw:
+        """Return a map of every team's `encoded_patch`."""
+        return Raw(serializer_for(self._units, encoding).changing_part(self._battles, EVERY_TEAM, True))
+
+    def encoded_events(self, team: str | None, encoding: Encoding, *, hidden_too: bool = False) -> Raw:
+        """Return `event_data`, or with `hidden_too` every event of the last turn."""
+        audience = 0 if hidden_too else self._units.audiences[team]
+        return Raw(serializer_for(self._units, encoding).events(self._battles, self._log, audience, False))
+
+    def encoded_log(self, encoding: Encoding) -> Raw:
+        """Return `heard_events`."""
+        return Raw(serializer_for(self._units, encoding).events(self._battles, self._log, 0, True))
 
     def _censor(self, team: str | None) -> None:
         entry_points.censor_first(SCRATCH.seen, self._battles, self._units.team_index(team))

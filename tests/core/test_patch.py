@@ -52,15 +52,12 @@ def test_a_patch_turns_one_document_into_the_other_and_harms_neither(old, new):
 
 
 def assert_patches_keep_up(games):
-    sent, held, snapshots = {}, {}, {}
+    sent, held = {}, {}
     for game in games:
         for team in (*game.teams, None):
             fresh = game.view_data(team)
             patch = make_patch(sent.get(team, {}), fresh)
             assert team not in sent or "cards" not in patch
-            before, snapshots[team] = snapshots.get(team), game.snapshot(team)
-            if before and before.turn < game.turn:
-                assert msgspec.json.encode(snapshots[team].patch_from(before)) == msgspec.json.encode(patch)
             held[team] = apply_patch(held.get(team, {}), msgspec.json.decode(msgspec.json.encode(patch)))
             sent[team] = fresh
             assert held[team] == fresh

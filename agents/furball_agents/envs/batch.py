@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from furball import Game, Order
-from furball.convert.events import copy_log
 from furball.convert.from_scenario import load_start
-from furball.convert.orders import order_row, racks_of
+from furball.convert.orders import order_record, racks_of
 from furball.convert.record_bytes import memory_of, secret_records
 from furball.convert.scratch import SCRATCH
 from furball.dice_secret import secret_from_seed
@@ -90,7 +89,7 @@ class EnvBatch(MatchBatch):
 
     def _advance_logged(self, index: int) -> None:
         self.advance(index, index + 1, True, SCRATCH.log)
-        self._logs[index] = copy_log(SCRATCH.log_memory, self._memory_of(index))
+        self._logs[index] = bytes(SCRATCH.copy_log(self.battles["event_count"].item(index)))
 
     def _step_with_python_pilots(self, index: int) -> None:
         if not self.running[index]:
@@ -116,4 +115,5 @@ class EnvBatch(MatchBatch):
                 self.python_orders[index][game.turn, seat] = order
                 number = self._units.seat_index(seat)
                 racks = racks_of(self.battles, number, self._units)
-                self.orders[index, number] = order_row(order, self._units, racks)
+                record = order_record(order, self._units, racks)
+                self.orders[index, number] = np.frombuffer(record, self.orders.dtype)[0]

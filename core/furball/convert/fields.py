@@ -20,7 +20,6 @@ from furball.patch import Document
 from furball.rules import enums, state
 from furball.rules.enums import NONE, code_of, words
 from furball.rules.g_forces import MILLI
-from furball.rules.orders import ANY_RANGE_CM
 from furball.scenario import model
 
 Convert = Callable[[Any, UnitIndex], Any]
@@ -71,7 +70,7 @@ class FieldTable:
         self._writes = [(one.name, one.column, one.to_record) for one in self.fields if not one.read_only]
 
     def to_plain(self, row: Sequence[Any], names: Names) -> Document:
-        """Convert the values that `reader` read from a record. `furball.serialize` does the same for views."""
+        """Convert the values that `reader` read from a record. `furball.serialize` does so for views."""
         return {
             field.name: field.to_plain(row[index], names)
             for index, field in self._reads
@@ -179,7 +178,9 @@ MISSILE = FieldTable(
     view.MissileView,
     RecordReader(state.Missile),
     *(
-        FieldMapping(name, name, words=attrgetter("units"), to_record=lambda seat, units: units.seat_index(seat))
+        FieldMapping(
+            name, name, words=attrgetter("units"), to_record=lambda seat, units: units.seat_index(seat)
+        )
         for name in ("launcher", "target")
     ),
     *_metres("x_m", "y_m", "altitude_m"),

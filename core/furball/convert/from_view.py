@@ -71,7 +71,10 @@ class ViewReader:
             self._equipped[seat] = (aircraft.card, aircraft.crew)
         values = AIRCRAFT.to_record(aircraft, self.units)
         values["seen_by"] = ALL_TEAMS
-        for name in ("flares", *TEAM_ONLY_NUMBERS):  # where one is hidden, a public field may have set its column
+        for name in (
+            "flares",
+            *TEAM_ONLY_NUMBERS,
+        ):  # if one is hidden, a public field may give it
             values[name] = getattr(aircraft, name) or values.get(name, 0)
         if self._aircraft_columns is None:
             self._aircraft_columns = self._aircraft[list(values)]

@@ -1,13 +1,9 @@
 """Orders to and from their records, and the messages for illegal ones."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from operator import itemgetter
 from struct import Struct
 from typing import Any
-
-import msgspec
-import numpy as np
 
 from furball.convert.fields import ORDER
 from furball.convert.record_bytes import RecordReader

@@ -12,7 +12,6 @@ from furball.rules import state
 from furball.rules.record import Record, dtype_of
 
 
-
 def _flatten(dtype: np.dtype[Any], prefix: str, start: int) -> Iterator[tuple[str, int, np.dtype[Any]]]:
     for name, (field, offset, *_) in (dtype.fields or {}).items():
         if field.fields:

@@ -5,11 +5,11 @@ from typing import Any
 from furball.convert.fields import AIRCRAFT, TEAM
 from furball.convert.record_bytes import RecordReader, memory_of
 from furball.convert.unit_index import UnitIndex
-from furball.limits import CM_PER_M
-from furball.rules import state
 from furball.events import Waypoint
+from furball.limits import CM_PER_M
 from furball.order import Preview
 from furball.result import Result
+from furball.rules import state
 from furball.rules.dice_rolls import D20
 from furball.rules.entry_points import PreviewRecord
 from furball.rules.enums import NONE, EndReason, words
@@ -26,7 +26,9 @@ def read_preview(previews: Any, flown: Any, seat: int) -> Preview:
     turn = flown["aircraft"]["turn"][0, seat]
     path = turn["path"][: turn["path_length"]].tolist()
     return Preview(
-        path=[Waypoint(x_cm / CM_PER_M, y_cm / CM_PER_M, level, facing) for x_cm, y_cm, level, facing, _ in path],
+        path=[
+            Waypoint(x_cm / CM_PER_M, y_cm / CM_PER_M, level, facing) for x_cm, y_cm, level, facing, _ in path
+        ],
         speed=preview.speed,
         mph=preview.mph,
         gees=preview.milligees / MILLI,

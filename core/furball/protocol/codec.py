@@ -43,6 +43,7 @@ class Codec:
     encode: Callable[[object], bytes]
     load: Callable[[Any], object]  # to plain data
     load_requests: Callable[[Any], Any]  # straight to one request, or a list of them
+    split_array: Callable[[Any], list[msgspec.Raw]]  # an encoded array to its items, still encoded
 
     @property
     def subprotocol(self) -> str:
@@ -97,6 +98,7 @@ MSGPACK = Codec(
     encode=msgspec.msgpack.Encoder().encode,
     load=msgpack.unpackb,
     load_requests=msgspec.msgpack.Decoder(Request | list[Request]).decode,
+    split_array=msgspec.msgpack.Decoder(list[msgspec.Raw]).decode,
 )
 JSON = Codec(
     name="json",
@@ -104,6 +106,7 @@ JSON = Codec(
     encode=msgspec.json.Encoder().encode,
     load=msgspec.json.Decoder().decode,
     load_requests=msgspec.json.Decoder(Request | list[Request]).decode,
+    split_array=msgspec.json.Decoder(list[msgspec.Raw]).decode,
 )
 CODECS = {codec.subprotocol: codec for codec in (MSGPACK, JSON)}
 

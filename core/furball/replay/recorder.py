@@ -1,8 +1,8 @@
 """Recording a match as it is played."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from furball.dice_secret import commitment
 from furball.errors import ReplayError
@@ -14,7 +14,6 @@ from furball.replay.entries import REPLAY_FORMAT, EndingEntry, HeaderEntry, Turn
 from furball.replay.file_format import ReplayWriter
 from furball.result import Result, forfeit_result
 from furball.text import printable
-from furball.turn_output import Encoding, TurnOutput
 
 if TYPE_CHECKING:
     from furball.game import Game
@@ -26,15 +25,13 @@ class Recorder:
     `pilots` names who flies each seat. `line` is the file's latest line: the header, or the last turn.
     """
 
-    __slots__ = ("_awaited", "_game", "_new_pilots", "_pilots", "_snapshots", "_turns", "_writer", "line")
+    __slots__ = ("_awaited", "_game", "_new_pilots", "_pilots", "_turns", "_writer", "line")
 
     def __init__(self, game: "Game", pilots: Mapping[str, str] | None = None) -> None:
         if game.turn != 1:
             raise ReplayError(f"recording starts before turn 1, and this game is at turn {game.turn}")
         self._game = game
         self._awaited = game.awaiting
-        start = game.turn_output()
-        self._snapshots = start.snapshots
         self._writer = ReplayWriter()
         self._turns = 0
         self._pilots = {seat: printable((pilots or {}).get(seat, "")) for seat in game.seats}
@@ -45,19 +42,10 @@ class Recorder:
             scenario=cast(Document, game.scenario),  # a struct encodes as its plain data does
             pilots=self._pilots,
             commitment=commitment(game.secret),
-            views={team: self.view(team, "json") for team in game.teams},
-            events=start.replay_events(),
+            views={team: game.encoded_view(team, "json") for team in game.teams},
+            events=cast(Any, game.encoded_log("json")),
         )
         self.line = self._writer.add(header)
-
-    @property
-    def views(self) -> dict[str, Document]:
-        """Each team's view after the last turn that was recorded."""
-        return {team: self.view(team) for team in self._snapshots}
-
-    def view(self, team: str, encoding: Encoding | None = None) -> Document:
-        """Return one team's view. With an `encoding`, it is fit only to be encoded that way."""
-        return self._snapshots[team].data(encoding)
 
     def name_pilots(self, pilots: Mapping[str, str]) -> None:
         """Say who flies the turn that is recorded next. The replay notes each seat that has changed hands."""
@@ -66,28 +54,25 @@ class Recorder:
             if name != known and (name := printable(name)) != known:
                 self._pilots[seat] = self._new_pilots[seat] = name
 
-    def record(self, orders: Mapping[str, Order]) -> TurnOutput:
-        """Record the turn that `game.step(orders)` has just played, and return what it tells each team."""
+    def record(self, orders: Mapping[str, Order]) -> None:
+        """Record the turn that `game.step(orders)` has just played."""
         game = self._game
         if game.turn - 1 != (due := self._turns + 1):
             raise ReplayError(f"record each turn once: turn {due} is due, not {game.turn - 1}")
         if missing := [seat for seat in self._awaited if seat not in orders]:
             raise ReplayError(f"the orders to record lack that of {', '.join(missing)}")
-        output = game.turn_output(self._snapshots)
-        flown = {seat: cast(Document, orders[seat]) for seat in self._awaited}
-        events, pilots, self._new_pilots = output.replay_events(), self._new_pilots, {}
-        turn = TurnEntry(turn=due, orders=flown, patches=output.patches, events=events, pilots=pilots)
-        self._snapshots, self._awaited, self._turns = output.snapshots, game.awaiting, due
+        flown: Any = {seat: orders[seat] for seat in self._awaited}
+        patches, events = cast(Any, game.encoded_patches("json")), cast(Any, game.encoded_log("json"))
+        turn = TurnEntry(turn=due, orders=flown, patches=patches, events=events, pilots=self._new_pilots)
+        self._awaited, self._turns, self._new_pilots = game.awaiting, due, {}
         self.line = self._writer.add(turn)
         if result := game.result:
             self._writer.add(EndingEntry(result=result, secret=game.secret.hex()))
-        return output
 
-    def play_again(self, turns: Iterable[Mapping[str, Order]]) -> Iterator[TurnOutput]:
-        """Play and record each turn's stored orders, yielding its output before going on to the next."""
-        for orders in turns:
-            self._game.step(orders)
-            yield self.record(orders)
+    def play(self, orders: Mapping[str, Order]) -> None:
+        """Play a turn, and record it."""
+        self._game.step(orders)
+        self.record(orders)
 
     def lines(self) -> list[bytes]:
         """Return the file's lines so far. They hold every team's view."""
@@ -109,7 +94,7 @@ class Recorder:
         forfeited = [team for team in game.teams if team in teams]
         if game.result or not forfeited:
             raise ReplayError("only a team of a match that is not over can forfeit")
-        result = forfeit_result(self.view(forfeited[0]), forfeited)
+        result = forfeit_result(game.view_data(forfeited[0]), forfeited)
         self._writer.add(EndingEntry(result=result, secret=game.secret.hex(), forfeited=forfeited))
         return result, self._writer.to_bytes()
 

@@ -31,8 +31,8 @@ def replay_from_orders(
 ) -> bytes:
     """Return the replay file of a finished match, from its secret and each turn's orders."""
     recorder = Recorder(Game(scenario, secret=secret), pilots)
-    for _ in recorder.play_again(turns):
-        pass
+    for orders in turns:
+        recorder.play(orders)
     return recorder.forfeit(forfeited)[1] if forfeited else recorder.to_bytes()
 
 
@@ -51,14 +51,13 @@ def verify_replay(replay: Replay) -> None:
     views = replay.header.views
     _compare("the start", {"seats": list(replay.pilots)}, {"seats": game.seats})
     _compare("the start", _outcome(replay.header.events, views), _outcome_of(game))
-    outputs = Recorder(game).play_again(replay.orders(entry.turn) for entry in replay.entries)
     for entry in replay.entries:
         when = f"turn {entry.turn}"
         _compare(
             when, {"seats with orders": sorted(entry.orders)}, {"seats with orders": sorted(game.awaiting)}
         )
         try:
-            next(outputs)
+            game.step(replay.orders(entry.turn))
         except FurballError as error:
             raise ReplayError(printable(f"{when} cannot be played again: {error}")) from error
         views = {team: apply_patch(view, entry.patches[team]) for team, view in views.items()}

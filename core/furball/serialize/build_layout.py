@@ -55,12 +55,16 @@ def build_layout(names: Names, encoding: Encoding) -> Any:
     layout = layouts[0]
     words.place([key.name.lower() for key in Key])
     set_fields(layout, {name: words.place(fields.enum_words(enum)) for name, enum in ENUMS.items()})
-    set_fields(layout, {name: words.place(getattr(names, name)) for name in ("units", "teams", "missile_cards")})
+    set_fields(
+        layout, {name: words.place(getattr(names, name)) for name in ("units", "teams", "missile_cards")}
+    )
     for kind, enum in DETAILS.items():
         layout["details"][kind] = words.place(fields.enum_words(enum))
     for name, table in TABLES.items():
         layout[name]["count"] = len(table.fields)
-        layout[name]["columns"][: len(table.fields)] = [_column(table, one, names, words) for one in table.fields]
+        layout[name]["columns"][: len(table.fields)] = [
+            _column(table, one, names, words) for one in table.fields
+        ]
     texts = [msgspec.json.encode(word)[1:-1] if encoding == "json" else word.encode() for word in words.all]
     text = np.frombuffer(b"".join(texts), np.uint8)
     if len(texts) > MAX_WORDS or len(text) > MAX_TEXT_BYTES:

@@ -51,7 +51,11 @@ def write_events(
     for impulse in range(AFTER_MOVEMENT + 1):
         for index in range(len(log)):
             event = log[index]
-            if event.impulse != impulse or event.audience & audience != audience or continues_path(log, index):
+            if (
+                event.impulse != impulse
+                or event.audience & audience != audience
+                or continues_path(log, index)
+            ):
                 continue
             begin_item(out)
             if with_audiences:
@@ -130,7 +134,7 @@ def write_roll(out: Writer, layout: Layout, roll: Roll) -> None:
 
 @compiled
 def write_path(out: Writer, layout: Layout, battle: Battle, log: EventLog, index: int) -> None:
-    """Write a flight's waypoints. The rules log each of a missile's as an event, and they are gathered here."""
+    """Write a flight's waypoints. A missile's are gathered here, since each is an event in the log."""
     event = log[index]
     begin_list(out, layout, Key.PATH)
     if event.kind == EventKind.FLIGHT:

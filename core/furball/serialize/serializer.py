@@ -1,7 +1,7 @@
 """Calls the compiled writers for one scenario, and hands back their bytes."""
 
 import threading
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import msgspec
@@ -10,7 +10,6 @@ from msgspec import Raw
 from furball.convert.record_bytes import RecordReader, memory_of, sparse_record
 from furball.convert.scratch import SCRATCH
 from furball.convert.unit_index import UnitIndex
-from furball.patch import Document
 from furball.serialize.build_layout import Encoding, build_layout
 from furball.serialize.events import write_events
 from furball.serialize.views import write_view
@@ -40,9 +39,9 @@ class Serializer:
         size = write_view(BUFFER.writers, self._layouts, battles, SCRATCH.seen, team, is_patch)
         return BUFFER.memory[:size].tobytes()
 
-    def view_fields(self, battles: Any, team: int) -> Document:
+    def view_fields(self, battles: Any, team: int) -> dict[str, Raw]:
         """Return a view as a map of its encoded fields, to which a caller may add."""
-        changing: Document = self._split_map(self.changing_part(battles, team, False))
+        changing: dict[str, Raw] = self._split_map(self.changing_part(battles, team, False))
         return self._encoded_constants | changing
 
     def events(self, battles: Any, log: Any, audience: int, with_audiences: bool) -> bytes:
@@ -55,5 +54,8 @@ class Serializer:
         return self._codec.Decoder(dict[str, Raw]).decode
 
     @cached_property
-    def _encoded_constants(self) -> Document:
+    def _encoded_constants(self) -> dict[str, Raw]:
         return {name: Raw(self._codec.encode(value)) for name, value in self._constants.items()}
+
+
+serializer_for = lru_cache(maxsize=128)(Serializer)

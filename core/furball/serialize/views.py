@@ -11,11 +11,12 @@ from furball.rules.record import Array, Record
 from furball.rules.state import Aircraft, Battle, Missile, Unit
 from furball.serialize.layout import Column, Form, Key, Layout, Table
 from furball.serialize.writer import (
-    LIST,
     MAP,
     Writer,
     begin,
     begin_item,
+    begin_list,
+    begin_map,
     begin_string,
     end,
     end_key,
@@ -28,13 +29,11 @@ from furball.serialize.writer import (
     write_decimal,
     write_flag,
     write_integer,
+    write_integer_field,
     write_key,
     write_null,
     write_word,
     write_word_field,
-    write_integer_field,
-    begin_map,
-    begin_list,
 )
 
 NOW, BEFORE = 0, 1  # a game's battles: as it stands, and as it stood before its last turn
@@ -120,7 +119,9 @@ def write_teams(out: Writer, layout: Layout, new: Battle, old: Battle, is_patch:
 
 
 @compiled
-def write_all_aircraft(out: Writer, layout: Layout, new: Battle, old: Battle, team: int, is_patch: bool) -> None:
+def write_all_aircraft(
+    out: Writer, layout: Layout, new: Battle, old: Battle, team: int, is_patch: bool
+) -> None:
     begin_map(out, layout, Key.AIRCRAFT)
     for index in range(new.aircraft_count):
         now, then = new.aircraft[index], old.aircraft[index]
@@ -175,7 +176,9 @@ def write_racks(out: Writer, layout: Layout, new: Aircraft, old: Aircraft, is_pa
     begin_map(out, layout, Key.MISSILES)
     for index in range(new.card.rack_count):
         if not is_patch or new.racks[index].count != old.racks[index].count:
-            write_integer_field(out, layout, layout.missile_cards + new.racks[index].card_index, new.racks[index].count)
+            write_integer_field(
+                out, layout, layout.missile_cards + new.racks[index].card_index, new.racks[index].count
+            )
     end_or_drop(out, is_patch)
 
 
@@ -217,7 +220,9 @@ def write_missiles(out: Writer, layout: Layout, new: Battle, old: Battle, is_pat
         if not is_known:
             launcher = new.aircraft[now.launcher]
             write_word_field(out, layout, Key.TEAM, layout.teams + launcher.team)
-            write_word_field(out, layout, Key.CARD, layout.missile_cards + launcher.racks[now.rack].card_index)
+            write_word_field(
+                out, layout, Key.CARD, layout.missile_cards + launcher.racks[now.rack].card_index
+            )
         write_fields(out, layout, layout.missile, now, old.missiles[max(known_at, 0)], is_known)
         end_or_drop(out, is_known)
     for index in range(old.missile_count):

@@ -4,6 +4,7 @@ import secrets
 from collections import Counter
 from collections.abc import Iterator
 from itertools import count, repeat
+from typing import Any, cast
 
 import msgspec
 
@@ -30,6 +31,7 @@ from furball_server.match.stored import (
     StoredMatch,
     StoredSeatState,
 )
+from furball_server.match.views import views_by_team
 from furball_server.settings import Settings
 
 MATCH_ID_BYTES = 8
@@ -213,15 +215,15 @@ class MatchRegistry:
             )
 
     def _finish(self, match: LiveMatch, effects: Effects) -> None:
-        result, recorder = match.game.result, match.views.recorder
-        assert result is not None
-        views = {team: recorder.view(team, "msgpack") for team in match.game.teams}
-        final = FinalState(result=result, views=views, events=match.game.heard_events())
-        self._archive(match, final, recorder.to_bytes(), effects)
+        game = match.game
+        assert game.result is not None
+        views = {team: game.encoded_view(team, "msgpack") for team in game.teams}
+        final = FinalState(result=game.result, views=views, events=cast(Any, game.encoded_log("msgpack")))
+        self._archive(match, final, match.views.recorder.to_bytes(), effects)
 
     def _end_early(self, match: LiveMatch, result: Result, replay: bytes, effects: Effects) -> None:
         self._archive(
-            match, FinalState(result=result, views=match.views.recorder.views, events=[]), replay, effects
+            match, FinalState(result=result, views=views_by_team(match.game), events=[]), replay, effects
         )
 
     def _archive(self, match: LiveMatch, final: FinalState, replay: bytes, effects: Effects) -> None:

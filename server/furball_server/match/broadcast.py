@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from msgspec import Raw, to_builtins
+from msgspec import Raw
 
+from furball import Game
 from furball.patch import Document
 from furball.protocol import Clock, Codec, Delta, RequestId, Snapshot
-from furball.turn_output import TurnOutput
 from furball_server.effects import Effects, Peer
 from furball_server.match.live_match import LiveMatch
 from furball_server.match.seats import SeatState
-from furball_server.match.views import Audience, DelayedView
+from furball_server.match.views import Audience, DelayedView, revealing_patch
 
 MAX_CLOSING_DELTAS = 16  # an all-seeing watcher further behind at the end skips ahead, to spare its backlog
 
@@ -21,14 +21,14 @@ def snapshot(
     """Return the whole of what a seat or a watcher may see."""
     if not seat and match.views.delayed and match.seating.watchers[peer]:
         return _delayed_snapshot(match, match.views.delayed, peer, request_id)
+    audience = seat.team if seat else None
+    view: Document = match.game.encoded_view(audience, peer.codec.name)
     if seat:
-        view = match.views.recorder.view(seat.team, peer.codec.name) | {"seat": seat.id}
-    else:
-        view = match.views.view(None)
+        view["seat"] = seat.id
     pending = match.turn.orders.get(seat.id) if seat else None
-    events = match.game.event_data(seat.team if seat else None) if peer.wants_events else []
+    events: Any = match.game.encoded_events(audience, peer.codec.name) if peer.wants_events else []
     if seat and peer.wants_held_fire and peer.wants_events:
-        events = events + _held_fire(match, seat)
+        events = _with_held_fire(events, match, seat, peer.codec)
     return Snapshot(
         id=request_id,
         match=match.id,
@@ -44,13 +44,8 @@ def snapshot(
     )
 
 
-def send_deltas(
-    match: LiveMatch, output: TurnOutput, watchers_patch: Document, now: float, effects: Effects
-) -> None:
-    """Send everyone the turn that has just resolved.
-
-    Each audience's turn is encoded once however many get it, and now, while it is in the CPU's cache.
-    """
+def send_deltas(match: LiveMatch, now: float, effects: Effects) -> None:
+    """Send everyone the turn that has just resolved. Each audience's is encoded once, however many get it."""
     encoded: dict[tuple[Audience, Codec, bool], tuple[Any, Any]] = {}
     deadline_ms, over = match.turn.deadline_ms(now), match.game.result is not None
     for peer, seat in match.seating.followers():
@@ -58,12 +53,10 @@ def send_deltas(
             continue
         audience, codec = seat.team if seat else None, peer.codec
         if (key := (audience, codec, peer.wants_events)) not in encoded:
-            events = _encoded_events(output, audience, codec, over) if peer.wants_events else []
-            changes = watchers_patch if audience is None else output.patches[audience]
-            encoded[key] = Raw(codec.encode(changes)), events
+            encoded[key] = _encode_turn(match.game, *key)
         patch, events = encoded[key]
         if seat and peer.wants_held_fire and peer.wants_events:
-            events = events + _encode_each(_held_fire(match, seat), codec)
+            events = _with_held_fire(events, match, seat, codec)
         delta = Delta(
             match=match.id,
             seat=seat.id if seat else None,
@@ -92,17 +85,17 @@ def send_clocks(match: LiveMatch, now: float, effects: Effects) -> None:
             effects.send(peer, clock)
 
 
-def _encoded_events(output: TurnOutput, audience: Audience, codec: Codec, over: bool) -> list[Any]:
-    reveals_all = over and audience is None
-    return output.all_events(codec.name) if reveals_all else output.events(audience, codec.name)
+def _encode_turn(game: Game, audience: Audience, codec: Codec, wants_events: bool) -> tuple[Any, Any]:
+    """Return the last turn's patch and events. At the end, watchers are shown everything."""
+    reveals_all = audience is None and game.result is not None
+    patch = (
+        Raw(codec.encode(revealing_patch(game))) if reveals_all else game.encoded_patch(audience, codec.name)
+    )
+    return patch, game.encoded_events(audience, codec.name, hidden_too=reveals_all) if wants_events else []
 
 
-def _held_fire(match: LiveMatch, seat: SeatState) -> list[Document]:
-    return [to_builtins(event) for event in match.game.held_fire(seat.id)]
-
-
-def _encode_each(events: list[Document], codec: Codec) -> list[Any]:
-    return [Raw(codec.encode(event)) for event in events]
+def _with_held_fire(events: Raw, match: LiveMatch, seat: SeatState, codec: Codec) -> list[Any]:
+    return [*codec.split_array(events), *match.game.held_fire(seat.id)]
 
 
 def _bank_ms(match: LiveMatch, seat: SeatState | None, now: float) -> int | None:
@@ -121,9 +114,9 @@ def _send_delayed_turns(match: LiveMatch, delayed: DelayedView, over: bool, effe
         patch = delayed.step()
         if closing and len(delayed.held_back) > MAX_CLOSING_DELTAS:
             continue
-        encoded = {codec: _encode_each(delayed.events, codec) for codec in {peer.codec for peer in peers}}
+        encoded = {codec: Raw(codec.encode(delayed.events)) for codec in {peer.codec for peer in peers}}
         for peer in peers:
-            events = encoded[peer.codec] if peer.wants_events else []
+            events: Any = encoded[peer.codec] if peer.wants_events else []
             delta = Delta(match=match.id, turn=delayed.turn, patch=patch, events=events)
             effects.send(peer, _delayed_snapshot(match, delayed, peer, None) if needs_snapshot else delta)
 

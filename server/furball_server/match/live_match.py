@@ -218,7 +218,7 @@ class LiveMatch(HostedMatch):
         if not self.options.late_join:
             raise Refusal(ErrorCode.ALREADY_STARTED, "the match has started: watch it, or resume your seat")
         seats = self.seating.seats.values()
-        lost = [seat.id for seat in seats if "lost" in self.views.view(seat.team)["aircraft"][seat.id]]
+        lost = [seat.id for seat in seats if "lost" in self.game.view_data(seat.team)["aircraft"][seat.id]]
         return self.seating.free_seats(seat_id, lost)
 
     def _owing(self) -> list[str]:

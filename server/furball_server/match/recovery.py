@@ -71,8 +71,7 @@ def _play_again(match: LiveMatch, header: HeaderEntry, entries: list[SaveReplayE
         turn = msgspec.json.decode(row.entry, type=TurnEntry)
         orders = {seat: Order.from_data(order) for seat, order in turn.orders.items()}
         views.recorder.name_pilots(turn.pilots)
-        next(views.recorder.play_again([orders]))
-        views.end_turn(watched=False)
+        views.play(orders)
         _check_same(row, views.recorder.line)
         if views.delayed and views.delayed.due:
             views.delayed.step()

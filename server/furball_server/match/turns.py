@@ -87,13 +87,11 @@ def advance(match: LiveMatch, now: float, effects: Effects) -> None:
 
 def _resolve(match: LiveMatch, now: float, effects: Effects) -> None:
     orders = match.turn.final_orders()
-    match.game.step(orders)
     match.views.recorder.name_pilots(match.seating.names())
-    output = match.views.recorder.record(orders)
-    watchers_patch = match.views.end_turn(watched=bool(match.seating.watchers))
+    match.views.play(orders)
     effects.rows.append(SaveReplayEntry(match.id, match.turn.number, match.views.recorder.line, now))
     if match.game.result:
         match.state, match.turn = MatchState.OVER, OpenTurn(match.game.turn, [])
     else:
         match.open_turn(now)
-    broadcast.send_deltas(match, output, watchers_patch, now, effects)
+    broadcast.send_deltas(match, now, effects)

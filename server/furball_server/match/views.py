@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import msgspec
 
-from furball import Game, Recorder
+from furball import Game, Order, Recorder
 from furball.patch import Document, apply_patch, make_patch
 from furball.replay.entries import EventsWithAudience, TurnEntry
 
@@ -14,36 +14,19 @@ UNIT_KINDS = ("aircraft", "ground", "missiles")
 
 
 class ViewTracker:
-    """Records the replay, and keeps the view that each audience's next patch starts from."""
+    """Records the replay, and holds back the turns that all-seeing watchers may not see yet."""
 
-    __slots__ = ("_game", "_watchers_view", "delayed", "recorder")
+    __slots__ = ("delayed", "recorder")
 
     def __init__(self, game: Game, pilots: Mapping[str, str], reveal_after_turns: int | None) -> None:
-        self._game = game
         self.recorder = Recorder(game, pilots)
-        self.delayed = (
-            DelayedView(game, self.recorder.views, reveal_after_turns) if reveal_after_turns else None
-        )
-        self._watchers_view: Document | None = None  # built only while someone watches
+        self.delayed = DelayedView(game, reveal_after_turns) if reveal_after_turns else None
 
-    def view(self, audience: Audience) -> Document:
-        if audience is not None:
-            return self.recorder.view(audience)
-        if self._watchers_view is None:
-            self._watchers_view = self._game.view_data(None)
-        return self._watchers_view
-
-    def end_turn(self, *, watched: bool) -> Document:
-        """Catch up with the turn that `recorder` has just recorded, and return the watchers' patch.
-
-        The last turn's patch shows everything. It is empty if nobody watches.
-        """
+    def play(self, orders: Mapping[str, Order]) -> None:
+        """Play a turn, and record it."""
+        self.recorder.play(orders)
         if self.delayed:
             self.delayed.held_back.append(self.recorder.line)
-        before, self._watchers_view = self._watchers_view, None
-        if not watched or before is None:
-            return {}
-        return make_patch(before, merged_view(self.recorder.views) if self._game.result else self.view(None))
 
 
 class DelayedView:
@@ -51,12 +34,12 @@ class DelayedView:
 
     __slots__ = ("_heard", "_team_views", "begun", "delay_turns", "events", "held_back", "turn", "view")
 
-    def __init__(self, game: Game, team_views: dict[str, Document], delay_turns: int) -> None:
+    def __init__(self, game: Game, delay_turns: int) -> None:
         self.delay_turns = delay_turns
         self.held_back: deque[bytes] = deque()  # the replay's lines that are not yet shown
         self.begun = False  # the opening is delayed too; until then, `view` is an ordinary watcher's
         self.turn, self.view, self.events = game.turn, game.view_data(None), game.event_data(None)
-        self._team_views, self._heard = team_views, game.heard_events()
+        self._team_views, self._heard = views_by_team(game), game.heard_events()
 
     @property
     def due(self) -> bool:
@@ -72,6 +55,15 @@ class DelayedView:
         self.begun = True
         before, self.view, self.events = self.view, merged_view(self._team_views), all_events(self._heard)
         return make_patch(before, self.view)
+
+
+def views_by_team(game: Game) -> dict[str, Document]:
+    return {team: game.view_data(team) for team in game.teams}
+
+
+def revealing_patch(game: Game) -> Document:
+    """Return the watchers' patch for a match's last turn, which shows them everything."""
+    return make_patch(game.view_data(None, before_last_turn=True), merged_view(views_by_team(game)))
 
 
 def apply_turn(team_views: dict[str, Document], turn: TurnEntry) -> dict[str, Document]:

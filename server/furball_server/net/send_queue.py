@@ -91,6 +91,7 @@ def encode_reply(message: Reply, codec: Codec) -> list[bytes]:
     if len(encoded) <= MAX_FRAME_BYTES or not isinstance(message, Delta | Snapshot | Recalled):
         return [encoded]
     envelope = Events(match=message.match, seat=message.seat, turn=message.turn, events=[])
-    parts = split_by_size(map(codec.encode, message.events), MAX_FRAME_BYTES - ENVELOPE_BYTES)
+    events = codec.split_array(codec.encode(message.events))
+    parts = split_by_size(map(bytes, events), MAX_FRAME_BYTES - ENVELOPE_BYTES)
     ahead = [replace(envelope, events=Raw(codec.array(part))) for part in parts]
     return [codec.encode(part) for part in (*ahead, replace(message, events=[]))]

@@ -9,7 +9,7 @@ import pytest
 from furball import View, load_scenario
 from furball.convert.fields import SCENARIO_OPTIONS, FieldTable
 from furball.convert.from_scenario import load_start
-from furball.convert.orders import order_row, read_order
+from furball.convert.orders import order_record, read_order
 from furball.convert.record_bytes import RecordReader
 from furball.rules import state
 from furball.rules.record import Record, dtype_of
@@ -37,7 +37,7 @@ def test_a_plain_field_with_no_place_in_the_record_is_refused():
 def test_a_field_at_its_default_leaves_no_trace():
     table = FieldTable(TankView, RecordReader(Tank))
     records = np.array([(0, False), (5, True)], dtype_of(Tank))
-    read = [table.read(record.tobytes(), 0, None) for record in records]
+    read = [table.to_plain(record.item(), None) for record in records]
     assert read == [{"fuel": 0}, {"fuel": 5, "leaking": True}]
 
 
@@ -52,9 +52,9 @@ def test_an_order_and_its_record_convert_back_and_forth(name, fields):
     for game in turns(1, scenario):
         for view in map(game.view, game.awaiting * 10):
             order, racks = random_order(view, rng), sorted(view.me.missiles)
-            row = order_row(order, units, racks)
-            back = read_order(np.array([row], dtype_of(state.Order))[0], units, racks)
-            assert order_row(back, units, racks) == row
+            row = order_record(order, units, racks)
+            back = read_order(np.frombuffer(row, dtype_of(state.Order))[0], units, racks)
+            assert order_record(back, units, racks) == row
             assert (back.legs, back.aim, back.missile) == (order.legs, order.aim, order.missile)
             used |= back.to_data().keys()
     assert used >= {"legs", "open_fire_m", "aim", *fields}

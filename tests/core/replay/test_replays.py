@@ -175,7 +175,7 @@ def test_the_heaviest_turns_fit_the_limits_a_thousand_times_over():
     teams = [replace(team, name=mark * 24) for team, mark in zip(heavy.teams, "🔵🔴", strict=True)]
     game = Game(replace(heavy, turn_limit=1, teams=tuple(teams)), 1)
     recorder = Recorder(game)
-    next(recorder.play_again([dict.fromkeys(game.seats, fly(bursts=3, strafe="🔴" * 24 + "-g1"))]))
+    recorder.play(dict.fromkeys(game.seats, fly(bursts=3, strafe="🔴" * 24 + "-g1")))
     line, packed_bytes = recorder.line, len(recorder.to_bytes())
     assert file_format.SMALL_UNPACKED_BYTES < len(line) * MAX_TURN_LIMIT < file_format.MAX_UNPACKED_BYTES
     assert sum(map(line.count, b",[{")) * MAX_TURN_LIMIT < file_format.MAX_VALUES

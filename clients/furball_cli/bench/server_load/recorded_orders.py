@@ -6,8 +6,8 @@ from furball import Order, load_scenario
 from furball.convert.from_scenario import load_start
 from furball.convert.orders import read_order
 from furball.convert.record_bytes import memory_of, secret_records
+from furball.convert.results import BATTLE
 from furball.convert.scratch import NO_LOG, SCRATCH
-from furball.convert.views import BATTLE
 from furball.dice_secret import commitment, secret_from_seed
 from furball.rules import entry_points, state
 from furball.rules.record import new_records

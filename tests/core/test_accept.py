@@ -1,11 +1,8 @@
-"""What a host uses of `Game`: accepting orders one by one, and the output of each turn."""
+"""What a host uses of `Game`: accepting orders one by one."""
 
-import msgspec
 import pytest
 
 from furball import Game, IllegalOrder, Leg, Order, load_scenario
-from furball.patch import apply_patch
-from tests.core.random_matches import turns
 
 GENTLE, BANKED, WILD = (Order(legs=[leg]) for leg in (Leg(40), Leg(40, turn=1), Leg(9_999)))
 
@@ -30,17 +27,3 @@ def test_only_the_very_order_is_accepted_and_only_for_its_turn():
     order.legs[:] = WILD.legs
     with pytest.raises(IllegalOrder):
         game.step({"blue-1": order, "red-1": GENTLE})
-
-
-@pytest.mark.parametrize("encoding", ["json", "msgpack"])
-def test_each_encoding_of_an_output_says_what_the_game_did_even_after_it_has_gone_on(encoding):
-    codec, outputs, expected = getattr(msgspec, encoding), [], []
-    for game in turns(3):
-        outputs.append(game.turn_output(outputs[-1].snapshots if outputs else None))
-        expected.append({team: [game.view_data(team), game.event_data(team)] for team in game.teams})
-    assert len(outputs) > 3
-    for turn, output in enumerate(outputs):
-        for team, (view, events) in expected[turn].items():
-            sent = codec.encode([output.snapshots[team].data(encoding), output.events(team, encoding)])
-            assert codec.decode(sent) == [view, events]
-            assert not turn or apply_patch(expected[turn - 1][team][0], output.patches[team]) == view
