@@ -9,6 +9,7 @@ import numpy as np
 from msgspec import Raw
 from msgspec.structs import replace
 
+from furball.convert.censored_battle import CensoredBattle
 from furball.convert.from_scenario import load_start
 from furball.convert.from_view import ViewReader
 from furball.convert.held_fire import read_held_fire
@@ -217,6 +218,13 @@ class Game:
     def heard_events(self) -> list[tuple[int, Document]]:
         """Return every event of the last turn, with its audience: bit n is set for `teams[n]`."""
         return [(audience, event) for audience, event in _decode(self.encoded_log("msgpack"))]
+
+    def censored(self, seat: str) -> CensoredBattle:
+        """Return the seat's view as a record, for a compiled pilot. Use it before any game's next call."""
+        units = self._units
+        index = units.seat_index(seat)
+        self._censor(units.team_of[seat])
+        return CensoredBattle(SCRATCH.seen, units, index, self._header.turn)
 
     # The rest are for a host. Each gives a `msgspec.Raw`, which an encoder of its kind copies as it is.
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from furball import Game, Result, View
+from furball import Game, Order, Result
 from furball.protocol import MSGPACK, Codec, Reply
 from furball_server.auth.hashing import digest
 from furball_server.auth.identity import LOOPBACK, Identity, new_connection_player
@@ -60,12 +60,14 @@ class OrderRequest(NamedTuple):
     turn: int
     game: Game
 
-    def view(self) -> View | None:
-        """Build the seat's view, or return None if the turn has passed.
+    @property
+    def is_open(self) -> bool:
+        """Whether its turn has yet to be played."""
+        return self.game.turn == self.turn and not self.game.result
 
-        It is not built sooner, since thousands of waiting views make garbage collection slow.
-        """
-        return self.game.view(self.seat) if self.game.turn == self.turn and not self.game.result else None
+
+PilotAnswer = Order | Exception
+PilotAnswers = list[tuple[OrderRequest, PilotAnswer]]  # for seats of one match
 
 
 @dataclass(slots=True)

@@ -253,11 +253,8 @@ class LobbyHarness:
     def answer_order_requests(self, pilot=straight_on):
         order_requests, self.order_requests = self.order_requests, []
         for request in order_requests:
-            self.run(
-                self.lobby.take_pilot_answer,
-                request,
-                pilot(view) if (view := request.view()) else Order(legs=[]),
-            )
+            answer = pilot(request.game.view(request.seat)) if request.is_open else Order(legs=[])
+            self.run(self.lobby.take_pilot_answers, [(request, answer)])
 
     def start_pilots_thinking(self):
         for request in self.order_requests:

@@ -172,9 +172,9 @@ class Simulation:
         self.random.shuffle(self.order_requests)
         for _ in range(min(3, len(self.order_requests))):
             request = self.order_requests.pop()
-            view = request.view()
+            view = request.is_open and request.game.view(request.seat)
             answer = straight_on(view) if self.random.random() < 0.9 and view else ValueError("oops")
-            self.run(self.lobby.take_pilot_answer, request, answer)
+            self.run(self.lobby.take_pilot_answers, [(request, answer)])
 
     def join(self, client):
         self.send(client, "join", match=self.match, seat=self.random.choice([None, None, self.some_seat()]))

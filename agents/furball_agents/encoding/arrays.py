@@ -5,11 +5,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from furball.convert.censored_battle import CensoredBattle
+from furball.convert.scratch import SCRATCH
 from furball.rules.enums import NONE
 from furball.rules.record import dtype_of, new_records
 from furball.rules.state import DiceStream
-from furball_agents.encoding.actions import copy_choices
+from furball_agents.encoding.actions import copy_choices, write_order
 from furball_agents.encoding.layout import Action, ActionMask, Observation, RewardTerms, UnitsBySlot
+from furball_agents.encoding.observations import observe
 from furball_agents.encoding.sampling import sample_heads
 from furball_agents.errors import EnvError
 
@@ -47,6 +50,17 @@ class LearnerArrays:
         if row != NONE:
             raise EnvError(f"the {HEADS[head]} choice is {rows[row, head]}, not 0 to {HEAD_SIZES[head] - 1}")
         return np.asarray(rows)
+
+    def observe(self, row: int, battle: CensoredBattle) -> None:
+        """Write a seat's observation and mask into a row."""
+        _, observations, masks, slot_units = self.records
+        observe(battle.seen, battle.seat, row, observations, masks, slot_units)
+
+    def order_record(self, row: int, battle: CensoredBattle) -> Any:
+        """Return the `state.Order` that a row's action stands for, in the battle that the row observed."""
+        actions, _, masks, slot_units = self.records
+        write_order(battle.seen, 0, battle.seat, row, actions, masks, slot_units, SCRATCH.orders)
+        return SCRATCH.orders[battle.seat]
 
 
 def check_actions(actions: ArrayLike, shape: tuple[int, ...], whose: str = "") -> Integers:

@@ -1,15 +1,11 @@
 """The environment's observations and actions, for a pilot that flies from views."""
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from furball import Order, UnknownSeat, View
-from furball.convert.from_view import ViewReader
-from furball.convert.orders import racks_of, read_order
-from furball.convert.scratch import SCRATCH
-from furball_agents.encoding.actions import write_order
-from furball_agents.encoding.arrays import HEADS, Floats, LearnerArrays
-from furball_agents.encoding.observations import observe
+from furball import Order, View
+from furball.convert.censored_battle import CensoredBattle
+from furball.convert.from_view import SeatReader
+from furball_agents.encoding.arrays import HEADS, Flags, Floats, LearnerArrays
 from furball_agents.errors import EnvError
 
 
@@ -18,29 +14,22 @@ class ViewEncoder:
 
     def __init__(self) -> None:
         self._arrays = LearnerArrays(1)
-        self._reader: ViewReader | None = None
+        self._reader = SeatReader()
+        self._battle: CensoredBattle | None = None
 
     def __reduce__(self) -> tuple[object, ...]:
         """A copy starts afresh: the arrays share memory, and hold nothing from one turn to the next."""
         return type(self), ()
 
-    def observe(self, view: View) -> tuple[Floats, NDArray[np.bool_]]:
+    def observe(self, view: View) -> tuple[Floats, Flags]:
         """Return the observation, and the flat mask that `action_masks()` would give."""
-        if view.seat is None:
-            raise UnknownSeat("a spectator's view has no aircraft to observe from")
-        if self._reader is None or not self._reader.fits(view):
-            self._reader = ViewReader(view)
-        self._seat, self._seen = self._reader.units.seat_index(view.seat), self._reader.read(view)
-        _, observations, masks, slot_units = self._arrays.records
-        observe(self._seen, self._seat, 0, observations, masks, slot_units)
+        self._battle = self._reader.read(view)
+        self._arrays.observe(0, self._battle)
         return self._arrays.observations[0].copy(), self._arrays.masks[0].copy()
 
     def order(self, action: ArrayLike) -> Order:
         """Return the order that `action` stands for in the view last observed."""
-        if self._reader is None:
+        if self._battle is None:
             raise EnvError("an action answers an observation: call observe(view) first")
         self._arrays.load_actions(action, (len(HEADS),))
-        actions, _, masks, slot_units = self._arrays.records
-        write_order(self._seen, 0, self._seat, 0, actions, masks, slot_units, SCRATCH.orders)
-        units = self._reader.units
-        return read_order(SCRATCH.orders[self._seat], units, racks_of(self._seen, self._seat, units))
+        return self._battle.read_order(self._arrays.order_record(0, self._battle))

@@ -1,7 +1,8 @@
 """`furball bench server`, `crowd` and `churn`. Each starts its own servers, on loopback."""
 
 import asyncio
-from typing import Annotated
+import shlex
+from typing import Annotated, Literal, get_args
 
 from cyclopts import Parameter, validators
 
@@ -15,32 +16,53 @@ Matches = Annotated[int, Parameter(validator=validators.Number(gte=1))]
 Seconds = Annotated[float, Parameter(validator=validators.Number(gt=0, lte=3600))]
 TurnSeconds = Annotated[float, Parameter(validator=validators.Number(gte=0.05, lte=30))]
 
-LABELS = {"bare": "bare server", "seats": "a connection a seat", "fleets": "fleets, no events"}
+Case = Literal["seats", "fleets", "tactician", "trained", "furball"]
+LABELS = {
+    "bare": "bare server",
+    "seats": "duel, two people",
+    "fleets": "duel, fleets",
+    "tactician": "dogfight, 3 tactician",
+    "trained": "dogfight, 3 trained",
+    "furball": "furball, 15 tactician",
+}
 
 
-def server(*, duels: Duels = 200, seconds: Seconds = 9.0, json: JsonFlag = False) -> None:
-    """Time the server, with its rules, hiding and journal, beside one that only pairs orders.
+def server(
+    *,
+    duels: Duels = 200,
+    seconds: Seconds = 9.0,
+    only: tuple[Case, ...] = get_args(Case),
+    against: str = "",
+    json: JsonFlag = False,
+) -> None:
+    """Time the server, with its rules, hiding, AI seats and journal, beside one that only pairs orders.
 
     Parameters
     ----------
     duels
-        How many are flown at once.
+        How many matches are flown at once.
     seconds
         How long to time each figure.
+    only
+        A case to time. Repeat it for more.
+    against
+        The `furball` command of another install, whose server is timed in the same run.
     """
     from furball_cli.bench.server_load.throughput import measure_throughput
 
-    totals = asyncio.run(measure_throughput(duels, seconds))
-    rates = {name: round(total.turns / total.cpu_seconds) for name, total in totals.items()}
+    totals, others = asyncio.run(measure_throughput(only, duels, seconds, shlex.split(against)))
+    rates = {name: total.turns_per_cpu_second for name, total in totals.items()}
     ratios = {name: rates[name] / rates["bare"] for name in rates}
+    gains = {name: rates[name] / total.turns_per_cpu_second for name, total in others.items()}
     if json:
         runs = {name: vars(total) for name, total in totals.items()}
-        print_json({"duels": duels, "turns_per_cpu_second": rates, "ratios": ratios, "runs": runs})
+        figures = {"turns_per_cpu_second": rates, "ratios": ratios, "ratios_to_other": gains, "runs": runs}
+        print_json({"duels": duels, **figures})
         return
-    print(f"{'':<20}{'turns a CPU second':>20}{'× bare':>8}{'turns a second':>16}{'matches':>9}")
-    for name, total in totals.items():
-        figures = f"{rates[name]:>20,}{ratios[name]:>8.2f}{total.turns / total.seconds:>16,.0f}"
-        print(f"{LABELS[name]:<20}{figures}{total.matches:>9,}")
+    print(f"{'':<22}{'turns a CPU second':>20}{'µs a turn':>11}{'× bare':>8}{'× other' if gains else '':>9}")
+    for name, rate in rates.items():
+        gain = f"{gains[name]:>9.2f}" if name in gains else ""
+        print(f"{LABELS[name]:<22}{rate:>20,}{1e6 / rate:>11,.0f}{ratios[name]:>8.2f}{gain}")
 
 
 def crowd(

@@ -45,9 +45,12 @@ def bare_server() -> Iterator[ServerProcess]:
 
 
 @contextmanager
-def furball_server() -> Iterator[ServerProcess]:
+def furball_server(furball: Sequence[str] = FURBALL) -> Iterator[ServerProcess]:
     """Run `furball serve` on new data, with known dice."""
-    with TemporaryDirectory() as folder, serve_folder(Path(folder), "--seed", str(FIRST_SEED)) as server:
+    with (
+        TemporaryDirectory() as folder,
+        serve_folder(Path(folder), "--seed", str(FIRST_SEED), furball=furball) as server,
+    ):
         yield server
 
 

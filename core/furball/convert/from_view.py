@@ -6,11 +6,12 @@ from typing import Any
 
 import msgspec
 
+from furball.convert.censored_battle import CensoredBattle
 from furball.convert.fields import AIRCRAFT, GROUND, MISSILE, TEAM, TEAM_ONLY_NUMBERS
 from furball.convert.from_scenario import equip_aircraft, equip_ground, new_battle, set_fields
 from furball.convert.orders import racks_of
 from furball.convert.unit_index import SCENARIO_FIELDS_IN_VIEW, UnitIndex
-from furball.errors import ScenarioError
+from furball.errors import ScenarioError, UnknownSeat
 from furball.limits import MAX_AIRCRAFT, MAX_GROUND_UNITS, MAX_MISSILES, MAX_TEAMS
 from furball.plain_data import from_plain, to_plain
 from furball.rules import state
@@ -90,6 +91,21 @@ class ViewReader:
         values = MISSILE.to_record(missile, self.units)
         rack = racks_of(self._battles, values["launcher"], self.units).index(missile.card)
         set_fields(record, values, rack=rack, launch_turn=int(name.rpartition("-m")[2]))
+
+
+class SeatReader:
+    """Turns a seat's views into censored battles. They may be of one match after another."""
+
+    def __init__(self) -> None:
+        self._reader: ViewReader | None = None
+
+    def read(self, view: View) -> CensoredBattle:
+        if view.seat is None:
+            raise UnknownSeat("a spectator's view has no aircraft to fly")
+        if self._reader is None or not self._reader.fits(view):
+            self._reader = ViewReader(view)
+        units = self._reader.units
+        return CensoredBattle(self._reader.read(view), units, units.seat_index(view.seat), view.turn)
 
 
 def _constant_part(view: View) -> tuple[object, ...]:

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from math import inf
 from typing import Any
 
-from furball import IllegalOrder, Order
+from furball import IllegalOrder
 from furball.protocol import ErrorCode, Hello, Leave, Left, Refusal, Rematch, Request
-from furball_server.effects import Effects, OrderRequest, Peer
+from furball_server.effects import Effects, OrderRequest, Peer, PilotAnswers
 from furball_server.journal.rows import ArchiveReader, MatchRows
 from furball_server.ladder.results import LadderResults
 from furball_server.lobby import expiry
@@ -97,12 +97,13 @@ class Lobby:
             ai_orders.set_clock(match, request, thinking, now)
             effects.touched.add(match.id)
 
-    def take_pilot_answer(
-        self, request: OrderRequest, answer: Order | Exception, now: float, effects: Effects
-    ) -> None:
-        self.registry.pilot_timeouts.uncompiled.discard(request.pilot)
-        if match := self.matches.get(request.match):
-            ai_orders.take_answer(match, request, answer, effects)
+    def take_pilot_answers(self, answers: PilotAnswers, now: float, effects: Effects) -> None:
+        match = self.matches.get(answers[0][0].match)
+        for request, answer in answers:
+            self.registry.pilot_timeouts.uncompiled.discard(request.pilot)
+            if match:
+                ai_orders.take_answer(match, request, answer, effects)
+        if match:
             self.registry.advance(match, now, effects)
 
     def alarm(self, match_id: str) -> float:

@@ -2,9 +2,9 @@
 
 from math import inf
 
-from furball import IllegalOrder, Order
+from furball import IllegalOrder
 from furball.game import straight_on
-from furball_server.effects import Effects, OrderRequest
+from furball_server.effects import Effects, OrderRequest, PilotAnswer
 from furball_server.match import rated
 from furball_server.match.live_match import LiveMatch
 from furball_server.match.seats import SeatState
@@ -47,7 +47,7 @@ def set_clock(match: LiveMatch, request: OrderRequest, thinking: bool, now: floa
         deadlines[seat] = min(deadlines[seat], now + seconds) if thinking else inf
 
 
-def take_answer(match: LiveMatch, request: OrderRequest, answer: Order | Exception, effects: Effects) -> None:
+def take_answer(match: LiveMatch, request: OrderRequest, answer: PilotAnswer, effects: Effects) -> None:
     """Keep a pilot's order, or fly straight if it raised or broke a rule. Drop an answer that is stale."""
     if request.turn != match.turn.number or request.seat not in match.turn.pilot_deadlines:
         return
@@ -55,7 +55,7 @@ def take_answer(match: LiveMatch, request: OrderRequest, answer: Order | Excepti
         _fly_straight(match, request.seat, f"{type(answer).__name__}: {answer}", effects)
         return
     try:
-        match.game.check(request.seat, answer)
+        match.game.accept(request.seat, answer)
     except IllegalOrder as error:
         _fly_straight(match, request.seat, f"illegal order: {error}", effects)
         return

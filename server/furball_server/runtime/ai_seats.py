@@ -8,15 +8,17 @@ from typing import TypeVar
 from structlog.typing import FilteringBoundLogger
 
 from furball import Order, Pilot, PilotError, Result, View
+from furball_agents.pilots.compiled_pilot import CompiledPilot
 from furball_agents.pilots.driver import PilotDriver
+from furball_agents.pilots.neural.saved_policy import SavedPolicy
 from furball_agents.pilots.registry import BUILT_IN_PILOTS, PilotFactory
 from furball_agents.pilots.warm_up import warm_up
-from furball_server.effects import OrderRequest
+from furball_server.effects import OrderRequest, PilotAnswer, PilotAnswers
+from furball_server.runtime.compiled_seats import PolicySeats, fly_scripted
 from furball_server.runtime.pilot_threads import PilotCall, PilotThreads
 from furball_server.scheduler import Scheduler, Share
 
 T = TypeVar("T")
-PilotAnswer = Order | Exception
 
 
 @dataclass(eq=False, slots=True)
@@ -56,36 +58,64 @@ def _as_exception(error: BaseException) -> Exception:
 
 
 class AiSeats:
-    """The `PilotRunner` of every seat that the server flies."""
+    """Flies every seat that the server flies.
+
+    Scripts and policy files need nothing for each seat. Any other pilot has a `PilotRunner`.
+    """
 
     def __init__(
         self,
         factories: dict[str, PilotFactory],
         scheduler: Scheduler,
         pilot_seconds: float,
-        on_answer: Callable[[OrderRequest, PilotAnswer], None],
+        on_answers: Callable[[PilotAnswers], None],
         on_clock: Callable[[OrderRequest, bool], None],
         log: FilteringBoundLogger,
     ) -> None:
         self.runners: dict[str, dict[str, PilotRunner]] = {}  # by match, then seat
-        built_in = {name for name, pilot in BUILT_IN_PILOTS.items() if factories.get(name) is pilot.factory}
-        self.threads = PilotThreads(scheduler, built_in, pilot_seconds)
+        self._built_in = {
+            name for name, pilot in BUILT_IN_PILOTS.items() if factories.get(name) is pilot.factory
+        }
+        self.threads = PilotThreads(scheduler, self._built_in, pilot_seconds)
         self._factories = factories
         self._scheduler = scheduler
-        self._on_answer, self._on_clock = on_answer, on_clock
+        self._on_answers, self._on_clock = on_answers, on_clock
         self._log = log
-        self._instant: set[str] = set()  # a first order may compile, so a pilot is added only after one
+        # A first order may compile, so a pilot is added to these only after one.
+        self._instant: set[str] = set()
+        self._scripts: dict[str, CompiledPilot] = {}
+        self._policies: dict[str, PolicySeats] = {}
 
     def warm_up(self, names: list[str]) -> None:
         """Compile the rules and these pilots, on the calling thread."""
         for name, pilot in zip(names, warm_up(self._factories[name] for name in names), strict=True):
             self._note_if_instant(name, pilot)
 
-    def ask(self, request: OrderRequest, share: Share) -> None:
-        """Ask for an order in the share's turn, and call `on_answer` in one.
+    def ask(self, requests: list[OrderRequest], share: Share) -> None:
+        """Ask for the orders of some seats of one match, and call `on_answers`, all in the share's turns.
 
         `on_clock` tells when a pilot on a thread starts and stops thinking.
         """
+        compiled = []
+        for request in requests:
+            if request.pilot in self._scripts or request.pilot in self._policies:
+                compiled.append(request)
+            else:
+                self._ask_runner(request, share)
+        if compiled:
+            self._scheduler.add(share, partial(self._fly_compiled, compiled, share))
+
+    def _fly_compiled(self, requests: list[OrderRequest], share: Share) -> None:
+        answers: PilotAnswers = []
+        for request in requests if requests[0].is_open else ():
+            if script := self._scripts.get(request.pilot):
+                answers.append((request, fly_scripted(script, request)))
+            else:
+                self._policies[request.pilot].add(request, share)
+        if answers:
+            self._on_answers(answers)
+
+    def _ask_runner(self, request: OrderRequest, share: Share) -> None:
         runners = self.runners.setdefault(request.match, {})
         runner = runners.get(request.seat)
         if runner is None or (runner.name, runner.seed) != (request.pilot, request.seed):
@@ -98,11 +128,12 @@ class AiSeats:
         def answered(answer: PilotAnswer) -> None:
             if runner.driver and isinstance(answer, Order):
                 self._note_if_instant(runner.name, runner.driver.pilot)
-            self._on_answer(request, answer)
+            self._on_answers([(request, answer)])
 
         def start() -> None:
-            if runners.get(request.seat) is runner and (view := request.view()):
-                work = partial(runner.order, request, view)
+            # The view is not built sooner, since thousands of waiting views make garbage collection slow.
+            if runners.get(request.seat) is runner and request.is_open:
+                work = partial(runner.order, request, request.game.view(request.seat))
                 self._run(runner, work, answered, partial(self._on_clock, request))
 
         self._scheduler.add(share, start)
@@ -125,8 +156,13 @@ class AiSeats:
         self._scheduler.add(runner.share, partial(self._run, runner, work, finished, lambda _: None))
 
     def _note_if_instant(self, name: str, pilot: Pilot) -> None:
-        if getattr(pilot, "instant", False):
-            self._instant.add(name)
+        if name in self._instant or not getattr(pilot, "instant", False):
+            return
+        self._instant.add(name)
+        if isinstance(factory := self._factories[name], SavedPolicy):
+            self._policies[name] = PolicySeats(factory.network, self._scheduler, self._on_answers)
+        elif name in self._built_in and isinstance(script := factory(), CompiledPilot):
+            self._scripts[name] = script
 
     def _run(
         self,

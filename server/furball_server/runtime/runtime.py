@@ -3,12 +3,14 @@
 import asyncio
 from collections.abc import Callable
 from functools import partial
+from itertools import groupby
+from operator import attrgetter
 from typing import TypeVar
 
 from structlog.typing import FilteringBoundLogger
 
 from furball.protocol import ErrorCode, Refusal, Reply, Request, SubmitOrder
-from furball_server.effects import Effects, OrderRequest, Peer
+from furball_server.effects import Effects, OrderRequest, Peer, PilotAnswers
 from furball_server.journal.monitor import JournalMonitor
 from furball_server.journal.store import Journal
 from furball_server.journal.writer import CommitGroup, JournalWriter
@@ -18,7 +20,7 @@ from furball_server.net.accounts import Account, Accounts
 from furball_server.net.client_socket import ClientSocket
 from furball_server.net.connection import Connection
 from furball_server.net.send_queue import SendQueue
-from furball_server.runtime.ai_seats import AiSeats, PilotAnswer
+from furball_server.runtime.ai_seats import AiSeats
 from furball_server.runtime.clock import ServerClock
 from furball_server.runtime.row_limits import RowLimits
 from furball_server.scheduler import Scheduler, Share
@@ -47,7 +49,7 @@ class Runtime:
             lobby.catalogue.pilots,
             self.scheduler,
             settings.pilot_seconds,
-            self._on_pilot_answer,
+            self._on_pilot_answers,
             self._on_pilot_clock,
             log,
         )
@@ -63,7 +65,7 @@ class Runtime:
         self._sender: Account | None = None  # of those orders
         self._owners: dict[str, Account] = {}  # who pays for each live match's AI seats and deadlines
         self._due_alarms: set[str] = set()  # matches that wait for their turn to be woken
-        self._deferred_answers: list[tuple[OrderRequest, PilotAnswer]] = []  # until the journal recovers
+        self._deferred_answers: list[PilotAnswers] = []  # until the journal recovers
         self._loading = Share(background=True)  # of the idle matches that are due
         self._stopped = False
 
@@ -137,9 +139,9 @@ class Runtime:
             self._send_queue.add(effects)
         for match_id in effects.touched:
             self._follow_match(match_id, effects, sender)
-        for request in effects.order_requests:
-            if request.match in self.lobby.matches:
-                self.ai_seats.ask(request, self._share_of(request.match))
+        for match_id, requests in groupby(effects.order_requests, attrgetter("match")):
+            if match_id in self.lobby.matches:
+                self.ai_seats.ask(list(requests), self._share_of(match_id))
         for event, fields in effects.log_lines:
             self.log.add(event, fields)
         if self.scheduler.current is None:
@@ -244,18 +246,16 @@ class Runtime:
         self.clock.start()
         self.log.add("journal recovered", {})
         deferred, self._deferred_answers = self._deferred_answers, []
-        for request, answer in deferred:
-            if request.match in self.lobby.matches:
-                self.scheduler.add(
-                    self._share_of(request.match), partial(self._on_pilot_answer, request, answer)
-                )
+        for answers in deferred:
+            if (match_id := answers[0][0].match) in self.lobby.matches:
+                self.scheduler.add(self._share_of(match_id), partial(self._on_pilot_answers, answers))
 
-    def _on_pilot_answer(self, request: OrderRequest, answer: PilotAnswer) -> None:
+    def _on_pilot_answers(self, answers: PilotAnswers) -> None:
         if not self.healthy:
-            self._deferred_answers.append((request, answer))
+            self._deferred_answers.append(answers)
         elif not self._stopped:
             effects = Effects()
-            self.lobby.take_pilot_answer(request, answer, self.clock.now(), effects)
+            self.lobby.take_pilot_answers(answers, self.clock.now(), effects)
             self.apply(effects)
 
     def _on_pilot_clock(self, request: OrderRequest, thinking: bool) -> None:

@@ -84,7 +84,7 @@ def test_pilots_are_asked_again_only_for_the_open_turn():
     for _ in range(3):
         harness.answer_order_requests()
     harness.restart()
-    assert [request.view().turn for request in harness.order_requests] == [4, 4]
+    assert [request.turn for request in harness.order_requests] == [4, 4]
 
 
 def test_create_can_be_repeated_across_a_restart():

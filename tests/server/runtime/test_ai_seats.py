@@ -24,13 +24,13 @@ class Seats:
             {"it": factory},
             Scheduler(lambda: None),
             pilot_seconds,
-            lambda request, answer: self.answers.append((request.match, answer)),
+            lambda answers: self.answers.extend((request.match, answer) for request, answer in answers),
             lambda request, running: self.clocks.setdefault(request.match, []).append(running),
             make_logger(False),
         )
 
     def ask(self, match, share, seed=0):
-        self.pilots.ask(OrderRequest(match, "blue-1", "it", seed, GAME.turn, GAME), share)
+        self.pilots.ask([OrderRequest(match, "blue-1", "it", seed, GAME.turn, GAME)], share)
 
 
 @pytest.fixture

@@ -74,11 +74,11 @@ async def test_past_the_total_each_client_may_add_the_rows_of_one_request(monkey
 
 async def test_pilots_run_in_their_matchs_creators_turn_and_in_the_background_if_nobody_is_seated():
     async with running_server(open=True) as server, raw_client(server, forwarded=HOME) as creator:
-        account, ai_seats = server.runtime.accounts.of(f"address {HOME}"), server.runtime.ai_seats
+        account = server.runtime.accounts.of(f"address {HOME}")
         account.ai_only_matches.held = True
         ai_only, with_person = await creator.duel(seats=()), await creator.duel(["blue-1"])
         await creator.play_turn(with_person, ["blue-1"])
-        assert ai_seats.runners[with_person]["red-1"].share is account.matches
+        assert account.matches.used_seconds > 0 == account.ai_only_matches.used_seconds
         assert server.runtime.lobby.matches[ai_only].turn.number == 1
         server.runtime.scheduler.release(account.ai_only_matches)
         await until(lambda: ai_only not in server.runtime.lobby.matches)

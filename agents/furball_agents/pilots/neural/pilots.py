@@ -3,13 +3,15 @@
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from furball import Order, PilotError, Result, View
+from furball.convert.censored_battle import CensoredBattle
 from furball.pilot import finish_pilot, start_pilot
-from furball_agents.encoding.arrays import Flags, Floats, sample_actions
+from furball_agents.encoding.arrays import Flags, Floats
 from furball_agents.encoding.view_encoder import ViewEncoder
+from furball_agents.pilots.compiled_pilot import CompiledPilot
+from furball_agents.pilots.neural.forward_batch import ForwardBatch
 from furball_agents.pilots.neural.network import Network
 
 Policy = Callable[[Floats, Flags], ArrayLike]
@@ -39,23 +41,14 @@ class PolicyPilot:
         finish_pilot(self.policy, result)
 
 
-class NeuralPilot(PolicyPilot):
-    """Flies by sampling a network's logits. The same view and seed give the same order as in a batch."""
-
-    instant = True  # quick enough to call on an event loop
+class NeuralPilot(CompiledPilot):
+    """Flies by sampling a network's logits."""
 
     def __init__(self, network: Network) -> None:
-        super().__init__(self._sample)
-        self._network = network
-        self._seed = self._turn = 0
+        super().__init__()
+        self._batch = ForwardBatch(network, 1)
 
-    def start(self, seat: str, seed: int) -> None:
-        self._seed = seed
-
-    def order(self, view: View) -> Order:
-        self._turn = view.turn
-        return super().order(view)
-
-    def _sample(self, observation: Floats, mask: Flags) -> ArrayLike:
-        logits = self._network(observation[np.newaxis])
-        return sample_actions(logits, mask[np.newaxis], [self._seed], [self._turn]).ravel()
+    def decide(self, battle: CensoredBattle) -> Any:
+        self._batch.observe(0, battle, self.seed)
+        self._batch.sample(1)
+        return self._batch.decide(0, battle)

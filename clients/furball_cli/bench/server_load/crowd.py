@@ -6,8 +6,8 @@ import statistics
 import time
 from contextlib import suppress
 
-from furball_cli.bench.server_load.duel_client import DuelClient, PartialReply, SeatConnection
 from furball_cli.bench.server_load.load import LoadDriver, driving
+from furball_cli.bench.server_load.match_client import MatchClient, PartialReply, SeatConnection
 from furball_cli.bench.server_load.recorded_orders import OrderRecorder
 from furball_cli.bench.server_process import BenchError, furball_server
 
@@ -17,7 +17,7 @@ KIB = 1024
 MS_PER_SECOND = 1_000
 
 
-class SlowDuelClient(DuelClient):
+class SlowDuelClient(MatchClient):
     """Its sides order half a turn apart, at an offset of their own in each `turn_seconds`."""
 
     def __init__(self, load: LoadDriver, recorder: OrderRecorder, latencies: list[float]) -> None:
@@ -57,7 +57,7 @@ async def measure_crowd(duels: int, turn_seconds: float, seconds: float) -> dict
             load.active.set()
             for _ in range(duels):
                 duel = SlowDuelClient(load, recorder, latencies)
-                await duel.start_duels(1)
+                await duel.start_matches(1)
                 load.start(duel.order_periodically(turn_seconds, rng.uniform(0, turn_seconds)))
             await load.run_for(turn_seconds)
             latencies.clear()

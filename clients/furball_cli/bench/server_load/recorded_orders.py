@@ -1,32 +1,36 @@
-"""Works out what `pursuit` would order in each match of a seeded server, so the client needs no views."""
+"""Works out the people's orders in each match of a seeded server, so that the client needs no views."""
 
 from itertools import count
+from typing import NamedTuple, cast
 
-from furball import Order, load_scenario
-from furball.convert.from_scenario import load_start
-from furball.convert.orders import read_order
-from furball.convert.record_bytes import memory_of, secret_records
-from furball.convert.results import BATTLE
-from furball.convert.scratch import NO_LOG, SCRATCH
+from furball import Game, Order, load_scenario
 from furball.dice_secret import commitment, secret_from_seed
-from furball.rules import entry_points, state
-from furball.rules.record import new_records
-from furball.rules.turn import resolve_turn
-from furball_agents.pilots.scripted.pursuit import fly_pursuit
+from furball_agents.pilots.compiled_pilot import CompiledPilot
+from furball_agents.pilots.registry import BUILT_IN_PILOTS
 from furball_cli.bench.server_process import FIRST_SEED
 
-SCENARIO = "duel"
+PEOPLE_PILOT = "pursuit"
 
-RecordedOrders = list[dict[str, Order]]  # for each turn, the order of each seat that owes one
+RecordedOrders = list[dict[str, Order]]  # for each turn, the order of each person who owes one
+
+
+class MatchKind(NamedTuple):
+    scenario: str
+    people: int  # they take the first seats
+    fill: str = PEOPLE_PILOT  # the server's pilot of the rest
+
+
+DUEL = MatchKind("duel", 2)
 
 
 class OrderRecorder:
-    """Plays each duel ahead of the server, with the dice that the server will have."""
+    """Plays each match ahead of the server, with the dice that the server will have."""
 
-    def __init__(self) -> None:
-        _, self._units, self._start = load_start(load_scenario(SCENARIO))
-        self.seats = self._units.seats
-        self._battles = new_records(state.Battle, 1)
+    def __init__(self, kind: MatchKind = DUEL) -> None:
+        self.kind, self._scenario = kind, load_scenario(kind.scenario)
+        self.seats = self._scenario.seats[: kind.people]
+        names = {seat: PEOPLE_PILOT if seat in self.seats else kind.fill for seat in self._scenario.seats}
+        self._pilots = {seat: cast(CompiledPilot, BUILT_IN_PILOTS[names[seat]].factory()) for seat in names}
         self._seeds = count(FIRST_SEED)
         self._secrets: dict[str, bytes] = {}
         self.record(secret_from_seed(FIRST_SEED))  # compiles
@@ -40,15 +44,13 @@ class OrderRecorder:
         return self.record(self._secrets.pop(match_commitment))
 
     def record(self, secret: bytes) -> RecordedOrders:
-        entry_points.start_first(self._battles, self._start, secret_records(secret), NO_LOG)
-        memory, recorded = memory_of(self._battles), []
-        while not (battle := BATTLE.read(memory)).reason:
-            recorded.append({seat: self._order(seat) for seat in self._units.seats_in(battle.awaiting)})
-            resolve_turn(self._battles, 0, SCRATCH.orders, NO_LOG)
+        game, recorded = Game(self._scenario, secret=secret), []
+        for seat, pilot in self._pilots.items():
+            pilot.start(seat, game.pilot_seed(seat))
+        while not game.result:
+            orders = {seat: self._pilots[seat].order_in(game.censored(seat)) for seat in game.awaiting}
+            for seat, order in orders.items():
+                game.accept(seat, order)
+            game.step(orders)
+            recorded.append({seat: orders[seat] for seat in self.seats if seat in orders})
         return recorded
-
-    def _order(self, seat: str) -> Order:
-        units, index = self._units, self._units.seat_indices[seat]
-        entry_points.censor_first(SCRATCH.seen, self._battles, units.team_index(units.team_of[seat]))
-        fly_pursuit(SCRATCH.seen, index, 0, SCRATCH.orders)
-        return read_order(SCRATCH.orders[index], units, ())

@@ -2,17 +2,19 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
+from functools import partial
 
-from furball_cli.bench.server_load.duel_client import DuelClient
 from furball_cli.bench.server_load.load import LoadDriver, add_bare_duel, driving
-from furball_cli.bench.server_load.recorded_orders import OrderRecorder
+from furball_cli.bench.server_load.match_client import MatchClient
+from furball_cli.bench.server_load.recorded_orders import DUEL, MatchKind, OrderRecorder
 from furball_cli.bench.server_process import BenchError, bare_server, furball_server
 from furball_cli.bench.timing import ROUNDS
 
 FLEET_SEATS = 50
-WARM_UP_TURNS = 20  # for each duel; by then the matches are at every stage
+WARM_UP_TURNS = 20  # for each match; by then the matches are at every stage
 SETTLE_SECONDS = 0.02
 MEMORY_READINGS = 10
 
@@ -24,37 +26,65 @@ class Throughput:
     cpu_seconds: float = 0.0
     seconds: float = 0.0
 
+    @property
+    def turns_per_cpu_second(self) -> int:
+        return round(self.turns / self.cpu_seconds)
+
 
 async def _add_fleets(load: LoadDriver, duels: int) -> None:
     recorder = OrderRecorder()
     for first in range(0, duels, FLEET_SEATS):
-        await DuelClient(load, recorder).start_duels(
-            min(FLEET_SEATS, duels - first), events=False, batch=True
-        )
+        client = MatchClient(load, recorder)
+        await client.start_matches(min(FLEET_SEATS, duels - first), events=False, batch=True)
 
 
-async def measure_throughput(duels: int, seconds: float) -> dict[str, Throughput]:
-    """Time the bare server, ours, and ours under fleets. They take turns, so a slow spell hits all alike."""
+async def _add_people(kind: MatchKind, load: LoadDriver, matches: int) -> None:
+    recorder = OrderRecorder(kind)
+    for _ in range(matches):
+        await MatchClient(load, recorder).start_matches(1)
+
+
+async def _add_bare_duels(load: LoadDriver, duels: int) -> None:
+    for number in range(duels):
+        await add_bare_duel(load, number)
+
+
+ADD_MATCHES: dict[str, Callable[[LoadDriver, int], Awaitable[None]]] = {
+    "bare": _add_bare_duels,
+    "seats": partial(_add_people, DUEL),
+    "fleets": _add_fleets,
+    "tactician": partial(_add_people, MatchKind("dogfight", 1, "tactician")),
+    "trained": partial(_add_people, MatchKind("dogfight", 1, "trained")),
+    "furball": partial(_add_people, MatchKind("furball", 1, "tactician")),
+}
+
+
+async def measure_throughput(
+    cases: Sequence[str], matches: int, seconds: float, other_furball: Sequence[str] = ()
+) -> tuple[dict[str, Throughput], dict[str, Throughput]]:
+    """Time the bare server and each case, on our server and on any other. Return the two sets of totals.
+
+    Each has a server of its own. They take turns, so that a slow spell hits all alike.
+    """
+    ours, others = {name: Throughput() for name in ("bare", *cases)}, dict[str, Throughput]()
+    servers = [("bare", bare_server(), ours["bare"])]
+    for name in cases:
+        servers.append((name, furball_server(), ours[name]))
+        if other_furball:
+            servers.append((name, furball_server(other_furball), others.setdefault(name, Throughput())))
     async with AsyncExitStack() as stack:
-        servers = {"bare": bare_server(), "seats": furball_server(), "fleets": furball_server()}
-        loads = {
-            name: await stack.enter_async_context(driving(stack.enter_context(server)))
-            for name, server in servers.items()
-        }
-        recorder = OrderRecorder()
-        for number in range(duels):
-            await add_bare_duel(loads["bare"], number)
-            await DuelClient(loads["seats"], recorder).start_duels(1)
-        await _add_fleets(loads["fleets"], duels)
-        for load in loads.values():
-            await _warm_up(load, duels)
-        totals = {name: Throughput() for name in loads}
+        loads = []
+        for name, server, total in servers:
+            load = await stack.enter_async_context(driving(stack.enter_context(server)))
+            await ADD_MATCHES[name](load, matches)
+            await _warm_up(load, matches)
+            loads.append((load, total))
         for _ in range(ROUNDS):
-            for name, load in loads.items():
-                await _timed_round(load, seconds / ROUNDS, totals[name])
-    if not all(total.turns and total.cpu_seconds for total in totals.values()):
+            for load, total in loads:
+                await _timed_round(load, seconds / ROUNDS, total)
+    if not all(total.turns and total.cpu_seconds for _, total in loads):
         raise BenchError("the run was too short to time: raise --seconds")
-    return totals
+    return ours, others
 
 
 async def measure_churn(matches: int, duels: int) -> list[tuple[int, int]]:
@@ -71,8 +101,8 @@ async def _read_memory(load: LoadDriver, after_matches: float) -> tuple[int, int
     return load.matches, load.server.resident_bytes()
 
 
-async def _warm_up(load: LoadDriver, duels: int) -> None:
-    await load.run_until(lambda: load.turns >= WARM_UP_TURNS * duels)
+async def _warm_up(load: LoadDriver, matches: int) -> None:
+    await load.run_until(lambda: load.turns >= WARM_UP_TURNS * matches)
     await _pause(load)
 
 

@@ -1,4 +1,4 @@
-"""The benchmarks' client: two connections, one for each side, that fly duel after duel."""
+"""The benchmarks' client: a connection for each person, and they fly match after match."""
 
 from dataclasses import dataclass, field
 
@@ -8,7 +8,7 @@ from websockets.asyncio.server import broadcast
 
 from furball.protocol import MSGPACK
 from furball_cli.bench.server_load.load import LoadDriver
-from furball_cli.bench.server_load.recorded_orders import SCENARIO, OrderRecorder, RecordedOrders
+from furball_cli.bench.server_load.recorded_orders import OrderRecorder, RecordedOrders
 from furball_cli.bench.server_process import BenchError
 
 CLOCK_SECONDS = 3_600  # it runs as any clock does, but outlasts the rounds in which other servers are timed
@@ -30,7 +30,7 @@ decode = msgspec.msgpack.Decoder(PartialReply | list[PartialReply]).decode
 
 @dataclass(slots=True)
 class SeatConnection:
-    """The connection that flies one seat in all of a client's duels."""
+    """The connection that flies one seat in all of a client's matches."""
 
     seat: str
     socket: ClientConnection
@@ -44,7 +44,7 @@ class SeatConnection:
             self.unsent.clear()
 
 
-class DuelClient:
+class MatchClient:
     """Sends each recorded order as soon as its turn opens.
 
     The first side creates the matches and counts them.
@@ -55,13 +55,13 @@ class DuelClient:
         self.sides: list[SeatConnection] = []
         self._recorder = recorder
 
-    async def start_duels(self, duels: int, **hello: bool) -> None:
+    async def start_matches(self, matches: int, **hello: bool) -> None:
         for seat in self._recorder.seats:
             side = SeatConnection(seat, await self.load.connect(subprotocol=MSGPACK.subprotocol))
             side.unsent.append({"type": "hello", "name": "bench", **hello})
             self.sides.append(side)
             self.load.start(self._listen(side))
-        for _ in range(duels):
+        for _ in range(matches):
             self._create()
         self.flush()
 
@@ -103,13 +103,17 @@ class DuelClient:
 
     def _create(self) -> None:
         self._recorder.expect_match()
-        self.sides[0].unsent.append({"type": "create", "scenario": SCENARIO, "turn_seconds": CLOCK_SECONDS})
+        kind = self._recorder.kind
+        options = {"scenario": kind.scenario, "turn_seconds": CLOCK_SECONDS, "fill": kind.fill}
+        self.sides[0].unsent.append({"type": "create", **options})
 
     def _join(self, created: PartialReply) -> None:
         recorded = self._recorder.orders_for(created.commitment)
         for side in self.sides:
             side.recorded[created.match] = recorded
             side.unsent.append({"type": "join", "match": created.match, "seat": side.seat})
+        if len(self.sides) == 1:  # a match starts by itself only when people fill it
+            self.sides[0].unsent.append({"type": "start", "match": created.match})
 
     def _finish(self, side: SeatConnection, result: PartialReply) -> None:
         if result.turns != (turns := len(side.recorded.pop(result.match))):
