@@ -78,7 +78,7 @@ async def test_a_waiting_pilots_clock_starts_only_if_its_clients_threads_all_han
 
 async def test_a_pilot_is_not_asked_about_a_turn_that_passed_while_it_waited(hanging):
     seats, share = Seats(hanging), Share()
-    seats.pilots.ask(OrderRequest("passed", "blue-1", "it", 1, GAME.turn - 1, GAME), share)
+    seats.pilots.ask([OrderRequest("passed", "blue-1", "it", 1, GAME.turn - 1, GAME)], share)
     seats.ask("open", share, seed=1)
     await until(lambda: seats.answers)
     assert list(seats.clocks) == ["open"]
