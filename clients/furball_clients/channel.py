@@ -3,6 +3,7 @@
 import asyncio
 import os
 import ssl
+import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,15 +13,15 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import msgspec
-from websockets import ConnectionClosed, InvalidStatus, Subprotocol, WebSocketException
+from websockets import ConnectionClosed, InvalidStatus, ProxyError, Subprotocol, WebSocketException
 from websockets.asyncio.client import ClientConnection, connect
 
 from furball import FurballError
 from furball import protocol as wire
 from furball.text import printable
-from furball_clients.address import is_loopback
 from furball_clients.backoff import Backoff
 from furball_clients.errors import BUSY, Disconnected, SocketDropped, to_exception
+from furball_clients.proxy import describe_route, find_proxy
 
 CLOSE_SECONDS = 2
 ANSWER_SECONDS = 1.0  # an order or a preview that takes longer puts the socket in doubt
@@ -53,24 +54,28 @@ def tls_context(url: str, ca: str | Path | None) -> ssl.SSLContext | None:
 
 async def open_socket(url: str, options: ConnectionOptions) -> ClientConnection:
     """Open a websocket, or raise Dropped with the cause in plain words."""
+    proxy = None
     try:
+        proxy = find_proxy(url)
         return await connect(
             url,
             subprotocols=[Subprotocol(options.codec.subprotocol)],
             compression=None,
-            proxy=None if is_loopback(url) else True,
+            proxy=True if proxy else None,
             ssl=options.tls,
             close_timeout=CLOSE_SECONDS,
         )
     except (OSError, ValueError, WebSocketException) as error:
-        raise SocketDropped(
-            printable(f"cannot reach a Furball server at {url}: {_describe_failure(error)}")
-        ) from error
+        problem = f"cannot reach a Furball server at {url}{describe_route(proxy)}: {_describe_failure(error)}"
+        raise SocketDropped(printable(problem)) from error
 
 
-def _describe_failure(error: Exception) -> str:
+def _describe_failure(error: BaseException) -> str:
+    if type(error) is ProxyError and error.__cause__:  # which itself says only that a SOCKS proxy failed
+        return _describe_failure(error.__cause__)
     if isinstance(error, ConnectionError) and error.errno:
-        return os.strerror(error.errno)
+        # Windows has its own numbers for sockets' errors, which `strerror` does not know.
+        return str(error.strerror) if sys.platform == "win32" else os.strerror(error.errno)
     if isinstance(error, ssl.SSLCertVerificationError):
         return f"{error.verify_message}; to trust a private authority, set SSL_CERT_FILE"
     if isinstance(error, InvalidStatus):

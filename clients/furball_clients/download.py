@@ -5,7 +5,7 @@ from http.client import HTTPException
 from ssl import SSLContext
 from urllib.error import HTTPError
 from urllib.parse import quote, urlsplit, urlunsplit
-from urllib.request import HTTPSHandler, ProxyHandler, Request, build_opener
+from urllib.request import Request
 
 from websockets.headers import build_authorization_basic
 
@@ -13,7 +13,7 @@ from furball import Replay, ReplayError
 from furball.protocol.replies import REPLAYS_PATH
 from furball.replay.file_format import MAX_REPLAY_BYTES
 from furball.text import printable
-from furball_clients.address import is_loopback
+from furball_clients.proxy import http_opener
 
 TIMEOUT_SECONDS = 30
 ERRORS_BY_STATUS: dict[int, str] = {
@@ -28,14 +28,13 @@ def download_replay(websocket_url: str, match: str, password: str | None, tls: S
     request = Request(replay_url(websocket_url, match))
     if password:
         request.add_unredirected_header("Authorization", build_authorization_basic("", password))
-    opener = build_opener(ProxyHandler({} if is_loopback(websocket_url) else None), HTTPSHandler(context=tls))
     try:
-        with opener.open(request, timeout=TIMEOUT_SECONDS) as response:
+        with http_opener(websocket_url, tls).open(request, timeout=TIMEOUT_SECONDS) as response:
             return Replay(response.read(MAX_REPLAY_BYTES + 1))
     except HTTPError as error:
         error.close()
         raise _download_error(match, ERRORS_BY_STATUS.get(error.code, error)) from error
-    except (OSError, HTTPException, ReplayError) as error:
+    except (OSError, ValueError, HTTPException, ReplayError) as error:
         raise _download_error(match, error) from error
 
 
