@@ -71,6 +71,8 @@ def _load_listed_commands(app: App, arguments: list[str]) -> None:
 def main(arguments: list[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot spell
+        if sys.platform == "win32":  # where a file or a pipe would get a code page that has no arrows
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app = build_app()
         _load_listed_commands(app, sys.argv[1:] if arguments is None else arguments)

@@ -1,5 +1,6 @@
 """Opening a versioned SQLite database: to write to it, or to read it wherever it lies."""
 
+import os
 import shutil
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,6 +8,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
+from urllib.parse import quote
 
 from furball.errors import FurballError
 
@@ -89,7 +91,8 @@ def stored_version(database: sqlite3.Connection, path: Path, file_format: Sqlite
 
 
 def _connect(path: Path, mode: str, timeout: float) -> sqlite3.Connection:
-    uri = f"{path.absolute().as_uri()}?mode={mode}"
+    # Not `as_uri`, which for a Windows share names a host. SQLite refuses that.
+    uri = f"file:{quote(os.fsencode(path.absolute()), safe='')}?mode={mode}"
     database = sqlite3.connect(uri, timeout=timeout, uri=True, isolation_level=None, check_same_thread=False)
     database.text_factory = _text_or_bytes
     return database

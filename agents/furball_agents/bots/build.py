@@ -1,12 +1,12 @@
 """Runs a bot's build command."""
 
 import os
-import select
 import shutil
 import subprocess
 import time
 from contextlib import suppress
 from pathlib import Path
+from selectors import EVENT_READ
 
 from furball import PilotError
 from furball_agents.bots import bubblewrap, supervisor
@@ -14,7 +14,7 @@ from furball_agents.bots.bubblewrap import BUILD_PROCESSES, SHELL
 from furball_agents.bots.diagnostics import BUILD_HINTS, Transcript, sandbox_hint
 from furball_agents.bots.entrant import Entrant, PilotFiles
 from furball_agents.bots.limits import BotLimits
-from furball_agents.bots.process import SupervisedCommand, describe_status
+from furball_agents.bots.process import SupervisedCommand, describe_status, poll_pipes
 from furball_agents.bots.sandbox import (
     Launch,
     bot_environment,
@@ -96,9 +96,7 @@ def _read_until_exit(build: "subprocess.Popen[bytes]", output: Transcript, deadl
     assert build.stdin and build.stdout
     build.stdin.close()
     with build.stdout as pipe:
-        poll = select.poll()
-        poll.register(pipe, select.POLLIN)
-        while (left := deadline - time.monotonic()) > 0 and poll.poll(left * 1000):
+        while (left := deadline - time.monotonic()) > 0 and poll_pipes([(pipe.fileno(), EVENT_READ)], left):
             if not (chunk := os.read(pipe.fileno(), SHOWN_OUTPUT_BYTES)):
                 break
             output.add(chunk)

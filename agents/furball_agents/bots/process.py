@@ -7,8 +7,10 @@ import socket
 import subprocess
 import sys
 from collections import deque
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from selectors import EVENT_READ, EVENT_WRITE
 
 import msgspec
 
@@ -19,7 +21,7 @@ from furball_agents.bots.diagnostics import RUN_HINTS, Transcript, sandbox_hint
 from furball_agents.bots.entrant import PilotFiles
 from furball_agents.bots.limits import MAX_LINE_BYTES, BotLimits, FaultKind
 from furball_agents.bots.sandbox import Launch, launch_run, scratch_folder
-from furball_agents.pilots.spec import PilotKind
+from furball_agents.pilots.spec import PilotKind, require_bot_support
 
 STOP_SECONDS = 5
 READ_BYTES = 64 * 1024
@@ -41,8 +43,7 @@ class SupervisedCommand:
     """
 
     def __init__(self, name: str, launch: Launch, *, stderr: int | None) -> None:
-        if os.name != "posix":
-            raise PilotError("bots that run as processes need Linux or macOS; on Windows, use WSL")
+        require_bot_support()
         self._control, theirs = socket.socketpair()
         self._status: str | None = None
         caps = str(int(launch.memory_mib * 2**20)), str(launch.processes)
@@ -94,6 +95,16 @@ def describe_status(status: str) -> str:
     return f"exited with status {code}{SHELL_STATUS_HINTS.get(code, '')}"
 
 
+def poll_pipes(wanted: Iterable[tuple[int, int]], seconds: float) -> list[int]:
+    """Wait until a descriptor is ready for its event, EVENT_READ or EVENT_WRITE. Return those that are."""
+    if sys.platform == "win32":
+        raise NotImplementedError  # no bot starts there
+    poll = select.poll()
+    for descriptor, event in wanted:
+        poll.register(descriptor, select.POLLIN if event == EVENT_READ else select.POLLOUT)
+    return [descriptor for descriptor, _ in poll.poll(seconds * 1000)]
+
+
 class BotProcess:
     """A running bot, with buffers for its pipes. No read or write here ever blocks.
 
@@ -113,8 +124,9 @@ class BotProcess:
         popen = self._command.popen
         self._pipes = popen.stdin, popen.stdout, popen.stderr
         self._stdin, self._stdout, self._stderr = (pipe.fileno() if pipe else NO_PIPE for pipe in self._pipes)
-        for descriptor in {self._stdin, self._stdout, self._stderr} - {NO_PIPE}:
-            os.set_blocking(descriptor, False)
+        if sys.platform != "win32":
+            for descriptor in {self._stdin, self._stdout, self._stderr} - {NO_PIPE}:
+                os.set_blocking(descriptor, False)
         self.lines = deque[bytes]()  # a line that is too long loses its middle, but stays too long
         self.partial_line = b""
         self.unsent = bytearray()
@@ -130,11 +142,11 @@ class BotProcess:
 
     def poll_events(self) -> list[tuple[int, int]]:
         """The descriptors to poll, each with its event."""
-        wanted = [(self._stdout, select.POLLIN)]
+        wanted = [(self._stdout, EVENT_READ)]
         if self._stderr != NO_PIPE:
-            wanted.append((self._stderr, select.POLLIN))
+            wanted.append((self._stderr, EVENT_READ))
         if self.unsent:
-            wanted.append((self._stdin, select.POLLOUT))
+            wanted.append((self._stdin, EVENT_WRITE))
         return wanted
 
     def handle_ready(self, descriptor: int) -> None:

@@ -1,6 +1,5 @@
 """The conversation with one bot in one game: its requests, its answers and its clock."""
 
-import select
 import time
 from collections.abc import Iterable
 from typing import NamedTuple, Protocol
@@ -11,7 +10,7 @@ from furball.text import printable
 from furball_agents.bots import protocol
 from furball_agents.bots.diagnostics import TimeoutExplainer
 from furball_agents.bots.limits import MAX_UNREAD_BYTES, BotLimits, FaultKind
-from furball_agents.bots.process import BotProcess
+from furball_agents.bots.process import BotProcess, poll_pipes
 from furball_agents.bots.protocol import IgnoredLine, Message
 
 POLL_SECONDS = 0.1  # also the most that one wait can cost a bot, even if we were suspended during it
@@ -179,7 +178,7 @@ def wait_for_answers(sessions: Iterable[BotSession]) -> None:
     """Wait until every session has an answer or a failure. The bots all think at the same time."""
     waiting = list(sessions)
     while waiting := [session for session in waiting if session.waiting]:
-        poll, owners = select.poll(), {}
+        wanted, owners = [], {}
         timeout = POLL_SECONDS
         for session in waiting:
             process = session.process
@@ -188,10 +187,10 @@ def wait_for_answers(sessions: Iterable[BotSession]) -> None:
                 continue
             timeout = min(timeout, session.allowed_seconds - session.spent_seconds)
             for descriptor, event in process.poll_events():
-                poll.register(descriptor, event)
+                wanted.append((descriptor, event))
                 owners[descriptor] = session
         began = time.monotonic()
-        ready = poll.poll(timeout * 1000)
+        ready = poll_pipes(wanted, timeout)
         waited = min(time.monotonic() - began, POLL_SECONDS)
         for session in waiting:
-            session.advance([descriptor for descriptor, _ in ready if owners[descriptor] is session], waited)
+            session.advance([descriptor for descriptor in ready if owners[descriptor] is session], waited)

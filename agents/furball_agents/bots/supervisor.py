@@ -16,7 +16,7 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import psutil
 
@@ -30,6 +30,8 @@ PR_SET_CHILD_SUBREAPER = 36
 MEMORY_CHECK_SECONDS = 0.1
 SCAN_SECONDS = 0.5  # longer, because finding descendants reads the whole process table
 GRACE_SECONDS = 0.5  # for a bot to see the end of its input and exit
+
+assert not TYPE_CHECKING or sys.platform != "win32"  # mypy then skips the rest, which Windows never runs
 
 
 class Caps(NamedTuple):

@@ -7,6 +7,7 @@ import os
 import re
 import shlex
 import shutil
+import sys
 from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
@@ -59,11 +60,19 @@ def parse_spec(text: str) -> PilotSpec:
             f"unknown pilot {text.strip()!r}: give file.py:Class, file.safetensors, exec:COMMAND, "
             f"a bot's folder or one of {', '.join(BUILT_IN_PILOTS)}"
         )
+    if spec.kind in (PilotKind.COMMAND, PilotKind.FOLDER):
+        require_bot_support()
     if spec.kind == PilotKind.COMMAND:
         _check_command(spec)
     elif spec.kind in (PilotKind.POLICY, PilotKind.PYTHON):
         resolve_pilot_file(spec.path)
     return spec
+
+
+def require_bot_support() -> None:
+    """Raise PilotError on Windows, which lacks the shell, signals and process groups that bots run with."""
+    if sys.platform == "win32":
+        raise PilotError("bots that run as processes need Linux or macOS; on Windows, use WSL")
 
 
 def split_team(text: str) -> list[str]:

@@ -11,6 +11,7 @@ from furball_agents.bots.entrant import Entrant
 from furball_agents.bots.frozen import freeze
 from furball_agents.bots.private_folder import PrivateFolder
 from furball_agents.bots.sandbox import require_sandbox
+from furball_agents.pilots.spec import require_bot_support
 from furball_agents.tournament.config import TournamentConfig
 from furball_agents.tournament.entrants import prepare_entrant
 from furball_agents.tournament.workers.bundle import archive_entrant
@@ -38,6 +39,7 @@ class Admission:
         """Make the entrant's frozen copy, or raise PilotError. None of its code is run."""
         config = self._config
         if entrant.has_bot:
+            require_bot_support()
             require_sandbox(config.limits)
         copy = freeze(entrant, self._folder.path, [config.folder, *filter(None, [config.settings_file])])
         for copied, original in zip(copy.pilots, entrant.pilots, strict=True):

@@ -73,7 +73,7 @@ def _measure(arguments: list[str], games: int, workers: int) -> dict[str, float]
         seconds = time.perf_counter() - started
         if not (out / "report.json").exists():
             raise BenchError(f"the tournament failed: {' '.join(log.read_text().split())}")
-        report = json_text.loads((out / "report.json").read_text())
+        report = json_text.loads((out / "report.json").read_bytes())
         if any(standing["faults"] for standing in report["standings"]):
             raise BenchError("a bot made faults, so the games were not whole")
         with read_store(out) as (store, _):

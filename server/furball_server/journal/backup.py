@@ -51,6 +51,8 @@ def back_up(data: Path, to: Path, access_file: Path | None = None) -> Backup:
             for name, source in sources.items():
                 damaged_rows += _copy(source, draft / name, scratch)
             _sync_folder(draft)
+            with suppress(FileNotFoundError):
+                to.rmdir()  # Windows cannot rename onto a folder, even an empty one
             draft.rename(to)
             _sync_folder(to.parent)
     except (OSError, sqlite3.OperationalError) as error:

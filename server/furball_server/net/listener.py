@@ -125,7 +125,10 @@ class SocketListener:
 
     def _cannot_listen(self, error: Exception) -> ServerError:
         number = getattr(error, "errno", None) or 0
-        why = os.strerror(number).lower() if number > 0 else "this machine has no such address"
+        if number <= 0:
+            why = "this machine has no such address"
+        else:  # Windows has its own numbers for sockets' errors, which `strerror` does not know
+            why = str(error) if sys.platform == "win32" else os.strerror(number).lower()
         return ServerError(f"cannot listen on {self._settings.host} port {self._settings.port}: {why}")
 
 

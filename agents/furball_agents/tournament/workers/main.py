@@ -4,6 +4,7 @@ import os
 import pickle
 import queue
 import signal
+import sys
 import threading
 import time
 import traceback
@@ -53,8 +54,9 @@ def _read_requests(requests: IO[bytes], chunks: "queue.SimpleQueue[Any]") -> Non
         while True:
             chunks.put(pickle.load(requests))
     finally:
-        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
-        time.sleep(GRACE_SECONDS)
+        if sys.platform != "win32":  # where no thread can be signalled, and there are no bots to stop
+            signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+            time.sleep(GRACE_SECONDS)
         os._exit(1)
 
 

@@ -22,6 +22,9 @@ EXIT_SECONDS = 5.0
 ONE_BLAS_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
+NEW_PROCESS_GROUP = 0
+if sys.platform == "win32":  # which has no sessions
+    NEW_PROCESS_GROUP = subprocess.CREATE_NEW_PROCESS_GROUP
 
 
 class WorkerConfig(NamedTuple):
@@ -112,5 +115,7 @@ def _start() -> "subprocess.Popen[bytes]":
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env=os.environ | ONE_BLAS_THREAD,
-        start_new_session=True,  # Ctrl-C then reaches only the runner, and is never taken for a crash
+        # Ctrl-C then reaches only the runner, and is never taken for a crash.
+        start_new_session=True,
+        creationflags=NEW_PROCESS_GROUP,
     )

@@ -3,8 +3,8 @@
 import asyncio
 import random
 import statistics
+import sys
 import time
-from contextlib import suppress
 
 from furball_cli.bench.server_load.load import LoadDriver, driving
 from furball_cli.bench.server_load.match_client import MatchClient, PartialReply, SeatConnection
@@ -85,7 +85,7 @@ async def measure_crowd(duels: int, turn_seconds: float, seconds: float) -> dict
 
 def _allow_files(count: int) -> None:
     """Raise the limit on open files, which is often 1,024. The server inherits it."""
-    with suppress(ImportError):  # Windows has no such limit
+    if sys.platform != "win32":  # which has no such limit
         import resource
 
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
