@@ -2,7 +2,7 @@
 PYTHON ?= python3
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 
-.PHONY: play wheel test test-slow test-train lint lint-js protocol
+.PHONY: play wheel test test-slow test-train test-versions test-newest test-lowest lint lint-platforms lint-js protocol
 
 play: | $(UV) .venv
 	@$(UV) run --quiet --locked --no-dev furball play $(ARGS)
@@ -29,11 +29,31 @@ test-train: | $(UV) .venv
 	.venv/bin/python -m pip install --quiet torch==2.13.0 tensorboard sb3-contrib
 	.venv/bin/pytest -m torch $(ARGS)
 
+# The smoke test, on the newest Python and libraries and on the lowest that pyproject.toml allows.
+# Each Python is a path, or a version that uv finds or downloads.
+NEWEST_PYTHON ?= 3.15
+LOWEST_PYTHON ?= 3.11
+test-versions: | $(UV)
+	$(MAKE) --jobs 2 test-newest test-lowest
+
+test-newest: INSTALL = --resolution highest
+test-newest: VERSION = $(NEWEST_PYTHON)
+test-lowest: INSTALL = --resolution lowest-direct
+test-lowest: VERSION = $(LOWEST_PYTHON)
+test-newest test-lowest: | $(UV)
+	$(UV) venv --quiet --clear --no-project --python $(VERSION) .tools/$@
+	$(UV) pip install --quiet --python .tools/$@ $(INSTALL) --editable .
+	.tools/$@/bin/python tools/smoke_test.py
+
 lint: | $(UV) .venv
 	$(UV) run --locked ruff check
 	$(UV) run --locked ruff format --check
 	$(UV) run --locked mypy
 	$(UV) run --locked lint-imports
+
+lint-platforms: | $(UV) .venv
+	$(UV) sync --quiet --locked --inexact
+	printf '%s\n' win32 darwin | xargs -P 2 -I % .venv/bin/mypy --platform % --cache-dir .mypy_cache/%
 
 lint-js: node_modules
 	npm run --silent lint
