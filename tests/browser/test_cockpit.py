@@ -282,6 +282,7 @@ async def test_a_rated_match_spends_the_bank_and_then_counts_a_fault(serve, open
     await button(page, "Play a rated match").click()
     await expect(page.get_by_role("timer")).to_have_text(re.compile(r"0:00 \+0:0[12]"))
     await expect(page.locator(".notices")).to_have_text(re.compile(r"^\d faults? in this rated match"))
+    await expect(button(page, "Rematch (not rated)")).to_be_visible()
 
 
 async def test_the_controls_and_the_rules_agree_on_a_legs_cost(server, open_page):

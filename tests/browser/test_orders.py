@@ -97,6 +97,24 @@ async def test_a_double_press_flies_one_turn_and_a_late_change_is_never_passed_o
         await expect(figure(page, "Level")).to_have_text("10")
 
 
+async def test_a_double_press_on_the_guides_button_commits_nothing(server, duel):
+    async with connect(server.url) as host:
+        page, _, _ = await duel(host, phone=True, viewport={"width": 390, "height": 600})
+        commit, take_off = [await button(page, name).bounding_box() for name in ("Commit order", "Take off")]
+        x, y = commit["x"] + 10, commit["y"] + 5
+        assert take_off["x"] < x < take_off["x"] + take_off["width"]
+        assert take_off["y"] < y < take_off["y"] + take_off["height"]
+        await page.mouse.dblclick(x, y)
+        await expect(page.locator("dialog.guide")).to_be_hidden()
+        assert await page.locator(".commit-button").inner_text() == "Commit order"
+
+        await page.keyboard.press("?")
+        await expect(button(page, "Take off")).to_be_focused()
+        await asyncio.gather(page.keyboard.press("Enter"), page.keyboard.press("Enter"))
+        await expect(page.locator("dialog.guide")).to_be_hidden()
+        assert await page.locator(".commit-button").inner_text() == "Commit order"
+
+
 async def test_a_silent_socket_is_replaced_and_no_order_is_committed_on_another_orders_figures(server, duel):
     async with connect(server.url) as host:
         page, _, _ = await duel(host)
@@ -151,6 +169,7 @@ async def test_a_newcomer_gets_time_to_read_and_is_later_told_of_missed_turns_an
         await page.goto(f"{server.page_url}#match={created.match}")
         await expect(page.locator(".notices")).to_contain_text("an AI pilot flew for you from turn 1 on.")
         await expect(page).to_have_title("Furball")
+        await expect(page.locator(".turn-log [data-turn='1']")).to_be_visible()
         await button(page, "Commit order").click()
         await expect(page.locator(".notices")).not_to_contain_text("AI pilot")
 
@@ -169,6 +188,7 @@ async def test_a_phone_shows_whole_warnings_the_turn_limit_news_in_the_log_and_a
         await button(page, "The sheet of red-1").tap()
         await expect(page.locator(".record-sheet header")).to_be_in_viewport(ratio=1)
         await expect(page.locator(".record-sheet header")).to_contain_text("red-1")
+        assert (await page.locator(".record-sheet header").bounding_box())["height"] < 40  # one line
         await button(page, "Fly").tap()
 
         slider = await button(page, "Faster").bounding_box()

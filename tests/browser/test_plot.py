@@ -94,6 +94,19 @@ async def test_sixteen_aircraft_are_all_labelled(mount):
     assert fighting <= set(await page.evaluate("[...written]"))
 
 
+async def test_a_phones_plot_names_the_level_and_the_firing_range_and_shows_every_ground_unit(mount):
+    view = Game(load_scenario("strafe"), 1).view("blue-1")
+    page = await mount([view] * 2, phone=True, viewport={"width": 390, "height": 390})
+    places = [[unit.x_m, unit.y_m] for unit in view.ground.values()]
+    pixels = await page.evaluate("(places) => places.map((place) => plot.toClient(...place))", places)
+    assert len(pixels) > 3
+    assert all(30 < pixel["x"] < 360 for pixel in pixels)
+
+    await page.set_viewport_size({"width": 1200, "height": 800})
+    written = await page.evaluate("idle(plot.setOpenFireRange(450)).then(() => [...written])")
+    assert {"level 40", "opens fire 450 m"} <= set(written)
+
+
 async def test_each_silhouette_that_a_card_may_name_is_drawn_differently(mount):
     page = await mount(load_replay(DUEL).views())
     draw = """async (silhouette) => {

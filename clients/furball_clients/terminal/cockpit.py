@@ -25,6 +25,7 @@ from furball_clients.terminal.widgets import Plot, TurnLog, key_hint, missed_tur
 AUTO_SEND_SECONDS = 1.0
 DOUBLE_PRESS_SECONDS = 0.45  # against AI pilots the next turn opens between the two presses
 OUTDATED_PREVIEW_SECONDS = 0.4  # an earlier order's preview stays this long, so that it does not flicker
+RISKS_UNKNOWN = "Waiting for the server: this order's risks are not known yet."
 FLYING_HINTS = [
     key_hint("←→", "turn"),
     key_hint("↑↓", "speed"),
@@ -68,6 +69,7 @@ class Cockpit(MatchScreen):
         self._orders_in_flight = 0
         self._preview: Preview | None = None
         self._problem = ""
+        self._previewing = False
 
     @property
     def _awaited(self) -> bool:
@@ -132,7 +134,10 @@ class Cockpit(MatchScreen):
         if self.seat.taken_over:
             self._take_back()
         is_double_press = not self._edited and time.monotonic() < self._sent_at + DOUBLE_PRESS_SECONDS
-        if self._awaited and not is_double_press:
+        if self._awaited and self._previewing and not self.seat.connected:
+            self._preview, self._problem = None, f"Not sent. {RISKS_UNKNOWN}"
+            self.redraw()
+        elif self._awaited and not is_double_press:
             self._edited, self._sent_at = False, time.monotonic()
             self._orders_in_flight += 1
             self._send(self.draft.order, self.draft.view, self._sent)
@@ -154,7 +159,9 @@ class Cockpit(MatchScreen):
             self.show_row(selector, phrases)
 
     def _redraw_and_preview(self) -> None:
-        if self._awaited and (self.draft.order.bail_out or not self.draft.view.me.engine_stalled):
+        flies = not self.draft.view.me.engine_stalled
+        self._previewing = self._awaited and (flies or self.draft.order.bail_out)
+        if self._previewing:
             self._ask_preview(self.draft.order, self.draft.view)
         else:
             self.workers.cancel_group(self, "preview")
@@ -162,8 +169,9 @@ class Cockpit(MatchScreen):
         self.redraw()
 
     def _drop_preview(self) -> None:
-        self._preview, self._problem = None, "Waiting for the server: this order's risks are not known yet."
-        self.redraw()
+        if RISKS_UNKNOWN not in self._problem:
+            self._preview, self._problem = None, RISKS_UNKNOWN
+            self.redraw()
 
     @work(exclusive=True, group="preview")
     async def _ask_preview(self, order: Order, view: View) -> None:
@@ -175,7 +183,7 @@ class Cockpit(MatchScreen):
         finally:
             overdue.stop()
         if view is self.draft.view:
-            self._preview, self._problem = preview, problem
+            self._preview, self._problem, self._previewing = preview, problem, False
             self.redraw()
 
     @work(exclusive=True, group="take back")
@@ -192,6 +200,9 @@ class Cockpit(MatchScreen):
         except FurballError as error:
             if view is self.draft.view:
                 self._sent, self._problem = sent_before, f"Not sent: {error}"
+            if sent_before not in (None, order) and self.seat.view and self.seat.view.turn > view.turn:
+                late = "Your last change was not confirmed in time: your earlier order may have been flown."
+                self.query_one(TurnLog).add_line(Text(late, CAUTION))
         self._orders_in_flight -= 1
         self.redraw()
 

@@ -14,7 +14,7 @@ from textual.widgets import Static
 
 from furball import FurballError, View
 from furball.drawing import draw_heading
-from furball.narration import describe_result
+from furball.narration import deciding_rule, describe_result
 from furball_clients.seat import Seat
 from furball_clients.terminal.dialogs import TextPage
 from furball_clients.terminal.notices import TICK_SECONDS, ChatPrinter, NoticeBar, clock
@@ -92,7 +92,9 @@ class MatchScreen(Screen[None]):
     def redraw(self) -> None:
         self.query_one(Plot).show(self.history[-1])
         result = self.seat.result
-        self.show_row("#status", [Text(f"{describe_result(result)}." if result else WATCHING, "bold")])
+        rule = deciding_rule(result, self.history[-1]) if result else None
+        status = Text(f"{describe_result(result)}." if result else WATCHING, "bold")
+        self.show_row("#status", [status, Text(f"{rule}.")] if rule else [status])
         self.show_row("#keys", self.extra_hints + COMMON_HINTS)
 
     def action_zoom(self, steps: int) -> None:

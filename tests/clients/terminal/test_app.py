@@ -1,10 +1,25 @@
 import asyncio
+from contextlib import asynccontextmanager
 
+from furball.narration import deciding_rule
 from furball_agents import load_pilot
 from furball_clients import Disconnected, connect
 from furball_clients.terminal import PlayerSeat, TerminalClient
 from tests.clients.helpers import CIRCLE, screen_text, start_duel, until, wait_for_text
 from tests.clients.relay import relaying
+
+
+@asynccontextmanager
+async def relayed_duel(server):
+    """Give a relay, a terminal that flies through it, its seat and its rival's."""
+    async with (
+        relaying(server) as relay,
+        connect(relay.url, codec="json") as client,
+        connect(server.url) as rival,
+    ):
+        match = (await client.create("duel")).match
+        blue, red = await client.join(match), await rival.join(match)
+        yield relay, TerminalClient(PlayerSeat(client, blue)), blue, red
 
 
 async def test_an_order_is_built_previewed_sent_and_flown(server):
@@ -62,33 +77,45 @@ async def test_an_edited_order_goes_in_the_last_second(server, monkeypatch):
 
 async def test_a_double_press_sends_one_order_and_what_will_not_be_flown_is_said(server, monkeypatch):
     monkeypatch.setattr("furball_clients.terminal.cockpit.DOUBLE_PRESS_SECONDS", 600)
-    async with (
-        relaying(server) as relay,
-        connect(relay.url, codec="json") as client,
-        connect(server.url) as rival,
-    ):
-        match = (await client.create("duel")).match
-        blue, red = await client.join(match), await rival.join(match)
-        app = TerminalClient(PlayerSeat(client, blue))
-        async with app.run_test(size=(140, 40)) as player:
-            await wait_for_text(app, "A safe flight")
-            await red.order(CIRCLE, 1)
-            await player.press("enter")
-            await wait_for_text(app, "turn 2/60")
-            await player.press("enter", "w")
-            await wait_for_text(app, "A safe flight")
-            assert blue.pending is None and "earlier order" not in screen_text(app)
-            await player.press("enter", "e")
-            await wait_for_text(app, "Your earlier order flies unless enter replaces it.  YOU WILL ABANDON")
-            await player.press(*"s" * 20)
-            await wait_for_text(app, "TOO LOW TO BAIL OUT")
-            await red.order(CIRCLE, 2)
-            await wait_for_text(app, "Your last change was not sent")
-            await wait_for_text(app, "A safe flight")
-            relay.cut = lambda message: True
-            await player.press("right")
-            await wait_for_text(app, "this order's risks are not known yet")
-            assert "A safe flight" not in screen_text(app)
+    async with relayed_duel(server) as (relay, app, blue, red), app.run_test(size=(140, 40)) as player:
+        await wait_for_text(app, "A safe flight")
+        await red.order(CIRCLE, 1)
+        await player.press("enter")
+        await wait_for_text(app, "turn 2/60")
+        await player.press("enter", "w")
+        await wait_for_text(app, "A safe flight")
+        assert blue.pending is None and "earlier order" not in screen_text(app)
+        await player.press("enter", "e")
+        await wait_for_text(app, "Your earlier order flies unless enter replaces it.  YOU WILL ABANDON")
+        await player.press(*"s" * 20)
+        await wait_for_text(app, "TOO LOW TO BAIL OUT")
+        await red.order(CIRCLE, 2)
+        await wait_for_text(app, "Your last change was not sent")
+        await wait_for_text(app, "A safe flight")
+        relay.cut = lambda message: True
+        await player.press("right")
+        await wait_for_text(app, "this order's risks are not known yet")
+        assert "A safe flight" not in screen_text(app)
+        await until(lambda: not blue.connected)
+        await player.press("enter")
+        await wait_for_text(app, "Not sent. Waiting for the server")
+        relay.cut = lambda message: False
+        await wait_for_text(app, "right 30°")
+        await until(lambda: "Waiting for the server" not in screen_text(app))
+        assert blue.pending is None
+
+
+async def test_a_change_that_reaches_the_server_too_late_is_not_passed_off_as_flown(server):
+    async with relayed_duel(server) as (relay, app, _, red), app.run_test(size=(140, 40)) as player:
+        await wait_for_text(app, "A safe flight")
+        await player.press("enter")
+        await wait_for_text(app, "Order sent.")
+        relay.clients[0].transport.pause_reading()
+        await player.press("w", "enter")
+        await red.order(CIRCLE, 1)
+        await wait_for_text(app, "turn 2/60")
+        relay.clients[0].transport.resume_reading()
+        await wait_for_text(app, "Your last change was not confirmed in time")
 
 
 async def test_a_returning_player_is_told_that_an_ai_pilot_flew(server):
@@ -163,10 +190,12 @@ async def test_the_cockpit_shows_the_bank_a_pause_and_a_reconnection_and_offers_
             await wait_for_text(app, " + 1:30")
             await player.press("p")
             await wait_for_text(app, "Paused")
+            await player.press("e")
+            await wait_for_text(app, "YOU WILL ABANDON")
             relay.cut = lambda message: True
             await player.press("p")
             await wait_for_text(app, "Reconnecting")
-            await player.press("e", "enter")
+            await player.press("enter")
             await wait_for_text(app, "Sending…")
             relay.cut = lambda message: False
             await wait_for_text(app, "Order sent.")
@@ -197,6 +226,7 @@ async def test_a_returning_player_gets_the_whole_log_and_a_watcher_hears_of_a_re
             await blue.order(pilot.order(blue.view))
             await asyncio.gather(blue.fly(pilot), red.fly(load_pilot("pursuit")()))
             await wait_for_text(app, f"offers a rematch: --match {(await red.rematch()).match} --watch")
+            await wait_for_text(app, deciding_rule(red.result, red.view))
 
 
 async def test_a_watcher_follows_the_turns(server):

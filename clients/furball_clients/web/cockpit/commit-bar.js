@@ -8,14 +8,17 @@ import { percent } from "../ui/format.js";
 import { advice, applicable, showMessages } from "./advice.js";
 
 /** Against AI pilots the next turn opens between the two presses of a double click. */
-const DOUBLE_PRESS_MS = 450;
+export const DOUBLE_PRESS_MS = 450;
 const DISABLED_STATES = ["idle", "sent", "flown", "offline"];
 
 /** The order's figures and advice, and the button that sends it. */
 export class CommitBar {
   #figures = h("dl", { class: "figures" });
   #messages = h("p", { class: "advice", role: "status" });
-  #button = h("button", { class: "commit-button", onclick: () => this.press() });
+  #button = h("button", {
+    class: "commit-button",
+    onclick: (/** @type {MouseEvent} */ event) => this.#click(event),
+  });
   element = h("div", { class: "commit-bar" }, this.#figures, this.#messages, this.#button);
   /** Whether the button was pressed a moment ago, and the order has not been edited since. */
   #justPressed = false;
@@ -55,6 +58,15 @@ export class CommitBar {
     this.#button.dataset.state = state;
     this.#button.classList.toggle("primary", ["ready", "changed", "over"].includes(state));
     this.#button.setAttribute("aria-disabled", String(DISABLED_STATES.includes(state))); // keeps the focus
+  }
+
+  /**
+   * Presses the button, unless this is the second half of a double click. The first may have closed a dialog
+   * that covered the button.
+   * @param {MouseEvent} event
+   */
+  #click({ detail }) {
+    if (detail !== 2) this.press();
   }
 
   /** Returns the button's state and its text. */

@@ -1,6 +1,7 @@
 /** The cockpit's keys. They are the terminal client's, wherever a browser allows. */
 /** @import { OrderDraft } from "./order-draft.js" */
 /** @import { OrderEditor } from "./order-editor.js" */
+import { DOUBLE_PRESS_MS } from "./commit-bar.js";
 import { ORDER_OPTIONS } from "./order-options.js";
 
 const KEY_STEP = 5;
@@ -72,12 +73,18 @@ export function listenForKeys(editor, commands, signal) {
   // A control that was reached by Tab keeps its usual keys. One that was merely clicked does not.
   let tabbing = false;
   document.addEventListener("pointerdown", () => (tabbing = false), { signal, capture: true });
+  // A double Enter on a dialog's button must not commit an order that the dialog was hiding.
+  let enterInDialogAt = -Infinity;
 
   /** @param {KeyboardEvent} event */
   function press(event) {
     const [key, control] = [event.key?.toLowerCase(), /** @type {HTMLElement} */ (event.target)];
     tabbing ||= key === "tab";
-    if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
+    const inDialog = document.querySelector("dialog[open]");
+    const isSecondEnter = key === "enter" && event.timeStamp - enterInDialogAt < DOUBLE_PRESS_MS;
+    enterInDialogAt = key === "enter" && inDialog ? event.timeStamp : -Infinity;
+    if (event.ctrlKey || event.metaKey || event.altKey || inDialog) return;
+    if (isSecondEnter) return event.preventDefault();
     if (key === "escape") return control.blur();
     if (control.matches(TEXT_FIELDS) || (tabbing && usesKey(control, key))) return;
     const edit = edits(editor, event.shiftKey ? 1 : KEY_STEP)[key];
