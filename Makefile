@@ -43,7 +43,7 @@ test-lowest: VERSION = $(LOWEST_PYTHON)
 test-newest test-lowest: | $(UV)
 	$(UV) venv --quiet --clear --no-project --python $(VERSION) .tools/$@
 	$(UV) pip install --quiet --python .tools/$@ $(INSTALL) --editable .
-	.tools/$@/bin/python tools/smoke_test.py
+	PYTHONDONTWRITEBYTECODE= .tools/$@/bin/python tools/smoke_test.py
 
 lint: | $(UV) .venv
 	$(UV) run --locked ruff check
