@@ -17,10 +17,12 @@ FROM python:3.11-slim-bookworm
 RUN useradd --system --uid 999 --no-create-home furball \
     && install -d -o furball -m 700 /var/lib/furball
 COPY --from=build /opt/furball /opt/furball
+# With SQLite's temporary files on the volume too, the rest of the container may be read-only.
 ENV PATH=/opt/furball/bin:$PATH \
     FURBALL_CACHE_DIR=/opt/furball/compiled \
     FURBALL_DATA=/var/lib/furball/1 \
-    FURBALL_HOST=0.0.0.0
+    FURBALL_HOST=0.0.0.0 \
+    SQLITE_TMPDIR=/var/lib/furball
 USER 999
 VOLUME /var/lib/furball
 EXPOSE 8765
