@@ -10,15 +10,17 @@ import gymnasium
 
 if TYPE_CHECKING:
     from furball_agents.envs.parallel import parallel_env
+    from furball_agents.envs.parallel_vector import parallel_vector_env
     from furball_agents.pilot_loader import load_pilot
     from furball_agents.pilots.neural.pilots import PolicyPilot
 
-__all__ = ["PolicyPilot", "load_pilot", "parallel_env"]
+__all__ = ["PolicyPilot", "load_pilot", "parallel_env", "parallel_vector_env"]
 
 _MODULE_OF = {
     "PolicyPilot": "furball_agents.pilots.neural.pilots",
     "load_pilot": "furball_agents.pilot_loader",
     "parallel_env": "furball_agents.envs.parallel",
+    "parallel_vector_env": "furball_agents.envs.parallel_vector",
 }
 
 gymnasium.register(

@@ -19,6 +19,7 @@ MODULES = (
     "furball_agents.pilots.scripted.scripts",
     "furball_agents.encoding.arrays",
     "furball_agents.sim.kernel",
+    "furball_agents.encoding.critic_state",
     "furball_agents.pilots.search.playouts",
     "furball_agents.sim.play_recorded_orders",
 )

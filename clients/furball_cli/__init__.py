@@ -29,6 +29,7 @@ COMMANDS = {
         "bot": "tournament.bot:app",
         "train": "commands.train:train",
         "evaluate": "commands.evaluate:evaluate",
+        "exploit": "commands.exploit:exploit",
         "compare": "tournament.compare:compare",
         "tournament": "tournament.command:app",
     },

@@ -1,6 +1,6 @@
 """The layout's records as flat numpy arrays, which is how Python code and networks handle them."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,7 +11,14 @@ from furball.rules.enums import NONE
 from furball.rules.record import dtype_of, new_records
 from furball.rules.state import DiceStream
 from furball_agents.encoding.actions import copy_choices, write_order
-from furball_agents.encoding.layout import Action, ActionMask, Observation, RewardTerms, UnitsBySlot
+from furball_agents.encoding.layout import (
+    Action,
+    ActionMask,
+    EncodedRecords,
+    Observation,
+    RewardTerms,
+    UnitsBySlot,
+)
 from furball_agents.encoding.observations import observe
 from furball_agents.encoding.sampling import sample_heads
 from furball_agents.errors import EnvError
@@ -20,6 +27,7 @@ Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
+Actions = NDArray[np.int8]  # checked ones, with a row for each learner
 
 HEADS = dtype_of(Action).names or ()
 HEAD_SIZES = np.array([dtype_of(ActionMask)[head].shape[0] for head in HEADS], np.int64)
@@ -36,20 +44,26 @@ class LearnerArrays:
 
     def __init__(self, count: int) -> None:
         kinds = (Action, Observation, ActionMask, UnitsBySlot)
-        self.records = tuple(new_records(kind, count) for kind in kinds)
+        self.records = EncodedRecords(*(new_records(kind, count) for kind in kinds))
         actions, observations, masks, _ = self.records
         self.actions: NDArray[np.int32] = flatten(actions, np.int32)
         self.observations: Floats = flatten(observations, np.float32)
         self.masks: Flags = flatten(masks, np.bool_)
 
-    def load_actions(self, actions: ArrayLike, shape: tuple[int, ...]) -> Integers:
-        """Check a user's actions and store them, since compiled code checks no bounds. Return their rows."""
+    def replace_observations(self) -> None:
+        """Leave the present array of observations to whoever holds it. Every row must be written anew."""
+        records = np.empty(len(self.observations), dtype_of(Observation))
+        self.records = self.records._replace(observations=cast(Any, records))
+        self.observations = flatten(records, np.float32)
+
+    def load_actions(self, actions: ArrayLike, shape: tuple[int, ...]) -> Actions:
+        """Check a user's actions and store them, since compiled code checks no bounds. Return a copy."""
         rows: Any = check_actions(actions, shape).reshape(self.actions.shape)
         stored: Any = self.actions
         row, head = copy_choices(stored, rows, HEAD_SIZES)
         if row != NONE:
             raise EnvError(f"the {HEADS[head]} choice is {rows[row, head]}, not 0 to {HEAD_SIZES[head] - 1}")
-        return np.asarray(rows)
+        return self.actions.astype(np.int8)
 
     def observe(self, row: int, battle: CensoredBattle) -> None:
         """Write a seat's observation and mask into a row."""
@@ -64,7 +78,7 @@ class LearnerArrays:
 
 
 def check_actions(actions: ArrayLike, shape: tuple[int, ...], whose: str = "") -> Integers:
-    """Return a copy of integer actions of this shape, or raise EnvError. `load_actions` checks the range."""
+    """Return integer actions of this shape, or raise EnvError. `load_actions` checks the range."""
     try:
         given = np.asarray(actions)
     except ValueError as error:
@@ -73,7 +87,7 @@ def check_actions(actions: ArrayLike, shape: tuple[int, ...], whose: str = "") -
         raise EnvError(
             f"expected integer actions of shape {shape}{whose}, got {given.dtype} of shape {given.shape}"
         )
-    return given.astype(np.int64, order="C")
+    return np.require(given, np.int64, ("C", "A", "W"))
 
 
 def sample_actions(

@@ -4,7 +4,7 @@ The docs on the environment say what each number means.
 """
 
 from enum import IntEnum, auto
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import numpy as np
 
@@ -220,6 +220,15 @@ class ActionMask(Record):
     strafe: Annotated[Array[Flag], 1 + GROUND_SLOTS]
     maneuver: Annotated[Array[Flag], len(MANEUVER_POINT_CHOICES)]
     bail_out: Annotated[Array[Flag], 2]
+
+
+class EncodedRecords(NamedTuple):
+    """A row of each for every seat that flies by observations and actions."""
+
+    actions: Array[Action]
+    observations: Array[Observation]
+    masks: Array[ActionMask]
+    slot_units: Array[UnitsBySlot]
 
 
 class RewardTerms(Record):

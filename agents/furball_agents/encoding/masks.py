@@ -76,14 +76,19 @@ def allow_weapon_choices(
 
 
 @inlined
-def write_mask(
-    mask: ActionMask, observation: Observation, slot_units: UnitsBySlot, seen: Battle, me: Aircraft
-) -> None:
-    """Write the mask that goes with an observation. Choice 0 of each head is always allowed."""
+def allow_only_defaults(mask: ActionMask) -> None:
     clear_record(mask)
     mask.speed[0] = mask.turn[0] = mask.climb[0] = mask.shape[0] = mask.target[0] = mask.guns[0] = True
     mask.aim[0] = mask.defence[0] = mask.missile[0] = mask.strafe[0] = mask.maneuver[0] = True
     mask.bail_out[0] = True
+
+
+@inlined
+def write_mask(
+    mask: ActionMask, observation: Observation, slot_units: UnitsBySlot, seen: Battle, me: Aircraft
+) -> None:
+    """Write the mask that goes with an observation. Choice 0 of each head is always allowed."""
+    allow_only_defaults(mask)
     mask.bail_out[1] = needs_order(me) and (me.engine_stalled or me.points < me.card.min_speed)
     if can_be_flown(me):
         allow_flight_choices(mask, slot_units.enemies[0] != NONE or slot_units.ground[0] != NONE, seen, me)

@@ -1,14 +1,27 @@
 """The reward terms. Each is the change in a running total, so an episode's terms add up to how it ended."""
 
+from typing import NamedTuple
+
 from furball.jit import inlined
 from furball.rules.enums import NONE, EndReason
-from furball.rules.record import Array
+from furball.rules.record import Array, Float32
 from furball.rules.state import Aircraft, Battle
 from furball.rules.unit_condition import in_play
 from furball.rules.victory import SCORE_FOR_FULL_HP, SCORE_FOR_SURVIVING, WINNING_LEAD
 from furball_agents.encoding.layout import RewardTerms
 
 FRESH_AIRCRAFT_SCORE = SCORE_FOR_SURVIVING + SCORE_FOR_FULL_HP
+
+
+class RewardArrays(NamedTuple):
+    """The weight of each term, and a row of the rest for each learner."""
+
+    weights: Array[float]
+    total_records: Array[RewardTerms]
+    totals: Array[Array[Float32]]  # the same memory as `total_records`
+    last_totals: Array[Array[Float32]]
+    terms: Array[Array[Float32]]  # the changes in the last step
+    rewards: Array[float]
 
 
 @inlined
@@ -54,20 +67,24 @@ def write_reward_totals(totals: RewardTerms, battle: Battle, me: Aircraft) -> No
 
 
 @inlined
-def take_reward(
-    terms: Array[float],
-    totals: Array[float],
-    last_totals: Array[float],
-    weights: Array[float],
-    is_new_match: bool,
-) -> float:
-    """Write each term's change since `last_totals`, bring those up to date, and return the weighted sum.
+def take_reward(arrays: RewardArrays, row: int, battle: Battle, me: Aircraft, is_new_match: bool) -> None:
+    """Write each term's change since the row's last reward, and their weighted sum.
 
-    A new match has no change to pay, and only sets `last_totals`.
+    A new match has no change to pay, and only sets the totals from which the first is counted.
     """
-    reward = 0.0
-    for term in range(len(weights)):
-        change = totals[term] - (totals[term] if is_new_match else last_totals[term])
-        terms[term], last_totals[term] = change, totals[term]
-        reward += weights[term] * change
-    return reward
+    write_reward_totals(arrays.total_records[row], battle, me)
+    totals, last_totals, terms, reward = arrays.totals[row], arrays.last_totals[row], arrays.terms[row], 0.0
+    for term in range(len(arrays.weights)):
+        if not is_new_match:
+            terms[term] = totals[term] - last_totals[term]
+            reward += arrays.weights[term] * terms[term]
+        last_totals[term] = totals[term]
+    if not is_new_match:
+        arrays.rewards[row] = reward
+
+
+@inlined
+def clear_reward(arrays: RewardArrays, row: int) -> None:
+    arrays.rewards[row] = 0.0
+    for term in range(len(arrays.weights)):
+        arrays.terms[row][term] = 0.0

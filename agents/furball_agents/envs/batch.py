@@ -1,6 +1,6 @@
-"""The batch of matches under every environment: it resets by itself, and calls Python pilots."""
+"""The batch of matches under every environment: it seeds them, calls Python pilots, and can be copied."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,108 +12,156 @@ from furball.convert.record_bytes import memory_of, secret_records
 from furball.convert.scratch import SCRATCH
 from furball.dice_secret import secret_from_seed
 from furball.game import game_of
-from furball_agents.envs.lineup import Lineup
+from furball.rules.record import new_records
+from furball_agents.bots.pilot import BotPilotFactory
 from furball_agents.envs.spaces import weight_array
 from furball_agents.pilots.driver import MatchPilots
+from furball_agents.pilots.in_process import PilotModules
 from furball_agents.sim.batch import MatchBatch
+from furball_agents.sim.kernel import LEARNERS_ACT, OBSERVE_ALL, RESTART
+from furball_agents.sim.lineups import Lineup, LineupPool, SeatPilot
+from furball_agents.sim.seating import BatchSlot
 
 PythonOrders = dict[tuple[int, str], Order]  # by turn and seat
 
 
 class EnvBatch(MatchBatch):
-    """`count` matches of one lineup. A match that is not `running` starts anew on its next step."""
+    """`count` matches with learners. With `observe_all`, a learner that owes no order is observed too."""
 
-    def __init__(self, lineup: Lineup, count: int, weights: Mapping[str, float] | None = None) -> None:
-        self.lineup, self.count, self._weights = lineup, count, weights
-        self._units = load_start(lineup.scenario)[1]
-        self._python_factories = lineup.python_pilots()
-        super().__init__(
-            [lineup.scenario],
-            np.zeros(count, np.int64),
-            np.tile(np.array(lineup.scripts(), np.int64), (count, 1)),
-            python_seats=[self._units.seat_index(seat) for seat in self._python_factories],
-            reward_weights=weight_array(weights),
-            observe_all=True,
-        )
+    def __init__(
+        self,
+        pools: Sequence[LineupPool],
+        count: int,
+        weights: Mapping[str, float] | None = None,
+        observe_all: bool = True,
+        width: int = 0,
+    ) -> None:
+        self._weights, self._flags = weights, OBSERVE_ALL if observe_all else 0
+        self.finished = new_records(
+            BatchSlot, 0
+        )  # copies of the slots of matches that may yet be asked for as replays
+        width = width or max(len(pool.learners) for pool in pools)
+        super().__init__(pools, count, width=width, reward_weights=weight_array(weights))
         self._memory = memory_of(self.battles)
         self._python_pilots: dict[int, MatchPilots] = {}  # by match
         self._logs = [b""] * count
-        self.python_orders: list[PythonOrders] = [{} for _ in range(count)]
-        unguessable = b"".join(secret_from_seed(None) for _ in range(count))
-        self.entries["next_secret"] = secret_records(unguessable)
+        self.python_orders: dict[int, PythonOrders] = {}  # by match
+        self._is_seeded = np.zeros(count, np.bool_)
+        self.seed([None] * count)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """The arrays share memory, which pickling would lose, so a copy builds its own and fills them."""
-        saved = self.kernel_arrays, self._python_pilots, self._logs, self.python_orders
-        return type(self), (self.lineup, self.count, self._weights), saved
+        modules = PilotModules(pilot.factory for pilot in self.table.pilots)
+        arguments = self.pools, self.count, self._weights, bool(self._flags), self.width
+        names = ("table", "finished", "_python_pilots", "_logs", "python_orders", "_is_seeded")
+        return (
+            _rebuild,
+            (modules, *arguments),
+            (self.state_arrays(), {name: vars(self)[name] for name in names}),
+        )
 
     def __setstate__(self, saved: tuple[Any, ...]) -> None:
-        arrays, self._python_pilots, self._logs, self.python_orders = saved
-        for own, other in zip(self.kernel_arrays, arrays, strict=True):
+        arrays, attributes = saved
+        vars(self).update(attributes)
+        for own, other in zip(self.state_arrays(), arrays, strict=True):
             own[...] = other
+        self.set_pools(self.pools)
+        self.seed([None] * self.count)
+
+    def set_pools(self, pools: Sequence[LineupPool]) -> list[SeatPilot]:
+        _stop_bots(dropped := super().set_pools(pools))
+        self._units = [load_start(scenario)[1] for scenario in self.table.scenarios]
+        self._needs_python = any(pilot.needs_python for pilot in self.table.pilots)
+        if dropped and not self._needs_python:
+            self._python_pilots, self.python_orders = {}, {}
+        return dropped
 
     def seed(self, seeds: Sequence[int | None]) -> None:
-        """Give each next match the dice of `Game(scenario, seed)`. None leaves them as they would be."""
-        if given := {index: secret_from_seed(seed) for index, seed in enumerate(seeds) if seed is not None}:
-            self.entries["next_secret"][list(given)] = secret_records(b"".join(given.values()))
+        """Give each next match the dice of `Game(scenario, seed)`.
 
-    def reset(self) -> None:
-        """Start a new match everywhere."""
-        self.running[:] = False
-        self.step(0, self.count)
-
-    def step(self, first: int, last: int) -> None:
-        """Play the actions in `arrays`, in the matches from `first` up to `last`, until a learner owes more.
-
-        Threads may step ranges that do not overlap.
+        None leaves them to follow from an earlier seed. With none, they are new, so that copies differ.
         """
-        if self._python_factories:
+        is_given = np.array([seed is not None for seed in seeds])
+        if indices := np.flatnonzero(is_given | ~self._is_seeded).tolist():
+            secrets = b"".join([secret_from_seed(seeds[index]) for index in indices])
+            self.slots["next_secret"][indices] = secret_records(secrets)
+            self._is_seeded |= is_given
+
+    def play(self, first: int, last: int, flags: int) -> None:
+        """Advance the matches from `first` up to `last` until each has ended or a learner owes an order.
+
+        `flags` are the kernel's. Threads may play ranges that do not overlap.
+        """
+        if self._needs_python:
             for index in range(first, last):
-                self._step_with_python_pilots(index)
+                self._play_with_python_pilots(index, flags)
         elif self.count == 1:
-            self._advance_logged(first)
+            while self._advance_logged(0, flags):
+                flags = 0
         else:
-            self.advance(first, last, True)
+            while self.advance(first, last, flags | self._flags):
+                flags = 0
 
     def game(self, index: int) -> Game:
         """A copy of one match. It has the last turn's events in a batch of one, or with Python pilots."""
-        return game_of(self.lineup.scenario, self._units, self._memory_of(index), self._logs[index])
+        opening, size = self.slots["opening"].item(index), self.battles.itemsize
+        memory = self._memory[index * size : (index + 1) * size]
+        return game_of(self.table.scenarios[opening], self._units[opening], memory, self._logs[index])
 
-    def awaiting(self, index: int) -> list[str]:
-        """The seats of one match that owe an order."""
-        return self._units.seats_in(int(self.battles["awaiting"][index]))
+    def lineup(self, index: int) -> Lineup:
+        return self.table.lineup_of(self.slots[index])
 
-    def _memory_of(self, index: int) -> memoryview:
-        size = self.battles.itemsize
-        return self._memory[index * size : (index + 1) * size]
+    def stop_bots(self) -> None:
+        _stop_bots(self.table.pilots)
 
-    def _advance_logged(self, index: int) -> None:
-        self.advance(index, index + 1, True, SCRATCH.log)
+    def _pilots_in_matches(self) -> Any:
+        return np.append(self.slots["pilots"], self.finished["pilots"])
+
+    def _advance_logged(self, index: int, flags: int) -> int:
+        """Advance one match, and keep its last turn's events."""
+        waiting = self.advance(index, index + 1, flags | self._flags, SCRATCH.log)
         self._logs[index] = bytes(SCRATCH.copy_log(self.battles["event_count"].item(index)))
+        return waiting
 
-    def _step_with_python_pilots(self, index: int) -> None:
-        if not self.running[index]:
-            self._advance_logged(index)
-            self.python_orders[index] = {}
-            self._python_pilots[index] = MatchPilots(self._python_factories, self.game(index))
+    def _play_with_python_pilots(self, index: int, flags: int) -> None:
+        slot = self.slots[index]
+        is_new = slot["is_due"] or (flags & RESTART and not slot["running"])
+        if not is_new and not (slot["running"] and flags & LEARNERS_ACT):
+            self.advance(index, index + 1, flags | self._flags)  # it plays nothing, but may write the rows
             return
-        game = self.game(index)
-        while True:
-            self._write_python_orders(index, game)
-            self._advance_logged(index)
-            game = self.game(index)
-            if not self.running[index] or not set(game.awaiting).isdisjoint(self.lineup.learners):
-                break
-        if game.result:
-            self._python_pilots[index].finish(game.result)
+        if not is_new:
+            self._write_python_orders(index)
+        waiting = self._advance_logged(index, flags)
+        if is_new:
+            factories = self.lineup(index).factories(python=True)
+            self._python_pilots[index], self.python_orders[index] = (
+                MatchPilots(factories, self.game(index)),
+                {},
+            )
+        while waiting:
+            self._write_python_orders(index)
+            waiting = self._advance_logged(index, 0)
+        if not slot["running"] and index in self._python_pilots and (result := self.game(index).result):
+            self._python_pilots.pop(index).finish(result)
 
-    def _write_python_orders(self, index: int, game: Game) -> None:
-        for seat in game.awaiting:
-            if seat in self._python_factories:
-                # A copy, since the pilot may change its order after the check.
-                order = Order.from_data(self._python_pilots[index].order(game, seat).to_data())
-                self.python_orders[index][game.turn, seat] = order
-                number = self._units.seat_index(seat)
-                racks = racks_of(self.battles, number, self._units)
-                record = order_record(order, self._units, racks)
-                self.orders[index, number] = np.frombuffer(record, self.orders.dtype)[0]
+    def _write_python_orders(self, index: int) -> None:
+        if (pilots := self._python_pilots.get(index)) is None:
+            return  # the match began before the pools had any
+        game, units = self.game(index), self._units[self.slots["opening"].item(index)]
+        for seat, given in pilots.orders(game).items():
+            order = Order.from_data(given.to_data())  # a copy, since the pilot may change its own
+            self.python_orders[index][game.turn, seat] = order
+            number = units.seat_index(seat)
+            record = order_record(order, units, racks_of(self.battles[index:], number, units))
+            self.orders[index, number] = np.frombuffer(record, self.orders.dtype)[0]
+
+
+def _rebuild(_: PilotModules, *arguments: Any) -> EnvBatch:
+    """Make a batch again. Its pilots' modules come first, so they are imported before they are needed."""
+    return EnvBatch(*arguments)
+
+
+def _stop_bots(pilots: Iterable[SeatPilot]) -> None:
+    for pilot in pilots:
+        if isinstance(pilot.factory, BotPilotFactory):
+            pilot.factory.close()

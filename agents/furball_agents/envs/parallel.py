@@ -1,6 +1,7 @@
 """A match with several learners, as a PettingZoo parallel environment."""
 
 from collections.abc import Mapping
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from furball import Event, Game, Replay, Scenario, View
 from furball_agents.encoding.arrays import HEAD_SIZES, HEADS, OBSERVATION_SIZE, Floats, check_actions
 from furball_agents.envs import spaces
 from furball_agents.envs.episode import EpisodeRunner
-from furball_agents.envs.lineup import PilotChoice, lineup_for_many_learners
+from furball_agents.envs.pools import PilotChoice, Pools
 from furball_agents.envs.rendering import RENDER_METADATA, check_render_mode, render_view
 from furball_agents.envs.spaces import Info, split_mask
 from furball_agents.errors import EnvError
@@ -40,9 +41,12 @@ class FurballParallelEnv(ParallelEnv[str, Floats, Any]):  # type: ignore[misc]
         reward_weights: Mapping[str, float] | None = None,
         render_mode: str | None = None,
     ) -> None:
-        lineup = lineup_for_many_learners(scenario, pilots or {})
+        pools = Pools().load(
+            scenario=[scenario], pilots=pilots or {}
+        )  # one scenario, so the agents are fixed
         self.render_mode = check_render_mode(render_mode)
-        self._episode = EpisodeRunner(lineup, reward_weights)
+        self._episode = EpisodeRunner(pools, reward_weights)
+        lineup = self._episode.batch.pools[0]
         self.possible_agents = list(lineup.learners)
         self.agents: list[str] = []
         self.observation_spaces = {agent: spaces.observation_space() for agent in lineup.learners}
@@ -77,7 +81,7 @@ class FurballParallelEnv(ParallelEnv[str, Floats, Any]):  # type: ignore[misc]
 
     def action_masks(self) -> dict[str, NDArray[np.bool_]]:
         """Each agent's flat mask. One that owes no order has only choice 0, which gives no gradient."""
-        awaiting, masks = self._episode.batch.awaiting(0), self._episode.masks()
+        awaiting, masks = self._awaiting(), self._episode.masks()
         return {
             agent: mask if agent in awaiting else IDLE_MASK.copy()
             for agent, mask in zip(self.possible_agents, masks, strict=True)
@@ -109,10 +113,13 @@ class FurballParallelEnv(ParallelEnv[str, Floats, Any]):  # type: ignore[misc]
 
     def close(self) -> None:
         """Stop the processes of any bots."""
-        self._episode.batch.lineup.stop_bots()
+        self._episode.batch.stop_bots()
+
+    def _awaiting(self) -> list[str]:
+        return list(compress(self.possible_agents, self._episode.batch.learners["owes_order"].tolist()))
 
     def _action_rows(self, actions: Mapping[str, ArrayLike]) -> list[NDArray[Any]]:
-        agents, awaiting = self.possible_agents, self._episode.batch.awaiting(0)
+        agents, awaiting = self.possible_agents, self._awaiting()
         if not isinstance(actions, Mapping):
             raise EnvError(f"expected a dict of actions by agent, got {type(actions).__name__}")
         if unknown := [agent for agent in actions if agent not in agents]:
@@ -130,7 +137,7 @@ class FurballParallelEnv(ParallelEnv[str, Floats, Any]):  # type: ignore[misc]
         return dict(zip(self.possible_agents, self._episode.batch.arrays.observations.copy(), strict=True))
 
     def _infos(self) -> dict[str, Info]:
-        awaiting, infos = self._episode.batch.awaiting(0), {}
+        awaiting, infos = self._awaiting(), {}
         for row, agent in enumerate(self.possible_agents):
             info = infos[agent] = self._episode.info(row) | {"owes_order": agent in awaiting}
             if agent not in awaiting:

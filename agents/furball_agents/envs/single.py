@@ -1,18 +1,17 @@
 """`Furball-v0` as one Gymnasium environment."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import gymnasium
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from furball import Event, Game, Replay, Scenario, View
+from furball import Event, Game, Replay, View
 from furball_agents.encoding.arrays import HEADS, Floats
 from furball_agents.envs import spaces
 from furball_agents.envs.episode import EpisodeRunner
-from furball_agents.envs.lineup import DEFAULT_ENV_PILOT, PilotChoice, lineup_for_one_learner
+from furball_agents.envs.pools import DEFAULT_ENV_PILOT, PilotChoice, Pools, ScenarioChoice
 from furball_agents.envs.rendering import RENDER_METADATA, check_render_mode, render_view
 from furball_agents.envs.spaces import Info
 
@@ -24,22 +23,25 @@ class FurballEnv(gymnasium.Env[Floats, Any]):
 
     def __init__(
         self,
-        scenario: Scenario | str | Path = "duel",
+        scenario: ScenarioChoice = "duel",
         opponent: PilotChoice = DEFAULT_ENV_PILOT,
         teammate: PilotChoice = DEFAULT_ENV_PILOT,
         seat: str | None = None,
         reward_weights: Mapping[str, float] | None = None,
         render_mode: str | None = None,
     ) -> None:
-        lineup = lineup_for_one_learner(scenario, seat, opponent, teammate)
-        self.seat, self.render_mode = lineup.learners[0], check_render_mode(render_mode)
-        self._episode = EpisodeRunner(lineup, reward_weights)
+        self.render_mode = check_render_mode(render_mode)
+        pools = Pools().load(scenario=scenario, seat=seat, opponent=opponent, teammate=teammate)
+        self._episode = EpisodeRunner(pools, reward_weights)
+        self.seat = self._episode.batch.pools[0].learners[0]  # in the present match
         self.observation_space, self.action_space = spaces.observation_space(), spaces.action_space()
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Floats, Info]:
         seed = spaces.check_seed(seed)
         super().reset(seed=seed)
         self._episode.reset(seed)
+        if len(self._episode.batch.pools) > 1:
+            self.seat = self._episode.batch.lineup(0).learners[0]
         return self._episode.batch.arrays.observations[0].copy(), self._episode.info(0)
 
     def step(self, action: ArrayLike) -> tuple[Floats, float, bool, bool, Info]:
@@ -74,4 +76,4 @@ class FurballEnv(gymnasium.Env[Floats, Any]):
 
     def close(self) -> None:
         """Stop the processes of any bots."""
-        self._episode.batch.lineup.stop_bots()
+        self._episode.batch.stop_bots()

@@ -2,7 +2,8 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import ThreadpoolController
+
+from furball_agents.blas import one_blas_thread
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -10,8 +11,6 @@ Flags = NDArray[np.bool_]
 
 MAX_STEPS = 200
 BISECTION_STEPS = 30
-
-_blas = ThreadpoolController()
 
 
 def expected_score(lead: Floats) -> Floats:
@@ -66,7 +65,7 @@ def _newton_step(
     curvature[:, diagonal, diagonal] = baseline_curvature - curvature.sum(axis=2)
     if not free.all():
         curvature, gradient = curvature[:, free][:, :, free], gradient[:, free]
-    with _blas.limit(limits=1):  # on a busy machine, BLAS threads make a solve 30 times slower
+    with one_blas_thread():
         step: Floats = np.linalg.solve(curvature, gradient[:, :, None]).squeeze(axis=2)
     return step
 

@@ -1,144 +1,151 @@
 """The arrays of many matches, and the calls that advance them in the batch kernel.
 
-The environments, the trainer, evaluations, tournaments and the balance report all play on this.
+The environments, evaluations, tournaments and the balance report all play on this.
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
-from furball import Scenario
-from furball.convert.from_scenario import load_start
 from furball.convert.record_bytes import secret_records
 from furball.convert.scratch import NO_LOG, SCRATCH
+from furball.limits import MAX_AIRCRAFT
 from furball.rules import state
-from furball.rules.enums import EndReason
-from furball.rules.record import Record, new_records
+from furball.rules.enums import NONE
+from furball.rules.record import new_records
 from furball_agents.encoding.arrays import (
     REWARD_TERMS,
     Doubles,
     Flags,
     Floats,
-    Integers,
     LearnerArrays,
     flatten,
     sample_actions,
 )
 from furball_agents.encoding.layout import RewardTerms
-from furball_agents.pilots.scripted.scripts import ScriptId
-from furball_agents.sim.kernel import BatchSlot, EventCounts, LearnerRow, advance_matches
-
-
-class MatchEnding(Record):
-    winner: int  # a team's index, or NONE
-    reason: EndReason
-    turns: int
+from furball_agents.encoding.rewards import RewardArrays
+from furball_agents.errors import EnvError
+from furball_agents.pilots.neural.saved_policy import NetworkPolicy
+from furball_agents.sim.kernel import (
+    EventCounts,
+    Matches,
+    PolicyRow,
+    Pools,
+    advance_matches,
+    write_policy_orders,
+)
+from furball_agents.sim.lineups import LineupPool, LineupTable, SeatPilot
+from furball_agents.sim.seating import BatchSlot, LearnerRow
 
 
 class MatchBatch:
-    """Matches that are played side by side. To play them to their ends:
+    """`count` matches that are played side by side. Each draws its scenario and pilots from `pools`.
 
-        batch.start(secrets)
-        while len(rows := batch.waiting_rows()):
-            batch.sample_and_advance(rows, network(batch.arrays.observations[rows]))
-
-    Match n is of `scenarios[scenario_of[n]]`. `scripts[n]` has a script for each of its seats, padded with
-    any script but UNSCRIPTED. Every unscripted seat is a learner's, unless its index is in `python_seats`.
-
-    The learners have one row each, in order of match and then of seat, in `learners`, `arrays`, `totals`,
-    `terms` and `rewards`. Each advance overwrites those rows. `advance_matches` explains `observe_all`.
+    Each match has `width` rows in `learners`, `arrays`, `totals`, `terms` and `rewards`, which its learners
+    take in the order of their seats. Each advance overwrites those rows.
     """
 
     def __init__(
         self,
-        scenarios: Sequence[Scenario],
-        scenario_of: Integers,
-        scripts: Integers,
+        pools: Sequence[LineupPool],
+        count: int,
         *,
-        python_seats: Sequence[int] = (),
+        width: int = 0,
         reward_weights: Doubles | None = None,
-        observe_all: bool = False,
         count_events: bool = False,
     ) -> None:
-        openings = new_records(state.Battle, len(scenarios))
-        openings.view(np.uint8)[:] = np.concatenate([load_start(one)[2].view(np.uint8) for one in scenarios])
-        seat_counts = openings["aircraft_count"][scenario_of]
-        if len(scripts) != len(seat_counts) or (seat_counts > scripts.shape[1]).any():
-            raise ValueError("each match needs a script for each of its seats")
-        is_outside = scripts == ScriptId.UNSCRIPTED
-        is_learner = is_outside.copy()
-        is_learner[:, list(python_seats)] = False
-        row_count = int(is_learner.sum())
-
-        self.battles = new_records(state.Battle, len(scripts))
-        self.entries = _new_entries(scenario_of, is_outside, is_learner)
-        self.running: Flags = self.entries["running"]
-        self.orders = new_records(state.Order, scripts.shape)
+        self.count, self.width, self.table = count, width, LineupTable()
+        self.battles, self.slots = new_records(state.Battle, count), new_records(BatchSlot, count)
+        self.running: Flags = self.slots["running"]
+        self.orders = new_records(state.Order, (count, MAX_AIRCRAFT))
+        scripts, seeds = cast(Any, np.zeros((2, count, MAX_AIRCRAFT), np.int64))
+        self._matches = Matches(self.battles, self.slots, scripts, seeds, self.orders)
         self.event_counts = new_records(EventCounts, int(count_events))
-        self._seeds = np.zeros_like(scripts)
 
-        self.learners = new_records(LearnerRow, row_count)
-        self.learners["match"], self.learners["seat"] = np.nonzero(is_learner)
-        self.arrays = LearnerArrays(row_count)
-        total_records = new_records(RewardTerms, row_count)
+        self.learners = new_records(LearnerRow, count * width)
+        self.learners[["seat", "team", "opponent"]] = NONE
+        self.arrays = LearnerArrays(count * width)
+        total_records = new_records(RewardTerms, count * width)
         self.totals: Floats = flatten(total_records, np.float32)  # of each reward term, in the match so far
-        self.terms: Floats = np.zeros_like(self.totals)  # their changes in the last advance
-        self.rewards = np.zeros(row_count)
-
+        self.terms: Floats = np.zeros_like(self.totals)  # their changes in the last step
+        self.rewards = np.zeros(count * width)
         weights = np.zeros(len(REWARD_TERMS)) if reward_weights is None else reward_weights
-        self._observe_all = observe_all
-        # Every array that the kernel takes, in its order. Together they are the batch's whole state.
-        self.kernel_arrays: tuple[Any, ...] = (
-            *(openings, weights, self.event_counts),
-            *(self.battles, self.entries, scripts, self._seeds, self.orders),
-            *(self.learners, *self.arrays.records),
-            *(total_records, self.totals, np.zeros_like(self.totals), self.terms, self.rewards),
+        rows: Any = (
+            weights,
+            total_records,
+            self.totals,
+            np.zeros_like(self.totals),
+            self.terms,
+            self.rewards,
         )
+        self._rewards = RewardArrays(*rows)
 
-    def advance(self, first: int, last: int, start: bool, log: Any = NO_LOG) -> None:
-        """Run the kernel on the matches from `first` up to `last`. Threads may run ranges that are apart.
+        self._policies, self._policy_arrays = new_records(PolicyRow, 0), LearnerArrays(0)
+        self.set_pools(pools)
 
-        With `start`, a new match begins wherever none is running. `log` gets the last turn's events.
+    @property
+    def has_policies(self) -> bool:
+        return len(self._policies) > 0
+
+    def state_arrays(self) -> tuple[Any, ...]:
+        """Return the arrays which, with the pools and the table, are the batch's whole state."""
+        return (*self._matches, self.learners, *self.arrays.records, *self._rewards)
+
+    def set_pools(self, pools: Sequence[LineupPool]) -> list[SeatPilot]:
+        """Draw later matches from these pools. Return the pilots that are now in neither them nor a match."""
+        if (most := max(len(pool.learners) for pool in pools)) > self.width:
+            raise EnvError(
+                f"that needs {most} learners in a match, and this environment was made for {self.width}: "
+                "make it with every scenario and pilot that it will need, some with a weight of 0"
+            )
+        self.pools, self._pools = pools, Pools(*self.table.records(pools))
+        choices: Any = self._pools.choices
+        dropped = self.table.drop_pilots(np.union1d(choices["pilot"], self._pilots_in_matches()).tolist())
+        if any(pilot.is_policy for pilot in self.table.pilots):
+            rows = self.count * max(len(scenario.seats) for scenario in self.table.scenarios)
+            if rows > len(self._policies):
+                self._policies, self._policy_arrays = new_records(PolicyRow, rows), LearnerArrays(rows)
+        return dropped
+
+    def advance(self, first: int, last: int, flags: int, log: Any = NO_LOG) -> int:
+        """Run the kernel on the matches from `first` up to `last`, and then the policies that owe orders.
+
+        Return how many matches wait only for pilots. Threads may run ranges that are apart.
         """
-        advance_matches(first, last, start, SCRATCH.seen, log, self._observe_all, *self.kernel_arrays)
+        end_row, waiting = advance_matches(
+            *(first, last, flags, SCRATCH.seen, log, self.event_counts, self._matches, self._pools),
+            *(self.learners, self.arrays.records, self._rewards, self._policies, self._policy_arrays.records),
+        )
+        if end_row > (first_row := first * len(self._policies) // self.count):
+            self._fly_policies(first_row, end_row)
+        return waiting
 
-    def start(self, secrets: bytes) -> None:
-        """Drop every match, then begin and advance one for each 16 bytes of `secrets`."""
+    def play_out(self, secrets: bytes) -> Any:
+        """Play a match with no learner for each 16 bytes of `secrets`. Return their `MatchEnding`s."""
         records = secret_records(secrets)
-        self.entries["next_secret"][: len(records)] = records
-        self.running[:] = self.learners["owes_order"] = False
-        self.advance(0, len(records), True, self._counting_log())
+        slots, log = self.slots[: len(records)], SCRATCH.log if len(self.event_counts) else NO_LOG
+        slots["next_secret"], slots["is_due"] = records, True
+        while self.advance(0, len(records), 0, log):
+            pass
+        return slots["ending"].copy()
 
-    def waiting_rows(self) -> NDArray[np.intp]:
-        """The rows of the learners that owe an order."""
-        return np.flatnonzero(self.learners["owes_order"])
+    def _pilots_in_matches(self) -> Any:
+        return self.slots["pilots"]
 
-    def sample_and_advance(self, rows: NDArray[np.intp], logits: NDArray[np.floating]) -> NDArray[np.int32]:
-        """Sample an action for each of the `waiting_rows`, advance every match, and return the actions."""
-        learners = self.learners
-        seeds = self._seeds[learners["match"][rows], learners["seat"][rows]]
-        actions = sample_actions(logits, self.arrays.masks[rows], seeds, learners["turn"][rows])
-        self.arrays.actions[rows] = actions
-        self.advance(0, len(self.battles), False, self._counting_log())
-        return actions
+    def _fly_policies(self, first_row: int, end_row: int) -> None:
+        arrays, filled = self._policy_arrays, slice(first_row, end_row)
+        rows, observations, masks = self._policies[filled], arrays.observations[filled], arrays.masks[filled]
+        pilots = set(rows["pilot"].tolist())
+        if len(pilots) == 1:
+            logits = self._logits(pilots.pop(), observations)
+        else:
+            logits = np.empty(masks.shape)
+            for pilot in pilots:
+                own = rows["pilot"] == pilot
+                logits[own] = self._logits(pilot, observations[own])
+        arrays.actions[filled] = sample_actions(logits, masks, rows["seed"], rows["turn"])
+        write_policy_orders(first_row, end_row, self._matches, self._policies, arrays.records)
 
-    def endings(self) -> Any:
-        """A `MatchEnding` for each match."""
-        endings, battles = new_records(MatchEnding, len(self.battles)), self.battles
-        endings["winner"], endings["reason"] = battles["winner"], battles["reason"]
-        endings["turns"] = battles["turn"] - 1
-        return endings
-
-    def _counting_log(self) -> Any:
-        return SCRATCH.log if len(self.event_counts) else NO_LOG
-
-
-def _new_entries(scenario_of: Integers, is_outside: Flags, is_learner: Flags) -> Any:
-    entries, bits = new_records(BatchSlot, len(scenario_of)), 1 << np.arange(is_outside.shape[1])
-    entries["opening"] = scenario_of
-    entries["outside_seats"], entries["learner_seats"] = is_outside @ bits, is_learner @ bits
-    entries["end_row"] = is_learner.sum(axis=1).cumsum()
-    entries["first_row"][1:] = entries["end_row"][:-1]
-    return entries
+    def _logits(self, pilot: int, observations: Floats) -> Any:
+        return cast(NetworkPolicy, self.table.pilots[pilot].factory).network(observations)

@@ -1,35 +1,54 @@
-"""The batch kernel: it advances many matches, each until a seat flown from outside owes an order.
+"""The batch kernel: it advances many matches, each until a seat that no script flies owes an order.
 
-Each seat is one of three kinds:
+Each seat is one of four kinds:
 
 - A scripted seat is flown here.
 - A learner's seat has a row of its own, from which its action is read, and to which its observation, mask
-  and reward are written. Any neural network that flies in a batch counts as a learner.
+  and reward are written.
+- A policy's seat is observed in the next free `PolicyRow`. The caller runs the networks on those rows, and
+  passes their actions to `write_policy_orders`.
 - A Python pilot's seat has its order written into `orders` by the caller.
 
-The last two are the outside seats. A match that has none is played to its end in one call.
+A match that has only scripted seats is played to its end in one call.
 """
 
-from typing import Annotated, Any, cast
+from typing import Annotated, Any, NamedTuple, cast
 
+import numpy as np
 from numpy import uint64
 
-from furball.jit import inlined, long_entry_point, prefetch_line
+from furball.jit import clear_record, copy_record, inlined, long_entry_point, prefetch_line
 from furball.limits import MAX_AIRCRAFT
 from furball.rules.censor import censor
 from furball.rules.dice import PILOT_SEED_TAG, pilot_seed, siphash
 from furball.rules.enums import NONE, EndReason, EventKind, FlightMode
-from furball.rules.record import Array, Float32, Record, dtype_of
+from furball.rules.record import Array, Record, dtype_of
 from furball.rules.setup import start_battle
-from furball.rules.state import Aircraft, Battle, DiceSecret, EventLog, Order
+from furball.rules.state import Aircraft, Battle, EventLog, Order
 from furball.rules.turn import resolve_turn
 from furball_agents.encoding.actions import write_order
-from furball_agents.encoding.layout import Action, ActionMask, Observation, RewardTerms, UnitsBySlot
+from furball_agents.encoding.layout import EncodedRecords, Observation
+from furball_agents.encoding.masks import allow_only_defaults
 from furball_agents.encoding.observations import observe
-from furball_agents.encoding.rewards import take_reward, write_reward_totals
+from furball_agents.encoding.rewards import RewardArrays, clear_reward, take_reward
 from furball_agents.pilots.scripted.scripts import fly_scripted_seats
+from furball_agents.sim.seating import (
+    BatchSlot,
+    LearnerRow,
+    LineupRecord,
+    PoolChoice,
+    assign_rows,
+    draw_lineup,
+    draw_pilots,
+)
 
 NEXT_LOW_TAG, NEXT_HIGH_TAG = uint64(2 * PILOT_SEED_TAG), uint64(3 * PILOT_SEED_TAG)
+
+# What one call does, besides beginning the matches that are due and playing those that wait only for pilots.
+LEARNERS_ACT = 1  # matches that wait for their learners play those learners' actions
+RESTART = 2  # a new match begins wherever none is running
+REWRITE = 4  # `observations` is a new array, so every row is written, even if its match stands still
+OBSERVE_ALL = 8  # a learner that owes no order is observed too, in place of being given zeros
 
 CACHE_LINE_BYTES = 64
 OBSERVATION_BYTES = dtype_of(Observation).itemsize
@@ -37,25 +56,14 @@ AIRCRAFT_BYTES = dtype_of(Aircraft).itemsize
 BYTES_BEFORE_AIRCRAFT = cast(Any, dtype_of(Battle).fields)["aircraft"][1]
 
 
-class BatchSlot(Record):
-    """One place in a batch, which holds one match after another."""
+class PolicyRow(Record):
+    """A seat that owes an order, and that a policy flies."""
 
-    next_secret: DiceSecret
-    running: bool
-    opening: int  # an index into `openings`
-    outside_seats: int  # a bit for each
-    learner_seats: int  # a bit for each
-    first_row: int  # its learners have the rows from this one up to `end_row`
-    end_row: int
-
-
-class LearnerRow(Record):
-    """Which seat a row belongs to. The kernel writes the last two fields."""
-
+    seed: Annotated[int, np.int64]
     match: int
     seat: int
+    pilot: int
     turn: int
-    owes_order: bool
 
 
 class EventCounts(Record):
@@ -68,105 +76,213 @@ class EventCounts(Record):
     burst_speed_sum: Annotated[Array[int], MAX_AIRCRAFT]
 
 
+class Matches(NamedTuple):
+    """An item of each for every match."""
+
+    battles: Array[Battle]
+    slots: Array[BatchSlot]
+    scripts: Array[Array[int]]
+    seeds: Array[Array[int]]
+    orders: Array[Array[Order]]
+
+
+class Pools(NamedTuple):
+    openings: Array[Battle]
+    lineups: Array[LineupRecord]
+    choices: Array[PoolChoice]
+
+
 @long_entry_point
 def advance_matches(
     first: int,
     last: int,
-    start: bool,
+    flags: int,
     seen: Array[Battle],
     log: EventLog,
-    observe_all: bool,
-    openings: Array[Battle],
-    weights: Array[float],
     counts: Array[EventCounts],  # one record, or none to count nothing
-    # One for each match:
-    battles: Array[Battle],
-    entries: Array[BatchSlot],
-    scripts: Array[Array[int]],
-    seeds: Array[Array[int]],
-    orders: Array[Array[Order]],
-    # One for each learner of each match:
+    matches: Matches,
+    pools: Pools,
+    # These have the same number of rows for each match.
     learners: Array[LearnerRow],
-    actions: Array[Action],
-    observations: Array[Observation],
-    masks: Array[ActionMask],
-    slot_units: Array[UnitsBySlot],
-    total_records: Array[RewardTerms],
-    totals: Array[Array[Float32]],  # the same memory as `total_records`
-    last_totals: Array[Array[Float32]],
-    terms: Array[Array[Float32]],
-    rewards: Array[float],
-) -> None:
-    """Advance each match from `first` up to `last` until it ends or an outside seat owes an order.
+    learner_records: EncodedRecords,
+    rewards: RewardArrays,
+    # So do these, and a call fills as many as it needs, from the first of its matches'.
+    policies: Array[PolicyRow],
+    policy_records: EncodedRecords,
+) -> tuple[int, int]:
+    """Advance the matches from `first` up to `last`, as `flags` say.
 
-    Where no match is running, a new one begins if `start` is true. A learner is observed when it owes an
-    order or, with `observe_all`, whenever any learner of its match does or the match ends. If only Python
-    pilots owe an order, no row is written: call again with their orders.
+    Return the end of the policy rows that it filled, and how many matches now wait only for pilots. Those
+    matches' learners are not written: call again once the pilots' orders are.
     """
+    count, waiting = len(matches.slots), 0
+    width, policy_row = len(learners) // count, first * (len(policies) // count)
     for match in range(first, last):
-        battle, entry, is_new = battles[match], entries[match], not entries[match].running
-        if is_new and not start:
+        battle, slot, rows = (
+            matches.battles[match],
+            matches.slots[match],
+            range(match * width, (match + 1) * width),
+        )
+        clear_rows(flags, rows, learners, rewards)
+        is_new = slot.is_due or (flags & RESTART != 0 and not slot.running)
+        has_orders = flags & LEARNERS_ACT != 0 or battle.awaiting & slot.learner_seats == 0
+        if plays := is_new or (slot.running and has_orders):
+            prefetch_next(battle, matches.battles[min(match + 1, last - 1)], rows, learner_records)
+            if is_new:
+                begin_match(matches, match, pools, log)
+                assign_rows(slot, battle, rows, learners)
+                count_events(counts, battle, log)
+            else:
+                write_learner_orders(matches, match, rows, learners, learner_records)
+            play_turns(matches, match, not is_new, seen, counts, log)
+            policy_row = observe_policies(matches, match, seen, policy_row, policies, policy_records)
+        if slot.running and not battle.awaiting & slot.learner_seats:
+            waiting += 1
             continue
-        # A batch is larger than a core's cache, so the next battle is fetched while this one is played.
-        next_bytes = BYTES_BEFORE_AIRCRAFT + battle.aircraft_count * AIRCRAFT_BYTES
-        prefetch(battles[min(match + 1, last - 1)], next_bytes)
-        prefetch_observations(entry, observations)
-        if is_new:
-            begin_match(entry, battle, openings[entry.opening], seeds[match], log)
-            count_events(counts, battle, log)
-        else:
-            write_learner_orders(entry, battles, match, learners, actions, masks, slot_units, orders[match])
-        has_orders = not is_new
-        while has_orders or (
-            battle.reason == EndReason.UNDECIDED and not battle.awaiting & entry.outside_seats
-        ):
-            fly_scripted_seats(battle, scripts[match], seeds[match], seen, orders[match])
-            resolve_turn(battles, match, orders[match], log)
-            count_events(counts, battle, log)
-            has_orders = False
-        entry.running = battle.reason == EndReason.UNDECIDED
-        if entry.running and not battle.awaiting & entry.learner_seats:
-            continue
-        censored_for = NONE
-        for row in range(entry.first_row, entry.end_row):
-            learner, seat = learners[row], learners[row].seat
-            me = battle.aircraft[seat]
-            learner.turn, learner.owes_order = battle.turn, battle.awaiting >> seat & 1 == 1
-            write_reward_totals(total_records[row], battle, me)
-            rewards[row] = take_reward(terms[row], totals[row], last_totals[row], weights, is_new)
-            if learner.owes_order or observe_all:
-                if me.team != censored_for:
-                    censored_for = me.team
-                    censor(seen[0], battle, censored_for)
-                observe(seen, seat, row, observations, masks, slot_units)
+        if plays:
+            pay_learners(battle, slot.steps == 0, rows, learners, rewards)
+        if plays or flags & REWRITE:
+            observe_learners(flags, battle, seen, rows, learners, learner_records)
+    return policy_row, waiting
+
+
+@long_entry_point
+def write_policy_orders(
+    first_row: int, end_row: int, matches: Matches, policies: Array[PolicyRow], records: EncodedRecords
+) -> None:
+    """Turn the action in each of these policy rows into its seat's order."""
+    for row in range(first_row, end_row):
+        write_seat_order(matches, policies[row].match, policies[row].seat, row, records)
 
 
 @inlined
-def begin_match(entry: BatchSlot, battle: Battle, opening: Battle, seeds: Array[int], log: EventLog) -> None:
-    """Set up a match. The next one's secret is derived from this one's, so one seed fixes a whole run."""
-    start_battle(battle, opening, entry.next_secret, log)
-    entry.next_secret.low = siphash(battle.secret, NEXT_LOW_TAG)
-    entry.next_secret.high = siphash(battle.secret, NEXT_HIGH_TAG)
-    for seat in range(battle.aircraft_count):
-        seeds[seat] = pilot_seed(battle, seat)
+def write_seat_order(matches: Matches, match: int, seat: int, row: int, records: EncodedRecords) -> None:
+    actions, _, masks, slot_units = records
+    write_order(matches.battles, match, seat, row, actions, masks, slot_units, matches.orders[match])
 
 
 @inlined
 def write_learner_orders(
-    entry: BatchSlot,
-    battles: Array[Battle],
-    match: int,
-    learners: Array[LearnerRow],
-    actions: Array[Action],
-    masks: Array[ActionMask],
-    slot_units: Array[UnitsBySlot],
-    orders: Array[Order],
+    matches: Matches, match: int, rows: range, learners: Array[LearnerRow], records: EncodedRecords
 ) -> None:
     """Turn the action of each of a match's learners that owes an order into that order."""
-    for row in range(entry.first_row, entry.end_row):
-        seat = learners[row].seat
-        if battles[match].awaiting >> seat & 1:
-            write_order(battles, match, seat, row, actions, masks, slot_units, orders)
+    if matches.battles[match].awaiting & matches.slots[match].learner_seats:
+        matches.slots[match].steps += 1
+        for row in rows:
+            if learners[row].owes_order:
+                write_seat_order(matches, match, learners[row].seat, row, records)
+
+
+@inlined
+def clear_rows(flags: int, rows: range, learners: Array[LearnerRow], rewards: RewardArrays) -> None:
+    """Forget the last step's rewards as another begins, and what a replaced array of observations held."""
+    for row in rows:
+        if flags & REWRITE:
+            learners[row].is_idle = False
+        if flags & LEARNERS_ACT:
+            clear_reward(rewards, row)
+
+
+@inlined
+def begin_match(matches: Matches, match: int, pools: Pools, log: EventLog) -> None:
+    """Set up a match. The next one's secret is derived from this one's, so one seed fixes a whole run."""
+    battle, slot = matches.battles[match], matches.slots[match]
+    copy_record(slot.secret, slot.next_secret)
+    slot.next_secret.low = siphash(slot.secret, NEXT_LOW_TAG)
+    slot.next_secret.high = siphash(slot.secret, NEXT_HIGH_TAG)
+    lineup = draw_lineup(pools.lineups, slot.secret)
+    slot.is_due, slot.steps, slot.opening = False, 0, lineup.opening
+    clear_record(slot.ending)
+    start_battle(battle, pools.openings[lineup.opening], slot.secret, log)
+    draw_pilots(slot, battle, lineup, pools.choices, matches.scripts[match])
+    for seat in range(battle.aircraft_count):
+        matches.seeds[match][seat] = pilot_seed(battle, seat)
+
+
+@inlined
+def play_turns(
+    matches: Matches,
+    match: int,
+    has_orders: bool,
+    seen: Array[Battle],
+    counts: Array[EventCounts],
+    log: EventLog,
+) -> None:
+    """Play the turn for which the outside seats have their orders, if any, and then all that need none."""
+    battle, slot, orders = matches.battles[match], matches.slots[match], matches.orders[match]
+    while has_orders or (battle.reason == EndReason.UNDECIDED and not battle.awaiting & slot.outside_seats):
+        fly_scripted_seats(battle, matches.scripts[match], matches.seeds[match], seen, orders)
+        resolve_turn(matches.battles, match, orders, log)
+        count_events(counts, battle, log)
+        has_orders = False
+    slot.running = battle.reason == EndReason.UNDECIDED
+    if not slot.running:
+        ending = slot.ending
+        ending.winner, ending.reason, ending.turns = battle.winner, battle.reason, battle.turn - 1
+
+
+@inlined
+def observe_policies(
+    matches: Matches,
+    match: int,
+    seen: Array[Battle],
+    row: int,
+    policies: Array[PolicyRow],
+    records: EncodedRecords,
+) -> int:
+    """Fill a row, from `row` on, for each policy's seat that owes an order. Return the next free row."""
+    battle, slot, censored_for = matches.battles[match], matches.slots[match], NONE
+    for seat in range(battle.aircraft_count if slot.policy_seats else 0):
+        if (battle.awaiting & slot.policy_seats) >> seat & 1:
+            policy = policies[row]
+            policy.match, policy.seat, policy.pilot = match, seat, slot.pilots[seat]
+            policy.seed, policy.turn = matches.seeds[match][seat], battle.turn
+            censored_for = observe_seat(battle, seat, seen, censored_for, row, records)
+            row += 1
+    return row
+
+
+@inlined
+def observe_learners(
+    flags: int,
+    battle: Battle,
+    seen: Array[Battle],
+    rows: range,
+    learners: Array[LearnerRow],
+    records: EncodedRecords,
+) -> None:
+    censored_for = NONE
+    for row in rows:
+        learner = learners[row]
+        learner.owes_order = learner.seat != NONE and battle.awaiting >> learner.seat & 1 == 1
+        if learner.owes_order or (flags & OBSERVE_ALL != 0 and learner.seat != NONE):
+            censored_for = observe_seat(battle, learner.seat, seen, censored_for, row, records)
+            learner.is_idle = False
+        elif not learner.is_idle:
+            clear_record(records.observations[row])
+            allow_only_defaults(records.masks[row])
+            learner.is_idle = True
+
+
+@inlined
+def observe_seat(
+    battle: Battle, seat: int, seen: Array[Battle], censored_for: int, row: int, records: EncodedRecords
+) -> int:
+    """Observe a seat in a row. Return its team, for which `seen` is then censored."""
+    team = battle.aircraft[seat].team
+    if team != censored_for:
+        censor(seen[0], battle, team)
+    observe(seen, seat, row, records.observations, records.masks, records.slot_units)
+    return team
+
+
+@inlined
+def pay_learners(
+    battle: Battle, is_new: bool, rows: range, learners: Array[LearnerRow], rewards: RewardArrays
+) -> None:
+    for row in rows:
+        if learners[row].seat != NONE:
+            take_reward(rewards, row, battle, battle.aircraft[learners[row].seat], is_new)
 
 
 @inlined
@@ -184,9 +300,11 @@ def count_events(counts: Array[EventCounts], battle: Battle, log: EventLog) -> N
 
 
 @inlined
-def prefetch_observations(entry: BatchSlot, observations: Array[Observation]) -> None:
-    for row in range(entry.first_row, entry.end_row):
-        prefetch(observations[row], OBSERVATION_BYTES)
+def prefetch_next(battle: Battle, next_battle: Battle, rows: range, records: EncodedRecords) -> None:
+    """Fetch what is written after this battle is played. A batch is larger than a core's cache."""
+    prefetch(next_battle, BYTES_BEFORE_AIRCRAFT + battle.aircraft_count * AIRCRAFT_BYTES)
+    for row in rows:
+        prefetch(records.observations[row], OBSERVATION_BYTES)
 
 
 @inlined

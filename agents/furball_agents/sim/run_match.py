@@ -3,18 +3,16 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from furball import Game, Order, PilotError, Result, Scenario
 from furball.rules.enums import NONE, EndReason, code_of
 from furball.rules.record import new_records
 from furball_agents.pilot_loader import load_team
 from furball_agents.pilots.driver import MatchPilots
-from furball_agents.pilots.neural.saved_policy import SavedPolicy
 from furball_agents.pilots.registry import PilotFactory
-from furball_agents.pilots.scripted.pilots import script_of
 from furball_agents.pilots.scripted.scripts import ScriptId
-from furball_agents.sim.batch import MatchBatch, MatchEnding
+from furball_agents.sim.batch import MatchBatch
+from furball_agents.sim.lineups import SeatPilot, fixed_lineup, seat_pilot
+from furball_agents.sim.seating import MatchEnding
 
 BATCH_MATCHES = 512  # enough to keep a network's matrix products efficient
 SCRIPTED_BATCH_MATCHES = 64  # with no network, few enough to stay in a core's cache
@@ -61,19 +59,18 @@ def play_matches(
 
     They are played in batches if every pilot is a script or a saved policy, and otherwise one by one.
     """
-    factories = [pilots[seat] for seat in scenario.seats]
-    scripts = [script_of(factory) for factory in factories]
-    policies = {seat: pilot for seat, pilot in enumerate(factories) if isinstance(pilot, SavedPolicy)}
-    if scripts.count(ScriptId.UNSCRIPTED) > len(policies):
+    seated = [seat_pilot(seat, pilots[seat]) for seat in scenario.seats]
+    if any(pilot.needs_python for pilot in seated):
         return _play_one_by_one(scenario, pilots, secrets)
-    if not policies:
-        return play_scripted(scenario, scripts, secrets)
-    return _play_batches(_new_batch(scenario, scripts, min(batch_matches, len(secrets))), policies, secrets)
+    size = batch_matches if any(pilot.is_policy for pilot in seated) else SCRIPTED_BATCH_MATCHES
+    return _play_batches(
+        MatchBatch([fixed_lineup(scenario, seated)], max(1, min(size, len(secrets)))), secrets
+    )
 
 
 def play_scripted(scenario: Scenario, scripts: Sequence[ScriptId], secrets: Sequence[bytes]) -> Any:
     """Play a match for each secret, with a script for each seat, and return an array of `MatchEnding`."""
-    return _play_batches(_scripted_batch(scenario, scripts, count_events=False), {}, secrets)
+    return _play_batches(_scripted_batch(scenario, scripts, count_events=False), secrets)
 
 
 def play_and_count_events(
@@ -81,39 +78,22 @@ def play_and_count_events(
 ) -> tuple[Any, Any]:
     """Like `play_scripted`, but slower: it also returns the `EventCounts` of all the matches."""
     batch = _scripted_batch(scenario, scripts, count_events=True)
-    return _play_batches(batch, {}, secrets), batch.event_counts[0]
+    return _play_batches(batch, secrets), batch.event_counts[0]
 
 
 def _scripted_batch(scenario: Scenario, scripts: Sequence[ScriptId], count_events: bool) -> MatchBatch:
     if len(scripts) != len(scenario.seats) or ScriptId.UNSCRIPTED in scripts:
         raise ValueError(f"{scenario.name} needs a script for each of its {len(scenario.seats)} seats")
-    return _new_batch(scenario, scripts, SCRIPTED_BATCH_MATCHES, count_events)
+    lineup = fixed_lineup(scenario, [SeatPilot(script.name, script=script) for script in scripts])
+    return MatchBatch([lineup], SCRIPTED_BATCH_MATCHES, count_events=count_events)
 
 
-def _new_batch(
-    scenario: Scenario, scripts: Sequence[ScriptId], size: int, count_events: bool = False
-) -> MatchBatch:
-    table = np.tile(np.array(scripts, np.int64), (max(size, 1), 1))
-    return MatchBatch([scenario], np.zeros(len(table), np.int64), table, count_events=count_events)
-
-
-def _play_batches(batch: MatchBatch, policies: Mapping[int, SavedPolicy], secrets: Sequence[bytes]) -> Any:
-    """Play every secret's match, one batch after another. `policies` is by seat."""
-    endings, size = new_records(MatchEnding, len(secrets)), len(batch.battles)
-    flies_row = {
-        policy: np.isin(batch.learners["seat"], [seat for seat in policies if policies[seat] is policy])
-        for policy in policies.values()
-    }
-    for first in range(0, len(secrets), size):
-        some = secrets[first : first + size]
-        batch.start(b"".join(some))
-        while len(rows := batch.waiting_rows()):
-            logits = np.empty((len(rows), batch.arrays.masks.shape[1]))
-            for policy, flies in flies_row.items():
-                own = flies[rows]
-                logits[own] = policy.network(batch.arrays.observations[rows[own]])
-            batch.sample_and_advance(rows, logits)
-        endings[first : first + size] = batch.endings()[: len(some)]
+def _play_batches(batch: MatchBatch, secrets: Sequence[bytes]) -> Any:
+    """Play every secret's match, one batch after another."""
+    endings = new_records(MatchEnding, len(secrets))
+    for first in range(0, len(secrets), batch.count):
+        some = secrets[first : first + batch.count]
+        endings[first : first + batch.count] = batch.play_out(b"".join(some))
     return endings
 
 

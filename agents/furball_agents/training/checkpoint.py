@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, ClassVar
 
-from msgspec import Meta
+from msgspec import Meta, field
+from msgspec.structs import replace
 
 from furball_agents.pilots.neural.tensor_file import MEGABYTE, FileMetadata, Tensors, file_error, read_tensors
+from furball_agents.training.settings import DEFAULT_HIDDEN, TrainingSettings, Widths
 
 Count = Annotated[int, Meta(ge=0)]
 
@@ -16,7 +18,7 @@ class TrainingProgress(FileMetadata):
 
     KIND: ClassVar[str] = "checkpoint"
     VERSION: ClassVar[int] = 1
-    MAX_BYTES: ClassVar[int] = 64 * MEGABYTE
+    MAX_BYTES: ClassVar[int] = 512 * MEGABYTE
 
     scenarios: list[str]
     seed: Count
@@ -24,13 +26,22 @@ class TrainingProgress(FileMetadata):
     rounds: Count = 0
     steps: Count = 0
     seconds: float = 0.0
+    hidden: Widths = field(default_factory=DEFAULT_HIDDEN.copy)
+    settings: TrainingSettings = TrainingSettings()  # less the budget
+
+    def full_settings(self) -> TrainingSettings:
+        return replace(self.settings, scenarios=self.scenarios, seed=self.seed)
 
 
-def load_checkpoint(path: Path, lengths: Mapping[str, int]) -> tuple[TrainingProgress, Tensors]:
-    """Read a checkpoint. `lengths` names each tensor that it must hold, with the length of its rows."""
+def load_checkpoint(path: Path) -> tuple[TrainingProgress, Tensors]:
     progress, tensors = read_tensors(path, TrainingProgress)
-    found = {name: tensor.shape[1:] for name, tensor in tensors.items() if tensor.size}
-    wanted = {name: (length,) for name, length in lengths.items()}
-    if found != wanted or len(progress.steps_per_match) != len(progress.scenarios):
-        raise file_error(path, "is not of the network that this Furball trains")
+    if len(progress.steps_per_match) != len(progress.scenarios):
+        raise file_error(path, "is damaged: its lists differ in length")
     return progress, tensors
+
+
+def check_lengths(path: Path, tensors: Tensors, lengths: Mapping[str, int]) -> None:
+    """Raise unless a checkpoint has the tensors that `lengths` names, with rows of those lengths."""
+    found = {name: tensor.shape[1:] for name, tensor in tensors.items() if tensor.size}
+    if found != {name: (length,) for name, length in lengths.items()}:
+        raise file_error(path, "is not of the network that its header describes")

@@ -1,27 +1,22 @@
-"""Playing one round of whole matches, and turning it into experience for PPO.
+"""Playing whole matches, and turning them into experience for PPO.
 
 No match outlasts its round, so no value is bootstrapped and a checkpoint needs to hold no match.
 """
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from furball import Scenario
-from furball.rules.enums import NONE, EndReason
-from furball_agents.encoding.arrays import CHOICE_COUNT, Doubles, Flags, Floats, Integers
-from furball_agents.envs.spaces import weight_array
-from furball_agents.sim.batch import MatchBatch
-from furball_agents.training.league import SCRIPT_OF, Matchups, SeatController
+from furball.convert.from_scenario import load_start
+from furball.rules.enums import EndReason
+from furball_agents.encoding.arrays import HEADS, Doubles, Flags, Floats, sample_actions
+from furball_agents.envs.parallel_vector import FurballParallelVectorEnv
+from furball_agents.training.settings import REWARDS, SELF, TURN_LIMIT, PpoSettings, TrainingSettings
 
-# Every term is the whole team's, so covering a leader pays as well as a kill.
-REWARD_WEIGHTS = weight_array({"result": 1.0, "score": 0.5, "control": 1.0, "damage_dealt": 0.5})
-# Reaching the turn limit must cost more than losing, or the policy learns to avoid flak and equal enemies.
-TURN_LIMIT_COST = 2.0
-DISCOUNT = 0.99
-GAE_LAMBDA = 0.85
+FIRST_SEED = 2**62  # far from the seeds on which pilots are evaluated
 
 ActorCritic = Callable[[Floats], tuple[Floats, Floats]]  # from observations to logits and values
 
@@ -31,58 +26,72 @@ class Experience(NamedTuple):
 
     observations: Floats
     masks: Flags
-    actions: NDArray[np.int32]
+    actions: NDArray[np.integer]
     logits: Floats
     values: Floats
     advantages: Floats
 
 
 class RolloutStep(NamedTuple):
-    """The seats of the policy in training that acted in one step of the batch."""
+    """The seats that acted in one step of the environment."""
 
-    rows: NDArray[np.intp]  # in the batch
+    rows: NDArray[np.intp]  # among all its matches' seats
     cumulative_rewards: Doubles  # before the step
     values: Floats
 
 
 class Rollout(NamedTuple):
-    """One round's experience, and how each of its matches went."""
+    """The experience of some matches, and how each went."""
 
     experience: Experience
-    scores: Doubles  # of the learner's team: 1, 0, or a half for a draw
-    steps: Integers  # actions that the policy in training took
+    scores: Doubles  # of the first learner's team: 1, 0, or a half for a draw
+    opponents: NDArray[np.str_]  # that learner's, or "" if no enemy flies
 
 
 def collect_rollout(
-    scenarios: Sequence[Scenario], matchups: Matchups, policy: ActorCritic, past_self: ActorCritic
+    env: FurballParallelVectorEnv,
+    scenario: Scenario,
+    matches: int,
+    policy: ActorCritic,
+    settings: TrainingSettings,
+    rng: np.random.Generator,
 ) -> Rollout:
-    """Play the matchups to their ends, and keep the experience of the seats that `policy` flies."""
-    batch = MatchBatch(scenarios, matchups.scenario_of, SCRIPT_OF[matchups.controllers])
-    match_of, arrays = batch.learners["match"], batch.arrays
-    is_policy = matchups.controllers[match_of, batch.learners["seat"]] == SeatController.SELF
+    """Play so many matches to their ends, with `policy` in every learner's seat."""
+    seed, is_played = FIRST_SEED + int(rng.integers(FIRST_SEED // 2)), np.arange(env.num_envs) < matches
+    observations, infos = env.reset(seed=seed, options={"reset_mask": is_played})
+    shape, teams = (env.num_envs, env.num_seats), infos["team"]
+    actions, cumulative = np.zeros((*shape, len(HEADS)), np.int64), np.zeros(shape)
+    results = {name: np.zeros(shape) for name in ("outcome", "opponent")} | {"reason": np.zeros(shape[0])}
     steps, columns = [], []
-    batch.start(matchups.secrets)
-    while len(rows := batch.waiting_rows()):
-        own = is_policy[rows]
-        own_rows = rows[own]
-        observations, masks = arrays.observations[own_rows], arrays.masks[own_rows]
-        logits = np.empty((len(rows), CHOICE_COUNT), np.float32)
-        logits[own], values = policy(observations)
-        if not own.all():
-            logits[~own], _ = past_self(arrays.observations[rows[~own]])
-        steps.append(RolloutStep(own_rows, _cumulative_rewards(batch.totals[own_rows]), values))
-        columns.append(
-            (observations, masks, batch.sample_and_advance(rows, logits)[own], logits[own], values)
+    while len(rows := np.flatnonzero(infos["owes_order"])):
+        seen, masks = _flat(observations)[rows], _flat(infos["action_mask"])[rows]
+        logits, values = policy(seen)
+        chosen = _flat(actions)[rows] = sample_actions(
+            logits, masks, rng.integers(2**63, size=len(rows)), rows
         )
-    final_rewards = _cumulative_rewards(batch.totals) - TURN_LIMIT_COST * _ran_out_of_time(batch)
-    advantages = estimate_advantages(steps, final_rewards)
+        steps.append(RolloutStep(rows, cumulative.ravel()[rows], values))
+        columns.append((seen, masks, chosen, logits, values))
+        observations, rewards, _, _, infos = env.step(actions)
+        cumulative += rewards
+        for name, totals in results.items():
+            totals += infos["result"][name]  # which is zero but on the step that ends a match
+    has_objective = load_start(scenario)[2]["teams"]["has_objective"][0].astype(bool)
+    held_out = (results["outcome"] > 0) & has_objective[teams]
+    ran_out = (results["reason"] == EndReason.TURN_LIMIT)[:, None] & ~held_out
+    cumulative += (REWARDS | settings.rewards)[TURN_LIMIT] * ran_out
+    advantages = estimate_advantages(steps, cumulative.ravel(), settings.ppo)
     experience = Experience._make([*map(np.concatenate, zip(*columns, strict=True)), advantages])
-    winners = batch.endings()["winner"]
-    step_counts = np.bincount(match_of[np.concatenate([step.rows for step in steps])], minlength=len(winners))
-    return Rollout(experience, (winners == matchups.team) + (winners == NONE) / 2, step_counts)
+    names = np.array([SELF, *env.pilot_names[1:], ""])
+    return Rollout(
+        experience,
+        (results["outcome"][:matches, 0] + 1) / 2,
+        names[results["opponent"][:matches, 0].astype(int)],
+    )
 
 
-def estimate_advantages(steps: Sequence[RolloutStep], final_rewards: Doubles) -> Floats:
+def estimate_advantages(
+    steps: Sequence[RolloutStep], final_rewards: Doubles, settings: PpoSettings
+) -> Floats:
     """Generalised advantage estimation (GAE) along each seat's own actions.
 
     `final_rewards` is each row's cumulative reward at the end of its match. So the last action of a lost
@@ -93,23 +102,16 @@ def estimate_advantages(steps: Sequence[RolloutStep], final_rewards: Doubles) ->
     advantages = []
     for rows, cumulative, values in reversed(steps):
         rewards = next_cumulative[rows] - cumulative
-        td_error = rewards + DISCOUNT * next_values[rows] - values
-        advantages.append(td_error + DISCOUNT * GAE_LAMBDA * next_advantages[rows])
+        td_error = rewards + settings.discount * next_values[rows] - values
+        advantages.append(td_error + settings.discount * settings.gae_lambda * next_advantages[rows])
         next_cumulative[rows], next_values[rows], next_advantages[rows] = cumulative, values, advantages[-1]
     return np.concatenate(advantages[::-1], dtype=np.float32)
 
 
-def _cumulative_rewards(totals: Floats) -> Doubles:
-    rewards: Doubles = (totals * REWARD_WEIGHTS).sum(axis=1)  # `@` would wake BLAS's threads
-    return rewards
+def join_experience(parts: Sequence[Experience]) -> Experience:
+    return parts[0] if len(parts) == 1 else Experience._make(map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _ran_out_of_time(batch: MatchBatch) -> Flags:
-    """For each row, whether its match reached the turn limit, unless it won by keeping its objective."""
-    battles, match = batch.battles, batch.learners["match"]
-    team = battles["aircraft"]["team"][match, batch.learners["seat"]]
-    held_out = (battles["winner"][match] == team) & battles["teams"]["has_objective"][match, team].astype(
-        bool
-    )
-    timed_out: Flags = (battles["reason"][match] == EndReason.TURN_LIMIT) & ~held_out
-    return timed_out
+def _flat(array: NDArray[Any]) -> NDArray[Any]:
+    """Return a view of an environment's array, with a row for each seat of each match."""
+    return array.reshape(-1, array.shape[-1])

@@ -1,29 +1,35 @@
-"""A training run: it plays rounds of league matches, learns from each once, and saves checkpoints."""
+"""A training run: it plays rounds of league matches, learns from each, and saves checkpoints."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
+import torch
 from torch.utils.tensorboard import SummaryWriter
 
-from furball.files import check_writable
-from furball.rules.enums import words
-from furball_agents.encoding.arrays import Doubles
+from furball import load_scenario
+from furball_agents.encoding.arrays import Doubles, Floats
 from furball_agents.errors import TrainingError
-from furball_agents.pilots.neural.policy_file import PolicyMetadata, save_policy
+from furball_agents.pilots.in_process import policy_path
+from furball_agents.pilots.neural.policy_file import PolicyMetadata, load_policy, save_policy
 from furball_agents.pilots.neural.tensor_file import write_tensors
-from furball_agents.training.checkpoint import TrainingProgress, load_checkpoint
-from furball_agents.training.config import TrainingConfig, options_for
-from furball_agents.training.league import Matchups, SeatController, draw_matchups
-from furball_agents.training.ppo import PPO, STATE_LENGTHS, WEIGHT_COUNT, frozen_actor_critic
-from furball_agents.training.rollout import Rollout, collect_rollout
+from furball_agents.training.actor_critic import Architecture, weights_of_policy
+from furball_agents.training.checkpoint import TrainingProgress, check_lengths, load_checkpoint
+from furball_agents.training.league import PastSelf, league_env
+from furball_agents.training.ppo import PPO
+from furball_agents.training.rollout import Rollout, collect_rollout, join_experience
+from furball_agents.training.run_files import RunFiles
+from furball_agents.training.settings import DEFAULT_HIDDEN, TrainingSettings
 
-ROUND_STEPS = 11_000  # five minibatches, and some to spare
 INITIAL_STEPS_PER_SEAT = 8.0  # a guess, which each round corrects
+FEWEST_STEPS_PER_SEAT = 4.0  # where matches are shorter still, so are rounds
 PAST_SELVES = 12
 ROUNDS_PER_PAST_SELF = 50
+WARM_UP_ROUNDS = 10  # with --init: the value output is new, and its first errors would undo the policy
 CHECKPOINT_SECONDS = 30.0
 
 
@@ -41,33 +47,38 @@ class TrainingRun:
     """One run of `furball train`, new or resumed."""
 
     def __init__(
-        self, config: TrainingConfig, *, resume: bool, clock: Callable[[], float] = time.monotonic
+        self,
+        settings: TrainingSettings,
+        files: RunFiles,
+        *,
+        resume: bool = False,
+        threads: int = 1,
+        device: str = "cpu",
+        clock: Callable[[], float] = time.monotonic,
     ) -> None:
-        self.config, self._clock = config, clock
-        guesses = [INITIAL_STEPS_PER_SEAT * len(scenario.seats) for scenario in config.scenarios]
-        self.progress = TrainingProgress(scenarios=config.names, seed=config.seed, steps_per_match=guesses)
-        self._ppo = PPO(np.random.default_rng(config.seed))
-        self._past_selves = [self._ppo.weights()]
-        if resume:
-            self._resume()
-        try:
-            config.folder.mkdir(exist_ok=True)
-        except OSError as error:
-            raise TrainingError(f"cannot make {config.folder}: {(error.strerror or '').lower()}") from error
-        check_writable(config.checkpoint)
+        self.settings, self.files, self._threads, self._clock = settings, files, threads, clock
+        self._recorded = settings.without_folders()
+        self._scenarios = {name: load_scenario(name) for name in settings.scenarios}
+        self._past_self, self._past_selves = PastSelf(), list[Floats]()
+        self._envs = {
+            name: league_env(scenario, self._most_matches(name), settings, self._past_self, threads)
+            for name, scenario in self._scenarios.items()
+        }
+        (self._resume if resume else self._begin)(device)
+        files.make_folder()
         # A throwaway round, so that compiling is over before the clock starts.
-        self._collect([1] * len(config.scenarios), np.random.default_rng(0))
+        self._collect(dict.fromkeys(self._envs, 1), np.random.default_rng(0))
 
     @property
     def share_done(self) -> float:
-        return self.config.share_done(self.progress.steps, self.progress.seconds)
+        return self.settings.share_done(self.progress.steps, self.progress.seconds)
 
     def rounds(self, stopping: Callable[[], bool]) -> Iterator[RoundReport]:
         """Yield after each round until the budget is spent or `stopping()` is true, and then save."""
         progress = self.progress
         began, saved = self._clock() - progress.seconds, progress.seconds
-        log = SummaryWriter(str(self.config.folder), purge_step=progress.steps + 1, flush_secs=10)
-        with closing(log):
+        log = SummaryWriter(str(self.files.folder), purge_step=progress.steps + 1, flush_secs=10)
+        with closing(log), closing(self):
             while self.share_done < 1 and not stopping():
                 scores, metrics = self._train_round()
                 progress.seconds = self._clock() - began
@@ -80,51 +91,110 @@ class TrainingRun:
         if progress.rounds:
             self._save()
 
+    def close(self) -> None:
+        for env in self._envs.values():
+            env.close()
+
     def _train_round(self) -> tuple[dict[str, Doubles], dict[str, float]]:
         """Play a round and learn from it. Return its scores by opponent, and the metrics to log."""
-        progress = self.progress
+        progress, names = self.progress, self.settings.scenarios
         rng = np.random.default_rng([progress.seed, 1 + progress.rounds])
-        share = ROUND_STEPS / len(progress.scenarios)
-        counts = [max(1, round(share / steps)) for steps in progress.steps_per_match]
-        matchups, rollout = self._collect(counts, rng)
-        losses = self._ppo.learn(rollout.experience, 1 - self.share_done, rng)
-        steps_per_match = np.bincount(matchups.scenario_of, rollout.steps) / counts
-        progress.steps_per_match = ((steps_per_match + progress.steps_per_match) / 2).clip(1).tolist()
-        progress.rounds, progress.steps = progress.rounds + 1, progress.steps + int(rollout.steps.sum())
+        expected = dict(zip(names, progress.steps_per_match, strict=True))
+        counts = {
+            name: min(max(1, round(self._steps_of(name) / expected[name])), env.num_envs)
+            for name, env in self._envs.items()
+        }
+        rollouts = self._collect(counts, rng)
+        experience = join_experience([rollout.experience for rollout in rollouts.values()])
+        remaining = 1 - self.share_done
+        warmth = min(1, (1 + progress.rounds) / WARM_UP_ROUNDS) if self.settings.init else 1
+        torch.set_num_threads(self._threads)
+        losses = self._ppo.learn(experience, remaining, remaining * warmth, rng)
+        found = {name: len(rollout.experience.actions) / counts[name] for name, rollout in rollouts.items()}
+        progress.steps_per_match = [max(1.0, (expected[name] + found[name]) / 2) for name in names]
+        progress.rounds, progress.steps = progress.rounds + 1, progress.steps + len(experience.actions)
         if progress.rounds % ROUNDS_PER_PAST_SELF == 0:
             self._past_selves = [*self._past_selves, self._ppo.weights()][-PAST_SELVES:]
-        scores = {
-            word: rollout.scores[matchups.opponent == code] for code, word in words(SeatController).items()
-        }
-        names = np.array(progress.scenarios)[matchups.scenario_of]
-        groups = {f"against/{word}": values for word, values in scores.items()}
-        groups |= {f"scenario/{name}": rollout.scores[names == name] for name in progress.scenarios}
-        metrics = {name: float(values.mean()) for name, values in groups.items() if len(values)}
+        scores, metrics = self._summarise(rollouts)
         return scores, metrics | {f"ppo/{name}": value for name, value in losses.items()}
 
-    def _collect(self, counts: list[int], rng: np.random.Generator) -> tuple[Matchups, Rollout]:
-        """Play `counts[n]` matches of scenario n, with one past self drawn for all of them."""
-        matchups = draw_matchups(self.config.scenarios, counts, rng)
-        past_self = self._past_selves[rng.integers(len(self._past_selves))]
-        networks = frozen_actor_critic(self._ppo.weights()), frozen_actor_critic(past_self)
-        return matchups, collect_rollout(self.config.scenarios, matchups, *networks)
+    def _summarise(self, rollouts: dict[str, Rollout]) -> tuple[dict[str, Doubles], dict[str, float]]:
+        scores = np.concatenate([rollout.scores for rollout in rollouts.values()])
+        opponents = np.concatenate([rollout.opponents for rollout in rollouts.values()])
+        by_opponent = {
+            Path(name).name: scores[opponents == name] for name in np.unique(opponents).tolist() if name
+        }
+        groups = {f"against/{name}": values for name, values in by_opponent.items()}
+        groups |= {f"scenario/{Path(name).name}": rollout.scores for name, rollout in rollouts.items()}
+        return by_opponent, {name: float(values.mean()) for name, values in groups.items()}
+
+    def _collect(self, counts: dict[str, int], rng: np.random.Generator) -> dict[str, Rollout]:
+        """Play so many matches of each scenario, with one past self drawn for all of them."""
+        torch.set_num_threads(1)  # or torch's threads would spin while the environment's want the cores
+        frozen = self._architecture.frozen
+        self._past_self.actor_critic = frozen(self._past_selves[rng.integers(len(self._past_selves))])
+        policy = frozen(self._ppo.weights())
+        return {
+            name: collect_rollout(self._envs[name], self._scenarios[name], count, policy, self.settings, rng)
+            for name, count in counts.items()
+        }
+
+    def _steps_of(self, name: str) -> float:
+        """Return a scenario's share of a round's steps."""
+        names = self.settings.scenarios
+        return self.settings.ppo.round_steps * names.count(name) / len(names)
+
+    def _most_matches(self, name: str) -> int:
+        seats_per_team = max(len(team.seats) for team in self._scenarios[name].teams)
+        return math.ceil(self._steps_of(name) / FEWEST_STEPS_PER_SEAT / math.sqrt(seats_per_team))
+
+    def _begin(self, device: str) -> None:
+        settings = self.settings
+        guesses = [INITIAL_STEPS_PER_SEAT * len(self._scenarios[name].seats) for name in settings.scenarios]
+        if settings.init:
+            metadata, layers = load_policy(policy_path(settings.init))
+            hidden = [len(biases) for _, biases in layers[:-1]]
+            self._architecture = Architecture(hidden, device)
+            weights = weights_of_policy(layers, metadata.logit_scale)
+        else:
+            hidden = settings.hidden or DEFAULT_HIDDEN
+            self._architecture = Architecture(hidden, device)
+            weights = self._architecture.new_weights(np.random.default_rng(settings.seed))
+        self.progress = TrainingProgress(
+            scenarios=self._recorded.scenarios,
+            seed=settings.seed,
+            steps_per_match=guesses,
+            hidden=hidden,
+            settings=self._recorded.without_budget(),
+        )
+        self._ppo, self._past_selves = PPO(self._architecture, weights, settings.ppo), [weights]
+
+    def _resume(self, device: str) -> None:
+        self.progress, tensors = load_checkpoint(self.files.checkpoint)
+        if (began_with := self.progress.full_settings()) != self._recorded.without_budget():
+            raise TrainingError(
+                f"the run in {self.files.folder} began with {began_with.options()}: resume it with the same"
+            )
+        self._architecture = Architecture(self.progress.hidden, device)
+        length = self._architecture.weight_count
+        self._ppo = PPO(self._architecture, np.zeros(length, np.float32), self.settings.ppo)
+        check_lengths(self.files.checkpoint, tensors, self._ppo.state_lengths() | {"past_selves": length})
+        self._ppo.restore(tensors)
+        self._past_selves = list(tensors["past_selves"])
 
     def _save(self) -> None:
-        config, tensors = self.config, self._ppo.state() | {"past_selves": np.stack(self._past_selves)}
-        write_tensors(config.checkpoint, self.progress, tensors)
-        names = list(dict.fromkeys(config.names))
+        recorded, tensors = self._recorded, self._ppo.state() | {"past_selves": np.stack(self._past_selves)}
+        write_tensors(self.files.checkpoint, self.progress, tensors)
         metadata = PolicyMetadata(
-            command=config.command, scenarios=names, seed=config.seed, steps=self.progress.steps
+            command=f"furball train {recorded.options()}",
+            scenarios=list(dict.fromkeys(recorded.scenarios)),
+            seed=recorded.seed,
+            steps=self.progress.steps,
+            settings=recorded.spelt_out(self.progress.hidden),
+            logit_scale=recorded.ppo.logit_scale,
         )
-        save_policy(config.out, metadata, self._ppo.layers())
-
-    def _resume(self) -> None:
-        lengths = STATE_LENGTHS | {"past_selves": WEIGHT_COUNT}
-        progress, tensors = load_checkpoint(self.config.checkpoint, lengths)
-        if (progress.scenarios, progress.seed) != (self.config.names, self.config.seed):
-            options = options_for(progress.scenarios, progress.seed)
-            raise TrainingError(
-                f"the run in {self.config.folder} began with {options}: resume it with the same"
-            )
-        self.progress, self._past_selves = progress, list(tensors["past_selves"])
-        self._ppo.restore(tensors)
+        save_policy(
+            self.files.policy,
+            metadata,
+            self._architecture.policy_layers(self._ppo.weights(), metadata.logit_scale),
+        )

@@ -2,9 +2,8 @@
 
 import shlex
 import signal
-import sys
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,70 +15,128 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 
 from furball import FurballError, load_scenario
 from furball.text import printable
-from furball_cli.output import Flag
+from furball_cli.output import Flag, tell
 
 if TYPE_CHECKING:
     from furball_agents.training.run import RoundReport
 
-MAX_MINUTES = 1_000_000
-SHOWN_OPPONENTS = ("pursuit", "tactician", "past-self")
+MAX_SHOWN_OPPONENTS = 4
 RECENT_ROUNDS = 10
 LINE_SECONDS = 10.0
+
+Words = Annotated[list[str] | None, Parameter(negative=(), consume_multiple=True)]
+Threads = Annotated[int | None, Parameter(validator=validators.Number(gte=1, lte=1_024))]
 
 
 def train(
     *,
-    scenario: Annotated[list[str], Parameter(negative=(), consume_multiple=True)],
     out: Path,
+    scenario: Words = None,
     minutes: float | None = None,
-    steps: Annotated[int | None, Parameter(validator=validators.Number(gte=1))] = None,
-    seed: Annotated[int, Parameter(validator=validators.Number(gte=0, lt=2**63))] = 0,
+    steps: int | None = None,
+    seed: int | None = None,
+    config: Path | None = None,
+    init: str | None = None,
+    opponents: Words = None,
+    teammates: Words = None,
+    rewards: Words = None,
+    hidden: Annotated[list[int] | None, Parameter(negative=(), consume_multiple=True)] = None,
+    ppo: Words = None,
+    threads: Threads = None,
+    device: str = "cpu",
     resume: Flag = False,
     overwrite: Flag = False,
 ) -> None:
-    """Train a pilot against a league of scripts and its own past selves. Ctrl-C saves and stops.
+    """Train a pilot against a league of other pilots and its own past selves. Ctrl-C saves and stops.
 
     Parameters
     ----------
-    scenario
-        Built-in names or TOML files. They share the steps equally; name one twice for a double share.
     out
         The policy file, NAME.safetensors. The checkpoint and TensorBoard logs go in NAME.run/.
+    scenario
+        Built-in names or TOML files. They share the steps equally; name one twice for a double share.
     minutes
         How long the whole run trains, not counting loading and compiling.
     steps
-        Or how many orders it learns from. The same seed and steps give the same weights.
+        Or how many orders it learns from. The same settings and threads give the same weights.
     seed
-        Fixes the first weights and every match.
+        Fixes the first weights and every match. The default is 0.
+    config
+        A TOML file of settings. Flags override it.
+    init
+        A policy to start from: a .safetensors file, or trained.
+    opponents
+        Who flies the enemy, as PILOT or PILOT=WEIGHT. Besides any pilot there are self and past-self.
+    teammates
+        The same, for the learner's teammates.
+    rewards
+        Weights of reward terms, as TERM=WEIGHT.
+    hidden
+        The width of each hidden layer. The default is 256 256.
+    ppo
+        PPO's settings, as NAME=VALUE, such as entropy=0.02. The manual lists them.
+    threads
+        The default is one for each core.
+    device
+        Where torch runs the network, such as cuda. The matches always run on the CPU.
     resume
         Go on from the checkpoint.
     overwrite
         Start again, in place of an earlier policy and checkpoint.
     """
-    if not (find_spec("torch") and find_spec("tensorboard")):
-        raise FurballError("training needs furball[train]: add it with `pip install torch tensorboard`")
-    if minutes is not None and not 0 < minutes <= MAX_MINUTES:
-        raise FurballError(f"--minutes must be over 0 and at most {MAX_MINUTES:,}, not {minutes:g}")
+    require_torch()
+    from furball_agents.training.run_files import RunFiles
+    from furball_agents.training.settings import make_settings
 
-    from furball_agents.training.config import TrainingConfig
+    tables = {"opponents": opponents, "teammates": teammates, "rewards": rewards, "ppo": ppo}
+    flags = {
+        "scenarios": scenario,
+        "minutes": minutes,
+        "steps": steps,
+        "seed": seed,
+        "init": init,
+        "hidden": hidden,
+    }
+    settings = make_settings(flags | {key: _table(key, words) for key, words in tables.items()}, config)
+    files = RunFiles(out.expanduser())
+    for name in settings.scenarios:
+        load_scenario(name)  # before torch, which is slow to load
+    files.check(resume=resume, overwrite=overwrite)
 
-    scenarios = [load_scenario(name) for name in scenario]
-    names = [printable(Path(name).name) for name in scenario]
-    config = TrainingConfig(scenarios, names, seed, out.expanduser(), steps, minutes)
-    config.check(resume=resume, overwrite=overwrite)
-
+    from furball_agents.cores import usable_cores
     from furball_agents.training.run import TrainingRun
 
-    run = TrainingRun(config, resume=resume)
+    run = TrainingRun(settings, files, resume=resume, threads=threads or usable_cores(), device=device)
     with _stop_on_signals() as stopping:
-        _print_status(f"Training. For charts: tensorboard --logdir {shlex.quote(str(config.folder))}")
-        _show_progress(run.rounds(stopping))
+        tell(f"Training. For charts: tensorboard --logdir {shlex.quote(str(files.folder))}")
+        show_progress(run.rounds(stopping))
     if run.progress.rounds:
         print(printable(f"Saved {out} after {run.progress.steps:,} steps and {run.progress.seconds:.0f} s."))
         if run.share_done < 1:
-            _print_status("To go on, give the same command with --resume.")
+            tell("To go on, give the same command with --resume.")
     if run.share_done < 1:
         raise KeyboardInterrupt
+
+
+def require_torch() -> None:
+    if not (find_spec("torch") and find_spec("tensorboard")):
+        raise FurballError("training needs furball[train]: add it with `pip install torch tensorboard`")
+
+
+def _table(option: str, words: list[str] | None) -> dict[str, float] | None:
+    """Parse NAME=NUMBER words. In a pool of pilots the number may be left out."""
+    if words is None:
+        return None
+    table = {}
+    for word in words:
+        name, _, number = word.rpartition("=")
+        try:
+            table[name] = float(number if name else "")
+        except ValueError:
+            if option in ("rewards", "ppo"):
+                raise FurballError(printable(f"--{option} takes NAME=NUMBER, not {word!r}")) from None
+            table[word] = 1.0
+    return table
 
 
 @contextmanager
@@ -100,11 +157,16 @@ def _stop_on_signals() -> Iterator[Callable[[], bool]]:
             signal.signal(number, handler)
 
 
-def _show_progress(reports: Iterable["RoundReport"]) -> None:
+def show_progress(reports: Iterable["RoundReport"]) -> None:
     """Show a progress bar on a terminal, and otherwise print a line every few seconds."""
     errors, printed_at = Console(stderr=True), -LINE_SECONDS
     recent = deque["RoundReport"](maxlen=RECENT_ROUNDS)
-    columns = (BarColumn(None), TaskProgressColumn(), TimeRemainingColumn(), TextColumn("{task.description}"))
+    columns = (
+        BarColumn(None),
+        TaskProgressColumn(),
+        TimeRemainingColumn(),
+        TextColumn("{task.description}", markup=False),
+    )
     with Progress(*columns, console=errors, disable=not errors.is_terminal) as bar:
         task = bar.add_task("", total=1)
         for report in reports:
@@ -113,18 +175,18 @@ def _show_progress(reports: Iterable["RoundReport"]) -> None:
             bar.update(task, completed=report.share_done, description=status)
             if bar.disable and (report.seconds - printed_at >= LINE_SECONDS or report.share_done == 1):
                 printed_at = report.seconds
-                _print_status(f"{report.share_done:4.0%} {report.seconds:4.0f} s  {status}")
+                tell(f"{report.share_done:4.0%} {report.seconds:4.0f} s  {status}")
 
 
-def _win_rates(recent: Iterable["RoundReport"]) -> str:
-    rates = []
-    for opponent in SHOWN_OPPONENTS:
-        if matches := sum(len(report.scores[opponent]) for report in recent):
-            rates.append(
-                f"{opponent} {sum(report.scores[opponent].sum() for report in recent) / matches:.0%}"
-            )
+def _win_rates(recent: Collection["RoundReport"]) -> str:
+    """Describe the recent scores against the opponents that were met most, other than itself."""
+    matches, points = Counter[str](), defaultdict[str, float](float)
+    for report in recent:
+        for opponent, scores in report.scores.items():
+            matches[opponent] += len(scores)
+            points[opponent] += scores.sum()
+    if len(matches) > 1:
+        del matches["self"]
+    shown = sorted(opponent for opponent, _ in matches.most_common(MAX_SHOWN_OPPONENTS))
+    rates = [printable(f"{opponent} {points[opponent] / matches[opponent]:.0%}") for opponent in shown]
     return "vs " + ", ".join(rates) if rates else "no enemy aircraft"
-
-
-def _print_status(words: str) -> None:
-    print(printable(words), file=sys.stderr)

@@ -5,12 +5,9 @@ docs/reference/speed.md says what each is worth.
 
 import asyncio
 import gc
-import importlib
 import sys
 from collections.abc import Coroutine
 from typing import Any
-
-from threadpoolctl import threadpool_limits
 
 YOUNG_SECONDS = 0.5
 YOUNG_ROUNDS = 4  # between checks of the heap's size
@@ -23,8 +20,9 @@ def run_on_uvloop(main: Coroutine[Any, Any, None]) -> None:
     """Run a coroutine on uvloop, or on asyncio's own loop on Windows."""
     # The journal's thread waits this long for a busy loop's interpreter lock, several times in each commit.
     sys.setswitchinterval(SWITCH_SECONDS)
-    importlib.import_module("numpy")  # the limit holds only for a BLAS that is loaded
-    threadpool_limits(1)  # a policy's batch is small, and other threads would spin between batches
+    from furball_agents.blas import one_blas_thread
+
+    one_blas_thread()  # for good
     if sys.platform == "win32":
         asyncio.run(main)
     else:

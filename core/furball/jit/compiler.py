@@ -111,6 +111,9 @@ def _numba_type(hint: Any) -> Any:
     origin, arguments = typing.get_origin(hint), typing.get_args(hint)
     if origin is tuple:
         return types.BaseTuple.from_types([_numba_type(item) for item in arguments])
+    if hasattr(hint, "_fields"):  # a named tuple
+        fields = typing.get_type_hints(hint, include_extras=True).values()
+        return types.NamedTuple([_numba_type(field) for field in fields], hint)
     if origin is Array:
         item = _numba_type(arguments[0])
         return item.copy(ndim=item.ndim + 1) if isinstance(item, types.Array) else item[::1]

@@ -28,6 +28,8 @@ def run_uncompiled(function: Callable[..., Any], *arguments: Any) -> Any:
 def _with_attributes(argument: Any) -> Any:
     if isinstance(argument, np.ndarray) and argument.dtype.names:
         return argument.view(_python_dtype(argument.dtype))
+    if hasattr(argument, "_fields"):  # a named tuple
+        return argument._make(map(_with_attributes, argument))
     return argument
 
 

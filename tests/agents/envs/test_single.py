@@ -91,7 +91,7 @@ def test_rewards_add_up_to_the_final_lead_in_score():
         ({"scenario": "nowhere"}, "nowhere"),
         ({"seat": "green-1"}, "unknown seat 'green-1'"),
         ({"seat": ["blue-1"]}, "unknown seat .*: the seats are"),
-        ({"scenario": ["duel"]}, "a name, a path or a Scenario"),
+        ({"scenario": 7}, "a name, a path or a Scenario"),
         ({"opponent": None}, "give a pilot spec"),
         ({"opponent": "nobody"}, "unknown pilot 'nobody'"),
         ({"reward_weights": [1, 2]}, "maps terms to weights"),

@@ -4,11 +4,12 @@ import itertools
 import gymnasium
 import numpy as np
 import pytest
+from gymnasium.vector import AutoresetMode
+from gymnasium.wrappers.vector import NormalizeReward, RecordEpisodeStatistics
 from msgspec.structs import replace
 
-from furball import FurballError, PilotError, load_scenario
-from furball_agents.envs.batch import EnvBatch
-from furball_agents.envs.lineup import Lineup
+from furball import FurballError, PilotError
+from furball_agents.pilots.neural.saved_policy import TRAINED
 from furball_agents.pilots.scripted.pilots import PursuitPilot
 from tests.agents.envs.helpers import MELEE, RANDOM_ACTIONS, make
 
@@ -87,17 +88,61 @@ def test_a_copy_of_a_batch_flies_on_alone():
     twin.close()
 
 
-def test_self_play_in_a_duel_is_zero_sum():
-    batch = EnvBatch(Lineup(load_scenario("duel"), ["blue-1", "red-1"], {}), 8)
-    batch.seed(range(8))
-    batch.reset()
-    paid = 0
-    for _ in range(20):
-        batch.arrays.load_actions(np.zeros((16, 12), int), (16, 12))
-        batch.step(0, 8)
-        np.testing.assert_array_equal(batch.rewards[::2], -batch.rewards[1::2])
-        paid += abs(batch.rewards).sum()
-    assert paid > 0
+def test_in_same_step_mode_it_is_gymnasiums_own_vector_environment():
+    arguments = {"scenario": {"duel": 2, "pacific": 3}, "opponent": ["trained", "pursuit"], "seat": "any"}
+    mode = {"autoreset_mode": AutoresetMode.SAME_STEP}
+    native = gymnasium.make_vec(ID, 4, **mode, **arguments)
+    singles = gymnasium.make_vec(ID, 4, "sync", vector_kwargs=mode, **arguments)
+    native, singles = (NormalizeReward(RecordEpisodeStatistics(envs)) for envs in (native, singles))
+    np.testing.assert_equal(native.reset(seed=3)[0], singles.reset(seed=3)[0])
+    native.action_space.seed(0)
+    met = set()
+    for actions in [native.action_space.sample() for _ in range(60)]:
+        (*got, infos), (*expected, expected_infos) = native.step(actions), singles.step(actions)
+        np.testing.assert_equal(got, expected)
+        np.testing.assert_equal(infos["action_mask"], singles.unwrapped.call("action_masks"))
+        for index in np.flatnonzero(got[2]):
+            np.testing.assert_equal(infos["final_obs"][index], expected_infos["final_obs"][index])
+            assert infos["episode"]["r"][index] == expected_infos["episode"]["r"][index]
+            result, envs = infos["final_info"]["result"], native.unwrapped
+            assert envs.replay(index).result.turns == result["turns"][index]
+            met.add(
+                (envs.scenario_names[result["scenario"][index]], envs.pilot_names[result["opponent"][index]])
+            )
+    assert met == set(itertools.product(arguments["scenario"], arguments["opponent"]))
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_policy_in_a_batch_flies_as_it_does_from_views(threads):
+    def from_views():
+        return TRAINED()
+
+    batched, called = (
+        gymnasium.make_vec(ID, 4, scenario="dogfight", opponent=pilot, teammate=pilot, threads=threads)
+        for pilot in ("trained", from_views)
+    )
+    np.testing.assert_equal(batched.reset(seed=1)[0], called.reset(seed=1)[0])
+    batched.action_space.seed(0)
+    for actions in [batched.action_space.sample() for _ in range(25)]:
+        np.testing.assert_equal(batched.step(actions)[:3], called.step(actions)[:3])
+
+
+def test_new_pools_hold_from_the_next_match_and_let_go_of_the_old_pilots():
+    class Early(PursuitPilot):
+        pass
+
+    envs, actions, met = gymnasium.make_vec(ID, 2, opponent=Early), np.zeros((2, 12), int), []
+    envs.reset(seed=0)
+    envs.set_pools(scenario="dogfight", opponent="trained")
+    while len(met) < 3:
+        if envs.step(actions)[2][0]:
+            envs.set_pools(teammate="tactician")
+            met.append(envs.replay(0).pilots)
+    assert met[:2] == [
+        {"blue-1": "learner", "red-1": "Early"},
+        {"blue-1": "learner", "blue-2": "tactician", "red-1": "trained", "red-2": "trained"},
+    ]
+    assert Early not in [pilot.factory for pilot in envs._runner.batch.table.pilots]
 
 
 def test_a_reset_mask_takes_the_place_of_the_reset_step():
@@ -129,7 +174,7 @@ def test_a_reset_mask_takes_the_place_of_the_reset_step():
         (lambda envs: envs.game(-1), "no environment -1"),
         (lambda envs: envs.reset(options={"reset_mask": [0, 1]}), "needs 2 booleans"),
         (lambda envs: envs.reset(options={"reset_mask": [True]}), "needs 2 booleans"),
-        (lambda envs: envs.reset(seed=1, options={"reset_mask": [True, True]}), "takes no seed"),
+        (lambda envs: envs.reset(options={"opponent": "random"}), "unknown reset option 'opponent'"),
     ],
 )
 def test_a_misuse_of_a_batch_is_named(misuse, message):

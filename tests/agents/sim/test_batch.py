@@ -1,54 +1,49 @@
-import numpy as np
+from collections import Counter
+
 import pytest
 
 from furball import load_scenario
+from furball.convert.record_bytes import secret_records
 from furball.dice_secret import secret_from_seed
-from furball_agents.encoding.arrays import CHOICE_COUNT
 from furball_agents.pilots.scripted.scripts import ScriptId
 from furball_agents.sim.batch import MatchBatch
+from furball_agents.sim.lineups import LEARNER_PILOT, LineupPool, SeatPilot, SeatPool, fixed_lineup
 from furball_agents.sim.run_match import play_scripted
 
-SCENARIOS = [load_scenario("duel"), load_scenario("dogfight")]
-SECRETS = [secret_from_seed(seed) for seed in range(3)]
-LEARNER, PURSUIT = ScriptId.UNSCRIPTED, ScriptId.PURSUIT
+DUEL, DOGFIGHT = load_scenario("duel"), load_scenario("dogfight")
+SECRETS = [secret_from_seed(seed) for seed in range(1000)]
+PURSUIT, RANDOM = (SeatPilot(name, script=ScriptId[name]) for name in ("PURSUIT", "RANDOM"))
 
 
-def mixed_batch():
-    """A duel with no learner, a dogfight with three, and a duel with one."""
-    scripts = [[PURSUIT] * 4, [LEARNER, PURSUIT, LEARNER, LEARNER], [PURSUIT, LEARNER, PURSUIT, PURSUIT]]
-    return MatchBatch(SCENARIOS, np.array([0, 1, 0]), np.array(scripts))
-
-
-def play_to_the_end(batch, secrets):
-    batch.start(b"".join(secrets))
-    while len(rows := batch.waiting_rows()):
-        batch.sample_and_advance(rows, np.zeros((len(rows), CHOICE_COUNT)))
-    return batch.endings().tolist()[: len(secrets)]
+def started(pools, count, width):
+    batch = MatchBatch(pools, count, width=width)
+    batch.slots["next_secret"], batch.slots["is_due"] = secret_records(b"".join(SECRETS[:count])), True
+    assert batch.advance(0, count, 0) == 0
+    return batch
 
 
 def test_a_match_stops_for_its_learners_and_one_without_any_plays_to_its_end():
-    batch = mixed_batch()
-    batch.start(b"".join(SECRETS))
-    assert batch.learners[batch.waiting_rows()][["match", "seat"]].tolist() == [
-        (1, 0),
-        (1, 2),
-        (1, 3),
-        (2, 1),
-    ]
-    assert batch.running.tolist() == [False, True, True]
-    assert batch.endings().tolist()[:1] == play_scripted(SCENARIOS[0], [PURSUIT] * 2, SECRETS[:1]).tolist()
+    three = fixed_lineup(DOGFIGHT, [LEARNER_PILOT, PURSUIT, LEARNER_PILOT, LEARNER_PILOT])
+    batch = started([fixed_lineup(DUEL, [PURSUIT] * 2), three], 12, 4)
+    alone = play_scripted(DUEL, [PURSUIT.script] * 2, SECRETS[:12])
+    assert 0 < batch.running.sum() < 12
+    for slot, rows, ending in zip(batch.slots, batch.learners.reshape(12, 4), alone, strict=True):
+        assert rows["seat"].tolist() == ([0, 2, 3, -1] if slot["running"] else [-1] * 4)
+        assert slot["running"] or slot["ending"] == ending
 
 
-def test_a_batch_restarted_in_mid_match_with_fewer_secrets_plays_as_a_new_one():
-    used = mixed_batch()
-    used.start(b"".join(SECRETS[::-1]))
-    assert play_to_the_end(used, SECRETS[:2]) == play_to_the_end(mixed_batch(), SECRETS)[:2]
+def test_pilots_are_drawn_by_weight_and_seats_of_one_draw_go_together():
+    pool = SeatPool([PURSUIT, LEARNER_PILOT, RANDOM], [3, 0, 1])
+    seats = [SeatPool([LEARNER_PILOT]), pool._replace(draw=2), pool, pool]
+    batch = started([LineupPool("it", DOGFIGHT, seats)], 1000, 4)
+    drawn = Counter(tuple(batch.table.pilots[n] for n in slot["pilots"][1:4]) for slot in batch.slots)
+    shares = {PURSUIT: 0.75, RANDOM: 0.25}
+    expected = {(own, enemy, enemy): 1000 * shares[own] * shares[enemy] for own in shares for enemy in shares}
+    assert drawn == pytest.approx(expected, abs=40)
 
 
-def test_arrays_of_the_wrong_shape_never_reach_the_kernel():
-    with pytest.raises(ValueError, match="a script for each of its seats"):
-        MatchBatch(SCENARIOS, np.array([1]), np.array([[PURSUIT] * 2]))
-    batch = mixed_batch()
-    batch.start(b"".join(SECRETS))
-    with pytest.raises(ValueError, match="expected logits of shape"):
-        batch.sample_and_advance(batch.waiting_rows(), np.zeros((1, CHOICE_COUNT)))
+def test_lineups_of_the_wrong_size_never_reach_the_kernel():
+    with pytest.raises(ValueError, match="a pilot for each of its 4 seats"):
+        MatchBatch([fixed_lineup(DOGFIGHT, [PURSUIT] * 2)], 1)
+    with pytest.raises(Exception, match="needs 2 learners in a match"):
+        MatchBatch([fixed_lineup(DUEL, [LEARNER_PILOT] * 2)], 1, width=1)

@@ -1,14 +1,19 @@
+import shlex
 import shutil
 import signal
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from furball import load_scenario
 from furball_agents.pilots.neural.policy_file import load_policy
+from furball_agents.pilots.neural.saved_policy import TRAINED_PATH
 from furball_agents.sim.evaluate import evaluate
+from furball_agents.training.run_files import RunFiles
+from furball_agents.training.settings import TrainingSettings
 from furball_cli import main
 from furball_cli.commands import train
 
@@ -38,10 +43,17 @@ def test_without_torch_it_says_how_to_install(monkeypatch, capsys):
     [
         ("--out a.safetensors", "either --minutes or --steps"),
         ("--out a.safetensors --steps 5 --minutes 1", "either --minutes or --steps"),
-        ("--out a.safetensors --minutes nan", "--minutes must be"),
+        ("--out a.safetensors --minutes nan", "--minutes"),
         ("--out a.safetensors --steps 0", "--steps"),
         ("--out a.safetensors --steps 5 --seed -1", "--seed"),
         ("--out a.safetensors --steps 5 --scenario nowhere", "nowhere"),
+        ("--out a.safetensors --steps 5 --ppo entrpy=0.1", "unknown key 'entrpy' in ppo"),
+        ("--out a.safetensors --steps 5 --ppo clip=-1", "--ppo.clip"),
+        ("--out a.safetensors --steps 5 --rewards score", "--rewards takes NAME=NUMBER"),
+        ("--out a.safetensors --steps 5 --opponents pursuit=0", "opponents has no weight above 0"),
+        ("--out a.safetensors --steps 5 --hidden 2000", "--hidden"),
+        ("--out a.safetensors --steps 5 --hidden 64 --init trained", "--init or --hidden, not both"),
+        ("--out a.safetensors --steps 5 --config none.toml", "none.toml"),
         ("--out a.pt --steps 5", "must end in .safetensors"),
         ("--out no/a.safetensors --steps 5", "cannot write"),
         ("--out a.safetensors --steps 5 --resume", "no run to resume"),
@@ -99,13 +111,12 @@ def test_ctrl_c_saves_and_resuming_gives_the_uninterrupted_policy():
 
 @pytest.mark.torch
 def test_minutes_count_only_training():
-    from furball_agents.training.config import TrainingConfig
     from furball_agents.training.run import TrainingRun
 
-    config = TrainingConfig([load_scenario("duel")], ["duel"], 0, POLICY, minutes=1)
-    run = TrainingRun(config, resume=False, clock=iter([500, 520]).__next__)
+    config = TrainingSettings(scenarios=["duel"], minutes=1), RunFiles(POLICY)
+    run = TrainingRun(*config, resume=False, clock=iter([500, 520]).__next__)
     assert [report.seconds for report in run.rounds(lambda: run.progress.rounds == 1)] == [20]
-    run = TrainingRun(config, resume=True, clock=iter([9000, 9030, 9060]).__next__)
+    run = TrainingRun(*config, resume=True, clock=iter([9000, 9030, 9060]).__next__)
     assert [report.seconds for report in run.rounds(lambda: False)] == [50, 80]
 
 
@@ -119,3 +130,49 @@ def test_a_bad_checkpoint_is_refused_and_the_policy_kept(capsys):
     shutil.copy(POLICY, CHECKPOINT)
     assert "is a policy, not a checkpoint" in error_of([*arguments, "--resume"], capsys)
     assert POLICY.read_bytes() == policy
+
+
+@pytest.mark.torch
+def test_the_settings_are_recorded_and_the_recorded_command_gives_the_same_policy():
+    Path("sub").mkdir()
+    shutil.copy(TRAINED_PATH, "sub/rival.safetensors")
+    shutil.copy(TRAINED_PATH, "rival.safetensors")
+    Path("sub/run.toml").write_text(
+        'scenario = "dogfight"\nsteps = 6000\nhidden = [32]\nopponents = ["rival.safetensors", "self"]\n'
+        "[ppo]\nround-steps = 2000\nminibatch = 500\nclip = 0.1\n"
+    )
+    flags = ["--config", "sub/run.toml", "--ppo", "epochs=2", "--rewards", "lost=-1"]
+    assert main(["train", *flags, "--out", str(POLICY)]) == 0
+    metadata, layers = load_policy(POLICY)
+    assert [len(biases) for _, biases in layers] == [32, 63]
+    assert metadata.settings["opponents"] == {"rival.safetensors": 1, "self": 1}
+    assert [metadata.settings["ppo"][name] for name in ("clip", "epochs", "discount")] == [0.1, 2, 0.99]
+    assert main([*shlex.split(metadata.command)[1:], "--out", "b.safetensors"]) == 0
+    assert Path("b.safetensors").read_bytes() == POLICY.read_bytes()
+
+
+@pytest.mark.torch
+def test_a_run_from_a_policy_begins_with_its_weights(capsys):
+    arguments = ["train", "--scenario", "duel", "--steps", "1", "--out", str(POLICY)]
+    assert "pursuit has no weights" in error_of([*arguments, "--init", "pursuit"], capsys)
+    assert "cannot use --device 'warp'" in error_of([*arguments, "--device", "warp"], capsys)
+    assert "unknown pilot 'nobody'" in error_of([*arguments, "--opponents", "nobody"], capsys)
+    assert not list(Path().iterdir())
+    assert main([*arguments, "--init", "trained", "--ppo", "learning_rate=0", "muon_rate=0"]) == 0
+    np.testing.assert_equal(load_policy(POLICY)[1], load_policy(TRAINED_PATH)[1])
+
+
+@pytest.mark.torch
+def test_a_checkpoint_with_no_settings_goes_on_with_the_default_ones():
+    from furball_agents.pilots.neural.tensor_file import write_tensors
+    from furball_agents.training.checkpoint import load_checkpoint
+
+    arguments = ["train", "--scenario", "duel", "--out", str(POLICY), "--steps"]
+    assert main([*arguments, "1"]) == 0
+    progress, tensors = load_checkpoint(CHECKPOINT)
+    golden = load_checkpoint(Path(__file__).parents[2] / "agents/training/golden/checkpoint-v1.safetensors")[
+        0
+    ]
+    write_tensors(CHECKPOINT, golden, tensors)
+    assert main([*arguments, "100", "--seed", "7", "--resume"]) == 0
+    assert load_checkpoint(CHECKPOINT)[0].rounds == golden.rounds + 1 > progress.rounds

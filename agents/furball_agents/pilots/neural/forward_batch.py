@@ -6,13 +6,13 @@ import numpy as np
 
 from furball.convert.censored_battle import CensoredBattle
 from furball_agents.encoding.arrays import LearnerArrays, sample_actions
-from furball_agents.pilots.neural.network import Network
+from furball_agents.pilots.neural.network import Logits
 
 
 class ForwardBatch:
     """Use it in three steps: `observe` each seat in a row of its own, `sample`, and then `decide` each."""
 
-    def __init__(self, network: Network, rows: int) -> None:
+    def __init__(self, network: Logits, rows: int) -> None:
         self._network = network
         self._arrays = LearnerArrays(rows)
         self._seeds, self._turns = np.zeros((2, rows), np.int64)

@@ -4,7 +4,7 @@ Weights and activations are rounded to a grid and bounded, so that every partial
 in float64. The order of summation, which BLAS varies with the size of the batch, then cannot matter.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,7 @@ MAX_ACTIVATION = 2.0**8
 MAX_WIDTH = 2**10
 
 Layer = tuple[Floats, Floats]  # weights by output and input, and biases
+Logits = Callable[[Floats], NDArray[np.floating]]  # from rows of observations
 
 
 class Network:

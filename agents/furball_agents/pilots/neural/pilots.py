@@ -12,7 +12,7 @@ from furball_agents.encoding.arrays import Flags, Floats
 from furball_agents.encoding.view_encoder import ViewEncoder
 from furball_agents.pilots.compiled_pilot import CompiledPilot
 from furball_agents.pilots.neural.forward_batch import ForwardBatch
-from furball_agents.pilots.neural.network import Network
+from furball_agents.pilots.neural.network import Logits
 
 Policy = Callable[[Floats, Flags], ArrayLike]
 
@@ -44,7 +44,7 @@ class PolicyPilot:
 class NeuralPilot(CompiledPilot):
     """Flies by sampling a network's logits."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Logits) -> None:
         super().__init__()
         self._batch = ForwardBatch(network, 1)
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
+from msgspec import Meta
 
 from furball_agents.encoding.arrays import CHOICE_COUNT, OBSERVATION_SIZE
 from furball_agents.pilots.neural.network import MAX_WEIGHT, MAX_WIDTH, Layer
@@ -31,6 +32,8 @@ class PolicyMetadata(FileMetadata):
     scenarios: list[str]
     seed: int
     steps: int
+    settings: dict[str, Any] = {}
+    logit_scale: Annotated[float, Meta(gt=0)] = 4.0  # by which the last layer was multiplied for saving
 
 
 def save_policy(path: Path, metadata: PolicyMetadata, layers: Sequence[Layer]) -> None:

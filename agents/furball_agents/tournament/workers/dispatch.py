@@ -1,12 +1,12 @@
 """Gives chunks to idle workers until the whole schedule has been played."""
 
-import os
 import queue
 import sys
 from collections.abc import Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, nullcontext
 
+from furball_agents.cores import usable_cores
 from furball_agents.tournament.config import MAX_WORKERS
 from furball_agents.tournament.errors import EntrantUnavailableError, TournamentError
 from furball_agents.tournament.records import ChunkResult
@@ -53,7 +53,7 @@ class _LocalFallback:
     """Plays on this machine the chunks that a cluster's worker cannot, since every entrant is built here."""
 
     def __init__(self, config: WorkerConfig) -> None:
-        self.processes = [WorkerProcess(config) for _ in range(_usable_cores())]  # none starts until needed
+        self.processes = [WorkerProcess(config) for _ in range(usable_cores())]  # none starts until needed
         self._idle: queue.LifoQueue[Worker] = queue.LifoQueue()
         for process in self.processes:
             self._idle.put(process)
@@ -78,14 +78,10 @@ def _open_workers(
     config: WorkerConfig, workers: int | None, cluster: str | None
 ) -> AbstractContextManager[ListWorkers]:
     if cluster is None:
-        processes = [WorkerProcess(config) for _ in range(workers or _usable_cores())]
+        processes = [WorkerProcess(config) for _ in range(workers or usable_cores())]
         return nullcontext(lambda: processes)
     try:
         from furball_agents.tournament.workers.dask_client import connect_to_cluster
     except ModuleNotFoundError as error:
         raise TournamentError(f"--cluster needs {error.name}: install furball[cluster]") from error
     return connect_to_cluster(config, cluster, workers)
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

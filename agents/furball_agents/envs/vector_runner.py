@@ -1,0 +1,238 @@
+"""Many matches at a time, with threads, autoreset and replays: what the two vector environments share."""
+
+from collections import deque
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import nullcontext
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode
+from msgspec.structs import replace
+from numpy.typing import ArrayLike
+
+from furball import Game, Replay, ReplayError, View
+from furball_agents.blas import one_blas_thread
+from furball_agents.encoding.arrays import REWARD_TERMS, Actions, Doubles, Flags, Floats
+from furball_agents.envs.batch import EnvBatch, PythonOrders
+from furball_agents.envs.pools import Pools
+from furball_agents.envs.replayer import EpisodeReplayer
+from furball_agents.envs.spaces import Info, check_seed
+from furball_agents.errors import EnvError
+from furball_agents.sim.kernel import LEARNERS_ACT, RESTART, REWRITE
+
+Seeds = int | Sequence[int | None] | None
+
+AUTORESET_MODES = {mode.name.lower(): mode for mode in AutoresetMode}
+RESULT_TERM = REWARD_TERMS.index("result")
+
+
+class VectorRunner:
+    """Steps a batch. Its arrays have a row for each learner: the environments give them their shapes."""
+
+    def __init__(
+        self,
+        pools: Pools,
+        num_envs: int,
+        weights: Mapping[str, float] | None,
+        threads: int,
+        autoreset_mode: AutoresetMode | str,
+        *,
+        copy: bool,
+        observe_all: bool,
+    ) -> None:
+        for name, count in (("num_envs", num_envs), ("threads", threads)):
+            if not isinstance(count, Integral) or count < 1:
+                raise EnvError(f"{name} is a whole number from 1, not {count!r}")
+        self.mode, self._pools, self._copy = _check_mode(autoreset_mode), pools, copy
+        self.batch = EnvBatch(pools.lineups(), num_envs, weights, observe_all)
+        self._started = False
+        threads = min(threads, num_envs)
+        self._ranges = [(num_envs * n // threads, num_envs * (n + 1) // threads) for n in range(threads)]
+        self._threads = ThreadPoolExecutor(threads)  # which starts no thread until it is used
+        self._actions = deque[Actions]()  # of as many steps as a match can have
+        self._keep_enough_actions()
+        self.ended: Flags = np.zeros(num_envs, np.bool_)  # in the last step
+        self._finished_orders: dict[int, PythonOrders] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The batch goes first, since it imports the files of any Python pilots in the pools."""
+        return {"batch": self.batch} | vars(self) | {"_threads": None}
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        vars(self).update(saved, _threads=ThreadPoolExecutor(len(saved["_ranges"])))
+
+    def set_pools(self, **arguments: Any) -> None:
+        """Replace the pools that are not None. After an error nothing has changed."""
+        pools = self._pools.load(**{name: given for name, given in arguments.items() if given is not None})
+        self.batch.set_pools(pools.lineups())
+        self._pools = pools
+        self._keep_enough_actions()
+
+    def reset(self, seed: Seeds, options: Info | None) -> int | None:
+        """Begin new matches, everywhere or where `reset_mask` says. Return the first match's seed."""
+        chosen, batch = self._reset_mask(options), self.batch
+        seeds = [one if wanted else None for one, wanted in zip(self._seeds_from(seed), chosen, strict=True)]
+        batch.seed(seeds)
+        batch.slots["is_due"] = chosen
+        if not self._started:
+            batch.running[:] = False
+        self._play(REWRITE)
+        return seeds[0]
+
+    def step(self, actions: ArrayLike, shape: tuple[int, ...]) -> None:
+        """Play the actions. In same-step mode, read what is needed of the `ended` matches, then `restart`."""
+        self.check_started()
+        batch, restarts = self.batch, self.mode != AutoresetMode.DISABLED
+        self._actions.append(batch.arrays.load_actions(actions, shape))
+        was_running = restarts or batch.running.copy()
+        self._play(LEARNERS_ACT | (RESTART if restarts else 0) | (REWRITE if self._copy else 0))
+        self.ended = was_running & ~batch.running
+        batch.finished, self._finished_orders = batch.slots[self.ended], batch.python_orders.copy()
+
+    def restart(self) -> None:
+        """In same-step mode, begin a new match in place of each that has just ended."""
+        if self.mode == AutoresetMode.SAME_STEP and len(self.batch.finished):
+            self._play(RESTART, [(0, self.batch.count)])
+
+    @property
+    def observations(self) -> Floats:
+        return self.batch.arrays.observations
+
+    def rewards(self) -> Doubles:
+        return self.batch.rewards.copy()
+
+    def masks(self) -> Flags:
+        self.check_started()
+        return self.batch.arrays.masks.copy()
+
+    def reward_terms(self, shape: tuple[int, ...]) -> Info:
+        return dict(zip(REWARD_TERMS, self.batch.terms.T.copy().reshape(-1, *shape), strict=True))
+
+    def results(self, shape: tuple[int, ...]) -> Info:
+        """Return `infos["result"]`. `shape` is that of the fields which have a number for each learner."""
+        batch, ended = self.batch, self.ended
+        results = {
+            name: np.zeros(batch.count, np.int32) for name in ("winner", "reason", "turns", "scenario")
+        }
+        for name in ("winner", "reason", "turns"):
+            results[name][ended] = batch.finished["ending"][name]
+        results["scenario"][ended] = batch.finished["opening"]
+        has_ended = np.repeat(ended, batch.width)
+        outcomes = (batch.totals[:, RESULT_TERM] * (has_ended & (batch.learners["seat"] >= 0))).reshape(shape)
+        return results | {
+            "outcome": outcomes,
+            "opponent": (batch.learners["opponent"] * has_ended).reshape(shape),
+        }
+
+    def game(self, index: int) -> Game:
+        self.check_started()
+        if not self.batch.battles["turn"][self._check_index(index)]:
+            raise EnvError(f"no match has begun in environment {index}: call reset()")
+        return self.batch.game(index)
+
+    def view(self, index: int, seat: str) -> View:
+        return replace(self.game(index).view(seat), events=[])
+
+    def replay(self, index: int) -> Replay:
+        """Return the replay of a match that ended in the last step."""
+        batch = self.batch
+        if not self.ended[self._check_index(index)]:
+            raise ReplayError(f"no match ended in environment {index} in the last step: ask before the next")
+        slot, rows = (
+            batch.finished[self.ended[:index].sum()],
+            slice(index * batch.width, (index + 1) * batch.width),
+        )
+        steps = [actions[rows] for actions in list(self._actions)[len(self._actions) - slot["steps"] :]]
+        replayer = EpisodeReplayer(
+            batch.table.lineup_of(slot), np.array(slot["secret"].item(), "<u8").tobytes()
+        )
+        return replayer.replay(steps, self._finished_orders.get(index, {}))
+
+    def close(self) -> None:
+        self._threads.shutdown()
+        self.batch.stop_bots()
+
+    def check_started(self) -> None:
+        if not self._started:
+            raise EnvError("no match has begun: call reset()")
+
+    def _play(self, flags: int, ranges: list[tuple[int, int]] | None = None) -> None:
+        """Play each range on a thread. After a pilot fails only some are played, so a reset must follow."""
+        batch, (own_range, *other_ranges) = self.batch, ranges or self._ranges
+        if flags & REWRITE and self._copy:
+            batch.arrays.replace_observations()
+        self._started = False
+        with one_blas_thread() if batch.has_policies else nullcontext():
+            others = [self._threads.submit(batch.play, *matches, flags) for matches in other_ranges]
+            try:
+                batch.play(*own_range, flags)
+                for other in others:
+                    other.result()
+            except BaseException:
+                wait(others)  # or they would still be writing during the next reset
+                raise
+        self._started = True
+
+    def _keep_enough_actions(self) -> None:
+        self._actions = deque(self._actions, max(one.turn_limit for one in self.batch.table.scenarios))
+
+    def _check_index(self, index: int) -> int:
+        if not isinstance(index, Integral) or index not in range(self.batch.count):
+            raise EnvError(f"there is no environment {index!r}: they are 0 to {self.batch.count - 1}")
+        return index
+
+    def _seeds_from(self, seed: object) -> Sequence[int | None]:
+        count, given = self.batch.count, np.array(seed, object).tolist()
+        if not isinstance(given, list):
+            first = check_seed(given)
+            return [None] * count if first is None else range(first, first + count)
+        if len(given) != count:
+            raise EnvError(f"{len(given)} seeds given for {count} environments")
+        return [check_seed(one) for one in given]
+
+    def _reset_mask(self, options: Info | None) -> list[bool]:
+        count = self.batch.count
+        if unknown := [name for name in options or () if name != "reset_mask"]:
+            raise EnvError(f"unknown reset option {unknown[0]!r}: the only one is reset_mask")
+        if not options:
+            return [True] * count
+        chosen = np.asarray(options["reset_mask"])
+        if chosen.shape != (count,) or chosen.dtype != np.bool_:
+            raise EnvError(f"reset_mask needs {count} booleans, not {chosen.dtype} of {chosen.shape}")
+        if not self._started and self.mode != AutoresetMode.DISABLED:
+            raise EnvError("reset_mask comes after a whole reset()")
+        return list(chosen.tolist())
+
+
+def _check_mode(mode: AutoresetMode | str) -> AutoresetMode:
+    """Accept one of Gymnasium's modes, its value ("SameStep") or its name in lower case ("same_step")."""
+    try:
+        return AutoresetMode(AUTORESET_MODES.get(mode, mode) if isinstance(mode, str) else mode)
+    except ValueError:
+        raise EnvError(f"autoreset_mode is one of {', '.join(AUTORESET_MODES)}, not {mode!r}") from None
+
+
+class VectorMethods:
+    """The methods that are the same in both vector environments."""
+
+    _runner: VectorRunner
+
+    @property
+    def scenario_names(self) -> list[str]:
+        """Every scenario that has been in the pool, at the index by which results name it."""
+        return list(self._runner.batch.table.scenario_names)
+
+    @property
+    def pilot_names(self) -> list[str]:
+        """Every pilot that has been in a pool, at the index by which results name it."""
+        return [pilot.name for pilot in self._runner.batch.table.pilots]
+
+    def game(self, index: int) -> Game:
+        """A copy of one environment's whole match, hidden facts and dice included."""
+        return self._runner.game(index)
+
+    def replay(self, index: int) -> Replay:
+        """The replay of the match that ended in one environment in the last step."""
+        return self._runner.replay(index)

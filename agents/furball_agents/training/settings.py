@@ -1,0 +1,198 @@
+"""What a training run learns and how, from command-line flags and a TOML file."""
+
+import shlex
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+from msgspec.structs import asdict, replace
+
+from furball.files import TomlKeyError, errors_in_file, reading_toml
+from furball.plain_data import from_plain
+from furball.text import printable, suggest
+from furball_agents.encoding.arrays import REWARD_TERMS
+from furball_agents.errors import TrainingError
+from furball_agents.pilots.neural.network import MAX_WIDTH
+from furball_agents.pilots.neural.policy_file import MAX_LAYERS
+from furball_agents.pilots.registry import BUILT_IN_PILOTS
+from furball_agents.pilots.spec import EXEC_PREFIX
+
+FILE_FORMAT = 1
+MAX_FILE_KIB = 64
+MAX_MINUTES = 1_000_000
+
+SELF, PAST_SELF = "self", "past-self"
+TURN_LIMIT = "turn_limit"  # a term of the trainer's own
+# Every term is the whole team's, so covering a leader pays as well as a kill. Reaching the turn limit must
+# cost more than losing, or the policy learns to avoid flak and equal enemies.
+REWARDS = {"result": 1.0, "score": 0.5, "control": 1.0, "damage_dealt": 0.5, TURN_LIMIT: -2.0}
+OPPONENTS = {SELF: 0.22, PAST_SELF: 0.11, "tactician": 0.25, "pursuit": 0.40, "random": 0.02}
+TEAMMATES = {SELF: 0.6, PAST_SELF: 0.08, "tactician": 0.25, "pursuit": 0.07}
+DEFAULT_HIDDEN = [256, 256]
+
+Share = Annotated[float, Meta(ge=0, le=1)]
+Weight = Annotated[float, Meta(ge=0, le=1e9)]
+Positive = Annotated[float, Meta(gt=0, le=1_000)]
+Widths = Annotated[
+    list[Annotated[int, Meta(ge=1, le=MAX_WIDTH)]], Meta(min_length=1, max_length=MAX_LAYERS - 1)
+]
+
+
+class PpoSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The manual says what each does."""
+
+    round_steps: Annotated[int, Meta(ge=100, le=2_000_000)] = 11_000
+    minibatch: Annotated[int, Meta(ge=16, le=2_000_000)] = 2_048
+    epochs: Annotated[int, Meta(ge=1, le=100)] = 1
+    learning_rate: Share = 1e-3
+    muon_rate: Share = 0.02
+    entropy: Share = 0.01
+    final_entropy: Share = 0.0
+    clip: Positive = 0.3
+    discount: Share = 0.99
+    gae_lambda: Share = 0.85
+    value_weight: Weight = 0.5
+    max_gradient_norm: Positive = 1.0
+    weight_decay: Share = 0.02
+    logit_scale: Annotated[float, Meta(ge=0.1, le=100)] = 4.0
+
+
+class TrainingSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """All that decides a run's weights. The budget is for the whole run, however often it is resumed."""
+
+    scenarios: list[str] = []
+    seed: Annotated[int, Meta(ge=0, le=2**63 - 1)] = 0
+    steps: Annotated[int, Meta(ge=1)] | None = None
+    minutes: Annotated[float, Meta(gt=0, le=MAX_MINUTES)] | None = None
+    init: str | None = None
+    hidden: Widths | None = None
+    opponents: dict[str, Weight] | None = None
+    teammates: dict[str, Weight] | None = None
+    rewards: dict[str, Annotated[float, Meta(ge=-1_000, le=1_000)]] = {}
+    ppo: PpoSettings = PpoSettings()
+
+    def share_done(self, steps: int, seconds: float) -> float:
+        """The share of the budget that is spent, from 0 to 1."""
+        return min(1.0, seconds / (60 * self.minutes) if self.minutes else steps / (self.steps or 1))
+
+    def without_budget(self) -> "TrainingSettings":
+        return replace(self, steps=None, minutes=None)
+
+    def without_folders(self) -> "TrainingSettings":
+        """Return them as files record them. A policy is given to others, and a path may name its owner."""
+        return _map_paths(self, lambda path: printable(Path(path).name))
+
+    def spelt_out(self, hidden: list[int]) -> dict[str, Any]:
+        """Return them as a training file's table, with every default, which a later release may change."""
+        pools = {"opponents": self.opponents or OPPONENTS, "teammates": self.teammates or TEAMMATES}
+        table = asdict(self) | pools | {"rewards": REWARDS | self.rewards, "ppo": asdict(self.ppo)}
+        table["hidden"] = None if self.init else hidden
+        return {key: value for key, value in table.items() if value is not None}
+
+    def options(self) -> str:
+        """Return the options of `furball train` that give these settings."""
+        words = [word for name in self.scenarios for word in ("--scenario", name)] + [
+            "--seed",
+            str(self.seed),
+        ]
+        for key, value in msgspec.to_builtins(replace(self, scenarios=[], seed=0)).items():
+            if isinstance(value, dict):
+                value = [
+                    f"{name}={number:g}" if type(number) is float else f"{name}={number}"
+                    for name, number in value.items()
+                ]
+            if value:
+                items = (
+                    value if isinstance(value, list) else [f"{value:g}" if type(value) is float else value]
+                )
+                words += [f"--{key}", *map(str, items)]
+        return shlex.join(words)
+
+
+def make_settings(flags: Mapping[str, Any], file: Path | None = None) -> TrainingSettings:
+    """Combine flags, which use the file's keys, with a file. A flag overrides the file unless it is None."""
+    given = {key: value for key, value in flags.items() if value is not None}
+    table = msgspec.to_builtins(_read_file(file)) if file else {}
+    if given.keys() & {"steps", "minutes"}:
+        table = {key: value for key, value in table.items() if key not in ("steps", "minutes")}
+    merged = {
+        key: table.get(key, {}) | _standard_keys(given[key]) for key in ("rewards", "ppo") if key in given
+    }
+    try:
+        settings = _convert(table | given | merged)
+    except (msgspec.ValidationError, TomlKeyError) as error:
+        raise TrainingError(printable(str(error).replace("`$.", "`--").replace(" | null", ""))) from error
+    if not settings.scenarios:
+        raise TrainingError("say what to train in, with --scenario")
+    if (settings.steps is None) == (settings.minutes is None):
+        raise TrainingError("say how long to train, with either --minutes or --steps")
+    if settings.init and settings.hidden:
+        raise TrainingError("give --init or --hidden, not both: a policy's layers have their own sizes")
+    return settings
+
+
+def _read_file(path: Path) -> TrainingSettings:
+    with errors_in_file(path, TrainingError), reading_toml(path, MAX_FILE_KIB, "a training file") as table:
+        if str(version := table.pop("format", FILE_FORMAT)) != str(FILE_FORMAT):
+            raise TomlKeyError(
+                "format", f"has format {version!r}, and this Furball reads format {FILE_FORMAT}"
+            )
+        settings = _convert(table)
+    return _map_paths(settings, lambda name: str(path.parent / Path(name).expanduser()))
+
+
+def _convert(typed: Mapping[str, Any]) -> TrainingSettings:
+    table = _standard_keys(typed, {"scenario": "scenarios", "opponent": "opponents", "teammate": "teammates"})
+    _check_keys(table, TrainingSettings.__struct_fields__)
+    for key, known in (("ppo", PpoSettings.__struct_fields__), ("rewards", (*REWARD_TERMS, TURN_LIMIT))):
+        if isinstance(table.get(key), dict):
+            table[key] = _standard_keys(table[key])
+            _check_keys(table[key], known, key)
+    for key in table.keys() & {"scenarios", "opponents", "teammates"}:
+        names = [table[key]] if isinstance(table[key], str) else table[key]
+        is_names = isinstance(names, list) and all(isinstance(name, str) for name in names)
+        table[key] = dict.fromkeys(names, 1.0) if is_names and key != "scenarios" else names
+    settings = from_plain(table, TrainingSettings)
+    for key in ("opponents", "teammates"):
+        if (pool := asdict(settings)[key]) is not None and not any(pool.values()):
+            raise TomlKeyError(key, f"{key} has no weight above 0")
+    return settings
+
+
+def _standard_keys(table: Mapping[str, Any], aliases: Mapping[str, str] = {}) -> dict[str, Any]:
+    standard: dict[str, Any] = {}
+    for word, value in table.items():
+        if (key := aliases.get(word, word.replace("-", "_"))) in standard:
+            raise TomlKeyError(word, f"{key} is given twice")
+        standard[key] = value
+    return standard
+
+
+def _check_keys(table: Mapping[str, Any], known: tuple[str, ...], inside: str = "") -> None:
+    for key in table:
+        if key not in known:
+            where = f" in {inside}" if inside else ""
+            raise TomlKeyError(inside or key, f"unknown key {key[:80]!r}{where}; {suggest(key, known)}")
+
+
+def _map_paths(settings: TrainingSettings, change: Callable[[str], str]) -> TrainingSettings:
+    """Apply `change` to each path of a scenario or a pilot."""
+
+    def spec(text: str) -> str:
+        if text.startswith(EXEC_PREFIX):
+            return text
+        named = (SELF, PAST_SELF, *BUILT_IN_PILOTS)
+        return "+".join(part if part.lower() in named else change(part) for part in text.split("+"))
+
+    def pool(weights: dict[str, float] | None) -> dict[str, float] | None:
+        return None if weights is None else {spec(text): weight for text, weight in weights.items()}
+
+    return replace(
+        settings,
+        scenarios=[change(name) if Path(name).suffix or "/" in name else name for name in settings.scenarios],
+        init=settings.init and spec(settings.init),
+        opponents=pool(settings.opponents),
+        teammates=pool(settings.teammates),
+    )
