@@ -28,7 +28,7 @@ MAX_LINES = MAX_TURN_LIMIT + 2
 GZIP_MAGIC = b"\x1f\x8b"
 MEMBER_START = GZIP_MAGIC + b"\x08\0\0\0\0\0"  # deflate, with no flags and no date
 COMPRESSION_LEVEL = 2  # ISA-L's, which packs as tightly as zlib's 3 in a fifth of the time
-CHUNK_BYTES = 32 * 1024
+CHUNK_BYTES = 20 * 1024  # a live match holds half of this on average, unpacked
 
 NOT_A_REPLAY = "it is not a Furball replay"
 CUT_OFF = "the replay is cut off before its end"

@@ -77,6 +77,7 @@ JOURNAL_FORMAT = SqliteFormat(
         "synchronous = FULL",
         "fullfsync = ON",  # macOS's plain fsync leaves data in the drive's cache
         "secure_delete = OFF",
+        "temp_store = MEMORY",  # a statement's own journal; the machine may have no temporary folder
         f"journal_size_limit = {WAL_KEPT_BYTES}",
         f"wal_autocheckpoint = {CHECKPOINT_BYTES // PAGE_BYTES}",
     ],

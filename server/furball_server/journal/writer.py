@@ -22,7 +22,7 @@ from furball_server.journal.store import Journal
 RETRY_SECONDS = 0.25
 BUSY_MATCHES = 3  # a group that served this many shows that more rows are worth waiting for
 MIN_GAP_SECONDS = 0.004
-GAP_SECONDS_PER_MATCH = 0.0004  # about the CPU time of a turn, so only a server near its limit waits longer
+GAP_SECONDS_PER_MATCH = 0.00025  # about the CPU time of a turn, so only a server near its limit waits longer
 MAX_GAP_SECONDS = 0.025
 ROW_OVERHEAD_BYTES = 200
 

@@ -7,7 +7,6 @@ every message, which costs a tenth of a turn's CPU, and parses whatever arrives 
 import asyncio
 import re
 import time
-from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from http import HTTPStatus
@@ -57,11 +56,11 @@ class ClientSocket(asyncio.BufferedProtocol):
         self._read_buffer = read_buffer  # shared by all the sockets of one event loop
         self._on_accepted = on_accepted
         self._timer: asyncio.TimerHandle | None = None
-        self._changed = asyncio.Event()  # the request has come, or the socket has drained or closed
+        self._waiter: asyncio.Future[None] | None = None  # of the one task that serves it
         self._has_head = False
         self._unparsed = bytearray()
         self._reading_paused = False
-        self._messages: deque[bytes] = deque()
+        self._messages: list[bytes] = []  # of one parse; an empty deque alone takes 760 bytes
         self._fragments = bytearray()
         self._awaiting_pong = False
         self._unsent_at_ping_bytes = 0
@@ -79,6 +78,7 @@ class ClientSocket(asyncio.BufferedProtocol):
         self.protocol.send_response(response)
         self._write_pending()
         if self.is_open:
+            self.request.headers.clear()  # they would take 2.5 KB for as long as it is open
             self._set_timer(PING_SECONDS, self._ping)
 
     def abort_after(self, seconds: float) -> None:
@@ -111,7 +111,7 @@ class ClientSocket(asyncio.BufferedProtocol):
         """Return the next message, or None if parsing up to `PARSE_BYTES` more does not complete one."""
         if not self._messages:
             self._parse_frames()
-        return self._messages.popleft() if self._messages else None
+        return self._messages.pop(0) if self._messages else None
 
     def close(self, code: CloseCode, reason: str) -> None:
         """Send a close frame, and abort if the client has not closed within `CLOSE_SECONDS`."""
@@ -150,12 +150,12 @@ class ClientSocket(asyncio.BufferedProtocol):
         self.on_input()
 
     def resume_writing(self) -> None:
-        self._changed.set()
+        self._wake()
         self.on_drained()
 
     def connection_lost(self, exc: Exception | None) -> None:
         self.closed = True
-        self._changed.set()
+        self._wake()
         if self._timer:
             self._timer.cancel()
         self.on_drained()
@@ -178,7 +178,7 @@ class ClientSocket(asyncio.BufferedProtocol):
         self.protocol.receive_data(COOKIE_LINE.sub(b"", unparsed[: end.end()]))
         for event in self.protocol.events_received():
             self.request = cast(Request, event)
-            self._changed.set()
+            self._wake()
         self._write_pending()
 
     def _parse_frames(self) -> None:
@@ -244,5 +244,10 @@ class ClientSocket(asyncio.BufferedProtocol):
     async def _wait_until(self, condition: Callable[[], bool]) -> None:
         """Wait until the condition holds or the socket has closed."""
         while not (self.closed or condition()):
-            self._changed.clear()
-            await self._changed.wait()
+            self._waiter = self.loop.create_future()
+            await self._waiter
+
+    def _wake(self) -> None:
+        """Let the task look again: the request has come, or the socket has drained or closed."""
+        if self._waiter and not self._waiter.done():
+            self._waiter.set_result(None)

@@ -72,11 +72,12 @@ class SessionHandler:
         self._authenticator.refresh()
         valid_players = self._authenticator.players.valid
         for peer, session in self.by_peer.items():
-            connection = self.runtime.connections[peer]
             if not peer.token_players <= valid_players and not session.closing:
                 session.closing = True
                 self._log.info("access revoked", name=peer.name)
-                connection.socket.close(CloseCode.POLICY_VIOLATION, "the access token was revoked")
+                self.runtime.connections[peer].socket.close(
+                    CloseCode.POLICY_VIOLATION, "the access token was revoked"
+                )
         self.runtime.check_lobby()
 
     def _end(self, session: Session, connection: Connection) -> None:
