@@ -15,8 +15,9 @@ from furball import load_scenario
 from furball_agents.encoding.arrays import Doubles, Floats
 from furball_agents.errors import TrainingError
 from furball_agents.pilots.in_process import policy_path
+from furball_agents.pilots.neural.network import Layer
 from furball_agents.pilots.neural.policy_file import PolicyMetadata, load_policy, save_policy
-from furball_agents.pilots.neural.tensor_file import write_tensors
+from furball_agents.pilots.neural.tensor_file import file_error, write_tensors
 from furball_agents.training.actor_critic import Architecture, weights_of_policy
 from furball_agents.training.checkpoint import TrainingProgress, check_lengths, load_checkpoint
 from furball_agents.training.league import PastSelf, league_env
@@ -41,6 +42,20 @@ class RoundReport:
     steps: int
     seconds: float
     scores: dict[str, Doubles]
+
+
+def load_initial_policy(spec: str) -> tuple[PolicyMetadata, list[Layer]]:
+    """Read the policy that `--init` names. Raise PilotError unless it is of the kind that is trained here."""
+    metadata, layers = load_policy(path := policy_path(spec))
+    differences = {
+        f"{metadata.activation} layers": metadata.activation,
+        "normalized observations": metadata.normalization,
+        "no hidden layer": len(layers) == 1,
+    }
+    if found := [words for words, differs in differences.items() if differs]:
+        needs = "training starts only from hidden ReLU layers on plain observations"
+        raise file_error(path, f"has {' and '.join(found)}, and {needs}")
+    return metadata, layers
 
 
 class TrainingRun:
@@ -152,7 +167,7 @@ class TrainingRun:
         settings = self.settings
         guesses = [INITIAL_STEPS_PER_SEAT * len(self._scenarios[name].seats) for name in settings.scenarios]
         if settings.init:
-            metadata, layers = load_policy(policy_path(settings.init))
+            metadata, layers = load_initial_policy(settings.init)
             hidden = [len(biases) for _, biases in layers[:-1]]
             self._architecture = Architecture(hidden, device)
             weights = weights_of_policy(layers, metadata.logit_scale)

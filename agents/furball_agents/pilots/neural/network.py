@@ -5,8 +5,10 @@ in float64. The order of summation, which BLAS varies with the size of the batch
 """
 
 from collections.abc import Callable, Sequence
+from typing import Annotated
 
 import numpy as np
+from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
 from furball_agents.encoding.arrays import Doubles, Floats
@@ -21,17 +23,48 @@ Layer = tuple[Floats, Floats]  # weights by output and input, and biases
 Logits = Callable[[Floats], NDArray[np.floating]]  # from rows of observations
 
 
-class Network:
-    """Dense layers with ReLU between them, from observations to a logit for each choice of each head."""
+class Normalization(Struct, frozen=True):
+    """The network's input is `(observation - mean) / std`, clipped to ±`clip`."""
 
-    def __init__(self, layers: Sequence[Layer]) -> None:
+    mean: list[float]
+    std: list[Annotated[float, Meta(gt=0)]]
+    clip: Annotated[float, Meta(gt=0, le=MAX_ACTIVATION)]
+
+
+def relu(sums: Doubles) -> Doubles:
+    return sums.clip(0.0, MAX_ACTIVATION)
+
+
+def tanh(sums: Doubles) -> Doubles:
+    """Libraries differ in tanh's last bits, but for no input on the grid does that change how it rounds."""
+    return np.tanh(_on_grid(sums))
+
+
+ACTIVATIONS = {"relu": relu, "tanh": tanh}
+
+
+class Network:
+    """Dense layers, from observations to a logit for each choice of each head."""
+
+    def __init__(
+        self, layers: Sequence[Layer], activation: str = "relu", normalization: Normalization | None = None
+    ) -> None:
+        self._activation = ACTIVATIONS[activation]
+        self._normalization = normalization and (
+            np.array(normalization.mean),
+            np.array(normalization.std),
+            normalization.clip,
+        )
         self._layers = [(_on_grid(weights.T), _on_grid(biases)) for weights, biases in layers]
 
     def __call__(self, observations: Floats) -> Doubles:
-        inputs = observations
+        inputs: NDArray[np.floating] = observations
+        if self._normalization:
+            mean, std, clip = self._normalization
+            inputs = ((observations - mean) / std).clip(-clip, clip)
         for weights, biases in self._layers:
             outputs: Doubles = _on_grid(inputs) @ weights + biases
-            inputs = outputs.clip(0.0, MAX_ACTIVATION)
+            inputs = self._activation(outputs)
         return outputs
 
 

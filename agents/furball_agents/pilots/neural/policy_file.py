@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
-from msgspec import Meta
+from msgspec import UNSET, Meta, UnsetType
 
 from furball_agents.encoding.arrays import CHOICE_COUNT, OBSERVATION_SIZE
-from furball_agents.pilots.neural.network import MAX_WEIGHT, MAX_WIDTH, Layer
+from furball_agents.pilots.neural.network import MAX_WEIGHT, MAX_WIDTH, Layer, Network, Normalization
 from furball_agents.pilots.neural.tensor_file import (
     MEGABYTE,
     FileMetadata,
@@ -22,10 +22,10 @@ MAX_LAYERS = 8
 
 
 class PolicyMetadata(FileMetadata):
-    """How a policy was trained."""
+    """How a policy was trained, and what its network has besides layers."""
 
     KIND: ClassVar[str] = "policy"
-    VERSION: ClassVar[int] = 1
+    VERSION: ClassVar[int] = 2
     MAX_BYTES: ClassVar[int] = 32 * MEGABYTE
 
     command: str
@@ -34,6 +34,12 @@ class PolicyMetadata(FileMetadata):
     steps: int
     settings: dict[str, Any] = {}
     logit_scale: Annotated[float, Meta(gt=0)] = 4.0  # by which the last layer was multiplied for saving
+    # Version 2. An unset field is not written.
+    activation: Literal["tanh"] | UnsetType = UNSET  # ReLU if unset
+    normalization: Normalization | UnsetType = UNSET
+
+    def version(self) -> int:
+        return 2 if self.activation or self.normalization else 1
 
 
 def save_policy(path: Path, metadata: PolicyMetadata, layers: Sequence[Layer]) -> None:
@@ -55,7 +61,15 @@ def load_policy(path: Path) -> tuple[PolicyMetadata, list[Layer]]:
         raise file_error(path, f"has layers that do not lead {shape}")
     if any(np.abs(tensor).max() > MAX_WEIGHT for tensor in tensors.values()):
         raise file_error(path, f"has a weight beyond ±{MAX_WEIGHT:.0f}")
+    if (inputs := metadata.normalization) and not len(inputs.mean) == len(inputs.std) == OBSERVATION_SIZE:
+        raise file_error(path, f"has a normalization that is not of {OBSERVATION_SIZE} numbers")
     return metadata, layers
+
+
+def load_network(path: Path) -> Network:
+    """Read a policy file as the network that flies."""
+    metadata, layers = load_policy(path)
+    return Network(layers, metadata.activation or "relu", metadata.normalization or None)
 
 
 def _tensor_names(index: int) -> tuple[str, str]:

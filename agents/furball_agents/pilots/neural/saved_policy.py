@@ -32,10 +32,9 @@ class SavedPolicy(NetworkPolicy):
 
     @cached_property
     def network(self) -> "Network":
-        from furball_agents.pilots.neural.network import Network
-        from furball_agents.pilots.neural.policy_file import load_policy
+        from furball_agents.pilots.neural.policy_file import load_network
 
-        return Network(load_policy(self.path)[1])
+        return load_network(self.path)
 
 
 TRAINED_PATH = Path(__file__).with_name("trained.safetensors")

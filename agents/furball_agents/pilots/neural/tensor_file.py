@@ -28,8 +28,12 @@ class FileMetadata(msgspec.Struct, kw_only=True):
     """The base of what each kind of file stores in its header's `training` field."""
 
     KIND: ClassVar[str]
-    VERSION: ClassVar[int]
+    VERSION: ClassVar[int]  # the newest; every earlier one is read too
     MAX_BYTES: ClassVar[int]
+
+    def version(self) -> int:
+        """Return the version to write: the oldest that has all that this file uses."""
+        return self.VERSION
 
 
 class FormatId(msgspec.Struct):
@@ -55,7 +59,7 @@ def write_tensors(path: Path, metadata: FileMetadata, tensors: Mapping[str, Floa
     """Write a file atomically, as the kind that `metadata` is of."""
     # safetensors silently scrambles an array that is not contiguous.
     packed = {name: np.ascontiguousarray(tensor, np.float32) for name, tensor in tensors.items()}
-    versions = (metadata.VERSION, ENVIRONMENT, OBSERVATION_VERSION, ACTION_VERSION, RULES_VERSION)
+    versions = (metadata.version(), ENVIRONMENT, OBSERVATION_VERSION, ACTION_VERSION, RULES_VERSION)
     training = msgspec.Raw(msgspec.json.encode(metadata))
     header = TensorFileHeader(metadata.KIND, *versions, _checksum(training, packed), training)
     write_atomically(path, save(packed, {METADATA_KEY: msgspec.json.encode(header).decode()}))
@@ -95,12 +99,13 @@ def file_error(path: Path, problem: str) -> PilotError:
 
 def _read_header(path: Path, text: str | None, kind: type[FileMetadata]) -> TensorFileHeader:
     if text is None:
-        advice = "a network from another library flies through furball_agents.PolicyPilot"
+        advice = "a network from another library needs furball_agents.export_policy or PolicyPilot"
         raise file_error(path, f"was not written by furball train; {advice}")
     format_id = msgspec.json.decode(text, type=FormatId)
     if format_id.kind != kind.KIND:
         raise file_error(path, f"is a {format_id.kind:.40}, not a {kind.KIND}")
-    _check_version(path, "format", format_id.version, kind.VERSION)
+    if not 1 <= format_id.version < kind.VERSION:
+        _check_version(path, "format", format_id.version, kind.VERSION)
     header = msgspec.json.decode(text, type=TensorFileHeader)
     _check_version(path, "observation", header.observation_version, OBSERVATION_VERSION)
     _check_version(path, "action", header.action_version, ACTION_VERSION)

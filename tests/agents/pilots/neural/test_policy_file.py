@@ -4,6 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from safetensors import safe_open
 from safetensors.numpy import load_file, save, save_file
 
@@ -12,12 +13,13 @@ from furball.rules.record import dtype_of
 from furball_agents import load_pilot
 from furball_agents.encoding.arrays import OBSERVATION_SIZE
 from furball_agents.encoding.layout import ACTION_VERSION, OBSERVATION_VERSION, ActionMask, Observation
-from furball_agents.pilots.neural.network import Network
-from furball_agents.pilots.neural.policy_file import PolicyMetadata, load_policy, save_policy
+from furball_agents.pilots.neural.network import GRID, Network, Normalization
+from furball_agents.pilots.neural.policy_file import PolicyMetadata, load_network, load_policy, save_policy
 from furball_agents.pilots.neural.tensor_file import write_tensors
 from tests.agents.pilots.neural.helpers import GOLDEN, METADATA, random_layers
 
 OBSERVATIONS = np.random.default_rng(0).uniform(-1, 1, (300, OBSERVATION_SIZE)).astype(np.float32)
+NORMALIZATION = Normalization([0.25] * OBSERVATION_SIZE, [0.3] * OBSERVATION_SIZE, 2.0)
 
 
 @pytest.fixture
@@ -33,9 +35,13 @@ def error_of(path):
     return str(caught.value)
 
 
+def header_of(path):
+    with safe_open(path, "numpy") as file:
+        return json.loads(file.metadata()["furball"])
+
+
 def save_with_header(path, **changes):
-    with safe_open(GOLDEN, "numpy") as file:
-        header = json.loads(file.metadata()["furball"]) | changes
+    header = header_of(GOLDEN) | changes
     save_file(load_file(GOLDEN), path, {"furball": json.dumps(header, separators=(",", ":"))})
 
 
@@ -44,6 +50,26 @@ def test_the_golden_policy_gives_its_outputs():
     logits = Network(layers)(np.linspace(-1, 1, OBSERVATION_SIZE, dtype=np.float32)[None])
     assert metadata == METADATA
     assert logits[0, [0, 30, -1]].tolist() == [-0.8353493921458721, 0.11056242510676384, -0.25944534316658974]
+
+
+def test_the_golden_tanh_policy_gives_its_outputs():
+    network = load_network(GOLDEN.with_name("policy-v2-tanh.safetensors"))
+    logits = network(np.linspace(-1, 1, OBSERVATION_SIZE, dtype=np.float32)[None])
+    assert logits[0, [0, 30, -1]].tolist() == [
+        -0.0034829899668693542,
+        0.021771516650915146,
+        -0.6549284011125565,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("uses", "version"), [({}, 1), ({"activation": "tanh"}, 2), ({"normalization": NORMALIZATION}, 2)]
+)
+def test_a_file_has_version_2_only_if_it_needs_it(path, uses, version):
+    save_policy(path, replace(METADATA, **uses), random_layers(4))
+    header = header_of(path)
+    assert header["version"] == version
+    assert header["training"].keys() == {*header_of(GOLDEN)["training"], "settings", "logit_scale", *uses}
 
 
 def test_a_change_of_layout_needs_a_new_version():
@@ -69,8 +95,27 @@ def test_the_forward_pass_is_a_relu_network():
     np.testing.assert_allclose(Network(layers)(OBSERVATIONS), expected, atol=2e-3)
 
 
-def test_logits_have_the_same_bits_in_any_batch():
-    network = Network(random_layers(256, 256))
+def test_the_forward_pass_may_normalize_and_use_tanh():
+    (first, first_bias), (last, last_bias) = layers = random_layers(64)
+    inputs = np.clip((OBSERVATIONS - 0.25) / 0.3, -2, 2)
+    expected = np.tanh(inputs @ first.T + first_bias) @ last.T + last_bias
+    np.testing.assert_allclose(Network(layers, "tanh", NORMALIZATION)(OBSERVATIONS), expected, atol=2e-3)
+
+
+def test_no_tanh_on_the_grid_is_so_near_a_tie_that_libraries_could_round_it_differently():
+    steps = np.tanh(np.arange(20 * GRID) / GRID) * GRID
+    assert steps[-1] == pytest.approx(GRID)
+    assert np.abs(steps % 1 - 0.5).min() > 10_000 * np.spacing(GRID)
+
+
+def test_a_normalization_of_another_length_is_refused(path):
+    save_policy(path, replace(METADATA, normalization=replace(NORMALIZATION, std=[1.0])), random_layers(4))
+    assert "normalization" in error_of(path)
+
+
+@pytest.mark.parametrize("options", [(), ("tanh", NORMALIZATION)])
+def test_logits_have_the_same_bits_in_any_batch(options):
+    network = Network(random_layers(256, 256), *options)
     singly = np.concatenate([network(row[None]) for row in OBSERVATIONS])
     assert np.array_equal(network(OBSERVATIONS), singly)
 
@@ -78,7 +123,8 @@ def test_logits_have_the_same_bits_in_any_batch():
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
-        ({"version": 2, "sha256": None}, "format version 2, and this Furball has version 1: upgrade"),
+        ({"version": 3, "sha256": None}, "format version 3, and this Furball has version 2: upgrade"),
+        ({"version": 0}, "format version 0"),
         ({"observation_version": 0}, "observation version 0, and this Furball has version 1: train"),
         ({"action_version": 5}, "action version 5"),
         ({"kind": "checkpoint"}, "is a checkpoint, not a policy"),
