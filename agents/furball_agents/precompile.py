@@ -16,6 +16,7 @@ MODULES = (
     "furball.rules.turn",
     "furball.serialize.serializer",
     "furball.rules.held_fire",
+    "furball.rules.radio",
     "furball_agents.pilots.scripted.scripts",
     "furball_agents.encoding.arrays",
     "furball_agents.sim.kernel",

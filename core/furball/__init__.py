@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from furball.errors import (
     FurballError,
+    IllegalCommand,
     IllegalOrder,
     MatchOver,
     PilotError,
@@ -24,7 +25,7 @@ from furball.replay.recorder import Recorder
 from furball.result import Result
 from furball.scenario.load import load_scenario, scenario_names
 from furball.scenario.model import Scenario
-from furball.view import AircraftView, GroundView, Gunnery, MissileView, TeamView, View
+from furball.view import AircraftView, CommandView, GroundView, Gunnery, MissileView, TeamView, View
 
 if TYPE_CHECKING:
     from furball.game import Game, preview
@@ -33,11 +34,13 @@ if TYPE_CHECKING:
 __all__ = [
     "RULES_VERSION",
     "AircraftView",
+    "CommandView",
     "Event",
     "FurballError",
     "Game",
     "GroundView",
     "Gunnery",
+    "IllegalCommand",
     "IllegalOrder",
     "Leg",
     "MatchOver",

@@ -17,6 +17,10 @@ class IllegalOrder(FurballError, ValueError):
         self.rule = rule
 
 
+class IllegalCommand(FurballError, ValueError):
+    """A radio command is malformed, or names a wrong teammate or target."""
+
+
 class UnknownSeat(FurballError, ValueError):
     """The scenario has no such seat or team."""
 

@@ -9,7 +9,9 @@ import numpy as np
 from msgspec import Raw
 from msgspec.structs import replace
 
+from furball.command import Kind, checked_command
 from furball.convert.censored_battle import CensoredBattle
+from furball.convert.commands import seats_commanded_in, target_number, wingmen_of
 from furball.convert.from_scenario import load_start
 from furball.convert.from_view import ViewReader
 from furball.convert.held_fire import read_held_fire
@@ -25,14 +27,16 @@ from furball.order import Leg, Order, Preview
 from furball.patch import Document
 from furball.result import Result
 from furball.rules import entry_points, state
+from furball.rules.enums import CommandKind, code_of
 from furball.rules.held_fire import explain_seat
+from furball.rules.radio import give_command
 from furball.rules.record import dtype_of
 from furball.rules.turn import resolve_turn
 from furball.scenario.model import Scenario
 from furball.serialize.build_layout import Encoding
 from furball.serialize.serializer import serializer_for
 from furball.serialize.views import BEFORE, EVERY_TEAM
-from furball.view import View
+from furball.view import CommandView, View
 
 EVENT = dtype_of(state.Event)
 
@@ -180,6 +184,32 @@ class Game:
     def _explain(self, seat: str, *, forecast: bool) -> list[Event]:
         explain_seat(SCRATCH.seen, self._battles, self._units.seat_index(seat), forecast, SCRATCH.held_fire)
         return read_held_fire(SCRATCH.held_fire, seat, self._units)
+
+    def command(self, seat: str, kind: Kind, to: str | None = None, target: str | None = None) -> list[str]:
+        """Give a standing command to the teammate `to`, or to the whole team. Return the seats that got it.
+
+        It is in their views at once. Only "attack" has a `target`. After an error nothing has changed.
+        """
+        self._check_open()
+        units, leader = self._units, self._units.seat_index(seat)
+        command = checked_command(kind, to, target)
+        wingmen = wingmen_of(seat, command, self._battles[0], units)
+        code, number = code_of(CommandKind, command.kind), target_number(command.target, units)
+        for wingman in wingmen:
+            give_command(self._battles, 0, leader, units.seat_indices[wingman], code, number)
+        return wingmen
+
+    def commands_given(self, *, last_turn: bool = False) -> dict[str, CommandView]:
+        """Return, by wingman, every team's commands that were given in the open turn, or in the last one."""
+        units, turn = self._units, self.turn - last_turn
+        memory = self._memory[BEFORE * BATTLE.size :] if last_turn else self._memory
+        seats = seats_commanded_in(turn, memory, units) if turn else []
+        teams = {units.team_of[seat] for seat in seats}
+        aircraft = {team: self.view_data(team, before_last_turn=last_turn)["aircraft"] for team in teams}
+        return {
+            seat: msgspec.convert(aircraft[units.team_of[seat]][seat]["command"], CommandView)
+            for seat in seats
+        }
 
     def step(self, orders: Mapping[str, Order]) -> None:
         """Play a turn. An order for a seat that owes none is ignored. After an error nothing has changed."""

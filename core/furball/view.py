@@ -12,6 +12,16 @@ from furball.plain_data import OmitDefaultsStruct
 from furball.scenario.model import Zone
 
 
+class CommandView(OmitDefaultsStruct, frozen=True, kw_only=True):
+    """An aircraft's standing command from a teammate."""
+
+    kind: str  # "attack", "cover", "form-up", "engage" or "break-off"
+    leader: str  # the seat that gave it
+    target: str | None = None  # of an attack
+    turn: int  # in which it was given
+    unable: str | None = None  # why it cannot be obeyed in the open turn; the aircraft then engages freely
+
+
 class AircraftView(OmitDefaultsStruct, frozen=True, kw_only=True):
     team: str
     card: str  # a key of view.cards.aircraft
@@ -49,6 +59,7 @@ class AircraftView(OmitDefaultsStruct, frozen=True, kw_only=True):
     blackout_turns: int | None = None
     fall_turns: int | None = None
     recovery_penalty: int | None = None  # levels harder that the next stall recovery is
+    command: CommandView | None = None
 
 
 class GroundView(OmitDefaultsStruct, frozen=True, kw_only=True):

@@ -6,6 +6,7 @@ import random
 import msgspec
 
 from furball import Game, Leg, Order
+from furball.command import KINDS
 from furball.scenario.load import builtin_cards
 from tests.core.rules.staged_match import card, ground, guns, missile, plane, scenario
 
@@ -78,6 +79,20 @@ def random_order(view, rng):
         strafe=strafe,
         missile=rng.choice([None, *(name for name, left in me.missiles.items() if left)]),
     )
+
+
+def give_random_commands(game, rng):
+    """Give up to three legal commands. Yield after each."""
+    for _ in range(rng.randint(0, 3) if game.result is None else 0):
+        view = game.view(rng.choice(game.seats))
+        flying = [seat for seat, one in view.aircraft.items() if one.team == view.team and not one.lost]
+        if view.seat in flying and len(flying) > 1:
+            flying.remove(view.seat)
+            enemies = [team for team in game.scenario.teams if team.name != view.team]
+            targets = [unit for team in enemies for unit in (*team.seats, *team.ground_units)]
+            kind = rng.choice([*KINDS, "attack"])
+            target = rng.choice(targets) if kind == "attack" else None
+            yield game.command(view.seat, kind, rng.choice([None, *flying]), target)
 
 
 def turns(seed, chosen=None, most=12):

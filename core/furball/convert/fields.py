@@ -163,9 +163,11 @@ AIRCRAFT = FieldTable(
     FieldMapping("blacked_out", "blackout_turns", is_flag=True),
     _word("lost", enums.LossCause, absent=0),
     _seat("edge_over"),
-    by_hand=STORES_AND_CREW + TEAM_ONLY_NUMBERS,
+    by_hand=(*STORES_AND_CREW, *TEAM_ONLY_NUMBERS, "command"),
 )
-TEAM_ONLY = FieldTable(view.AircraftView, AIRCRAFT.reader, by_hand=(*AIRCRAFT.names, *STORES_AND_CREW))
+TEAM_ONLY = FieldTable(
+    view.AircraftView, AIRCRAFT.reader, by_hand=(*AIRCRAFT.names, *STORES_AND_CREW, "command")
+)
 GROUND = FieldTable(
     view.GroundView,
     RecordReader(state.GroundUnit),

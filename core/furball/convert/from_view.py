@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from furball.convert.censored_battle import CensoredBattle
+from furball.convert.commands import command_values
 from furball.convert.fields import AIRCRAFT, GROUND, MISSILE, TEAM, TEAM_ONLY_NUMBERS
 from furball.convert.from_scenario import equip_aircraft, equip_ground, new_battle, set_fields
 from furball.convert.orders import racks_of
@@ -32,6 +33,7 @@ class ViewReader:
         self._battles = new_battle(self.units, view)
         self._battle = self._battles[0]
         self._aircraft = self._battle["aircraft"]
+        self._commands = self._aircraft["command"]
         self._aircraft_columns: Any = None  # those that `_read_aircraft` sets, all in one assignment
         self._equipped: dict[str, tuple[str, str]] = {}
         self._seen = new_records(state.Battle, 1)
@@ -80,6 +82,7 @@ class ViewReader:
         if self._aircraft_columns is None:
             self._aircraft_columns = self._aircraft[list(values)]
         self._aircraft_columns[index] = tuple(values.values())
+        self._commands[index] = command_values(aircraft.command, self.units) if aircraft.command else 0
         if aircraft.missiles is not None:
             record = self._aircraft[index]
             _set_column(record["guns"], "rounds", aircraft.rounds)

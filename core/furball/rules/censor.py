@@ -33,7 +33,8 @@ def hide_unit(unit: Unit, team: Team) -> None:
 
 @inlined
 def guess_secrets(aircraft: Aircraft) -> None:
-    """Replace what only its own team knows: it is taken to be unwounded and fully armed."""
+    """Replace what only its own team knows: it is taken to be unwounded, fully armed and uncommanded."""
+    clear_record(aircraft.command)
     for index in range(aircraft.card.gun_group_count):
         aircraft.guns[index].rounds = aircraft.guns[index].full_rounds
     for index in range(aircraft.card.rack_count):

@@ -110,6 +110,28 @@ class EndReason(IntEnum):
     TURN_LIMIT = auto()
 
 
+class CommandKind(IntEnum):
+    NO_COMMAND = 0
+    ATTACK = auto()
+    COVER = auto()
+    FORM_UP = auto()
+    ENGAGE = auto()
+    BREAK_OFF = auto()
+
+
+class Unable(IntEnum):
+    """Why an aircraft cannot obey its command."""
+
+    ABLE = 0
+    LOST = auto()
+    NO_CONTROL = auto()
+    LEADER_LOST = auto()
+    TARGET_UNSPOTTED = auto()
+    TARGET_LOST = auto()
+    TARGET_IN_COVER = auto()
+    NO_AMMUNITION = auto()
+
+
 class TermRole(IntEnum):
     """What a term of a roll is added to."""
 

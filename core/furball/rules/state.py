@@ -117,6 +117,15 @@ class Order(Record):
     legs: Annotated[Array[Leg], MAX_LEGS]
 
 
+class Command(Record):
+    """An aircraft's standing command from a teammate. All zeros is none."""
+
+    kind: int  # a CommandKind
+    leader: int  # an aircraft's index
+    target: int  # a unit's number for ATTACK, and otherwise NONE
+    turn: int  # in which it was given
+
+
 class AircraftCard(Record):
     top_speed: int
     min_speed: int
@@ -236,6 +245,7 @@ class Aircraft(Unit):
     fall_turns: int
     edge_over: int
     flares: int
+    command: Command
     card: AircraftCard
     crew_card: CrewCard
     guns: Annotated[Array[GunGroup], MAX_GUN_GROUPS]

@@ -44,7 +44,8 @@ def _aircraft_bytes(scenario: Scenario, entry: AircraftEntry, name: int) -> int:
 
 
 def _fields(kind: type[msgspec.Struct]) -> int:
-    return sum(len(name) + FIELD_BYTES for name in kind.__struct_fields__)
+    # Commands are not counted, or a stored scenario near the limit would no longer load.
+    return sum(len(name) + FIELD_BYTES for name in kind.__struct_fields__ if name != "command")
 
 
 def _bytes(value: object) -> int:

@@ -34,6 +34,8 @@ ENUMS: dict[str, type[IntEnum]] = {
     "sources": enums.TermSource,
     "outcomes": enums.RollOutcome,
     "difficulties": enums.Difficulty,
+    "commands": enums.CommandKind,
+    "inabilities": enums.Unable,
 }
 DETAILS: dict[EventKind, type[IntEnum]] = {
     EventKind.FLIGHT: enums.FlightMode,

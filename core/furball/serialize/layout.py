@@ -46,6 +46,9 @@ class Key(IntEnum):
     AT_MOST = auto()
     DIFFICULTY = auto()
     SECOND = auto()
+    COMMAND = auto()
+    LEADER = auto()
+    UNABLE = auto()
 
 
 class Form(IntEnum):
@@ -92,6 +95,8 @@ class Layout(Record):
     sources: int
     outcomes: int
     difficulties: int
+    commands: int
+    inabilities: int
     details: Annotated[Array[int], len(EventKind) + 1]  # by kind of event
     # Word n is the text from start n to start n + 1, in UTF-8. For JSON it is escaped, but has no quotes.
     starts: Annotated[Array[int], MAX_WORDS + 1]

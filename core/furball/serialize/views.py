@@ -6,7 +6,8 @@ out what the old one has too. They are given censored battles only.
 
 from furball.jit import compiled, entry_point, read_byte, read_int
 from furball.rules.censor import censor
-from furball.rules.enums import NONE, EndReason, LossCause
+from furball.rules.enums import NONE, CommandKind, EndReason, LossCause, Unable
+from furball.rules.radio import why_unable
 from furball.rules.record import Array, Record
 from furball.rules.state import Aircraft, Battle, Missile, Unit
 from furball.serialize.layout import Column, Form, Key, Layout, Table
@@ -131,6 +132,8 @@ def write_all_aircraft(
             write_fields(out, layout, layout.aircraft, now, then, is_known)
             if now.team == team:
                 write_stores_and_crew(out, layout, now, then, is_known)
+            if now.command.kind != CommandKind.NO_COMMAND:
+                write_command(out, layout, new, old, index, is_known)
             end_or_drop(out, is_known)
     for index in range(new.aircraft_count):
         remove_if_lost_sight_of(out, layout, new.aircraft[index], old.aircraft[index])
@@ -169,6 +172,33 @@ def write_stores_and_crew(out: Writer, layout: Layout, new: Aircraft, old: Aircr
             write_flag(out, new.crew[index].aboard)
         end(out)
     write_fields(out, layout, layout.team_only, new, old, is_patch)
+
+
+@compiled
+def write_command(out: Writer, layout: Layout, new: Battle, old: Battle, seat: int, is_patch: bool) -> None:
+    """Write an aircraft's command.
+
+    A patch has all of one that was given during the last turn, with nulls for the fields that it lacks.
+    So the patch fits a view from any moment of that turn.
+    """
+    command, unable = new.aircraft[seat].command, why_unable(new, new.aircraft[seat])
+    if is_patch and command.turn < old.turn and unable == why_unable(old, old.aircraft[seat]):
+        return
+    begin_map(out, layout, Key.COMMAND)
+    write_word_field(out, layout, Key.KIND, layout.commands + command.kind)
+    write_word_field(out, layout, Key.LEADER, layout.units + command.leader)
+    write_integer_field(out, layout, Key.TURN, command.turn)
+    if command.target != NONE:
+        write_word_field(out, layout, Key.TARGET, layout.units + command.target)
+    elif is_patch:
+        write_key(out, layout, Key.TARGET)
+        write_null(out)
+    if unable != Unable.ABLE:
+        write_word_field(out, layout, Key.UNABLE, layout.inabilities + unable)
+    elif is_patch:
+        write_key(out, layout, Key.UNABLE)
+        write_null(out)
+    end(out)
 
 
 @compiled

@@ -73,6 +73,7 @@ export type AircraftView = {
   blackout_turns?: number;
   fall_turns?: number;
   recovery_penalty?: number;
+  command?: CommandView;
 };
 
 export type AircraftViewPatch = {
@@ -110,6 +111,7 @@ export type AircraftViewPatch = {
   blackout_turns?: number | null;
   fall_turns?: number | null;
   recovery_penalty?: number | null;
+  command?: CommandViewPatch | null;
 };
 
 export type AskLadder = {
@@ -150,6 +152,22 @@ export type Clock = {
   turn: number;
   deadline_ms?: number;
   bank_ms?: number;
+};
+
+export type CommandView = {
+  kind: string;
+  leader: string;
+  target?: string;
+  turn: number;
+  unable?: string;
+};
+
+export type CommandViewPatch = {
+  kind?: string;
+  leader?: string;
+  target?: string | null;
+  turn?: number;
+  unable?: string | null;
 };
 
 export type Create = {
