@@ -26,7 +26,7 @@ test-slow: node_modules | $(UV) .venv
 test-train: | $(UV) .venv
 	$(UV) sync --quiet --locked --inexact
 	$(UV) pip install --quiet pip
-	.venv/bin/python -m pip install --quiet torch==2.13.0 tensorboard sb3-contrib
+	.venv/bin/python -m pip install --quiet torch==2.13.0 tensorboard sb3-contrib supersuit torchrl
 	.venv/bin/pytest -m torch $(ARGS)
 
 # The smoke test, on the newest Python and libraries and on the lowest that pyproject.toml allows.

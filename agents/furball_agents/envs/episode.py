@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from furball import Event, Game, MatchOver, PilotError, Replay, ReplayError
 from furball_agents.encoding.arrays import REWARD_TERMS, Actions, Flags
 from furball_agents.envs.batch import EnvBatch
+from furball_agents.envs.infos import HeadMasks, TermValues
 from furball_agents.envs.pools import Pools
 from furball_agents.envs.replayer import EpisodeReplayer
 from furball_agents.envs.spaces import Info, split_mask
@@ -50,8 +51,8 @@ class EpisodeRunner:
         """One learner's `info` for the last step."""
         batch = self.batch
         info: Info = {
-            "action_mask": split_mask(batch.arrays.masks[row]),
-            "reward_terms": dict(zip(REWARD_TERMS, batch.terms[row].tolist(), strict=True)),
+            "action_mask": HeadMasks(split_mask(batch.arrays.masks[row])),
+            "reward_terms": TermValues(zip(REWARD_TERMS, batch.terms[row].tolist(), strict=True)),
         }
         if not batch.running[0]:
             info["result"] = self.game().result

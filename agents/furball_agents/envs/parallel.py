@@ -14,6 +14,7 @@ from furball import Event, Game, Replay, Scenario, View
 from furball_agents.encoding.arrays import HEAD_SIZES, HEADS, OBSERVATION_SIZE, Floats, check_actions
 from furball_agents.envs import spaces
 from furball_agents.envs.episode import EpisodeRunner
+from furball_agents.envs.infos import HeadMasks, LastAgentInfo
 from furball_agents.envs.pools import PilotChoice, Pools
 from furball_agents.envs.rendering import RENDER_METADATA, check_render_mode, render_view
 from furball_agents.envs.spaces import Info, split_mask
@@ -41,9 +42,8 @@ class FurballParallelEnv(ParallelEnv[str, Floats, Any]):  # type: ignore[misc]
         reward_weights: Mapping[str, float] | None = None,
         render_mode: str | None = None,
     ) -> None:
-        pools = Pools().load(
-            scenario=[scenario], pilots=pilots or {}
-        )  # one scenario, so the agents are fixed
+        # One scenario and no pool of them, so that the agents are fixed.
+        pools = Pools().load(scenario=[(scenario, 1)], pilots={} if pilots is None else pilots)
         self.render_mode = check_render_mode(render_mode)
         self._episode = EpisodeRunner(pools, reward_weights)
         lineup = self._episode.batch.pools[0]
@@ -62,6 +62,7 @@ class FurballParallelEnv(ParallelEnv[str, Floats, Any]):  # type: ignore[misc]
     def reset(
         self, seed: int | None = None, options: Info | None = None
     ) -> tuple[Observations, dict[str, Info]]:
+        """Begin a match. `options` are ignored, as PettingZoo's checker requires."""
         self._episode.reset(spaces.check_seed(seed))
         self.agents = list(self.possible_agents)
         return self._observations(), self._infos()
@@ -139,9 +140,10 @@ class FurballParallelEnv(ParallelEnv[str, Floats, Any]):  # type: ignore[misc]
     def _infos(self) -> dict[str, Info]:
         awaiting, infos = self._awaiting(), {}
         for row, agent in enumerate(self.possible_agents):
-            info = infos[agent] = self._episode.info(row) | {"owes_order": agent in awaiting}
+            info = self._episode.info(row) | {"owes_order": agent in awaiting}
             if agent not in awaiting:
-                info["action_mask"] = split_mask(IDLE_MASK)
+                info["action_mask"] = HeadMasks(split_mask(IDLE_MASK))
+            infos[agent] = LastAgentInfo(info) if "result" in info else info
         return infos
 
 

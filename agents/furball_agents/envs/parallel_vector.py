@@ -1,11 +1,12 @@
 """Many matches in one batch, each with any number of learners."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Box
-from gymnasium.vector import AutoresetMode
+from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
@@ -19,7 +20,7 @@ from furball_agents.envs.vector_runner import Seeds, VectorMethods, VectorRunner
 from furball_agents.errors import EnvError
 
 
-class FurballParallelVectorEnv(VectorMethods):
+class FurballParallelVectorEnv(VectorMethods, VectorEnv[Floats, Any, Any]):
     """Arrays are shaped (matches, seats, ...). Match n is that of a `parallel_env` seeded with `seed + n`.
 
     Every seat that `pilots` leaves free is a learner's. With `opponent` or `teammate` in its place, one
@@ -46,7 +47,7 @@ class FurballParallelVectorEnv(VectorMethods):
         }
         self._has_roles = bool(roles)
         self._check_arguments(pilots, opponent, teammate)
-        seating = {"seat": ANY_SEAT, **roles} if roles else {"pilots": pilots or {}}
+        seating = {"seat": ANY_SEAT, **roles} if roles else {"pilots": {} if pilots is None else pilots}
         pools = Pools(many_learners=True).load(scenario=scenario, **seating)
         self._runner = VectorRunner(
             pools, num_envs, reward_weights, threads, autoreset_mode, copy=copy, observe_all=False
@@ -61,6 +62,11 @@ class FurballParallelVectorEnv(VectorMethods):
         )
         self.single_state_space = Box(-1.0, 1.0, (self._state_layout.size,), np.float32)
         self.action_space = batch_space(batch_space(self.single_action_space, self.num_seats), num_envs)
+
+    @cached_property
+    def observation_space(self) -> Any:  # type: ignore[override]
+        """Made on request, since its bounds take more memory than the observations do."""
+        return batch_space(batch_space(self.single_observation_space, self.num_seats), self.num_envs)
 
     def reset(self, *, seed: Seeds = None, options: Info | None = None) -> tuple[Floats, Info]:
         self._runner.reset(seed, options)
@@ -111,7 +117,10 @@ class FurballParallelVectorEnv(VectorMethods):
         """What a seat of one match may know. For speed, a batch keeps no events."""
         return self._runner.view(index, seat)
 
-    def close(self) -> None:
+    def render(self) -> None:
+        """Draw nothing, as any environment does that has no `render_mode`."""
+
+    def close_extras(self, **kwargs: Any) -> None:
         """Stop the threads, and the processes of any bots."""
         self._runner.close()
 

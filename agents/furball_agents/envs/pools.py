@@ -1,16 +1,15 @@
 """An environment's arguments for its scenarios and pilots, checked and loaded as weighted pools."""
 
-import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
-from numbers import Real
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from furball import PilotError, Scenario, load_scenario
 from furball.convert.from_scenario import load_start
 from furball_agents.bots.pilot import BotPilotFactory
+from furball_agents.envs.spaces import is_finite
 from furball_agents.errors import EnvError
 from furball_agents.pilot_loader import load_pilot
 from furball_agents.pilots.registry import PilotFactory
@@ -153,10 +152,15 @@ def _load_pool(argument: str, given: object, load: Callable[[object], T]) -> Poo
         pairs = list(given.items())
     else:
         listed = given if isinstance(given, list | tuple) else [given]
-        pairs = [one if isinstance(one, tuple) and len(one) == 2 else (one, 1.0) for one in listed]
+        pairs = [
+            (one[0], one[1]) if isinstance(one, list | tuple) and len(one) == 2 else (one, 1.0)
+            for one in listed
+        ]
     for item, weight in pairs:
-        if not isinstance(weight, Real) or not 0 <= float(weight) < math.inf:
-            raise EnvError(f"in {argument}, the weight of {item!r:.60} is {weight!r}, not a number from 0")
+        if not is_finite(weight) or weight < 0:
+            raise EnvError(
+                f"in {argument}, the weight of {item!r:.60} is {weight!r:.60}, not a number from 0"
+            )
     if not any(weight for _, weight in pairs):
         raise EnvError(f"{argument} is a pool with no weight above 0")
     return Pool([load(item) for item, _ in pairs], [float(weight) for _, weight in pairs])

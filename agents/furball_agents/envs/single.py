@@ -38,6 +38,7 @@ class FurballEnv(gymnasium.Env[Floats, Any]):
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Floats, Info]:
         seed = spaces.check_seed(seed)
+        spaces.check_options(options)
         super().reset(seed=seed)
         self._episode.reset(seed)
         if len(self._episode.batch.pools) > 1:

@@ -1,7 +1,7 @@
-"""The environments' Gymnasium spaces, and the checks on the reward weights and seeds that users give."""
+"""The environments' Gymnasium spaces, and the checks on the weights, seeds and options that users give."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
 from numbers import Integral, Real
 from typing import Any
@@ -41,9 +41,25 @@ def weight_array(weights: Mapping[str, float] | None) -> Doubles:
     for term, weight in chosen.items():
         if term not in REWARD_TERMS:
             raise EnvError(f"unknown reward term {term!r}: the terms are {', '.join(REWARD_TERMS)}")
-        if not isinstance(weight, Real) or not math.isfinite(weight):
+        if not is_finite(weight):
             raise EnvError(f"the weight of {term!r} is {weight!r}, not a finite number")
     return np.array([chosen.get(term, 0.0) for term in REWARD_TERMS], np.float64)
+
+
+def is_finite(number: Any) -> bool:
+    """Say whether it is a real number that a float can hold."""
+    try:
+        return isinstance(number, Real) and math.isfinite(number)
+    except OverflowError:
+        return False
+
+
+def check_options(options: object, known: Sequence[str] = ()) -> None:
+    """Refuse `reset` options that would do nothing."""
+    if not isinstance(options, Mapping | None):
+        raise EnvError(f"reset options are a dict, not {options!r:.60}")
+    if unknown := [name for name in options or () if name not in known]:
+        raise EnvError(f"unknown reset option {unknown[0]!r}: it takes {', '.join(known) or 'none'}")
 
 
 def check_seed(seed: object) -> int | None:

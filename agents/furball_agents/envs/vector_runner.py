@@ -18,7 +18,7 @@ from furball_agents.encoding.arrays import REWARD_TERMS, Actions, Doubles, Flags
 from furball_agents.envs.batch import EnvBatch, PythonOrders
 from furball_agents.envs.pools import Pools
 from furball_agents.envs.replayer import EpisodeReplayer
-from furball_agents.envs.spaces import Info, check_seed
+from furball_agents.envs.spaces import Info, check_options, check_seed
 from furball_agents.errors import EnvError
 from furball_agents.sim.kernel import LEARNERS_ACT, RESTART, REWRITE
 
@@ -179,7 +179,7 @@ class VectorRunner:
         self._actions = deque(self._actions, max(one.turn_limit for one in self.batch.table.scenarios))
 
     def _check_index(self, index: int) -> int:
-        if not isinstance(index, Integral) or index not in range(self.batch.count):
+        if isinstance(index, bool) or not isinstance(index, Integral) or index not in range(self.batch.count):
             raise EnvError(f"there is no environment {index!r}: they are 0 to {self.batch.count - 1}")
         return index
 
@@ -194,8 +194,7 @@ class VectorRunner:
 
     def _reset_mask(self, options: Info | None) -> list[bool]:
         count = self.batch.count
-        if unknown := [name for name in options or () if name != "reset_mask"]:
-            raise EnvError(f"unknown reset option {unknown[0]!r}: the only one is reset_mask")
+        check_options(options, ["reset_mask"])
         if not options:
             return [True] * count
         chosen = np.asarray(options["reset_mask"])

@@ -9,6 +9,7 @@ from furball_agents.encoding.arrays import HEAD_SIZES, HEADS
 from furball_agents.encoding.view_encoder import ViewEncoder
 
 MELEE = str(Path(__file__).with_name("melee.toml"))
+DOCS = Path(__file__).parents[3] / "docs/train"
 RANDOM_ACTIONS = f"{__file__}:RandomActionPilot"
 
 
@@ -26,6 +27,14 @@ class RandomActionPilot:
 
 def make(**arguments):
     return gymnasium.make("furball_agents:Furball-v0", **arguments).unwrapped
+
+
+def run_snippets(page):
+    """Run a page's Python blocks one after another, and return the names that they made."""
+    names = {}
+    for block in page.split("```python\n")[1:]:
+        exec(block.partition("```")[0], names)
+    return names
 
 
 def action(**choices):

@@ -59,6 +59,15 @@ def test_copies_play_their_own_matches_unless_a_seed_was_given(form, seed, diffe
     assert len({secret_of(one) for one in copies}) == different
 
 
+@pytest.mark.torch
+def test_supersuits_copies_play_their_own_matches():
+    import supersuit
+
+    one = supersuit.pettingzoo_env_to_vec_env_v1(parallel_env("dogfight"))
+    copies = supersuit.concat_vec_envs_v1(one, 4, base_class="stable_baselines3")
+    assert len(np.unique(copies.reset().reshape(4, -1), axis=0)) == 4
+
+
 def test_unseeded_copies_of_a_batch_differ_after_an_autoreset_too():
     envs = FORMS["parallel_vector"]("pursuit")
     envs.reset()

@@ -127,6 +127,7 @@ def test_bad_actions_are_named_and_change_nothing(actions, message):
         ({"green": "random"}, "unknown team or seat 'green'"),
         ({"blue": "random", "red-1": "random"}, "leave at least one"),
         ({"red": "nobody"}, "unknown pilot 'nobody'"),
+        ([], "maps teams or seats"),
         ("random", "maps teams or seats"),
     ],
 )

@@ -1,7 +1,6 @@
 import subprocess
 import sys
 import warnings
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,7 +10,7 @@ from furball import FurballError, MatchOver, PilotError
 from furball.rules.record import dtype_of
 from furball_agents.encoding import layout
 from furball_agents.encoding.arrays import HEADS, OBSERVATION_SIZE, REWARD_TERMS
-from tests.agents.envs.helpers import MELEE, action, make, play
+from tests.agents.envs.helpers import DOCS, MELEE, action, make, play, run_snippets
 
 BOTS = """
 from pathlib import Path
@@ -94,6 +93,8 @@ def test_rewards_add_up_to_the_final_lead_in_score():
         ({"scenario": 7}, "a name, a path or a Scenario"),
         ({"opponent": None}, "give a pilot spec"),
         ({"opponent": "nobody"}, "unknown pilot 'nobody'"),
+        ({"opponent": {"pursuit": 10**400}}, "the weight of 'pursuit' is 1000"),
+        ({"reward_weights": {"score": 10**400}}, "not a finite number"),
         ({"reward_weights": [1, 2]}, "maps terms to weights"),
         ({"reward_weights": {"kills": 1}}, "unknown reward term 'kills'"),
         ({"reward_weights": {"score": float("nan")}}, "not a finite number"),
@@ -132,7 +133,7 @@ def test_a_finished_match_takes_no_step():
 
 def test_the_reference_names_every_field_and_its_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    page = (Path(__file__).parents[3] / "docs/train/environment.md").read_text(encoding="utf-8")
+    page = (DOCS / "environment.md").read_text(encoding="utf-8")
     parts = (
         layout.RelativePosition,
         layout.OwnFeatures,
@@ -144,7 +145,4 @@ def test_the_reference_names_every_field_and_its_examples_run(tmp_path, monkeypa
     fields = [field for part in parts for field in dtype_of(part).names]
     assert [name for name in (*fields, *HEADS, *REWARD_TERMS) if f"`{name}`" not in page] == []
     assert f"{OBSERVATION_SIZE} float32" in page
-    names = {}
-    for block in page.split("```python\n")[1:]:
-        exec(block.partition("```")[0], names)
-    assert names["info"]["result"].turns > 0
+    assert run_snippets(page)["info"]["result"].turns > 0
