@@ -16,9 +16,9 @@ import cyclopts
 import gymnasium
 import torch
 from sb3_contrib import MaskablePPO
-from stable_baselines3.common.vec_env import VecEnv, VecMonitor
+from stable_baselines3.common.vec_env import VecMonitor
 
-from furball_agents import PolicyPilot
+from furball_agents import PolicyPilot, SB3VecEnv
 from furball_clients import connect
 
 MODEL = Path("maskable_ppo.zip")  # SB3's files hold pickles: load only your own
@@ -26,45 +26,6 @@ MODEL = Path("maskable_ppo.zip")  # SB3's files hold pickles: load only your own
 REWARD_WEIGHTS = {"result": 1, "score": 0, "control": 1, "damage_dealt": 2}
 
 app = cyclopts.App(help=__doc__, help_format="plaintext")
-
-
-class NativeVecEnv(VecEnv):
-    """Furball's native vector environment behind SB3's own vector interface."""
-
-    def __init__(self, num_envs, **arguments):
-        self.envs = gymnasium.make_vec("furball_agents:Furball-v0", num_envs, **arguments)
-        super().__init__(num_envs, self.envs.single_observation_space, self.envs.single_action_space)
-
-    def reset(self):
-        observations, _ = self.envs.reset(seed=self._seeds[0])
-        self._reset_seeds()
-        return observations
-
-    def step_async(self, actions):
-        self.actions = actions
-
-    def step_wait(self):
-        last, rewards, ended, _, _ = self.envs.step(self.actions)
-        # SB3 wants each new match's first observation now, where Gymnasium would spend a step on it.
-        observations, _ = self.envs.reset(options={"reset_mask": ended})
-        infos = [{"terminal_observation": row} if over else {} for row, over in zip(last, ended, strict=True)]
-        return observations, rewards, ended, infos
-
-    def env_method(self, method_name, *arguments, indices=None, **keywords):
-        """MaskablePPO calls `action_masks` this way, and gets a row for each environment."""
-        return getattr(self.envs, method_name)(*arguments, **keywords)[list(self._get_indices(indices))]
-
-    def get_attr(self, attr_name, indices=None):
-        return [getattr(self.envs, attr_name) for _ in self._get_indices(indices)]
-
-    def set_attr(self, attr_name, value, indices=None):
-        setattr(self.envs, attr_name, value)
-
-    def env_is_wrapped(self, wrapper_class, indices=None):
-        return [False for _ in self._get_indices(indices)]
-
-    def close(self):
-        self.envs.close()
 
 
 @cache
@@ -85,7 +46,8 @@ def train(*, steps: int = 500_000, scenario: str = "duel", opponent: str = "purs
     """Train a new model, and save it in the current folder."""
     torch.set_num_threads(1)  # a network this small gains nothing from more
     torch.distributions.Distribution.set_default_validate_args(False)  # the checks cost more than the network
-    envs = VecMonitor(NativeVecEnv(256, scenario=scenario, opponent=opponent, reward_weights=REWARD_WEIGHTS))
+    arguments = {"scenario": scenario, "opponent": opponent, "reward_weights": REWARD_WEIGHTS}
+    envs = VecMonitor(SB3VecEnv(gymnasium.make_vec("furball_agents:Furball-v0", 256, **arguments)))
     model = MaskablePPO(
         "MlpPolicy",
         envs,
