@@ -39,6 +39,7 @@ class LoadDriver:
                 compression=None,
                 proxy=None,
                 ping_interval=None,
+                max_queue=None,  # or a paused client would stop reading, and miss the server's pings
             )
         except OSError as error:
             raise BenchError(f"connection {len(self._sockets) + 1:,} failed: {error}") from error

@@ -20,6 +20,7 @@ class PartialReply(msgspec.Struct):
     type: str
     match: str = ""
     commitment: str = ""
+    token: str = ""
     turn: int = 0
     turns: int = 0
     message: str = ""
@@ -113,7 +114,7 @@ class MatchClient:
             side.recorded[created.match] = recorded
             side.unsent.append({"type": "join", "match": created.match, "seat": side.seat})
         if len(self.sides) == 1:  # a match starts by itself only when people fill it
-            self.sides[0].unsent.append({"type": "start", "match": created.match})
+            self.sides[0].unsent.append({"type": "start", "match": created.match, "token": created.token})
 
     def _finish(self, side: SeatConnection, result: PartialReply) -> None:
         if result.turns != (turns := len(side.recorded.pop(result.match))):
