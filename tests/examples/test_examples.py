@@ -1,10 +1,10 @@
 import asyncio
 import math
+import re
 import runpy
 from pathlib import Path
 
 import gymnasium
-import numpy as np
 import pytest
 
 from furball_agents.encoding.layout import SpeedChoice
@@ -47,26 +47,6 @@ def example(tmp_path, monkeypatch):
 
 
 @pytest.mark.torch
-def test_the_sb3_adapter_steps_as_sb3s_own_vector_environment_does(example):
-    from sb3_contrib.common.maskable.utils import get_action_masks
-    from stable_baselines3.common.vec_env import DummyVecEnv
-
-    native, plain = example["NativeVecEnv"](3), DummyVecEnv([lambda: gymnasium.make(ID)] * 3)
-    for envs in (native, plain):
-        envs.seed(0)
-    np.testing.assert_array_equal(native.reset(), plain.reset())
-    native.envs.action_space.seed(0)
-    endings = 0
-    for _ in range(40):
-        actions = native.envs.action_space.sample()
-        (seen, rewards, ended, _), expected = native.step(actions), plain.step(actions)
-        np.testing.assert_equal((seen, rewards.astype(np.float32), ended), expected[:3])
-        np.testing.assert_array_equal(get_action_masks(native), get_action_masks(plain))
-        endings += ended.sum()
-    assert endings > 3
-
-
-@pytest.mark.torch
 async def test_a_model_trained_by_maskable_ppo_flies_a_hosted_match(example, capsys):
     await asyncio.to_thread(example["train"], steps=1)
     async with running(Settings(port=0, seed=1, turn_seconds=0, log=False)) as server:
@@ -76,3 +56,17 @@ async def test_a_model_trained_by_maskable_ppo_flies_a_hosted_match(example, cap
     env.reset(seed=0)
     env.step(action())
     assert env.unwrapped.game().turn > 1
+
+
+@pytest.mark.torch
+def test_mappo_learns(capsys):
+    runpy.run_path(str(EXAMPLES / "mappo.py"))["train"](steps=60_000, scenario="duel", opponent="random")
+    scores = [int(score) for score in re.findall(r"scored (\d+)%", capsys.readouterr().out)]
+    assert scores[-1] > scores[0] + 10
+
+
+@pytest.mark.torch
+@pytest.mark.filterwarnings("ignore:PettingZoo in TorchRL is tested")
+def test_torchrls_ppo_trains(capsys):
+    runpy.run_path(str(EXAMPLES / "torchrl_ppo.py"))["train"](steps=100, steps_per_round=50)
+    assert len(re.findall(r"mean reward -?\d", capsys.readouterr().out)) == 2

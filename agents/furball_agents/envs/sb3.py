@@ -6,6 +6,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 from gymnasium.vector import AutoresetMode
+from numpy.typing import NDArray
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
@@ -101,7 +102,7 @@ class SB3VecEnv(VecEnv):  # type: ignore[misc]
     def close(self) -> None:
         self.envs.close()
 
-    def _by_learner(self, array: Any) -> Any:
+    def _by_learner(self, array: NDArray[Any]) -> NDArray[Any]:
         return array.reshape(self.num_envs, -1)
 
     def _dicts(self, arrays: Info, rows: Any) -> list[Info]:

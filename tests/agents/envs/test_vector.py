@@ -8,10 +8,10 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers.vector import NormalizeReward, RecordEpisodeStatistics
 from msgspec.structs import replace
 
-from furball import FurballError, PilotError
+from furball import FurballError, PilotError, load_replay, verify_replay
 from furball_agents.pilots.neural.saved_policy import TRAINED
 from furball_agents.pilots.scripted.pilots import PursuitPilot
-from tests.agents.envs.helpers import MELEE, RANDOM_ACTIONS, make
+from tests.agents.envs.helpers import DOCS, MELEE, RANDOM_ACTIONS, make, run_snippets
 
 ID = "furball_agents:Furball-v0"
 
@@ -174,7 +174,6 @@ def test_a_reset_mask_takes_the_place_of_the_reset_step():
         (lambda envs: envs.game(-1), "no environment -1"),
         (lambda envs: envs.reset(options={"reset_mask": [0, 1]}), "needs 2 booleans"),
         (lambda envs: envs.reset(options={"reset_mask": [True]}), "needs 2 booleans"),
-        (lambda envs: envs.reset(options={"opponent": "random"}), "unknown reset option 'opponent'"),
     ],
 )
 def test_a_misuse_of_a_batch_is_named(misuse, message):
@@ -182,3 +181,49 @@ def test_a_misuse_of_a_batch_is_named(misuse, message):
     envs.reset()
     with pytest.raises(FurballError, match=message):
         misuse(envs)
+
+
+@pytest.mark.parametrize("mode", ["vector_entry_point", "sync"])
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"opponent": "random"}, "unknown reset option 'opponent'"), (["seed"], "reset options are a dict")],
+)
+def test_an_unknown_reset_option_is_named(mode, options, message):
+    with pytest.raises(FurballError, match=message):
+        gymnasium.make_vec(ID, 2, mode).reset(options=options)
+
+
+def test_a_reset_mask_gives_the_statistics_of_same_step_mode():
+    masked, same_step = (
+        RecordEpisodeStatistics(gymnasium.make_vec(ID, 3, autoreset_mode=mode))
+        for mode in ("disabled", "same_step")
+    )
+    masked.reset(seed=0)
+    same_step.reset(seed=0)
+    masked.action_space.seed(0)
+    for actions in [masked.action_space.sample() for _ in range(60)]:
+        same_step.step(actions)
+        if (ended := masked.step(actions)[2]).any():
+            masked.reset(options={"reset_mask": ended})
+    assert (masked.return_queue, masked.length_queue) == (same_step.return_queue, same_step.length_queue)
+    assert masked.episode_count > 3
+
+
+def test_a_pools_pairs_may_be_lists_as_json_and_toml_give_them():
+    pools = [["pursuit", 3], ["random", 1]], {"pursuit": 3, "random": 1}
+    listed, mapped = (gymnasium.make_vec(ID, 16, opponent=pool) for pool in pools)
+    np.testing.assert_equal(listed.reset(seed=0), mapped.reset(seed=0))
+    np.testing.assert_equal(*(envs.step(np.zeros((16, 12), int)) for envs in (listed, mapped)))
+
+
+def test_the_manuals_examples_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = run_snippets((DOCS / "vector.md").read_text(encoding="utf-8").partition("## Other trainers")[0])
+    assert names["observations"].shape == (256, 4, 198)
+    verify_replay(load_replay("first.furball"))
+
+
+@pytest.mark.torch
+def test_the_manuals_examples_for_other_trainers_run():
+    names = run_snippets((DOCS / "vector.md").read_text(encoding="utf-8").partition("## Other trainers")[2])
+    assert names["model"].num_timesteps >= 1000
