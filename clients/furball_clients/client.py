@@ -37,12 +37,14 @@ async def connect(
     events: bool = True,
     ordered: bool = False,
     held_fire: bool = False,
+    plans: bool = False,
 ) -> AsyncIterator["Client"]:
     """Connect for the length of the block. After a drop it tries again for `reconnect_seconds`.
 
     `token` is an access token. A guest gives an earlier client's `key` instead, to be the same player.
     `ca` is a PEM file of the authorities to trust.
     Without `events`, views come with none. With `ordered`, a roster arrives whenever a seat orders.
+    With `plans`, a seat is told how its AI teammates plan to fly.
     """
     if codec not in CODECS:
         raise FurballError(f"unknown codec {codec!r}: give {' or '.join(CODECS)}")
@@ -53,6 +55,7 @@ async def connect(
         events=events,
         ordered=ordered,
         held_fire=held_fire,
+        plans=plans,
         batch=True,
     )
     tls = tls_context(websocket_url(url), ca)

@@ -1,6 +1,6 @@
 """The SDK's errors."""
 
-from furball import FurballError, IllegalOrder
+from furball import FurballError, IllegalCommand, IllegalOrder
 from furball.protocol import Error, ErrorCode, Refusal
 from furball.text import printable
 
@@ -24,4 +24,6 @@ def to_exception(error: Error) -> FurballError:
     """Turn an error reply into the exception to raise."""
     if error.code == ErrorCode.ILLEGAL_ORDER:
         return IllegalOrder(printable(error.message), error.rule or "")
+    if error.code == ErrorCode.ILLEGAL_COMMAND:
+        return IllegalCommand(printable(error.message))
     return Refusal(error.code, printable(error.message), error.rule)

@@ -5,14 +5,18 @@ import time
 from collections.abc import AsyncIterator
 from typing import Any
 
+from msgspec.structs import replace
+
 from furball import Order, Result, View
 from furball import protocol as wire
-from furball.patch import apply_patch
+from furball.patch import apply_patch, make_patch
 from furball.text import printable
 from furball_clients.errors import Disconnected
 
-Update = wire.Roster | wire.Said | View | Result
-SeatReply = wire.Delta | wire.Snapshot | wire.Clock | wire.Events | wire.Ended | wire.Left
+Update = wire.Roster | wire.Said | wire.Radio | wire.Plans | View | Result
+SeatReply = (
+    wire.Delta | wire.Snapshot | wire.Clock | wire.Events | wire.Radio | wire.Plans | wire.Ended | wire.Left
+)
 
 WHY_TAKEN_BACK = {
     "kicked": "the host kicked you out of the match",
@@ -35,6 +39,7 @@ class MatchTracker:
         self.view: View | None = None
         self.result: Result | None = None
         self.pending: Order | None = None
+        self.plans: dict[str, wire.Plan] = {}  # its AI teammates', for the open turn
         self.chat: list[wire.Said] = []
         self.offer: wire.Offered | None = None
         # What the registry needs to restore the seat after a drop.
@@ -100,7 +105,7 @@ class MatchTracker:
         return float("inf") if self._deadline is None else self._deadline + (self._bank_seconds or 0)
 
     async def updates(self) -> AsyncIterator[Update]:
-        """Yield each roster, line of chat and turn's view, once and in order, and then the result."""
+        """Yield each roster, line of chat, command, set of plans and turn's view, and then the result."""
         while not isinstance(update := await self._updates.get(), Disconnected | None):
             if isinstance(update, View):
                 self._turn_read = update.turn
@@ -132,9 +137,8 @@ class MatchTracker:
                 self._set_clock(reply)
             case wire.Events():
                 self._early_events += reply.events
-            case wire.Roster():
-                self.roster = reply
-                self._updates.put_nowait(reply)
+            case wire.Roster() | wire.Radio() | wire.Plans():
+                self._pass_on(reply)
             case wire.Said():
                 self._add_chat(reply)
             case wire.Offered():
@@ -180,15 +184,30 @@ class MatchTracker:
         self.seed = self.seed if snapshot.seed is None else snapshot.seed
         self._set_clock(snapshot)
         if snapshot.view != self._document:  # after a drop it is often the view that was already given
-            self._open_turn(snapshot.view, snapshot.events)
-        self._early_events = []
+            if self.name and self.view and self.view.turn == snapshot.turn:  # it missed only commands
+                patch = make_patch(self._document, snapshot.view)
+                self._pass_on(wire.Radio(match=self.match, seat=self.name, turn=snapshot.turn, patch=patch))
+            else:
+                self._open_turn(snapshot.view, snapshot.events)
+        self._early_events, self.plans = [], {}
         self.pending = None if snapshot.order is None else Order.from_data(snapshot.order)
+
+    def _pass_on(self, update: wire.Roster | wire.Radio | wire.Plans) -> None:
+        """Apply a reply that is itself an update, and add it to the stream."""
+        if isinstance(update, wire.Roster):
+            self.roster = update
+        elif isinstance(update, wire.Plans):
+            self.plans = update.plans
+        elif self.view:
+            self._document = apply_patch(self._document, update.patch)
+            self.view = replace(View.from_data(self._document), events=self.view.events)
+        self._updates.put_nowait(update)
 
     def _open_turn(self, document: dict[str, Any], events: list[dict[str, Any]]) -> None:
         self._document = document
         self.view = View.from_data(document, self._early_events + events)
         self._early_events = []
-        self.pending = None
+        self.pending, self.plans = None, {}
         self._updates.put_nowait(self.view)
 
     def _set_clock(self, reply: wire.Snapshot | wire.Delta | wire.Clock) -> None:

@@ -11,8 +11,9 @@ import msgspec
 
 from furball import FurballError, IllegalOrder, Order, Pilot, PilotError, Preview, Result, UnknownSeat, View
 from furball import protocol as wire
+from furball.command import Kind, checked_command
 from furball.events import Event
-from furball.pilot import finish_pilot, start_pilot
+from furball.pilot import finish_pilot, obeys_commands, start_pilot
 from furball.text import printable
 from furball_clients.connection import NodeRouter
 from furball_clients.errors import BUSY, BUSY_WAIT_SECONDS, Disconnected, RetryRefused
@@ -31,7 +32,7 @@ class Seat(MatchTracker):
         super().__init__(match, name, token)
         self._router = router
         self._ask = router.ask
-        self._ordering = asyncio.Lock()  # so that a resent order cannot overtake its replacement
+        self._ordering = asyncio.Lock()  # so that a resent order or command cannot overtake its replacement
 
     @staticmethod
     async def take(router: NodeRouter, request: wire.Join | wire.Quick | wire.Queue | wire.Rematch) -> "Seat":
@@ -70,15 +71,19 @@ class Seat(MatchTracker):
     async def fly(self, pilot: Pilot) -> Result:
         """Let `pilot` give every order until the match ends. One that falls behind skips to the open turn.
 
-        A host's seat starts the match once it is full.
+        A host's seat starts the match once it is full. A pilot that obeys commands orders again after each.
         """
         name, threaded = self._own_name(), ThreadedPilot(pilot)
         await threaded.call(lambda: start_pilot(pilot, name, self.seed))
+        ordered_for = None
         async for update in self.updates():
             if update is self.roster and self.hosting and self.waits_for_host:
                 await start_match(self._router, self.match)
-            elif isinstance(update, View) and update is self.view and self.name in update.awaiting:
-                await self._send_pilots_order(await threaded.order(update), update, threaded.label)
+            elif isinstance(update, View | wire.Radio) and (view := self.view) and self.name in view.awaiting:
+                situation = view.turn, view.me.command if obeys_commands(pilot) else None
+                if update.turn == view.turn and situation != ordered_for:
+                    ordered_for = situation
+                    await self._send_pilots_order(await threaded.order(view), view, threaded.label)
         if (result := self.result) is None:
             raise Disconnected(f"{name} was given up before the match ended")
         await threaded.call(lambda: finish_pilot(pilot, result))
@@ -97,6 +102,13 @@ class Seat(MatchTracker):
                 # If the turn was flown before its deadline, the first copy of this order must have arrived.
                 if not (refusal.code in TOO_LATE and first and time.monotonic() < deadline):
                     raise
+
+    async def command(self, kind: Kind, to: str | None = None, target: str | None = None) -> None:
+        """Give a standing command to the teammate `to`, or to the whole team. `view` then shows it."""
+        checked_command(kind, to, target)
+        request = wire.GiveCommand(match=self.match, seat=self._own_name(), kind=kind, to=to, target=target)
+        async with self._ordering:
+            await self._ask(request, wire.Done)
 
     async def preview(self, order: Order) -> Preview:
         """Fetch an order's path and risks, without giving it."""
@@ -163,7 +175,7 @@ class Seat(MatchTracker):
         A busy server is retried without limit: it may be unable to store orders for hours, and its clocks
         stand still meanwhile.
         """
-        while view is self.view:
+        while self.view and self.view.turn == view.turn:
             try:
                 await self.order(order, view.turn)
                 return

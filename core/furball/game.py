@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 import numpy as np
@@ -204,12 +204,19 @@ class Game:
         units, turn = self._units, self.turn - last_turn
         memory = self._memory[BEFORE * BATTLE.size :] if last_turn else self._memory
         seats = seats_commanded_in(turn, memory, units) if turn else []
+        if not seats:
+            return {}
         teams = {units.team_of[seat] for seat in seats}
         aircraft = {team: self.view_data(team, before_last_turn=last_turn)["aircraft"] for team in teams}
         return {
             seat: msgspec.convert(aircraft[units.team_of[seat]][seat]["command"], CommandView)
             for seat in seats
         }
+
+    def give_again(self, commands: Mapping[str, CommandView]) -> None:
+        """Give the commands that `commands_given` returned, or that a replay holds for the open turn."""
+        for wingman, command in commands.items():
+            self.command(command.leader, cast(Kind, command.kind), wingman, command.target)
 
     def step(self, orders: Mapping[str, Order]) -> None:
         """Play a turn. An order for a seat that owes none is ignored. After an error nothing has changed."""

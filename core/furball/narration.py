@@ -13,10 +13,11 @@ from msgspec.structs import replace
 from furball.events import Event, Roll
 from furball.result import Result, is_cut_short
 from furball.text import printable
-from furball.view import View
+from furball.view import CommandView, View
 
 __all__ = [
     "deciding_rule",
+    "describe_command",
     "describe_event",
     "describe_forecast",
     "describe_result",
@@ -36,6 +37,8 @@ class SentenceTable(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     events: dict[str, str]  # by "kind:detail", "kind:outcome", "kind:amount" or "kind", tried in that order
     hold_reasons: dict[str, str]  # what `{why}` becomes, by the detail of a held weapon's event
     forecasts: dict[str, str]  # by kind, the sentence for such an event in a preview
+    commands: dict[str, str]  # by kind, what a leader says on the radio
+    unable: dict[str, str]  # by `unable`, why a wingman cannot obey
     attacks: list[str]  # the kinds whose roll is made against an armour class
     routine: list[str]  # the kinds that a short log always leaves out
     reasons: dict[str, str]  # how a match was decided, by its result's reason
@@ -88,6 +91,14 @@ def describe_event(event: Event, *, itemised: bool = False) -> str:
 def describe_forecast(event: Event) -> str:
     """Describe one of a preview's `held_fire` events, as "No shot likely: red-1 is out of range"."""
     return printable(_fill_in(SENTENCES.forecasts.get(event.kind, UNKNOWN_EVENT), event))
+
+
+def describe_command(wingman: str, command: CommandView) -> str:
+    """Describe a command, as "blue-1 to blue-2: attack red-1 (unable: out of ammunition)"."""
+    said = SENTENCES.commands.get(command.kind, command.kind)
+    if command.unable:
+        said += f" (unable: {SENTENCES.unable.get(command.unable, command.unable)})"
+    return printable(f"{command.leader} to {wingman}: {said.replace('{target}', command.target or '')}")
 
 
 def describe_roll(roll: Roll, *, attack: bool = False, itemised: bool = False) -> str:

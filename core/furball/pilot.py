@@ -9,9 +9,17 @@ from furball.view import View
 
 @runtime_checkable
 class Pilot(Protocol):
-    """Flies one seat in one match. It may also have `start(seat, seed)` and `finish(result)`."""
+    """Flies one seat in one match. It may also have `start`, `finish` and `obeys_commands`."""
 
     def order(self, view: View) -> Order: ...
+
+
+def obeys_commands(pilot: object) -> bool:
+    """Say whether a pilot, or its factory, declares that it obeys commands.
+
+    Such a pilot is asked for its order again when it gets a command during a turn.
+    """
+    return bool(getattr(pilot, "obeys_commands", False))
 
 
 def start_pilot(pilot: Pilot, seat: str, seed: int) -> None:

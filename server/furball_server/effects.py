@@ -28,6 +28,7 @@ class Peer:
     wants_events: bool = True
     wants_ordered: bool = False
     wants_held_fire: bool = False
+    wants_plans: bool = False
     wants_batches: bool = False
     matches: set[str] = field(default_factory=set)  # live matches that it flies, watches or hosts
     finished: list[str] = field(default_factory=list)  # finished matches that it follows, oldest first
@@ -59,6 +60,7 @@ class OrderRequest(NamedTuple):
     seed: int
     turn: int
     game: Game
+    revision: int = 0  # how often the seat has been asked again in this turn, after a command
 
     @property
     def is_open(self) -> bool:

@@ -208,7 +208,7 @@ class LobbyHarness:
     def roster(self, peer):
         return self.got(peer, "roster")[-1]
 
-    def send(self, peer, kind, **fields):
+    def send(self, peer, kind, /, **fields):
         """Returns the one answer."""
         effects = self.run(deliver, self.lobby, peer, {"type": kind, "id": "it"} | fields)
         [answer] = [
@@ -218,7 +218,7 @@ class LobbyHarness:
         ]
         return answer
 
-    def ask(self, peer, kind, **fields):
+    def ask(self, peer, kind, /, **fields):
         return self.send(peer, kind, match=self.id, **fields)
 
     def command(self, kind, **fields):

@@ -25,7 +25,7 @@ class RecordingClient:
         self.messages = []
         self.ids = count(1)
 
-    async def ask(self, kind, **fields):
+    async def ask(self, kind, /, **fields):
         request = {"type": kind, "id": next(self.ids)} | fields
         self.messages.append(request)
         await self.socket.send(json.dumps(request))
@@ -101,6 +101,12 @@ async def tour(host, guest, access_token):
     seat = (await guest.ask("join", match=created["match"]))["seat"]
     await host.ask("kick", match=created["match"], token=created["token"], seat=seat)
     await guest.expect("left")
+    await host.ask("hello", plans=True)
+    leader = {"match": created["match"], "seat": "blue-1"}
+    await host.ask("join", **leader)
+    await host.ask("start", match=created["match"])
+    await host.expect("plans")
+    await host.ask("command", **leader, kind="attack", target="red-2")
     await guest.ask("hello", token=access_token)
     await guest.ask("queue", token="a-token-for-the-ladder")
     await guest.ask("ladder", offset=0)

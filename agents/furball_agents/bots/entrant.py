@@ -28,6 +28,7 @@ class PilotFiles(Struct, frozen=True, kw_only=True):
     folder: Path = Path()  # where it runs
     files: tuple[Path, ...] = ()
     ignore: tuple[str, ...] = ()
+    obeys_commands: bool = False
     root: Path | None = None  # if this is a copy, the folder that holds all of it
 
     @property
@@ -136,6 +137,7 @@ def _folder_source(typed: Path, skip: Sequence[Path]) -> PilotFiles:
         folder=folder,
         files=tuple(folder_files(folder, ignore, [path.resolve() for path in skip])),
         ignore=ignore,
+        obeys_commands=manifest.obeys_commands,
     )
 
 

@@ -32,6 +32,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     build: str = ""  # a shell command
     run: str  # a shell command
     ignore: list[str] = []  # patterns of files that are not part of the bot
+    obeys_commands: bool = False
 
 
 def read_manifest(path: Path, default_name: str, label: Path) -> Manifest:

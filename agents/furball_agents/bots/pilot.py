@@ -37,7 +37,7 @@ class BotPilotFactory:
         return self.source
 
     def __setstate__(self, source: PilotFiles) -> None:
-        self.source = source
+        self.source, self.obeys_commands = source, source.obeys_commands
         self.pool = ProcessPool(LENIENT_LIMITS, capture_stderr=False)
         self.pilots = weakref.WeakSet[BotPilot]()
         weakref.finalize(self, self.pool.close)
@@ -56,7 +56,7 @@ class BotPilot:
     """A pilot whose orders come from a bot. A fault raises PilotError, as a Python pilot's exception does."""
 
     def __init__(self, factory: BotPilotFactory) -> None:
-        self._factory = factory
+        self._factory, self.obeys_commands = factory, factory.obeys_commands
         self._sessions: dict[str, BotSession] = {}  # its one seat's, during a match
         factory.pilots.add(self)
         weakref.finalize(self, _release, self._sessions, factory.pool)  # a match may be dropped unfinished

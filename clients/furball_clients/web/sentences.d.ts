@@ -6,6 +6,8 @@ export declare const SENTENCES: {
   events: Record<string, string>;
   hold_reasons: Record<string, string>;
   forecasts: Record<string, string>;
+  commands: Record<string, string>;
+  unable: Record<string, string>;
   attacks: string[];
   routine: string[];
   reasons: Record<string, string>;

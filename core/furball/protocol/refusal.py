@@ -30,6 +30,7 @@ class ErrorCode(StrEnum):
     KICKED = "kicked"
     NOT_AWAITED = "not-awaited"
     ILLEGAL_ORDER = "illegal-order"
+    ILLEGAL_COMMAND = "illegal-command"
     NEEDS_TOKEN = "needs-token"
     NO_LADDER = "no-ladder"
     TOO_FAST = "too-fast"

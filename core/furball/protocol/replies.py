@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from furball.events import Waypoint
 from furball.order import Preview
 from furball.plain_data import OmitDefaultsStruct
 from furball.protocol.base import Message
@@ -54,6 +55,7 @@ class Welcome(Message, frozen=True, kw_only=True, tag="welcome"):
     default_pilot: str
     turn_seconds: float  # of a match that names none
     order_rules: OrderRules | None = None
+    obedient_pilots: list[str] = []  # those of `pilots` that obey commands
 
 
 class PlayerInfo(OmitDefaultsStruct, frozen=True, kw_only=True):
@@ -210,6 +212,32 @@ class Events(Message, frozen=True, kw_only=True, tag="events"):
     events: list[dict[str, Any]]
 
 
+class Radio(Message, frozen=True, kw_only=True, tag="radio"):
+    """A command has been given in the seat's team. The turn stays open."""
+
+    match: str
+    seat: str
+    turn: int
+    patch: dict[str, Any]
+
+
+class Plan(OmitDefaultsStruct, frozen=True, kw_only=True):
+    """How one of the server's pilots means to fly the open turn."""
+
+    path: list[Waypoint]  # as in a preview
+    target: str | None = None  # an aircraft or a ground unit
+    defensive: bool = False
+
+
+class Plans(Message, frozen=True, kw_only=True, tag="plans"):
+    """All the plans of a seat's team. They hold until its next `plans`, `delta` or `snapshot`."""
+
+    match: str
+    seat: str
+    turn: int
+    plans: dict[str, Plan]  # by seat
+
+
 class Recalled(Message, frozen=True, kw_only=True, tag="recalled"):
     match: str
     seat: str | None = None
@@ -302,6 +330,8 @@ Reply = (
     | Delta
     | Clock
     | Events
+    | Radio
+    | Plans
     | Recalled
     | Accepted
     | Previewed

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
+from furball.command import Kind
 from furball.protocol.base import Message, Word
 
 WEEK_SECONDS = 7 * 24 * 3600
@@ -25,6 +26,7 @@ class Hello(Message, frozen=True, kw_only=True, tag="hello"):
     ordered: bool = False  # send a roster whenever a seat orders
     batch: bool = False  # send messages that are ready together as one array frame
     held_fire: bool = False  # say in a seat's events and previews why its weapons do not fire
+    plans: bool = False  # send a seat the paths that its AI teammates plan to fly
 
 
 class ListMatches(Message, frozen=True, kw_only=True, tag="list"):
@@ -117,6 +119,16 @@ class PreviewOrder(Message, frozen=True, kw_only=True, tag="preview"):
     order: dict[str, Any]
 
 
+class GiveCommand(Message, frozen=True, kw_only=True, tag="command"):
+    """Give a standing command to a teammate, from the open turn on."""
+
+    match: Word
+    seat: Word
+    kind: Kind
+    to: Word | None = None  # None: the whole team
+    target: Word | None = None  # of an attack
+
+
 class Resume(Message, frozen=True, kw_only=True, tag="resume"):
     match: Word
     seat: Word | None = None  # None: the token's seat, or the player's
@@ -184,6 +196,7 @@ Request = (
     | Move
     | SubmitOrder
     | PreviewOrder
+    | GiveCommand
     | Resume
     | Peek
     | Rematch

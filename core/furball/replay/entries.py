@@ -6,8 +6,10 @@ from msgspec import Struct
 
 from furball.patch import Document
 from furball.result import Result
+from furball.view import CommandView
 
-REPLAY_FORMAT = 1
+REPLAY_FORMAT = 2  # the newest
+FORMAT_WITHOUT_COMMANDS = 1  # a match that has none is stored in it, so that older releases open it
 
 EventsWithAudience = list[tuple[int, Document]]  # each event with its audience: bit n is set for the nth team
 
@@ -30,6 +32,7 @@ class TurnEntry(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="turn
     patches: dict[str, Document]  # to each team's view
     events: EventsWithAudience
     pilots: dict[str, str] = {}  # by seat, whoever takes it over in this turn
+    commands: dict[str, CommandView] = {}  # by wingman, the last that it was given before these orders
 
 
 class EndingEntry(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="ending"):

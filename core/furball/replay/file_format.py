@@ -51,17 +51,19 @@ class _Place(msgspec.Struct):
 class ReplayWriter:
     """Builds a replay's file. It compresses as it goes, to save memory and a long pause at the end."""
 
-    __slots__ = ("_packed", "_packed_lines", "_pending", "_pending_bytes")
+    __slots__ = ("_has_commands", "_packed", "_packed_lines", "_pending", "_pending_bytes")
 
     def __init__(self) -> None:
         self._pending: list[bytes] = []
         self._pending_bytes = 0
         self._packed: list[bytes] = []
         self._packed_lines = 0
+        self._has_commands = False
 
     def add(self, entry: Entry) -> bytes:
         """Add an entry, and return its line of JSON."""
         line = to_json(entry)
+        self._has_commands |= isinstance(entry, TurnEntry) and bool(entry.commands)
         self.add_line(line, is_last=isinstance(entry, EndingEntry))
         return line
 
@@ -69,10 +71,17 @@ class ReplayWriter:
         self._pending.append(line)
         self._pending_bytes += len(line) + 1
         if self._pending_bytes >= CHUNK_BYTES or is_last:
-            # With no date in it, the same match gives the same file.
-            self._packed.append(igzip.compress(b"\n".join([*self._pending, b""]), COMPRESSION_LEVEL, mtime=0))
+            self._packed.append(_pack([*self._pending, b""]))
             self._packed_lines += len(self._pending)
             self._pending, self._pending_bytes = [], 0
+        if is_last and self._has_commands:
+            self._raise_format()
+
+    def _raise_format(self) -> None:
+        """Give the header the format that has commands. An older release would call the file untrue."""
+        header, *rest = _lines_of(self._packed[0])
+        fields = msgspec.json.decode(header, type=dict[str, msgspec.Raw])
+        self._packed[0] = _pack([to_json(fields | {"format": REPLAY_FORMAT}), *rest])
 
     def line(self, number: int) -> bytes:
         """Return the header's line (0) or a turn's."""
@@ -111,6 +120,12 @@ def _line_in(members: list[bytes], number: int) -> bytes:
         return _lines_of(member)[number - _first_line_number(member)]
     except (IndexError, ValueError, OSError, EOFError, isal_zlib.error) as error:  # type: ignore[misc]
         raise damaged(f"line {number + 1} does not unpack") from error
+
+
+def _pack(lines: list[bytes]) -> bytes:
+    """Return a gzip member. With no date in it, the same match gives the same file."""
+    member: bytes = igzip.compress(b"\n".join(lines), COMPRESSION_LEVEL, mtime=0)
+    return member
 
 
 def _lines_of(member: bytes) -> list[bytes]:

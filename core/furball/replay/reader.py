@@ -18,7 +18,7 @@ from furball.replay.file_format import CUT_OFF, MAX_REPLAY_BYTES, damaged, unpac
 from furball.replay.validate import view_problem
 from furball.result import forfeit_result, is_cut_short
 from furball.text import printable
-from furball.view import AircraftView, GroundView, MissileView, View
+from furball.view import AircraftView, CommandView, GroundView, MissileView, View
 
 Unit = TypeVar("Unit", AircraftView, GroundView, MissileView)
 
@@ -77,6 +77,14 @@ class Replay:
         """Return the orders flown in `turn`, from 1."""
         self._check_turn(turn, first=1)
         return {seat: Order.from_data(order) for seat, order in self.entries[turn - 1].orders.items()}
+
+    def commands(self, turn: int, team: str | None = None) -> dict[str, CommandView]:
+        """Return, by wingman, the commands given for `turn`, from 1: one team's, or everyone's."""
+        self._check_turn(turn, first=1)
+        aircraft, given = self.view(turn, team).aircraft, self.entries[turn - 1].commands
+        return {
+            seat: given[seat] for seat, one in aircraft.items() if seat in given and team in (None, one.team)
+        }
 
     def pilots_in(self, turn: int) -> dict[str, str]:
         """Return who held each seat in `turn`; 0 is the start."""

@@ -10,7 +10,7 @@ from furball.files import write_atomically
 from furball.limits import RULES_VERSION
 from furball.order import Order
 from furball.patch import Document
-from furball.replay.entries import REPLAY_FORMAT, EndingEntry, HeaderEntry, TurnEntry
+from furball.replay.entries import FORMAT_WITHOUT_COMMANDS, EndingEntry, HeaderEntry, TurnEntry
 from furball.replay.file_format import ReplayWriter
 from furball.result import Result, forfeit_result
 from furball.text import printable
@@ -30,6 +30,8 @@ class Recorder:
     def __init__(self, game: "Game", pilots: Mapping[str, str] | None = None) -> None:
         if game.turn != 1:
             raise ReplayError(f"recording starts before turn 1, and this game is at turn {game.turn}")
+        if game.commands_given():
+            raise ReplayError("recording starts before the first command")
         self._game = game
         self._awaited = game.awaiting
         self._writer = ReplayWriter()
@@ -37,7 +39,7 @@ class Recorder:
         self._pilots = {seat: printable((pilots or {}).get(seat, "")) for seat in game.seats}
         self._new_pilots: dict[str, str] = {}
         header = HeaderEntry(
-            format=REPLAY_FORMAT,
+            format=FORMAT_WITHOUT_COMMANDS,
             rules_version=RULES_VERSION,
             scenario=cast(Document, game.scenario),  # a struct encodes as its plain data does
             pilots=self._pilots,
@@ -55,15 +57,20 @@ class Recorder:
                 self._pilots[seat] = self._new_pilots[seat] = name
 
     def record(self, orders: Mapping[str, Order]) -> None:
-        """Record the turn that `game.step(orders)` has just played."""
+        """Record the turn that `game.step(orders)` has just played, with the commands given in it."""
         game = self._game
         if game.turn - 1 != (due := self._turns + 1):
             raise ReplayError(f"record each turn once: turn {due} is due, not {game.turn - 1}")
         if missing := [seat for seat in self._awaited if seat not in orders]:
             raise ReplayError(f"the orders to record lack that of {', '.join(missing)}")
+        if game.commands_given():
+            raise ReplayError(f"record turn {due} before giving the commands of the next")
         flown: Any = {seat: orders[seat] for seat in self._awaited}
         patches, events = cast(Any, game.encoded_patches("json")), cast(Any, game.encoded_log("json"))
-        turn = TurnEntry(turn=due, orders=flown, patches=patches, events=events, pilots=self._new_pilots)
+        commands = game.commands_given(last_turn=True)
+        turn = TurnEntry(
+            turn=due, orders=flown, patches=patches, events=events, pilots=self._new_pilots, commands=commands
+        )
         self._awaited, self._turns, self._new_pilots = game.awaiting, due, {}
         self.line = self._writer.add(turn)
         if result := game.result:

@@ -57,9 +57,12 @@ def verify_replay(replay: Replay) -> None:
             when, {"seats with orders": sorted(entry.orders)}, {"seats with orders": sorted(game.awaiting)}
         )
         try:
+            game.give_again(entry.commands)
+            given = game.commands_given()
             game.step(replay.orders(entry.turn))
         except FurballError as error:
             raise ReplayError(printable(f"{when} cannot be played again: {error}")) from error
+        _compare(when, {"commands": entry.commands}, {"commands": given})
         views = {team: apply_patch(view, entry.patches[team]) for team, view in views.items()}
         _compare(when, _outcome(entry.events, views), _outcome_of(game))
     stated = None if replay.ending.forfeited or is_cut_short(replay.result) else replay.result

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from furball.drawing import draw_contacts, draw_radar
-from furball.narration import describe_event, describe_result, in_brief
+from furball.narration import describe_command, describe_event, describe_result, in_brief
 from furball.replay.reader import Replay
 from furball.text import printable
 
@@ -11,12 +11,14 @@ PLOT_COLUMNS, PLOT_ROWS = 72, 20
 
 
 def describe_turns(replay: Replay, team: str | None, turns: Iterable[int]) -> Iterator[str]:
-    """Yield the list of pilots, then each turn's events and map, then the result."""
+    """Yield the list of pilots, then each turn's commands, events and map, then the result."""
     flew = [f"{seat}: {pilot}" for seat, pilot in replay.credits().items() if pilot]
     yield "\n".join(map(printable, [replay.view(0).scenario, *flew, ""]))
     for turn in turns:
         view = replay.view(turn, team)
         lines = [describe_turn(replay, turn)]
+        commands = replay.commands(turn, team) if turn else {}
+        lines += [f"  {describe_command(wingman, command)}" for wingman, command in commands.items()]
         lines += [f"  {describe_event(event)}" for event in in_brief(view.events)]
         for part in (draw_radar(view, PLOT_COLUMNS, PLOT_ROWS), draw_contacts(view)):
             lines += [line.rstrip() for line in part.plain.split("\n")]

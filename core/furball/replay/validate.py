@@ -27,6 +27,7 @@ def _checks(view: View) -> Iterator[tuple[str, bool]]:
     for seat, one in view.aircraft.items():
         yield from _unit_checks(view, seat, one, one.card in view.cards.aircraft)
         yield f"{seat} has an unknown crew", one.crew in view.cards.crew
+        yield f"{seat} has an unknown leader", one.command is None or one.command.leader in view.aircraft
         yield f"{seat} is in an impossible place", _is_place(one.x_m, one.y_m, one.level, one.facing)
         yield (
             f"{seat} has impossible hit points",

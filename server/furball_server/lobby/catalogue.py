@@ -3,6 +3,7 @@
 from functools import cache
 
 from furball import PilotError, Scenario, ScenarioError, load_scenario, scenario_names
+from furball.pilot import obeys_commands
 from furball.protocol import ErrorCode, Refusal, ScenarioInfo
 from furball.scenario.load import scenario_from_text
 from furball_agents.pilots.registry import BUILT_IN_PILOTS, DEFAULT_PILOT, PilotFactory
@@ -23,6 +24,7 @@ class Catalogue:
         self.descriptions = {name: _describe(scenario) for name, scenario in self.scenarios.items()}
         built_in = {name: pilot.factory for name, pilot in BUILT_IN_PILOTS.items()}
         self.pilots: dict[str, PilotFactory] = built_in | dict(settings.pilots)
+        self.obedient_pilots = [name for name, factory in self.pilots.items() if obeys_commands(factory)]
         self._built_in_pilots = [name for name in built_in if name not in settings.pilots]
         self.default_pilot = settings.default_pilot or DEFAULT_PILOT
         if self.default_pilot not in self.pilots:

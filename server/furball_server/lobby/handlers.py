@@ -14,7 +14,7 @@ from furball_server.lobby.matchmaker import Matchmaker
 from furball_server.lobby.quick import QuickMatches
 from furball_server.lobby.ranked_queue import RankedQueue
 from furball_server.lobby.server_info import ServerInfo
-from furball_server.match import chat, host_requests, leaving, membership, orders, past_turns
+from furball_server.match import chat, host_requests, leaving, membership, orders, past_turns, radio
 from furball_server.match.base import HostedMatch, MatchState, match_over
 from furball_server.match.live_match import LiveMatch
 
@@ -85,6 +85,7 @@ def handler_table(
         wire.Leave: Handler(leaving.leave, ANY),
         wire.SubmitOrder: Handler(orders.submit, PLAYING, flies_seat),
         wire.PreviewOrder: Handler(orders.preview, PLAYING, flies_seat, read_only=True),
+        wire.GiveCommand: Handler(partial(radio.command, catalogue.obedient_pilots), PLAYING, flies_seat),
         wire.Chat: Handler(chat.say, ANY),
         wire.Start: Handler(host_requests.start, ANY, is_host),
         wire.Fill: Handler(partial(host_requests.fill, catalogue.check_pilot), OPEN, is_host),

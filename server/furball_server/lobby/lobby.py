@@ -4,7 +4,7 @@ from collections.abc import Callable
 from math import inf
 from typing import Any
 
-from furball import IllegalOrder
+from furball import IllegalCommand, IllegalOrder
 from furball.protocol import ErrorCode, Hello, Leave, Left, Refusal, Rematch, Request
 from furball_server.effects import Effects, OrderRequest, Peer, PilotAnswers
 from furball_server.journal.rows import ArchiveReader, MatchRows
@@ -81,6 +81,8 @@ class Lobby:
             effects.send(peer, refusal.reply_to(request))
         except IllegalOrder as error:
             effects.send(peer, Refusal.from_illegal_order(error).reply_to(request))
+        except IllegalCommand as error:
+            effects.send(peer, Refusal(ErrorCode.ILLEGAL_COMMAND, str(error)).reply_to(request))
         except Exception as error:
             effects.log("request failed", exc_info=error)
             failure = Refusal(ErrorCode.INTERNAL, "the server failed; its log says why")

@@ -48,7 +48,7 @@ class ServerInfo:
         """Set the peer's name and preferences, and answer with `welcome`."""
         settings, catalogue = self.settings, self.catalogue
         self.authenticate(peer, request)
-        peer.wants_held_fire = request.held_fire
+        peer.wants_held_fire, peer.wants_plans = request.held_fire, request.plans
         peer.wants_events, peer.wants_ordered, peer.wants_batches = (
             request.events,
             request.ordered,
@@ -77,6 +77,7 @@ class ServerInfo:
             default_pilot=catalogue.default_pilot,
             turn_seconds=settings.turn_seconds,
             order_rules=ORDER_RULES,
+            obedient_pilots=catalogue.obedient_pilots,
         )
         effects.send(peer, welcome)
 

@@ -32,24 +32,33 @@ def ask_due_pilots(match: LiveMatch, owing: list[str], now: float, effects: Effe
             seat.first_missed_turn = seat.first_missed_turn or turn.number
             any_taken_over = match.changed = True
         turn.pilot_deadlines[seat.id] = inf  # until `set_clock`
+        seed, revision = match.pilot_seed(seat), turn.revisions.get(seat.id, 0)
         effects.order_requests.append(
-            OrderRequest(match.id, seat.id, seat.pilot, match.pilot_seed(seat), turn.number, match.game)
+            OrderRequest(match.id, seat.id, seat.pilot, seed, turn.number, match.game, revision)
         )
     if any_taken_over:
         match.send_roster(now, effects)
 
 
+def ask_again(match: LiveMatch, seat: str) -> None:
+    """Discard what a seat's pilot has ordered or is thinking of, so that `ask_due_pilots` asks it again."""
+    turn = match.turn
+    turn.pilot_orders.pop(seat, None)
+    turn.pilot_deadlines.pop(seat, None)
+    turn.revisions[seat] = turn.revisions.get(seat, 0) + 1
+
+
 def set_clock(match: LiveMatch, request: OrderRequest, thinking: bool, now: float) -> None:
     """Start or stop the count toward a pilot's time limit, which leaves out its waits for the server."""
     deadlines, seat = match.turn.pilot_deadlines, request.seat
-    if request.turn == match.turn.number and deadlines.get(seat, now) > now:
+    if _is_latest(match, request) and deadlines.get(seat, now) > now:
         seconds = match.pilot_timeouts.seconds(request.pilot, match.options.turn_seconds)
         deadlines[seat] = min(deadlines[seat], now + seconds) if thinking else inf
 
 
 def take_answer(match: LiveMatch, request: OrderRequest, answer: PilotAnswer, effects: Effects) -> None:
     """Keep a pilot's order, or fly straight if it raised or broke a rule. Drop an answer that is stale."""
-    if request.turn != match.turn.number or request.seat not in match.turn.pilot_deadlines:
+    if not _is_latest(match, request) or request.seat not in match.turn.pilot_deadlines:
         return
     if isinstance(answer, Exception):
         _fly_straight(match, request.seat, f"{type(answer).__name__}: {answer}", effects)
@@ -67,6 +76,10 @@ def time_out_pilots(match: LiveMatch, now: float, effects: Effects) -> None:
     """Fly straight for each pilot that has run out of time."""
     for seat in [seat for seat, deadline in match.turn.pilot_deadlines.items() if deadline <= now]:
         _fly_straight(match, seat, "out of time", effects)
+
+
+def _is_latest(match: LiveMatch, request: OrderRequest) -> bool:
+    return request.turn == match.turn.number and request.revision == match.turn.revisions.get(request.seat, 0)
 
 
 def _due_time(match: LiveMatch, seat: SeatState) -> float:

@@ -43,6 +43,8 @@ class OpenTurn(msgspec.Struct, gc=False):
     orders: dict[str, Order] = {}  # from clients
     pilot_orders: dict[str, Order] = {}  # from the server's pilots
     pilot_deadlines: dict[str, float] = {}  # by seat, for each pilot that is thinking
+    revisions: dict[str, int] = {}  # by seat, that of its pilot's latest `OrderRequest`
+    planned: dict[str, Order] = {}  # the pilots' orders that their teams have been told of
     readers: tuple[str, ...] = ()  # the seats whose players are reading how to play
     reading_seconds: float = 0  # what was added to the deadline for them
 
@@ -232,7 +234,9 @@ class LiveMatch(HostedMatch):
             paused_at=turn.paused_at,
             reading_seconds_used=self.reading_seconds_used,
         )
-        return self.to_stored(clock if self.state is MatchState.PLAYING else None)
+        if self.state is not MatchState.PLAYING:
+            return self.to_stored()
+        return replace(self.to_stored(clock), commands=self.game.commands_given())
 
 
 def _ms_until(moment: float, now: float) -> int | None:

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from furball.protocol import Join, Left, Move, Peek, RequestId, Resume, Watch
 from furball_server.auth.hashing import new_token
 from furball_server.effects import Effects, Peer
-from furball_server.match import admission, broadcast, chat, rated, succession, turns
+from furball_server.match import admission, broadcast, chat, radio, rated, succession, turns
 from furball_server.match.base import HostedMatch, MatchState, check_password
 from furball_server.match.finished_match import FinishedMatch
 from furball_server.match.live_match import LiveMatch
@@ -157,11 +157,13 @@ def _catch_up(
     now: float,
     effects: Effects,
 ) -> None:
-    """Send a roster, a snapshot and recent chat. Before the start, the roster answers the request."""
+    """Send a roster, a snapshot, plans and recent chat. Before the start, the roster answers the request."""
     started = match.state is not MatchState.WAITING
     effects.send(peer, match.roster(peer, now, None if started else request_id))
     if isinstance(match, FinishedMatch):
         match.send_ending(peer, seat, request_id, effects)
     elif isinstance(match, LiveMatch) and started:
         effects.send(peer, broadcast.snapshot(match, peer, seat, request_id, now))
+        if seat:
+            radio.send_current_plans(match, seat, effects)
     chat.send_recent(match, peer, seat, effects)

@@ -61,6 +61,7 @@ class Recovery:
         match = LiveMatch(rows.match, stored, game, pilot_timeouts)
         if header:
             yield from _play_again(match, header, rows.entries)
+            game.give_again({seat: one for seat, one in stored.commands.items() if one.turn == game.turn})
         self._outcome = match
 
 
@@ -71,6 +72,7 @@ def _play_again(match: LiveMatch, header: HeaderEntry, entries: list[SaveReplayE
         turn = msgspec.json.decode(row.entry, type=TurnEntry)
         orders = {seat: Order.from_data(order) for seat, order in turn.orders.items()}
         views.recorder.name_pilots(turn.pilots)
+        match.game.give_again(turn.commands)
         views.play(orders)
         _check_same(row, views.recorder.line)
         if views.delayed and views.delayed.due:
@@ -107,7 +109,7 @@ def _end_as_rules_changed(rows: MatchRows, stored: StoredMatch, header: HeaderEn
     for row in rows.entries[1:]:
         turn = msgspec.json.decode(row.entry, type=TurnEntry)
         views, events = apply_turn(views, turn), turn.events
-        writer.add_line(row.entry)
+        writer.add(turn)
     result = Result(winner=None, reason="rules-changed", turns=len(rows.entries) - 1)
     writer.add(EndingEntry(result=result, secret=stored.secret.hex()))
     final = FinalState(result=result, views=views, events=events)

@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Raw, Struct, field
 from msgspec.structs import replace
 
-from furball import FurballError, Result
+from furball import CommandView, FurballError, Result
 from furball.patch import Document
 from furball_server.auth.identity import CONNECTION_PLAYER, Identity, token_player
 
@@ -122,6 +122,7 @@ class StoredMatch(_Stored, frozen=True, kw_only=True):
     deserted_at: float = inf  # only while it is idle
     chat: list[ChatLine] = []
     clock: StoredClock | None = None
+    commands: dict[str, CommandView] = {}  # by wingman; they are stale once their turn has its entry
     final: FinalState | None = field(default=None, name="outcome")
     rematch: str | None = field(default=None, name="sequel")  # its id
     rematch_by: str | None = field(default=None, name="sequel_by")  # the seat that asked for it

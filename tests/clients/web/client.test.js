@@ -34,6 +34,24 @@ test("two example bots fight a duel to its end", async (t) => {
   assert.equal((await fetch(client.replayUrl(match))).status, 200);
 });
 
+test("a command reaches the team's views at once, and an obedient pilot orders again", async (t) => {
+  const [client] = await connectClient(t, nodes, { plans: true });
+  const created = await client.create({ scenario: "furball", turn_seconds: 0 });
+  const leader = await client.join(created.match, { seat: "blue-1" });
+  const wingman = await client.join(created.match, { seat: "blue-2" });
+  await client.start(created);
+  const pilot = (view) => ({ ...straightOn(view), defensive: "command" in view.aircraft[view.seat] });
+  const flight = wingman.fly(pilot, { obeysCommands: true });
+  await wingman.until(() => wingman.pending);
+  await leader.until(() => leader.plans["blue-3"]);
+  await assert.rejects(leader.command("cover", { to: "red-1" }), { code: "illegal-command" });
+  await leader.command("break-off", { to: "blue-2" });
+  assert.deepEqual(leader.view.aircraft["blue-2"].command, { kind: "break-off", leader: "blue-1", turn: 1 });
+  await wingman.until(() => wingman.pending.defensive);
+  await Promise.all([flight, leader.fly(straightOn)]);
+  assert.deepEqual(leader.plans, {});
+});
+
 test("each turn comes with its events and the view before, and patches add up to a snapshot", async (t) => {
   const [client] = await connectClient(t, nodes);
   const [seat] = await startedMatch(client, { scenario: "jets", fill: "tactician" });

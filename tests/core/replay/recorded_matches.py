@@ -12,6 +12,7 @@ from furball_agents import load_pilot
 
 GOLDEN = Path(__file__).parent / "golden"
 DUEL, RAID = GOLDEN / "duel-1.furball", GOLDEN / "raid-1.furball"
+RADIO = GOLDEN / "radio-2.furball"
 
 
 def armed_order(game, seat, pilot):

@@ -25,11 +25,11 @@ from furball.replay import file_format
 from furball.replay.acmi import to_acmi
 from furball.replay.file_format import MAX_ENTRY_BYTES, MAX_REPLAY_BYTES, MIB
 from furball.replay.text import describe_turns
-from tests.core.replay.recorded_matches import DUEL, GOLDEN, RAID, edited, entries_of, packed, record
+from tests.core.replay.recorded_matches import DUEL, GOLDEN, RADIO, RAID, edited, entries_of, packed, record
 from tests.core.rules.staged_match import ALL_ROUND, card, fly, ground, guns, plane, scenario
 
 
-@pytest.mark.parametrize("path", [DUEL, RAID], ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", [DUEL, RAID, RADIO], ids=lambda path: path.stem)
 def test_golden_replays_open_show_and_verify(path):
     replay = load_replay(path)
     for team in (None, *replay.teams):
@@ -125,7 +125,7 @@ BAD_FILES = {
     "cut-checksum": (lambda: DUEL.read_bytes()[:-3], "cut off"),
     "no-ending": (lambda: packed(entries_of(DUEL)[:-1]), "cut off"),
     "overwritten": (lambda: DUEL.read_bytes()[:-8] + bytes(8), "damaged"),
-    "newer": (lambda: packed([{"type": "furball-replay", "format": 2}]), "format 2, newer"),
+    "newer": (lambda: packed([{"type": "furball-replay", "format": 3}]), "format 3, newer"),
     "big": (lambda: DUEL.read_bytes() + bytes(MAX_REPLAY_BYTES), "limit of 64 MiB"),
     "unpacks-big": (lambda: gzip.compress(bytes(MIB)) * 100, "unpacked, it is over the limit of 64 MiB"),
     "unpacks-huge": (lambda: gzip.compress(bytes(MIB)) * 10_000, "line 1 is over the limit"),

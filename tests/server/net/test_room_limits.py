@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from furball.protocol import Chat, Refusal
+from furball.protocol import Chat, GiveCommand, Refusal
 from furball_server.effects import Peer
 from furball_server.net import room_limits
 from furball_server.net.room_limits import CHANGES_BURST, CHAT_BURST, RoomLimits
@@ -58,4 +58,14 @@ def test_only_what_reaches_another_client_counts_and_only_in_that_match_and_for_
     with pytest.raises(Refusal, match="2 lines of chat a second in one match"):
         say(1, AWAY, now=1)
     limits.forget_idle(10)
-    assert list(limits.buckets) == [(HOME, "1-a", True)]
+    assert list(limits.buckets) == [(HOME, "1-a", room_limits.CHAT)]
+
+
+def test_commands_count_even_if_no_other_client_hears_them():
+    limits, leader = RoomLimits(), Peer(quota_key=HOME)
+    command = GiveCommand(match="1-a", seat="blue-1", kind="cover")
+    for _ in range(room_limits.COMMANDS_BURST):
+        limits.charge(limits.check(leader, command, 0), [(leader, None)], 0)
+    with pytest.raises(Refusal, match="2 commands a second in one match"):
+        limits.check(leader, command, 0)
+    assert limits.check(leader, Chat(match="1-a", text="hi"), 0)

@@ -99,6 +99,14 @@ async def _chat(flooder: Flooder) -> list[Message]:
     return [watch | {"type": "chat", "text": "x" * MAX_CHAT_CHARACTERS} for watch in flooder.watches()]
 
 
+async def _command(flooder: Flooder) -> list[Message]:
+    """Command seven pilots, which order again each time, and have their plans sent to nine seats."""
+    client = flooder.client
+    own = await heavy.waiting_match(client, flooder.label, flooder.targets.turns, 9, fill="tactician")
+    await client.ask_last([client.hello(events=True) | {"plans": True}, own.as_creator("start")])
+    return [own.as_flyer("command") | {"kind": kind} for kind in ("form-up", "engage")]
+
+
 async def _recall(flooder: Flooder) -> list[Message]:
     """Ask for a finished match's last turn, which takes reading its replay from the journal."""
     await flooder.client.ask_last(flooder.watches())
@@ -124,6 +132,7 @@ REQUEST_SAMPLES: dict[type[wire.Request], Sample] = {
         lambda own, targets: [order for turn in range(2, targets.turns + 1) for order in own.orders(turn)]
     ),
     wire.PreviewOrder: _in_own_match(lambda own, _: [own.as_flyer("preview", order=heavy.ORDER)]),
+    wire.GiveCommand: _command,
     wire.Chat: _chat,
     wire.Start: _start,
     wire.Fill: _fill,

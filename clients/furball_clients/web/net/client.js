@@ -45,6 +45,7 @@ export async function connect(address, options = {}) {
     events,
     ordered,
     held_fire,
+    plans,
     ...timing
   } = options;
   if (!WebSocket) throw new TypeError("there is no global WebSocket: pass one as the option `WebSocket`");
@@ -57,6 +58,7 @@ export async function connect(address, options = {}) {
     events,
     ordered,
     held_fire,
+    plans,
     batch: true,
   };
   const client = new Client(socketUrl(address), { WebSocket, hello, timing: { ...TIMING, ...timing } });

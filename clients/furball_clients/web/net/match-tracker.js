@@ -16,6 +16,8 @@ const KEPT_CHAT_LINES = 200;
  * @property {Turn} turn a new turn is open, or the last one is over
  * @property {wire.Roster} roster
  * @property {wire.Said} chat
+ * @property {wire.Radio} radio a command has changed the view, and the turn is still open
+ * @property {wire.Plans} plans
  * @property {wire.Offered} offer
  * @property {wire.Ended} result
  * @property {string} gone
@@ -30,12 +32,14 @@ const KEPT_CHAT_LINES = 200;
 export class MatchTracker extends Emitter {
   /** @type {string | undefined} none for a watcher */
   seat;
-  /** @type {wire.View | undefined} none before the start; each turn's is a new object */
+  /** @type {wire.View | undefined} none before the start; each turn, and each command, makes a new object */
   view;
   /** @type {wire.View | undefined} */
   previous;
   /** @type {wire.Event[]} the last turn's events */
   events = [];
+  /** @type {Record<string, wire.Plan>} how its AI teammates mean to fly the open turn, by seat */
+  plans = {};
   /** @type {wire.Roster | undefined} */
   roster;
   /** @type {wire.Said[]} */
@@ -172,6 +176,12 @@ export class MatchTracker extends Emitter {
         return this.#setView(reply.view, reply);
       case "delta":
         return this.view && this.#setView(applyPatch(this.view, reply.patch), reply);
+      case "radio":
+        this.view &&= applyPatch(this.view, reply.patch);
+        return this.emitWithChange("radio", reply);
+      case "plans":
+        this.plans = reply.plans;
+        return this.emitWithChange("plans", reply);
       case "clock":
         this.#setClock(reply);
         return this.emit("change", undefined);
@@ -215,6 +225,7 @@ export class MatchTracker extends Emitter {
     const events = [...this.#earlyEvents.splice(0), ...reply.events];
     this.view = view;
     this.events = events;
+    this.plans = {};
     this.#setClock(reply);
     if (reply.type === "snapshot" && before?.turn === view.turn && before.reason === view.reason) {
       this.emit("change", undefined);

@@ -6,7 +6,7 @@ const RETRY_MS = 500;
 /** Requests that could take effect twice if sent again. The others carry a token or key, or are harmless. */
 const UNSAFE_TO_REPEAT = new Set(["move", "kick"]);
 /** Requests that are retried while the server cannot store anything, because a match depends on them. */
-const RETRIED_WHEN_UNAVAILABLE = new Set(["order", "resume", "watch"]);
+const RETRIED_WHEN_UNAVAILABLE = new Set(["order", "command", "resume", "watch"]);
 
 /**
  * @typedef {object} PendingRequest

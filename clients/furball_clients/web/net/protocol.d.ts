@@ -290,6 +290,16 @@ export type Fill = {
   pilot: string;
 };
 
+export type GiveCommand = {
+  type: "command";
+  id?: number | string | null;
+  match: string;
+  seat: string;
+  kind: "attack" | "break-off" | "cover" | "engage" | "form-up";
+  to?: string | null;
+  target?: string | null;
+};
+
 export type GroundCard = {
   name?: string;
   armour_class: number;
@@ -376,6 +386,7 @@ export type Hello = {
   ordered?: boolean;
   batch?: boolean;
   held_fire?: boolean;
+  plans?: boolean;
 };
 
 export type Join = {
@@ -572,6 +583,21 @@ export type Peeked = {
   deadline_ms?: number;
 };
 
+export type Plan = {
+  path: Array<Waypoint>;
+  target?: string;
+  defensive?: boolean;
+};
+
+export type Plans = {
+  type: "plans";
+  id?: number | string;
+  match: string;
+  seat: string;
+  turn: number;
+  plans: Record<string, Plan>;
+};
+
 export type PlayerInfo = {
   seats: Array<string>;
   reserved?: Array<string>;
@@ -627,6 +653,15 @@ export type Quick = {
   fill?: string | null;
 };
 
+export type Radio = {
+  type: "radio";
+  id?: number | string;
+  match: string;
+  seat: string;
+  turn: number;
+  patch: ViewPatch;
+};
+
 export type Recall = {
   type: "recall";
   id?: number | string | null;
@@ -652,9 +687,9 @@ export type Rematch = {
   token?: string | null;
 };
 
-export type Reply = Welcome | Matches | Standings | Created | Seated | Started | Done | Roster | Snapshot | Delta | Clock | Events | Recalled | Accepted | Previewed | Peeked | Said | Offered | Left | Ended | Error;
+export type Reply = Welcome | Matches | Standings | Created | Seated | Started | Done | Roster | Snapshot | Delta | Clock | Events | Radio | Plans | Recalled | Accepted | Previewed | Peeked | Said | Offered | Left | Ended | Error;
 
-export type Request = Hello | ListMatches | Create | Quick | Queue | AskLadder | Start | Fill | Kick | Pause | Join | Move | SubmitOrder | PreviewOrder | Resume | Peek | Rematch | Watch | Recall | Chat | Leave;
+export type Request = Hello | ListMatches | Create | Quick | Queue | AskLadder | Start | Fill | Kick | Pause | Join | Move | SubmitOrder | PreviewOrder | GiveCommand | Resume | Peek | Rematch | Watch | Recall | Chat | Leave;
 
 export type Resume = {
   type: "resume";
@@ -887,6 +922,7 @@ export type Welcome = {
   default_pilot: string;
   turn_seconds: number;
   order_rules?: OrderRules;
+  obedient_pilots?: Array<string>;
 };
 
 export type Zone = {

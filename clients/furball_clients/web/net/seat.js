@@ -22,7 +22,7 @@ export class Seat extends MatchTracker {
   /** @type {string | undefined} the seat that an unanswered `move` may have led to */
   #movingTo;
   /** @type {Promise<unknown>} */
-  #lastOrder = Promise.resolve();
+  #lastSent = Promise.resolve();
 
   /**
    * @param {NodeConnection} connection
@@ -86,10 +86,18 @@ export class Seat extends MatchTracker {
    * @returns {Promise<boolean>} false if the turn was over before the order could be confirmed
    */
   order(order, turn = this.view?.turn ?? 0) {
-    // One at a time, so that an order which is sent again cannot overtake its replacement.
-    const sent = this.#lastOrder.then(() => this.#submit(order, turn));
-    this.#lastOrder = sent.catch(() => {});
-    return sent;
+    return this.#afterLastSent(() => this.#submit(order, turn));
+  }
+
+  /**
+   * Gives a standing command to the teammate `to`, or to the whole team. `view` then shows it, and an order
+   * that is given after this call is sent after it. An illegal one throws a `Refusal`.
+   * @param {wire.GiveCommand["kind"]} kind
+   * @param {{to?: string, target?: string}} fields
+   */
+  async command(kind, { to, target } = {}) {
+    const { match, seat } = this;
+    await this.#afterLastSent(() => this.connection.ask({ type: "command", match, seat, kind, to, target }));
   }
 
   /**
@@ -107,15 +115,18 @@ export class Seat extends MatchTracker {
    * Lets `pilot` give every order. When the match ends, closes the seat and returns the result. A host's
    * seat starts the match once it is full.
    * @param {Pilot} pilot
+   * @param {{obeysCommands?: boolean}} options whether to ask it again when it gets a command during a turn
    */
-  async fly(pilot) {
+  async fly(pilot, { obeysCommands = false } = {}) {
     await this.until(() => this.view || (this.hosting && this.waitsForHost));
     if (!this.view) await this.#start();
-    let flown = 0;
+    const command = () => obeysCommands && JSON.stringify(this.view?.aircraft[this.seat].command);
+    let [flown, obeyed] = [0, command()];
+    const isDue = () => (!this.pending && this.view?.turn !== flown) || command() !== obeyed;
     for (;;) {
-      await this.until(() => this.result || (this.awaited && !this.pending && this.view?.turn !== flown));
+      await this.until(() => this.result || (this.awaited && isDue()));
       if (this.result || !this.view) break;
-      flown = this.view.turn;
+      [flown, obeyed] = [this.view.turn, command()];
       await this.order(await pilot(this.view, this.events), flown).catch((error) => {
         // In a rated match an illegal order only counts as a fault, and the match goes on.
         if (!(this.roster?.rated && isRefusal(error, "illegal-order"))) throw error;
@@ -203,6 +214,17 @@ export class Seat extends MatchTracker {
     if (reply.type === "delta") this.pending = undefined;
     if (reply.type === "snapshot") [this.pending, this.seed] = [reply.order, reply.seed];
     super.receive(reply);
+  }
+
+  /**
+   * Sends orders and commands one at a time, so that one which is sent again cannot overtake a later one.
+   * @template Value
+   * @param {() => Promise<Value>} send
+   */
+  #afterLastSent(send) {
+    const sent = this.#lastSent.then(send);
+    this.#lastSent = sent.catch(() => {});
+    return sent;
   }
 
   async #start() {

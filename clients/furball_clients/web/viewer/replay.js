@@ -2,7 +2,7 @@
 /** @import { Result } from "../panels/result-card.js" */
 import { applyPatch } from "../net/patch.js";
 
-const FORMAT = 1;
+const FORMAT = 2;
 
 /**
  * @typedef {[audience: number, event: Event][]} AudienceEvents
