@@ -27,11 +27,11 @@ MAX_KEY_DOTS = 8  # tomllib's time and memory grow with the square of a dotted k
 
 
 class TomlKeyError(ValueError):
-    """What is wrong with a top-level key of a TOML file, or with its value."""
+    """What is wrong with a top-level key of a TOML file, or with its value, or with a key `inner` to that."""
 
-    def __init__(self, key: str, cause: str) -> None:
+    def __init__(self, key: str, cause: str, inner: KeyPath = ()) -> None:
         super().__init__(cause)
-        self.key = key
+        self.key, self.inner = key, inner
 
 
 def readable_name(name: str) -> str:
@@ -116,7 +116,7 @@ def reading_toml(path: Path, max_kib: int, kind: str) -> Iterator[dict[str, Any]
 def _blamed_path(error: Exception) -> KeyPath:
     """The key that an error is about. A check of a setting's range begins its message with the key."""
     if isinstance(error, TomlKeyError):
-        return (error.key,)
+        return (error.key, *error.inner)
     if found := re.search(r"`\$\.(\w+)(?:\[(\d+)\])?", str(error)):
         return (found[1], int(found[2])) if found[2] else (found[1],)
     return (str(error).partition(" ")[0],)

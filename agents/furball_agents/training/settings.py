@@ -1,7 +1,8 @@
 """What a training run learns and how, from command-line flags and a TOML file."""
 
 import shlex
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -30,6 +31,7 @@ TURN_LIMIT = "turn_limit"  # a term of the trainer's own
 REWARDS = {"result": 1.0, "score": 0.5, "control": 1.0, "damage_dealt": 0.5, TURN_LIMIT: -2.0}
 OPPONENTS = {SELF: 0.22, PAST_SELF: 0.11, "tactician": 0.25, "pursuit": 0.40, "random": 0.02}
 TEAMMATES = {SELF: 0.6, PAST_SELF: 0.08, "tactician": 0.25, "pursuit": 0.07}
+POOLS = ("opponents", "teammates")
 DEFAULT_HIDDEN = [256, 256]
 
 Share = Annotated[float, Meta(ge=0, le=1)]
@@ -123,11 +125,13 @@ def make_settings(flags: Mapping[str, Any], file: Path | None = None) -> Trainin
     try:
         settings = _convert(table | given | merged)
     except (msgspec.ValidationError, TomlKeyError) as error:
-        raise TrainingError(printable(str(error).replace("`$.", "`--").replace(" | null", ""))) from error
+        cause = str(error).replace("`$.", "`").replace(" - at `", " - at `--").replace(" | null", "")
+        raise TrainingError(cause) from error
+    or_in_file = f", or in {file}" if file else ""
     if not settings.scenarios:
-        raise TrainingError("say what to train in, with --scenario")
+        raise TrainingError(f"say what to train in, with --scenario{or_in_file}")
     if (settings.steps is None) == (settings.minutes is None):
-        raise TrainingError("say how long to train, with either --minutes or --steps")
+        raise TrainingError(f"say how long to train, with either --minutes or --steps{or_in_file}")
     if settings.init and settings.hidden:
         raise TrainingError("give --init or --hidden, not both: a policy's layers have their own sizes")
     return settings
@@ -146,19 +150,34 @@ def _read_file(path: Path) -> TrainingSettings:
 def _convert(typed: Mapping[str, Any]) -> TrainingSettings:
     table = _standard_keys(typed, {"scenario": "scenarios", "opponent": "opponents", "teammate": "teammates"})
     _check_keys(table, TrainingSettings.__struct_fields__)
+    for key in table.keys() & {"scenarios", "hidden", *POOLS}:
+        if isinstance(table[key], str | int):
+            table[key] = [table[key]]
     for key, known in (("ppo", PpoSettings.__struct_fields__), ("rewards", (*REWARD_TERMS, TURN_LIMIT))):
         if isinstance(table.get(key), dict):
-            table[key] = _standard_keys(table[key])
             _check_keys(table[key], known, key)
-    for key in table.keys() & {"scenarios", "opponents", "teammates"}:
-        names = [table[key]] if isinstance(table[key], str) else table[key]
-        is_names = isinstance(names, list) and all(isinstance(name, str) for name in names)
-        table[key] = dict.fromkeys(names, 1.0) if is_names and key != "scenarios" else names
+            _check_values(table[key], key)
+            table[key] = _standard_keys(table[key])
+    for key in POOLS:
+        if isinstance(pool := table.get(key), dict):
+            table[key] = dict(_dotted_names(pool))
+            _check_values(table[key], key)
+        elif isinstance(pool, list) and all(isinstance(name, str) for name in pool):
+            table[key] = dict(Counter(pool))
     settings = from_plain(table, TrainingSettings)
-    for key in ("opponents", "teammates"):
+    for key in POOLS:
         if (pool := asdict(settings)[key]) is not None and not any(pool.values()):
             raise TomlKeyError(key, f"{key} has no weight above 0")
     return settings
+
+
+def _dotted_names(pool: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Yield a pool's names and weights. TOML reads a bare `rival.safetensors = 1` as a table in a table."""
+    for name, weight in pool.items():
+        if isinstance(weight, dict) and weight:
+            yield from ((f"{name}.{rest}", inner) for rest, inner in _dotted_names(weight))
+        else:
+            yield name, weight
 
 
 def _standard_keys(table: Mapping[str, Any], aliases: Mapping[str, str] = {}) -> dict[str, Any]:
@@ -172,9 +191,21 @@ def _standard_keys(table: Mapping[str, Any], aliases: Mapping[str, str] = {}) ->
 
 def _check_keys(table: Mapping[str, Any], known: tuple[str, ...], inside: str = "") -> None:
     for key in table:
-        if key not in known:
-            where = f" in {inside}" if inside else ""
-            raise TomlKeyError(inside or key, f"unknown key {key[:80]!r}{where}; {suggest(key, known)}")
+        if key.replace("-", "_") not in known:
+            where, inner = (f" in {inside}", (key,)) if inside else ("", ())
+            raise TomlKeyError(
+                inside or key, f"unknown key {key[:80]!r}{where}; {suggest(key, known)}", inner
+            )
+
+
+def _check_values(table: Mapping[str, Any], inside: str) -> None:
+    """Check a table's values one by one, so that an error can name the key and its line."""
+    for key, value in table.items():
+        try:
+            from_plain({inside: _standard_keys({key: value})}, TrainingSettings)
+        except msgspec.ValidationError as error:
+            cause = str(error).partition(" - at ")[0]
+            raise TomlKeyError(inside, f"{cause} - at `{inside}.{key[:80]}`", (key,)) from error
 
 
 def _map_paths(settings: TrainingSettings, change: Callable[[str], str]) -> TrainingSettings:

@@ -30,6 +30,24 @@ def test_flags_override_the_file_and_no_folder_is_recorded():
     )
 
 
+def test_bare_file_names_single_values_and_repeated_pilots_are_read_as_meant(tmp_path):
+    lines = ["scenario = 'duel'", "steps = 2e6", "hidden = 64", "teammates = ['self', 'random', 'self']"]
+    (tmp_path / "run.toml").write_text("\n".join([*lines, "[opponents]", "rival.v2.safetensors = 3"]))
+    assert make_settings({}, tmp_path / "run.toml") == TrainingSettings(
+        scenarios=["duel"],
+        steps=2_000_000,
+        hidden=[64],
+        teammates={"self": 2, "random": 1},
+        opponents={str(tmp_path / "rival.v2.safetensors"): 3},
+    )
+
+
+def test_an_empty_file_is_named(tmp_path):
+    (tmp_path / "run.toml").touch()
+    with pytest.raises(FurballError, match=r"with --scenario, or in .*run\.toml"):
+        make_settings({}, tmp_path / "run.toml")
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [
@@ -37,7 +55,10 @@ def test_flags_override_the_file_and_no_folder_is_recorded():
         ("oponents = ['self']", "unknown key 'oponents'.*opponents.*line 3"),
         ("[ppo]\nentropy = 'high'", "ppo.entropy"),
         ("[ppo]\nentropy = nan", "ppo.entropy"),
-        ("[rewards]\nkills = 1", "unknown key 'kills' in rewards"),
+        ("[ppo]\nclip = 1\nround-steps = ''", "got `str` - at `ppo.round-steps` .at line 5"),
+        ("[opponents]\nself = 1\npursuit = -1", ">= 0.0 - at `opponents.pursuit` .at line 5"),
+        ("[rewards]\nscore = 1\nlost = '-1'", "rewards.lost.*line 5"),
+        ("[rewards]\nkills = 1", "unknown key 'kills' in rewards.*line 4"),
         ("scenario = 'jets'", "scenarios is given twice"),
         ("hidden = []", "hidden"),
     ],
