@@ -23,6 +23,7 @@ MODULES = (
     "furball_agents.encoding.critic_state",
     "furball_agents.pilots.search.playouts",
     "furball_agents.sim.play_recorded_orders",
+    "furball_agents.imitation.nearest_action",
 )
 
 

@@ -30,6 +30,7 @@ COMMANDS = {
         "train": "commands.train:train",
         "evaluate": "commands.evaluate:evaluate",
         "exploit": "commands.exploit:exploit",
+        "dataset": "commands.dataset:dataset",
         "compare": "tournament.compare:compare",
         "tournament": "tournament.command:app",
     },

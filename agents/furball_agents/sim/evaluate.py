@@ -47,7 +47,7 @@ def evaluate(
 
     The pilot flies each seed once on every team that has aircraft, so `matches` is rounded up.
     """
-    lineups = _lineups(scenario, pilot, opponent)
+    lineups = lineups_by_team(scenario, pilot, opponent)
     seeds, batches = math.ceil(matches / len(lineups)), []
     done = 0
     while done < seeds:
@@ -89,7 +89,7 @@ def score_interval(scores: NDArray[np.float64]) -> tuple[float, float]:
     return max(0.0, min(low, score)), min(1.0, max(high, score))
 
 
-def _lineups(scenario: Scenario, pilot: str, opponent: str) -> dict[int, dict[str, PilotFactory]]:
+def lineups_by_team(scenario: Scenario, pilot: str, opponent: str) -> dict[int, dict[str, PilotFactory]]:
     """For each team that the pilot can fly, return every seat's factory. Each spec is loaded once."""
     teams = {index: team.seats for index, team in enumerate(scenario.teams) if team.seats}
     largest = max(teams.values(), key=len)

@@ -1,0 +1,1 @@
+"""Datasets for imitation: the observations, masks and nearest actions of any pilot's orders."""
