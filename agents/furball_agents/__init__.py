@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from furball_agents.envs.parallel import parallel_env
     from furball_agents.envs.parallel_vector import parallel_vector_env
     from furball_agents.envs.sb3 import SB3VecEnv as SB3VecEnv
+    from furball_agents.export.export_policy import export_policy as export_policy
     from furball_agents.pilot_loader import load_pilot
     from furball_agents.pilots.neural.pilots import PolicyPilot
 
@@ -20,6 +21,7 @@ __all__ = ["PolicyPilot", "load_pilot", "parallel_env", "parallel_vector_env"]
 _MODULE_OF = {
     "PolicyPilot": "furball_agents.pilots.neural.pilots",
     "SB3VecEnv": "furball_agents.envs.sb3",  # not in __all__, or `import *` would need Stable-Baselines3
+    "export_policy": "furball_agents.export.export_policy",  # nor this, which needs torch
     "load_pilot": "furball_agents.pilot_loader",
     "parallel_env": "furball_agents.envs.parallel",
     "parallel_vector_env": "furball_agents.envs.parallel_vector",

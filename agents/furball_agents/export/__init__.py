@@ -1,0 +1,1 @@
+"""Making a policy file of a network that was trained elsewhere. It needs torch."""
