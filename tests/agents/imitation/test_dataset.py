@@ -44,7 +44,10 @@ class AnyAllowedAction:
 
 
 def test_the_releases_replays_give_the_golden_dataset(capsys):
-    report, arrays = make(capsys, REPLAYS, REPLAYS / "duel-1.furball")
+    Path("sub").mkdir()
+    shutil.copy(REPLAYS / "duel-1.furball", ".")
+    shutil.copy(REPLAYS / "raid-1.furball", "sub")
+    report, arrays = make(capsys, ".", "duel-1.furball")
     np.testing.assert_equal(arrays, arrays_of(GOLDEN))
     assert (report["matches"], report["orders"], report["skipped"]) == (2, 40, 0)
     assert report["same_flight"] == arrays["same_flight"].mean() == 0.85
