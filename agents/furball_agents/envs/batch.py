@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from furball import Game, Order
 from furball.convert.from_scenario import load_start
@@ -76,13 +77,13 @@ class EnvBatch(MatchBatch):
             self._python_pilots, self.python_orders = {}, {}
         return dropped
 
-    def seed(self, seeds: Sequence[int | None]) -> None:
-        """Give each next match the dice of `Game(scenario, seed)`.
+    def seed(self, seeds: Sequence[int | None], chosen: ArrayLike = True) -> None:
+        """Give each `chosen` next match the dice of `Game(scenario, seed)`.
 
         None leaves them to follow from an earlier seed. With none, they are new, so that copies differ.
         """
         is_given = np.array([seed is not None for seed in seeds])
-        if indices := np.flatnonzero(is_given | ~self._is_seeded).tolist():
+        if indices := np.flatnonzero((is_given | ~self._is_seeded) & np.asarray(chosen)).tolist():
             secrets = b"".join([secret_from_seed(seeds[index]) for index in indices])
             self.slots["next_secret"][indices] = secret_records(secrets)
             self._is_seeded |= is_given

@@ -74,7 +74,7 @@ class VectorRunner:
         """Begin new matches, everywhere or where `reset_mask` says. Return the first match's seed."""
         chosen, batch = self._reset_mask(options), self.batch
         seeds = [one if wanted else None for one, wanted in zip(self._seeds_from(seed), chosen, strict=True)]
-        batch.seed(seeds)
+        batch.seed(seeds, chosen)
         batch.slots["is_due"] = chosen
         if not self._started:
             batch.running[:] = False

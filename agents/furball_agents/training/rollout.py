@@ -108,6 +108,11 @@ def estimate_advantages(
     return np.concatenate(advantages[::-1], dtype=np.float32)
 
 
+def join_rollouts(parts: Sequence[Rollout]) -> Rollout:
+    experiences, scores, opponents = zip(*parts, strict=True)
+    return Rollout(join_experience(experiences), np.concatenate(scores), np.concatenate(opponents))
+
+
 def join_experience(parts: Sequence[Experience]) -> Experience:
     return parts[0] if len(parts) == 1 else Experience._make(map(np.concatenate, zip(*parts, strict=True)))
 

@@ -1,6 +1,5 @@
 """A training run: it plays rounds of league matches, learns from each, and saves checkpoints."""
 
-import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -11,7 +10,6 @@ import numpy as np
 import torch
 from torch.utils.tensorboard import SummaryWriter
 
-from furball import load_scenario
 from furball_agents.encoding.arrays import Doubles, Floats
 from furball_agents.errors import TrainingError
 from furball_agents.pilots.in_process import policy_path
@@ -20,14 +18,13 @@ from furball_agents.pilots.neural.policy_file import PolicyMetadata, load_policy
 from furball_agents.pilots.neural.tensor_file import file_error, write_tensors
 from furball_agents.training.actor_critic import Architecture, weights_of_policy
 from furball_agents.training.checkpoint import TrainingProgress, check_lengths, load_checkpoint
-from furball_agents.training.league import PastSelf, league_env
+from furball_agents.training.league import League
 from furball_agents.training.ppo import PPO
-from furball_agents.training.rollout import Rollout, collect_rollout, join_experience
+from furball_agents.training.rollout import Rollout, join_experience
 from furball_agents.training.run_files import RunFiles
 from furball_agents.training.settings import DEFAULT_HIDDEN, TrainingSettings
 
 INITIAL_STEPS_PER_SEAT = 8.0  # a guess, which each round corrects
-FEWEST_STEPS_PER_SEAT = 4.0  # where matches are shorter still, so are rounds
 PAST_SELVES = 12
 ROUNDS_PER_PAST_SELF = 50
 WARM_UP_ROUNDS = 10  # with --init: the value output is new, and its first errors would undo the policy
@@ -73,16 +70,11 @@ class TrainingRun:
     ) -> None:
         self.settings, self.files, self._threads, self._clock = settings, files, threads, clock
         self._recorded = settings.without_folders()
-        self._scenarios = {name: load_scenario(name) for name in settings.scenarios}
-        self._past_self, self._past_selves = PastSelf(), list[Floats]()
-        self._envs = {
-            name: league_env(scenario, self._most_matches(name), settings, self._past_self, threads)
-            for name, scenario in self._scenarios.items()
-        }
+        self._league, self._past_selves = League(settings, threads), list[Floats]()
         (self._resume if resume else self._begin)(device)
         files.make_folder()
         # A throwaway round, so that compiling is over before the clock starts.
-        self._collect(dict.fromkeys(self._envs, 1), np.random.default_rng(0))
+        self._collect(dict.fromkeys(settings.scenarios, 1), np.random.default_rng(0))
 
     @property
     def share_done(self) -> float:
@@ -107,25 +99,21 @@ class TrainingRun:
             self._save()
 
     def close(self) -> None:
-        for env in self._envs.values():
-            env.close()
+        self._league.close()
 
     def _train_round(self) -> tuple[dict[str, Doubles], dict[str, float]]:
         """Play a round and learn from it. Return its scores by opponent, and the metrics to log."""
         progress, names = self.progress, self.settings.scenarios
         rng = np.random.default_rng([progress.seed, 1 + progress.rounds])
         expected = dict(zip(names, progress.steps_per_match, strict=True))
-        counts = {
-            name: min(max(1, round(self._steps_of(name) / expected[name])), env.num_envs)
-            for name, env in self._envs.items()
-        }
+        counts = {name: round(self.settings.round_steps_of(name) / expected[name]) for name in names}
         rollouts = self._collect(counts, rng)
         experience = join_experience([rollout.experience for rollout in rollouts.values()])
         remaining = 1 - self.share_done
         warmth = min(1, (1 + progress.rounds) / WARM_UP_ROUNDS) if self.settings.init else 1
         torch.set_num_threads(self._threads)
         losses = self._ppo.learn(experience, remaining, remaining * warmth, rng)
-        found = {name: len(rollout.experience.actions) / counts[name] for name, rollout in rollouts.items()}
+        found = {name: len(one.experience.actions) / len(one.scores) for name, one in rollouts.items()}
         progress.steps_per_match = [max(1.0, (expected[name] + found[name]) / 2) for name in names]
         progress.rounds, progress.steps = progress.rounds + 1, progress.steps + len(experience.actions)
         if progress.rounds % ROUNDS_PER_PAST_SELF == 0:
@@ -145,27 +133,15 @@ class TrainingRun:
 
     def _collect(self, counts: dict[str, int], rng: np.random.Generator) -> dict[str, Rollout]:
         """Play so many matches of each scenario, with one past self drawn for all of them."""
-        torch.set_num_threads(1)  # or torch's threads would spin while the environment's want the cores
+        torch.set_num_threads(1)  # or torch's threads would spin while the league's want the cores
         frozen = self._architecture.frozen
-        self._past_self.actor_critic = frozen(self._past_selves[rng.integers(len(self._past_selves))])
-        policy = frozen(self._ppo.weights())
-        return {
-            name: collect_rollout(self._envs[name], self._scenarios[name], count, policy, self.settings, rng)
-            for name, count in counts.items()
-        }
-
-    def _steps_of(self, name: str) -> float:
-        """Return a scenario's share of a round's steps."""
-        names = self.settings.scenarios
-        return self.settings.ppo.round_steps * names.count(name) / len(names)
-
-    def _most_matches(self, name: str) -> int:
-        seats_per_team = max(len(team.seats) for team in self._scenarios[name].teams)
-        return math.ceil(self._steps_of(name) / FEWEST_STEPS_PER_SEAT / math.sqrt(seats_per_team))
+        past_self = frozen(self._past_selves[rng.integers(len(self._past_selves))])
+        return self._league.play(counts, frozen(self._ppo.weights()), past_self, rng)
 
     def _begin(self, device: str) -> None:
         settings = self.settings
-        guesses = [INITIAL_STEPS_PER_SEAT * len(self._scenarios[name].seats) for name in settings.scenarios]
+        scenarios = self._league.scenarios
+        guesses = [INITIAL_STEPS_PER_SEAT * len(scenarios[name].seats) for name in settings.scenarios]
         if settings.init:
             metadata, layers = load_initial_policy(settings.init)
             hidden = [len(biases) for _, biases in layers[:-1]]

@@ -79,6 +79,10 @@ class TrainingSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
         """The share of the budget that is spent, from 0 to 1."""
         return min(1.0, seconds / (60 * self.minutes) if self.minutes else steps / (self.steps or 1))
 
+    def round_steps_of(self, scenario: str) -> float:
+        """Return a scenario's share of a round's steps."""
+        return self.ppo.round_steps * self.scenarios.count(scenario) / len(self.scenarios)
+
     def without_budget(self) -> "TrainingSettings":
         return replace(self, steps=None, minutes=None)
 
