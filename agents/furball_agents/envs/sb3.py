@@ -28,21 +28,24 @@ class SB3VecEnv(VecEnv):  # type: ignore[misc]
                 f"SB3VecEnv takes what make_vec or parallel_vector_env returns, not {type(envs).__name__}: "
                 "use the native batch with no wrappers, and put SB3's own around the adapter"
             )
-        self.envs = envs
+        self.envs, self._next_reset = envs, dict[str, Any]()
         self._seats = envs.num_seats if isinstance(envs, FurballParallelVectorEnv) else 1
         super().__init__(envs.num_envs * self._seats, envs.single_observation_space, envs.single_action_space)
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         """At the next `reset`, seed match n with `seed + n`. Return each learner's match's seed."""
         first = super().seed(seed)[0]
-        self._seeds = [first + row // self._seats for row in range(self.num_envs)]
-        return self._seeds
+        self._next_reset["seed"] = first
+        return [first + row // self._seats for row in range(self.num_envs)]
+
+    def set_options(self, options: list[Info] | Info | None = None) -> None:
+        """Give the batch options at the next `reset`. Of a list, it takes the first that is not empty."""
+        listed = options if isinstance(options, list) else [options]
+        self._next_reset["options"] = next(filter(None, listed), None)
 
     def reset(self) -> Floats:
-        seeds, options = self._seeds[:: self._seats], next(filter(None, self._options), None)
-        self._reset_options()
-        observations, _ = self.envs.reset(seed=seeds, options=options)
-        self._reset_seeds()
+        arguments, self._next_reset = self._next_reset, {}
+        observations, _ = self.envs.reset(**arguments)
         return self._by_learner(observations).copy()
 
     def step_async(self, actions: Any) -> None:
@@ -73,7 +76,7 @@ class SB3VecEnv(VecEnv):  # type: ignore[misc]
         self, method_name: str, *arguments: Any, indices: VecEnvIndices = None, **keywords: Any
     ) -> list[Any]:
         """Give each learner its own mask, or its match's answer. Any other method is called once for all."""
-        method, rows = getattr(self.envs, method_name), list(self._get_indices(indices))
+        method, rows = getattr(self.envs, method_name), self._rows_of(indices)
         if method_name in MATCH_METHODS:
             return [method(row // self._seats, *arguments, **keywords) for row in rows]
         if method_name == "action_masks":
@@ -85,7 +88,7 @@ class SB3VecEnv(VecEnv):  # type: ignore[misc]
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         owner = self if attr_name in ("observation_space", "action_space") else self.envs
-        return [getattr(owner, attr_name) for _ in self._get_indices(indices)]
+        return [getattr(owner, attr_name) for _ in self._rows_of(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         self._check_all(indices, attr_name)
@@ -94,7 +97,7 @@ class SB3VecEnv(VecEnv):  # type: ignore[misc]
     def env_is_wrapped(
         self, wrapper_class: type[gymnasium.Wrapper[Any, Any, Any, Any]], indices: VecEnvIndices = None
     ) -> list[bool]:
-        return [False for _ in self._get_indices(indices)]
+        return [False for _ in self._rows_of(indices)]
 
     def get_images(self) -> list[Any]:
         return self.env_method("render")
@@ -120,6 +123,11 @@ class SB3VecEnv(VecEnv):  # type: ignore[misc]
             return np.zeros_like(observations)
         return infos.get("final_obs", observations)
 
+    def _rows_of(self, indices: VecEnvIndices) -> list[int]:
+        if indices is None:
+            return list(range(self.num_envs))
+        return [indices] if isinstance(indices, int) else list(indices)
+
     def _check_all(self, indices: VecEnvIndices, name: str) -> None:
-        if set(self._get_indices(indices)) != set(range(self.num_envs)):
+        if set(self._rows_of(indices)) != set(range(self.num_envs)):
             raise EnvError(f"{name} is shared by every environment of a batch: leave out indices")
