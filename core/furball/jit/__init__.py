@@ -7,6 +7,7 @@ from furball.jit.entry_points import entry_point, long_entry_point
 from furball.jit.functions import (
     clear_record,
     compiled,
+    copy_bytes,
     copy_record,
     inlined,
     prefetch_line,
@@ -17,6 +18,7 @@ from furball.jit.functions import (
 __all__ = [
     "clear_record",
     "compiled",
+    "copy_bytes",
     "copy_record",
     "entry_point",
     "inlined",

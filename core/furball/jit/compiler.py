@@ -27,6 +27,7 @@ from furball.jit.functions import (
     LINKAGES,
     Linkage,
     clear_record,
+    copy_bytes,
     copy_record,
     prefetch_line,
     read_byte,
@@ -208,6 +209,7 @@ def _declare_functions() -> None:
         else:
             _declare(function, partial(_type_function, function), partial(_call_function, function))
     _declare(copy_record, lambda target, _: types.void(target, target), _copy)
+    _declare(copy_bytes, lambda target, _, __: types.void(target, target, types.intp), _copy_bytes)
     _declare(clear_record, types.void, _clear)
     _declare(prefetch_line, lambda record, _: types.void(record, types.intp), _prefetch)
     _declare(read_int, lambda record, _: types.int64(record, types.intp), partial(_read, cgutils.int32_t))
@@ -254,6 +256,10 @@ def _call_entry_point(
 
 def _copy(context: Any, builder: Any, signature: Any, values: Any) -> None:
     cgutils.raw_memcpy(builder, *values, context.get_constant(types.intp, signature.args[0].size), 1)
+
+
+def _copy_bytes(context: Any, builder: Any, signature: Any, values: Any) -> None:
+    cgutils.raw_memcpy(builder, *values, 1)
 
 
 def _clear(context: Any, builder: Any, signature: Any, values: Any) -> None:

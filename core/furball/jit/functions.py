@@ -43,6 +43,11 @@ def copy_record(target: T, source: T) -> None:
     _bytes_of(target)[:] = _bytes_of(source)
 
 
+def copy_bytes(target: T, source: T, size_bytes: int) -> None:
+    """Copy the first bytes of one record over another's."""
+    _bytes_of(target)[:size_bytes] = _bytes_of(source)[:size_bytes]
+
+
 def clear_record(target: Any) -> None:
     """Set every byte of a record to zero."""
     _bytes_of(target)[:] = 0

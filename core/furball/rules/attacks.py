@@ -4,8 +4,10 @@ All who share an initiative choose their targets before any of them fires.
 """
 
 from furball.jit import compiled, inlined
+from furball.limits import IMPULSES
 from furball.rules.damage import apply_losses, note_condition_before_hits
 from furball.rules.enums import FIXED_BATTERY, NONE, RevealCause
+from furball.rules.geometry import squared, squared_distance
 from furball.rules.ground import (
     GROUND_INITIATIVE,
     fire_from_ground,
@@ -13,11 +15,11 @@ from furball.rules.ground import (
     strafe,
     strafing_batteries,
 )
-from furball.rules.guns import fire_burst, gun_target
+from furball.rules.guns import fire_burst, gun_target, in_sights
 from furball.rules.missiles import launch, missile_target
 from furball.rules.spotting import reveal
 from furball.rules.state import Aircraft, Battle, EventLog
-from furball.rules.unit_condition import in_control
+from furball.rules.unit_condition import in_control, is_spotted_enemy
 
 ABOVE_ALL, BELOW_ALL = 1_000, -1_000  # initiatives
 
@@ -93,6 +95,38 @@ def attack_together(battle: Battle, attackers: int, log: EventLog) -> None:
             reveal(battle, unit, RevealCause.ATTACK, log)
             fire_from_ground(battle, unit, battle.aircraft[unit.turn.target], log)
     apply_losses(battle, log)
+
+
+@inlined
+def first_chance_to_fire(battle: Battle, aircraft: Aircraft, latest: int) -> int:
+    """Return an impulse, at most `latest`, before which the plotted paths give its guns no target."""
+    reach_cm, has_gunners = NONE, aircraft.card.battery_count > 1
+    for battery in range(aircraft.card.battery_count):
+        reach_cm = max(reach_cm, aircraft.turn.batteries[battery].reach_cm)
+    for index in range(battle.aircraft_count):
+        enemy = battle.aircraft[index]
+        if is_spotted_enemy(aircraft.team, enemy):
+            for impulse in range(1, latest):
+                place, target = aircraft.turn.path[impulse], enemy.turn.path[impulse]
+                is_near = squared_distance(place, target) < squared(reach_cm + 1)
+                if is_near and (has_gunners or in_sights(place, target)):
+                    latest = impulse
+                    break
+    return latest
+
+
+@inlined
+def first_busy_impulse(battle: Battle) -> int:
+    """Return an impulse before which aircraft only follow their paths. In most turns it is the last."""
+    first = 1 if battle.missile_count > 0 or battle.ground_count > 0 else IMPULSES
+    for index in range(battle.aircraft_count):
+        aircraft = battle.aircraft[index]
+        may_crash = aircraft.airborne and min(aircraft.level, aircraft.turn.path[IMPULSES].level) <= 0
+        if may_crash or aircraft.turn.order.rack != NONE:
+            return 1
+        if aircraft.turn.initiative != BELOW_ALL:
+            first = first_chance_to_fire(battle, aircraft, first)
+    return first
 
 
 @inlined

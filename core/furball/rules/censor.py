@@ -3,13 +3,15 @@
 A censored record is a playable battle: what is hidden is replaced by a plain guess.
 """
 
-from furball.jit import clear_record, compiled, copy_record, inlined
+from furball.jit import clear_record, compiled, copy_bytes, copy_record, inlined
 from furball.rules.enums import ALL_TEAMS, NONE, LossCause
-from furball.rules.setup import copy_battle
+from furball.rules.record import offset_of
+from furball.rules.setup import copy_all_but_aircraft
 from furball.rules.state import Aircraft, Battle, Team, Unit
 from furball.rules.unit_condition import is_falling
 
 GUESSED_TURNS = 3  # left of a blackout or a fall
+LASTING_BYTES = offset_of(Aircraft, "turn")  # that is its last field, and is always cleared
 
 
 @compiled
@@ -92,7 +94,9 @@ def hide_missiles(battle: Battle) -> None:
 @compiled
 def censor(seen: Battle, battle: Battle, team: int) -> None:
     """Make `seen` the battle as `team` knows it."""
-    copy_battle(seen, battle)
+    copy_all_but_aircraft(seen, battle)
+    for index in range(battle.aircraft_count):
+        copy_bytes(seen.aircraft[index], battle.aircraft[index], LASTING_BYTES)
     clear_record(seen.secret)
     seen.options.jitter_cm = 0
     for index in range(seen.team_count):

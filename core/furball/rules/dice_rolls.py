@@ -91,7 +91,7 @@ def passes_check(roll: Roll) -> bool:
 
 @compiled
 def task_target(asset: int, difficulty: int) -> int:
-    return asset * TASK_QUARTERS[difficulty] // 4
+    return asset * TASK_QUARTERS[difficulty] >> 2
 
 
 @compiled

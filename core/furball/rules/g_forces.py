@@ -12,6 +12,7 @@ from furball.rules.dice_rolls import (
 )
 from furball.rules.enums import NONE, Difficulty, EventKind, RollOutcome, TermSource
 from furball.rules.event_log import only_for, report, report_roll
+from furball.rules.geometry import divide
 from furball.rules.record import table
 from furball.rules.state import Aircraft, Battle, EventLog
 
@@ -28,7 +29,7 @@ BLACKOUT_BASE_TURNS = 15
 @compiled
 def milligees(speed: int, steps: int) -> int:
     """Rule 4.1: return the Gs pulled, in thousandths."""
-    return speed * STEP_HUNDREDTHS[steps] * MILLI // (100 * SPEED_DIVISOR)
+    return speed * STEP_HUNDREDTHS[steps] * (MILLI // (100 * SPEED_DIVISOR))
 
 
 @compiled
@@ -40,10 +41,10 @@ def strain(pulled_milligees: int) -> int:
 @compiled
 def blackout_difficulty(aircraft: Aircraft, pulled_milligees: int) -> int:
     """Rule 4.2: return the task's difficulty. NONE means no roll, and HOPELESS a certain blackout."""
-    gees = pulled_milligees // MILLI
+    gees = divide(pulled_milligees, MILLI)
     if gees < LEAST_TESTED_GEES:
         return NONE
-    column = (gees - aircraft.card.tech_level - EASY_EXCESS + 1) // 2
+    column = (gees - aircraft.card.tech_level - EASY_EXCESS + 1) >> 1
     return min(max(column, Difficulty.EASY.value), Difficulty.HOPELESS.value)
 
 

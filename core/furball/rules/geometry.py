@@ -5,11 +5,15 @@ Values are widened with `int` before they are multiplied: uncompiled, fields mul
 
 import math
 
+from numpy import int64, uint32
+
 import furball.limits as limits  # `from furball import` would tie the cached machine code to all of the core
 from furball.jit import compiled, inlined
 from furball.limits import CM_PER_LEVEL, FACINGS
 from furball.rules.record import table
-from furball.rules.state import Battle, Unit
+from furball.rules.state import Battle, Unit, Waypoint
+
+Place = Unit | Waypoint
 
 EAST_CM = table(*limits.EAST_CM)
 NORTH_CM = table(*limits.NORTH_CM)
@@ -18,6 +22,12 @@ NORTH_CM = table(*limits.NORTH_CM)
 TAN_15 = 268
 TAN_30 = 578
 TAN_SCALE = 1_000
+
+
+@compiled
+def divide(count: int, by: int) -> int:
+    """Divide numbers that are not negative. It is quicker than `//`, which must round by sign."""
+    return int(int64(uint32(count) // uint32(by)))
 
 
 @compiled
@@ -31,15 +41,20 @@ def squared(length: int) -> int:
     return int(length) * int(length)
 
 
+@inlined
+def squared_distance(unit: Place, other: Place) -> int:
+    """Return the square of the horizontal distance."""
+    return squared(other.x_cm - unit.x_cm) + squared(other.y_cm - unit.y_cm)
+
+
 @compiled
 def range_cm(unit: Unit, other: Unit) -> int:
     """Rule 6.1: return the horizontal distance plus the difference in altitude."""
-    horizontal_cm = square_root(squared(other.x_cm - unit.x_cm) + squared(other.y_cm - unit.y_cm))
-    return horizontal_cm + abs(int(other.level - unit.level)) * CM_PER_LEVEL
+    return square_root(squared_distance(unit, other)) + abs(int(other.level - unit.level)) * CM_PER_LEVEL
 
 
 @inlined
-def ahead_and_right(unit: Unit, facing: int, other: Unit) -> tuple[int, int]:
+def ahead_and_right(unit: Place, facing: int, other: Place) -> tuple[int, int]:
     """Return how far `other` is from `unit` along and across a facing, in thousandths of a centimetre."""
     east_cm, north_cm = int(other.x_cm - unit.x_cm), int(other.y_cm - unit.y_cm)
     return (
@@ -49,7 +64,7 @@ def ahead_and_right(unit: Unit, facing: int, other: Unit) -> tuple[int, int]:
 
 
 @inlined
-def in_cone(unit: Unit, facing: int, other: Unit, tangent: int) -> bool:
+def in_cone(unit: Place, facing: int, other: Place, tangent: int) -> bool:
     """Say whether `other` is within an angle of a facing. One straight above or below always is."""
     ahead, right = ahead_and_right(unit, facing, other)
     return abs(right) * TAN_SCALE <= ahead * tangent

@@ -15,10 +15,10 @@ from furball.rules.dice_rolls import (
 )
 from furball.rules.enums import FIXED_BATTERY, NONE, Calibre, EventKind, HitLocation, TermSource
 from furball.rules.event_log import aimed_at, report_roll
-from furball.rules.geometry import TAN_15, in_arc, in_cone, range_cm
+from furball.rules.geometry import TAN_15, Place, in_arc, in_cone, range_cm
 from furball.rules.maneuver_contest import EDGE_BONUS
 from furball.rules.record import table
-from furball.rules.state import Aircraft, Battle, DiceStream, EventLog, Roll, Unit
+from furball.rules.state import Aircraft, Battle, DiceStream, EventLog, Roll, Unit, Waypoint
 from furball.rules.unit_condition import is_spotted_enemy
 
 # For each calibre.
@@ -67,13 +67,20 @@ def spend_burst(aircraft: Aircraft, battery: int) -> None:
 
 
 @inlined
+def in_sights(shooter: Aircraft | Waypoint, target: Place) -> bool:
+    """Rule 6.1: say whether fixed guns point at the target."""
+    rise = target.level - shooter.level
+    # `&` and `|` make no branches, which here the processor could not predict.
+    return in_cone(shooter, shooter.facing, target, TAN_15) & ((rise == 0) | (rise * shooter.pitch > 0))
+
+
+@inlined
 def bears_on(aircraft: Aircraft, battery: int, target: Unit) -> bool:
     """Rule 6.1: say whether a battery points at the target, at whatever range."""
     if battery != FIXED_BATTERY:
         manned = aircraft.crew[battery].hp > 0
         return manned and in_arc(aircraft, aircraft.facing, aircraft.arcs[battery], target)
-    rise = target.level - aircraft.level
-    return in_cone(aircraft, aircraft.facing, target, TAN_15) and (rise == 0 or rise * aircraft.pitch > 0)
+    return in_sights(aircraft, target)
 
 
 @inlined

@@ -1,11 +1,9 @@
 """Rule 3.3: where an aircraft is at the end of each impulse. Nothing in combat alters a path."""
 
-from numpy import int64, uint32
-
 from furball.jit import compiled, inlined
 from furball.limits import FACINGS, IMPULSES, LEVELS_DOWN_PER_POINT, vertical_points
 from furball.rules.enums import Pitch
-from furball.rules.geometry import EAST_CM, NORTH_CM
+from furball.rules.geometry import EAST_CM, NORTH_CM, divide
 from furball.rules.state import Aircraft, Leg, Order, Waypoint
 
 compiled(vertical_points)
@@ -29,59 +27,15 @@ def order_totals(order: Order) -> tuple[int, int, int]:
 
 
 @compiled
-def copy_place(target: Waypoint, source: Waypoint) -> None:
-    """Copy a waypoint field by field. A joined copy would stall on the fields that were just written."""
-    target.x_cm = source.x_cm
-    target.y_cm = source.y_cm
-    target.level = source.level
-    target.facing = source.facing
-    target.pitch = source.pitch
-
-
-@compiled
-def advance(place: Waypoint, forward: int) -> None:
-    east_cm, north_cm = EAST_CM[place.facing], NORTH_CM[place.facing]
-    place.x_cm += forward * east_cm
-    place.y_cm += forward * north_cm
-
-
-@compiled
-def divide(count: int, by: int) -> int:
-    """Divide numbers that are not negative. It is quicker than `//`, which must round by sign."""
-    return int(int64(uint32(count) // uint32(by)))
-
-
-@compiled
 def share(part: int, whole: int, spent: int) -> int:
     """Return how many of `part` points, spread evenly through `whole`, come among the first `spent`."""
     return 0 if part == 0 else divide(2 * spent * part + whole, 2 * whole)
 
 
 @inlined
-def fly_points(place: Waypoint, leg: Leg, flown: Leg, spent: int) -> None:
-    """Advance `place` along `leg` until `spent` points are used. `flown` is the part already flown.
-
-    Steps are spread through all of the leg's points, and level changes through the others.
-    """
-    steps, vertical = abs(leg.turn), vertical_points(leg.climb)
-    moves = leg.forward + vertical
-    steps_due = share(steps, steps + moves, spent)
-    while flown.turn < steps_due:
-        flown.turn += 1
-        # The first point at which `share` reaches this step, less the steps so far.
-        moved = divide((2 * flown.turn - 1) * (steps + moves) - 1, 2 * steps) + 1 - flown.turn
-        fly_forward(place, flown, moved - share(vertical, moves, moved))
-        place.facing = (place.facing + (1 if leg.turn > 0 else -1)) % FACINGS
-    vertical_due = share(vertical, moves, spent - steps_due)
-    fly_forward(place, flown, spent - steps_due - vertical_due)
-    climb = vertical_due if leg.climb >= 0 else max(-LEVELS_DOWN_PER_POINT * vertical_due, leg.climb)
-    place.level, flown.climb = place.level + climb - flown.climb, climb
-
-
-@compiled
-def fly_forward(place: Waypoint, flown: Leg, forward: int) -> None:
-    advance(place, forward - flown.forward)
-    flown.forward = forward
+def last_point_before(step: int, steps: int, points: int) -> int:
+    """Return the most of a leg's points among which `share` puts fewer than `step` steps."""
+    return divide((2 * step - 1) * points - 1, 2 * steps) if step <= steps else points
 
 
 @compiled
@@ -89,49 +43,64 @@ def pitch_of(leg: Leg) -> Pitch:
     return Pitch.CLIMBING if leg.climb > 0 else Pitch.DIVING if leg.climb < 0 else Pitch.LEVEL
 
 
-@compiled
+@inlined
+def set_waypoint(place: Waypoint, x_cm: int, y_cm: int, level: int, facing: int, pitch: Pitch) -> None:
+    place.x_cm, place.y_cm, place.level, place.facing, place.pitch = x_cm, y_cm, level, facing, pitch
+
+
+@inlined
 def mark_start(aircraft: Aircraft) -> None:
     start = aircraft.turn.path[0]
-    start.x_cm, start.y_cm, start.level = aircraft.x_cm, aircraft.y_cm, aircraft.level
-    start.facing, start.pitch = aircraft.facing, Pitch.LEVEL
+    set_waypoint(start, aircraft.x_cm, aircraft.y_cm, aircraft.level, aircraft.facing, Pitch.LEVEL)
     aircraft.turn.path_length = 1
 
 
 @compiled
 def plot_legs(aircraft: Aircraft) -> None:
-    """Write the waypoint that an aircraft's order reaches at the end of each impulse."""
-    path, flown = aircraft.turn.path, aircraft.turn.flown
+    """Write the waypoint that an aircraft's order reaches at the end of each impulse.
+
+    Steps are spread through all of a leg's points, and level changes through the others. So a leg is a
+    straight run before each step, and one after the last.
+    """
     mark_start(aircraft)
-    place, impulse, before_leg, speed = path[1], 1, 0, aircraft.speed
-    copy_place(place, path[0])
-    for index in range(aircraft.turn.order.leg_count):
-        leg = aircraft.turn.order.legs[index]
-        points = leg_points(leg)
-        flown.forward = flown.turn = flown.climb = 0
-        while True:
-            due = divide(speed * impulse, IMPULSES) - before_leg
-            if points > 0 and (due > 0 or before_leg == 0):  # the first leg is current from the start
-                fly_points(place, leg, flown, min(due, points))
-                place.pitch = pitch_of(leg)
-            if due > points or impulse == IMPULSES:
-                break
-            impulse += 1
-            copy_place(path[impulse], place)
-            place = path[impulse]
-        before_leg += points
+    order, speed = aircraft.turn.order, aircraft.speed
+    x_cm, y_cm, level, facing = aircraft.x_cm, aircraft.y_cm, aircraft.level, aircraft.facing
+    impulse, before_leg = 1, 0
+    for index in range(order.leg_count):
+        leg = order.legs[index]
+        points, steps, vertical = leg_points(leg), abs(leg.turn), vertical_points(leg.climb)
+        moves, pitch, before_run = points - steps, pitch_of(leg), 0
+        for step in range(steps + 1):
+            last = last_point_before(step + 1, steps, points)
+            east_cm, north_cm = EAST_CM[facing], NORTH_CM[facing]
+            while impulse <= IMPULSES:
+                spent = divide(speed * impulse, IMPULSES) - before_leg
+                if spent > last:
+                    break
+                climbed = share(vertical, moves, spent - step)
+                forward = spent - step - climbed - before_run
+                climb = climbed if leg.climb >= 0 else max(-LEVELS_DOWN_PER_POINT * climbed, leg.climb)
+                place = aircraft.turn.path[impulse]
+                set_waypoint(
+                    place, x_cm + forward * east_cm, y_cm + forward * north_cm, level + climb, facing, pitch
+                )
+                impulse += 1
+            forward = last - step - share(vertical, moves, last - step) - before_run
+            x_cm, y_cm, before_run = x_cm + forward * east_cm, y_cm + forward * north_cm, before_run + forward
+            if step < steps:
+                facing = (facing + (1 if leg.turn > 0 else -1)) % FACINGS
+        level, before_leg = level + leg.climb, before_leg + points
 
 
 @compiled
 def plot_drop(aircraft: Aircraft, levels: int) -> None:
     """Write the path of an aircraft out of control: straight ahead, losing `levels` evenly."""
     mark_start(aircraft)
-    path = aircraft.turn.path
+    facing = aircraft.facing
     for impulse in range(1, IMPULSES + 1):
-        place = path[impulse]
-        copy_place(place, path[0])
-        advance(place, aircraft.speed * impulse // IMPULSES)
-        place.level -= levels * impulse // IMPULSES
-        place.pitch = Pitch.DIVING
+        forward, level = aircraft.speed * impulse // IMPULSES, aircraft.level - levels * impulse // IMPULSES
+        x_cm, y_cm = aircraft.x_cm + forward * EAST_CM[facing], aircraft.y_cm + forward * NORTH_CM[facing]
+        set_waypoint(aircraft.turn.path[impulse], x_cm, y_cm, level, facing, Pitch.DIVING)
 
 
 @inlined

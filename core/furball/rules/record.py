@@ -48,6 +48,11 @@ def _dtype_of(kind: Any) -> np.dtype[Any]:
     return np.dtype(np.int32 if issubclass(kind, int) and kind is not bool else kind)
 
 
+def offset_of(kind: type[Record], field: str) -> int:
+    """Return how many bytes of a record come before a field."""
+    return int(typing.cast(Any, dtype_of(kind).fields)[field][1])
+
+
 def new_records(kind: type[Record], shape: int | tuple[int, ...]) -> Any:
     """Return a zeroed array. It is typed Any: Python indexes it by field name, compiled code by attribute."""
     return np.zeros(shape, dtype_of(kind))

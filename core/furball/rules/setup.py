@@ -15,6 +15,13 @@ from furball.rules.victory import update_scores
 @compiled
 def copy_battle(target: Battle, source: Battle) -> None:
     """Copy a battle. Only the units in use are copied, since the whole record is many times larger."""
+    copy_all_but_aircraft(target, source)
+    for index in range(source.aircraft_count):
+        copy_record(target.aircraft[index], source.aircraft[index])
+
+
+@inlined
+def copy_all_but_aircraft(target: Battle, source: Battle) -> None:
     target.turn, target.awaiting = source.turn, source.awaiting
     target.reason, target.winner = source.reason, source.winner
     target.team_count, target.aircraft_count = source.team_count, source.aircraft_count
@@ -23,8 +30,6 @@ def copy_battle(target: Battle, source: Battle) -> None:
     copy_record(target.secret, source.secret)
     for index in range(source.team_count):
         copy_record(target.teams[index], source.teams[index])
-    for index in range(source.aircraft_count):
-        copy_record(target.aircraft[index], source.aircraft[index])
     for index in range(source.ground_count):
         copy_record(target.ground[index], source.ground[index])
     for index in range(source.missile_count):

@@ -203,7 +203,6 @@ class AircraftTurnState(Record):
     was_in_control: bool  # these two are as they stood before hits that land together
     was_half_hp: bool
     order: Order
-    flown: Leg  # how much of the current leg has been plotted
     path_length: int
     path: Annotated[Array[Waypoint], IMPULSES + 1]
     batteries: Annotated[Array[GunBattery], MAX_BATTERIES]

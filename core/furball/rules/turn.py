@@ -2,7 +2,7 @@
 
 from furball.jit import compiled, entry_point, inlined
 from furball.limits import IMPULSES
-from furball.rules.attacks import BELOW_ALL, anyone_can_attack, resolve_attacks
+from furball.rules.attacks import BELOW_ALL, anyone_can_attack, first_busy_impulse, resolve_attacks
 from furball.rules.damage import apply_losses, try_restart
 from furball.rules.dice import seed_turn_dice
 from furball.rules.enums import EndReason, EventKind, FlightMode, LossCause
@@ -39,7 +39,7 @@ def resolve_turn(battles: Array[Battle], index: int, orders: Array[Order], log: 
     plot_flights(battle, orders, log)
     evade_missiles(battle, log)
     ready_attacks(battle, log)
-    for impulse in range(1, IMPULSES + 1):
+    for impulse in range(first_busy_impulse(battle), IMPULSES + 1):
         battle.impulse = impulse
         move_aircraft(battle, log)
         if battle.missile_count > 0:
