@@ -18,6 +18,7 @@ GRID = 2.0**14
 MAX_WEIGHT = 2.0**6
 MAX_ACTIVATION = 2.0**8
 MAX_WIDTH = 2**10
+ROWS_AT_ONCE = 128  # so that a layer's outputs stay in the processor's cache
 
 Layer = tuple[Floats, Floats]  # weights by output and input, and biases
 Logits = Callable[[Floats], NDArray[np.floating]]  # from rows of observations
@@ -32,14 +33,15 @@ class Normalization(Struct, frozen=True):
 
 
 def relu(sums: Doubles) -> Doubles:
-    return sums.clip(0.0, MAX_ACTIVATION)
+    return sums.clip(0.0, MAX_ACTIVATION * GRID, out=sums)
 
 
 def tanh(sums: Doubles) -> Doubles:
     """Libraries differ in tanh's last bits, but for no input on the grid does that change how it rounds."""
-    return np.tanh(_on_grid(sums))
+    return np.tanh(np.rint(sums) / GRID) * GRID
 
 
+# They take and give numbers of the grid's steps, so that rounding to the grid is one operation.
 ACTIVATIONS = {"relu": relu, "tanh": tanh}
 
 
@@ -55,21 +57,31 @@ class Network:
             np.array(normalization.std),
             normalization.clip,
         )
-        self._layers = [(_on_grid(weights.T), _on_grid(biases)) for weights, biases in layers]
+        self._weights = [_grid_steps(weights.T) / GRID for weights, _ in layers]
+        self._biases = [_grid_steps(biases) for _, biases in layers]
 
     def __call__(self, observations: Floats) -> Doubles:
         inputs: NDArray[np.floating] = observations
         if self._normalization:
             mean, std, clip = self._normalization
             inputs = ((observations - mean) / std).clip(-clip, clip)
-        for weights, biases in self._layers:
-            outputs: Doubles = _on_grid(inputs) @ weights + biases
-            inputs = self._activation(outputs)
-        return outputs
+        used = inputs.any(axis=0)  # in most scenarios, most of an observation's slots are empty
+        inputs, first_weights = inputs.compress(used, axis=1), self._weights[0][used]
+        logits = np.empty((len(inputs), len(self._biases[-1])))
+        for start in range(0, len(inputs), ROWS_AT_ONCE):
+            rows = slice(start, start + ROWS_AT_ONCE)
+            sums = _grid_steps(inputs[rows]) @ first_weights
+            sums += self._biases[0]
+            for weights, biases in zip(self._weights[1:], self._biases[1:], strict=True):
+                outputs = self._activation(sums)
+                sums = np.rint(outputs, out=outputs) @ weights
+                sums += biases
+            np.multiply(sums, 1 / GRID, out=logits[rows])
+        return logits
 
 
-def _on_grid(numbers: NDArray[np.floating]) -> Doubles:
+def _grid_steps(numbers: NDArray[np.floating]) -> Doubles:
+    """Round numbers to the grid, and return how many of its steps each is."""
     scaled: Doubles = np.multiply(numbers, GRID, dtype=np.float64, order="C")
     np.rint(scaled, out=scaled)
-    scaled *= 1 / GRID
     return scaled
