@@ -2,11 +2,11 @@
 
 from numpy import uint64
 
-from furball.jit import compiled
+from furball.jit import compiled, inlined
 from furball.limits import FACINGS, LEVELS_DOWN_PER_POINT, MAX_STEPS, vertical_points
 from furball.rules.dice import seed_dice
-from furball.rules.g_forces import blackout_faces, milligees
-from furball.rules.geometry import EAST_CM, NORTH_CM, square_root, squared
+from furball.rules.g_forces import MILLI, blackout_faces, milligees
+from furball.rules.geometry import EAST_CM, NORTH_CM, divide, square_root, squared
 from furball.rules.orders import blank_order
 from furball.rules.state import Aircraft, Battle, Order
 
@@ -62,20 +62,22 @@ def sharpest_turn(me: Aircraft, steps: int, risk_faces: int) -> int:
     return size if steps > 0 else -size
 
 
+@inlined
+def fastest_within_risk(me: Aircraft, steps: int, slowest: int, available: int, risk_faces: int) -> int:
+    """The most points, from `slowest` to `available`, at which a turn risks at most `risk_faces`."""
+    pulled = (divide(milligees(slowest, steps), MILLI) + 1) * MILLI  # the risk rises only at whole Gs
+    while pulled <= milligees(available, steps):
+        if blackout_faces(me, pulled) > risk_faces:
+            return divide(pulled - 1, milligees(1, steps))
+        pulled += MILLI
+    return available
+
+
 @compiled
 def fastest_speed(me: Aircraft, steps: int) -> int:
     """The most points at which a turn is no likelier to cause a blackout than at its slowest."""
-    slow, fast = min(least_speed(me, steps), me.points), int(me.points)
-    risk_faces = blackout_faces(me, milligees(slow, steps))
-    if blackout_faces(me, milligees(fast, steps)) <= risk_faces:
-        return fast
-    while slow < fast:
-        middle = (slow + fast + 1) // 2
-        if blackout_faces(me, milligees(middle, steps)) <= risk_faces:
-            slow = middle
-        else:
-            fast = middle - 1
-    return slow
+    slowest = min(least_speed(me, steps), me.points)
+    return fastest_within_risk(me, steps, slowest, me.points, blackout_faces(me, milligees(slowest, steps)))
 
 
 @compiled

@@ -26,7 +26,7 @@ from furball_agents.encoding.layout import (
     UnitsBySlot,
 )
 from furball_agents.encoding.masks import LOWEST_LEVEL
-from furball_agents.steering import distance_cm, least_speed
+from furball_agents.steering import distance_cm, fastest_within_risk, least_speed
 
 # Indexed by the choice of speed, climb, guns (two tables) and maneuver.
 SPEED_EIGHTHS = table(8, 0, 1, 2, 4, 6, 8, 4, 8)
@@ -89,15 +89,7 @@ def find_goal(battle: Battle, me: Aircraft, order: Order, slot_units: UnitsBySlo
 def speed_limit(me: Aircraft, steps: int, slowest: int, available: int, hard: bool) -> int:
     """The most points at which a turn is no riskier than at its slowest or, if `hard`, than at 2 Gs."""
     pulled = max(milligees(slowest, steps), LEAST_TESTED_GEES * MILLI if hard else 0)
-    risk_faces = blackout_faces(me, pulled)
-    slow, fast = slowest, available
-    while slow < fast and blackout_faces(me, milligees(fast, steps)) > risk_faces:
-        middle = (slow + fast + 1) // 2
-        if blackout_faces(me, milligees(middle, steps)) <= risk_faces:
-            slow = middle
-        else:
-            fast = middle - 1
-    return fast
+    return fastest_within_risk(me, steps, slowest, available, blackout_faces(me, pulled))
 
 
 @inlined

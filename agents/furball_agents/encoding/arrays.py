@@ -1,6 +1,6 @@
 """The layout's records as flat numpy arrays, which is how Python code and networks handle them."""
 
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -52,9 +52,10 @@ class LearnerArrays:
 
     def replace_observations(self) -> None:
         """Leave the present array of observations to whoever holds it. Every row must be written anew."""
-        records = np.empty(len(self.observations), dtype_of(Observation))
-        self.records = self.records._replace(observations=cast(Any, records))
-        self.observations = flatten(records, np.float32)
+        self.observations = np.empty(self.observations.shape, np.float32)
+        actions, _, masks, slot_units = self.records
+        records: Any = np.frombuffer(self.observations, dtype_of(Observation))
+        self.records = EncodedRecords(actions, records, masks, slot_units)
 
     def load_actions(self, actions: ArrayLike, shape: tuple[int, ...]) -> Actions:
         """Check a user's actions and store them, since compiled code checks no bounds. Return a copy."""
@@ -87,7 +88,7 @@ def check_actions(actions: ArrayLike, shape: tuple[int, ...], whose: str = "") -
         raise EnvError(
             f"expected integer actions of shape {shape}{whose}, got {given.dtype} of shape {given.shape}"
         )
-    return np.require(given, np.int64, ("C", "A", "W"))
+    return given.astype(np.int64, order="C", copy=not given.flags.carray)
 
 
 def sample_actions(

@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 from furball.jit import inlined
 from furball.rules.enums import NONE, EndReason
-from furball.rules.record import Array, Float32
+from furball.rules.record import Array, Float32, dtype_of
 from furball.rules.state import Aircraft, Battle
 from furball.rules.unit_condition import in_play
 from furball.rules.victory import SCORE_FOR_FULL_HP, SCORE_FOR_SURVIVING, WINNING_LEAD
 from furball_agents.encoding.layout import RewardTerms
 
 FRESH_AIRCRAFT_SCORE = SCORE_FOR_SURVIVING + SCORE_FOR_FULL_HP
+TERM_COUNT = len(dtype_of(RewardTerms).names or ())
 
 
 class RewardArrays(NamedTuple):
@@ -19,8 +20,7 @@ class RewardArrays(NamedTuple):
     weights: Array[float]
     total_records: Array[RewardTerms]
     totals: Array[Array[Float32]]  # the same memory as `total_records`
-    last_totals: Array[Array[Float32]]
-    terms: Array[Array[Float32]]  # the changes in the last step
+    terms: Array[Array[Float32]]  # the changes in the last step, by term and then by learner
     rewards: Array[float]
 
 
@@ -72,19 +72,19 @@ def take_reward(arrays: RewardArrays, row: int, battle: Battle, me: Aircraft, is
 
     A new match has no change to pay, and only sets the totals from which the first is counted.
     """
+    totals, terms, reward = arrays.totals[row], arrays.terms, 0.0
+    for term in range(0 if is_new_match else TERM_COUNT):
+        terms[term][row] = totals[term]
     write_reward_totals(arrays.total_records[row], battle, me)
-    totals, last_totals, terms, reward = arrays.totals[row], arrays.last_totals[row], arrays.terms[row], 0.0
-    for term in range(len(arrays.weights)):
-        if not is_new_match:
-            terms[term] = totals[term] - last_totals[term]
-            reward += arrays.weights[term] * terms[term]
-        last_totals[term] = totals[term]
     if not is_new_match:
+        for term in range(TERM_COUNT):
+            terms[term][row] = totals[term] - terms[term][row]
+            reward += arrays.weights[term] * terms[term][row]
         arrays.rewards[row] = reward
 
 
 @inlined
 def clear_reward(arrays: RewardArrays, row: int) -> None:
     arrays.rewards[row] = 0.0
-    for term in range(len(arrays.weights)):
-        arrays.terms[row][term] = 0.0
+    for term in range(TERM_COUNT):
+        arrays.terms[term][row] = 0.0

@@ -13,15 +13,13 @@ from furball.convert.record_bytes import memory_of, secret_records
 from furball.convert.scratch import SCRATCH
 from furball.dice_secret import secret_from_seed
 from furball.game import game_of
-from furball.rules.record import new_records
 from furball_agents.bots.pilot import BotPilotFactory
 from furball_agents.envs.spaces import weight_array
 from furball_agents.pilots.driver import MatchPilots
 from furball_agents.pilots.in_process import PilotModules
 from furball_agents.sim.batch import MatchBatch
-from furball_agents.sim.kernel import LEARNERS_ACT, OBSERVE_ALL, RESTART
+from furball_agents.sim.kernel import LASTING_FLAGS, LEARNERS_ACT, OBSERVE_ALL, RESTART, RESTART_AT_ONCE
 from furball_agents.sim.lineups import Lineup, LineupPool, SeatPilot
-from furball_agents.sim.seating import BatchSlot
 
 PythonOrders = dict[tuple[int, str], Order]  # by turn and seat
 
@@ -38,15 +36,13 @@ class EnvBatch(MatchBatch):
         width: int = 0,
     ) -> None:
         self._weights, self._flags = weights, OBSERVE_ALL if observe_all else 0
-        self.finished = new_records(
-            BatchSlot, 0
-        )  # copies of the slots of matches that may yet be asked for as replays
         width = width or max(len(pool.learners) for pool in pools)
         super().__init__(pools, count, width=width, reward_weights=weight_array(weights))
         self._memory = memory_of(self.battles)
         self._python_pilots: dict[int, MatchPilots] = {}  # by match
         self._logs = [b""] * count
         self.python_orders: dict[int, PythonOrders] = {}  # by match
+        self.finished_orders: dict[int, PythonOrders] = {}  # the same, for the matches in `finished`
         self._is_seeded = np.zeros(count, np.bool_)
         self.seed([None] * count)
 
@@ -54,7 +50,7 @@ class EnvBatch(MatchBatch):
         """The arrays share memory, which pickling would lose, so a copy builds its own and fills them."""
         modules = PilotModules(pilot.factory for pilot in self.table.pilots)
         arguments = self.pools, self.count, self._weights, bool(self._flags), self.width
-        names = ("table", "finished", "_python_pilots", "_logs", "python_orders", "_is_seeded")
+        names = ("table", "_python_pilots", "_logs", "python_orders", "finished_orders", "_is_seeded")
         return (
             _rebuild,
             (modules, *arguments),
@@ -74,7 +70,7 @@ class EnvBatch(MatchBatch):
         self._units = [load_start(scenario)[1] for scenario in self.table.scenarios]
         self._needs_python = any(pilot.needs_python for pilot in self.table.pilots)
         if dropped and not self._needs_python:
-            self._python_pilots, self.python_orders = {}, {}
+            self._python_pilots, self.python_orders, self.finished_orders = {}, {}, {}
         return dropped
 
     def seed(self, seeds: Sequence[int | None], chosen: ArrayLike = True) -> None:
@@ -95,13 +91,17 @@ class EnvBatch(MatchBatch):
         """
         if self._needs_python:
             for index in range(first, last):
-                self._play_with_python_pilots(index, flags)
+                self._play_with_python_pilots(index, flags & ~RESTART_AT_ONCE)
+                if flags & LEARNERS_ACT and self.match_results["reason"][index]:
+                    self.finished_orders[index] = self.python_orders.get(index, {})
+                    if flags & RESTART_AT_ONCE:
+                        self._play_with_python_pilots(index, RESTART)
         elif self.count == 1:
             while self._advance_logged(0, flags):
-                flags = 0
+                flags &= LASTING_FLAGS
         else:
             while self.advance(first, last, flags | self._flags):
-                flags = 0
+                flags &= LASTING_FLAGS
 
     def game(self, index: int) -> Game:
         """A copy of one match. It has the last turn's events in a batch of one, or with Python pilots."""
@@ -114,9 +114,6 @@ class EnvBatch(MatchBatch):
 
     def stop_bots(self) -> None:
         _stop_bots(self.table.pilots)
-
-    def _pilots_in_matches(self) -> Any:
-        return np.append(self.slots["pilots"], self.finished["pilots"])
 
     def _advance_logged(self, index: int, flags: int) -> int:
         """Advance one match, and keep its last turn's events."""
@@ -141,7 +138,7 @@ class EnvBatch(MatchBatch):
             )
         while waiting:
             self._write_python_orders(index)
-            waiting = self._advance_logged(index, 0)
+            waiting = self._advance_logged(index, flags & LASTING_FLAGS)
         if not slot["running"] and index in self._python_pilots and (result := self.game(index).result):
             self._python_pilots.pop(index).finish(result)
 

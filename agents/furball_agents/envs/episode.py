@@ -52,7 +52,7 @@ class EpisodeRunner:
         batch = self.batch
         info: Info = {
             "action_mask": HeadMasks(split_mask(batch.arrays.masks[row])),
-            "reward_terms": TermValues(zip(REWARD_TERMS, batch.terms[row].tolist(), strict=True)),
+            "reward_terms": TermValues(zip(REWARD_TERMS, batch.terms[:, row].tolist(), strict=True)),
         }
         if not batch.running[0]:
             info["result"] = self.game().result

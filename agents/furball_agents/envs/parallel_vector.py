@@ -75,17 +75,10 @@ class FurballParallelVectorEnv(VectorMethods, VectorEnv[Floats, Any, Any]):
     def step(self, actions: ArrayLike) -> tuple[Floats, Doubles, Flags, Flags, Info]:
         """Play the actions of the seats that owe an order. Terminations have one flag for each match."""
         runner, shape = self._runner, self._shape
-        runner.step(actions, (*shape, len(HEADS)))
+        ended = runner.step(actions, (*shape, len(HEADS)), runner.mode == AutoresetMode.SAME_STEP)
         infos = {"reward_terms": runner.reward_terms(shape), "result": runner.results(shape)}
-        runner.restart()
         rewards, truncations = runner.rewards().reshape(shape), np.zeros(self.num_envs, np.bool_)
-        return (
-            self._observations(),
-            rewards,
-            runner.ended.copy(),
-            truncations,
-            infos | self._next_step_infos(),
-        )
+        return self._observations(), rewards, ended, truncations, infos | self._next_step_infos()
 
     def set_pools(
         self,

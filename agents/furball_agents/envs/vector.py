@@ -45,7 +45,7 @@ class FurballVectorEnv(VectorMethods, VectorEnv[Floats, Any, Any]):
             pools, num_envs, reward_weights, threads, autoreset_mode, copy=copy, observe_all=True
         )
         self.metadata = RENDER_METADATA | {"autoreset_mode": self._runner.mode}
-        self.num_envs = num_envs
+        self.num_envs, self._everyone = num_envs, np.ones(num_envs, np.bool_)
         self.single_observation_space = spaces.observation_space()
         self.single_action_space = spaces.action_space()
         self.observation_space = batch_space(self.single_observation_space, num_envs)
@@ -53,18 +53,16 @@ class FurballVectorEnv(VectorMethods, VectorEnv[Floats, Any, Any]):
 
     def reset(self, *, seed: Seeds = None, options: Info | None = None) -> tuple[Floats, Info]:
         super().reset(seed=self._runner.reset(seed, options))
-        everyone = np.ones(self.num_envs, np.bool_)
         terms = {
             term: np.zeros_like(values)
             for term, values in self._runner.reward_terms((self.num_envs,)).items()
         }
         infos = {"action_mask": self.action_masks(), "reward_terms": terms}
-        return self._runner.observations, _with_presence(infos, everyone)
+        return self._runner.observations, _with_presence(infos, self._everyone.copy())
 
     def step(self, actions: ArrayLike) -> tuple[Floats, Doubles, Flags, Flags, Info]:
         runner, shape = self._runner, (self.num_envs,)
-        runner.step(actions, (*shape, len(HEADS)))
-        ended, everyone = runner.ended.copy(), np.ones(shape, np.bool_)
+        ended, everyone = runner.step(actions, (*shape, len(HEADS))), self._everyone.copy()
         infos = _with_presence({"reward_terms": runner.reward_terms(shape)}, everyone)
         infos |= _with_presence({"result": runner.results(shape)}, ended.copy())
         if runner.mode == AutoresetMode.SAME_STEP and ended.any():
@@ -74,7 +72,7 @@ class FurballVectorEnv(VectorMethods, VectorEnv[Floats, Any, Any]):
             infos["_final_obs"] = infos["_final_info"] = infos["_result"]
             runner.restart()
         infos["action_mask"], infos["_action_mask"] = runner.masks(), everyone
-        return runner.observations, runner.rewards(), ended, ~everyone, infos
+        return runner.observations, runner.rewards(), ended, np.zeros(shape, np.bool_), infos
 
     def set_pools(
         self,

@@ -15,17 +15,16 @@ from numpy.typing import ArrayLike
 from furball import Game, Replay, ReplayError, View
 from furball_agents.blas import one_blas_thread
 from furball_agents.encoding.arrays import REWARD_TERMS, Actions, Doubles, Flags, Floats
-from furball_agents.envs.batch import EnvBatch, PythonOrders
+from furball_agents.envs.batch import EnvBatch
 from furball_agents.envs.pools import Pools
 from furball_agents.envs.replayer import EpisodeReplayer
 from furball_agents.envs.spaces import Info, check_options, check_seed
 from furball_agents.errors import EnvError
-from furball_agents.sim.kernel import LEARNERS_ACT, RESTART, REWRITE
+from furball_agents.sim.kernel import KEEP_RESULTS, LEARNERS_ACT, RESTART, RESTART_AT_ONCE, REWRITE
 
 Seeds = int | Sequence[int | None] | None
 
 AUTORESET_MODES = {mode.name.lower(): mode for mode in AutoresetMode}
-RESULT_TERM = REWARD_TERMS.index("result")
 
 
 class VectorRunner:
@@ -47,14 +46,14 @@ class VectorRunner:
                 raise EnvError(f"{name} is a whole number from 1, not {count!r}")
         self.mode, self._pools, self._copy = _check_mode(autoreset_mode), pools, copy
         self.batch = EnvBatch(pools.lineups(), num_envs, weights, observe_all)
+        self._step_flags = LEARNERS_ACT | KEEP_RESULTS | (REWRITE if copy else 0)
+        self._step_flags |= 0 if self.mode == AutoresetMode.DISABLED else RESTART
         self._started = False
         threads = min(threads, num_envs)
         self._ranges = [(num_envs * n // threads, num_envs * (n + 1) // threads) for n in range(threads)]
         self._threads = ThreadPoolExecutor(threads)  # which starts no thread until it is used
         self._actions = deque[Actions]()  # of as many steps as a match can have
         self._keep_enough_actions()
-        self.ended: Flags = np.zeros(num_envs, np.bool_)  # in the last step
-        self._finished_orders: dict[int, PythonOrders] = {}
 
     def __getstate__(self) -> dict[str, Any]:
         """The batch goes first, since it imports the files of any Python pilots in the pools."""
@@ -81,20 +80,16 @@ class VectorRunner:
         self._play(REWRITE)
         return seeds[0]
 
-    def step(self, actions: ArrayLike, shape: tuple[int, ...]) -> None:
-        """Play the actions. In same-step mode, read what is needed of the `ended` matches, then `restart`."""
+    def step(self, actions: ArrayLike, shape: tuple[int, ...], restart_at_once: bool = False) -> Flags:
+        """Play the actions, and return which matches ended. Those are replaced at once, or by `restart`."""
         self.check_started()
-        batch, restarts = self.batch, self.mode != AutoresetMode.DISABLED
-        self._actions.append(batch.arrays.load_actions(actions, shape))
-        was_running = restarts or batch.running.copy()
-        self._play(LEARNERS_ACT | (RESTART if restarts else 0) | (REWRITE if self._copy else 0))
-        self.ended = was_running & ~batch.running
-        batch.finished, self._finished_orders = batch.slots[self.ended], batch.python_orders.copy()
+        self._actions.append(self.batch.arrays.load_actions(actions, shape))
+        self._play(self._step_flags | (RESTART_AT_ONCE if restart_at_once else 0))
+        return self.batch.ended()
 
     def restart(self) -> None:
-        """In same-step mode, begin a new match in place of each that has just ended."""
-        if self.mode == AutoresetMode.SAME_STEP and len(self.batch.finished):
-            self._play(RESTART, [(0, self.batch.count)])
+        """Begin a new match in place of each that has just ended."""
+        self._play(RESTART, [(0, self.batch.count)])
 
     @property
     def observations(self) -> Floats:
@@ -108,23 +103,12 @@ class VectorRunner:
         return self.batch.arrays.masks.copy()
 
     def reward_terms(self, shape: tuple[int, ...]) -> Info:
-        return dict(zip(REWARD_TERMS, self.batch.terms.T.copy().reshape(-1, *shape), strict=True))
+        return dict(zip(REWARD_TERMS, self.batch.terms.copy().reshape(-1, *shape), strict=True))
 
     def results(self, shape: tuple[int, ...]) -> Info:
         """Return `infos["result"]`. `shape` is that of the fields which have a number for each learner."""
-        batch, ended = self.batch, self.ended
-        results = {
-            name: np.zeros(batch.count, np.int32) for name in ("winner", "reason", "turns", "scenario")
-        }
-        for name in ("winner", "reason", "turns"):
-            results[name][ended] = batch.finished["ending"][name]
-        results["scenario"][ended] = batch.finished["opening"]
-        has_ended = np.repeat(ended, batch.width)
-        outcomes = (batch.totals[:, RESULT_TERM] * (has_ended & (batch.learners["seat"] >= 0))).reshape(shape)
-        return results | {
-            "outcome": outcomes,
-            "opponent": (batch.learners["opponent"] * has_ended).reshape(shape),
-        }
+        matches, learners = self.batch.match_results, self.batch.learner_results.reshape(shape)
+        return {name: rows[name].copy() for rows in (matches, learners) for name in rows.dtype.names}
 
     def game(self, index: int) -> Game:
         self.check_started()
@@ -138,17 +122,14 @@ class VectorRunner:
     def replay(self, index: int) -> Replay:
         """Return the replay of a match that ended in the last step."""
         batch = self.batch
-        if not self.ended[self._check_index(index)]:
+        if not batch.ended()[self._check_index(index)]:
             raise ReplayError(f"no match ended in environment {index} in the last step: ask before the next")
-        slot, rows = (
-            batch.finished[self.ended[:index].sum()],
-            slice(index * batch.width, (index + 1) * batch.width),
-        )
+        slot, rows = batch.finished[index], slice(index * batch.width, (index + 1) * batch.width)
         steps = [actions[rows] for actions in list(self._actions)[len(self._actions) - slot["steps"] :]]
         replayer = EpisodeReplayer(
             batch.table.lineup_of(slot), np.array(slot["secret"].item(), "<u8").tobytes()
         )
-        return replayer.replay(steps, self._finished_orders.get(index, {}))
+        return replayer.replay(steps, batch.finished_orders.get(index, {}))
 
     def close(self) -> None:
         self._threads.shutdown()

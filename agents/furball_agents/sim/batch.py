@@ -36,13 +36,14 @@ from furball_agents.sim.kernel import (
     write_policy_orders,
 )
 from furball_agents.sim.lineups import LineupPool, LineupTable, SeatPilot
+from furball_agents.sim.results import LearnerResult, MatchResult, StepResults
 from furball_agents.sim.seating import BatchSlot, LearnerRow
 
 
 class MatchBatch:
     """`count` matches that are played side by side. Each draws its scenario and pilots from `pools`.
 
-    Each match has `width` rows in `learners`, `arrays`, `totals`, `terms` and `rewards`, which its learners
+    Each match has `width` rows in `learners`, `arrays` and `rewards`, which its learners
     take in the order of their seats. Each advance overwrites those rows.
     """
 
@@ -59,27 +60,22 @@ class MatchBatch:
         self.battles, self.slots = new_records(state.Battle, count), new_records(BatchSlot, count)
         self.running: Flags = self.slots["running"]
         self.orders = new_records(state.Order, (count, MAX_AIRCRAFT))
-        scripts, seeds = cast(Any, np.zeros((2, count, MAX_AIRCRAFT), np.int64))
-        self._matches = Matches(self.battles, self.slots, scripts, seeds, self.orders)
+        self._matches = Matches(self.battles, self.slots, self.orders)
         self.event_counts = new_records(EventCounts, int(count_events))
 
         self.learners = new_records(LearnerRow, count * width)
         self.learners[["seat", "team", "opponent"]] = NONE
         self.arrays = LearnerArrays(count * width)
         total_records = new_records(RewardTerms, count * width)
-        self.totals: Floats = flatten(total_records, np.float32)  # of each reward term, in the match so far
-        self.terms: Floats = np.zeros_like(self.totals)  # their changes in the last step
+        totals = flatten(total_records, np.float32)  # of each reward term, in the match so far
+        self.terms: Floats = np.zeros(totals.shape[::-1], np.float32)  # their last changes, a row a term
         self.rewards = np.zeros(count * width)
         weights = np.zeros(len(REWARD_TERMS)) if reward_weights is None else reward_weights
-        rows: Any = (
-            weights,
-            total_records,
-            self.totals,
-            np.zeros_like(self.totals),
-            self.terms,
-            self.rewards,
-        )
+        rows: Any = (weights, total_records, totals, self.terms, self.rewards)
         self._rewards = RewardArrays(*rows)
+        self.match_results, self.finished = new_records(MatchResult, count), new_records(BatchSlot, count)
+        self.learner_results = new_records(LearnerResult, count * width)
+        self._results = StepResults(self.match_results, self.learner_results, self.finished)
 
         self._policies, self._policy_arrays = new_records(PolicyRow, 0), LearnerArrays(0)
         self.set_pools(pools)
@@ -90,7 +86,7 @@ class MatchBatch:
 
     def state_arrays(self) -> tuple[Any, ...]:
         """Return the arrays which, with the pools and the table, are the batch's whole state."""
-        return (*self._matches, self.learners, *self.arrays.records, *self._rewards)
+        return (*self._matches, self.learners, *self.arrays.records, *self._rewards, *self._results)
 
     def set_pools(self, pools: Sequence[LineupPool]) -> list[SeatPilot]:
         """Draw later matches from these pools. Return the pilots that are now in neither them nor a match."""
@@ -115,7 +111,8 @@ class MatchBatch:
         """
         end_row, waiting = advance_matches(
             *(first, last, flags, SCRATCH.seen, log, self.event_counts, self._matches, self._pools),
-            *(self.learners, self.arrays.records, self._rewards, self._policies, self._policy_arrays.records),
+            *(self.learners, self.arrays.records, self._rewards, self._results),
+            *(self._policies, self._policy_arrays.records),
         )
         if end_row > (first_row := first * len(self._policies) // self.count):
             self._fly_policies(first_row, end_row)
@@ -130,8 +127,14 @@ class MatchBatch:
             pass
         return slots["ending"].copy()
 
+    def ended(self) -> Flags:
+        """Return which matches have a result from the last step."""
+        ended: Flags = self.match_results["reason"].astype(np.bool_)
+        return ended
+
     def _pilots_in_matches(self) -> Any:
-        return self.slots["pilots"]
+        """Those that have just ended count too, since they may yet be asked for as replays."""
+        return np.append(self.slots["pilots"], self.finished["pilots"][self.ended()])
 
     def _fly_policies(self, first_row: int, end_row: int) -> None:
         arrays, filled = self._policy_arrays, slice(first_row, end_row)

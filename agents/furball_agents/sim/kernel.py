@@ -12,26 +12,34 @@ Each seat is one of four kinds:
 A match that has only scripted seats is played to its end in one call.
 """
 
-from typing import Annotated, Any, NamedTuple, cast
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy import uint64
 
-from furball.jit import clear_record, copy_record, inlined, long_entry_point, prefetch_line
+from furball.jit import clear_record, copy_record, inlined, long_entry_point
 from furball.limits import MAX_AIRCRAFT
 from furball.rules.censor import censor
-from furball.rules.dice import PILOT_SEED_TAG, pilot_seed, siphash
+from furball.rules.dice import PILOT_SEED_TAG, siphash
 from furball.rules.enums import NONE, EndReason, EventKind, FlightMode
-from furball.rules.record import Array, Record, dtype_of
+from furball.rules.record import Array, Record
 from furball.rules.setup import start_battle
-from furball.rules.state import Aircraft, Battle, EventLog, Order
+from furball.rules.state import Battle, EventLog, Order
 from furball.rules.turn import resolve_turn
 from furball_agents.encoding.actions import write_order
-from furball_agents.encoding.layout import EncodedRecords, Observation
+from furball_agents.encoding.layout import EncodedRecords
 from furball_agents.encoding.masks import allow_only_defaults
 from furball_agents.encoding.observations import observe
 from furball_agents.encoding.rewards import RewardArrays, clear_reward, take_reward
 from furball_agents.pilots.scripted.scripts import fly_scripted_seats
+from furball_agents.sim.prefetch import (
+    OBSERVATION_BYTES,
+    prefetch,
+    prefetch_match,
+    prefetch_rows,
+    prefetch_seat,
+)
+from furball_agents.sim.results import StepResults, clear_result, has_result, keep_result
 from furball_agents.sim.seating import (
     BatchSlot,
     LearnerRow,
@@ -49,11 +57,9 @@ LEARNERS_ACT = 1  # matches that wait for their learners play those learners' ac
 RESTART = 2  # a new match begins wherever none is running
 REWRITE = 4  # `observations` is a new array, so every row is written, even if its match stands still
 OBSERVE_ALL = 8  # a learner that owes no order is observed too, in place of being given zeros
-
-CACHE_LINE_BYTES = 64
-OBSERVATION_BYTES = dtype_of(Observation).itemsize
-AIRCRAFT_BYTES = dtype_of(Aircraft).itemsize
-BYTES_BEFORE_AIRCRAFT = cast(Any, dtype_of(Battle).fields)["aircraft"][1]
+KEEP_RESULTS = 16  # a match that ends is noted in `results`, once in a step
+RESTART_AT_ONCE = 32  # and a new match then takes its place
+LASTING_FLAGS = OBSERVE_ALL | KEEP_RESULTS | RESTART_AT_ONCE  # for the further calls that pilots need
 
 
 class PolicyRow(Record):
@@ -81,8 +87,6 @@ class Matches(NamedTuple):
 
     battles: Array[Battle]
     slots: Array[BatchSlot]
-    scripts: Array[Array[int]]
-    seeds: Array[Array[int]]
     orders: Array[Array[Order]]
 
 
@@ -106,6 +110,7 @@ def advance_matches(
     learners: Array[LearnerRow],
     learner_records: EncodedRecords,
     rewards: RewardArrays,
+    results: StepResults,
     # So do these, and a call fills as many as it needs, from the first of its matches'.
     policies: Array[PolicyRow],
     policy_records: EncodedRecords,
@@ -118,31 +123,34 @@ def advance_matches(
     count, waiting = len(matches.slots), 0
     width, policy_row = len(learners) // count, first * (len(policies) // count)
     for match in range(first, last):
-        battle, slot, rows = (
-            matches.battles[match],
-            matches.slots[match],
-            range(match * width, (match + 1) * width),
-        )
+        battle, slot = matches.battles[match], matches.slots[match]
+        rows, after = range(match * width, (match + 1) * width), min(match + 1, last - 1)
         clear_rows(flags, rows, learners, rewards)
+        if flags & LEARNERS_ACT:
+            clear_result(results, match, rows)
         is_new = slot.is_due or (flags & RESTART != 0 and not slot.running)
         has_orders = flags & LEARNERS_ACT != 0 or battle.awaiting & slot.learner_seats == 0
-        if plays := is_new or (slot.running and has_orders):
-            prefetch_next(battle, matches.battles[min(match + 1, last - 1)], rows, learner_records)
+        plays = has_played = is_new or (slot.running and has_orders)
+        while plays:
             if is_new:
                 begin_match(matches, match, pools, log)
                 assign_rows(slot, battle, rows, learners)
                 count_events(counts, battle, log)
             else:
                 write_learner_orders(matches, match, rows, learners, learner_records)
+            prefetch_match(matches.battles[after], matches.slots[after])
+            prefetch_rows(range(after * width, (after + 1) * width), learners, learner_records, rewards)
             play_turns(matches, match, not is_new, seen, counts, log)
             policy_row = observe_policies(matches, match, seen, policy_row, policies, policy_records)
-        if slot.running and not battle.awaiting & slot.learner_seats:
+            if not waits_for_pilots(battle, slot):
+                pay_learners(battle, slot.steps == 0, rows, learners, rewards)
+            if has_ended := flags & KEEP_RESULTS != 0 and not slot.running and not has_result(results, match):
+                keep_result(results, match, slot, rows, learners, rewards.total_records)
+            plays = is_new = has_ended and flags & RESTART_AT_ONCE != 0
+        if waits_for_pilots(battle, slot):
             waiting += 1
-            continue
-        if plays:
-            pay_learners(battle, slot.steps == 0, rows, learners, rewards)
-        if plays or flags & REWRITE:
-            observe_learners(flags, battle, seen, rows, learners, learner_records)
+        elif has_played or flags & REWRITE:
+            observe_learners(flags, matches, match, after, seen, rows, learners, learner_records)
     return policy_row, waiting
 
 
@@ -153,6 +161,11 @@ def write_policy_orders(
     """Turn the action in each of these policy rows into its seat's order."""
     for row in range(first_row, end_row):
         write_seat_order(matches, policies[row].match, policies[row].seat, row, records)
+
+
+@inlined
+def waits_for_pilots(battle: Battle, slot: BatchSlot) -> bool:
+    return slot.running and battle.awaiting & slot.learner_seats == 0
 
 
 @inlined
@@ -169,6 +182,7 @@ def write_learner_orders(
     if matches.battles[match].awaiting & matches.slots[match].learner_seats:
         matches.slots[match].steps += 1
         for row in rows:
+            prefetch(records.observations[row], OBSERVATION_BYTES)
             if learners[row].owes_order:
                 write_seat_order(matches, match, learners[row].seat, row, records)
 
@@ -194,9 +208,7 @@ def begin_match(matches: Matches, match: int, pools: Pools, log: EventLog) -> No
     slot.is_due, slot.steps, slot.opening = False, 0, lineup.opening
     clear_record(slot.ending)
     start_battle(battle, pools.openings[lineup.opening], slot.secret, log)
-    draw_pilots(slot, battle, lineup, pools.choices, matches.scripts[match])
-    for seat in range(battle.aircraft_count):
-        matches.seeds[match][seat] = pilot_seed(battle, seat)
+    draw_pilots(slot, battle, lineup, pools.choices)
 
 
 @inlined
@@ -211,7 +223,7 @@ def play_turns(
     """Play the turn for which the outside seats have their orders, if any, and then all that need none."""
     battle, slot, orders = matches.battles[match], matches.slots[match], matches.orders[match]
     while has_orders or (battle.reason == EndReason.UNDECIDED and not battle.awaiting & slot.outside_seats):
-        fly_scripted_seats(battle, matches.scripts[match], matches.seeds[match], seen, orders)
+        fly_scripted_seats(battle, slot.scripts, slot.seeds, seen, orders)
         resolve_turn(matches.battles, match, orders, log)
         count_events(counts, battle, log)
         has_orders = False
@@ -236,7 +248,7 @@ def observe_policies(
         if (battle.awaiting & slot.policy_seats) >> seat & 1:
             policy = policies[row]
             policy.match, policy.seat, policy.pilot = match, seat, slot.pilots[seat]
-            policy.seed, policy.turn = matches.seeds[match][seat], battle.turn
+            policy.seed, policy.turn = slot.seeds[seat], battle.turn
             censored_for = observe_seat(battle, seat, seen, censored_for, row, records)
             row += 1
     return row
@@ -245,14 +257,19 @@ def observe_policies(
 @inlined
 def observe_learners(
     flags: int,
-    battle: Battle,
+    matches: Matches,
+    match: int,
+    after: int,
     seen: Array[Battle],
     rows: range,
     learners: Array[LearnerRow],
     records: EncodedRecords,
 ) -> None:
-    censored_for = NONE
+    """Write each learner's observation and mask. Meanwhile fetch the aircraft of the match `after`."""
+    battle, censored_for = matches.battles[match], NONE
     for row in rows:
+        for seat in range(row - rows.start, battle.aircraft_count, len(rows)):
+            prefetch_seat(matches.battles[after], matches.orders[after], seat)
         learner = learners[row]
         learner.owes_order = learner.seat != NONE and battle.awaiting >> learner.seat & 1 == 1
         if learner.owes_order or (flags & OBSERVE_ALL != 0 and learner.seat != NONE):
@@ -297,18 +314,3 @@ def count_events(counts: Array[EventCounts], battle: Battle, log: EventLog) -> N
         elif event.kind == EventKind.BURST or event.kind == EventKind.STRAFE:
             total.bursts[event.unit] += 1
             total.burst_speed_sum[event.unit] += battle.aircraft[event.unit].speed
-
-
-@inlined
-def prefetch_next(battle: Battle, next_battle: Battle, rows: range, records: EncodedRecords) -> None:
-    """Fetch what is written after this battle is played. A batch is larger than a core's cache."""
-    prefetch(next_battle, BYTES_BEFORE_AIRCRAFT + battle.aircraft_count * AIRCRAFT_BYTES)
-    for row in rows:
-        prefetch(records.observations[row], OBSERVATION_BYTES)
-
-
-@inlined
-def prefetch(record: Record, size_bytes: int) -> None:
-    """Ask the processor to fetch the first bytes of a record into its cache."""
-    for offset in range(0, size_bytes, CACHE_LINE_BYTES):
-        prefetch_line(record, offset)

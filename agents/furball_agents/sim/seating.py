@@ -2,11 +2,12 @@
 
 from typing import Annotated
 
+import numpy as np
 from numpy import uint64
 
 from furball.jit import compiled, inlined
 from furball.limits import MAX_AIRCRAFT
-from furball.rules.dice import PILOT_SEED_TAG, siphash
+from furball.rules.dice import PILOT_SEED_TAG, pilot_seed, siphash
 from furball.rules.enums import NONE, EndReason
 from furball.rules.record import Array, Record
 from furball.rules.state import Battle, DiceSecret
@@ -58,7 +59,10 @@ class BatchSlot(Record):
     opening: int  # an index into the table's scenarios
     secret: DiceSecret
     next_secret: DiceSecret
+    # For each seat:
     pilots: Annotated[Array[int], MAX_AIRCRAFT]
+    scripts: Annotated[Array[int], MAX_AIRCRAFT]
+    seeds: Annotated[Array[Annotated[int, np.int64]], MAX_AIRCRAFT]
 
 
 class LearnerRow(Record):
@@ -86,10 +90,8 @@ def draw_lineup(lineups: Array[LineupRecord], secret: DiceSecret) -> LineupRecor
 
 
 @inlined
-def draw_pilots(
-    slot: BatchSlot, battle: Battle, lineup: LineupRecord, choices: Array[PoolChoice], scripts: Array[int]
-) -> None:
-    """Give each seat of a battle that has just begun a pilot from its pool."""
+def draw_pilots(slot: BatchSlot, battle: Battle, lineup: LineupRecord, choices: Array[PoolChoice]) -> None:
+    """Give each seat of a battle that has just begun a pilot from its pool, and that pilot's seed."""
     slot.outside_seats = slot.learner_seats = slot.policy_seats = 0
     for seat in range(battle.aircraft_count):
         pool = lineup.seats[seat]
@@ -98,7 +100,8 @@ def draw_pilots(
         while number >= choices[index].limit:
             index += 1
         choice = choices[index]
-        slot.pilots[seat], scripts[seat] = choice.pilot, choice.script
+        slot.pilots[seat], slot.scripts[seat] = choice.pilot, choice.script
+        slot.seeds[seat] = 0 if choice.pilot == LEARNER else pilot_seed(battle, seat)
         slot.outside_seats |= (choice.script == 0) << seat
         slot.learner_seats |= (choice.pilot == LEARNER) << seat
         slot.policy_seats |= choice.is_policy << seat
