@@ -1,66 +1,44 @@
-"""What `furball bench core` and `furball bench env` time."""
+"""What `furball bench core` and `furball bench env` time, beside the vector duels."""
 
+import json
+import shlex
+import subprocess
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import gymnasium
 import numpy as np
-from numpy.typing import NDArray
 
 from furball import Scenario
 from furball.convert.from_scenario import load_start
 from furball.convert.record_bytes import secret_records
 from furball.convert.scratch import NO_LOG
 from furball.dice_secret import secret_from_seed
-from furball.limits import MAX_STEPS
-from furball.rules.record import dtype_of, new_records
+from furball.rules.record import new_records
 from furball.rules.state import Battle, Order
-from furball_agents.encoding.arrays import HEADS, Floats
-from furball_agents.encoding.layout import TURN_CHOICES, ClimbChoice, Observation, SpeedChoice
-from furball_agents.encoding.observations import TURNS
+from furball_agents import parallel_vector_env
 from furball_agents.pilots.scripted.scripts import ScriptId
 from furball_agents.sim.play_recorded_orders import play_recorded
+from furball_cli.bench import vector_duels
+from furball_cli.bench.server_process import BenchError
 from furball_cli.bench.timing import Stopwatch, Workload
+from furball_cli.bench.vector_duels import ID, WARM_UP_STEPS, chase, turns_played
 
-ID = "furball_agents:Furball-v0"
-SETTINGS: dict[str, Any] = {"scenario": "duel", "opponent": "pursuit"}
-SHARPEST_STEPS = 2  # sharper turns black the pilot out
 RECORDED_MATCHES = 2_000
-WARM_UP_STEPS = 30  # by then a batch's matches are at every stage
 
 
-def chase(observations: Floats) -> NDArray[np.int64]:
-    """Return an action for each row that turns toward the enemy, matches its level and closes in."""
-    bearings = observations.view(dtype_of(Observation))["enemies"]["place"]["bearing"][:, 0, 0]
-    steps = np.rint(bearings * MAX_STEPS).clip(-SHARPEST_STEPS, SHARPEST_STEPS)
-    actions = np.zeros((len(observations), len(HEADS)), np.int64)
-    actions[:, HEADS.index("turn")] = steps % TURN_CHOICES
-    actions[:, HEADS.index("speed")] = SpeedChoice.CLOSE_IN
-    actions[:, HEADS.index("climb")] = ClimbChoice.TO_TARGET
-    return actions
-
-
-def turns_left(observations: Floats) -> Any:
-    """Read each match's remaining turns back from its observation."""
-    squashed = observations.view(dtype_of(Observation))["match"]["turns_left"][:, 0]
-    return np.rint(TURNS * squashed / (1 - squashed)).astype(np.int64)
-
-
-def turns_played(before: Floats, after: Floats) -> int:
-    """Count the turns of one step. A step that starts a match plays none, and a blackout plays several."""
-    return int((turns_left(before) - turns_left(after)).clip(0).sum())
-
-
-def vector_duels(count: int, threads: int = 1) -> Workload:
-    """Step a vector environment of duels against `pursuit`. Choosing the actions is not timed."""
-    envs = gymnasium.make_vec(ID, count, threads=threads, **SETTINGS)
-    observations, _ = envs.reset(seed=0)
+def all_seats(count: int, scenario: str, threads: int = 1) -> Workload:
+    """Step matches in which every seat is a learner's, and count the seats that owed an order."""
+    envs = parallel_vector_env(count, scenario, threads=threads)
+    observations, infos = envs.reset(seed=0)
 
     def work(watch: Stopwatch) -> int:
-        nonlocal observations
-        before, actions = observations, chase(observations)
+        nonlocal observations, infos
+        actions, agent_steps = chase(observations), int(infos["owes_order"].sum())
         with watch:
-            observations, *_ = envs.step(actions)
-        return turns_played(before, observations)
+            observations, _, _, _, infos = envs.step(actions)
+        return agent_steps
 
     for _ in range(WARM_UP_STEPS):
         work(Stopwatch())
@@ -69,19 +47,43 @@ def vector_duels(count: int, threads: int = 1) -> Workload:
 
 def single_duels() -> Workload:
     """Step a single environment of duels against `pursuit`, resets included."""
-    env = gymnasium.make(ID, **SETTINGS)
+    env = gymnasium.make(ID, scenario="duel", opponent="pursuit")
     observation, _ = env.reset(seed=0)
 
     def work(watch: Stopwatch) -> int:
         nonlocal observation
-        before = observation[np.newaxis]
-        action = chase(before)[0]
+        before, action = observation, chase(observation)
         with watch:
             after, _, ended, _, _ = env.step(action)
             observation = env.reset()[0] if ended else after
-        return turns_played(before, after[np.newaxis])
+        return int(turns_played(before, after))
 
     return work
+
+
+@contextmanager
+def other_install(python: str, seconds: float) -> Iterator[Callable[..., Workload]]:
+    """Yield a `vector_duels` whose workloads run under another Python, for `seconds` at each call."""
+    try:
+        command = [*shlex.split(python), vector_duels.__file__]
+        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+    except (OSError, ValueError) as error:
+        raise BenchError(f"cannot run {python!r}: {error}") from error
+
+    def run(arguments: dict[str, Any], watch: Stopwatch) -> int:
+        assert process.stdin and process.stdout
+        with suppress(BrokenPipeError, TypeError, ValueError):
+            process.stdin.write(json.dumps([arguments, seconds]).encode() + b"\n")
+            steps, spent = json.loads(process.stdout.readline())
+            watch.seconds += spent
+            return int(steps)
+        raise BenchError(f"{python!r} timed nothing: give the Python of an install of Furball")
+
+    with process:
+        try:
+            yield lambda **arguments: lambda watch: run(arguments, watch)
+        finally:
+            process.kill()
 
 
 def recorded_matches(scenario: Scenario) -> Workload:
