@@ -30,6 +30,7 @@ class PursuitPilot(ScriptedPilot):
 
 class TacticianPilot(ScriptedPilot):
     fly = staticmethod(fly_tactician)
+    obeys_commands = True
 
 
 def script_of(factory: PilotFactory | None) -> ScriptId:

@@ -2,7 +2,7 @@
 
 from numpy import uint64
 
-from furball.jit import compiled, copy_record, long_entry_point
+from furball.jit import clear_record, compiled, copy_record, long_entry_point
 from furball.rules.enums import NONE, EndReason
 from furball.rules.record import Array
 from furball.rules.setup import copy_battle
@@ -109,6 +109,7 @@ def fly_search(
     no_log: EventLog,
 ) -> tuple[int, int]:
     """Return the index of the best candidate, and the number of turns simulated to find it."""
+    clear_record(seen[0].aircraft[seat].command)  # or it would obey only where that happens to score well
     guess_orders(seen, False, orders[TACTICIAN_GUESS])
     guess_orders(seen, True, orders[PURSUIT_GUESS])
     me = seen[0].aircraft[seat]

@@ -7,8 +7,13 @@ from furball.rules.geometry import range_cm
 from furball.rules.maneuver_contest import nearest_enemy
 from furball.rules.state import Aircraft, Battle
 from furball.rules.unit_condition import is_spotted_enemy
-from furball_agents.pilots.scripted.tactician.plans import EnemyEstimate, Situation
-from furball_agents.pilots.scripted.tactician.targets import expected_track, pick_ground_target, pick_threat
+from furball_agents.pilots.scripted.tactician.plans import NO_STATION, EnemyEstimate, Intent, Situation
+from furball_agents.pilots.scripted.tactician.targets import (
+    expected_track,
+    pick_ground_target,
+    pick_target,
+    pick_threat,
+)
 from furball_agents.pilots.scripted.tactician.tracks import (
     M_PER_POINT,
     CombatStrength,
@@ -81,7 +86,7 @@ def caution(seen: Battle, me: Aircraft, target: int, strafing: bool) -> float:
 
 
 @compiled
-def wanted_climb(seen: Battle, me: Aircraft, target: int, strafing: bool) -> int:
+def wanted_climb(seen: Battle, me: Aircraft, target: int, strafing: bool, holds_zone: bool) -> int:
     """The levels to climb. It overshoots the target's level, since fixed guns must point up or down at it."""
     level = me.level
     if strafing:
@@ -90,9 +95,14 @@ def wanted_climb(seen: Battle, me: Aircraft, target: int, strafing: bool) -> int
         gap = seen.aircraft[target].level - me.level
         level += int(gap * OVERSHOOT)
     zone = seen.options.zone
-    if zone.radius_cm > 0 and not strafing:
+    if zone.radius_cm > 0 and holds_zone:
         margin = min(ZONE_MARGIN_LEVELS, (zone.ceiling - zone.floor) // 2)
         level = min(max(level, zone.floor + margin), zone.ceiling - margin)
+    return climb_to(me, level)
+
+
+@compiled
+def climb_to(me: Aircraft, level: int) -> int:
     return min(max(level - me.level, -MAX_DIVE), MAX_CLIMB)
 
 
@@ -106,20 +116,32 @@ def unit_to_strafe(seen: Battle, me: Aircraft, target: int) -> int:
 
 
 @compiled
-def assess_situation(seen: Battle, me: Aircraft, target: int, unit: int, climb: int) -> Situation:
-    strafing = unit != NONE
+def own_intent(seen: Battle, me: Aircraft) -> Intent:
+    """What it sets out to do when it is free to choose."""
+    target = pick_target(seen, me)
+    unit = unit_to_strafe(seen, me, target)
+    climb = wanted_climb(seen, me, target, unit != NONE, unit == NONE)
+    estimate, weight = estimate_aircraft(seen, me, target), caution(seen, me, target, unit != NONE)
+    return Intent(target, estimate, unit, climb, weight, zone_value(seen, me), NO_STATION, False)
+
+
+@compiled
+def assess_situation(seen: Battle, me: Aircraft, intent: Intent) -> Situation:
+    target, unit, strafing = intent.target, intent.unit, intent.unit != NONE
     flak = worst_flak(seen, me) if strafing else NONE
     return Situation(
         aircraft_stats(me),
-        estimate_ground_unit(seen, unit) if strafing else estimate_aircraft(seen, me, target),
+        estimate_ground_unit(seen, unit) if strafing else intent.estimate,
         estimate_ground_unit(seen, flak)
         if flak != NONE
         else estimate_aircraft(seen, me, pick_threat(seen, me, target)),
         strafing,
         seen.options.armour_per_25_mph,
-        vertical_points(climb),
+        vertical_points(intent.climb),
         float(M_PER_POINT * max(me.card.min_speed, me.card.top_speed // HOVER_LENGTH_DIVISOR)),
-        caution(seen, me, target, strafing),
-        zone_value(seen, me),
+        intent.caution,
+        intent.zone_value,
         evasion_value(seen, me),
+        intent.station,
+        intent.breaks_off,
     )

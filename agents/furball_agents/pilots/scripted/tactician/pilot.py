@@ -1,15 +1,12 @@
 """The tactician's entry point, which turns a censored battle into an order."""
 
 from furball.jit import compiled, entry_point
-from furball.rules.enums import NONE
+from furball.rules.enums import NONE, CommandKind
+from furball.rules.radio import command_in_force
 from furball.rules.record import Array
 from furball.rules.state import Aircraft, Battle, Order
-from furball_agents.pilots.scripted.tactician.assessment import (
-    STRAFING_LEVEL,
-    assess_situation,
-    unit_to_strafe,
-    wanted_climb,
-)
+from furball_agents.pilots.scripted.tactician.assessment import STRAFING_LEVEL, assess_situation
+from furball_agents.pilots.scripted.tactician.commands import commanded_intent
 from furball_agents.pilots.scripted.tactician.plans import best_plan
 from furball_agents.pilots.scripted.tactician.targets import pick_target
 from furball_agents.pilots.scripted.tactician.tracks import M_PER_POINT
@@ -33,7 +30,10 @@ def should_bail_out(me: Aircraft) -> bool:
 
 @compiled
 def should_withdraw(seen: Battle, me: Aircraft) -> bool:
-    """Whether to leave: its guns are empty, and it has no zone, objective role or enemy in sight."""
+    """Whether to leave: its guns are empty, and it has no zone, objective role, command or enemy in sight."""
+    kind = command_in_force(seen, me)
+    if kind != CommandKind.NO_COMMAND and kind != CommandKind.ENGAGE:
+        return False
     empty = me.card.gun_group_count > 0 and bursts_left(me) == 0
     return empty and seen.options.zone.radius_cm == 0 and not me.objective and pick_target(seen, me) == NONE
 
@@ -41,12 +41,10 @@ def should_withdraw(seen: Battle, me: Aircraft) -> bool:
 @compiled
 def fight(seen: Battle, me: Aircraft, order: Order) -> None:
     """Pick a target, choose the best flight, and order the weapons that suit it."""
-    target = pick_target(seen, me)
-    unit = unit_to_strafe(seen, me, target)
-    climb = wanted_climb(seen, me, target, unit != NONE)
-    situation = assess_situation(seen, me, target, unit, climb)
+    intent = commanded_intent(seen, me)
+    unit, climb, situation = intent.unit, intent.climb, assess_situation(seen, me, intent)
     plan = best_plan(seen, me, situation)
-    order.target, order.defensive = target, plan.defensive
+    order.target, order.defensive = intent.target, plan.defensive
     if plan.defensive:
         order.flare = flare_would_help(seen, me)
     else:

@@ -10,6 +10,7 @@ from furball.rules.dice_rolls import STRAIN_PENALTY
 from furball.rules.g_forces import blackout_faces, milligees, strain
 from furball.rules.state import Aircraft, Battle
 from furball_agents.pilots.scripted.tactician.tracks import (
+    M_PER_POINT,
     CombatStrength,
     Track,
     expected_damage,
@@ -42,6 +43,34 @@ class EnemyEstimate(NamedTuple):
     track: Track
 
 
+class Station(NamedTuple):
+    """A place and a facing with which a command has the aircraft end its turn, or which it is to leave."""
+
+    x_m: float
+    y_m: float
+    east: float
+    north: float
+    slack_m: float  # the range from it that is near enough, or far enough
+    value_per_m: float  # of the rest of the range
+    facing_value: float
+
+
+NO_STATION = Station(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
+
+
+class Intent(NamedTuple):
+    """What the tactician sets out to do in a turn, by its own choice or on a command."""
+
+    target: int  # an aircraft, or NONE
+    estimate: EnemyEstimate  # of the target
+    unit: int  # the ground unit to strafe, or NONE
+    climb: int
+    caution: float
+    zone_value: float
+    station: Station
+    breaks_off: bool  # it flies defensively, and away from the station
+
+
 class Situation(NamedTuple):
     """What the tactician works out once a turn, before it scores any plan."""
 
@@ -55,6 +84,8 @@ class Situation(NamedTuple):
     caution: float  # the value of a hit point lost, where one dealt is 1
     zone_value: float
     evasion_value: float  # of flying defensively, against the missiles that chase it
+    station: Station
+    breaks_off: bool
 
 
 class FlightPlan(NamedTuple):
@@ -121,6 +152,26 @@ def location_value(seen: Battle, situation: Situation, mine: Track) -> tuple[flo
 
 
 @compiled
+def station_value(situation: Situation, mine: Track) -> float:
+    """The value of where a track ends, and of its facing, given the station."""
+    station = situation.station
+    east_m = mine.x_m + mine.east * mine.travel_m - station.x_m
+    north_m = mine.y_m + mine.north * mine.travel_m - station.y_m
+    beyond_m = math.sqrt(east_m * east_m + north_m * north_m) - station.slack_m
+    off_m = max(-beyond_m if situation.breaks_off else beyond_m, 0.0)
+    alignment = mine.east * station.east + mine.north * station.north
+    return station.facing_value * alignment - station.value_per_m * off_m
+
+
+@compiled
+def speed_to_station(me: Aircraft, situation: Situation, steps: int) -> int:
+    """The points with which a turn would end nearest the station."""
+    mine, station = track_of(me, me.facing + steps, 0, 0, 0.0), situation.station
+    ahead_m = (station.x_m - mine.x_m) * mine.east + (station.y_m - mine.y_m) * mine.north
+    return int(ahead_m / M_PER_POINT + 0.5) + abs(steps) + situation.climb_points
+
+
+@compiled
 def evaluate_plan(seen: Battle, me: Aircraft, situation: Situation, steps: int, speed: int) -> FlightPlan:
     """Score one turn and speed, flown either attacking or defensively, whichever is worth more."""
     size, pulled = abs(steps), milligees(speed, abs(steps))
@@ -131,8 +182,12 @@ def evaluate_plan(seen: Battle, me: Aircraft, situation: Situation, steps: int, 
     value, in_zone = location_value(seen, situation, mine)
     value -= BLACKOUT_FACE_VALUE * blackout_faces(me, pulled)
     value -= situation.caution * taken
+    if situation.station.value_per_m > 0:
+        value += station_value(situation, mine)
     attacking = situation.zone_value * in_zone
-    if situation.target.stats.armour > 0:
+    if situation.breaks_off:
+        attacking = -math.inf
+    elif situation.target.stats.armour > 0:
         needed = needed_to_hit(situation, mine, strain(pulled))
         value += position_value(situation, mine) if situation.stats.fixed_bursts > 0 else 0.0
         attacking += expected_damage(situation.stats, mine, situation.target.track, needed)
@@ -151,11 +206,12 @@ def best_plan(seen: Battle, me: Aircraft, situation: Situation) -> FlightPlan:
         fast = fastest_speed(me, size)
         slow = min(slow + situation.climb_points, fast)
         gaps = min((fast - slow) // SPEED_SPAN, SPEED_CHOICES - 1)
-        for choice in range(gaps + 1):
+        for choice in range(gaps + 1 + (situation.station.value_per_m > 0)):
             for steps in range(-size, size + 1, max(2 * size, 1)):
-                plan = evaluate_plan(
-                    seen, me, situation, steps, slow + (fast - slow) * choice // max(gaps, 1)
-                )
+                speed = slow + (fast - slow) * choice // max(gaps, 1)
+                if choice > gaps:
+                    speed = min(max(speed_to_station(me, situation, steps), slow), fast)
+                plan = evaluate_plan(seen, me, situation, steps, speed)
                 if plan.value > best.value:
                     best = plan
     return best

@@ -3,7 +3,8 @@
 from furball.jit import compiled
 from furball.limits import CM_PER_M
 from furball.rules.enums import NONE
-from furball.rules.geometry import TAN_30, in_cone, range_cm
+from furball.rules.geometry import range_cm
+from furball.rules.radio import threatens
 from furball.rules.state import Aircraft, Battle
 from furball.rules.unit_condition import can_be_flown, in_play, is_spotted_enemy
 from furball_agents.pilots.scripted.tactician.tracks import M_PER_POINT, Track, track_of
@@ -23,7 +24,6 @@ THREAT_M = 200  # it has a teammate in its sights; twice that for an objective
 GUNS_M = 250  # a ground unit that shoots back
 TEAM_SHARE = 4  # a teammate's range to it counts one part in this
 
-THREAT_RANGE_CM = 700 * CM_PER_M
 FAR_M = 10**9
 UNCERTAINTY_SHARE = 0.5  # of an enemy's travel
 
@@ -40,7 +40,7 @@ def team_priority_m(seen: Battle, me: Aircraft, enemy: Aircraft) -> int:
         if friend.team == me.team and index != me.number and in_play(friend):
             distance_cm = range_cm(enemy, friend)
             priority, teammates = priority - distance_cm // CM_PER_M // TEAM_SHARE, teammates + 1
-            if distance_cm < THREAT_RANGE_CM and in_cone(enemy, enemy.facing, friend, TAN_30):
+            if threatens(enemy, friend):
                 priority += THREAT_M * (2 if friend.objective else 1)
     return priority // max(teammates, 1)
 
