@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import nullcontext
 from numbers import Integral
 from typing import Any
@@ -19,6 +18,7 @@ from furball_agents.envs.batch import EnvBatch
 from furball_agents.envs.pools import Pools
 from furball_agents.envs.replayer import EpisodeReplayer
 from furball_agents.envs.spaces import Info, check_options, check_seed
+from furball_agents.envs.threads import MatchThreads
 from furball_agents.errors import EnvError
 from furball_agents.sim.kernel import KEEP_RESULTS, LEARNERS_ACT, RESTART, RESTART_AT_ONCE, REWRITE
 
@@ -49,18 +49,13 @@ class VectorRunner:
         self._step_flags = LEARNERS_ACT | KEEP_RESULTS | (REWRITE if copy else 0)
         self._step_flags |= 0 if self.mode == AutoresetMode.DISABLED else RESTART
         self._started = False
-        threads = min(threads, num_envs)
-        self._ranges = [(num_envs * n // threads, num_envs * (n + 1) // threads) for n in range(threads)]
-        self._threads = ThreadPoolExecutor(threads)  # which starts no thread until it is used
+        self._threads = MatchThreads(num_envs, threads)
         self._actions = deque[Actions]()  # of as many steps as a match can have
         self._keep_enough_actions()
 
     def __getstate__(self) -> dict[str, Any]:
         """The batch goes first, since it imports the files of any Python pilots in the pools."""
-        return {"batch": self.batch} | vars(self) | {"_threads": None}
-
-    def __setstate__(self, saved: dict[str, Any]) -> None:
-        vars(self).update(saved, _threads=ThreadPoolExecutor(len(saved["_ranges"])))
+        return {"batch": self.batch} | vars(self)
 
     def set_pools(self, **arguments: Any) -> None:
         """Replace the pools that are not None. After an error nothing has changed."""
@@ -89,7 +84,7 @@ class VectorRunner:
 
     def restart(self) -> None:
         """Begin a new match in place of each that has just ended."""
-        self._play(RESTART, [(0, self.batch.count)])
+        self._play(RESTART, on_threads=False)
 
     @property
     def observations(self) -> Floats:
@@ -132,28 +127,24 @@ class VectorRunner:
         return replayer.replay(steps, batch.finished_orders.get(index, {}))
 
     def close(self) -> None:
-        self._threads.shutdown()
+        self._threads.close()
         self.batch.stop_bots()
 
     def check_started(self) -> None:
         if not self._started:
             raise EnvError("no match has begun: call reset()")
 
-    def _play(self, flags: int, ranges: list[tuple[int, int]] | None = None) -> None:
-        """Play each range on a thread. After a pilot fails only some are played, so a reset must follow."""
-        batch, (own_range, *other_ranges) = self.batch, ranges or self._ranges
+    def _play(self, flags: int, on_threads: bool = True) -> None:
+        """Play every match. After a pilot fails only some are played, so a reset must follow."""
+        batch = self.batch
         if flags & REWRITE and self._copy:
             batch.arrays.replace_observations()
         self._started = False
         with one_blas_thread() if batch.has_policies else nullcontext():
-            others = [self._threads.submit(batch.play, *matches, flags) for matches in other_ranges]
-            try:
-                batch.play(*own_range, flags)
-                for other in others:
-                    other.result()
-            except BaseException:
-                wait(others)  # or they would still be writing during the next reset
-                raise
+            if on_threads:
+                self._threads.run(batch.play, flags)
+            else:
+                batch.play(0, batch.count, flags)
         self._started = True
 
     def _keep_enough_actions(self) -> None:

@@ -313,3 +313,9 @@ def test_a_slow_aircraft_is_climbing_before_it_has_spent_a_point():
     match = Match([plane("grav-fighter")], [plane(y=100, level=105)])
     events = match.play(Order(legs=[Leg(climb=1)], bursts=1))
     assert [event.impulse for event in events if event.kind == "burst"] == [1]
+
+
+def test_an_empty_first_leg_is_level_until_a_point_is_spent():
+    match = Match([plane("grav-fighter")], [plane(y=100, level=105)])
+    events = match.play(Order(legs=[Leg(), Leg(climb=2)], bursts=1))
+    assert [event.impulse for event in events if event.kind == "burst"] == [5]

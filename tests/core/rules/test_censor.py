@@ -5,7 +5,7 @@ import numpy as np
 from furball.rules import state
 from furball.rules.entry_points import censor_first
 from furball.rules.enums import ALL_TEAMS, NONE
-from furball.rules.record import new_records
+from furball.rules.record import dtype_of, new_records
 from tests.core.rules.staged_match import BLIND, FOE, ME, Match, card, far, fly, ground, missile, plane
 
 
@@ -55,3 +55,7 @@ def test_only_the_missiles_whose_targets_are_spotted_are_kept():
 def test_an_unspotted_aircraft_is_not_known_to_owe_an_order():
     match = Match([plane()], [far(), far()], visibility=BLIND).seen_by("red-2", "blue")
     assert known_to_blue(match)["awaiting"] == 0b101
+
+
+def test_no_field_of_an_aircraft_comes_after_its_turn_since_censoring_copies_only_those_before():
+    assert dtype_of(state.Aircraft).names[-1] == "turn"
