@@ -50,7 +50,7 @@ class PpoSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
     epochs: Annotated[int, Meta(ge=1, le=100)] = 1
     learning_rate: Share = 1e-3
     muon_rate: Share = 0.02
-    entropy: Share = 0.01
+    entropy: Share = 0.03
     final_entropy: Share = 0.0
     clip: Positive = 0.3
     discount: Share = 0.99
