@@ -77,7 +77,9 @@ def _entries(replay: Replay, team: str | None) -> Iterator[Document]:
     }
     for turn in replay.entries:
         patches = {name: turn.patches[name] for name in teams}
-        yield {"patches": patches, "events": known_events(turn.events), "pilots": turn.pilots}
+        entry: Document = {"patches": patches, "events": known_events(turn.events), "pilots": turn.pilots}
+        commands = turn.commands and replay.commands(turn.turn, team)
+        yield (entry | {"commands": commands}) if commands else entry
     yield {"result": replay.result}
 
 

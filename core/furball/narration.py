@@ -16,6 +16,7 @@ from furball.text import printable
 from furball.view import CommandView, View
 
 __all__ = [
+    "command_words",
     "deciding_rule",
     "describe_command",
     "describe_event",
@@ -25,6 +26,7 @@ __all__ = [
     "in_brief",
     "is_routine",
     "printable",
+    "why_unable",
 ]
 
 UNKNOWN_EVENT = "{unit}: {kind}"
@@ -93,12 +95,20 @@ def describe_forecast(event: Event) -> str:
     return printable(_fill_in(SENTENCES.forecasts.get(event.kind, UNKNOWN_EVENT), event))
 
 
+def command_words(kind: str, target: str | None = None) -> str:
+    """Return what a leader says on the radio, as "attack red-1"."""
+    return printable(SENTENCES.commands.get(kind, kind).replace("{target}", target or "my target"))
+
+
+def why_unable(unable: str) -> str:
+    """Put a command's `unable` into words."""
+    return printable(SENTENCES.unable.get(unable, unable))
+
+
 def describe_command(wingman: str, command: CommandView) -> str:
     """Describe a command, as "blue-1 to blue-2: attack red-1 (unable: out of ammunition)"."""
-    said = SENTENCES.commands.get(command.kind, command.kind)
-    if command.unable:
-        said += f" (unable: {SENTENCES.unable.get(command.unable, command.unable)})"
-    return printable(f"{command.leader} to {wingman}: {said.replace('{target}', command.target or '')}")
+    unable = f" (unable: {why_unable(command.unable)})" if command.unable else ""
+    return printable(f"{command.leader} to {wingman}: {command_words(command.kind, command.target)}{unable}")
 
 
 def describe_roll(roll: Roll, *, attack: bool = False, itemised: bool = False) -> str:

@@ -4,9 +4,23 @@ import asyncio
 import threading
 
 from furball import Leg, Order
+from furball.scenario.load import scenario_from_text
 
 CIRCLE = Order(legs=[Leg(forward=22, turn=2)])
 FLEE = Order(legs=[Leg(forward=100)], bursts=0)
+BAIL_OUT = Order(legs=[Leg(forward=40)], bail_out=True)
+THREE_AGAINST_TWO = """
+format = 1
+name = "Three against two"
+turn_limit = 20
+arena_radius_m = 9000
+[[teams]]
+name = "blue"
+aircraft = [{ card = "p-51d", x_m = 0, y_m = 0, level = 50, facing = 0, count = 3 }]
+[[teams]]
+name = "red"
+aircraft = [{ card = "p-51d", x_m = 0, y_m = 900, level = 50, facing = 0, count = 2 }]
+"""
 
 
 class FleeingPilot:
@@ -31,6 +45,15 @@ async def start_duel(client, **options):
     """Create a duel and take both of its seats."""
     created = await client.create("duel", **options)
     return [await client.join(created.match, seat) for seat in ("blue-1", "red-1")]
+
+
+async def start_three_against_two(client, fill="tactician"):
+    """Start a match in which blue has two held seats and an AI pilot's. Return the held ones."""
+    created = await client.create(scenario_from_text(THREE_AGAINST_TWO, "three"), fill=fill)
+    seats = [await client.join(created.match, seat) for seat in ("blue-1", "blue-2")]
+    await client.start(created)
+    await until(lambda: all(seat.view for seat in seats))
+    return seats
 
 
 async def until(condition):

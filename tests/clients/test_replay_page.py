@@ -12,7 +12,7 @@ from furball import Replay, load_replay
 from furball.patch import apply_patch
 from furball_cli import main
 from furball_clients.replay_page import to_html
-from tests.core.replay.recorded_matches import RAID, entries_of, packed
+from tests.core.replay.recorded_matches import RADIO, RAID, entries_of, packed
 
 
 def contents_of(page):
@@ -42,6 +42,14 @@ def test_a_teams_page_holds_its_views_and_events_and_the_result_and_no_more(team
         assert side == team
         assert known.from_data(document, [event for _, event in entry["events"]]) == known
         assert {audience for audience, _ in entry["events"]} <= {1 << known.teams[team].index}
+
+
+def test_a_teams_page_holds_no_other_teams_commands():
+    replay = load_replay(RADIO)
+    blue, everyone = (contents_of(to_html(replay, team))["replay"] for team in ("blue", None))
+    assert json.loads(blue.splitlines()[4])["commands"].keys() == {"blue-2"}
+    assert json.loads(everyone.splitlines()[4])["commands"].keys() == {"blue-2", "red-1"}
+    assert "break-off" not in blue
 
 
 def test_markup_in_a_replay_adds_nothing_to_the_page():

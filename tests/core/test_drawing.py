@@ -45,6 +45,13 @@ def test_the_plot_widens_to_hold_the_previewed_path():
     assert place_of("↑", plot)[0] < place_of("→", plot)[0] < 39
 
 
+def test_a_teammates_plan_is_drawn_to_its_end():
+    view = view_of({"blue-1": aircraft(), "blue-2": aircraft(x_m=400.0, y_m=400.0, facing=3)})
+    plot = draw_radar(view, 60, 20, plans=[[Waypoint(400, 400, 100, 3), Waypoint(0, 400, 100, 9)]])
+    assert place_of("←", plot) == (place_of("↑", plot)[0], place_of("→", plot)[1])
+    assert dots_in(plot) > dots_in(draw_radar(view, 60, 20))
+
+
 def test_last_turns_path_leaves_a_trail():
     units = {"blue-1": aircraft()}
     flight = Event(

@@ -41,6 +41,7 @@ async def open_session(options: PlayOptions) -> AsyncIterator["PlaySession"]:
                 reconnect_seconds=RECONNECT_SECONDS,
                 ordered=options.interactive,
                 held_fire=options.interactive,
+                plans=options.interactive,
             ) as client,
         ):
             yield PlaySession(

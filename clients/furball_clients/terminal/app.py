@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen
 
 from furball import FurballError, View
-from furball.protocol import Roster
+from furball.protocol import Radio, Roster
 from furball_clients.seat import Seat
 from furball_clients.terminal.cockpit import Cockpit
 from furball_clients.terminal.dialogs import ChatInput, LeaveDialog, TextPage, help_text
@@ -69,6 +69,8 @@ class TerminalClient(App[FurballError | Seat | None]):
                 if isinstance(update, View):
                     await self._open_turn(update)
                 elif self._match_screen:
+                    if isinstance(update, Radio):
+                        self._match_screen.catch_up()
                     self._match_screen.redraw()
                 elif self._room.is_mounted:
                     self._room.redraw()
@@ -84,9 +86,9 @@ class TerminalClient(App[FurballError | Seat | None]):
     async def _open_match_screen(self, view: View) -> MatchScreen:
         """Leave the waiting room. An open chat line stays on top, or its letters would steer the aircraft."""
         hints = [key_hint("c", "chat")] if self._seat_context.invitation or self._seat.rated else []
-        rules = self._seat_context.client.welcome.order_rules
+        welcome = self._seat_context.client.welcome
         screen = (
-            Cockpit(self._seat, hints, view, rules) if self._seat.name else MatchScreen(self._seat, hints)
+            Cockpit(self._seat, hints, view, welcome) if self._seat.name else MatchScreen(self._seat, hints)
         )
         typing = self.screen.copy() if isinstance(self.screen, ChatInput) else None
         if isinstance(self.screen, ModalScreen):

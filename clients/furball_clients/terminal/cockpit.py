@@ -11,15 +11,17 @@ from textual.binding import BindingType
 from textual.widgets import Static
 
 from furball import FurballError, Order, Preview, View
+from furball.command import Kind
 from furball.drawing.symbols import CAUTION, DANGER, FAINT, GOOD
-from furball.protocol import OrderRules
+from furball.protocol import Welcome
 from furball.text import printable
 from furball_clients.seat import Seat
 from furball_clients.terminal.match_screen import COMMON_HINTS, MatchScreen
 from furball_clients.terminal.notices import seconds_to_order, verdict
 from furball_clients.terminal.order_draft import OrderDraft
-from furball_clients.terminal.order_options import ORDER_OPTIONS
+from furball_clients.terminal.order_options import ORDER_OPTIONS, target_of
 from furball_clients.terminal.order_text import bail_out_warning, flight_phrases, option_phrases, warnings
+from furball_clients.terminal.radio import ADDRESSEE_KEY, COMMAND_KEYS, RadioRows
 from furball_clients.terminal.widgets import Plot, TurnLog, key_hint, missed_turns
 
 AUTO_SEND_SECONDS = 1.0
@@ -55,13 +57,16 @@ class Cockpit(MatchScreen):
         ("left_square_bracket", "edit('stretch', -1)"),
         ("right_square_bracket", "edit('stretch', 1)"),
         *((option.key, f"edit('cycle', '{option.key}')") for option in ORDER_OPTIONS),
+        *((key, f"command('{kind}')") for key, kind in COMMAND_KEYS.items()),
+        (ADDRESSEE_KEY, "next_addressee"),
         ("r", "repeat"),
         ("enter,space", "send"),
     ]
 
-    def __init__(self, seat: Seat, extra_hints: list[Text], view: View, rules: OrderRules | None) -> None:
+    def __init__(self, seat: Seat, extra_hints: list[Text], view: View, welcome: Welcome) -> None:
         super().__init__(seat, extra_hints)
-        self._rules = rules
+        self._rules = welcome.order_rules
+        self._radio = RadioRows(seat, view, welcome.obedient_pilots)
         self.draft = self._last_draft = OrderDraft.first(view)
         self._edited = False
         self._sent: Order | None = None
@@ -79,6 +84,7 @@ class Cockpit(MatchScreen):
         yield Static(id="flight", classes="order")
         yield Static(id="status", classes="order")
         yield Static(id="options", classes="order")
+        yield self._radio
 
     def on_mount(self) -> None:
         self.query_one(TurnLog).add_line(Text(f"{_describe_goal(self.draft.view)} Press ? for help."))
@@ -92,8 +98,11 @@ class Cockpit(MatchScreen):
             self.query_one(TurnLog).add_line(Text(message, CAUTION))
         self._last_draft, self.draft = self.draft, self.draft.next_turn(view)
         self._edited, self._preview, self._problem = False, None, ""
-        self._sent = self.seat.pending if view is self.seat.view else None
+        self._sent = self.seat.pending if self._is_open(view) else None
         self._redraw_and_preview()
+
+    def _is_open(self, view: View) -> bool:
+        return self.seat.view is not None and self.seat.view.turn == view.turn
 
     def _missed_order_message(self, view: View) -> str | None:
         """Say if the turns before this view were flown without the player's order."""
@@ -130,6 +139,14 @@ class Cockpit(MatchScreen):
     def action_repeat(self) -> None:
         self.action_edit("repeat", self._last_draft)
 
+    def action_command(self, kind: Kind) -> None:
+        if self.seat.taken_over:
+            self._take_back()
+        self._radio.give(kind)
+
+    def action_next_addressee(self) -> None:
+        self._radio.next_addressee()
+
     def action_send(self) -> None:
         if self.seat.taken_over:
             self._take_back()
@@ -145,8 +162,11 @@ class Cockpit(MatchScreen):
             self.redraw()
 
     def redraw(self) -> None:
-        awaited = self._awaited
-        self.query_one(Plot).show(self.draft.view, self._preview.path if self._preview and awaited else ())
+        awaited, view = self._awaited, self.history[-1] if self.history else self.draft.view
+        plans = self.seat.plans.values() if self._is_open(view) and not self.seat.result else ()
+        path = self._preview.path if self._preview and awaited else ()
+        self.query_one(Plot).show(view, path, [plan.path for plan in plans])
+        self._radio.show(view, target_of(view, self.draft.order))
         again = key_hint("R", "next match" if self.seat.rated else "rematch")
         hints = FLYING_HINTS if awaited else [again] if self.seat.result else []
         rows = {

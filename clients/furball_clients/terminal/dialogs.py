@@ -35,6 +35,11 @@ KEYS = {
         "l g": "launch a missile; strafe a ground unit",
         "m e": "push for extra points, on a piloting roll; bail out, from level 10 up",
     },
+    "The radio, if you have a teammate: command before you send; it stands": {
+        "1": "attack my target: the one that your order names, or else the nearest",
+        "2 3 4 5": "cover me; form up; engage freely; break off",
+        "6": "choose one wingman, or the whole team",
+    },
     "Looking": {
         "+ - 0": "zoom in, zoom out, fit everything",
         "v": "the full log, with every roll and modifier",
@@ -51,6 +56,7 @@ KEYS = {
 LEGEND = """\
 North is up. An arrow is an aircraft, with its level beside it and last turn's
 path in dots. * is a missile, ■ a ground unit, ◆ an objective and × a wreck.
+A line in your team's colour is the path that an AI wingman plans to fly.
 Contacts show the clock bearing (12h is ahead, 3h to your right), the distance
 over the ground and the levels above you. Gun range counts the height too.
 The edge goes to the pilot who out-flew a nearby enemy: +4 to hit it next turn.

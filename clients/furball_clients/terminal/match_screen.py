@@ -1,5 +1,6 @@
 """The screen on which a match is followed."""
 
+from collections import defaultdict
 from contextlib import suppress
 from typing import ClassVar
 
@@ -15,10 +16,19 @@ from textual.widgets import Static
 from furball import FurballError, View
 from furball.drawing import draw_heading
 from furball.narration import deciding_rule, describe_result
+from furball.view import CommandView
 from furball_clients.seat import Seat
 from furball_clients.terminal.dialogs import TextPage
 from furball_clients.terminal.notices import TICK_SECONDS, ChatPrinter, NoticeBar, clock
-from furball_clients.terminal.widgets import Plot, RecordSheet, TurnLog, WrappingRow, key_hint, turn_summary
+from furball_clients.terminal.widgets import (
+    Plot,
+    RecordSheet,
+    TurnLog,
+    WrappingRow,
+    command_line,
+    key_hint,
+    turn_summary,
+)
 
 WATCHING = "You are watching. Players cannot hear you until the match is over."
 COMMON_HINTS = [key_hint("v", "log"), key_hint("?", "help"), key_hint("q", "quit")]
@@ -47,6 +57,7 @@ class MatchScreen(Screen[None]):
         self.extra_hints = extra_hints
         self.history: list[View] = []
         self._recalled: list[View] = []  # the turns that were missed; only their events are their own
+        self._commands: defaultdict[int, dict[str, CommandView]] = defaultdict(dict)  # by turn and wingman
         self._chat = ChatPrinter(seat)
 
     def compose(self) -> ComposeResult:
@@ -68,10 +79,30 @@ class MatchScreen(Screen[None]):
     def open_turn(self, view: View) -> None:
         if missed := range(self.history[-1].turn if self.history else 0, view.turn - 1):
             self._recall(missed, view, self.query_one(TurnLog).add_line(Text(), shown=False))
+        self._log_commands(view, view.turn - 1)
         self.query_one(TurnLog).add_turn(view)
+        self._log_commands(view, view.turn)
         self.history.append(view)
         self.query_one("#heading", Static).update(draw_heading(view))
         self.query_one(RecordSheet).show(view)
+
+    def catch_up(self) -> None:
+        """Take in any command that has changed the view since its turn opened."""
+        if (view := self.seat.view) and view.turn == self.history[-1].turn:
+            self.history[-1] = view
+            self._log_commands(view, view.turn)
+            self.query_one(RecordSheet).show(view)
+
+    def _log_commands(self, view: View, turn: int) -> None:
+        """Write the view's commands that were given in `turn`, unless the log has them."""
+        logged = self._commands[turn]
+        for wingman, one in view.aircraft.items():
+            if one.command is None or one.command.turn != turn:
+                continue
+            bare = replace(one.command, unable=None)  # a later view's `unable` is about a later turn
+            if wingman not in logged or replace(logged[wingman], unable=None) != bare:
+                logged[wingman] = one.command if view.turn == turn else bare
+                self.query_one(TurnLog).add_line(command_line(wingman, logged[wingman]))
 
     @work
     async def _recall(self, turns: range, view: View, place: Static) -> None:
@@ -106,7 +137,9 @@ class MatchScreen(Screen[None]):
 
     def action_full_log(self) -> None:
         views = sorted(self._recalled + self.history, key=lambda view: view.turn)
-        turns = [turn_summary(view, in_full=True) for view in views if view.events]
+        turns = [
+            turn_summary(view, self._commands[view.turn - 1], in_full=True) for view in views if view.events
+        ]
         self.app.push_screen(
             TextPage(Text("\n\n").join(turns) or Text("Nothing has happened yet."), from_end=True)
         )

@@ -1,12 +1,13 @@
 """An order's fields besides its legs. Each has a key that steps through the values that are usable now."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from furball import Order, View
 from furball.drawing.record_sheet import bearing
 from furball.limits import MANEUVER_POINT_CHOICES
+from furball.view import AircraftView, GroundView
 
 OPEN_FIRE_RANGES_M = (600, 450, 300, 150)  # no gun reaches past 750 m, so that would be "any range"
 FIGHTER_OPEN_FIRE_M = 450  # with a longer range, a head-on pass spends every burst on long shots
@@ -33,6 +34,17 @@ def first_open_fire_m(view: View) -> int | None:
     return None if has_gunners else FIGHTER_OPEN_FIRE_M
 
 
+def target_of(view: View, order: Order) -> str | None:
+    """Return the order's chosen target, or else the nearest enemy."""
+    enemies = _nearest_enemies(view, view.aircraft) + _nearest_enemies(view, view.ground)
+    return order.strafe or order.target or next(iter(enemies), None)
+
+
+def _nearest_enemies(view: View, units: Mapping[str, AircraftView | GroundView]) -> list[str]:
+    enemies = [name for name, unit in units.items() if unit.team != view.team and not unit.lost]
+    return sorted(enemies, key=lambda name: bearing(view.me, units[name].x_m, units[name].y_m)[1])
+
+
 def _may_attack(view: View, order: Order) -> bool:
     return not order.defensive
 
@@ -52,14 +64,11 @@ def _missiles(view: View, order: Order) -> list[str]:
 
 def _targets(view: View, order: Order) -> list[str]:
     armed = _has_guns(view, order) or _missiles(view, order)
-    enemies = view.enemies if armed else {}
-    return sorted(enemies, key=lambda seat: bearing(view.me, enemies[seat].x_m, enemies[seat].y_m)[1])
+    return _nearest_enemies(view, view.aircraft) if armed else []
 
 
 def _ground_targets(view: View, order: Order) -> list[str]:
-    units = {name: unit for name, unit in view.ground.items() if unit.team != view.team and not unit.lost}
-    nearest_first = sorted(units, key=lambda name: bearing(view.me, units[name].x_m, units[name].y_m)[1])
-    return nearest_first if _has_guns(view, order) else []
+    return _nearest_enemies(view, view.ground) if _has_guns(view, order) else []
 
 
 def _values_if(

@@ -126,7 +126,7 @@ class ReplayViewer(App[None]):
 
     def action_rolls(self) -> None:
         self.playing = False
-        self.push_screen(TextPage(turn_summary(self.view, in_full=True)))
+        self.push_screen(TextPage(self._turn_summary(self.view, in_full=True)))
 
     def _go_to(self, turn: int) -> None:
         self.turn = min(max(turn, 0), self._replay.turns)
@@ -137,8 +137,12 @@ class ReplayViewer(App[None]):
         self._heading.update(WrappingRow(self._heading_phrases(view)))
         self._plot.show(view)
         self._sheet.show(view)
-        self._summary.update(turn_summary(view))
+        self._summary.update(self._turn_summary(view))
         self._log_pane.scroll_home(animate=False)
+
+    def _turn_summary(self, view: View, *, in_full: bool = False) -> Text:
+        commands = self._replay.commands(self.turn, self.team) if self.turn else {}
+        return turn_summary(view, commands, in_full=in_full)
 
     def _heading_phrases(self, view: View) -> list[Text]:
         phrases = [

@@ -1,7 +1,7 @@
 """Widgets and text that show a view, whether it is live or from a replay."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import takewhile
 
 from rich.console import Console, ConsoleOptions, RenderResult
@@ -14,25 +14,30 @@ from textual.widgets import Static
 from furball import Event, View, Waypoint
 from furball.drawing import draw_contacts, draw_radar, draw_sheet
 from furball.drawing.symbols import DANGER, FAINT, GOOD
-from furball.narration import describe_event, in_brief
+from furball.narration import describe_command, describe_event, in_brief
 from furball.text import printable
+from furball.view import CommandView
 
 ZOOM_RANGE = range(-3, 7)
 KEY_STYLE = "bold #ffaf00"
+RADIO_STYLE = "#d7af5f"
 PHRASE_GAP = "  "
 
 
 class Plot(Widget):
-    """The match from above, drawn in braille, with the path of the order being edited."""
+    """The match from above, drawn in braille, with the path of the order being edited and the plans."""
 
     def __init__(self) -> None:
         super().__init__()
         self._view: View | None = None
         self._path: Sequence[Waypoint] = ()
+        self._plans: Sequence[Sequence[Waypoint]] = ()
         self._zoom = 0
 
-    def show(self, view: View, path: Sequence[Waypoint] = ()) -> None:
-        self._view, self._path = view, path
+    def show(
+        self, view: View, path: Sequence[Waypoint] = (), plans: Sequence[Sequence[Waypoint]] = ()
+    ) -> None:
+        self._view, self._path, self._plans = view, path, plans
         self.refresh()
 
     def zoom(self, steps: int) -> None:
@@ -44,7 +49,9 @@ class Plot(Widget):
     def render(self) -> Text:
         if self._view is None:
             return Text()
-        return draw_radar(self._view, self.size.width, self.size.height, path=self._path, zoom=self._zoom)
+        return draw_radar(
+            self._view, self.size.width, self.size.height, path=self._path, plans=self._plans, zoom=self._zoom
+        )
 
 
 class RecordSheet(VerticalScroll, can_focus=False):
@@ -97,14 +104,24 @@ def key_hint(key: str, words: str, style: str = "") -> Text:
     return Text.assemble((key, KEY_STYLE), " ", (words, style))
 
 
-def turn_summary(view: View, *, in_full: bool = False) -> Text:
-    """Describe the turn that led to `view`. In full it has the routine rolls too, and every modifier."""
+def command_line(wingman: str, command: CommandView) -> Text:
+    return Text(describe_command(wingman, command), RADIO_STYLE)
+
+
+def turn_summary(
+    view: View, commands: Mapping[str, CommandView] | None = None, *, in_full: bool = False
+) -> Text:
+    """Describe the turn that led to `view`, starting with the `commands` given in it.
+
+    In full it has the routine rolls too, and every modifier.
+    """
     events = (
         view.events if in_full else in_brief(e for e in view.events if not _is_minor_event_of_others(view, e))
     )
     lines = [Text(describe_event(event, itemised=in_full), _style(view, event)) for event in events]
     for line in lines:
         line.highlight_regex(r" \(\d.*\)$", f"not bold {FAINT}")
+    lines[:0] = [command_line(wingman, command) for wingman, command in (commands or {}).items()]
     if total := _damage_total(view):
         lines.append(total)
     heading = Text(f"Turn {view.turn - 1}: " if view.turn > 1 else "At the start: ", "bold")

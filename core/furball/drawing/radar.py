@@ -34,9 +34,18 @@ ZONE_STYLE = "#3f9f7f"
 ARENA_STYLE = "#875f5f"
 
 
-def draw_radar(view: View, columns: int, rows: int, *, path: Sequence[Waypoint] = (), zoom: int = 0) -> Text:
+def draw_radar(
+    view: View,
+    columns: int,
+    rows: int,
+    *,
+    path: Sequence[Waypoint] = (),
+    plans: Sequence[Sequence[Waypoint]] = (),
+    zoom: int = 0,
+) -> Text:
     """A plot that fits every unit, the zone and the previewed `path`, with last turn's trails.
 
+    `plans` are the paths that teammates mean to fly.
     Each step of `zoom` looks closer, at the view's own aircraft if it has one; below 0 it looks wider.
     """
     plot = _RadarRenderer(view, max(columns, 1), max(rows, 1), path, zoom)
@@ -44,6 +53,8 @@ def draw_radar(view: View, columns: int, rows: int, *, path: Sequence[Waypoint] 
     if view.zone:
         plot.draw_circle((view.zone.x_m, view.zone.y_m), view.zone.radius_m, ZONE_STYLE, gap_dots=1)
     plot.draw_trails()
+    for plan in plans:
+        plot.draw_path(plan, plot.colours[view.me.team])
     plot.draw_units(path)
     plot.draw_scale_bar()
     plot.draw_labels(path)
@@ -105,14 +116,17 @@ class _RadarRenderer:
             for waypoint in event.path:
                 self.canvas.dot(self.dot_at(waypoint.x_m, waypoint.y_m), style)
 
+    def draw_path(self, path: Sequence[Waypoint], style: str) -> None:
+        for start, end in pairwise(self.dot_at(waypoint.x_m, waypoint.y_m) for waypoint in path):
+            self.canvas.line(start, end, style)
+        if path:
+            self._draw_mark(path[-1].x_m, path[-1].y_m, ARROWS[path[-1].facing], f"bold {style}")
+
     def draw_units(self, path: Sequence[Waypoint]) -> None:
         for unit in self.view.ground.values():
             mark = "×" if unit.lost else "◆" if unit.objective else "■"
             self._draw_mark(unit.x_m, unit.y_m, mark, FAINT if unit.lost else self.colours[unit.team])
-        for start, end in pairwise(self.dot_at(waypoint.x_m, waypoint.y_m) for waypoint in path):
-            self.canvas.line(start, end, CAUTION)
-        if path:
-            self._draw_mark(path[-1].x_m, path[-1].y_m, ARROWS[path[-1].facing], f"bold {CAUTION}")
+        self.draw_path(path, CAUTION)
         for missile in self.view.missiles.values():
             style = DANGER if missile.target == self.view.seat else self.colours[missile.team]
             self._draw_mark(missile.x_m, missile.y_m, "*", style)

@@ -7,8 +7,9 @@ from rich.text import Text
 
 from furball.drawing.symbols import ARROWS, CAUTION, DANGER, DEGREES_PER_FACING, FAINT, GOOD, team_colours
 from furball.limits import CM_PER_LEVEL, CM_PER_M, FACINGS
+from furball.narration import command_words
 from furball.text import printable
-from furball.view import AircraftView, GroundView, MissileView, View
+from furball.view import AircraftView, CommandView, GroundView, MissileView, View
 
 BAR_CELLS = 10
 NAME_CELLS = 10
@@ -81,6 +82,8 @@ def draw_contacts(view: View) -> Text:
             lines.append(Text(f"  {state}", CAUTION))
         elif isinstance(unit, GroundView) and unit.full_cover:
             lines.append(Text("  in full cover", FAINT))
+        if isinstance(unit, AircraftView) and unit.command:
+            lines.append(Text.assemble("  ", _command(unit.command)))
     if me and (unseen := _unseen_aircraft(view)):
         lines.append(Text(f"{unseen} enemy aircraft not yet spotted", FAINT))
     return Text("\n").join(lines)
@@ -140,6 +143,11 @@ def _state(one: AircraftView) -> str:
     return ", ".join(name for name, holds in states.items() if holds)
 
 
+def _command(command: CommandView) -> Text:
+    words = f"radio: {command_words(command.kind, command.target)}"
+    return Text(f"{words}, unable", CAUTION) if command.unable else Text(words)
+
+
 def _hp_bar(hp: int, full_hp: int) -> Text:
     filled = math.ceil(BAR_CELLS * max(hp, 0) / full_hp)
     return Text.assemble(
@@ -179,6 +187,8 @@ def _conditions(view: View, seat: str) -> list[Text]:
         lines.append(Text(state.upper() + (f", turns left: {turns}" if turns else ""), DANGER))
     if one.engine_quarters < ENGINE_QUARTERS:
         lines.append(Text(f"engine at {one.engine_quarters}/4: top speed {one.top_speed}", CAUTION))
+    if one.command:
+        lines.append(_command(one.command))
     if one.edge_over:
         lines.append(Text(f"has the edge on {printable(one.edge_over)}", GOOD))
     if rivals := [name for name, it in view.aircraft.items() if it.edge_over == seat]:

@@ -107,6 +107,7 @@ export class PageConnection extends Emitter {
       ...hello,
       ordered: true,
       held_fire: true,
+      plans: true,
       longestWaitMs: LONGEST_WAIT_MS,
     });
     if (key) storeGuestKey(key);

@@ -1,11 +1,11 @@
 /** Advice on an order: the risks in its preview, and what a weapon needs before it will fire. */
 /** @import { OrderDraft } from "./order-draft.js" */
 /** @import * as wire from "../net/protocol.js" */
-import { describeForecast } from "../panels/narration.js";
+import { describeCommand, describeForecast } from "../panels/narration.js";
 import { HIGH_BLACKOUT_RISK } from "../plot/layers/order-preview.js";
 import { fill, h } from "../ui/dom.js";
 import { percent } from "../ui/format.js";
-import { describePosition, nearestEnemies } from "./bearings.js";
+import { describePosition, nearestEnemies, ownAircraft } from "./bearings.js";
 
 /** @typedef {{text: string, tone: "danger" | "caution" | "good" | "plain"}} Message */
 
@@ -94,12 +94,30 @@ function describeBailOut({ lowest_bail_out_level: lowest = 0 }, { path }) {
 }
 
 /**
- * Says where the chosen target is, or else the nearest enemy.
+ * Returns the order's chosen target, or else the nearest enemy.
+ * @param {OrderDraft} draft
+ * @returns {string | undefined}
+ */
+export function targetOf({ view, optionValues }) {
+  const [nearest] = [...nearestEnemies(view, view.aircraft), ...nearestEnemies(view, view.ground)];
+  return optionValues.strafe ?? optionValues.target ?? nearest;
+}
+
+/**
+ * Says what a teammate has commanded the player to do, or nothing if none has.
+ * @param {wire.View} view
+ */
+export function describeOwnCommand(view) {
+  const { command } = ownAircraft(view);
+  return command ? `${describeCommand("you", command)}.` : "";
+}
+
+/**
+ * Says where the order's target is.
  * @param {OrderDraft} draft
  */
-export function describeContact({ view, optionValues }) {
-  const [nearest] = [...nearestEnemies(view, view.aircraft), ...nearestEnemies(view, view.ground)];
-  const id = optionValues.strafe ?? optionValues.target ?? nearest;
+export function describeContact(draft) {
+  const [view, id] = [draft.view, targetOf(draft)];
   return id
     ? `${id}: ${describePosition(view, view.aircraft[id] ?? view.ground[id])}`
     : "No enemy in sight yet.";

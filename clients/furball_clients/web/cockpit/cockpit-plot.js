@@ -85,7 +85,15 @@ export class CockpitPlot extends Emitter {
     }
   }
 
-  /** Redraws the order's preview, handles and target. */
+  /** Takes in any command that has changed the view since its turn opened. */
+  catchUp() {
+    const { view } = this.#seat;
+    if (this.playing || view === this.view || view?.turn !== this.view.turn) return;
+    this.view = view;
+    this.#plot.show(view);
+  }
+
+  /** Redraws the order's preview, handles and target, and the wingmen's plans. */
   show() {
     const { previewResult, draft } = this.#editor;
     const plotting = this.#seat.awaited && !this.playing;
@@ -93,6 +101,7 @@ export class CockpitPlot extends Emitter {
       this.#ends = legEnds(previewResult.order.legs, previewResult.preview.path, draft.rules);
     const ends = plotting ? this.#ends.slice(0, draft.legs.length) : [];
     this.#plot.setPreview(plotting ? previewResult?.preview : undefined);
+    this.#plot.setPlans(this.view === this.#seat.view && !this.#seat.result ? this.#seat.plans : {});
     this.#plot.setHandles(
       ends.map((end, index) => ({
         id: String(index),

@@ -3,7 +3,7 @@
 import { glossary } from "../panels/glossary.js";
 import { h, svg } from "../ui/dom.js";
 import { describeGoal } from "./advice.js";
-import { KEY_HELP } from "./keyboard.js";
+import { KEY_HELP, RADIO_KEY_HELP } from "./keyboard.js";
 import { formatClock, LOW_TIME_MS } from "./top-bar.js";
 
 const SEEN_KEY = "furball.guide";
@@ -30,6 +30,9 @@ const LESSONS = [
   },
 ];
 
+const RADIO_LESSON =
+  "The buttons under the plot command your wingmen. Press one before you commit; it stands until you press another.";
+
 /** @param {(typeof LESSONS)[number]} lesson */
 function lessonCard({ title, text, wrong, right }) {
   const paths = [svg("path", { class: "faint", d: wrong }), svg("path", { d: right })];
@@ -54,7 +57,10 @@ export class GuideDialog {
    */
   constructor(seat, view) {
     this.#seat = seat;
-    const keys = KEY_HELP.map(([key, use]) => h("div", h("dt", h("kbd", key)), h("dd", use)));
+    const hasTeammates = view.teams[view.team ?? ""].aircraft_count > 1;
+    const keys = [...KEY_HELP, ...(hasTeammates ? RADIO_KEY_HELP : [])].map(([key, use]) =>
+      h("div", h("dt", h("kbd", key)), h("dd", use)),
+    );
     this.element = h(
       "dialog",
       { class: "guide", "aria-label": "How to fly", onclose: () => this.#onClose() },
@@ -65,6 +71,7 @@ export class GuideDialog {
       ),
       h("ol", LESSONS.slice(0, view.zone ? undefined : -1).map(lessonCard)),
       h("p", h("span", { class: "label" }, "Your mission "), describeGoal(view)),
+      hasTeammates && h("p", h("span", { class: "label" }, "Your radio "), RADIO_LESSON),
       h("details", h("summary", "Keys"), h("dl", keys)),
       glossary(),
       h(

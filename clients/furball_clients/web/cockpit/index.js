@@ -13,6 +13,7 @@ import { GuideDialog } from "./guide-dialog.js";
 import { listenForKeys } from "./keyboard.js";
 import { notices } from "./notices.js";
 import { OrderEditor } from "./order-editor.js";
+import { ADDRESSEE_KEY, COMMAND_KEYS, RadioBar } from "./radio-bar.js";
 import { ResultDialog } from "./result-dialog.js";
 import { hasNews, SidePanels, Tabs } from "./side-panels.js";
 import { TopBar } from "./top-bar.js";
@@ -48,6 +49,7 @@ class Cockpit {
   #contact = h("p", { class: "contact" });
   #sheetButton = h("button", { hidden: true, onclick: () => this.#showSheet() }, "Sheet ›");
   #skip = h("button", { class: "skip", onclick: () => this.plot.skip() }, "Skip ›");
+  #contactBar = h("div", { class: "contact-bar" }, this.#contact, this.#sheetButton, this.#skip);
 
   /**
    * @param {HTMLElement} root
@@ -79,8 +81,11 @@ class Cockpit {
     this.element = this.#layOut();
     fill(root, this.element);
     this.plot = new CockpitPlot(this.#plotArea, seat, this.editor);
+    this.radio = new RadioBar(seat, this.editor, this.plot, client.welcome.obedient_pilots ?? []);
+    this.#contactBar.after(this.radio.element);
     this.#listen(client);
     this.panels.record({ view, events: seat.events });
+    this.panels.recordCommands();
     this.#showMatch();
     if (!seat.result) this.guide.openIfNew();
   }
@@ -97,13 +102,7 @@ class Cockpit {
       "main",
       { class: "cockpit" },
       this.topBar.element,
-      h(
-        "div",
-        { class: "plot-column" },
-        this.#plotArea,
-        this.#notices,
-        h("div", { class: "contact-bar" }, this.#contact, this.#sheetButton, this.#skip),
-      ),
+      h("div", { class: "plot-column" }, this.#plotArea, this.#notices, this.#contactBar),
       h("div", { class: "control-column" }, docked, this.commitBar.element, strip, others),
       this.guide.element,
       this.resultDialog.element,
@@ -112,7 +111,7 @@ class Cockpit {
 
   /** @param {Client} client */
   #listen(client) {
-    const { seat, editor, plot, tabs, panels } = this;
+    const { seat, editor, plot, tabs, panels, radio } = this;
     const timer = setInterval(() => {
       this.topBar.tick();
       this.guide.tick();
@@ -125,6 +124,7 @@ class Cockpit {
         editor.open(turn.view);
         plot.play(turn);
       }),
+      seat.on("radio", () => panels.recordCommands()),
       seat.on("change", () => this.#showMatch()),
       client.on("status", () => this.#showOrder()),
       seat.on("chat", () => tabs.markUnread("Chat")),
@@ -142,7 +142,9 @@ class Cockpit {
       }),
     ];
     for (const stop of stops) this.#listeners.signal.addEventListener("abort", stop);
-    const commands = {
+    const actions = {
+      ...Object.fromEntries(Object.entries(COMMAND_KEYS).map(([key, kind]) => [key, () => radio.give(kind)])),
+      [ADDRESSEE_KEY]: () => radio.nextAddressee(),
       enter: () => this.commitBar.press(),
       " ": () => plot.skip(),
       "?": () => this.guide.open(),
@@ -151,7 +153,7 @@ class Cockpit {
         panels.focusChat();
       },
     };
-    listenForKeys(editor, commands, this.#listeners.signal);
+    listenForKeys(editor, actions, this.#listeners.signal);
   }
 
   /**
@@ -177,10 +179,11 @@ class Cockpit {
 
   /** Redraws everything for the turn that the plot shows. */
   #showMatch() {
+    this.plot.catchUp();
     const { view, playing } = this.plot;
     this.topBar.show(view);
     this.panels.show(view);
-    showMessages(this.#notices, notices(this.seat, this.editor, ownAircraft(view)));
+    showMessages(this.#notices, notices(this.seat, this.editor, view));
     this.#skip.hidden = !playing;
     if (!playing && view.turn === this.seat.view?.turn) this.resultDialog.show();
     this.#showOrder();
@@ -194,6 +197,7 @@ class Cockpit {
     this.weapons.show(awaited);
     this.commitBar.show();
     this.plot.show();
+    this.radio.show();
     const { lost } = ownAircraft(this.plot.view);
     const sighting = awaited && !this.plot.playing ? describeContact(this.editor.draft) : "";
     this.#contact.textContent = lost ? `Your aircraft: ${causeOfLoss(lost)}.` : sighting;

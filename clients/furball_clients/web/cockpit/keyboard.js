@@ -1,8 +1,10 @@
 /** The cockpit's keys. They are the terminal client's, wherever a browser allows. */
 /** @import { OrderDraft } from "./order-draft.js" */
 /** @import { OrderEditor } from "./order-editor.js" */
+import { commandWords } from "../panels/narration.js";
 import { DOUBLE_PRESS_MS } from "./commit-bar.js";
 import { ORDER_OPTIONS } from "./order-options.js";
+import { ADDRESSEE_KEY, COMMAND_KEYS } from "./radio-bar.js";
 
 const KEY_STEP = 5;
 const TEXT_FIELDS = "textarea, input:not([type=range], [type=checkbox])";
@@ -25,6 +27,12 @@ export const KEY_HELP = [
   ["C", "chat"],
   ["+ − 0", "zoom, follow"],
   ["?", "this guide"],
+];
+
+/** For the guide of a player who has teammates. */
+export const RADIO_KEY_HELP = [
+  ...Object.entries(COMMAND_KEYS).map(([key, kind]) => [key, commandWords({ kind })]),
+  [ADDRESSEE_KEY, "choose a wingman"],
 ];
 
 /**
@@ -64,12 +72,12 @@ function usesKey(control, key) {
 }
 
 /**
- * Handles the keys that edit the order, and those in `commands`, until `signal` aborts.
+ * Handles the keys that edit the order, and those in `actions`, until `signal` aborts.
  * @param {OrderEditor} editor
- * @param {Record<string, () => void>} commands by key, in lower case
+ * @param {Record<string, () => void>} actions by key, in lower case
  * @param {AbortSignal} signal
  */
-export function listenForKeys(editor, commands, signal) {
+export function listenForKeys(editor, actions, signal) {
   // A control that was reached by Tab keeps its usual keys. One that was merely clicked does not.
   let tabbing = false;
   document.addEventListener("pointerdown", () => (tabbing = false), { signal, capture: true });
@@ -88,10 +96,10 @@ export function listenForKeys(editor, commands, signal) {
     if (key === "escape") return control.blur();
     if (control.matches(TEXT_FIELDS) || (tabbing && usesKey(control, key))) return;
     const edit = edits(editor, event.shiftKey ? 1 : KEY_STEP)[key];
-    if (!edit && !commands[key]) return;
+    if (!edit && !actions[key]) return;
     event.preventDefault();
     if (edit) editor.edit(edit);
-    else if (!event.repeat) commands[key](); // a held Enter would fly turn after turn
+    else if (!event.repeat) actions[key](); // a held Enter would fly turn after turn
   }
   document.addEventListener("keydown", press, { signal });
 }

@@ -1,16 +1,18 @@
-/** @import { AircraftView } from "../net/protocol.js" */
+/** @import { View } from "../net/protocol.js" */
 /** @import { Seat } from "../net/seat.js" */
 /** @import { OrderEditor } from "./order-editor.js" */
 import { causeOfLoss, plural } from "../ui/format.js";
-import { applicable } from "./advice.js";
+import { applicable, describeOwnCommand } from "./advice.js";
+import { ownAircraft } from "./bearings.js";
 
 /**
  * Returns the notices to show over the plot: a pause, a missed turn, a stall, a blackout and the like.
  * @param {Seat} seat
  * @param {OrderEditor} editor
- * @param {AircraftView} me as the plot shows it, so that a notice never runs ahead of the playback
+ * @param {View} view as the plot shows it, so that a notice never runs ahead of the playback
  */
-export function notices({ roster, result, seat, awaited }, editor, me) {
+export function notices({ roster, result, seat, awaited }, editor, view) {
+  const me = ownAircraft(view);
   const mine = roster?.seats[seat];
   const missed = describeMissedTurns(mine?.first_missed_turn, editor.draft.view.turn - 1);
   if (result) return applicable([[missed, "caution", missed]]);
@@ -28,6 +30,12 @@ export function notices({ roster, result, seat, awaited }, editor, me) {
         ? "Your last change was not sent, so the order that you had committed was flown."
         : "Your last change was not confirmed in time, so your earlier order may have been flown.",
     ],
+    // It stays for the next turn too, since its own may have been flown a moment after it came.
+    [
+      flying && me.command && me.command.turn >= view.turn - 1,
+      "caution",
+      `Radio, ${describeOwnCommand(view)}`,
+    ],
     [mine?.faults, "danger", `${plural(mine?.faults ?? 0, "fault")} in this rated match. Three forfeit it.`],
     [
       me.lost && !editor.turnsWithoutOrder,
@@ -40,7 +48,7 @@ export function notices({ roster, result, seat, awaited }, editor, me) {
       `Blacked out for ${plural(me.blackout_turns ?? 0, "turn")}, and sinking.`,
     ],
     [
-      me === editor.draft.me && awaited && editor.turnsWithoutOrder,
+      view.turn === editor.draft.view.turn && awaited && editor.turnsWithoutOrder,
       "caution",
       `Back in control after ${plural(editor.turnsWithoutOrder, "turn")}. The log says what happened.`,
     ],

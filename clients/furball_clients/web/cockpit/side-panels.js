@@ -3,7 +3,7 @@
 /** @import { View } from "../net/protocol.js" */
 /** @import { Seat } from "../net/seat.js" */
 import { Chat, LogFiller, RecordSheet, Scoreboard, TurnLog } from "../panels/index.js";
-import { logLines } from "../panels/turn-log.js";
+import { commandsGivenIn, logLines } from "../panels/turn-log.js";
 import { h } from "../ui/dom.js";
 
 /** Keep in step with style/cockpit.css. */
@@ -48,10 +48,16 @@ export class SidePanels {
 
   /**
    * Adds a turn to the log.
-   * @param {Omit<Turn, "previous">} turn
+   * @param {Omit<Turn, "previous"> & Partial<Turn>} turn
    */
   record(turn) {
     this.#filler.add(turn);
+  }
+
+  /** Adds the open turn's commands to the log, if it has any. */
+  recordCommands() {
+    const { view } = this.#seat;
+    if (view && commandsGivenIn(view.turn, view).length) this.#filler.addPart(view.turn, [], view);
   }
 
   /** @param {View} view */

@@ -21,14 +21,14 @@ export class LogFiller {
 
   /**
    * Adds the turn that led to a view, and then fetches the earlier ones that the log lacks.
-   * @param {{view: View, events: MatchTracker["events"]}} turn
+   * @param {{view: View, previous?: View, events: MatchTracker["events"]}} turn
    * @param {boolean} allSeeing whether the view shows everything, so that earlier turns should too
    */
-  add({ view, events }, allSeeing = false) {
+  add({ view, previous, events }, allSeeing = false) {
     const turn = view.turn - 1;
     // A match that is cut short repeats its last view, with no events.
     if (this.#lacks(turn, allSeeing) && (events.length || !this.#tracker.result)) {
-      this.#log.add(turn, events, view);
+      this.#log.add(turn, events, view, { previous });
       this.#logged.set(turn, allSeeing);
     }
     this.#fill(view, allSeeing).catch(() => {}); // the next turn tries again
@@ -41,7 +41,7 @@ export class LogFiller {
    * @param {View} view
    */
   addPart(turn, events, view) {
-    if (!this.#logged.has(turn)) this.#log.add(turn, events, view, true);
+    if (!this.#logged.has(turn)) this.#log.add(turn, events, view, { partial: true });
   }
 
   /**

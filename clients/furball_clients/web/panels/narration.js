@@ -1,5 +1,5 @@
 /** Events and rolls in words. It fills in the same table of sentences as Python's furball.narration. */
-/** @import { Event, Roll, View } from "../net/protocol.js" */
+/** @import { CommandView, Event, Roll, View } from "../net/protocol.js" */
 import { SENTENCES } from "../sentences.js";
 import { plural, signed, unhyphenate } from "../ui/format.js";
 
@@ -25,6 +25,29 @@ export function describeEvent(event) {
  */
 export function describeForecast(event) {
   return fillIn(SENTENCES.forecasts[event.kind] ?? UNKNOWN_EVENT, event);
+}
+
+/**
+ * Returns what a leader says on the radio, as "attack red-1".
+ * @param {{kind: string, target?: string}} command
+ */
+export function commandWords({ kind, target = "my target" }) {
+  return (SENTENCES.commands[kind] ?? kind).replace("{target}", () => target);
+}
+
+/** @param {CommandView} command one that cannot be obeyed */
+export function whyUnable({ unable = "" }) {
+  return SENTENCES.unable[unable] ?? unable;
+}
+
+/**
+ * Describes a command, as "blue-1 to blue-2: attack red-1 (unable: out of ammunition)".
+ * @param {string} wingman
+ * @param {CommandView} command
+ */
+export function describeCommand(wingman, command) {
+  const unable = command.unable ? ` (unable: ${whyUnable(command)})` : "";
+  return `${command.leader} to ${wingman}: ${commandWords(command)}${unable}`;
 }
 
 /**

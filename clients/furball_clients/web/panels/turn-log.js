@@ -1,7 +1,7 @@
-/** @import { Event, View } from "../net/protocol.js" */
+/** @import { CommandView, Event, View } from "../net/protocol.js" */
 import { SENTENCES } from "../sentences.js";
 import { h } from "../ui/dom.js";
-import { describeEvent, describeRoll, itemise } from "./narration.js";
+import { describeCommand, describeEvent, describeRoll, itemise } from "./narration.js";
 import { badgeOf, unitOf } from "./widgets.js";
 
 const OPEN_TURNS = 4;
@@ -40,7 +40,7 @@ const NOTABLE = [
  */
 
 /**
- * Every turn's events in words, the latest turn first. Older turns are folded, and built only when opened.
+ * Every turn's commands and events in words, the latest turn first. Older turns are folded, and built only when opened.
  */
 export class TurnLog {
   #turns = h("div", { class: "log-turns" });
@@ -62,9 +62,10 @@ export class TurnLog {
    * @param {number} turn the one that the events happened in; 0 is the start
    * @param {Event[]} events
    * @param {View} view after them, or later
-   * @param {boolean} partial whether the turn is still being played
+   * @param {{partial?: boolean, previous?: View}} options whether the turn is still being ordered or played,
+   *   and the view before its events
    */
-  add(turn, events, view, partial = false) {
+  add(turn, events, view, { partial = false, previous = view } = {}) {
     if (!turn && !events.length) return;
     const lost = events.filter(({ kind }) => kind === "lost").map(({ unit }) => unit);
     const losses = lost.length > 0 && h("small", { class: "log-losses" }, `Lost: ${lost.join(", ")}`);
@@ -72,7 +73,9 @@ export class TurnLog {
     const heading = h("summary", {}, h("span", {}, title), losses);
     const section = h("details", { "data-turn": String(turn), open: true }, heading);
     const write = () => {
-      if (section.open && !heading.nextSibling) section.append(listOf(logLines(events, view.seat), view));
+      if (!section.open || heading.nextSibling) return;
+      const commands = new Map([view, previous].flatMap((one) => commandsGivenIn(turn, one)));
+      section.append(listOf([...commands], logLines(events, view.seat), view));
     };
     section.addEventListener("toggle", write);
     queueMicrotask(write); // when many turns come at once, most are folded by then
@@ -112,16 +115,48 @@ export class TurnLog {
 }
 
 /**
+ * Returns the commands of a view that were given in a turn, each with its wingman. A later view's `unable` is
+ * left out, since it is about a later turn.
+ * @param {number} turn
+ * @param {View} view
+ * @returns {[string, CommandView][]}
+ */
+export function commandsGivenIn(turn, view) {
+  return Object.entries(view.aircraft).flatMap(([wingman, { command }]) =>
+    command?.turn === turn
+      ? [[wingman, view.turn === turn ? command : { ...command, unable: undefined }]]
+      : [],
+  );
+}
+
+/**
+ * @param {[string, CommandView][]} commands
  * @param {LogLine[]} lines
  * @param {View} view
  */
-function listOf(lines, view) {
-  const quiet = lines.every((line) => line.importance === "routine");
+function listOf(commands, lines, view) {
+  const quiet = !commands.length && lines.every((line) => line.importance === "routine");
   return h(
     "ol",
     {},
     quiet && h("li", { class: "log-quiet" }, "Nothing of note."),
+    ...commands.map(([wingman, command]) => commandItem(wingman, command, view)),
     ...lines.map((line) => itemOf(line, view)),
+  );
+}
+
+/**
+ * @param {string} wingman
+ * @param {CommandView} command
+ * @param {View} view
+ */
+function commandItem(wingman, command, view) {
+  const mine = concerns({ unit: command.leader, target: wingman }, view.seat);
+  return h(
+    "li",
+    { class: `log-plain${mine ? " log-mine" : ""}`, "data-kind": "command" },
+    badgeOf(view, unitOf(view, wingman)?.team),
+    h("span", { class: "log-text" }, describeCommand(wingman, command)),
   );
 }
 
@@ -174,7 +209,7 @@ export function logLines(events, seat) {
 
 /**
  * Whether a seat is an event's unit or target.
- * @param {Event} event
+ * @param {{unit?: string, target?: string}} event
  * @param {string | undefined} seat
  */
 function concerns({ unit, target }, seat) {

@@ -1,7 +1,7 @@
 /**
  * What every layer draws with: the colours, simple shapes and text, and the `Drawing` that is passed to it.
  */
-/** @import { Preview, View } from "../net/protocol.js" */
+/** @import { Plan, Preview, View } from "../net/protocol.js" */
 /** @import { Camera } from "./camera.js" */
 /** @import { FlightHistory } from "./flight-history.js" */
 /** @import { Pixel, Pose } from "./geometry.js" */
@@ -31,6 +31,7 @@ export const GREY = "#8b9591";
  * @property {number} radius the radius of a fighter's counter, in pixels
  * @property {Timeline} [timeline]
  * @property {Preview} [preview]
+ * @property {Record<string, Plan>} [plans] the AI teammates', by seat
  * @property {string} [selected]
  * @property {string} [target]
  * @property {number} [openFireM] the range at which the player's order opens fire

@@ -1,4 +1,4 @@
-/** @import { Event, Preview, View } from "../net/protocol.js" */
+/** @import { Event, Plan, Preview, View } from "../net/protocol.js" */
 /** @import { Handle } from "./plot-dom.js" */
 /** @import { Pixel, Place } from "./geometry.js" */
 /** @import { Scene } from "./scene.js" */
@@ -108,6 +108,12 @@ export class Plot extends Emitter {
   setPreview(preview) {
     this.#renderer.preview = preview;
     this.#reframeForPreview();
+  }
+
+  /** @param {Record<string, Plan>} plans by seat */
+  setPlans(plans) {
+    this.#renderer.plans = plans;
+    this.#frames.request();
   }
 
   /** @param {Handle[]} handles */

@@ -1,4 +1,4 @@
-/** @import { Preview } from "../net/protocol.js" */
+/** @import { Plan, Preview } from "../net/protocol.js" */
 /** @import { Drawing } from "./canvas.js" */
 /** @import { Handle, PlotDom } from "./plot-dom.js" */
 /** @import { Pixel } from "./geometry.js" */
@@ -13,6 +13,7 @@ import { drawCounters } from "./layers/counters.js";
 import { drawEffects, drawParachute } from "./layers/effects.js";
 import { drawLabels } from "./layers/labels.js";
 import { drawPreview } from "./layers/order-preview.js";
+import { drawPlans } from "./layers/plans.js";
 import { drawSideView } from "./layers/side-view.js";
 import { drawTrails } from "./layers/trails.js";
 import { drawArcs } from "./layers/weapon-arcs.js";
@@ -30,6 +31,8 @@ export class Renderer {
   timeline;
   /** @type {Preview | undefined} */
   preview;
+  /** @type {Record<string, Plan>} */
+  plans = {};
   /** @type {Handle[]} */
   handles = [];
   /** @type {string | undefined} */
@@ -91,6 +94,7 @@ export class Renderer {
       openFireM: this.openFireM,
       radius: counterRadius(camera),
       preview: timeline ? undefined : this.preview,
+      plans: timeline ? undefined : this.plans,
       selected: this.selected ?? scene.view.seat,
       zoneHolder: history.zoneHolder(scene.view),
     };
@@ -146,7 +150,7 @@ function drawLayers(drawing, covered, labels) {
     drawParachute(drawing, camera.toPixel(parachute), parachute.seed, 1);
   }
   ctx.globalAlpha = 1;
-  const captions = [...drawPreview(drawing), ...rangeCaptions];
+  const captions = [...drawPlans(drawing), ...drawPreview(drawing), ...rangeCaptions];
   drawCounters(drawing);
   drawEffects(drawing);
   return drawLabels(drawing, [...covered, ...captionBoxes], captions, labels);

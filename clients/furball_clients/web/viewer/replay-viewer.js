@@ -66,7 +66,7 @@ class ReplayViewer {
     });
     this.#screen.plot.on("impulse", ({ turn, view, events }) => {
       this.#midTurn = true;
-      this.#screen.log.add(turn, events, view, true);
+      this.#screen.log.add(turn, events, view, { partial: true });
       this.#showUnits(view, turn);
     });
     this.#screen.element.addEventListener("pointerdown", () => {
@@ -133,7 +133,7 @@ class ReplayViewer {
     this.#controls.show();
     if (isNew) this.#showTurn(turn);
     if (!isBetween) {
-      plot.seek({ previous: view, ...this.#frames[turn + 1] }, position - turn);
+      plot.seek(this.#frames[turn + 1], position - turn);
     } else if (isNew || !playing) {
       plot.show(view);
     }
@@ -149,7 +149,8 @@ class ReplayViewer {
     const { view } = this.#frames[turn];
     screen.log.removeAfter(Math.min(turn, this.#shown));
     for (let next = this.#shown + 1; next <= turn; next++) {
-      screen.log.add(next, this.#frames[next].events, this.#frames[next].view);
+      const frame = this.#frames[next];
+      screen.log.add(next, frame.events, frame.view, { previous: frame.previous });
     }
     [this.#shown, this.#midTurn] = [turn, false];
     screen.plot.setHistory(this.#frames.slice(1, turn + 1).map(({ events }) => events));

@@ -1,4 +1,4 @@
-/** @import { Event, View } from "../net/protocol.js" */
+/** @import { CommandView, Event, View } from "../net/protocol.js" */
 /** @import { Result } from "../panels/result-card.js" */
 import { applyPatch } from "../net/patch.js";
 
@@ -7,8 +7,9 @@ const FORMAT = 2;
 /**
  * @typedef {[audience: number, event: Event][]} AudienceEvents
  * @typedef {{format: number, pilots: Record<string, string>, views: Record<string, View>, events: AudienceEvents}} Header
- * @typedef {{patches: Record<string, object>, events: AudienceEvents, pilots?: Record<string, string>}} Turn
- * @typedef {{view: View, events: Event[]}} Frame the match after a turn, and what happened in it
+ * @typedef {{patches: Record<string, object>, events: AudienceEvents, pilots?: Record<string, string>, commands?: Record<string, CommandView>}} Turn
+ * @typedef {{view: View, events: Event[], previous?: View}} Frame the match after a turn, what happened in it,
+ *   and the match before it, once the turn's commands had been given
  */
 
 /** A replay, parsed from its JSON lines and expanded into views. */
@@ -42,11 +43,14 @@ export class Replay {
   frames(team) {
     const eventsByTurn = [this.#header, ...this.#turns].map((entry) => entry.events);
     const sides = (team === undefined ? this.teams : [team]).map((side) => this.#viewsOf(side));
+    const views = sides[0].map((view, turn) =>
+      team === undefined ? mergeTeamViews(sides.map((side) => side[turn])) : view,
+    );
+    const bit = team === undefined ? 0 : 1 << views[0].teams[team].index;
     return eventsByTurn.map((events, turn) => {
-      const views = sides.map((side) => side[turn]);
-      const bit = team === undefined ? 0 : 1 << views[0].teams[team].index;
       return {
-        view: team === undefined ? mergeTeamViews(views) : views[0],
+        view: views[turn],
+        previous: turn ? withCommands(views[turn - 1], this.#turns[turn - 1].commands) : undefined,
         events: events.filter(([audience]) => (audience & bit) === bit).map(([, event]) => event),
       };
     });
@@ -77,6 +81,21 @@ export class Replay {
       views.push(applyPatch(views[before], patches[team]));
     return views;
   }
+}
+
+/**
+ * Returns a view in which commands have been given. A team's view gets only that team's.
+ * @param {View} view
+ * @param {Turn["commands"]} commands by wingman
+ * @returns {View}
+ */
+function withCommands(view, commands = {}) {
+  const commanded = Object.entries(view.aircraft)
+    .filter(([id, { team }]) => Object.hasOwn(commands, id) && (view.team ?? team) === team)
+    .map(([id, aircraft]) => [id, { ...aircraft, command: commands[id] }]);
+  return commanded.length
+    ? { ...view, aircraft: { ...view.aircraft, ...Object.fromEntries(commanded) } }
+    : view;
 }
 
 /**

@@ -1,13 +1,15 @@
 /**
- * Draws the label beside each counter, with its name, level and hit points, and places the other layers'
- * captions.
+ * Draws the label beside each counter, with its name, level, command and hit points, and places the other
+ * layers' captions.
  */
 /** @import { Caption, Drawing } from "../canvas.js" */
 /** @import { Box, LabelRequest, PlacedLabel } from "../label-layout.js" */
 /** @import { Counter } from "../scene.js" */
+import { commandWords } from "../../panels/narration.js";
 import { riseText } from "../../ui/format.js";
 import {
   AMBER,
+  BRASS,
   badge,
   DANGER,
   DARK,
@@ -36,6 +38,7 @@ const LABEL_FONT = font(11);
 const ROOM_PER_NAME_PX2 = 40_000; // with less of the plot than this for each aircraft, labels are shortened
 const GROUP_PX = 90;
 const MAX_NAME_CHARACTERS = 14;
+const MAX_COMMAND_CHARACTERS = 20;
 
 /** @typedef {[text: string, colour: string][]} Words */
 
@@ -216,6 +219,9 @@ function aircraftWords(drawing, counter) {
   if (full || !me) words.push([`${full ? "level" : "L"} ${Math.round(counter.level)}`, IVORY]);
   if (rise) words.push([riseText(rise), rise > 0 ? AMBER : IVORY]);
   if (state) words.push([state, DANGER]);
+  const command = counter.lost ? undefined : view.aircraft[counter.id]?.command;
+  if (command) words.push([`“${shortened(commandWords(command), MAX_COMMAND_CHARACTERS)}”`, BRASS]);
+  if (command?.unable) words.push(["unable", DANGER]);
   return words;
 }
 
@@ -223,9 +229,7 @@ function aircraftWords(drawing, counter) {
 const numberOf = ({ id }) => id.slice(id.lastIndexOf("-") + 1);
 
 /** @param {string} name */
-function shortened(name) {
+function shortened(name, most = MAX_NAME_CHARACTERS) {
   const letters = [...name];
-  return letters.length > MAX_NAME_CHARACTERS
-    ? `${letters.slice(0, MAX_NAME_CHARACTERS - 1).join("")}…`
-    : name;
+  return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : name;
 }
