@@ -107,7 +107,9 @@ class AiSeats:
 
     def _fly_compiled(self, requests: list[OrderRequest], share: Share) -> None:
         answers: PilotAnswers = []
-        for request in requests if requests[0].is_open else ():
+        for request in requests:
+            if not request.is_open:  # one frame's orders may ask about a turn, end it, and ask about the next
+                continue
             if script := self._scripts.get(request.pilot):
                 answers.append((request, fly_scripted(script, request)))
             else:

@@ -1,9 +1,11 @@
 """Hosted scripts and policies fly on the censored record, and give the orders that they give from views."""
 
+import json
 from itertools import cycle
 
 from furball import Game, Replay, load_scenario
 from furball.dice_secret import commitment
+from furball.game import straight_on
 from furball_agents import load_pilot
 from furball_agents.pilots.neural.forward_batch import ForwardBatch
 from furball_agents.pilots.neural.saved_policy import TRAINED, TRAINED_PATH
@@ -11,7 +13,7 @@ from furball_agents.sim.run_match import play_match
 from furball_server.effects import OrderRequest
 from furball_server.runtime.compiled_seats import BATCH_ROWS, PolicySeats
 from furball_server.scheduler import Scheduler, Share
-from tests.server.sockets import raw_client, running_server, until
+from tests.server.sockets import raw_client, running_server, token, until
 
 SPECS = {"trained": "trained", "file": str(TRAINED_PATH)} | {n: n for n in ("tactician", "pursuit", "random")}
 SCENARIOS = ("dogfight", "jets", "strafe", "furball")
@@ -85,3 +87,22 @@ async def test_a_seat_whose_turn_has_passed_gets_no_answer():
     play_match(requests[0].game, dict.fromkeys(requests[0].game.seats, TRAINED))
     await until(lambda: answered)
     assert [request for request, _ in answered] == requests[2:]
+
+
+async def test_a_frame_of_late_orders_that_asks_pilots_about_two_turns_does_not_stall_the_match():
+    late = ("blue-1", "blue-2")
+    async with running_server(default_pilot="pursuit") as server, raw_client(server) as player:
+        created = await player.ask("create", "created", scenario="dogfight", turn_seconds=3600)
+        match = created["match"]
+        for seat in late:
+            await player.ask("join", "seated", match=match, seat=seat, token=token(seat))
+        await player.ask("start", "started", match=match, token=created["token"], id="start")
+        live = server.runtime.lobby.matches[match]
+        await until(lambda: len(live.turn.pilot_orders) == 2)
+        live.turn.deadline = server.runtime.clock.now()  # and the frame is handled before the alarm
+        # The first order hands the other seat to its pilot, and the second takes it back and ends the turn.
+        orders = {seat: straight_on(live.game.view(seat)).to_data() for seat in late}
+        frame = [{"type": "order", "match": match, "seat": s, "turn": 1, "order": orders[s]} for s in late]
+        server.runtime.scheduler.may_go_on = lambda: True
+        await player.ws.send(json.dumps(frame))
+        await until(lambda: live.turn.number == 2 and len(live.turn.pilot_orders) == 2)
