@@ -42,13 +42,13 @@ class VectorRunner:
         observe_all: bool,
     ) -> None:
         for name, count in (("num_envs", num_envs), ("threads", threads)):
-            if not isinstance(count, Integral) or count < 1:
+            if isinstance(count, bool) or not isinstance(count, Integral) or count < 1:
                 raise EnvError(f"{name} is a whole number from 1, not {count!r}")
         self.mode, self._pools, self._copy = _check_mode(autoreset_mode), pools, copy
         self.batch = EnvBatch(pools.lineups(), num_envs, weights, observe_all)
         self._step_flags = LEARNERS_ACT | KEEP_RESULTS | (REWRITE if copy else 0)
         self._step_flags |= 0 if self.mode == AutoresetMode.DISABLED else RESTART
-        self._started = False
+        self._started = self._closed = False
         self._threads = MatchThreads(num_envs, threads)
         self._actions = deque[Actions]()  # of as many steps as a match can have
         self._keep_enough_actions()
@@ -66,6 +66,7 @@ class VectorRunner:
 
     def reset(self, seed: Seeds, options: Info | None) -> int | None:
         """Begin new matches, everywhere or where `reset_mask` says. Return the first match's seed."""
+        self._check_open()
         chosen, batch = self._reset_mask(options), self.batch
         seeds = [one if wanted else None for one, wanted in zip(self._seeds_from(seed), chosen, strict=True)]
         batch.seed(seeds, chosen)
@@ -77,6 +78,7 @@ class VectorRunner:
 
     def step(self, actions: ArrayLike, shape: tuple[int, ...], restart_at_once: bool = False) -> Flags:
         """Play the actions, and return which matches ended. Those are replaced at once, or by `restart`."""
+        self._check_open()
         self.check_started()
         self._actions.append(self.batch.arrays.load_actions(actions, shape))
         self._play(self._step_flags | (RESTART_AT_ONCE if restart_at_once else 0))
@@ -127,12 +129,17 @@ class VectorRunner:
         return replayer.replay(steps, batch.finished_orders.get(index, {}))
 
     def close(self) -> None:
+        self._closed = True
         self._threads.close()
         self.batch.stop_bots()
 
     def check_started(self) -> None:
         if not self._started:
             raise EnvError("no match has begun: call reset()")
+
+    def _check_open(self) -> None:
+        if self._closed:
+            raise EnvError("the environment is closed: make a new one")
 
     def _play(self, flags: int, on_threads: bool = True) -> None:
         """Play every match. After a pilot fails only some are played, so a reset must follow."""
@@ -169,7 +176,10 @@ class VectorRunner:
         check_options(options, ["reset_mask"])
         if not options:
             return [True] * count
-        chosen = np.asarray(options["reset_mask"])
+        try:
+            chosen = np.asarray(options["reset_mask"])
+        except ValueError as error:
+            raise EnvError(f"reset_mask needs {count} booleans, not uneven rows") from error
         if chosen.shape != (count,) or chosen.dtype != np.bool_:
             raise EnvError(f"reset_mask needs {count} booleans, not {chosen.dtype} of {chosen.shape}")
         if not self._started and self.mode != AutoresetMode.DISABLED:

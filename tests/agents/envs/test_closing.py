@@ -7,8 +7,10 @@ import psutil
 import pytest
 
 from furball_agents.envs.parallel import parallel_env
+from furball_agents.envs.parallel_vector import parallel_vector_env
 from furball_agents.envs.single import FurballEnv
 from furball_agents.envs.vector import FurballVectorEnv
+from furball_agents.errors import EnvError
 from furball_agents.pilot_loader import load_pilot
 from tests.agents.tournament.helpers import bot_folder, is_alive
 
@@ -48,3 +50,15 @@ def test_close_spares_another_environment_with_the_same_factory(tmp_path):
         assert all(map(is_alive, running))
     kept.close()
     assert not any(map(is_alive, running))
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize("make_envs", [FurballVectorEnv, parallel_vector_env])
+def test_a_closed_batch_refuses_to_play_and_still_shows_its_matches(make_envs, threads):
+    envs = make_envs(2, threads=threads)
+    envs.reset(seed=0)
+    envs.close()
+    for play in (envs.reset, lambda: envs.step(envs.action_space.sample())):
+        with pytest.raises(EnvError, match="is closed"):
+            play()
+    assert envs.game(0).turn == 1

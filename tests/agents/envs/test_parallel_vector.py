@@ -133,6 +133,8 @@ def test_the_state_shows_what_no_observation_does():
     [
         (lambda envs: envs.step(np.zeros((2, 12), int)), r"shape \(2, 2, 12\)"),
         (lambda envs: envs.reset(options={"scenario": "jets"}), "unknown reset option 'scenario'"),
+        (lambda envs: envs.reset(options={"reset_mask": [True, [False]]}), "needs 2 booleans, not uneven"),
+        (lambda _: parallel_vector_env(True), "num_envs is a whole number"),
         (lambda envs: envs.game(True), "no environment True"),
         (lambda envs: envs.replay(0), "no match ended in environment 0"),
         (lambda envs: envs.set_pools(scenario="dogfight"), "needs 4 learners in a match"),
