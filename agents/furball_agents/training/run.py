@@ -55,6 +55,14 @@ def load_initial_policy(spec: str) -> tuple[PolicyMetadata, list[Layer]]:
     return metadata, layers
 
 
+def _by_file_name(scores: dict[str, Doubles]) -> dict[str, Doubles]:
+    """Drop the folders from the keys, and join the scores of files that have one name."""
+    joined: dict[str, Doubles] = {}
+    for path, values in scores.items():
+        joined[Path(path).name] = np.append(joined.get(Path(path).name, []), values)
+    return joined
+
+
 class TrainingRun:
     """One run of `furball train`, new or resumed."""
 
@@ -124,11 +132,12 @@ class TrainingRun:
     def _summarise(self, rollouts: dict[str, Rollout]) -> tuple[dict[str, Doubles], dict[str, float]]:
         scores = np.concatenate([rollout.scores for rollout in rollouts.values()])
         opponents = np.concatenate([rollout.opponents for rollout in rollouts.values()])
-        by_opponent = {
-            Path(name).name: scores[opponents == name] for name in np.unique(opponents).tolist() if name
-        }
+        by_opponent = _by_file_name(
+            {name: scores[opponents == name] for name in np.unique(opponents).tolist() if name}
+        )
+        by_scenario = _by_file_name({name: rollout.scores for name, rollout in rollouts.items()})
         groups = {f"against/{name}": values for name, values in by_opponent.items()}
-        groups |= {f"scenario/{Path(name).name}": rollout.scores for name, rollout in rollouts.items()}
+        groups |= {f"scenario/{name}": values for name, values in by_scenario.items()}
         return by_opponent, {name: float(values.mean()) for name, values in groups.items()}
 
     def _collect(self, counts: dict[str, int], rng: np.random.Generator) -> dict[str, Rollout]:

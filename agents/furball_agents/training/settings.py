@@ -18,7 +18,7 @@ from furball_agents.errors import TrainingError
 from furball_agents.pilots.neural.network import MAX_WIDTH
 from furball_agents.pilots.neural.policy_file import MAX_LAYERS
 from furball_agents.pilots.registry import BUILT_IN_PILOTS
-from furball_agents.pilots.spec import EXEC_PREFIX
+from furball_agents.pilots.spec import EXEC_PREFIX, split_team
 
 FILE_FORMAT = 1
 MAX_FILE_KIB = 64
@@ -68,7 +68,7 @@ class TrainingSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
     seed: Annotated[int, Meta(ge=0, le=2**63 - 1)] = 0
     steps: Annotated[int, Meta(ge=1)] | None = None
     minutes: Annotated[float, Meta(gt=0, le=MAX_MINUTES)] | None = None
-    init: str | None = None
+    init: Annotated[str, Meta(min_length=1)] | None = None
     hidden: Widths | None = None
     opponents: dict[str, Weight] | None = None
     teammates: dict[str, Weight] | None = None
@@ -170,9 +170,19 @@ def _convert(typed: Mapping[str, Any]) -> TrainingSettings:
             table[key] = dict(Counter(pool))
     settings = from_plain(table, TrainingSettings)
     for key in POOLS:
-        if (pool := asdict(settings)[key]) is not None and not any(pool.values()):
-            raise TomlKeyError(key, f"{key} has no weight above 0")
+        if (pool := asdict(settings)[key]) is not None:
+            _check_pool(pool, key)
     return settings
+
+
+def _check_pool(pool: Mapping[str, float], key: str) -> None:
+    if not any(pool.values()):
+        raise TomlKeyError(key, f"{key} has no weight above 0")
+    for spec in pool:
+        if len(team := split_team(spec)) > 1 and {SELF, PAST_SELF} & set(team):
+            raise TomlKeyError(
+                key, f"{key} has {spec[:80]!r}, but {SELF} and {PAST_SELF} take no part in an A+B"
+            )
 
 
 def _dotted_names(pool: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
@@ -222,7 +232,12 @@ def _map_paths(settings: TrainingSettings, change: Callable[[str], str]) -> Trai
         return "+".join(part if part.lower() in named else change(part) for part in text.split("+"))
 
     def pool(weights: dict[str, float] | None) -> dict[str, float] | None:
-        return None if weights is None else {spec(text): weight for text, weight in weights.items()}
+        if weights is None:
+            return None
+        totals = dict.fromkeys(map(spec, weights), 0.0)
+        for text, weight in weights.items():  # two files may have one name
+            totals[spec(text)] += weight
+        return totals
 
     return replace(
         settings,

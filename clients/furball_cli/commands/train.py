@@ -124,18 +124,20 @@ def require_torch() -> None:
 
 
 def _table(option: str, words: list[str] | None) -> dict[str, float] | None:
-    """Parse NAME=NUMBER words. In a pool of pilots the number may be left out."""
+    """Parse NAME=NUMBER words. In a pool of pilots the number may be left out, and repeats add up."""
     if words is None:
         return None
-    table = {}
+    table: dict[str, float] = {}
+    is_pool = option in ("opponents", "teammates")
     for word in words:
         name, _, number = word.rpartition("=")
         try:
-            table[name] = float(number if name else "")
+            value = float(number if name else "")
         except ValueError:
-            if option in ("rewards", "ppo"):
+            if not is_pool:
                 raise FurballError(printable(f"--{option} takes NAME=NUMBER, not {word!r}")) from None
-            table[word] = 1.0
+            name, value = word, 1.0
+        table[name] = value + (table.get(name, 0) if is_pool else 0)
     return table
 
 

@@ -51,6 +51,9 @@ def test_without_torch_it_says_how_to_install(monkeypatch, capsys):
         ("--out a.safetensors --steps 5 --ppo clip=-1", "--ppo.clip"),
         ("--out a.safetensors --steps 5 --rewards score", "--rewards takes NAME=NUMBER"),
         ("--out a.safetensors --steps 5 --opponents pursuit=0", "opponents has no weight above 0"),
+        ("--out a.safetensors --steps 5 --opponents self+pursuit", "take no part in an A+B"),
+        ("--out a.safetensors --steps 5 --teammates pursuit+past-self", "take no part in an A+B"),
+        ("--out a.safetensors --steps 5 --init=", "--init"),
         ("--out a.safetensors --steps 5 --hidden 2000", "--hidden"),
         ("--out a.safetensors --steps 5 --hidden 64 --init trained", "--init or --hidden, not both"),
         ("--out a.safetensors --steps 5 --config none.toml", "none.toml"),
@@ -176,3 +179,16 @@ def test_a_checkpoint_with_no_settings_goes_on_with_the_default_ones():
     write_tensors(CHECKPOINT, golden, tensors)
     assert main([*arguments, "100", "--seed", "7", "--resume"]) == 0
     assert load_checkpoint(CHECKPOINT)[0].rounds == golden.rounds + 1 > progress.rounds
+
+
+@pytest.mark.torch
+def test_opponents_of_one_name_are_all_recorded_and_scored(monkeypatch):
+    for folder in "xy":
+        Path(folder).mkdir()
+        Path(folder, "p.safetensors").write_bytes(TRAINED_PATH.read_bytes())
+    reports = []
+    monkeypatch.setattr(train, "show_progress", reports.extend)
+    pool = "x/p.safetensors=20 y/p.safetensors pursuit pursuit"
+    assert main(f"train --scenario duel --steps 1 --out {POLICY} --opponents {pool}".split()) == 0
+    assert load_policy(POLICY)[0].settings["opponents"] == {"p.safetensors": 21, "pursuit": 2}
+    assert len(reports[0].scores["p.safetensors"]) > 4 * len(reports[0].scores["pursuit"])
