@@ -1,10 +1,10 @@
-"""Furball's pilots and environments. Importing this registers `Furball-v0` with Gymnasium.
+"""Furball's pilots and environments. Importing this registers `Furball-v0` and `Furball-v1` with Gymnasium.
 
 Each name is imported on first use, so that importing the package does not load the compiler.
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
@@ -27,10 +27,17 @@ _MODULE_OF = {
     "parallel_vector_env": "furball_agents.envs.parallel_vector",
 }
 
+_ENTRY_POINTS: dict[str, Any] = {
+    "entry_point": "furball_agents.envs.single:FurballEnv",
+    "vector_entry_point": "furball_agents.envs.vector:FurballVectorEnv",
+}
+_COMMANDS = {"attack": 1, "cover": 1, "form-up": 1, "engage": 1, "break-off": 1}
+
+gymnasium.register("Furball-v0", **_ENTRY_POINTS)
 gymnasium.register(
-    "Furball-v0",
-    entry_point="furball_agents.envs.single:FurballEnv",
-    vector_entry_point="furball_agents.envs.vector:FurballVectorEnv",
+    "Furball-v1",
+    kwargs={"scenario": "dogfight", "seat": "wingman", "teammate": "tactician", "commands": _COMMANDS},
+    **_ENTRY_POINTS,
 )
 
 

@@ -9,6 +9,7 @@ from furball.order import Id
 
 Kind = Literal["attack", "cover", "form-up", "engage", "break-off"]
 KINDS: tuple[str, ...] = get_args(Kind)
+NO_COMMAND = "none"  # where the kinds are listed with the lack of any
 
 
 class Command(msgspec.Struct, frozen=True):

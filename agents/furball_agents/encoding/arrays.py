@@ -14,12 +14,16 @@ from furball_agents.encoding.actions import copy_choices, write_order
 from furball_agents.encoding.layout import (
     Action,
     ActionMask,
+    Assignment,
     EncodedRecords,
     Observation,
+    RadioFeatures,
     RewardTerms,
     UnitsBySlot,
 )
 from furball_agents.encoding.observations import observe
+from furball_agents.encoding.radio_observations import observe_radio
+from furball_agents.encoding.rewards import RADIO_TERMS
 from furball_agents.encoding.sampling import sample_heads
 from furball_agents.errors import EnvError
 
@@ -33,7 +37,13 @@ HEADS = dtype_of(Action).names or ()
 HEAD_SIZES = np.array([dtype_of(ActionMask)[head].shape[0] for head in HEADS], np.int64)
 CHOICE_COUNT = int(HEAD_SIZES.sum())  # the length of a flat mask, and of a row of logits
 OBSERVATION_SIZE = dtype_of(Observation).itemsize // np.dtype(np.float32).itemsize
+RADIO_OBSERVATION_SIZE = OBSERVATION_SIZE + dtype_of(RadioFeatures).itemsize // np.dtype(np.float32).itemsize
 REWARD_TERMS = dtype_of(RewardTerms).names or ()
+RADIO_REWARD_TERMS = (*REWARD_TERMS, *RADIO_TERMS)
+
+
+def observation_size(radio: bool) -> int:
+    return RADIO_OBSERVATION_SIZE if radio else OBSERVATION_SIZE
 
 
 class LearnerArrays:
@@ -43,19 +53,24 @@ class LearnerArrays:
     """
 
     def __init__(self, count: int) -> None:
-        kinds = (Action, Observation, ActionMask, UnitsBySlot)
+        kinds = (Action, Observation, ActionMask, UnitsBySlot, RadioFeatures, Assignment)
         self.records = EncodedRecords(*(new_records(kind, count) for kind in kinds))
-        actions, observations, masks, _ = self.records
+        actions, observations, masks, _, radio, _ = self.records
         self.actions: NDArray[np.int32] = flatten(actions, np.int32)
         self.observations: Floats = flatten(observations, np.float32)
         self.masks: Flags = flatten(masks, np.bool_)
+        self._radio: Floats = flatten(radio, np.float32)
+
+    def observed(self, radio: bool, rows: Any = slice(None)) -> Floats:
+        """Return some rows of `observations`. With `radio` they are a copy, as `Furball-v1` shows them."""
+        observations: Floats = self.observations[rows]
+        return np.concatenate([observations, self._radio[rows]], axis=-1) if radio else observations
 
     def replace_observations(self) -> None:
         """Leave the present array of observations to whoever holds it. Every row must be written anew."""
         self.observations = np.empty(self.observations.shape, np.float32)
-        actions, _, masks, slot_units = self.records
         records: Any = np.frombuffer(self.observations, dtype_of(Observation))
-        self.records = EncodedRecords(actions, records, masks, slot_units)
+        self.records = EncodedRecords(self.records.actions, records, *self.records[2:])
 
     def load_actions(self, actions: ArrayLike, shape: tuple[int, ...]) -> Actions:
         """Check a user's actions and store them, since compiled code checks no bounds. Return a copy."""
@@ -66,14 +81,16 @@ class LearnerArrays:
             raise EnvError(f"the {HEADS[head]} choice is {rows[row, head]}, not 0 to {HEAD_SIZES[head] - 1}")
         return self.actions.astype(np.int8)
 
-    def observe(self, row: int, battle: CensoredBattle) -> None:
-        """Write a seat's observation and mask into a row."""
-        _, observations, masks, slot_units = self.records
-        observe(battle.seen, battle.seat, row, observations, masks, slot_units)
+    def observe(self, row: int, battle: CensoredBattle, radio: bool = False) -> None:
+        """Write a seat's observation and mask into a row, and with `radio` its command."""
+        records = self.records
+        observe(battle.seen, battle.seat, row, records.observations, records.masks, records.slot_units)
+        if radio:
+            observe_radio(battle.seen, battle.seat, row, records)
 
     def order_record(self, row: int, battle: CensoredBattle) -> Any:
         """Return the `state.Order` that a row's action stands for, in the battle that the row observed."""
-        actions, _, masks, slot_units = self.records
+        actions, _, masks, slot_units, *_ = self.records
         write_order(battle.seen, 0, battle.seat, row, actions, masks, slot_units, SCRATCH.orders)
         return SCRATCH.orders[battle.seat]
 

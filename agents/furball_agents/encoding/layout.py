@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 import numpy as np
 
 from furball.limits import MANEUVER_POINT_CHOICES, MAX_MISSILE_KINDS, MAX_STEPS
-from furball.rules.enums import HitLocation
+from furball.rules.enums import CommandKind, HitLocation
 from furball.rules.record import Array, Record
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ else:
 
 # Raise one when a number of the observation, or a choice of the action, changes its place or meaning.
 OBSERVATION_VERSION = 1
+RADIO_OBSERVATION_VERSION = 2  # `Observation`, and then `RadioFeatures`
 ACTION_VERSION = 1
 
 ENEMY_SLOTS = 3
@@ -131,6 +132,26 @@ class Observation(Record):
     missiles: Annotated[Array[MissileFeatures], MISSILE_SLOTS]
 
 
+class RadioFeatures(Record):
+    """What `Furball-v1` adds to an observation. It is zeros for a seat that has no command."""
+
+    command: Annotated[Array[Value], len(CommandKind) - 1]  # a flag for each kind: the one in force
+    has_target: Value  # the command names the unit in the first enemy slot, or the first ground slot
+    leader: AircraftFeatures
+    leaders_enemy: RelativePosition  # the nearest, as the leader sees it
+
+
+class Assignment(Record):
+    """What a seat's command asks of it in one turn, and how things stood before that turn."""
+
+    kind: int  # the `CommandKind` in force
+    leader: int
+    target: int  # the number of the unit to go for, or NONE
+    leader_cm: int  # NONE if either is lost
+    enemy_cm: int  # to the nearest that is spotted
+    leader_damage: Value
+
+
 class UnitsBySlot(Record):
     """The index of the unit in each slot of an observation that an action can name, or NONE."""
 
@@ -229,6 +250,9 @@ class EncodedRecords(NamedTuple):
     observations: Array[Observation]
     masks: Array[ActionMask]
     slot_units: Array[UnitsBySlot]
+    # Written only for the seats that obey commands:
+    radio: Array[RadioFeatures]
+    assignments: Array[Assignment]
 
 
 class RewardTerms(Record):

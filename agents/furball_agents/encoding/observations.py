@@ -8,7 +8,7 @@ from furball.rules.enums import FIXED_BATTERY, NONE, PILOT, LossCause, Seeker
 from furball.rules.geometry import EAST_CM, NORTH_CM, range_cm, squared
 from furball.rules.guns import ROUNDS_PER_BURST, linked_guns, longest_range_cm
 from furball.rules.record import Array
-from furball.rules.state import Aircraft, Battle
+from furball.rules.state import Aircraft, Battle, GroundUnit
 from furball.rules.unit_condition import can_be_flown, in_play
 from furball.rules.victory import WINNING_LEAD
 from furball_agents.encoding.layout import (
@@ -18,6 +18,7 @@ from furball_agents.encoding.layout import (
     MISSILE_SLOTS,
     ActionMask,
     AircraftFeatures,
+    GroundFeatures,
     MatchFeatures,
     Observation,
     OwnFeatures,
@@ -98,6 +99,13 @@ def describe_aircraft(features: AircraftFeatures, me: Aircraft, other: Aircraft)
 
 
 @inlined
+def describe_ground_unit(features: GroundFeatures, me: Aircraft, unit: GroundUnit) -> None:
+    locate(features.place, me, unit.x_cm, unit.y_cm, unit.level * CM_PER_LEVEL)
+    features.present, features.hp, features.objective = 1.0, unit.hp / unit.full_hp, unit.objective
+    features.firepower = firepower(unit.gun_count, unit.calibre)
+
+
+@inlined
 def fill_aircraft_slots(
     observation: Observation, slot_units: UnitsBySlot, seen: Battle, me: Aircraft
 ) -> None:
@@ -141,10 +149,7 @@ def fill_ground_slots(observation: Observation, slot_units: UnitsBySlot, seen: B
         slot_units.ground[slot] = best
         if best != NONE:
             taken |= 1 << best
-            unit, features = seen.ground[best], observation.ground[slot]
-            locate(features.place, me, unit.x_cm, unit.y_cm, unit.level * CM_PER_LEVEL)
-            features.present, features.hp, features.objective = 1.0, unit.hp / unit.full_hp, unit.objective
-            features.firepower = firepower(unit.gun_count, unit.calibre)
+            describe_ground_unit(observation.ground[slot], me, seen.ground[best])
 
 
 @inlined

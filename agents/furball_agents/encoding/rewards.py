@@ -12,6 +12,7 @@ from furball_agents.encoding.layout import RewardTerms
 
 FRESH_AIRCRAFT_SCORE = SCORE_FOR_SURVIVING + SCORE_FOR_FULL_HP
 TERM_COUNT = len(dtype_of(RewardTerms).names or ())
+RADIO_TERMS = ("obedience", "leader_damage")  # they follow the others, where there are commands
 
 
 class RewardArrays(NamedTuple):
@@ -86,5 +87,5 @@ def take_reward(arrays: RewardArrays, row: int, battle: Battle, me: Aircraft, is
 @inlined
 def clear_reward(arrays: RewardArrays, row: int) -> None:
     arrays.rewards[row] = 0.0
-    for term in range(TERM_COUNT):
+    for term in range(len(arrays.weights)):
         arrays.terms[term][row] = 0.0

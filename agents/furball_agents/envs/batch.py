@@ -14,7 +14,7 @@ from furball.convert.scratch import SCRATCH
 from furball.dice_secret import secret_from_seed
 from furball.game import game_of
 from furball_agents.bots.pilot import BotPilotFactory
-from furball_agents.envs.spaces import weight_array
+from furball_agents.envs.spaces import CommandWeights, command_weights, weight_array
 from furball_agents.pilots.driver import MatchPilots
 from furball_agents.pilots.in_process import PilotModules
 from furball_agents.sim.batch import MatchBatch
@@ -32,12 +32,14 @@ class EnvBatch(MatchBatch):
         pools: Sequence[LineupPool],
         count: int,
         weights: Mapping[str, float] | None = None,
+        commands: CommandWeights | None = None,
         observe_all: bool = True,
         width: int = 0,
     ) -> None:
-        self._weights, self._flags = weights, OBSERVE_ALL if observe_all else 0
+        self._weights, self._commands, self._flags = weights, commands, OBSERVE_ALL if observe_all else 0
         width = width or max(len(pool.learners) for pool in pools)
-        super().__init__(pools, count, width=width, reward_weights=weight_array(weights))
+        paid = weight_array(weights, radio=commands is not None)
+        super().__init__(pools, count, width=width, reward_weights=paid, commands=command_weights(commands))
         self._memory = memory_of(self.battles)
         self._python_pilots: dict[int, MatchPilots] = {}  # by match
         self._logs = [b""] * count
@@ -49,7 +51,7 @@ class EnvBatch(MatchBatch):
     def __reduce__(self) -> tuple[Any, ...]:
         """The arrays share memory, which pickling would lose, so a copy builds its own and fills them."""
         modules = PilotModules(pilot.factory for pilot in self.table.pilots)
-        arguments = self.pools, self.count, self._weights, bool(self._flags), self.width
+        arguments = self.pools, self.count, self._weights, self._commands, bool(self._flags), self.width
         names = ("table", "_python_pilots", "_logs", "python_orders", "finished_orders", "_is_seeded")
         return (
             _rebuild,

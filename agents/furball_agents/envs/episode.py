@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from numpy.typing import ArrayLike
 
 from furball import Event, Game, MatchOver, PilotError, Replay, ReplayError
-from furball_agents.encoding.arrays import REWARD_TERMS, Actions, Flags
+from furball_agents.encoding.arrays import Actions, Flags
 from furball_agents.envs.batch import EnvBatch
 from furball_agents.envs.infos import HeadMasks, TermValues
 from furball_agents.envs.pools import Pools
 from furball_agents.envs.replayer import EpisodeReplayer
-from furball_agents.envs.spaces import Info, split_mask
+from furball_agents.envs.spaces import CommandWeights, Info, split_mask
 from furball_agents.errors import EnvError
 from furball_agents.sim.kernel import LEARNERS_ACT
 
@@ -21,8 +21,10 @@ class EpisodeRunner:
     Events and replays are rebuilt from the actions on request, so they cost nothing until then.
     """
 
-    def __init__(self, pools: Pools, weights: Mapping[str, float] | None) -> None:
-        self.batch = EnvBatch(pools.lineups(), 1, weights)
+    def __init__(
+        self, pools: Pools, weights: Mapping[str, float] | None, commands: CommandWeights | None
+    ) -> None:
+        self.batch = EnvBatch(pools.lineups(), 1, weights, commands)
         self._started = False
         self._steps: list[Actions] = []  # for each step, a row of actions for each learner
         self._replayer: EpisodeReplayer | None = None
@@ -52,7 +54,7 @@ class EpisodeRunner:
         batch = self.batch
         info: Info = {
             "action_mask": HeadMasks(split_mask(batch.arrays.masks[row])),
-            "reward_terms": TermValues(zip(REWARD_TERMS, batch.terms[:, row].tolist(), strict=True)),
+            "reward_terms": TermValues(zip(batch.term_names, batch.terms[:, row].tolist(), strict=True)),
         }
         if not batch.running[0]:
             info["result"] = self.game().result
@@ -71,16 +73,17 @@ class EpisodeRunner:
     def events(self, seat: str) -> list[Event]:
         """The events that a seat heard in all the turns of the last step."""
         self._check_started()
-        self._replayer = self._replayer or EpisodeReplayer(self.batch.lineup(0), self.game().secret)
+        self._replayer = self._replayer or self._new_replayer()
         return self._replayer.events(seat, self._steps, self.batch.python_orders.get(0, {}))
 
     def replay(self) -> Replay:
         """The replay of the match, which must have ended."""
-        game = self.game()
-        if game.result is None:
+        if self.game().result is None:
             raise ReplayError("there is no replay until the episode ends: ask before the next reset()")
-        replayer = EpisodeReplayer(self.batch.lineup(0), game.secret)
-        return replayer.replay(self._steps, self.batch.python_orders.get(0, {}))
+        return self._new_replayer().replay(self._steps, self.batch.python_orders.get(0, {}))
+
+    def _new_replayer(self) -> EpisodeReplayer:
+        return EpisodeReplayer(self.batch.lineup(0), self.game().secret, self.batch.command_limits)
 
     def _check_started(self) -> None:
         if not self._started:

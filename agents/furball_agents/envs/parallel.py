@@ -11,13 +11,13 @@ from numpy.typing import ArrayLike, NDArray
 from pettingzoo import ParallelEnv  # type: ignore[import-untyped]
 
 from furball import Event, Game, Replay, Scenario, View
-from furball_agents.encoding.arrays import HEAD_SIZES, HEADS, OBSERVATION_SIZE, Floats, check_actions
+from furball_agents.encoding.arrays import HEAD_SIZES, HEADS, Floats, check_actions
 from furball_agents.envs import spaces
 from furball_agents.envs.episode import EpisodeRunner
 from furball_agents.envs.infos import HeadMasks, LastAgentInfo
 from furball_agents.envs.pools import PilotChoice, Pools
 from furball_agents.envs.rendering import RENDER_METADATA, check_render_mode, render_view
-from furball_agents.envs.spaces import Info, split_mask
+from furball_agents.envs.spaces import CommandWeights, Info, split_mask
 from furball_agents.errors import EnvError
 
 IDLE_ACTION = np.zeros(len(HEADS), np.int64)
@@ -41,17 +41,20 @@ class FurballParallelEnv(ParallelEnv[str, Floats, Any]):  # type: ignore[misc]
         pilots: Mapping[str, PilotChoice] | None = None,
         reward_weights: Mapping[str, float] | None = None,
         render_mode: str | None = None,
+        commands: CommandWeights | None = None,
     ) -> None:
         # One scenario and no pool of them, so that the agents are fixed.
         pools = Pools().load(scenario=[(scenario, 1)], pilots={} if pilots is None else pilots)
         self.render_mode = check_render_mode(render_mode)
-        self._episode = EpisodeRunner(pools, reward_weights)
+        self._episode = EpisodeRunner(pools, reward_weights, commands)
         lineup = self._episode.batch.pools[0]
         self.possible_agents = list(lineup.learners)
         self.agents: list[str] = []
-        self.observation_spaces = {agent: spaces.observation_space() for agent in lineup.learners}
+        self.observation_spaces = {
+            agent: spaces.observation_space(commands is not None) for agent in lineup.learners
+        }
         self.action_spaces = {agent: spaces.action_space() for agent in lineup.learners}
-        self.state_space = Box(-1.0, 1.0, (len(lineup.learners) * OBSERVATION_SIZE,), np.float32)
+        self.state_space = Box(-1.0, 1.0, (self._episode.batch.observations.size,), np.float32)
 
     def observation_space(self, agent: str) -> Any:
         return self.observation_spaces[agent]
@@ -90,7 +93,7 @@ class FurballParallelEnv(ParallelEnv[str, Floats, Any]):  # type: ignore[misc]
 
     def state(self) -> Floats:
         """Every agent's observation end to end, for a centralised critic."""
-        return self._episode.batch.arrays.observations.flatten()
+        return self._episode.batch.observations.flatten()
 
     def game(self) -> Game:
         """A copy of the whole match, hidden facts and dice included."""
@@ -135,7 +138,7 @@ class FurballParallelEnv(ParallelEnv[str, Floats, Any]):  # type: ignore[misc]
         ]
 
     def _observations(self) -> Observations:
-        return dict(zip(self.possible_agents, self._episode.batch.arrays.observations.copy(), strict=True))
+        return dict(zip(self.possible_agents, self._episode.batch.observations.copy(), strict=True))
 
     def _infos(self) -> dict[str, Info]:
         awaiting, infos = self._awaiting(), {}

@@ -15,7 +15,7 @@ from furball_agents.encoding.arrays import HEADS, Doubles, Flags, Floats
 from furball_agents.encoding.critic_state import StateLayout
 from furball_agents.envs import spaces
 from furball_agents.envs.pools import ANY_SEAT, PilotChoice, Pools, ScenarioChoice
-from furball_agents.envs.spaces import Info
+from furball_agents.envs.spaces import CommandWeights, Info
 from furball_agents.envs.vector_runner import Seeds, VectorMethods, VectorRunner
 from furball_agents.errors import EnvError
 
@@ -39,6 +39,7 @@ class FurballParallelVectorEnv(VectorMethods, VectorEnv[Floats, Any, Any]):
         reward_weights: Mapping[str, float] | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
         copy: bool = True,
+        commands: CommandWeights | None = None,
     ) -> None:
         roles = {
             name: given
@@ -50,14 +51,21 @@ class FurballParallelVectorEnv(VectorMethods, VectorEnv[Floats, Any, Any]):
         seating = {"seat": ANY_SEAT, **roles} if roles else {"pilots": {} if pilots is None else pilots}
         pools = Pools(many_learners=True).load(scenario=scenario, **seating)
         self._runner = VectorRunner(
-            pools, num_envs, reward_weights, threads, autoreset_mode, copy=copy, observe_all=False
+            pools,
+            num_envs,
+            reward_weights,
+            threads,
+            autoreset_mode,
+            commands=commands,
+            copy=copy,
+            observe_all=False,
         )
         self.metadata = {"autoreset_mode": self._runner.mode}
         self.num_envs, self.num_seats = num_envs, self._runner.batch.width
         self._shape = num_envs, self.num_seats
         self._state_layout = StateLayout.fitting(self._runner.batch.table.scenarios)
         self.single_observation_space, self.single_action_space = (
-            spaces.observation_space(),
+            spaces.observation_space(commands is not None),
             spaces.action_space(),
         )
         self.single_state_space = Box(-1.0, 1.0, (self._state_layout.size,), np.float32)

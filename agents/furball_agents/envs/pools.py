@@ -19,7 +19,7 @@ from furball_agents.sim.lineups import LEARNER_PILOT, LineupPool, SeatPilot, Sea
 T = TypeVar("T")
 
 DEFAULT_ENV_PILOT = "pursuit"  # part of Furball-v0's episodes, so it does not follow the server's default
-ANY_SEAT = "any"
+ANY_SEAT, WINGMAN_SEAT = "any", "wingman"
 OPPONENT_DRAW, TEAMMATE_DRAW = 1, 2
 
 AnyPool = Mapping[Any, float] | Sequence[Any]  # see `_load_pool`
@@ -76,6 +76,8 @@ class Pools:
     def _learner_seats(self, scenario: Scenario) -> list[str]:
         if self.seat == ANY_SEAT:
             return scenario.seats
+        if self.seat == WINGMAN_SEAT:
+            return [next((team.seats[1] for team in scenario.teams if team.seats[1:]), scenario.seats[0])]
         return [scenario.seats[0 if self.seat is None else load_start(scenario)[1].seat_index(self.seat)]]
 
     def _seats_around(self, scenario: Scenario, learner: str) -> list[SeatPool]:

@@ -1,15 +1,21 @@
 """Plays an episode again from its learners' actions, to give its events or its replay."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, cast
 
 import msgspec
 
 from furball import Event, Game, Order, Recorder, Replay
-from furball_agents.encoding.arrays import Actions
+from furball.command import Kind
+from furball.convert.commands import unit_id
+from furball.convert.record_bytes import secret_records
+from furball.rules.enums import NONE, CommandKind, words
+from furball_agents.encoding.arrays import Actions, Integers
 from furball_agents.encoding.view_encoder import ViewEncoder
 from furball_agents.envs.batch import PythonOrders
 from furball_agents.pilots.driver import MatchPilots
 from furball_agents.sim.lineups import Lineup
+from furball_agents.sim.scripted_leader import command_due
 
 
 class EpisodeReplayer:
@@ -18,9 +24,9 @@ class EpisodeReplayer:
     Scripts and policies are asked again, since they answer alike. Python pilots' stored orders are used.
     """
 
-    def __init__(self, lineup: Lineup, secret: bytes) -> None:
+    def __init__(self, lineup: Lineup, secret: bytes, command_limits: Integers) -> None:
         self._lineup, self._game = lineup, Game(lineup.scenario, secret=secret)
-        self._encoder = ViewEncoder()
+        self._command_limits, self._encoder = command_limits, ViewEncoder(radio=len(command_limits) > 0)
         self._pilots = MatchPilots(lineup.factories(python=False), self._game)
         self._steps_played = 0
         self._last_step = [self._game.copy()]  # the game after each of its turns
@@ -48,11 +54,21 @@ class EpisodeReplayer:
         game = self._game
         action_of = dict(zip(self._lineup.learners, actions, strict=False))
         while True:
+            self._give_commands()
             orders = {seat: self._order(seat, action_of, python_orders) for seat in game.awaiting}
             game.step(orders)
             yield orders
             if game.result or not action_of.keys().isdisjoint(game.awaiting):
                 return
+
+    def _give_commands(self) -> None:
+        game, limits = self._game, cast(Any, self._command_limits)
+        for seat in self._lineup.learners if len(limits) else ():
+            battle = game.censored(seat)
+            leader, kind, target = command_due(battle.seen, secret_records(game.secret), battle.seat, limits)
+            if kind:
+                named = None if target == NONE else unit_id(target, battle.units)
+                game.command(game.seats[leader], cast(Kind, words(CommandKind)[kind]), seat, named)
 
     def _order(self, seat: str, action_of: Mapping[str, Actions], python_orders: PythonOrders) -> Order:
         if seat in action_of:

@@ -1,4 +1,4 @@
-"""`Furball-v0` as one Gymnasium environment."""
+"""`Furball-v0` or `Furball-v1` as one Gymnasium environment."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -13,7 +13,7 @@ from furball_agents.envs import spaces
 from furball_agents.envs.episode import EpisodeRunner
 from furball_agents.envs.pools import DEFAULT_ENV_PILOT, PilotChoice, Pools, ScenarioChoice
 from furball_agents.envs.rendering import RENDER_METADATA, check_render_mode, render_view
-from furball_agents.envs.spaces import Info
+from furball_agents.envs.spaces import CommandWeights, Info
 
 
 class FurballEnv(gymnasium.Env[Floats, Any]):
@@ -29,12 +29,16 @@ class FurballEnv(gymnasium.Env[Floats, Any]):
         seat: str | None = None,
         reward_weights: Mapping[str, float] | None = None,
         render_mode: str | None = None,
+        commands: CommandWeights | None = None,
     ) -> None:
         self.render_mode = check_render_mode(render_mode)
         pools = Pools().load(scenario=scenario, seat=seat, opponent=opponent, teammate=teammate)
-        self._episode = EpisodeRunner(pools, reward_weights)
+        self._episode = EpisodeRunner(pools, reward_weights, commands)
         self.seat = self._episode.batch.pools[0].learners[0]  # in the present match
-        self.observation_space, self.action_space = spaces.observation_space(), spaces.action_space()
+        self.observation_space, self.action_space = (
+            spaces.observation_space(commands is not None),
+            spaces.action_space(),
+        )
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Floats, Info]:
         seed = spaces.check_seed(seed)
@@ -43,13 +47,13 @@ class FurballEnv(gymnasium.Env[Floats, Any]):
         self._episode.reset(seed)
         if len(self._episode.batch.pools) > 1:
             self.seat = self._episode.batch.lineup(0).learners[0]
-        return self._episode.batch.arrays.observations[0].copy(), self._episode.info(0)
+        return self._episode.batch.observations[0].copy(), self._episode.info(0)
 
     def step(self, action: ArrayLike) -> tuple[Floats, float, bool, bool, Info]:
         """Play one action. The turn limit is a rule that gives a result, so no episode is truncated."""
         self._episode.step(action, (len(HEADS),))
         batch, info = self._episode.batch, self._episode.info(0)
-        return batch.arrays.observations[0].copy(), batch.rewards.item(0), "result" in info, False, info
+        return batch.observations[0].copy(), batch.rewards.item(0), "result" in info, False, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """The flat mask, with every head's end to end, as MaskablePPO takes it."""

@@ -1,4 +1,4 @@
-"""`Furball-v0` as a native Gymnasium vector environment."""
+"""`Furball-v0` or `Furball-v1` as a native Gymnasium vector environment."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -13,7 +13,7 @@ from furball_agents.encoding.arrays import HEADS, Doubles, Flags, Floats
 from furball_agents.envs import spaces
 from furball_agents.envs.pools import DEFAULT_ENV_PILOT, PilotChoice, Pools, ScenarioChoice
 from furball_agents.envs.rendering import RENDER_METADATA, check_render_mode, render_view
-from furball_agents.envs.spaces import Info
+from furball_agents.envs.spaces import CommandWeights, Info
 from furball_agents.envs.vector_runner import Seeds, VectorMethods, VectorRunner
 from furball_agents.errors import EnvError
 
@@ -36,17 +36,25 @@ class FurballVectorEnv(VectorMethods, VectorEnv[Floats, Any, Any]):
         max_episode_steps: None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         copy: bool = True,
+        commands: CommandWeights | None = None,
     ) -> None:
         self.render_mode = check_render_mode(render_mode)
         if max_episode_steps is not None:
             raise EnvError("max_episode_steps is not supported: set the scenario's turn_limit")
         pools = Pools().load(scenario=scenario, seat=seat, opponent=opponent, teammate=teammate)
         self._runner = VectorRunner(
-            pools, num_envs, reward_weights, threads, autoreset_mode, copy=copy, observe_all=True
+            pools,
+            num_envs,
+            reward_weights,
+            threads,
+            autoreset_mode,
+            commands=commands,
+            copy=copy,
+            observe_all=True,
         )
         self.metadata = RENDER_METADATA | {"autoreset_mode": self._runner.mode}
         self.num_envs, self._everyone = num_envs, np.ones(num_envs, np.bool_)
-        self.single_observation_space = spaces.observation_space()
+        self.single_observation_space = spaces.observation_space(commands is not None)
         self.single_action_space = spaces.action_space()
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)

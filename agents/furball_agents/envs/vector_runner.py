@@ -13,11 +13,11 @@ from numpy.typing import ArrayLike
 
 from furball import Game, Replay, ReplayError, View
 from furball_agents.blas import one_blas_thread
-from furball_agents.encoding.arrays import REWARD_TERMS, Actions, Doubles, Flags, Floats
+from furball_agents.encoding.arrays import Actions, Doubles, Flags, Floats
 from furball_agents.envs.batch import EnvBatch
 from furball_agents.envs.pools import Pools
 from furball_agents.envs.replayer import EpisodeReplayer
-from furball_agents.envs.spaces import Info, check_options, check_seed
+from furball_agents.envs.spaces import CommandWeights, Info, check_options, check_seed
 from furball_agents.envs.threads import MatchThreads
 from furball_agents.errors import EnvError
 from furball_agents.sim.kernel import KEEP_RESULTS, LEARNERS_ACT, RESTART, RESTART_AT_ONCE, REWRITE
@@ -38,6 +38,7 @@ class VectorRunner:
         threads: int,
         autoreset_mode: AutoresetMode | str,
         *,
+        commands: CommandWeights | None,
         copy: bool,
         observe_all: bool,
     ) -> None:
@@ -45,7 +46,7 @@ class VectorRunner:
             if isinstance(count, bool) or not isinstance(count, Integral) or count < 1:
                 raise EnvError(f"{name} is a whole number from 1, not {count!r}")
         self.mode, self._pools, self._copy = _check_mode(autoreset_mode), pools, copy
-        self.batch = EnvBatch(pools.lineups(), num_envs, weights, observe_all)
+        self.batch = EnvBatch(pools.lineups(), num_envs, weights, commands, observe_all)
         self._step_flags = LEARNERS_ACT | KEEP_RESULTS | (REWRITE if copy else 0)
         self._step_flags |= 0 if self.mode == AutoresetMode.DISABLED else RESTART
         self._started = self._closed = False
@@ -90,7 +91,7 @@ class VectorRunner:
 
     @property
     def observations(self) -> Floats:
-        return self.batch.arrays.observations
+        return self.batch.observations
 
     def rewards(self) -> Doubles:
         return self.batch.rewards.copy()
@@ -100,7 +101,7 @@ class VectorRunner:
         return self.batch.arrays.masks.copy()
 
     def reward_terms(self, shape: tuple[int, ...]) -> Info:
-        return dict(zip(REWARD_TERMS, self.batch.terms.copy().reshape(-1, *shape), strict=True))
+        return dict(zip(self.batch.term_names, self.batch.terms.copy().reshape(-1, *shape), strict=True))
 
     def results(self, shape: tuple[int, ...]) -> Info:
         """Return `infos["result"]`. `shape` is that of the fields which have a number for each learner."""
@@ -124,7 +125,9 @@ class VectorRunner:
         slot, rows = batch.finished[index], slice(index * batch.width, (index + 1) * batch.width)
         steps = [actions[rows] for actions in list(self._actions)[len(self._actions) - slot["steps"] :]]
         replayer = EpisodeReplayer(
-            batch.table.lineup_of(slot), np.array(slot["secret"].item(), "<u8").tobytes()
+            batch.table.lineup_of(slot),
+            np.array(slot["secret"].item(), "<u8").tobytes(),
+            batch.command_limits,
         )
         return replayer.replay(steps, batch.finished_orders.get(index, {}))
 

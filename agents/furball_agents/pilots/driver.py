@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from furball import IllegalOrder, Order, PilotError, Result, View
 from furball.pilot import finish_pilot, start_pilot
+from furball_agents.pilots.compiled_pilot import CompiledPilot
 from furball_agents.pilots.registry import PilotFactory
 
 if TYPE_CHECKING:
@@ -52,7 +53,12 @@ class MatchPilots:
     def order(self, game: "Game", seat: str) -> Order:
         """Return a legal order from one seat's pilot."""
         with _blame(seat, f"on turn {game.turn}"):
-            order = self._drivers[seat].order(game.view(seat))
+            pilot = (driver := self._drivers[seat]).pilot
+            # The same order without making a view, unless a subclass has its own `order`.
+            if isinstance(pilot, CompiledPilot) and type(pilot).order is CompiledPilot.order:
+                order = pilot.order_in(game.censored(seat))
+            else:
+                order = driver.order(game.view(seat))
             game.check(seat, order)
         return order
 

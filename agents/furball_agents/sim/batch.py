@@ -4,6 +4,7 @@ The environments, evaluations, tournaments and the balance report all play on th
 """
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any, cast
 
 import numpy as np
@@ -14,7 +15,9 @@ from furball.limits import MAX_AIRCRAFT
 from furball.rules import state
 from furball.rules.enums import NONE
 from furball.rules.record import new_records
+from furball_agents.blas import one_blas_thread
 from furball_agents.encoding.arrays import (
+    RADIO_REWARD_TERMS,
     REWARD_TERMS,
     Doubles,
     Flags,
@@ -35,7 +38,7 @@ from furball_agents.sim.kernel import (
     advance_matches,
     write_policy_orders,
 )
-from furball_agents.sim.lineups import LineupPool, LineupTable, SeatPilot
+from furball_agents.sim.lineups import LineupPool, LineupTable, SeatPilot, draw_limits
 from furball_agents.sim.results import LearnerResult, MatchResult, StepResults
 from furball_agents.sim.seating import BatchSlot, LearnerRow
 
@@ -44,7 +47,8 @@ class MatchBatch:
     """`count` matches that are played side by side. Each draws its scenario and pilots from `pools`.
 
     Each match has `width` rows in `learners`, `arrays` and `rewards`, which its learners
-    take in the order of their seats. Each advance overwrites those rows.
+    take in the order of their seats. Each advance overwrites those rows. `commands` has a weight for each
+    `CommandKind`: with it, learners are given commands, observe them and are paid the radio's terms.
     """
 
     def __init__(
@@ -54,9 +58,14 @@ class MatchBatch:
         *,
         width: int = 0,
         reward_weights: Doubles | None = None,
+        commands: Sequence[float] = (),
         count_events: bool = False,
     ) -> None:
         self.count, self.width, self.table = count, width, LineupTable()
+        self.has_radio, self.command_limits = (
+            bool(commands),
+            np.array(commands and draw_limits(commands), np.int64),
+        )
         self.battles, self.slots = new_records(state.Battle, count), new_records(BatchSlot, count)
         self.running: Flags = self.slots["running"]
         self.orders = new_records(state.Order, (count, MAX_AIRCRAFT))
@@ -68,9 +77,10 @@ class MatchBatch:
         self.arrays = LearnerArrays(count * width)
         total_records = new_records(RewardTerms, count * width)
         totals = flatten(total_records, np.float32)  # of each reward term, in the match so far
-        self.terms: Floats = np.zeros(totals.shape[::-1], np.float32)  # their last changes, a row a term
+        self.term_names = RADIO_REWARD_TERMS if commands else REWARD_TERMS
+        self.terms: Floats = np.zeros((len(self.term_names), len(totals)), np.float32)  # their last changes
         self.rewards = np.zeros(count * width)
-        weights = np.zeros(len(REWARD_TERMS)) if reward_weights is None else reward_weights
+        weights = np.zeros(len(self.term_names)) if reward_weights is None else reward_weights
         rows: Any = (weights, total_records, totals, self.terms, self.rewards)
         self._rewards = RewardArrays(*rows)
         self.match_results, self.finished = new_records(MatchResult, count), new_records(BatchSlot, count)
@@ -84,6 +94,11 @@ class MatchBatch:
     def has_policies(self) -> bool:
         return len(self._policies) > 0
 
+    @property
+    def observations(self) -> Floats:
+        """A row for each learner. The next advance may overwrite it."""
+        return self.arrays.observed(self.has_radio)
+
     def state_arrays(self) -> tuple[Any, ...]:
         """Return the arrays which, with the pools and the table, are the batch's whole state."""
         return (*self._matches, self.learners, *self.arrays.records, *self._rewards, *self._results)
@@ -95,7 +110,8 @@ class MatchBatch:
                 f"that needs {most} learners in a match, and this environment was made for {self.width}: "
                 "make it with every scenario and pilot that it will need, some with a weight of 0"
             )
-        self.pools, self._pools = pools, Pools(*self.table.records(pools))
+        records: Any = (*self.table.records(pools, self.has_radio), self.command_limits)
+        self.pools, self._pools = pools, Pools(*records)
         choices: Any = self._pools.choices
         dropped = self.table.drop_pilots(np.union1d(choices["pilot"], self._pilots_in_matches()).tolist())
         if any(pilot.is_policy for pilot in self.table.pilots):
@@ -123,8 +139,9 @@ class MatchBatch:
         records = secret_records(secrets)
         slots, log = self.slots[: len(records)], SCRATCH.log if len(self.event_counts) else NO_LOG
         slots["next_secret"], slots["is_due"] = records, True
-        while self.advance(0, len(records), 0, log):
-            pass
+        with one_blas_thread() if self.has_policies else nullcontext():
+            while self.advance(0, len(records), 0, log):
+                pass
         return slots["ending"].copy()
 
     def ended(self) -> Flags:
@@ -138,17 +155,18 @@ class MatchBatch:
 
     def _fly_policies(self, first_row: int, end_row: int) -> None:
         arrays, filled = self._policy_arrays, slice(first_row, end_row)
-        rows, observations, masks = self._policies[filled], arrays.observations[filled], arrays.masks[filled]
+        rows, masks = self._policies[filled], arrays.masks[filled]
         pilots = set(rows["pilot"].tolist())
         if len(pilots) == 1:
-            logits = self._logits(pilots.pop(), observations)
+            logits = self._logits(pilots.pop(), filled)
         else:
             logits = np.empty(masks.shape)
             for pilot in pilots:
                 own = rows["pilot"] == pilot
-                logits[own] = self._logits(pilot, observations[own])
+                logits[own] = self._logits(pilot, first_row + np.flatnonzero(own))
         arrays.actions[filled] = sample_actions(logits, masks, rows["seed"], rows["turn"])
         write_policy_orders(first_row, end_row, self._matches, self._policies, arrays.records)
 
-    def _logits(self, pilot: int, observations: Floats) -> Any:
-        return cast(NetworkPolicy, self.table.pilots[pilot].factory).network(observations)
+    def _logits(self, pilot: int, rows: Any) -> Any:
+        network = cast(NetworkPolicy, self.table.pilots[pilot].factory).network
+        return network(self._policy_arrays.observed(network.has_radio, rows))

@@ -83,6 +83,11 @@ def score_interval(scores: NDArray[np.float64]) -> tuple[float, float]:
     score, trials = float(scores.mean()), float(scores.size)
     if variance := float(scores.mean(axis=1).var()):
         trials = min(trials, len(scores) * score * (1 - score) / variance)
+    return wilson_interval(score, trials)
+
+
+def wilson_interval(score: float, trials: float) -> tuple[float, float]:
+    """Return the 95% interval for a share that was seen in so many independent trials."""
     prior = Z_95**2 / trials
     half_width = math.sqrt(prior * score * (1 - score) + prior**2 / 4)
     low, high = ((score + prior / 2 + side * half_width) / (1 + prior) for side in (-1, 1))

@@ -29,7 +29,9 @@ from furball.rules.turn import resolve_turn
 from furball_agents.encoding.actions import write_order
 from furball_agents.encoding.layout import EncodedRecords
 from furball_agents.encoding.masks import allow_only_defaults
+from furball_agents.encoding.obedience import take_radio_reward
 from furball_agents.encoding.observations import observe
+from furball_agents.encoding.radio_observations import observe_radio
 from furball_agents.encoding.rewards import RewardArrays, clear_reward, take_reward
 from furball_agents.pilots.scripted.scripts import fly_scripted_seats
 from furball_agents.sim.prefetch import (
@@ -40,6 +42,7 @@ from furball_agents.sim.prefetch import (
     prefetch_seat,
 )
 from furball_agents.sim.results import StepResults, clear_result, has_result, keep_result
+from furball_agents.sim.scripted_leader import command_learners
 from furball_agents.sim.seating import (
     BatchSlot,
     LearnerRow,
@@ -94,6 +97,7 @@ class Pools(NamedTuple):
     openings: Array[Battle]
     lineups: Array[LineupRecord]
     choices: Array[PoolChoice]
+    commands: Array[int]  # the limits by which leaders draw them; empty if they give none
 
 
 @long_entry_point
@@ -140,10 +144,10 @@ def advance_matches(
                 write_learner_orders(matches, match, rows, learners, learner_records)
             prefetch_match(matches.battles[after], matches.slots[after])
             prefetch_rows(range(after * width, (after + 1) * width), learners, learner_records, rewards)
-            play_turns(matches, match, not is_new, seen, counts, log)
+            play_turns(matches, match, not is_new, pools.commands, seen, counts, log)
             policy_row = observe_policies(matches, match, seen, policy_row, policies, policy_records)
             if not waits_for_pilots(battle, slot):
-                pay_learners(battle, slot.steps == 0, rows, learners, rewards)
+                pay_learners(battle, slot, rows, learners, learner_records, rewards)
             if has_ended := flags & KEEP_RESULTS != 0 and not slot.running and not has_result(results, match):
                 keep_result(results, match, slot, rows, learners, rewards.total_records)
             plays = is_new = has_ended and flags & RESTART_AT_ONCE != 0
@@ -170,7 +174,7 @@ def waits_for_pilots(battle: Battle, slot: BatchSlot) -> bool:
 
 @inlined
 def write_seat_order(matches: Matches, match: int, seat: int, row: int, records: EncodedRecords) -> None:
-    actions, _, masks, slot_units = records
+    actions, masks, slot_units = records.actions, records.masks, records.slot_units
     write_order(matches.battles, match, seat, row, actions, masks, slot_units, matches.orders[match])
 
 
@@ -209,6 +213,13 @@ def begin_match(matches: Matches, match: int, pools: Pools, log: EventLog) -> No
     clear_record(slot.ending)
     start_battle(battle, pools.openings[lineup.opening], slot.secret, log)
     draw_pilots(slot, battle, lineup, pools.choices)
+    give_commands(matches, match, pools.commands)
+
+
+@inlined
+def give_commands(matches: Matches, match: int, commands: Array[int]) -> None:
+    if len(commands) > 0 and matches.battles[match].reason == EndReason.UNDECIDED:
+        command_learners(matches.battles, match, matches.slots[match].learner_seats, commands)
 
 
 @inlined
@@ -216,6 +227,7 @@ def play_turns(
     matches: Matches,
     match: int,
     has_orders: bool,
+    commands: Array[int],
     seen: Array[Battle],
     counts: Array[EventCounts],
     log: EventLog,
@@ -227,6 +239,7 @@ def play_turns(
         resolve_turn(matches.battles, match, orders, log)
         count_events(counts, battle, log)
         has_orders = False
+        give_commands(matches, match, commands)
     slot.running = battle.reason == EndReason.UNDECIDED
     if not slot.running:
         ending = slot.ending
@@ -249,7 +262,7 @@ def observe_policies(
             policy = policies[row]
             policy.match, policy.seat, policy.pilot = match, seat, slot.pilots[seat]
             policy.seed, policy.turn = slot.seeds[seat], battle.turn
-            censored_for = observe_seat(battle, seat, seen, censored_for, row, records)
+            censored_for = observe_seat(battle, slot, seat, seen, censored_for, row, records)
             row += 1
     return row
 
@@ -266,40 +279,57 @@ def observe_learners(
     records: EncodedRecords,
 ) -> None:
     """Write each learner's observation and mask. Meanwhile fetch the aircraft of the match `after`."""
-    battle, censored_for = matches.battles[match], NONE
+    battle, slot, censored_for = matches.battles[match], matches.slots[match], NONE
     for row in rows:
         for seat in range(row - rows.start, battle.aircraft_count, len(rows)):
             prefetch_seat(matches.battles[after], matches.orders[after], seat)
         learner = learners[row]
         learner.owes_order = learner.seat != NONE and battle.awaiting >> learner.seat & 1 == 1
         if learner.owes_order or (flags & OBSERVE_ALL != 0 and learner.seat != NONE):
-            censored_for = observe_seat(battle, learner.seat, seen, censored_for, row, records)
+            censored_for = observe_seat(battle, slot, learner.seat, seen, censored_for, row, records)
             learner.is_idle = False
         elif not learner.is_idle:
             clear_record(records.observations[row])
+            if slot.radio_seats:
+                clear_record(records.radio[row])
             allow_only_defaults(records.masks[row])
             learner.is_idle = True
 
 
 @inlined
 def observe_seat(
-    battle: Battle, seat: int, seen: Array[Battle], censored_for: int, row: int, records: EncodedRecords
+    battle: Battle,
+    slot: BatchSlot,
+    seat: int,
+    seen: Array[Battle],
+    censored_for: int,
+    row: int,
+    records: EncodedRecords,
 ) -> int:
     """Observe a seat in a row. Return its team, for which `seen` is then censored."""
     team = battle.aircraft[seat].team
     if team != censored_for:
         censor(seen[0], battle, team)
     observe(seen, seat, row, records.observations, records.masks, records.slot_units)
+    if slot.radio_seats >> seat & 1:
+        observe_radio(seen, seat, row, records)
     return team
 
 
 @inlined
 def pay_learners(
-    battle: Battle, is_new: bool, rows: range, learners: Array[LearnerRow], rewards: RewardArrays
+    battle: Battle,
+    slot: BatchSlot,
+    rows: range,
+    learners: Array[LearnerRow],
+    records: EncodedRecords,
+    rewards: RewardArrays,
 ) -> None:
     for row in rows:
-        if learners[row].seat != NONE:
-            take_reward(rewards, row, battle, battle.aircraft[learners[row].seat], is_new)
+        if (seat := learners[row].seat) != NONE:
+            take_reward(rewards, row, battle, battle.aircraft[seat], slot.steps == 0)
+            if slot.radio_seats >> seat & 1 and slot.steps > 0 and learners[row].owes_order:
+                take_radio_reward(rewards, row, records.assignments[row], battle, battle.aircraft[seat])
 
 
 @inlined

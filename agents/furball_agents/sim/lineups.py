@@ -7,6 +7,7 @@ import numpy as np
 
 from furball import Scenario
 from furball.convert.from_scenario import load_start
+from furball.pilot import obeys_commands
 from furball.rules import state
 from furball.rules.record import new_records
 from furball_agents.pilots.neural.saved_policy import NetworkPolicy
@@ -92,10 +93,10 @@ class LineupTable:
         self.scenarios: list[Scenario] = []
         self.pilots = [LEARNER_PILOT]
 
-    def records(self, pools: Sequence[LineupPool]) -> tuple[Any, Any, Any]:
+    def records(self, pools: Sequence[LineupPool], learners_have_radio: bool) -> tuple[Any, Any, Any]:
         """Return the openings of all scenarios, and the `LineupRecord`s and `PoolChoice`s of these pools."""
-        lineups, choices = new_records(LineupRecord, len(pools)), list[tuple[int, int, int, bool]]()
-        lineups["limit"] = _limits([pool.weight for pool in pools])
+        lineups, choices = new_records(LineupRecord, len(pools)), list[tuple[int, int, int, bool, bool]]()
+        lineups["limit"] = draw_limits([pool.weight for pool in pools])
         for record, pool in zip(lineups, pools, strict=True):
             if len(pool.seats) != len(pool.scenario.seats):
                 raise ValueError(
@@ -104,8 +105,16 @@ class LineupTable:
             record["opening"] = self._number_scenario(pool.name, pool.scenario)
             for index, seat in enumerate(pool.seats):
                 record["seats"][index] = seat.draw, len(choices), len(choices) + len(seat.pilots)
-                for pilot, limit in zip(seat.pilots, _limits(seat.weights), strict=True):
-                    choices.append((limit, self._number_pilot(pilot), pilot.script, pilot.is_policy))
+                for pilot, limit in zip(seat.pilots, draw_limits(seat.weights), strict=True):
+                    is_learner = pilot == LEARNER_PILOT
+                    has_radio = (
+                        learners_have_radio
+                        if is_learner
+                        else pilot.is_policy and obeys_commands(pilot.factory)
+                    )
+                    choices.append(
+                        (limit, self._number_pilot(pilot), pilot.script, pilot.is_policy, has_radio)
+                    )
         openings = new_records(state.Battle, len(self.scenarios))
         openings.view(np.uint8)[:] = np.concatenate(
             [load_start(one)[2].view(np.uint8) for one in self.scenarios]
@@ -144,7 +153,7 @@ class LineupTable:
         return self.pilots.index(pilot)
 
 
-def _limits(weights: Sequence[float]) -> list[int]:
+def draw_limits(weights: Sequence[float]) -> list[int]:
     """Divide the range of a drawn number in proportion to the weights. The last limit is the whole range."""
     sums = np.cumsum(np.divide(weights, max(weights)))
     limits: list[int] = (sums / sums[-1] * 2**DRAW_BITS).astype(np.int64).tolist()

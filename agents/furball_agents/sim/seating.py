@@ -25,6 +25,7 @@ class PoolChoice(Record):
     pilot: int  # its number in the `LineupTable`
     script: int
     is_policy: bool
+    has_radio: bool  # it is observed with its command
 
 
 class SeatPoolRecord(Record):
@@ -55,6 +56,7 @@ class BatchSlot(Record):
     outside_seats: int  # that no script flies
     learner_seats: int
     policy_seats: int
+    radio_seats: int
     ending: MatchEnding  # zeros while it is running
     opening: int  # an index into the table's scenarios
     secret: DiceSecret
@@ -92,7 +94,7 @@ def draw_lineup(lineups: Array[LineupRecord], secret: DiceSecret) -> LineupRecor
 @inlined
 def draw_pilots(slot: BatchSlot, battle: Battle, lineup: LineupRecord, choices: Array[PoolChoice]) -> None:
     """Give each seat of a battle that has just begun a pilot from its pool, and that pilot's seed."""
-    slot.outside_seats = slot.learner_seats = slot.policy_seats = 0
+    slot.outside_seats = slot.learner_seats = slot.policy_seats = slot.radio_seats = 0
     for seat in range(battle.aircraft_count):
         pool = lineup.seats[seat]
         index = pool.first + 0  # adding 0 makes it int64
@@ -105,6 +107,7 @@ def draw_pilots(slot: BatchSlot, battle: Battle, lineup: LineupRecord, choices: 
         slot.outside_seats |= (choice.script == 0) << seat
         slot.learner_seats |= (choice.pilot == LEARNER) << seat
         slot.policy_seats |= choice.is_policy << seat
+        slot.radio_seats |= choice.has_radio << seat
 
 
 @inlined

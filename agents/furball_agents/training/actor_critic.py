@@ -3,14 +3,14 @@
 import math
 from collections.abc import Sequence
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import linear
 
-from furball_agents.encoding.arrays import CHOICE_COUNT, HEAD_SIZES, HEADS, OBSERVATION_SIZE, Floats
+from furball_agents.encoding.arrays import CHOICE_COUNT, HEAD_SIZES, HEADS, Floats, observation_size
 from furball_agents.encoding.layout import ClimbChoice
 from furball_agents.errors import TrainingError
 from furball_agents.pilots.neural.network import MAX_WEIGHT, Layer
@@ -26,10 +26,15 @@ Layers = Sequence[tuple[Tensor, Tensor]]
 
 
 class Architecture:
-    """The shapes of a network's layers, and where it runs. Its last output is the value."""
+    """The shapes of a network's layers, and where it runs.
 
-    def __init__(self, hidden: Sequence[int], device: str) -> None:
-        widths = (OBSERVATION_SIZE, *hidden, CHOICE_COUNT + 1)
+    Its outputs are the logits, then any result head, and last the value.
+    """
+
+    def __init__(
+        self, hidden: Sequence[int], device: str, radio: bool = False, result_head: bool = False
+    ) -> None:
+        widths = (observation_size(radio), *hidden, CHOICE_COUNT + result_head + 1)
         self._shapes = [
             shape for inputs, outputs in pairwise(widths) for shape in ((outputs, inputs), (outputs,))
         ]
@@ -59,36 +64,39 @@ class Architecture:
     def policy_layers(self, weights: Floats, logit_scale: float) -> list[Layer]:
         """Return the layers to save as a policy: with scaled logits, and without the value output."""
         *hidden, last = self.layers(torch.from_numpy(weights))
-        scaled = [(part[:CHOICE_COUNT] * logit_scale).clamp(-MAX_WEIGHT, MAX_WEIGHT) for part in last]
+        scaled = [part[:-1].clone() for part in last]
+        for part in scaled:
+            part[:CHOICE_COUNT].mul_(logit_scale).clamp_(-MAX_WEIGHT, MAX_WEIGHT)
         return [(weights.numpy(), biases.numpy()) for weights, biases in (*hidden, scaled)]
+
+    def weights_of_policy(self, layers: Sequence[Layer], logit_scale: float) -> Floats:
+        """Undo `policy_layers`. The weights of the inputs and outputs that the policy lacks start at zero."""
+        weights = np.zeros(self.weight_count, np.float32)
+        own_layers = self.layers(torch.from_numpy(weights))
+        for own, given in zip(chain(*own_layers), chain(*layers), strict=True):
+            own.numpy()[tuple(map(slice, given.shape))] = given
+        for part in own_layers[-1]:
+            part[:CHOICE_COUNT] /= logit_scale
+        return weights
 
     def frozen(self, weights: Floats) -> ActorCritic:
         """Return a function that runs the network with a copy of these weights."""
         return partial(_infer, self.layers(torch.tensor(weights, dtype=self.precision, device=self.device)))
 
 
-def weights_of_policy(layers: Sequence[Layer], logit_scale: float) -> Floats:
-    """Undo `policy_layers`. The value output starts at zero."""
-    *hidden, last = layers
-    unscaled = [np.concatenate([part / logit_scale, np.zeros_like(part[:1])]) for part in last]
-    return np.concatenate(
-        [*(part for layer in hidden for part in layer), *unscaled], axis=None, dtype=np.float32
-    )
-
-
-def forward(layers: Layers, activations: Tensor) -> tuple[Tensor, Tensor]:
-    """Return the logits and the values."""
+def forward(layers: Layers, activations: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Return the logits, the values, and the result head's logits, which have no column if there is none."""
     for weights, biases in layers[:-1]:
         activations = linear(activations, weights, biases).relu_()
     outputs = linear(activations, *layers[-1]).float()
-    return outputs[:, :CHOICE_COUNT], outputs[:, CHOICE_COUNT]
+    return outputs[:, :CHOICE_COUNT], outputs[:, -1], outputs[:, CHOICE_COUNT:-1]
 
 
 def _infer(layers: Layers, observations: Floats) -> tuple[Floats, Floats]:
     count, like = len(observations), layers[0][0]
-    padded = like.new_empty(count + -count % ROWS_PER_SHAPE, OBSERVATION_SIZE)
+    padded = like.new_empty(count + -count % ROWS_PER_SHAPE, observations.shape[1])
     padded[:count], padded[count:] = torch.from_numpy(observations), 0
-    logits, values = forward(layers, padded)
+    logits, values, _ = forward(layers, padded)
     return logits.cpu().numpy()[:count], values.cpu().numpy()[:count]
 
 

@@ -17,7 +17,7 @@ class TrainingProgress(FileMetadata):
     """How far a run has got. Each round's randomness follows from the seed and the round's number."""
 
     KIND: ClassVar[str] = "checkpoint"
-    VERSION: ClassVar[int] = 1
+    VERSION: ClassVar[int] = 2
     MAX_BYTES: ClassVar[int] = 512 * MEGABYTE
 
     scenarios: list[str]
@@ -26,8 +26,14 @@ class TrainingProgress(FileMetadata):
     rounds: Count = 0
     steps: Count = 0
     seconds: float = 0.0
+    # Version 2:
     hidden: Widths = field(default_factory=DEFAULT_HIDDEN.copy)
+    radio: bool = False
+    result_head: bool = False
     settings: TrainingSettings = TrainingSettings()  # less the budget
+
+    def has_radio(self) -> bool:
+        return self.radio
 
     def full_settings(self) -> TrainingSettings:
         return replace(self.settings, scenarios=self.scenarios, seed=self.seed)

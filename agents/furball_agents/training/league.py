@@ -3,18 +3,20 @@
 import math
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from furball import Scenario, load_scenario
+from furball import Scenario
 from furball_agents.blas import one_blas_thread
+from furball_agents.encoding.arrays import Floats
 from furball_agents.envs.parallel_vector import FurballParallelVectorEnv
-from furball_agents.pilots.neural.network import Logits
 from furball_agents.pilots.neural.saved_policy import NetworkPolicy
 from furball_agents.sim.lineups import LEARNER_PILOT
 from furball_agents.training.rollout import ActorCritic, Rollout, collect_rollout, join_rollouts
 from furball_agents.training.settings import (
+    COMMANDS,
     OPPONENTS,
     PAST_SELF,
     REWARDS,
@@ -28,29 +30,37 @@ FEWEST_STEPS_PER_SEAT = 4.0  # where matches are shorter still, so are rounds
 FEWEST_STEPS_PER_ENV = 5_000  # in a round. With fewer, the threads would mostly wait for Python's lock
 
 
+@dataclass
+class FrozenNetwork:
+    has_radio: bool
+    actor_critic: ActorCritic = field(init=False)
+
+    def __call__(self, observations: Floats) -> Floats:
+        return self.actor_critic(observations)[0]
+
+
 class PastSelf(NetworkPolicy):
     """A frozen copy of the network in training. Which copy it is changes between rounds."""
 
-    actor_critic: ActorCritic
-
-    def __init__(self) -> None:
-        self.__name__ = PAST_SELF
+    def __init__(self, has_radio: bool) -> None:
+        self.__name__, self._network = PAST_SELF, FrozenNetwork(has_radio)
 
     @property
-    def network(self) -> Logits:
-        return lambda observations: self.actor_critic(observations)[0]
+    def network(self) -> FrozenNetwork:
+        return self._network
 
 
 class League:
     """Plays each round's matches. Every scenario has one or more environments, which threads share out."""
 
-    def __init__(self, settings: TrainingSettings, threads: int) -> None:
-        self.scenarios = {name: load_scenario(name) for name in settings.scenarios}
-        self._settings, self._past_self = settings, PastSelf()
+    def __init__(
+        self, settings: TrainingSettings, scenarios: Mapping[str, Scenario], radio: bool, threads: int
+    ) -> None:
+        self._settings, self._scenarios, self._past_self = settings, scenarios, PastSelf(radio)
         workers = min(threads, max(1, settings.ppo.round_steps // FEWEST_STEPS_PER_ENV))
         self._workers = ThreadPoolExecutor(workers)
         self._envs = dict[str, list[FurballParallelVectorEnv]]()
-        for name, scenario in self.scenarios.items():
+        for name, scenario in self._scenarios.items():
             steps, seats_per_team = settings.round_steps_of(name), max(len(t.seats) for t in scenario.teams)
             count = max(1, round(workers * steps / settings.ppo.round_steps))
             matches = math.ceil(steps / count / FEWEST_STEPS_PER_SEAT / math.sqrt(seats_per_team))
@@ -63,11 +73,11 @@ class League:
         self, counts: Mapping[str, int], policy: ActorCritic, past_self: ActorCritic, rng: np.random.Generator
     ) -> dict[str, Rollout]:
         """Play about so many matches of each scenario. The order in which threads run changes nothing."""
-        self._past_self.actor_critic = past_self
+        self._past_self.network.actor_critic = past_self
 
         def play_in(name: str, env: FurballParallelVectorEnv, own_rng: np.random.Generator) -> Rollout:
             matches = min(max(1, counts[name] // len(self._envs[name])), env.num_envs)
-            return collect_rollout(env, self.scenarios[name], matches, policy, self._settings, own_rng)
+            return collect_rollout(env, self._scenarios[name], matches, policy, self._settings, own_rng)
 
         with one_blas_thread():
             playing = {
@@ -103,4 +113,5 @@ def league_env(
         },
         autoreset_mode="disabled",
         copy=False,
+        commands=(settings.commands or COMMANDS) if past_self.obeys_commands else None,
     )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import softplus
 
 from furball_agents.encoding.arrays import HEAD_SIZES, Floats
 from furball_agents.pilots.neural.network import MAX_WEIGHT
@@ -15,6 +16,7 @@ from furball_agents.training.settings import PpoSettings
 
 ADAM_MOMENTS = ("exp_avg", "exp_avg_sq")
 MOMENTUM = 0.9
+RESULT_WEIGHT = 1.0  # of the result head's loss
 NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)  # Muon's polynomial, which draws singular values towards 1
 MAX_LOGIT = 30.0  # keeps a sum of exponentials within float32
 METRICS = ("policy_loss", "value_loss", "entropy", "kl")
@@ -83,7 +85,7 @@ class PPO:
     def _columns(self, experience: Experience) -> list[Tensor]:
         """Return what `_update` takes. The experience's actions are indices into a row of logits."""
         architecture = self._architecture
-        observations, masks, chosen, logits, values, advantages = (
+        observations, masks, chosen, logits, values, advantages, scores, is_even = (
             torch.from_numpy(column).to(architecture.device) for column in experience
         )
         masks = masks.float()
@@ -96,22 +98,29 @@ class PPO:
             old_log_probs,
             normalized,
             values + advantages,
+            scores,
+            is_even,
         ]
 
     def _update(self, minibatch: Sequence[Tensor], entropy_weight: float) -> Tensor:
         """Take one step of Adam on the clipped objective. Return the `METRICS`."""
-        observations, masks, chosen, old_log_probs, advantages, returns = minibatch
+        observations, masks, chosen, old_log_probs, advantages, returns, scores, is_even = minibatch
         architecture, settings = self._architecture, self._settings
-        logits, values = forward(architecture.layers(self._weights.to(architecture.precision)), observations)
+        layers = architecture.layers(self._weights.to(architecture.precision))
+        logits, values, results = forward(layers, observations)
         log_probs = self._masked_log_softmax(logits, masks)
         log_ratio = log_probs.gather(1, chosen).sum(1) - old_log_probs
         ratio = log_ratio.exp()
         clipped_ratio = ratio.clamp(1 - settings.clip, 1 + settings.clip)
         policy_loss = -torch.minimum(ratio * advantages, clipped_ratio * advantages).mean()
         value_loss = (values - returns).square().mean()
+        result_loss = (
+            (softplus(results) - results * scores[:, None]).sum(1) * is_even
+        ).mean()  # cross-entropy
         entropy = -(log_probs.exp() * log_probs).sum() / len(masks)
         self._optimizer.zero_grad()
-        torch.autograd.backward(policy_loss + settings.value_weight * value_loss - entropy_weight * entropy)
+        critic_loss = settings.value_weight * value_loss + RESULT_WEIGHT * result_loss
+        torch.autograd.backward(policy_loss + critic_loss - entropy_weight * entropy)
         torch.nn.utils.clip_grad_norm_(self._weights, settings.max_gradient_norm)
         self._optimizer.step()
         approximate_kl = (ratio - 1 - log_ratio).mean()

@@ -14,6 +14,7 @@ from furball.convert.from_scenario import load_start
 from furball.rules.enums import EndReason
 from furball_agents.encoding.arrays import HEADS, Doubles, Flags, Floats, sample_actions
 from furball_agents.envs.parallel_vector import FurballParallelVectorEnv
+from furball_agents.sim.seating import LEARNER
 from furball_agents.training.settings import REWARDS, SELF, TURN_LIMIT, PpoSettings, TrainingSettings
 
 FIRST_SEED = 2**62  # far from the seeds on which pilots are evaluated
@@ -30,6 +31,8 @@ class Experience(NamedTuple):
     logits: Floats
     values: Floats
     advantages: Floats
+    scores: Floats  # of the seat's team, at the end of the match
+    is_even: Flags  # the enemy was the same policy, if there was one. Only these teach the result head
 
 
 class RolloutStep(NamedTuple):
@@ -80,11 +83,13 @@ def collect_rollout(
     ran_out = (results["reason"] == EndReason.TURN_LIMIT)[:, None] & ~held_out
     cumulative += (REWARDS | settings.rewards)[TURN_LIMIT] * ran_out
     advantages = estimate_advantages(steps, cumulative.ravel(), settings.ppo)
-    experience = Experience._make([*map(np.concatenate, zip(*columns, strict=True)), advantages])
+    scores, acted = (results["outcome"] + 1) / 2, np.concatenate([step.rows for step in steps])
+    endings = scores.ravel()[acted].astype(np.float32), results["opponent"].ravel()[acted] <= LEARNER
+    experience = Experience._make([*map(np.concatenate, zip(*columns, strict=True)), advantages, *endings])
     names = np.array([SELF, *env.pilot_names[1:], ""])
     return Rollout(
         experience,
-        (results["outcome"][:matches, 0] + 1) / 2,
+        scores[:matches, 0],
         names[results["opponent"][:matches, 0].astype(int)],
     )
 

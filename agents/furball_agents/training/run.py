@@ -8,15 +8,17 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from msgspec import UNSET
 from torch.utils.tensorboard import SummaryWriter
 
+from furball import load_scenario
 from furball_agents.encoding.arrays import Doubles, Floats
 from furball_agents.errors import TrainingError
 from furball_agents.pilots.in_process import policy_path
 from furball_agents.pilots.neural.network import Layer
 from furball_agents.pilots.neural.policy_file import PolicyMetadata, load_policy, save_policy
 from furball_agents.pilots.neural.tensor_file import file_error, write_tensors
-from furball_agents.training.actor_critic import Architecture, weights_of_policy
+from furball_agents.training.actor_critic import Architecture
 from furball_agents.training.checkpoint import TrainingProgress, check_lengths, load_checkpoint
 from furball_agents.training.league import League
 from furball_agents.training.ppo import PPO
@@ -78,8 +80,10 @@ class TrainingRun:
     ) -> None:
         self.settings, self.files, self._threads, self._clock = settings, files, threads, clock
         self._recorded = settings.without_folders()
-        self._league, self._past_selves = League(settings, threads), list[Floats]()
+        self._scenarios = {name: load_scenario(name) for name in settings.scenarios}
+        self._past_selves = list[Floats]()
         (self._resume if resume else self._begin)(device)
+        self._league = League(settings, self._scenarios, self.progress.radio, threads)
         files.make_folder()
         # A throwaway round, so that compiling is over before the clock starts.
         self._collect(dict.fromkeys(settings.scenarios, 1), np.random.default_rng(0))
@@ -148,25 +152,28 @@ class TrainingRun:
         return self._league.play(counts, frozen(self._ppo.weights()), past_self, rng)
 
     def _begin(self, device: str) -> None:
-        settings = self.settings
-        scenarios = self._league.scenarios
-        guesses = [INITIAL_STEPS_PER_SEAT * len(scenarios[name].seats) for name in settings.scenarios]
-        if settings.init:
-            metadata, layers = load_initial_policy(settings.init)
-            hidden = [len(biases) for _, biases in layers[:-1]]
-            self._architecture = Architecture(hidden, device)
-            weights = weights_of_policy(layers, metadata.logit_scale)
-        else:
-            hidden = settings.hidden or DEFAULT_HIDDEN
-            self._architecture = Architecture(hidden, device)
-            weights = self._architecture.new_weights(np.random.default_rng(settings.seed))
-        self.progress = TrainingProgress(
+        settings, scenarios = self.settings, self._scenarios
+        progress = self.progress = TrainingProgress(
             scenarios=self._recorded.scenarios,
             seed=settings.seed,
-            steps_per_match=guesses,
-            hidden=hidden,
+            steps_per_match=[
+                INITIAL_STEPS_PER_SEAT * len(scenarios[name].seats) for name in settings.scenarios
+            ],
+            hidden=settings.hidden or DEFAULT_HIDDEN,
+            radio=settings.commands is not None,
+            result_head=settings.result_head,
             settings=self._recorded.without_budget(),
         )
+        if settings.init:
+            metadata, layers = load_initial_policy(settings.init)
+            progress.hidden = [len(biases) for _, biases in layers[:-1]]
+            progress.radio |= bool(metadata.radio)
+            progress.result_head |= bool(metadata.result_head)
+        self._architecture = Architecture(progress.hidden, device, progress.radio, progress.result_head)
+        if settings.init:
+            weights = self._architecture.weights_of_policy(layers, metadata.logit_scale)
+        else:
+            weights = self._architecture.new_weights(np.random.default_rng(settings.seed))
         self._ppo, self._past_selves = PPO(self._architecture, weights, settings.ppo), [weights]
 
     def _resume(self, device: str) -> None:
@@ -175,7 +182,8 @@ class TrainingRun:
             raise TrainingError(
                 f"the run in {self.files.folder} began with {began_with.options()}: resume it with the same"
             )
-        self._architecture = Architecture(self.progress.hidden, device)
+        progress = self.progress
+        self._architecture = Architecture(progress.hidden, device, progress.radio, progress.result_head)
         length = self._architecture.weight_count
         self._ppo = PPO(self._architecture, np.zeros(length, np.float32), self.settings.ppo)
         check_lengths(self.files.checkpoint, tensors, self._ppo.state_lengths() | {"past_selves": length})
@@ -190,8 +198,10 @@ class TrainingRun:
             scenarios=list(dict.fromkeys(recorded.scenarios)),
             seed=recorded.seed,
             steps=self.progress.steps,
-            settings=recorded.spelt_out(self.progress.hidden),
+            settings=recorded.spelt_out(self.progress.hidden, self.progress.radio),
             logit_scale=recorded.ppo.logit_scale,
+            radio=self.progress.radio or UNSET,
+            result_head=self.progress.result_head or UNSET,
         )
         save_policy(
             self.files.policy,

@@ -10,10 +10,11 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import asdict, replace
 
+from furball.command import KINDS, NO_COMMAND
 from furball.files import TomlKeyError, errors_in_file, reading_toml
 from furball.plain_data import from_plain
 from furball.text import printable, suggest
-from furball_agents.encoding.arrays import REWARD_TERMS
+from furball_agents.encoding.arrays import RADIO_REWARD_TERMS
 from furball_agents.errors import TrainingError
 from furball_agents.pilots.neural.network import MAX_WIDTH
 from furball_agents.pilots.neural.policy_file import MAX_LAYERS
@@ -31,7 +32,8 @@ TURN_LIMIT = "turn_limit"  # a term of the trainer's own
 REWARDS = {"result": 1.0, "score": 0.5, "control": 1.0, "damage_dealt": 0.5, TURN_LIMIT: -2.0}
 OPPONENTS = {SELF: 0.22, PAST_SELF: 0.11, "tactician": 0.25, "pursuit": 0.40, "random": 0.02}
 TEAMMATES = {SELF: 0.6, PAST_SELF: 0.08, "tactician": 0.25, "pursuit": 0.07}
-POOLS = ("opponents", "teammates")
+COMMANDS = {NO_COMMAND: 3.0} | dict.fromkeys(KINDS, 1.0)  # for a run that starts from a policy with the radio
+POOLS = ("opponents", "teammates", "commands")
 DEFAULT_HIDDEN = [256, 256]
 
 Share = Annotated[float, Meta(ge=0, le=1)]
@@ -72,6 +74,8 @@ class TrainingSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
     hidden: Widths | None = None
     opponents: dict[str, Weight] | None = None
     teammates: dict[str, Weight] | None = None
+    commands: dict[str, Weight] | None = None
+    result_head: bool = False
     rewards: dict[str, Annotated[float, Meta(ge=-1_000, le=1_000)]] = {}
     ppo: PpoSettings = PpoSettings()
 
@@ -90,10 +94,11 @@ class TrainingSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
         """Return them as files record them. A policy is given to others, and a path may name its owner."""
         return _map_paths(self, lambda path: printable(Path(path).name))
 
-    def spelt_out(self, hidden: list[int]) -> dict[str, Any]:
+    def spelt_out(self, hidden: list[int], radio: bool) -> dict[str, Any]:
         """Return them as a training file's table, with every default, which a later release may change."""
         pools = {"opponents": self.opponents or OPPONENTS, "teammates": self.teammates or TEAMMATES}
         table = asdict(self) | pools | {"rewards": REWARDS | self.rewards, "ppo": asdict(self.ppo)}
+        table["commands"] = (self.commands or COMMANDS) if radio else None
         table["hidden"] = None if self.init else hidden
         return {key: value for key, value in table.items() if value is not None}
 
@@ -109,7 +114,9 @@ class TrainingSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
                     f"{name}={number:g}" if type(number) is float else f"{name}={number}"
                     for name, number in value.items()
                 ]
-            if value:
+            if value is True:
+                words.append(f"--{key.replace('_', '-')}")
+            elif value:
                 items = (
                     value if isinstance(value, list) else [f"{value:g}" if type(value) is float else value]
                 )
@@ -157,7 +164,10 @@ def _convert(typed: Mapping[str, Any]) -> TrainingSettings:
     for key in table.keys() & {"scenarios", "hidden", *POOLS}:
         if isinstance(table[key], str | int):
             table[key] = [table[key]]
-    for key, known in (("ppo", PpoSettings.__struct_fields__), ("rewards", (*REWARD_TERMS, TURN_LIMIT))):
+    for key, known in (
+        ("ppo", PpoSettings.__struct_fields__),
+        ("rewards", (*RADIO_REWARD_TERMS, TURN_LIMIT)),
+    ):
         if isinstance(table.get(key), dict):
             _check_keys(table[key], known, key)
             _check_values(table[key], key)

@@ -39,6 +39,8 @@ def train(
     init: str | None = None,
     opponents: Words = None,
     teammates: Words = None,
+    commands: Words = None,
+    result_head: Flag = False,
     rewards: Words = None,
     hidden: Annotated[list[int] | None, Parameter(negative=(), consume_multiple=True)] = None,
     ppo: Words = None,
@@ -69,6 +71,10 @@ def train(
         Who flies the enemy, as PILOT or PILOT=WEIGHT. Besides any pilot there are self and past-self.
     teammates
         The same, for the learner's teammates.
+    commands
+        Teach it to obey the radio: what its leaders say, as COMMAND or COMMAND=WEIGHT. none is silence.
+    result_head
+        Also learn to predict the result, and keep that in the policy.
     rewards
         Weights of reward terms, as TERM=WEIGHT.
     hidden
@@ -88,7 +94,13 @@ def train(
     from furball_agents.training.run_files import RunFiles
     from furball_agents.training.settings import make_settings
 
-    tables = {"opponents": opponents, "teammates": teammates, "rewards": rewards, "ppo": ppo}
+    tables = {
+        "opponents": opponents,
+        "teammates": teammates,
+        "commands": commands,
+        "rewards": rewards,
+        "ppo": ppo,
+    }
     flags = {
         "scenarios": scenario,
         "minutes": minutes,
@@ -96,6 +108,7 @@ def train(
         "seed": seed,
         "init": init,
         "hidden": hidden,
+        "result_head": result_head or None,
     }
     settings = make_settings(flags | {key: _table(key, words) for key, words in tables.items()}, config)
     files = RunFiles(out.expanduser())
@@ -124,11 +137,11 @@ def require_torch() -> None:
 
 
 def _table(option: str, words: list[str] | None) -> dict[str, float] | None:
-    """Parse NAME=NUMBER words. In a pool of pilots the number may be left out, and repeats add up."""
+    """Parse NAME=NUMBER words. In a pool the number may be left out, and repeats add up."""
     if words is None:
         return None
     table: dict[str, float] = {}
-    is_pool = option in ("opponents", "teammates")
+    is_pool = option in ("opponents", "teammates", "commands")
     for word in words:
         name, _, number = word.rpartition("=")
         try:

@@ -51,6 +51,11 @@ def target_number(target: str | None, units: UnitIndex) -> int:
     return MAX_AIRCRAFT + units.ground_indices[target] if is_ground else units.seat_index(target)
 
 
+def unit_id(number: int, units: UnitIndex) -> str:
+    """Return the id of the aircraft or ground unit that has this number."""
+    return units.seats[number] if number < MAX_AIRCRAFT else list(units.ground_indices)[number - MAX_AIRCRAFT]
+
+
 def command_values(command: CommandView, units: UnitIndex) -> tuple[int, int, int, int]:
     """Return the values of a `state.Command`, in its order."""
     kind, leader = code_of(CommandKind, command.kind), units.seat_index(command.leader)

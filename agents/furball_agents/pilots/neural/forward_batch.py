@@ -22,13 +22,13 @@ class ForwardBatch:
         return type(self), (self._network, len(self._seeds))
 
     def observe(self, row: int, battle: CensoredBattle, seed: int) -> None:
-        self._arrays.observe(row, battle)
+        self._arrays.observe(row, battle, self._network.has_radio)
         self._seeds[row], self._turns[row] = seed, battle.turn
 
     def sample(self, rows: int) -> None:
         """Draw an action for each of the first rows."""
         arrays = self._arrays
-        logits = self._network(arrays.observations[:rows])
+        logits = self._network(arrays.observed(self._network.has_radio, slice(rows)))
         arrays.actions[:rows] = sample_actions(
             logits, arrays.masks[:rows], self._seeds[:rows], self._turns[:rows]
         )

@@ -4,14 +4,14 @@ Weights and activations are rounded to a grid and bounded, so that every partial
 in float64. The order of summation, which BLAS varies with the size of the batch, then cannot matter.
 """
 
-from collections.abc import Callable, Sequence
-from typing import Annotated
+from collections.abc import Sequence
+from typing import Annotated, Protocol
 
 import numpy as np
 from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
-from furball_agents.encoding.arrays import Doubles, Floats
+from furball_agents.encoding.arrays import CHOICE_COUNT, RADIO_OBSERVATION_SIZE, Doubles, Floats
 
 # 2 × 14 bits of fraction, and 6 + 8 + 10 of magnitude, fit in a float64's 53.
 GRID = 2.0**14
@@ -21,7 +21,16 @@ MAX_WIDTH = 2**10
 ROWS_AT_ONCE = 128  # so that a layer's outputs stay in the processor's cache
 
 Layer = tuple[Floats, Floats]  # weights by output and input, and biases
-Logits = Callable[[Floats], NDArray[np.floating]]  # from rows of observations
+
+
+class Logits(Protocol):
+    """A function from rows of observations to rows of logits."""
+
+    @property
+    def has_radio(self) -> bool:
+        """Whether the observations are those of `Furball-v1`."""
+
+    def __call__(self, observations: Floats, /) -> NDArray[np.floating]: ...
 
 
 class Normalization(Struct, frozen=True):
@@ -46,7 +55,10 @@ ACTIVATIONS = {"relu": relu, "tanh": tanh}
 
 
 class Network:
-    """Dense layers, from observations to a logit for each choice of each head."""
+    """Dense layers, from observations to a logit for each choice of each head.
+
+    One output more is the result head: the logit of the chance that the seat's team wins.
+    """
 
     def __init__(
         self, layers: Sequence[Layer], activation: str = "relu", normalization: Normalization | None = None
@@ -59,8 +71,13 @@ class Network:
         )
         self._weights = [_grid_steps(weights.T) / GRID for weights, _ in layers]
         self._biases = [_grid_steps(biases) for _, biases in layers]
+        self.has_radio = len(self._weights[0]) == RADIO_OBSERVATION_SIZE
 
     def __call__(self, observations: Floats) -> Doubles:
+        return self.outputs(observations)[:, :CHOICE_COUNT]
+
+    def outputs(self, observations: Floats) -> Doubles:
+        """Return the logits, and after them that of any result head."""
         inputs: NDArray[np.floating] = observations
         if self._normalization:
             mean, std, clip = self._normalization

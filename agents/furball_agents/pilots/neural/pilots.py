@@ -20,15 +20,16 @@ Policy = Callable[[Floats, Flags], ArrayLike]
 class PolicyPilot:
     """Flies by `policy(observation, mask) -> action`, on what `Furball-v0` would show that seat.
 
+    With `radio`, it flies on what `Furball-v1` would show, and counts as obeying commands.
     A policy that has a memory or is random may have `start(seat, seed)` and `finish(result)`, as a pilot may.
     For a `file.py:Class` spec, subclass this and pass a policy from an `__init__` with no arguments.
     """
 
-    def __init__(self, policy: Policy) -> None:
+    def __init__(self, policy: Policy, radio: bool = False) -> None:
         if not callable(policy):
             raise PilotError(f"a policy is called as policy(observation, mask): got {type(policy).__name__}")
         self.policy: Any = policy
-        self._encoder = ViewEncoder()
+        self.obeys_commands, self._encoder = radio, ViewEncoder(radio)
 
     def start(self, seat: str, seed: int) -> None:
         start_pilot(self.policy, seat, seed)
@@ -46,6 +47,7 @@ class NeuralPilot(CompiledPilot):
 
     def __init__(self, network: Logits) -> None:
         super().__init__()
+        self.obeys_commands = network.has_radio
         self._batch = ForwardBatch(network, 1)
 
     def decide(self, battle: CensoredBattle) -> Any:

@@ -18,6 +18,10 @@ class NetworkPolicy(ABC):
     @abstractmethod
     def network(self) -> "Logits": ...
 
+    @property
+    def obeys_commands(self) -> bool:
+        return self.network.has_radio
+
     def __call__(self) -> Pilot:
         from furball_agents.pilots.neural.pilots import NeuralPilot
 

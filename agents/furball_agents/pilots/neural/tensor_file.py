@@ -14,9 +14,10 @@ from furball import RULES_VERSION, PilotError
 from furball.files import write_atomically
 from furball.text import printable
 from furball_agents.encoding.arrays import Floats
-from furball_agents.encoding.layout import ACTION_VERSION, OBSERVATION_VERSION
+from furball_agents.encoding.layout import ACTION_VERSION, OBSERVATION_VERSION, RADIO_OBSERVATION_VERSION
 
-ENVIRONMENT = "Furball-v0"
+# The environment and the version of its observations, for a file without the radio and for one with it.
+ENVIRONMENTS = {False: ("Furball-v0", OBSERVATION_VERSION), True: ("Furball-v1", RADIO_OBSERVATION_VERSION)}
 
 METADATA_KEY = "furball"  # only one, since safetensors writes several in no fixed order
 MEGABYTE = 1 << 20
@@ -34,6 +35,9 @@ class FileMetadata(msgspec.Struct, kw_only=True):
     def version(self) -> int:
         """Return the version to write: the oldest that has all that this file uses."""
         return self.VERSION
+
+    def has_radio(self) -> bool:
+        raise NotImplementedError
 
 
 class FormatId(msgspec.Struct):
@@ -59,7 +63,7 @@ def write_tensors(path: Path, metadata: FileMetadata, tensors: Mapping[str, Floa
     """Write a file atomically, as the kind that `metadata` is of."""
     # safetensors silently scrambles an array that is not contiguous.
     packed = {name: np.ascontiguousarray(tensor, np.float32) for name, tensor in tensors.items()}
-    versions = (metadata.version(), ENVIRONMENT, OBSERVATION_VERSION, ACTION_VERSION, RULES_VERSION)
+    versions = (metadata.version(), *ENVIRONMENTS[metadata.has_radio()], ACTION_VERSION, RULES_VERSION)
     training = msgspec.Raw(msgspec.json.encode(metadata))
     header = TensorFileHeader(metadata.KIND, *versions, _checksum(training, packed), training)
     write_atomically(path, save(packed, {METADATA_KEY: msgspec.json.encode(header).decode()}))
@@ -107,7 +111,8 @@ def _read_header(path: Path, text: str | None, kind: type[FileMetadata]) -> Tens
     if not 1 <= format_id.version < kind.VERSION:
         _check_version(path, "format", format_id.version, kind.VERSION)
     header = msgspec.json.decode(text, type=TensorFileHeader)
-    _check_version(path, "observation", header.observation_version, OBSERVATION_VERSION)
+    if header.observation_version != OBSERVATION_VERSION:
+        _check_version(path, "observation", header.observation_version, RADIO_OBSERVATION_VERSION)
     _check_version(path, "action", header.action_version, ACTION_VERSION)
     return header
 

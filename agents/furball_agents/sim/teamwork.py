@@ -1,0 +1,156 @@
+"""Measuring a team's wingmen: how near their leader they fly, how often it survives, and if they obey."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from statistics import median
+from typing import Any, cast
+
+import numpy as np
+from msgspec import Struct
+
+from furball import Game, Order, PilotError, Scenario
+from furball.command import KINDS, NO_COMMAND, Kind
+from furball.limits import CM_PER_M
+from furball.rules.enums import NONE, CommandKind, code_of
+from furball.rules.record import new_records
+from furball_agents.encoding.layout import Assignment
+from furball_agents.encoding.obedience import range_between, read_assignment
+from furball_agents.encoding.observations import FAR_CM
+from furball_agents.pilots.driver import MatchPilots
+from furball_agents.pilots.registry import PilotFactory
+from furball_agents.sim.evaluate import lineups_by_team, score_interval, wilson_interval
+
+SETTLING_TURNS = 2  # a wingman is judged from the third turn of a command
+FORMATION_CM = 200 * CM_PER_M
+
+
+class Share(Struct):
+    share: float
+    interval: tuple[float, float]  # 95%
+
+
+class CommandReport(Struct):
+    """The matches in which the leader gave one command. A figure is None if no turn counted toward it."""
+
+    matches: int
+    score: Share
+    leader_survival: Share
+    median_separation_m: float | None
+    obedience: Share | None
+    turns_judged: int
+
+
+@dataclass
+class MatchTeamwork:
+    score: float = 0.0
+    has_leader_survived: bool = False
+    separations_cm: list[int] = field(default_factory=list)
+    obeyed: list[bool] = field(default_factory=list)  # for each turn of each wingman that was judged
+
+
+def measure_teamwork(
+    scenario: Scenario,
+    pilot: str,
+    opponent: str,
+    matches: int,
+    seed: int,
+    on_progress: Callable[[float], object] = lambda share: None,
+) -> dict[str, CommandReport]:
+    """Play the matches of `evaluate` once with no command and once under each, on every team with wingmen."""
+    lineups = lineups_by_team(scenario, pilot, opponent)
+    teams = [team for team in lineups if len(scenario.teams[team].seats) > 1]
+    if not teams:
+        raise PilotError(f"no team in {scenario.name} has two aircraft, so there is no teamwork to measure")
+    seeds = math.ceil(matches / len(teams))
+    played: dict[str, list[list[MatchTeamwork]]] = {kind: [] for kind in (NO_COMMAND, *KINDS)}
+    for index in range(seeds):
+        for kind, of_kind in played.items():
+            of_kind.append([_play(Game(scenario, seed + index), team, lineups[team], kind) for team in teams])
+        on_progress((index + 1) / seeds)
+    return {kind: _report(by_seed) for kind, by_seed in played.items()}
+
+
+def _play(game: Game, team: int, factories: Mapping[str, PilotFactory], kind: str) -> MatchTeamwork:
+    """Play a match in which a team's first seat gives one kind of command."""
+    pilots, found = MatchPilots(factories, game), MatchTeamwork()
+    leader, *wingmen = game.scenario.teams[team].seats
+    given_on = 0 if kind == "attack" else 1
+    if kind not in (NO_COMMAND, "attack"):
+        game.command(leader, cast(Kind, kind))
+    while not game.result:
+        orders = {leader: pilots.order(game, leader)} if leader in game.awaiting else {}
+        if kind == "attack" and _renew_attack(game, leader, orders.get(leader)):
+            given_on = game.turn
+        orders |= {seat: pilots.order(game, seat) for seat in game.awaiting if seat != leader}
+        is_settled = game.turn >= given_on + SETTLING_TURNS
+        asked = {seat: _assignment(game, seat) for seat in wingmen if is_settled and seat in orders}
+        game.step(orders)
+        for seat, before in asked.items():
+            found.separations_cm += _separation_cm(game, seat, leader)
+            if kind != NO_COMMAND and before["kind"] == code_of(CommandKind, kind):
+                found.obeyed += _judge(game, seat, before, orders[seat])
+    pilots.finish(result := game.result)
+    found.score = 0.5 if result.winner is None else float(result.winner == game.teams[team])
+    found.has_leader_survived = not game.view(leader).me.lost
+    return found
+
+
+def _renew_attack(game: Game, leader: str, order: Order | None) -> bool:
+    """Send the team at the leader's target, unless its last one is still there. Say whether it was sent."""
+    if order is None or order.target is None:
+        return False
+    view = game.view(leader)
+    wingmen = [one for one in view.aircraft.values() if one.team == view.team and one is not view.me]
+    commands = [wingman.command for wingman in wingmen if not wingman.lost]
+    if all(command and command.target in view.enemies for command in commands):
+        return False
+    return bool(game.command(leader, "attack", target=order.target))
+
+
+def _assignment(game: Game, seat: str) -> Any:
+    battle, assignments = game.censored(seat), new_records(Assignment, 1)
+    read_assignment(battle.seen, battle.seat, assignments)
+    return assignments[0]
+
+
+def _separation_cm(game: Game, seat: str, leader: str) -> Iterator[int]:
+    battle = game.censored(seat)
+    if (range_cm := range_between(battle.seen, battle.seat, battle.units.seat_indices[leader])) != NONE:
+        yield range_cm
+
+
+def _judge(game: Game, seat: str, before: Any, order: Order) -> Iterator[bool]:
+    """Yield whether the turn just played obeyed the command, unless there was nothing to obey."""
+    after = _assignment(game, seat)
+    if before["kind"] == CommandKind.BREAK_OFF:
+        yield bool(order.defensive or after["enemy_cm"] > before["enemy_cm"] or after["enemy_cm"] == FAR_CM)
+    elif before["kind"] == CommandKind.FORM_UP and after["leader_cm"] != NONE:
+        yield bool(after["leader_cm"] <= FORMATION_CM)
+    elif before["target"] != NONE:
+        yield order.target == game.seats[before["target"]]
+
+
+def _report(by_seed: list[list[MatchTeamwork]]) -> CommandReport:
+    def share_of(values: list[list[float]]) -> Share:
+        return Share(float(np.mean(values)), score_interval(np.array(values, np.float64)))
+
+    matches = [match for row in by_seed for match in row]
+    separations = [one for match in matches for one in match.separations_cm]
+    obeyed = np.array([(sum(match.obeyed), len(match.obeyed)) for match in matches])
+    return CommandReport(
+        matches=len(matches),
+        score=share_of([[match.score for match in row] for row in by_seed]),
+        leader_survival=share_of([[match.has_leader_survived for match in row] for row in by_seed]),
+        median_separation_m=median(separations) / CM_PER_M if separations else None,
+        obedience=_share_of_turns(*obeyed.T) if obeyed[:, 1].any() else None,
+        turns_judged=int(obeyed[:, 1].sum()),
+    )
+
+
+def _share_of_turns(obeyed: Any, judged: Any) -> Share:
+    """Return the share of all turns, from each match's counts. One match's turns are not independent."""
+    share, trials = float(obeyed.sum() / judged.sum()), float(judged.sum())
+    if variance := float(np.square(obeyed - share * judged).sum()) / trials**2:
+        trials = min(trials, share * (1 - share) / variance)
+    return Share(share, wilson_interval(share, trials))
