@@ -54,7 +54,8 @@ def describe_command(features: RadioFeatures, assignment: Assignment, seen: Batt
         return
     leader = seen.aircraft[assignment.leader]
     describe_aircraft(features.leader, me, leader)
-    if (nearest := nearest_enemy(seen, leader, ANY_RANGE_CM)) != NONE:
+    nearest = nearest_enemy(seen, leader, ANY_RANGE_CM)
+    if nearest != NONE:
         enemy = seen.aircraft[nearest]
         locate(features.leaders_enemy, leader, enemy.x_cm, enemy.y_cm, enemy.level * CM_PER_LEVEL)
 

@@ -326,7 +326,8 @@ def pay_learners(
     rewards: RewardArrays,
 ) -> None:
     for row in rows:
-        if (seat := learners[row].seat) != NONE:
+        seat = learners[row].seat
+        if seat != NONE:
             take_reward(rewards, row, battle, battle.aircraft[seat], slot.steps == 0)
             if slot.radio_seats >> seat & 1 and slot.steps > 0 and learners[row].owes_order:
                 take_radio_reward(rewards, row, records.assignments[row], battle, battle.aircraft[seat])

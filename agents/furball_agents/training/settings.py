@@ -178,7 +178,10 @@ def _convert(typed: Mapping[str, Any]) -> TrainingSettings:
             _check_values(table[key], key)
         elif isinstance(pool, list) and all(isinstance(name, str) for name in pool):
             table[key] = dict(Counter(pool))
-    settings = from_plain(table, TrainingSettings)
+    return _check_pools(from_plain(table, TrainingSettings))
+
+
+def _check_pools(settings: TrainingSettings) -> TrainingSettings:
     for key in POOLS:
         if (pool := asdict(settings)[key]) is not None:
             _check_pool(pool, key)
