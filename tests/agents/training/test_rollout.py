@@ -18,8 +18,8 @@ def uniform_policy(observations):
 
 def rollout_of(scenario, matches, opponents=None, **rewards):
     settings = TrainingSettings(rewards=NO_REWARDS | rewards, opponents=opponents, ppo=UNDISCOUNTED)
-    past_self = PastSelf()
-    past_self.actor_critic = uniform_policy
+    past_self = PastSelf(has_radio=False)
+    past_self.network.actor_critic = uniform_policy
     env = league_env(scenario, matches + 3, settings, past_self, threads=2)
     return collect_rollout(env, scenario, matches, uniform_policy, settings, np.random.default_rng(0))
 
@@ -56,3 +56,10 @@ def test_running_out_the_clock_costs_every_seat():
 def test_running_out_the_clock_is_free_for_a_team_that_wins_by_keeping_its_objective():
     escort = replace(load_scenario("escort"), turn_limit=1)
     assert set(rollout_of(escort, 40, result=1, turn_limit=-2).experience.advantages) == {1, -3}
+
+
+def test_only_matches_against_itself_teach_the_result_head():
+    even = rollout_of(load_scenario("duel"), 20, {"self": 1}, result=1).experience
+    assert even.is_even.all()
+    assert even.scores.tolist() == ((even.advantages + 1) / 2).tolist()
+    assert not rollout_of(load_scenario("duel"), 20, {"pursuit": 1}).experience.is_even.any()
