@@ -3,6 +3,7 @@
 Each name is imported on first use, so that importing the package does not load the compiler.
 """
 
+import warnings
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -39,6 +40,8 @@ gymnasium.register(
     kwargs={"scenario": "dogfight", "seat": "wingman", "teammate": "tactician", "commands": _COMMANDS},
     **_ENTRY_POINTS,
 )
+# Gymnasium takes the lower version for an outdated one, but both are current.
+warnings.filterwarnings("ignore", ".*Furball-v0 is out of date", DeprecationWarning)
 
 
 def __getattr__(name: str) -> object:

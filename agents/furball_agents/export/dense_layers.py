@@ -15,7 +15,6 @@ from torch.nn import functional
 from torch.overrides import TorchFunctionMode
 
 from furball import PilotError
-from furball_agents.encoding.arrays import OBSERVATION_SIZE
 from furball_agents.pilots.neural.network import MAX_WIDTH, Layer
 
 ACTIVATION_OF = {
@@ -54,10 +53,10 @@ class ReplacingActivations(TorchFunctionMode):  # type: ignore[misc]
         return zeros.clone()  # which the function may change in place
 
 
-def find_layers(logits_of: Callable[[Tensor], Tensor]) -> tuple[list[Layer], str]:
+def find_layers(logits_of: Callable[[Tensor], Tensor], inputs: int) -> tuple[list[Layer], str]:
     """Return the layers from observations to logits, and their activation, or raise PilotError."""
     # A row for each output of the widest layer, so that one backward pass gives all its weights.
-    observations = torch.zeros(MAX_WIDTH, OBSERVATION_SIZE, requires_grad=True)
+    observations = torch.zeros(MAX_WIDTH, inputs, requires_grad=True)
     with ReplacingActivations() as activations:
         outputs = logits_of(observations.clone())
     layers: list[Layer] = []

@@ -16,14 +16,14 @@ from furball.files import check_writable, write_atomically
 from furball.text import printable
 from furball_agents.encoding.arrays import (
     CHOICE_COUNT,
-    OBSERVATION_SIZE,
     Doubles,
     Flags,
     Floats,
+    observation_size,
     sample_actions,
 )
 from furball_agents.envs.parallel_vector import parallel_vector_env
-from furball_agents.envs.spaces import HEAD_SLICES
+from furball_agents.envs.spaces import COMMANDS, HEAD_SLICES
 from furball_agents.export.dense_layers import find_layers
 from furball_agents.export.torch_policy import evaluating, is_sb3_model
 from furball_agents.pilots.neural.network import MAX_ACTIVATION, MAX_WEIGHT, Layer, Normalization
@@ -48,11 +48,13 @@ def export_policy(
     normalize: Any = None,
     scenarios: Sequence[str | Path | Scenario] = (),
     logit_scale: float = 1.0,
+    radio: bool = False,
 ) -> ExportCheck:
     """Write a torch module, a function of a tensor, or an SB3 model as a policy file.
 
     `normalize` is the `VecNormalize` or `NormalizeObservation` that it was trained behind; by default, an SB3
     model's own. The file is checked on observations from `scenarios`, or from every built-in one.
+    `radio` says that it takes the observations of `Furball-v1`.
     Raise PilotError, and write nothing, if a policy file cannot act as the network does.
     """
     if Path(path).suffix != ".safetensors":
@@ -66,8 +68,8 @@ def export_policy(
         normalize = network.get_vec_normalize_env()
     try:
         with evaluating(network) as logits_of, TemporaryDirectory() as folder:
-            normalization = _read_normalization(normalize)
-            (*hidden, (weights, biases)), activation = find_layers(logits_of)
+            normalization = _read_normalization(normalize, observation_size(radio))
+            (*hidden, (weights, biases)), activation = find_layers(logits_of, observation_size(radio))
             layers = [*hidden, (weights * np.float32(logit_scale), biases * np.float32(logit_scale))]
             _check_limits(layers)
             metadata = PolicyMetadata(
@@ -78,9 +80,10 @@ def export_policy(
                 logit_scale=float(logit_scale),
                 activation="tanh" if activation == "tanh" else UNSET,
                 normalization=normalization or UNSET,
+                radio=True if radio else UNSET,
             )
             save_policy(trial := Path(folder, "policy.safetensors"), metadata, layers)
-            observations, masks = _real_observations(loaded or scenario_names())
+            observations, masks = _real_observations(loaded or scenario_names(), radio)
             saved = load_network(trial)(observations) / logit_scale
             check = _compare(_original_logits(logits_of, normalization, observations), saved, masks)
             contents = trial.read_bytes()
@@ -91,13 +94,11 @@ def export_policy(
     return check
 
 
-def _read_normalization(wrapper: Any) -> Normalization | None:
+def _read_normalization(wrapper: Any, size: int) -> Normalization | None:
     if wrapper is None or not getattr(wrapper, "norm_obs", True):
         return None
-    if np.shape(getattr(getattr(wrapper, "obs_rms", None), "mean", 0.0)) != (OBSERVATION_SIZE,):
-        raise PilotError(
-            f"`normalize` is no VecNormalize or NormalizeObservation of {OBSERVATION_SIZE} numbers"
-        )
+    if np.shape(getattr(getattr(wrapper, "obs_rms", None), "mean", 0.0)) != (size,):
+        raise PilotError(f"`normalize` is no VecNormalize or NormalizeObservation of {size} numbers")
     mean, std = wrapper.obs_rms.mean, np.sqrt(wrapper.obs_rms.var + wrapper.epsilon)
     if not (np.isfinite([mean, std]).all() and std.all()):
         raise PilotError("the statistics of `normalize` are not finite, or have a deviation of 0")
@@ -115,12 +116,14 @@ def _check_limits(layers: Sequence[Layer]) -> None:
             )
 
 
-def _real_observations(scenarios: Sequence[str | Scenario]) -> tuple[Floats, Flags]:
+def _real_observations(scenarios: Sequence[str | Scenario], radio: bool) -> tuple[Floats, Flags]:
     """Return the observations and masks of seats that fly at random among tacticians."""
     seen, allowed = [], []
-    with closing(
-        parallel_vector_env(CHECKED_MATCHES, list(scenarios), opponent="tactician", teammate="tactician")
-    ) as envs:
+    commands = dict.fromkeys(COMMANDS, 1) if radio else None
+    envs = parallel_vector_env(
+        CHECKED_MATCHES, list(scenarios), opponent="tactician", teammate="tactician", commands=commands
+    )
+    with closing(envs):
         observations, infos = envs.reset(seed=0)
         for step in range(CHECKED_STEPS):
             seen.append(observations[infos["owes_order"]])

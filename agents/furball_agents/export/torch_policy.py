@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.distributions import Categorical
 
 from furball import PilotError
-from furball_agents.encoding.arrays import CHOICE_COUNT, HEAD_SIZES, OBSERVATION_SIZE
+from furball_agents.encoding.arrays import CHOICE_COUNT, HEAD_SIZES
 from furball_agents.envs.spaces import action_space
 from furball_agents.pilots.driver import describe_failure
 
@@ -60,7 +60,7 @@ def _logits(network: Callable[[Tensor], object], observations: Tensor) -> Tensor
         tensors = list(_tensors_in(network(observations)))
     except (RuntimeError, TypeError, ValueError, IndexError) as error:
         raise PilotError(
-            f"it fails on a batch of observations of {OBSERVATION_SIZE} numbers: {describe_failure(error)}"
+            f"it fails on a batch of observations of {observations.shape[1]} numbers: {describe_failure(error)}"
         ) from error
     shapes = [tuple(tensor.shape) for tensor in tensors]
     for widths in ([CHOICE_COUNT], HEAD_SIZES.tolist()):

@@ -12,9 +12,12 @@ from gymnasium.utils.env_checker import check_env
 
 from furball import FurballError, Game, load_scenario
 from furball.command import KINDS
-from furball_agents import parallel_env, parallel_vector_env
+from furball.pilot import obeys_commands
+from furball.replay.resimulate import verify_replay
+from furball_agents import load_pilot, parallel_env, parallel_vector_env
 from furball_agents.encoding.view_encoder import ViewEncoder
 from furball_agents.envs.spaces import HEAD_SLICES
+from tests.agents.pilots.neural.helpers import GOLDEN
 
 V1 = "furball_agents:Furball-v1"
 EVERY_COMMAND = dict.fromkeys(KINDS, 1)
@@ -70,9 +73,11 @@ def test_an_observation_is_that_of_the_seats_view_and_the_replay_has_its_command
             flagged[kind] += 1
         replay = env.replay()
         assert replay.result == env.game().result
-        replay.verify()
+        verify_replay(replay)
         for view in views:
-            assert replay.view(view.turn - 1, view.seat).me.command == view.me.command
+            assert replay.commands(view.turn).get(view.seat) == (
+                command if (command := view.me.command).turn == view.turn else None
+            )
     assert len(flagged) >= 4
 
 
@@ -162,3 +167,20 @@ def test_bad_commands_are_refused(commands, message):
 def test_v0_has_no_radio_terms():
     with pytest.raises(FurballError, match="unknown reward term 'obedience'"):
         gymnasium.make("furball_agents:Furball-v0", reward_weights={"obedience": 1})
+
+
+def test_a_policy_with_the_radio_flies_alike_from_a_view_and_in_a_batch():
+    spec = str(GOLDEN.with_name("policy-v2-radio.safetensors"))
+    assert obeys_commands(load_pilot(spec))
+    assert obeys_commands(load_pilot(spec)())
+    assert not obeys_commands(load_pilot("trained"))
+    env = gymnasium.make(V1, opponent=f"{spec}+trained").unwrapped
+    assert len(list(episode(env, 2))) > 1
+    assert env.replay().result == env.game().result
+
+    game, pilot, orders = Game(load_scenario("dogfight"), 1), load_pilot(spec)(), []
+    for kind in ("engage", "break-off", "form-up"):
+        game.command("blue-1", kind)
+        orders.append(pilot.order(game.view("blue-2")))
+        assert pilot.order_in(game.censored("blue-2")) == orders[-1]
+    assert any(order != orders[0] for order in orders)

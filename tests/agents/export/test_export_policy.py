@@ -181,3 +181,16 @@ def test_the_manuals_examples_give_pilots_and_the_clone_flies_nearly_as_well_as_
         for name in ("clone.safetensors", str(POLICY))
     )
     assert clone > 0.35 > 0.15 > barely_trained
+
+
+def test_a_network_of_the_radios_observations_obeys_commands(tmp_path):
+    import torch
+
+    network, path = (
+        torch.nn.Sequential(torch.nn.Linear(234, 8), torch.nn.ReLU(), torch.nn.Linear(8, 63)),
+        tmp_path / "a.safetensors",
+    )
+    with pytest.raises(PilotError, match="observations of 198 numbers"):
+        furball_agents.export_policy(network, path)
+    furball_agents.export_policy(network, path, radio=True, scenarios="dogfight")
+    assert furball_agents.load_pilot(str(path)).obeys_commands

@@ -18,6 +18,13 @@ def test_the_golden_checkpoint_opens():
     assert tensors["weights"].tolist() == [[0, 1, 2]]
 
 
+def test_the_golden_checkpoint_of_version_2_has_its_settings():
+    progress, tensors = load_checkpoint(GOLDEN.with_name("checkpoint-v2.safetensors"))
+    check_lengths(GOLDEN, tensors, LENGTHS)
+    assert (progress.hidden, progress.radio, progress.result_head) == ([4], True, True)
+    assert (progress.settings.commands, progress.settings.ppo.clip) == ({"cover": 1}, 0.2)
+
+
 def test_a_checkpoint_of_another_network_is_refused():
     with pytest.raises(PilotError, match="not of the network"):
         check_lengths(GOLDEN, load_checkpoint(GOLDEN)[1], LENGTHS | {"weights": 4})

@@ -182,6 +182,7 @@ def test_a_checkpoint_with_no_settings_goes_on_with_the_default_ones():
 
 
 @pytest.mark.torch
+<<<<<<< HEAD
 def test_opponents_of_one_name_are_all_recorded_and_scored(monkeypatch):
     for folder in "xy":
         Path(folder).mkdir()
@@ -192,3 +193,20 @@ def test_opponents_of_one_name_are_all_recorded_and_scored(monkeypatch):
     assert main(f"train --scenario duel --steps 1 --out {POLICY} --opponents {pool}".split()) == 0
     assert load_policy(POLICY)[0].settings["opponents"] == {"p.safetensors": 21, "pursuit": 2}
     assert len(reports[0].scores["p.safetensors"]) > 4 * len(reports[0].scores["pursuit"])
+=======
+def test_a_policy_gains_the_radio_and_a_result_head_and_keeps_them(capsys):
+    start = ["train", "--scenario", "dogfight", "--ppo", "round_steps=500", "--steps"]
+    assert "unknown command 'kover'" in error_of(
+        [*start, "1", "--out", str(POLICY), "--commands", "kover"], capsys
+    )
+    first = ["--init", "trained", "--commands", "cover", "none=2", "--result-head", "--out", str(POLICY)]
+    assert main([*start, "1", *first]) == 0
+    assert main([*start, "2000", *first, "--resume"]) == 0
+    assert main([*start, "1", "--init", str(POLICY), "--out", "b.safetensors"]) == 0
+    for path in (POLICY, Path("b.safetensors")):
+        metadata, ((first_weights, _), *_, (last_weights, _)) = load_policy(path)
+        assert (metadata.radio, metadata.result_head) == (True, True)
+        assert first_weights[:, 198:].any()
+        assert last_weights[63].any()
+    assert metadata.settings["commands"]["none"] == 3
+>>>>>>> d93a2c4 (Export and pin policies that have the radio)

@@ -111,8 +111,8 @@ def _read_header(path: Path, text: str | None, kind: type[FileMetadata]) -> Tens
     if not 1 <= format_id.version < kind.VERSION:
         _check_version(path, "format", format_id.version, kind.VERSION)
     header = msgspec.json.decode(text, type=TensorFileHeader)
-    if header.observation_version != OBSERVATION_VERSION:
-        _check_version(path, "observation", header.observation_version, RADIO_OBSERVATION_VERSION)
+    nearest = min(max(header.observation_version, OBSERVATION_VERSION), RADIO_OBSERVATION_VERSION)
+    _check_version(path, "observation", header.observation_version, nearest)
     _check_version(path, "action", header.action_version, ACTION_VERSION)
     return header
 

@@ -10,12 +10,13 @@ GOLDEN = Path(__file__).parents[2] / "policies" / "golden" / "policy-v1.safetens
 METADATA = PolicyMetadata(command="random weights", scenarios=["duel"], seed=7, steps=0)
 
 
-def random_layers(*hidden, seed=7):
+def random_layers(*hidden, seed=7, inputs=OBSERVATION_SIZE, outputs=CHOICE_COUNT):
+    widths = (inputs, *hidden, outputs)
     rng = np.random.default_rng(seed)
     return [
         (
             rng.normal(0, inputs**-0.5, (outputs, inputs)).astype("f4"),
             rng.normal(0, 0.1, outputs).astype("f4"),
         )
-        for inputs, outputs in pairwise((OBSERVATION_SIZE, *hidden, CHOICE_COUNT))
+        for inputs, outputs in pairwise(widths)
     ]

@@ -12,7 +12,14 @@ from furball import PilotError
 from furball.rules.record import dtype_of
 from furball_agents import load_pilot
 from furball_agents.encoding.arrays import OBSERVATION_SIZE
-from furball_agents.encoding.layout import ACTION_VERSION, OBSERVATION_VERSION, ActionMask, Observation
+from furball_agents.encoding.layout import (
+    ACTION_VERSION,
+    OBSERVATION_VERSION,
+    RADIO_OBSERVATION_VERSION,
+    ActionMask,
+    Observation,
+    RadioFeatures,
+)
 from furball_agents.pilots.neural.network import GRID, Network, Normalization
 from furball_agents.pilots.neural.policy_file import PolicyMetadata, load_network, load_policy, save_policy
 from furball_agents.pilots.neural.tensor_file import write_tensors
@@ -62,6 +69,24 @@ def test_the_golden_tanh_policy_gives_its_outputs():
     ]
 
 
+def test_the_golden_radio_policy_gives_its_outputs_and_its_result():
+    network = load_network(path := GOLDEN.with_name("policy-v2-radio.safetensors"))
+    observations = np.linspace(-1, 1, 234, dtype=np.float32)[None]
+    assert network.outputs(observations)[0, [0, 30, 63]].tolist() == [
+        -0.2198779433965683,
+        -1.0680254474282265,
+        0.911448534578085,
+    ]
+    assert network(observations).shape == (1, 63)
+    assert (header_of(path)["environment"], header_of(path)["observation_version"]) == ("Furball-v1", 2)
+
+
+@pytest.mark.parametrize("uses", ["radio", "result_head"])
+def test_layers_must_have_what_the_header_says(path, uses):
+    save_policy(path, replace(METADATA, **{uses: True}), random_layers(4))
+    assert "has layers that do not lead from" in error_of(path)
+
+
 @pytest.mark.parametrize(
     ("uses", "version"), [({}, 1), ({"activation": "tanh"}, 2), ({"normalization": NORMALIZATION}, 2)]
 )
@@ -75,11 +100,14 @@ def test_a_file_has_version_2_only_if_it_needs_it(path, uses, version):
 def test_a_change_of_layout_needs_a_new_version():
     digests = [
         hashlib.sha256(str(dtype_of(kind).descr).encode()).hexdigest()[:8]
-        for kind in (Observation, ActionMask)
+        for kind in (Observation, ActionMask, RadioFeatures)
     ]
-    assert list(zip((OBSERVATION_VERSION, ACTION_VERSION), digests, strict=True)) == [
+    assert list(
+        zip((OBSERVATION_VERSION, ACTION_VERSION, RADIO_OBSERVATION_VERSION), digests, strict=True)
+    ) == [
         (1, "6ea362de"),
         (1, "cd99aa2e"),
+        (2, "99e5d44b"),
     ]
 
 
@@ -126,6 +154,7 @@ def test_logits_have_the_same_bits_in_any_batch(options):
         ({"version": 3, "sha256": None}, "format version 3, and this Furball has version 2: upgrade"),
         ({"version": 0}, "format version 0"),
         ({"observation_version": 0}, "observation version 0, and this Furball has version 1: train"),
+        ({"observation_version": 3}, "observation version 3, and this Furball has version 2: upgrade"),
         ({"action_version": 5}, "action version 5"),
         ({"kind": "checkpoint"}, "is a checkpoint, not a policy"),
         ({"kind": "\x1b[2J\n"}, "not a policy"),
