@@ -60,7 +60,7 @@ def _logits(network: Callable[[Tensor], object], observations: Tensor) -> Tensor
         tensors = list(_tensors_in(network(observations)))
     except (RuntimeError, TypeError, ValueError, IndexError) as error:
         raise PilotError(
-            f"it fails on a batch of observations of {observations.shape[1]} numbers: {describe_failure(error)}"
+            f"it fails on observations of {observations.shape[1]} numbers: {describe_failure(error)}"
         ) from error
     shapes = [tuple(tensor.shape) for tensor in tensors]
     for widths in ([CHOICE_COUNT], HEAD_SIZES.tolist()):

@@ -1,9 +1,8 @@
 """Furball-v1, and the multi-seat environments with commands."""
 
 import pickle
-import re
 from collections import Counter
-from pathlib import Path
+from itertools import product
 
 import gymnasium
 import numpy as np
@@ -18,6 +17,7 @@ from furball_agents import load_pilot, parallel_env, parallel_vector_env
 from furball_agents.encoding.view_encoder import ViewEncoder
 from furball_agents.envs.spaces import HEAD_SLICES
 from tests.agents.pilots.neural.helpers import GOLDEN
+from tests.test_docs import python_blocks
 
 V1 = "furball_agents:Furball-v1"
 EVERY_COMMAND = dict.fromkeys(KINDS, 1)
@@ -39,8 +39,7 @@ def test_it_passes_gymnasiums_checker():
 
 
 def test_the_manuals_example_runs(capsys):
-    page = (Path(__file__).parents[3] / "docs/train/wingmen.md").read_text("utf-8")
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
+    exec(*python_blocks("docs/train/wingmen.md"))
     assert capsys.readouterr().out.split()[0] in ("cover", "form-up")
 
 
@@ -178,9 +177,10 @@ def test_a_policy_with_the_radio_flies_alike_from_a_view_and_in_a_batch():
     assert len(list(episode(env, 2))) > 1
     assert env.replay().result == env.game().result
 
-    game, pilot, orders = Game(load_scenario("dogfight"), 1), load_pilot(spec)(), []
-    for kind in ("engage", "break-off", "form-up"):
+    game, pilot, orders = Game(load_scenario("dogfight"), 1), load_pilot(spec)(), {"engage": [], "cover": []}
+    for kind, seed in product(orders, range(50)):
         game.command("blue-1", kind)
-        orders.append(pilot.order(game.view("blue-2")))
-        assert pilot.order_in(game.censored("blue-2")) == orders[-1]
-    assert any(order != orders[0] for order in orders)
+        pilot.start("blue-2", seed)
+        orders[kind].append(pilot.order(game.view("blue-2")))
+        assert pilot.order_in(game.censored("blue-2")) == orders[kind][-1]
+    assert orders["engage"] != orders["cover"]

@@ -184,8 +184,6 @@ def test_the_manuals_examples_give_pilots_and_the_clone_flies_nearly_as_well_as_
 
 
 def test_a_network_of_the_radios_observations_obeys_commands(tmp_path):
-    import torch
-
     network, path = (
         torch.nn.Sequential(torch.nn.Linear(234, 8), torch.nn.ReLU(), torch.nn.Linear(8, 63)),
         tmp_path / "a.safetensors",
