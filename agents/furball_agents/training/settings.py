@@ -192,6 +192,10 @@ def _check_pool(pool: Mapping[str, float], key: str) -> None:
     if not any(pool.values()):
         raise TomlKeyError(key, f"{key} has no weight above 0")
     for spec in pool:
+        if key == "commands" and spec not in COMMANDS:
+            raise TomlKeyError(
+                key, f"unknown command {spec[:80]!r}; {suggest(spec, tuple(COMMANDS))}", (spec,)
+            )
         if len(team := split_team(spec)) > 1 and {SELF, PAST_SELF} & set(team):
             raise TomlKeyError(
                 key, f"{key} has {spec[:80]!r}, but {SELF} and {PAST_SELF} take no part in an A+B"

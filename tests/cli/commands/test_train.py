@@ -76,7 +76,7 @@ def test_a_short_run_learns_and_logs(capsys):
     from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
     assert main(["train", "--scenario", "duel", "--steps", "1000000", "--out", str(POLICY)]) == 0
-    assert "vs pursuit" in capsys.readouterr().err
+    assert "%, pursuit " in capsys.readouterr().err
     metadata, _ = load_policy(POLICY)
     assert metadata.command == "furball train --scenario duel --seed 0 --steps 1000000"
     assert EventAccumulator("a.run").Reload().Scalars("against/pursuit")[-1].step == metadata.steps
@@ -182,7 +182,6 @@ def test_a_checkpoint_with_no_settings_goes_on_with_the_default_ones():
 
 
 @pytest.mark.torch
-<<<<<<< HEAD
 def test_opponents_of_one_name_are_all_recorded_and_scored(monkeypatch):
     for folder in "xy":
         Path(folder).mkdir()
@@ -193,7 +192,9 @@ def test_opponents_of_one_name_are_all_recorded_and_scored(monkeypatch):
     assert main(f"train --scenario duel --steps 1 --out {POLICY} --opponents {pool}".split()) == 0
     assert load_policy(POLICY)[0].settings["opponents"] == {"p.safetensors": 21, "pursuit": 2}
     assert len(reports[0].scores["p.safetensors"]) > 4 * len(reports[0].scores["pursuit"])
-=======
+
+
+@pytest.mark.torch
 def test_a_policy_gains_the_radio_and_a_result_head_and_keeps_them(capsys):
     start = ["train", "--scenario", "dogfight", "--ppo", "round_steps=500", "--steps"]
     assert "unknown command 'kover'" in error_of(
@@ -209,4 +210,3 @@ def test_a_policy_gains_the_radio_and_a_result_head_and_keeps_them(capsys):
         assert first_weights[:, 198:].any()
         assert last_weights[63].any()
     assert metadata.settings["commands"]["none"] == 3
->>>>>>> d93a2c4 (Export and pin policies that have the radio)
