@@ -59,14 +59,8 @@ async def test_a_model_trained_by_maskable_ppo_flies_a_hosted_match(example, cap
 
 
 @pytest.mark.torch
-def test_mappo_learns(capsys):
-    runpy.run_path(str(EXAMPLES / "mappo.py"))["train"](steps=60_000, scenario="duel", opponent="random")
+@pytest.mark.parametrize("name", ["mappo", "torchrl_ppo"])
+def test_an_example_on_the_batch_learns(name, capsys):
+    runpy.run_path(str(EXAMPLES / f"{name}.py"))["train"](steps=60_000, scenario="duel", opponent="random")
     scores = [int(score) for score in re.findall(r"scored (\d+)%", capsys.readouterr().out)]
     assert scores[-1] > scores[0] + 10
-
-
-@pytest.mark.torch
-@pytest.mark.filterwarnings("ignore:PettingZoo in TorchRL is tested")
-def test_torchrls_ppo_trains(capsys):
-    runpy.run_path(str(EXAMPLES / "torchrl_ppo.py"))["train"](steps=100, steps_per_round=50)
-    assert len(re.findall(r"mean reward -?\d", capsys.readouterr().out)) == 2
