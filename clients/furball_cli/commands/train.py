@@ -1,5 +1,6 @@
 """`furball train`: learn a pilot by reinforcement."""
 
+import os
 import shlex
 import signal
 from collections import Counter, defaultdict, deque
@@ -132,8 +133,11 @@ def train(
 
 
 def require_torch() -> None:
+    """Check that torch is installed, and set it up for when it is imported."""
     if not (find_spec("torch") and find_spec("tensorboard")):
         raise FurballError("training needs furball[train]: add it with `pip install torch tensorboard`")
+    # Threads that spin gain nothing here, and on a busy machine they slow training several times over.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 
 def _table(option: str, words: list[str] | None) -> dict[str, float] | None:
