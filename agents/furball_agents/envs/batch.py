@@ -44,7 +44,7 @@ class EnvBatch(MatchBatch):
         self._python_pilots: dict[int, MatchPilots] = {}  # by match
         self._logs = [b""] * count
         self.python_orders: dict[int, PythonOrders] = {}  # by match
-        self.finished_orders: dict[int, PythonOrders] = {}  # the same, for the matches in `finished`
+        self.finished_orders: dict[int, PythonOrders] = {}  # the same, for the matches that have ended
         self._is_seeded = np.zeros(count, np.bool_)
         self.seed([None] * count)
 
@@ -94,7 +94,7 @@ class EnvBatch(MatchBatch):
         if self._needs_python:
             for index in range(first, last):
                 self._play_with_python_pilots(index, flags & ~RESTART_AT_ONCE)
-                if flags & LEARNERS_ACT and self.match_results["reason"][index]:
+                if flags & LEARNERS_ACT and self.results.ended[index]:
                     self.finished_orders[index] = self.python_orders.get(index, {})
                     if flags & RESTART_AT_ONCE:
                         self._play_with_python_pilots(index, RESTART)

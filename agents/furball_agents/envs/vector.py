@@ -1,6 +1,7 @@
 """`Furball-v0` or `Furball-v1` as a native Gymnasium vector environment."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -65,21 +66,22 @@ class FurballVectorEnv(VectorMethods, VectorEnv[Floats, Any, Any]):
             term: np.zeros_like(values)
             for term, values in self._runner.reward_terms((self.num_envs,)).items()
         }
-        infos = {"action_mask": self.action_masks(), "reward_terms": terms}
-        return self._runner.observations, _with_presence(infos, self._everyone.copy())
+        everyone = self._everyone.copy()
+        infos = _info("action_mask", self.action_masks(), everyone) | _info("reward_terms", terms, everyone)
+        return self._runner.observations, infos
 
     def step(self, actions: ArrayLike) -> tuple[Floats, Doubles, Flags, Flags, Info]:
         runner, shape = self._runner, (self.num_envs,)
         ended, everyone = runner.step(actions, (*shape, len(HEADS))), self._everyone.copy()
-        infos = _with_presence({"reward_terms": runner.reward_terms(shape)}, everyone)
-        infos |= _with_presence({"result": runner.results(shape)}, ended.copy())
+        infos = _info("reward_terms", runner.reward_terms(shape), everyone)
+        infos |= _info("result", runner.results(shape), ended.copy())
         if runner.mode == AutoresetMode.SAME_STEP and ended.any():
             final = np.zeros_like(runner.observations)
             final[ended] = runner.observations[ended]
             infos |= {"final_obs": final, "final_info": infos.copy()}
             infos["_final_obs"] = infos["_final_info"] = infos["_result"]
             runner.restart()
-        infos["action_mask"], infos["_action_mask"] = runner.masks(), everyone
+        infos |= _info("action_mask", runner.masks(), everyone)
         return runner.observations, runner.rewards(), ended, np.zeros(shape, np.bool_), infos
 
     def set_pools(
@@ -110,7 +112,13 @@ class FurballVectorEnv(VectorMethods, VectorEnv[Floats, Any, Any]):
         self._runner.close()
 
 
-def _with_presence(infos: Info, present: Flags) -> Info:
-    """Pair each key with `_key`, which in Gymnasium says which environments have it."""
-    nested = {key: _with_presence(one, present) if type(one) is dict else one for key, one in infos.items()}
-    return nested | {f"_{key}": present for key in infos}
+def _info(key: str, value: Any, present: Flags) -> Info:
+    """Pair a key, and those of a dict under it, with `_key`, which in Gymnasium says who has it."""
+    if type(value) is dict:
+        value |= dict.fromkeys(_presence_keys(*value), present)
+    return {key: value, f"_{key}": present}
+
+
+@cache
+def _presence_keys(*keys: str) -> list[str]:
+    return [f"_{key}" for key in keys]

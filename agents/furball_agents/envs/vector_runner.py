@@ -83,7 +83,8 @@ class VectorRunner:
         self.check_started()
         self._actions.append(self.batch.arrays.load_actions(actions, shape))
         self._play(self._step_flags | (RESTART_AT_ONCE if restart_at_once else 0))
-        return self.batch.ended()
+        ended: Flags = self.batch.results.ended.copy()
+        return ended
 
     def restart(self) -> None:
         """Begin a new match in place of each that has just ended."""
@@ -101,12 +102,20 @@ class VectorRunner:
         return self.batch.arrays.masks.copy()
 
     def reward_terms(self, shape: tuple[int, ...]) -> Info:
-        return dict(zip(self.batch.term_names, self.batch.terms.copy().reshape(-1, *shape), strict=True))
+        terms = self.batch.terms.copy().reshape(-1, *shape)
+        return {name: terms[index] for index, name in enumerate(self.batch.term_names)}
 
     def results(self, shape: tuple[int, ...]) -> Info:
         """Return `infos["result"]`. `shape` is that of the fields which have a number for each learner."""
-        matches, learners = self.batch.match_results, self.batch.learner_results.reshape(shape)
-        return {name: rows[name].copy() for rows in (matches, learners) for name in rows.dtype.names}
+        results = self.batch.results
+        return {
+            "winner": results.winner.copy(),
+            "reason": results.reason.copy(),
+            "turns": results.turns.copy(),
+            "scenario": results.scenario.copy(),
+            "outcome": results.outcome.reshape(shape).copy(),
+            "opponent": results.opponent.reshape(shape).copy(),
+        }
 
     def game(self, index: int) -> Game:
         self.check_started()
@@ -120,9 +129,9 @@ class VectorRunner:
     def replay(self, index: int) -> Replay:
         """Return the replay of a match that ended in the last step."""
         batch = self.batch
-        if not batch.ended()[self._check_index(index)]:
+        if not batch.results.ended[self._check_index(index)]:
             raise ReplayError(f"no match ended in environment {index} in the last step: ask before the next")
-        slot, rows = batch.finished[index], slice(index * batch.width, (index + 1) * batch.width)
+        slot, rows = batch.results.slots[index], slice(index * batch.width, (index + 1) * batch.width)
         steps = [actions[rows] for actions in list(self._actions)[len(self._actions) - slot["steps"] :]]
         replayer = EpisodeReplayer(
             batch.table.lineup_of(slot),

@@ -39,7 +39,7 @@ from furball_agents.sim.kernel import (
     write_policy_orders,
 )
 from furball_agents.sim.lineups import LineupPool, LineupTable, SeatPilot, draw_limits
-from furball_agents.sim.results import LearnerResult, MatchResult, StepResults
+from furball_agents.sim.results import new_results
 from furball_agents.sim.seating import BatchSlot, LearnerRow
 
 
@@ -83,9 +83,7 @@ class MatchBatch:
         weights = np.zeros(len(self.term_names)) if reward_weights is None else reward_weights
         rows: Any = (weights, total_records, totals, self.terms, self.rewards)
         self._rewards = RewardArrays(*rows)
-        self.match_results, self.finished = new_records(MatchResult, count), new_records(BatchSlot, count)
-        self.learner_results = new_records(LearnerResult, count * width)
-        self._results = StepResults(self.match_results, self.learner_results, self.finished)
+        self.results = new_results(count, width)
 
         self._policies, self._policy_arrays = new_records(PolicyRow, 0), LearnerArrays(0)
         self.set_pools(pools)
@@ -101,7 +99,7 @@ class MatchBatch:
 
     def state_arrays(self) -> tuple[Any, ...]:
         """Return the arrays which, with the pools and the table, are the batch's whole state."""
-        return (*self._matches, self.learners, *self.arrays.records, *self._rewards, *self._results)
+        return (*self._matches, self.learners, *self.arrays.records, *self._rewards, *self.results)
 
     def set_pools(self, pools: Sequence[LineupPool]) -> list[SeatPilot]:
         """Draw later matches from these pools. Return the pilots that are now in neither them nor a match."""
@@ -127,7 +125,7 @@ class MatchBatch:
         """
         end_row, waiting = advance_matches(
             *(first, last, flags, SCRATCH.seen, log, self.event_counts, self._matches, self._pools),
-            *(self.learners, self.arrays.records, self._rewards, self._results),
+            *(self.learners, self.arrays.records, self._rewards, self.results),
             *(self._policies, self._policy_arrays.records),
         )
         if end_row > (first_row := first * len(self._policies) // self.count):
@@ -144,14 +142,9 @@ class MatchBatch:
                 pass
         return slots["ending"].copy()
 
-    def ended(self) -> Flags:
-        """Return which matches have a result from the last step."""
-        ended: Flags = self.match_results["reason"].astype(np.bool_)
-        return ended
-
     def _pilots_in_matches(self) -> Any:
         """Those that have just ended count too, since they may yet be asked for as replays."""
-        return np.append(self.slots["pilots"], self.finished["pilots"][self.ended()])
+        return np.append(self.slots["pilots"], self.results.slots["pilots"][self.results.ended])
 
     def _fly_policies(self, first_row: int, end_row: int) -> None:
         arrays, filled = self._policy_arrays, slice(first_row, end_row)

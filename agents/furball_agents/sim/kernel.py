@@ -41,7 +41,7 @@ from furball_agents.sim.prefetch import (
     prefetch_rows,
     prefetch_seat,
 )
-from furball_agents.sim.results import StepResults, clear_result, has_result, keep_result
+from furball_agents.sim.results import StepResults, clear_result, keep_result
 from furball_agents.sim.scripted_leader import command_learners
 from furball_agents.sim.seating import (
     BatchSlot,
@@ -148,7 +148,7 @@ def advance_matches(
             policy_row = observe_policies(matches, match, seen, policy_row, policies, policy_records)
             if not waits_for_pilots(battle, slot):
                 pay_learners(battle, slot, rows, learners, learner_records, rewards)
-            if has_ended := flags & KEEP_RESULTS != 0 and not slot.running and not has_result(results, match):
+            if has_ended := flags & KEEP_RESULTS != 0 and not slot.running and not results.ended[match]:
                 keep_result(results, match, slot, rows, learners, rewards.total_records)
             plays = is_new = has_ended and flags & RESTART_AT_ONCE != 0
         if waits_for_pilots(battle, slot):

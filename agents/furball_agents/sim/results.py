@@ -1,45 +1,47 @@
-"""Compiled code that keeps what a vector environment reports of the matches that end in a step."""
+"""What a vector environment reports of the matches that end in a step, and the code that keeps it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from furball.jit import clear_record, copy_record, inlined
-from furball.rules.enums import NONE, EndReason
-from furball.rules.record import Array, Float32, Record
+import numpy as np
+
+from furball.jit import copy_record, inlined
+from furball.rules.enums import NONE
+from furball.rules.record import Array, Float32, Int32, new_records
 from furball_agents.encoding.layout import RewardTerms
 from furball_agents.sim.seating import BatchSlot, LearnerRow
 
 
-class MatchResult(Record):
-    winner: int
-    reason: EndReason
-    turns: int
-    scenario: int
-
-
-class LearnerResult(Record):
-    outcome: Float32
-    opponent: int
-
-
 class StepResults(NamedTuple):
-    """The first two are zeros where no match ended in the last step, and the third is then out of date."""
+    """All but `slots` are zeros where no match ended in the last step."""
 
-    matches: Array[MatchResult]
-    learners: Array[LearnerResult]
+    # For each match:
+    ended: Array[bool]
     slots: Array[BatchSlot]  # as the matches ended, for their replays
+    winner: Array[Int32]
+    reason: Array[Int32]
+    turns: Array[Int32]
+    scenario: Array[Int32]
+    # For each learner:
+    outcome: Array[Float32]
+    opponent: Array[Int32]
+
+
+def new_results(count: int, width: int) -> Any:
+    """Return `StepResults` for so many matches of `width` learners. Like `new_records`, it is typed Any."""
+    arrays: tuple[Any, ...] = (
+        *(np.zeros(count, np.bool_), new_records(BatchSlot, count), *np.zeros((4, count), np.int32)),
+        *(np.zeros(count * width, np.float32), np.zeros(count * width, np.int32)),
+    )
+    return StepResults(*arrays)
 
 
 @inlined
 def clear_result(results: StepResults, match: int, rows: range) -> None:
-    if has_result(results, match):
-        clear_record(results.matches[match])
+    if results.ended[match]:
+        results.ended[match] = False
+        results.winner[match] = results.reason[match] = results.turns[match] = results.scenario[match] = 0
         for row in rows:
-            clear_record(results.learners[row])
-
-
-@inlined
-def has_result(results: StepResults, match: int) -> bool:
-    return results.matches[match].reason != EndReason.UNDECIDED
+            results.outcome[row], results.opponent[row] = 0.0, 0
 
 
 @inlined
@@ -51,10 +53,10 @@ def keep_result(
     learners: Array[LearnerRow],
     totals: Array[RewardTerms],
 ) -> None:
-    result, ending = results.matches[match], slot.ending
-    result.winner, result.reason, result.turns = ending.winner, ending.reason, ending.turns
-    result.scenario = slot.opening
     copy_record(results.slots[match], slot)
+    results.ended[match], results.scenario[match] = True, slot.opening
+    results.winner[match], results.reason[match] = slot.ending.winner, slot.ending.reason
+    results.turns[match] = slot.ending.turns
     for row in rows:
-        results.learners[row].outcome = totals[row].result if learners[row].seat != NONE else 0.0
-        results.learners[row].opponent = learners[row].opponent
+        results.outcome[row] = totals[row].result if learners[row].seat != NONE else 0.0
+        results.opponent[row] = learners[row].opponent
