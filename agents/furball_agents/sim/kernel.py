@@ -36,6 +36,7 @@ from furball_agents.encoding.rewards import RewardArrays, clear_reward, take_rew
 from furball_agents.pilots.scripted.scripts import fly_scripted_seats
 from furball_agents.sim.prefetch import (
     OBSERVATION_BYTES,
+    PREFETCH_AHEAD,
     prefetch,
     prefetch_match,
     prefetch_rows,
@@ -128,7 +129,7 @@ def advance_matches(
     width, policy_row = len(learners) // count, first * (len(policies) // count)
     for match in range(first, last):
         battle, slot = matches.battles[match], matches.slots[match]
-        rows, after = range(match * width, (match + 1) * width), min(match + 1, last - 1)
+        rows, after = range(match * width, (match + 1) * width), min(match + PREFETCH_AHEAD, last - 1)
         clear_rows(flags, rows, learners, rewards)
         if flags & LEARNERS_ACT:
             clear_result(results, match, rows)

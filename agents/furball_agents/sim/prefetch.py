@@ -11,6 +11,7 @@ from furball_agents.encoding.layout import EncodedRecords, Observation
 from furball_agents.encoding.rewards import RewardArrays
 from furball_agents.sim.seating import BatchSlot, LearnerRow
 
+PREFETCH_AHEAD = 2  # matches
 CACHE_LINE_BYTES = 64
 OBSERVATION_BYTES = dtype_of(Observation).itemsize
 ORDER_BYTES = dtype_of(Order).itemsize

@@ -4,7 +4,7 @@ All who share an initiative choose their targets before any of them fires.
 """
 
 from furball.jit import compiled, inlined
-from furball.limits import IMPULSES
+from furball.limits import CM_PER_POINT, IMPULSES
 from furball.rules.damage import apply_losses, note_condition_before_hits
 from furball.rules.enums import FIXED_BATTERY, NONE, RevealCause
 from furball.rules.geometry import squared, squared_distance
@@ -15,13 +15,14 @@ from furball.rules.ground import (
     strafe,
     strafing_batteries,
 )
-from furball.rules.guns import fire_burst, gun_target, in_sights
+from furball.rules.guns import LONGEST_RANGE_CM, fire_burst, gun_target, in_sights
 from furball.rules.missiles import launch, missile_target
 from furball.rules.spotting import reveal
 from furball.rules.state import Aircraft, Battle, EventLog
-from furball.rules.unit_condition import in_control, is_spotted_enemy
+from furball.rules.unit_condition import in_control, in_play
 
 ABOVE_ALL, BELOW_ALL = 1_000, -1_000  # initiatives
+EVERY_IMPULSE = (2 << IMPULSES) - 1  # as bits
 
 
 @compiled
@@ -98,45 +99,37 @@ def attack_together(battle: Battle, attackers: int, log: EventLog) -> None:
 
 
 @inlined
-def first_chance_to_fire(battle: Battle, aircraft: Aircraft, latest: int) -> int:
-    """Return an impulse, at most `latest`, before which the plotted paths give its guns no target."""
-    reach_cm, has_gunners = NONE, aircraft.card.battery_count > 1
-    for battery in range(aircraft.card.battery_count):
-        reach_cm = max(reach_cm, aircraft.turn.batteries[battery].reach_cm)
-    for index in range(battle.aircraft_count):
-        enemy = battle.aircraft[index]
-        if is_spotted_enemy(aircraft.team, enemy):
-            for impulse in range(1, latest):
-                place, target = aircraft.turn.path[impulse], enemy.turn.path[impulse]
-                is_near = squared_distance(place, target) < squared(reach_cm + 1)
-                if is_near and (has_gunners or in_sights(place, target)):
-                    latest = impulse
-                    break
-    return latest
+def chances_to_fire(aircraft: Aircraft, enemy: Aircraft) -> int:
+    """Return a bit for each impulse in which the plotted paths may let the aircraft fire at the enemy."""
+    too_far_cm = min(aircraft.turn.order.open_fire_cm, LONGEST_RANGE_CM) + 1
+    has_gunners, impulses = aircraft.card.battery_count > 1, 0
+    if squared_distance(aircraft, enemy) < squared(
+        too_far_cm + (aircraft.speed + enemy.speed) * CM_PER_POINT
+    ):
+        for impulse in range(1, IMPULSES + 1):
+            place, target = aircraft.turn.path[impulse], enemy.turn.path[impulse]
+            is_near = squared_distance(place, target) < squared(too_far_cm)
+            impulses |= (is_near & (has_gunners | in_sights(place, target))) << impulse
+    return impulses
 
 
 @inlined
-def first_busy_impulse(battle: Battle) -> int:
-    """Return an impulse before which aircraft only follow their paths. In most turns it is the last."""
-    first = 1 if battle.missile_count > 0 or battle.ground_count > 0 else IMPULSES
+def busy_impulses(battle: Battle) -> int:
+    """Return a bit for each impulse that may have an attack or a crash. In the rest, aircraft only move."""
+    if battle.missile_count > 0 or battle.ground_count > 0:
+        return EVERY_IMPULSE
+    impulses = 0
     for index in range(battle.aircraft_count):
         aircraft = battle.aircraft[index]
         may_crash = aircraft.airborne and min(aircraft.level, aircraft.turn.path[IMPULSES].level) <= 0
         if may_crash or aircraft.turn.order.rack != NONE:
-            return 1
-        if aircraft.turn.initiative != BELOW_ALL:
-            first = first_chance_to_fire(battle, aircraft, first)
-    return first
-
-
-@inlined
-def anyone_can_attack(battle: Battle) -> bool:
-    """Say whether this impulse may have an attack. Most have none, and this is the quick way to tell."""
-    for index in range(battle.aircraft_count):
-        aircraft = battle.aircraft[index]
-        if aircraft.turn.initiative != BELOW_ALL and take_aim(battle, aircraft):
-            return True
-    return battle.ground_count > 0
+            return EVERY_IMPULSE
+        if aircraft.turn.initiative != BELOW_ALL and aircraft.turn.order.bursts > 0:
+            for other in range(battle.aircraft_count):
+                enemy = battle.aircraft[other]
+                if enemy.team != aircraft.team and in_play(enemy):  # even if unspotted: an attack reveals it
+                    impulses |= chances_to_fire(aircraft, enemy)
+    return impulses
 
 
 @compiled

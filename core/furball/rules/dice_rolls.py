@@ -32,19 +32,18 @@ def roll_dice(battle: Battle, dice: DiceStream, count: int, sides: int) -> Roll:
 
 @inlined
 def note_term(roll: Roll, role: TermRole, source: TermSource, amount: int) -> None:
-    if amount != 0:
-        term = roll.terms[roll.term_count]
-        term.role, term.source, term.amount = role, source, amount
-        roll.term_count += 1
+    term = roll.terms[roll.term_count]
+    term.role, term.source, term.amount = role, source, amount
+    roll.term_count += amount != 0  # a zero is left for the next term to overwrite
 
 
-@compiled
+@inlined
 def add_modifier(roll: Roll, source: TermSource, amount: int) -> None:
     roll.modifier += amount
     note_term(roll, TermRole.MODIFIERS, source, amount)
 
 
-@compiled
+@inlined
 def add_basis(roll: Roll, source: TermSource, amount: int) -> None:
     """Add to the number that a roll is tested against: an asset, a score or an armour class."""
     roll.basis += amount
@@ -145,7 +144,7 @@ def roll_piloting(battle: Battle, aircraft: Aircraft, dice: DiceStream) -> Roll:
     return roll
 
 
-@compiled
+@inlined
 def roll_dexterity(battle: Battle, aircraft: Aircraft, dice: DiceStream) -> Roll:
     roll = roll_dice(battle, dice, 1, D20)
     add_basis(roll, TermSource.DEXTERITY, aircraft.crew_card.dexterity)

@@ -2,7 +2,7 @@
 
 from furball.jit import compiled, entry_point, inlined
 from furball.limits import IMPULSES
-from furball.rules.attacks import BELOW_ALL, anyone_can_attack, first_busy_impulse, resolve_attacks
+from furball.rules.attacks import BELOW_ALL, busy_impulses, resolve_attacks
 from furball.rules.damage import apply_losses, try_restart
 from furball.rules.dice import seed_turn_dice
 from furball.rules.enums import EndReason, EventKind, FlightMode, LossCause
@@ -39,13 +39,15 @@ def resolve_turn(battles: Array[Battle], index: int, orders: Array[Order], log: 
     plot_flights(battle, orders, log)
     evade_missiles(battle, log)
     ready_attacks(battle, log)
-    for impulse in range(first_busy_impulse(battle), IMPULSES + 1):
-        battle.impulse = impulse
-        move_aircraft(battle, log)
-        if battle.missile_count > 0:
-            move_missiles(battle, log)
-        if anyone_can_attack(battle):
-            resolve_attacks(battle, log)
+    busy = busy_impulses(battle)
+    for impulse in range(1 if busy else IMPULSES, IMPULSES + 1):
+        if busy >> impulse & 1 or impulse == IMPULSES:  # the last one leaves each aircraft where it ends
+            battle.impulse = impulse
+            move_aircraft(battle, log)
+            if battle.missile_count > 0:
+                move_missiles(battle, log)
+            if busy >> impulse & 1:
+                resolve_attacks(battle, log)
     battle.impulse = AFTER_MOVEMENT
     recover_and_strain(battle, log)
     apply_losses(battle, log)

@@ -1,6 +1,6 @@
 """Rules 3.5, 7.5, 7.6 and 10.2: how aircraft are lost, and what becomes of their crews."""
 
-from furball.jit import compiled
+from furball.jit import compiled, inlined
 from furball.rules.dice_rolls import add_modifier, passes_check, roll_dexterity, roll_dice, total
 from furball.rules.enums import PILOT, EventKind, LossCause, TermSource, WoundCause, WreckKind
 from furball.rules.event_log import only_for, report, report_roll
@@ -133,7 +133,7 @@ def bail_out(battle: Battle, aircraft: Aircraft, log: EventLog) -> None:
                 parachute(battle, aircraft, member, log)
 
 
-@compiled
+@inlined
 def go_down(battle: Battle, aircraft: Aircraft, log: EventLog) -> None:
     """Resolve one aircraft's fire, bailing out and impact, at the end of a turn."""
     if aircraft.burning:
