@@ -102,6 +102,7 @@ class Client:
         turn_seconds: float | None = None,
         bank_seconds: float = 0,
         fill: str | dict[str, str] | None = None,
+        wingman: str | None = None,
         password: str | None = None,
         private: bool = False,
         late_join: bool = False,
@@ -112,6 +113,7 @@ class Client:
             turn_seconds=turn_seconds,
             bank_seconds=bank_seconds,
             fill=fill,
+            wingman=wingman,
             password=password,
             private=private,
             late_join=late_join,
@@ -127,9 +129,12 @@ class Client:
         request = wire.Join(match=match, seat=seat, password=password, token=_new_token(), rejoin=rejoin)
         return await Seat.take(self._router, request)
 
-    async def quick(self, scenario: str = "dogfight", *, fill: str | None = None) -> Seat:
+    async def quick(
+        self, scenario: str = "dogfight", *, fill: str | None = None, wingman: str | None = None
+    ) -> Seat:
         """Take a seat among whoever else asks in the next few seconds. AI pilots fly the rest."""
-        return await Seat.take(self._router, wire.Quick(scenario=scenario, fill=fill, token=_new_token()))
+        request = wire.Quick(scenario=scenario, fill=fill, wingman=wingman, token=_new_token())
+        return await Seat.take(self._router, request)
 
     async def queue(self) -> Seat:
         """Take a seat in a rated match. If this access token's name already has one, take that one again."""

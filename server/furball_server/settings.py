@@ -63,6 +63,7 @@ class Settings:
     scenarios: Mapping[str, Scenario] = field(default_factory=dict)
     pilots: Mapping[str, PilotFactory] = field(default_factory=dict)
     default_pilot: str | None = None
+    wingman: str | None = None
     seed: int | None = None
     turn_seconds: float = 60.0
     pilot_seconds: float = 10.0

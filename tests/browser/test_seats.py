@@ -65,10 +65,24 @@ async def test_a_seat_changed_on_another_device_comes_back_with_the_hosts_powers
     await expect(desk.get_by_text("The seat was given up, or lost, in another tab")).to_be_visible()
 
 
+async def test_the_lobby_gives_the_chosen_wingman_to_your_side_only(serve, open_page):
+    server = await serve(quick_seconds=300, default_pilot=None)
+    page = await open_page(server.page_url)
+    wingmen = page.get_by_label("Your wingmen")
+    await expect(wingmen).to_be_hidden()  # in a duel
+    await page.get_by_label("Scenario").select_option("dogfight")
+    await expect(wingmen).to_have_value("champion")
+    await wingmen.select_option("tactician")
+    await page.reload()
+    await button(page, "Play anyone").click()
+    await expect(seat(page, "blue-2")).to_contain_text("Tactician (AI)")
+    await expect(seat(page, "red-2")).to_contain_text("Pursuit (AI)")
+
+
 async def test_play_anyone_takes_one_seat_among_the_chosen_pilots(serve, open_page):
     server = await serve(quick_seconds=300, turn_seconds=45)
     page = await open_page(server.page_url)
-    await page.get_by_label("AI pilots").select_option("random")
+    await page.get_by_label("AI enemies").select_option("random")
     await button(page, "Play anyone").click()
     await expect(page.locator(".terms")).to_have_text("45 seconds a turn")
     await page.go_back()

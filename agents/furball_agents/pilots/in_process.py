@@ -53,7 +53,7 @@ def policy_path(text: str) -> Path:
     ):
         return policy.path
     raise PilotError(
-        f"{spec.text} has no weights: give a .safetensors file, or a built-in policy such as trained"
+        f"{spec.text} has no weights: give a .safetensors file, or a built-in policy such as champion"
     )
 
 

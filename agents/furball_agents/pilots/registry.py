@@ -23,6 +23,7 @@ class BuiltInPilot:
     script: str | None = None  # its member of `ScriptId`, if the batch kernel can fly it by itself
     version: int  # a golden test pins its orders, since stored tournaments fly their games again
     rating: float  # its fixed rating on the ladder, as measured in the docs on ratings
+    obeys_commands: bool = False  # as its factory says, which may have to load a network to tell
 
     @cached_property
     def factory(self) -> PilotFactory:
@@ -54,6 +55,7 @@ BUILT_IN_PILOTS = {
             script="TACTICIAN",
             version=1,
             rating=1547.0,
+            obeys_commands=True,
         ),
         BuiltInPilot(
             name="search",
@@ -67,6 +69,14 @@ BUILT_IN_PILOTS = {
             version=1,
             rating=1827.0,
         ),
+        BuiltInPilot(
+            name="champion",
+            source="furball_agents.pilots.neural.saved_policy:CHAMPION",
+            version=1,
+            rating=2000.0,
+            obeys_commands=True,
+        ),
     )
 }
 DEFAULT_PILOT = "tactician"
+DEFAULT_WINGMAN = "champion"

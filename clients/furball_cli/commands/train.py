@@ -67,7 +67,7 @@ def train(
     config
         A TOML file of settings. Flags override it.
     init
-        A policy to start from: a .safetensors file, or trained.
+        A policy to start from: a .safetensors file, champion or trained.
     opponents
         Who flies the enemy, as PILOT or PILOT=WEIGHT. Besides any pilot there are self and past-self.
     teammates

@@ -19,7 +19,7 @@ from furball import FurballError, load_scenario, scenario_names
 from furball_cli.output import tell
 from furball_cli.play.embedded_server import DEFAULT_SCENARIO, note_failure, quick_start
 from furball_cli.play.open_link import open_secret_link
-from furball_cli.play.options import PlayOptions
+from furball_cli.play.options import AI_OPTIONS, PlayOptions
 from furball_clients import WEB_FOLDER
 from furball_clients.address import linked_player, websocket_url
 
@@ -69,7 +69,7 @@ def _play_locally(options: PlayOptions) -> None:
 
 
 def _open_running_copy(options: PlayOptions, page: str, player: Mapping[str, str]) -> None:
-    if _own_scenario(options) or _own_pilot(options) or options.seed is not None:
+    if _own_scenario(options) or _own_pilots(options) or options.seed is not None:
         raise FurballError(
             f"`furball play --web` is already running at {page}: "
             "stop it to use --seed, or a scenario or pilot of your own"
@@ -82,14 +82,15 @@ async def _serve(options: PlayOptions, folder: Path, player: Mapping[str, str]) 
     from furball_agents import load_pilot
     from furball_server import Settings, running
 
-    scenario, pilot = _own_scenario(options), _own_pilot(options)
+    scenario, names = _own_scenario(options), _pilot_names(options)
     settings = Settings(
         port=_free_port(),
         data=folder,
         web_folder=WEB_FOLDER,
         scenarios={scenario: load_scenario(options.scenario or "")} if scenario else {},
-        pilots={pilot: load_pilot(options.fill or "")} if pilot else {},
-        default_pilot=pilot or options.fill,
+        pilots={name: load_pilot(spec) for name, spec in _own_pilots(options).items()},
+        default_pilot=names.get("fill"),
+        wingman=names.get("wingman"),
         seed=options.seed,
         turn_seconds=0,
         max_matches_per_client=0,  # unfinished matches add up from one run to the next
@@ -119,11 +120,23 @@ def _own_scenario(options: PlayOptions) -> str | None:
     return None if options.scenario in (None, *scenario_names()) else _own_name(options.scenario or "")
 
 
-def _own_pilot(options: PlayOptions) -> str | None:
-    """Return the server's name for --fill, if that is not a built-in pilot."""
+def _pilot_names(options: PlayOptions) -> dict[str, str]:
+    """Return the server's names for --fill and --wingman, by option, for those that were given."""
     from furball_agents.pilots.registry import BUILT_IN_PILOTS
 
-    return None if options.fill in (None, *BUILT_IN_PILOTS) else _own_name(options.fill or "")
+    specs = {option: spec for option in AI_OPTIONS if (spec := getattr(options, option))}
+    names = {option: spec if spec in BUILT_IN_PILOTS else _own_name(spec) for option, spec in specs.items()}
+    if len(set(names.values())) < len(set(specs.values())):  # two files have one name
+        names["wingman"] += "-2"
+    return names
+
+
+def _own_pilots(options: PlayOptions) -> dict[str, str]:
+    """Return the specs of --fill and --wingman that are not built in, by their names on the server."""
+    from furball_agents.pilots.registry import BUILT_IN_PILOTS
+
+    specs = {name: getattr(options, option) for option, name in _pilot_names(options).items()}
+    return {name: spec for name, spec in specs.items() if name not in BUILT_IN_PILOTS}
 
 
 def _own_name(source: str) -> str:
@@ -134,8 +147,9 @@ def _own_name(source: str) -> str:
 
 def _first_match(options: PlayOptions) -> dict[str, str | None]:
     """Return the route of the match that the options ask for. With none, it is the lobby's."""
-    scenario = _own_scenario(options) or options.scenario or (options.fill and DEFAULT_SCENARIO)
-    return {"fly": scenario, "fill": _own_pilot(options) or options.fill}
+    names = _pilot_names(options)
+    scenario = _own_scenario(options) or options.scenario or (DEFAULT_SCENARIO if names else None)
+    return {"fly": scenario, **names}
 
 
 def _link(page: str, route: Mapping[str, str | None]) -> str:

@@ -29,6 +29,7 @@ def play(
     seat: str | None = None,
     pilot: str | None = None,
     fill: str | None = None,
+    wingman: str | None = None,
     name: str | None = None,
     token: Annotated[str | None, Parameter(env_var="FURBALL_TOKEN")] = None,
     password: str | None = None,
@@ -50,7 +51,7 @@ def play(
         The server, as host:port, a URL, an invite link, a link to watch, or the host link.
         Without it you play alone, here.
     web
-        Play in a browser. With no URL it opens the lobby, or with --scenario or --fill a match.
+        Play in a browser. With no URL it opens the lobby, or with --scenario, --fill or --wingman a match.
     list_mine
         List your matches on the server, private ones too. --match goes back to one.
     scenario
@@ -75,6 +76,8 @@ def play(
         Let this pilot fly, and print the result. A+B takes two seats of one team.
     fill
         The pilot of the empty seats. With a URL it must be one that the server offers.
+    wingman
+        The pilot of your own team's empty seats, in place of --fill. With neither it is champion.
     name
         What the other players see you as.
     token
@@ -126,6 +129,7 @@ def play(
         pilot=pilot,
         interactive=pilot is None and all(stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr)),
         fill=fill,
+        wingman=wingman,
         name=name,
         password=password,
         turn_seconds=turn_seconds,

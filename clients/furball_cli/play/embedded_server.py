@@ -21,13 +21,17 @@ async def server_for(options: PlayOptions) -> AsyncIterator[str]:
         return
     scenario = load_scenario(options.scenario or DEFAULT_SCENARIO)
     from furball_agents import load_pilot
+    from furball_agents.pilots.registry import BUILT_IN_PILOTS
     from furball_server import Settings, running
 
+    pilots = dict(fill_pilots(options))
+    if options.wingman:
+        pilots[wingman_name(options.wingman)] = options.wingman
     failures: dict[object, str] = {}
     settings = Settings(
         port=0,
         scenarios={EMBEDDED_SCENARIO: scenario},
-        pilots={name: load_pilot(spec) for name, spec in fill_pilots(options)},
+        pilots={name: load_pilot(spec) for name, spec in pilots.items() if name not in BUILT_IN_PILOTS},
         seed=options.seed,
         turn_seconds=0,
         log=False,
@@ -52,7 +56,9 @@ def quick_start(options: PlayOptions) -> AbstractContextManager[None]:
     from furball_agents.pilots.spec import split_team
     from furball_agents.precompile import compiling_in_background
 
-    specs = [spec for team in (options.fill, options.pilot) if team for spec in split_team(team)]
+    specs = [
+        spec for team in (options.fill, options.wingman, options.pilot) if team for spec in split_team(team)
+    ]
     return compiling_in_background() if BUILT_IN_PILOTS.keys() >= set(specs) else nullcontext()
 
 
@@ -68,6 +74,13 @@ def fill_pilots(options: PlayOptions) -> list[tuple[str, str]]:
         (f"fill-{place} {Path(spec).name[-NAME_CHARACTERS:]}", spec)
         for place, spec in enumerate(split_team(options.fill), 1)
     ]
+
+
+def wingman_name(spec: str) -> str:
+    """Return the embedded server's name for --wingman."""
+    from furball_agents.pilots.registry import BUILT_IN_PILOTS
+
+    return spec if spec in BUILT_IN_PILOTS else f"your {Path(spec).name[-NAME_CHARACTERS:]}"
 
 
 def note_failure(failures: dict[object, str], what: str, fields: Mapping[str, object]) -> None:

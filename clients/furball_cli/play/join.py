@@ -8,7 +8,7 @@ from furball import FurballError, PilotError, Scenario, load_scenario
 from furball.protocol import Created, ErrorCode, Refusal
 from furball.text import printable
 from furball_cli.output import tell
-from furball_cli.play.embedded_server import DEFAULT_SCENARIO, EMBEDDED_SCENARIO, fill_pilots
+from furball_cli.play.embedded_server import DEFAULT_SCENARIO, EMBEDDED_SCENARIO, fill_pilots, wingman_name
 from furball_cli.play.options import PlayOptions
 from furball_cli.play.stored_seats import STORED_SEAT_FORMAT, SeatStore, StoredSeat, digest
 from furball_clients import Client, Seat
@@ -114,6 +114,7 @@ class SeatFinder:
             turn_seconds=options.turn_seconds,
             bank_seconds=options.bank_seconds or 0,
             fill=self._fill(scenario),
+            wingman=wingman_name(options.wingman) if options.wingman and not options.url else options.wingman,
             password=options.password,
             private=options.private,
             late_join=options.late_join,

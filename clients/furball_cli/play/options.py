@@ -13,7 +13,9 @@ from furball_clients.address import invited_match, linked_player
 NAME_CHARACTERS = 40
 LENGTH_LIMITS = {"name": NAME_CHARACTERS, "password": MAX_TOKEN_CHARACTERS, "token": MAX_TOKEN_CHARACTERS}
 MAX_REVEAL_TURNS = 1_000
-NEW_MATCH_OPTIONS = ("fill", "turn_seconds", "bank_seconds", "private", "late_join", "reveal_after_turns")
+AI_OPTIONS = ("fill", "wingman")
+TERMS_OPTIONS = ("turn_seconds", "bank_seconds", "private", "late_join", "reveal_after_turns")
+NEW_MATCH_OPTIONS = (*AI_OPTIONS, *TERMS_OPTIONS)
 SERVER_OPTIONS = (
     "list",
     "match",
@@ -40,7 +42,7 @@ CONFLICTS = {
         "replay",
         *NEW_MATCH_OPTIONS,
     ),
-    "web": ("pilot", "replay", *SEAT_OPTIONS, *(it for it in NEW_MATCH_OPTIONS if it != "fill")),
+    "web": ("pilot", "replay", *SEAT_OPTIONS, *TERMS_OPTIONS),
     "ladder": ("match", "scenario", "quick", "new", "seat", "name", "password", "wait", *NEW_MATCH_OPTIONS),
     "match": ("scenario", "quick", *NEW_MATCH_OPTIONS),
     "quick": ("seat", "password", "wait", *NEW_MATCH_OPTIONS),
@@ -68,6 +70,7 @@ class PlayOptions:
     pilot: str | None
     interactive: bool
     fill: str | None
+    wingman: str | None
     name: str | None
     password: str | None
     turn_seconds: float | None
@@ -111,9 +114,9 @@ class PlayOptions:
     @property
     def setup(self) -> Sequence[object]:
         """The options that choose the match. Commands with the same ones share a stored seat."""
-        return [
-            getattr(self, option) for option in ("match", "scenario", "quick", "seat", *NEW_MATCH_OPTIONS)
-        ]
+        options = ("match", "scenario", "quick", "seat", "fill", *TERMS_OPTIONS)
+        # A digest of this is stored, so a later option leaves no trace while it is unused.
+        return [getattr(self, option) for option in options] + ([self.wingman] if self.wingman else [])
 
     def invitation(self, match: str) -> str:
         """Return the command by which a friend joins a match, or "" if nobody can."""
@@ -127,7 +130,7 @@ class PlayOptions:
             raise FurballError(f"{flag} needs the URL of a server")
         if self.url is not None and self.seed is not None:
             raise FurballError("--seed works only without a URL: a server rolls its own dice")
-        if self.web and self.url and (flag := self._first_given(("scenario", "fill"))):
+        if self.web and self.url and (flag := self._first_given(("scenario", *AI_OPTIONS))):
             raise FurballError(f"{flag} cannot go with --web and a URL: choose it in the lobby")
         if self.watch and not self.match:
             raise FurballError("--watch needs --match or an invite link; `furball matches URL` lists matches")

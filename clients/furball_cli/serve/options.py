@@ -64,6 +64,8 @@ class ServeOptions(DataOptions):
     """Its private key, if that is in another file."""
     fill: Annotated[str | None, MATCHES] = None
     """The pilot of empty and late seats, where a match names none."""
+    wingman: Annotated[str | None, MATCHES] = None
+    """The pilot of a player's AI teammates, where a match names none. Default: --fill, or champion."""
     pilots: Annotated[dict[str, str], MATCHES] = field(default_factory=dict)
     """Offer a pilot of your own: --pilots.ace bot.py:Ace."""
     scenarios: Annotated[dict[str, str], MATCHES] = field(default_factory=dict)

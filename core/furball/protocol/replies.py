@@ -56,6 +56,7 @@ class Welcome(Message, frozen=True, kw_only=True, tag="welcome"):
     turn_seconds: float  # of a match that names none
     order_rules: OrderRules | None = None
     obedient_pilots: list[str] = []  # those of `pilots` that obey commands
+    default_wingman: str | None = None  # of a match that names neither `fill` nor `wingman`
 
 
 class PlayerInfo(OmitDefaultsStruct, frozen=True, kw_only=True):

@@ -46,6 +46,7 @@ class Create(Message, frozen=True, kw_only=True, tag="create"):
     late_join: bool = False  # a pilot's seat can be joined after the start
     reveal_after_turns: Annotated[int, Meta(ge=1, le=1_000)] | None = None  # allows all-seeing watchers
     token: OwnToken | None = None  # becomes the creator's
+    wingman: Word | None = None  # in place of `fill`, the pilot of the empty seats in a team with a client
 
 
 class Quick(Message, frozen=True, kw_only=True, tag="quick"):
@@ -54,6 +55,7 @@ class Quick(Message, frozen=True, kw_only=True, tag="quick"):
     scenario: Word = "dogfight"
     token: OwnToken | None = None
     fill: Word | None = None  # the pilot of the free seats, if this request is the one that makes the match
+    wingman: Word | None = None  # likewise, and as in `create`
 
 
 class Queue(Message, frozen=True, kw_only=True, tag="queue"):

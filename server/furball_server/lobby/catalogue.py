@@ -6,7 +6,8 @@ from furball import PilotError, Scenario, ScenarioError, load_scenario, scenario
 from furball.pilot import obeys_commands
 from furball.protocol import ErrorCode, Refusal, ScenarioInfo
 from furball.scenario.load import scenario_from_text
-from furball_agents.pilots.registry import BUILT_IN_PILOTS, DEFAULT_PILOT, PilotFactory
+from furball_agents.pilots.registry import BUILT_IN_PILOTS, DEFAULT_PILOT, DEFAULT_WINGMAN, PilotFactory
+from furball_server.match.seats import SeatPilots, SeatState
 from furball_server.settings import Settings
 
 MAX_CUSTOM_BYTES = 32 * 1024
@@ -24,11 +25,14 @@ class Catalogue:
         self.descriptions = {name: _describe(scenario) for name, scenario in self.scenarios.items()}
         built_in = {name: pilot.factory for name, pilot in BUILT_IN_PILOTS.items()}
         self.pilots: dict[str, PilotFactory] = built_in | dict(settings.pilots)
-        self.obedient_pilots = [name for name, factory in self.pilots.items() if obeys_commands(factory)]
+        declared = BUILT_IN_PILOTS | dict(settings.pilots)
+        self.obedient_pilots = [name for name, pilot in declared.items() if obeys_commands(pilot)]
         self._built_in_pilots = [name for name in built_in if name not in settings.pilots]
         self.default_pilot = settings.default_pilot or DEFAULT_PILOT
-        if self.default_pilot not in self.pilots:
-            raise PilotError(self._unknown_pilot(self.default_pilot))
+        self.default_wingman = settings.wingman or (None if settings.default_pilot else DEFAULT_WINGMAN)
+        for name in (self.default_pilot, self.default_wingman):
+            if name and name not in self.pilots:
+                raise PilotError(self._unknown_pilot(name))
 
     def scenario(self, name: str) -> Scenario:
         if name not in self.scenarios:
@@ -57,25 +61,37 @@ class Catalogue:
         if name not in self.pilots:
             raise Refusal(ErrorCode.UNKNOWN_PILOT, self._unknown_pilot(name))
 
-    def pilots_by_seat(self, seats: list[str], asked: str | dict[str, str] | None) -> dict[str, str]:
-        """Return every seat's pilot, given the `fill` of a `create`."""
-        chosen = dict.fromkeys(seats, asked) if isinstance(asked, str) else asked or {}
+    def pilots_by_seat(
+        self, seats: list[str], fill: str | dict[str, str] | None, wingman: str | None
+    ) -> dict[str, SeatPilots]:
+        """Return every seat's pilots, given the `fill` and `wingman` of a `create`."""
+        chosen = dict.fromkeys(seats, fill) if isinstance(fill, str) else fill or {}
         for seat, pilot in chosen.items():
             if seat not in seats:
                 raise Refusal(ErrorCode.UNKNOWN_SEAT, f"no seat {seat!r}: there are {', '.join(seats)}")
             self.check_pilot(pilot)
-        return dict.fromkeys(seats, self.default_pilot) | chosen
+        if wingman is not None:
+            self.check_pilot(wingman)
+        defaults = dict.fromkeys(seats, SeatPilots(self.default_pilot, wingman or self.default_wingman))
+        return defaults | {seat: SeatPilots(pilot, wingman) for seat, pilot in chosen.items()}
+
+    def still_offered(self, seat: SeatState) -> SeatPilots:
+        """Return a stored seat's pilots, with the default in place of any that the operator has withdrawn."""
+        return SeatPilots(
+            seat.pilot if seat.pilot in self.pilots else self.default_pilot,
+            seat.wingman if seat.wingman in (None, *self.pilots) else self.default_wingman,
+        )
 
     def lazily_compiled_pilots(self) -> set[str]:
         """Return the built-in pilots that are slow to compile.
 
-        All but the default compile when first asked.
+        All but the defaults compile when first asked.
         """
         return {name for name in self._built_in_pilots if not BUILT_IN_PILOTS[name].script}
 
     def pilots_to_warm_up(self) -> list[str]:
         """Return the pilots to compile at the start. An operator's own pilot flies only real matches."""
-        lazy = self.lazily_compiled_pilots() - {self.default_pilot}
+        lazy = self.lazily_compiled_pilots() - {self.default_pilot, self.default_wingman}
         return [name for name in self._built_in_pilots if name not in lazy]
 
     def _unknown_pilot(self, name: str) -> str:

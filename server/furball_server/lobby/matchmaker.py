@@ -89,7 +89,7 @@ class Matchmaker:
         else:
             scenario = self._catalogue.custom_scenario(request.scenario_toml)
             label = f"custom: {scenario.name}"
-        pilots = self._catalogue.pilots_by_seat(scenario.seats, request.fill)
+        pilots = self._catalogue.pilots_by_seat(scenario.seats, request.fill, request.wingman)
         options = MatchOptions(
             scenario=label,
             turn_seconds=turn_seconds,
@@ -114,8 +114,6 @@ class Matchmaker:
             scenario = scenario_from_data(msgspec.msgpack.decode(finished.scenario))
         except ScenarioError as error:
             raise Refusal(ErrorCode.BAD_SCENARIO, f"the scenario can no longer be played: {error}") from error
-        old_seats = finished.seating.seats.values()
-        still_offered = {seat.id: seat.pilot for seat in old_seats if seat.pilot in self._catalogue.pilots}
         options = replace(
             finished.options,
             maker=peer.identity if peer.may_create else finished.options.maker,
@@ -125,7 +123,7 @@ class Matchmaker:
             guest_rematches=guest_rematches,
             auto_start_seconds=max(REMATCH_SECONDS, finished.options.turn_seconds),
         )
-        pilots = self._catalogue.pilots_by_seat(scenario.seats, still_offered)
+        pilots = {seat.id: self._catalogue.still_offered(seat) for seat in finished.seating.seats.values()}
         match = self._registry.build(scenario, options, pilots, finished.host.to_stored())
         match.kicked = list(finished.kicked)
         for old in finished.seating.held():

@@ -72,7 +72,7 @@ class QuickMatches:
             quick=True,
             auto_start_seconds=self._settings.quick_seconds,
         )
-        pilots = self._catalogue.pilots_by_seat(scenario.seats, request.fill)
+        pilots = self._catalogue.pilots_by_seat(scenario.seats, request.fill, request.wingman)
         match = self._registry.create(scenario, options, pilots, now, effects)
         self._match_ids[name].append(match.id)
         return match, admission.free_seat(match, peer, None)

@@ -11,7 +11,7 @@ from furball_server.lobby.registry import MatchRegistry
 from furball_server.match import membership
 from furball_server.match.base import MatchState
 from furball_server.match.live_match import LiveMatch
-from furball_server.match.seats import SeatState
+from furball_server.match.seats import SeatPilots, SeatState
 from furball_server.match.stored import MatchOptions
 from furball_server.settings import ServerError, Settings
 
@@ -84,7 +84,7 @@ class RankedQueue:
             auto_start_seconds=settings.ladder_wait_seconds,
             rated=True,
         )
-        pilots = dict.fromkeys(scenario.seats, pairing.choose_anchor(self._ladder, peer.name))
+        pilots = dict.fromkeys(scenario.seats, SeatPilots(pairing.choose_anchor(self._ladder, peer.name)))
         match = self._registry.create(scenario, options, pilots, now, effects)
         first, second = match.seating.seats.values()
         return match, first if pairing.is_due_first_side(self._ladder, peer.name) else second

@@ -22,7 +22,7 @@ from furball_server.match.base import MatchState
 from furball_server.match.finished_match import finish_row, result_message
 from furball_server.match.live_match import LiveMatch, PilotTimeouts
 from furball_server.match.recovery import Recovery
-from furball_server.match.seats import MAX_TOKENS
+from furball_server.match.seats import MAX_TOKENS, SeatPilots
 from furball_server.match.stored import (
     STORED_MATCH_FORMAT,
     FinalState,
@@ -67,16 +67,16 @@ class MatchRegistry:
         self,
         scenario: Scenario,
         options: MatchOptions,
-        pilots: dict[str, str],
+        pilots: dict[str, SeatPilots],
         now: float,
         effects: Effects,
         host: StoredHost = NO_HOST,
     ) -> LiveMatch:
-        """Add a waiting match, or refuse with `server-full`. `pilots` has each seat's pilot."""
+        """Add a waiting match, or refuse with `server-full`. `pilots` has each seat's pilots."""
         return self.add_new(self.build(scenario, options, pilots, host), now, effects)
 
     def build(
-        self, scenario: Scenario, options: MatchOptions, pilots: dict[str, str], host: StoredHost
+        self, scenario: Scenario, options: MatchOptions, pilots: dict[str, SeatPilots], host: StoredHost
     ) -> LiveMatch:
         """Make a waiting match for `add_new`, or refuse with `server-full`. Until then it leaves no trace."""
         self.check_room(options.client_digest)
@@ -89,7 +89,11 @@ class MatchRegistry:
         game = Game(scenario, next(self._seeds))
         seats = [
             StoredSeatState(
-                id=seat, team=game.team_of(seat), pilot=pilots[seat], bank_seconds=options.bank_seconds
+                id=seat,
+                team=game.team_of(seat),
+                pilot=pilots[seat].pilot,
+                wingman=pilots[seat].wingman,
+                bank_seconds=options.bank_seconds,
             )
             for seat in game.seats
         ]
@@ -129,8 +133,7 @@ class MatchRegistry:
             effects.log("match over", match=rows.match, winner=None, reason=match.info.reason)
             return None
         for seat in match.seating.seats.values():
-            if seat.pilot not in self._catalogue.pilots:  # the operator no longer offers it
-                seat.pilot = self._catalogue.default_pilot
+            seat.pilot, seat.wingman = self._catalogue.still_offered(seat)
         self._add(match)
         effects.log("match restored", match=match.id, turn=match.turn.number)
         return match

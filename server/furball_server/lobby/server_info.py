@@ -78,6 +78,7 @@ class ServerInfo:
             turn_seconds=settings.turn_seconds,
             order_rules=ORDER_RULES,
             obedient_pilots=catalogue.obedient_pilots,
+            default_wingman=catalogue.default_wingman,
         )
         effects.send(peer, welcome)
 

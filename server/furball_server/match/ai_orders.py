@@ -33,8 +33,9 @@ def ask_due_pilots(match: LiveMatch, owing: list[str], now: float, effects: Effe
             any_taken_over = match.changed = True
         turn.pilot_deadlines[seat.id] = inf  # until `set_clock`
         seed, revision = match.pilot_seed(seat), turn.revisions.get(seat.id, 0)
+        pilot = match.seating.pilot_of(seat)
         effects.order_requests.append(
-            OrderRequest(match.id, seat.id, seat.pilot, seed, turn.number, match.game, revision)
+            OrderRequest(match.id, seat.id, pilot, seed, turn.number, match.game, revision)
         )
     if any_taken_over:
         match.send_roster(now, effects)

@@ -10,7 +10,7 @@ from furball_server.effects import Effects, Peer
 from furball_server.journal.rows import FinishMatch
 from furball_server.match.base import HostedMatch, MatchState
 from furball_server.match.listing import infos_by_player
-from furball_server.match.seats import SeatState
+from furball_server.match.seats import Seating, SeatState
 from furball_server.match.stored import FinalState, RecoveryError, StoredMatch, decode_match, encode_match
 from furball_server.match.views import all_events, merged_view
 
@@ -91,7 +91,7 @@ def finish_row(match_id: str, stored: StoredMatch, final: FinalState, replay: by
         seats=len(stored.seats),
         open_seats=[],
         locked=options.password_hash is not None,
-        names={seat.id: seat.name or seat.pilot for seat in stored.seats},
+        names=Seating(stored.seats).names(),
         rated=options.rated,
         winner=result.winner,
         reason=result.reason,

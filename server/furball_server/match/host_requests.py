@@ -41,10 +41,10 @@ def fill(
     now: float,
     effects: Effects,
 ) -> None:
-    """Change the pilot that flies a seat when it is empty or late."""
+    """Change the pilot that flies a seat when it is empty or late, whoever its teammates are."""
     check_pilot(request.pilot)
-    match.seating.get(request.seat).pilot = request.pilot
-    match.changed = True
+    seat = match.seating.get(request.seat)
+    seat.pilot, seat.wingman, match.changed = request.pilot, None, True
     effects.send(peer, Done(id=request.id, match=match.id))
     _attend(match, peer, request, now, effects)
     match.send_roster(now, effects)

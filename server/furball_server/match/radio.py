@@ -31,7 +31,7 @@ def command(
         # Once the leader's time is up, a stream of commands must not keep the turn open.
         if match.turn.late_seconds(now) < leader.bank_seconds:
             for wingman in patch["aircraft"]:
-                if seats[wingman].pilot in obedient_pilots:
+                if match.seating.pilot_of(seats[wingman]) in obedient_pilots:
                     ai_orders.ask_again(match, wingman)
     effects.send(peer, Done(id=request.id, match=match.id))
 

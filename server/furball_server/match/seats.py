@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from msgspec import convert
 from msgspec.structs import asdict
@@ -16,6 +17,13 @@ MAX_TOKENS = 8  # of one seat: its first, and the latest others
 MAX_FLYERS = 8
 
 
+class SeatPilots(NamedTuple):
+    """The server's pilots for one seat of a new match, as `SeatState` explains them."""
+
+    pilot: str
+    wingman: str | None = None
+
+
 @dataclass(eq=False, slots=True, kw_only=True)
 class SeatState:
     """One seat of a hosted match. A player holds it from `join` to `leave`, connected or not."""
@@ -23,6 +31,7 @@ class SeatState:
     id: str
     team: str
     pilot: str  # the server's pilot, which flies the seat when it is empty or late
+    wingman: str | None = None  # flies it in place of `pilot` while it is empty and a teammate's is held
     bank_seconds: float = 0  # what is left of its extra time
     name: str | None = None
     verified: bool = False
@@ -168,9 +177,17 @@ class Seating:
     def open_seats(self) -> list[str]:
         return [seat.id for seat in self.seats.values() if seat.holder is None]
 
+    def pilot_of(self, seat: SeatState) -> str:
+        """Return the server's pilot that flies a seat, or would if its client were late."""
+        if seat.wingman and not seat.held:
+            for other in self.seats.values():
+                if other.team == seat.team and other.held:
+                    return seat.wingman
+        return seat.pilot
+
     def names(self) -> dict[str, str]:
         """Return who flies each seat: its client's name, or else its pilot's."""
-        return {seat.id: seat.name or seat.pilot for seat in self.seats.values()}
+        return {seat.id: seat.name or self.pilot_of(seat) for seat in self.seats.values()}
 
     def verified(self) -> list[str]:
         return [seat.id for seat in self.seats.values() if seat.verified]
@@ -213,7 +230,7 @@ class Seating:
         return {
             seat.id: SeatInfo(
                 team=seat.team,
-                pilot=seat.pilot,
+                pilot=self.pilot_of(seat),
                 name=seat.name,
                 verified=seat.verified,
                 connected=seat.peer is not None,

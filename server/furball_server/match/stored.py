@@ -64,6 +64,7 @@ class StoredSeatState(_Stored, frozen=True, kw_only=True):
     faults: int = 0
     fault_turn: int = 0
     first_missed_turn: int | None = None
+    wingman: str | None = None
 
 
 class StoredHost(_Stored, frozen=True, kw_only=True):

@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from furball.pilot import obeys_commands
 from furball_agents import load_pilot
 from furball_agents.pilots.registry import BUILT_IN_PILOTS, DEFAULT_PILOT
 from furball_agents.pilots.scripted.pilots import script_of
@@ -25,7 +26,8 @@ def test_a_built_in_pilot_loads_by_name_with_its_script(name):
     entry, factory = BUILT_IN_PILOTS[name], load_pilot(name.upper())
     assert factory is entry.factory
     assert script_of(factory).name == (entry.script or "UNSCRIPTED")
-    assert len(warm_up([factory])) == 1
+    [pilot] = warm_up([factory])
+    assert entry.obeys_commands == obeys_commands(factory) == obeys_commands(pilot)
 
 
 def test_a_subclass_of_a_built_in_pilot_has_no_script():

@@ -20,6 +20,7 @@ SECRETS = [secret_from_seed(seed) for seed in range(5)]
         ("dogfight", ["tactician+trained", f"{GOLDEN}+pursuit"]),
         ("jets", ["trained", "tactician+trained"]),
         ("strafe", ["trained"]),
+        ("dogfight", ["tactician+champion", "champion+trained"]),
     ],
 )
 def test_a_batch_of_any_size_gives_the_matches_of_play_match(name, specs):

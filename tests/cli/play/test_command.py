@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from furball import Leg, Order
+from furball import Leg, Order, load_replay
 from furball.scenario.load import DATA
 from furball_cli import main
 from furball_clients import connect
@@ -48,6 +48,26 @@ def test_json_is_all_that_is_printed_with_a_scenario_and_pilots_of_ones_own(tmp_
     )
     assert "Flying blue-1 and blue-2" in err
     assert err.count("so long") == 4
+
+
+@pytest.mark.parametrize(
+    ("arguments", "wingman", "enemy"),
+    [
+        ([], "champion", "tactician"),
+        (["--wingman", "runner.py"], "your runner.py", "tactician"),
+        (["--wingman", "pursuit", "--fill", "random"], "pursuit", "fill-1 random"),
+        (["--fill", "random"], "fill-1 random", "fill-1 random"),
+    ],
+)
+def test_a_wingman_flies_on_your_side_only(tmp_path, monkeypatch, arguments, wingman, enemy):
+    monkeypatch.chdir(tmp_path)
+    text = (DATA / "scenarios/dogfight.toml").read_text()
+    (tmp_path / "short.toml").write_text(text.replace("turn_limit = 60", "turn_limit = 1"))
+    (tmp_path / "runner.py").write_text(CHATTY_RUNNER)
+    play = ["play", "--scenario", "short.toml", "--seat", "red-2", "--replay", "it.furball"]
+    assert main([*play, *arguments]) == 0
+    pilots = load_replay("it.furball").pilots
+    assert [pilots[seat] for seat in ("red-1", "blue-1", "blue-2")] == [wingman, enemy, enemy]
 
 
 def test_a_broken_fill_pilot_is_reported_once(tmp_path, capsys):
@@ -94,6 +114,8 @@ def refusal(capsys, *arguments):
     [
         (["--scenario", "nope"], "unknown scenario 'nope'"),
         (["--pilot", "nope"], "nope"),
+        (["--wingman", "nope"], "nope"),
+        (["127.0.0.1", "--match", "1-abc", "--wingman", "random"], "--wingman cannot go with --match"),
         (["--seat", "green-1"], "green-1"),
         (["--match", "1-abc"], "--match needs the URL"),
         (["--turn-seconds", "-3"], "--turn-seconds is from 0"),

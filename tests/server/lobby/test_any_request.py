@@ -24,6 +24,7 @@ LIKELY = {
     "scenario": ["brief"],
     "pilot": ["random"],
     "fill": ["random"],
+    "wingman": ["random"],
     "turn": [1, 2],
 }
 

@@ -15,7 +15,9 @@ from furball_server.runtime.compiled_seats import BATCH_ROWS, PolicySeats
 from furball_server.scheduler import Scheduler, Share
 from tests.server.sockets import raw_client, running_server, token, until
 
-SPECS = {"trained": "trained", "file": str(TRAINED_PATH)} | {n: n for n in ("tactician", "pursuit", "random")}
+SPECS = {"trained": "trained", "file": str(TRAINED_PATH)} | {
+    n: n for n in ("champion", "tactician", "pursuit", "random")
+}
 SCENARIOS = ("dogfight", "jets", "strafe", "furball")
 
 

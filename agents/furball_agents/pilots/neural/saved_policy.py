@@ -1,4 +1,4 @@
-"""A policy file as a pilot factory, and the one that comes with Furball."""
+"""A policy file as a pilot factory, and those that come with Furball."""
 
 from abc import ABC, abstractmethod
 from functools import cached_property
@@ -43,3 +43,4 @@ class SavedPolicy(NetworkPolicy):
 
 TRAINED_PATH = Path(__file__).with_name("trained.safetensors")
 TRAINED = SavedPolicy(TRAINED_PATH)
+CHAMPION = SavedPolicy(Path(__file__).with_name("champion.safetensors"))

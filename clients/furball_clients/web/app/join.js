@@ -109,13 +109,13 @@ export async function hostMatch(visit, fields, { seat: wanted, start, replace } 
 /**
  * Starts a private match against AI pilots at once, with no clock.
  * @param {RouteLifetime} visit
- * @param {{scenario: string, seat?: string, fill?: string}} choices
+ * @param {{scenario: string, seat?: string, fill?: string, wingman?: string}} choices
  * @param {NavigateOptions} options
  */
-export function startSoloMatch(visit, { scenario, seat, fill }, options = {}) {
+export function startSoloMatch(visit, { scenario, seat, fill, wingman }, options = {}) {
   return hostMatch(
     visit,
-    { scenario, fill, turn_seconds: 0, private: true },
+    { scenario, fill, wingman, turn_seconds: 0, private: true },
     { ...options, seat, start: true },
   );
 }

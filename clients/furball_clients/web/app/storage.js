@@ -12,7 +12,7 @@ const NODES = "furball.2.nodes";
 const KEPT_PASSWORDS = 100;
 
 /**
- * @typedef {{name?: string, token?: string, scenario?: string, pilot?: string}} Profile
+ * @typedef {{name?: string, token?: string, scenario?: string, pilot?: string, wingman?: string}} Profile
  *
  * @typedef {object} StoredTicket a seat that is held by its token, and not by this browser's player
  * @property {string} match

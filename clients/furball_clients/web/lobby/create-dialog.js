@@ -3,6 +3,7 @@
 /** @import { Welcome } from "../net/protocol.js" */
 import { hostMatch } from "../app/join.js";
 import { fill, h } from "../ui/dom.js";
+import { capitalise } from "../ui/format.js";
 import { field, form, openDialog, select } from "../ui/forms.js";
 import { assignTeamColours, teamBadge } from "../ui/teams.js";
 import { nameField } from "./identity.js";
@@ -27,10 +28,11 @@ export function openCreateDialog(visit, chosen) {
   drawSeats();
   const create = async () => {
     await name.apply();
+    const chosen = [...seats.querySelectorAll("select")].filter((seat) => seat.value);
     await hostMatch(visit, {
       scenario: scenario.value,
       turn_seconds: Number(turn.value),
-      fill: Object.fromEntries([...seats.querySelectorAll("select")].map((seat) => [seat.name, seat.value])),
+      fill: Object.fromEntries(chosen.map((seat) => [seat.name, seat.value])),
       password: password.value || undefined,
       private: !listed.checked,
       late_join: lateJoin.checked,
@@ -39,7 +41,12 @@ export function openCreateDialog(visit, chosen) {
   const fields = [
     h("div", { class: "pair wide-first" }, field("Scenario", scenario), field("Clock", turn)),
     h("div", { class: "pair" }, name.field, field("Password", password, "Up to 128 characters")),
-    h("fieldset", h("legend", { class: "label" }, "AI pilots, for seats left empty"), seats),
+    h(
+      "fieldset",
+      h("legend", { class: "label" }, "AI pilots, for seats left empty"),
+      seats,
+      defaultsHint(welcome),
+    ),
     h("label", { class: "checkbox" }, listed, "List it in the lobby"),
     h("label", { class: "checkbox" }, lateJoin, "Let latecomers take over an AI pilot’s seat"),
   ];
@@ -63,6 +70,15 @@ function clockOptions(welcome) {
 }
 
 /**
+ * Says who flies the seats that are left at "Default".
+ * @param {Welcome} welcome
+ */
+function defaultsHint({ default_pilot, default_wingman }) {
+  const beside = default_wingman ? `${capitalise(default_wingman)} beside a player, and otherwise ` : "";
+  return h("small", { class: "muted" }, `The default is ${beside}${capitalise(default_pilot)}.`);
+}
+
+/**
  * Builds a menu of AI pilots for each seat of a scenario.
  * @param {Welcome} welcome
  * @param {string} scenario
@@ -72,7 +88,7 @@ function seatFields(welcome, scenario) {
   assignTeamColours(Object.keys(teams));
   return Object.values(teams).flatMap((seats, index) =>
     seats.map((name) => {
-      const pilot = select(pilotOptions(welcome), { name, value: welcome.default_pilot });
+      const pilot = select([["", "Default"], ...pilotOptions(welcome)], { name });
       return h("label", h("span", teamBadge(index), " ", name), pilot);
     }),
   );

@@ -10,6 +10,8 @@ const DIFFICULTIES = new Map([
   ["tactician", "fair"],
   ["search", "hard"],
   ["trained", "ace"],
+  ["champion", "top ace"],
+  ["champion-search", "hardest"],
 ]);
 
 /** @param {number} seconds */
@@ -68,6 +70,17 @@ export function pilotOptions(welcome) {
  */
 export function withDifficulty([pilot, text]) {
   return [pilot, DIFFICULTIES.has(pilot) ? `${text} · ${DIFFICULTIES.get(pilot)}` : text];
+}
+
+/**
+ * Returns the pilots as a menu of wingmen, which says of each whether it takes commands.
+ * @param {Welcome} welcome
+ * @returns {[string, string][]}
+ */
+export function wingmanOptions(welcome) {
+  return pilotOptions(welcome)
+    .map(withDifficulty)
+    .map(([pilot, text]) => [pilot, welcome.obedient_pilots?.includes(pilot) ? text : `${text} · no radio`]);
 }
 
 /** @param {string} seat */

@@ -6,7 +6,7 @@ import { fill, h, svg } from "../ui/dom.js";
 import { asyncButton, field, select } from "../ui/forms.js";
 import { openCreateDialog } from "./create-dialog.js";
 import { openIdentityDialog } from "./identity.js";
-import { pilotOptions, scenarioOptions, withDifficulty } from "./match-text.js";
+import { pilotOptions, scenarioOptions, wingmanOptions, withDifficulty } from "./match-text.js";
 
 const FIRST_SCENARIO = "duel";
 const FIRST_OPPONENT = "pursuit"; // the server's default pilot is too strong for a first match
@@ -44,20 +44,32 @@ function controls(visit) {
   const pilot = select(pilotOptions(welcome).map(withDifficulty), {
     value: [saved.pilot, FIRST_OPPONENT].find((id) => id && welcome.pilots.includes(id)),
   });
+  const wingman = select(wingmanOptions(welcome), {
+    value: [saved.wingman, welcome.default_wingman, welcome.default_pilot].find(
+      (id) => id && welcome.pilots.includes(id),
+    ),
+    onchange: () => storeProfile({ wingman: wingman.value }),
+  });
+  const wingmanField = field("Your wingmen", wingman);
   const description = h("p", { class: "muted description" });
-  const describe = () => fill(description, welcome.scenarios[scenario.value].description);
+  const describe = () => {
+    const chosen = welcome.scenarios[scenario.value];
+    fill(description, chosen.description);
+    wingmanField.hidden = Object.values(chosen.teams).every((seats) => seats.length < 2);
+  };
   const onchange = () => {
     storeProfile({ scenario: scenario.value, pilot: pilot.value });
     describe();
   };
   describe();
-  const fly = () => startSoloMatch(visit, { scenario: scenario.value, fill: pilot.value });
-  const playAnyone = () =>
-    enterQueue(visit, visit.client.quick({ scenario: scenario.value, fill: pilot.value }));
+  const choices = () => ({ scenario: scenario.value, fill: pilot.value, wingman: wingman.value });
+  const fly = () => startSoloMatch(visit, choices());
+  const playAnyone = () => enterQueue(visit, visit.client.quick(choices()));
   return h(
     "div",
     { class: "panel stack quick-play-form" },
-    h("div", { class: "pair wide-first", onchange }, field("Scenario", scenario), field("AI pilots", pilot)),
+    h("div", { class: "pair wide-first", onchange }, field("Scenario", scenario), field("AI enemies", pilot)),
+    wingmanField,
     description,
     h(
       "div",

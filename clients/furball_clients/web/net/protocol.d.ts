@@ -183,6 +183,7 @@ export type Create = {
   late_join?: boolean;
   reveal_after_turns?: number | null;
   token?: string | null;
+  wingman?: string | null;
 };
 
 export type Created = {
@@ -651,6 +652,7 @@ export type Quick = {
   scenario?: string;
   token?: string | null;
   fill?: string | null;
+  wingman?: string | null;
 };
 
 export type Radio = {
@@ -923,6 +925,7 @@ export type Welcome = {
   turn_seconds: number;
   order_rules?: OrderRules;
   obedient_pilots?: Array<string>;
+  default_wingman?: string;
 };
 
 export type Zone = {

@@ -2,7 +2,8 @@ import pytest
 
 from furball import Game, load_scenario
 from furball_agents import load_pilot
-from furball_agents.pilots.neural.saved_policy import TRAINED_PATH
+from furball_agents.pilots.neural.policy_file import load_policy
+from furball_agents.pilots.neural.saved_policy import CHAMPION, TRAINED_PATH
 from furball_agents.sim.evaluate import evaluate
 from tests.agents.pilots.neural.helpers import GOLDEN
 
@@ -23,3 +24,9 @@ def test_an_order_follows_from_the_view_and_the_seed_alone():
 def test_the_shipped_policy_is_small_and_beats_the_tactician(name):
     assert TRAINED_PATH.stat().st_size < 2_000_000
     assert evaluate(load_scenario(name), "trained", "tactician", 200, 0).score > 0.7
+
+
+def test_the_champion_is_small_and_has_the_radio_and_a_result_head():
+    metadata, _ = load_policy(CHAMPION.path)
+    assert (metadata.radio, metadata.result_head) == (True, True)
+    assert CHAMPION.path.stat().st_size < 5_000_000
