@@ -97,12 +97,13 @@ def test_engage_and_a_command_that_it_cannot_obey_are_flown_as_no_command():
 
 @pytest.mark.parametrize("name", BUILT_IN_PILOTS)
 def test_a_command_changes_a_built_in_pilots_orders_exactly_if_it_says_that_it_obeys(name):
-    game, pilot = Game(load_scenario("dogfight"), 1), load_pilot(name)()
+    game, pilot, changed = Game(load_scenario("dogfight"), 1), load_pilot(name)(), False
     play(game)
     play(game)
-    orders = [pilot.order(game.view(WINGMAN))]
-    for kind in KINDS:
-        game.command(LEADER, kind, target="red-2" if kind == "attack" else None)
-        orders.append(pilot.order(game.view(WINGMAN)))
-        assert orders[-1] == pilot.order_in(game.censored(WINGMAN))
-    assert any(order != orders[0] for order in orders) == obeys_commands(load_pilot(name))
+    uncommanded = pilot.order(game.view(WINGMAN))
+    for kind, target in [("attack", "red-1"), *((it, "red-2" if it == "attack" else None) for it in KINDS)]:
+        game.command(LEADER, kind, target=target)
+        order = pilot.order(game.view(WINGMAN))
+        assert order == pilot.order_in(game.censored(WINGMAN))
+        changed |= order != uncommanded
+    assert changed == obeys_commands(load_pilot(name))
