@@ -46,9 +46,9 @@ from furball_agents.sim.seating import BatchSlot, LearnerRow
 class MatchBatch:
     """`count` matches that are played side by side. Each draws its scenario and pilots from `pools`.
 
-    Each match has `width` rows in `learners`, `arrays` and `rewards`, which its learners
-    take in the order of their seats. Each advance overwrites those rows. `commands` has a weight for each
-    `CommandKind`: with it, learners are given commands, observe them and are paid the radio's terms.
+    Each match has `width` rows in `learners`, `arrays` and `rewards`, which its learners take in the order
+    of their seats. Each advance overwrites those rows. `commands` has a weight for each `CommandKind`: with
+    it, learners are given commands, observe them and are paid the radio's terms.
     """
 
     def __init__(
