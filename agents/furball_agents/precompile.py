@@ -22,6 +22,8 @@ MODULES = (
     "furball_agents.sim.kernel",
     "furball_agents.encoding.critic_state",
     "furball_agents.pilots.search.playouts",
+    "furball_agents.pilots.matrix_search.leaves",
+    "furball_agents.pilots.matrix_search.regret_matching",
     "furball_agents.sim.play_recorded_orders",
     "furball_agents.imitation.nearest_action",
 )

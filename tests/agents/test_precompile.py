@@ -88,7 +88,7 @@ def test_a_first_game_is_the_same_game_and_leaves_no_compiler_running(tmp_path):
     script = """
 import psutil
 from furball_cli import main
-main(["play", "--pilot", "pursuit", "--seed", "3", "--json"])
+main(["play", "--scenario", "duel", "--pilot", "pursuit", "--seed", "3", "--json"])
 assert not psutil.Process().children()
 """
     first = python(script, FURBALL_CACHE_DIR=str(tmp_path))

@@ -76,6 +76,13 @@ BUILT_IN_PILOTS = {
             rating=2000.0,
             obeys_commands=True,
         ),
+        BuiltInPilot(
+            name="champion-search",
+            source="furball_agents.pilots.matrix_search.pilot:ChampionSearchPilot",
+            version=1,
+            rating=2050.0,
+            obeys_commands=True,
+        ),
     )
 }
 DEFAULT_PILOT = "tactician"

@@ -1,6 +1,7 @@
 """Each version of a built-in pilot gives the same orders for ever.
 
-`python -m tests.agents.pilots.test_golden_orders NAME VERSION` writes the golden file of a new pilot.
+`python -m tests.agents.pilots.test_golden_orders NAME VERSION [SCENARIO ...]` writes the golden file of a new
+pilot. It covers every scenario, unless the pilot is slow and some are named.
 """
 
 import hashlib
@@ -39,7 +40,7 @@ def test_a_built_in_pilot_gives_the_orders_of_its_version(name):
 
 
 if __name__ == "__main__":
-    name, version = sys.argv[1:]
-    digests = {scenario: digest_of_orders(name, scenario) for scenario in scenario_names()}
+    name, version, *scenarios = sys.argv[1:]
+    digests = {scenario: digest_of_orders(name, scenario) for scenario in scenarios or scenario_names()}
     with (GOLDEN / f"{name}-{version}.json").open("x") as file:
         print(json.dumps(digests, indent=2), file=file)
