@@ -43,6 +43,7 @@ def pytest_collection_modifyitems(items):
 async def serve():
     """`await serve(**settings)` gives a server that has the client at `page_url`."""
     usual = {"port": 0, "seed": 1, "turn_seconds": 0, "log": False, "web_folder": WEB_FOLDER}
+    usual["default_pilot"] = "tactician"  # as wingman too, so that no test depends on a policy's weights
     async with AsyncExitStack() as stack:
         yield lambda **settings: stack.enter_async_context(running(Settings(**usual | settings)))
 

@@ -3,6 +3,7 @@ from pathlib import Path
 
 from playwright.async_api import expect
 
+from furball_agents.pilots.registry import BUILT_IN_PILOTS
 from furball_clients import connect
 from furball_server.auth.tokens import AccessFile
 from tests.browser.steps import (
@@ -106,7 +107,7 @@ async def test_an_access_token_opens_the_ladder(serve, open_page, tmp_path):
     token = AccessFile(tmp_path / "access.sqlite").add("ann")
     server = await serve(access_file=tmp_path / "access.sqlite", behind_proxy=True, ladder_wait_seconds=1)
     page = await open_page(f"{server.page_url}#show=ladder")
-    await expect(page.get_by_role("row").filter(has_text="Built in")).to_have_count(5)
+    await expect(page.get_by_role("row").filter(has_text="Built in")).to_have_count(len(BUILT_IN_PILOTS))
     await expect(button(page, "Fly now")).to_have_count(0)
     await button(page, "Enter a token to play").click()
     await page.get_by_label("Access token").fill("furball_wrong")

@@ -5,5 +5,6 @@ from furball_server import Settings, running
 
 @pytest.fixture
 async def server():
-    async with running(Settings(port=0, seed=1, turn_seconds=0, log=False)) as server:
+    settings = Settings(port=0, seed=1, turn_seconds=0, log=False, default_pilot="tactician")
+    async with running(settings) as server:
         yield server
