@@ -17,7 +17,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from numpy import uint64
 
-from furball.jit import clear_record, copy_record, inlined, long_entry_point
+from furball.jit import clear_record, copy_record, inlined, long_entry_point, without_type_checks
 from furball.limits import MAX_AIRCRAFT
 from furball.rules.censor import censor
 from furball.rules.dice import PILOT_SEED_TAG, siphash
@@ -101,6 +101,7 @@ class Pools(NamedTuple):
     commands: Array[int]  # the limits by which leaders draw them; empty if they give none
 
 
+@without_type_checks
 @long_entry_point
 def advance_matches(
     first: int,

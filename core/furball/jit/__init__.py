@@ -3,7 +3,7 @@
 Importing this package does not load numba. The first call of an entry point does.
 """
 
-from furball.jit.entry_points import entry_point, long_entry_point
+from furball.jit.entry_points import entry_point, long_entry_point, without_type_checks
 from furball.jit.functions import (
     clear_record,
     compiled,
@@ -26,4 +26,5 @@ __all__ = [
     "prefetch_line",
     "read_byte",
     "read_int",
+    "without_type_checks",
 ]

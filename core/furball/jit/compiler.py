@@ -84,8 +84,8 @@ def compile_entry_point(
     return MachineCode(state, _names_only(descriptor), callees)
 
 
-def load(function: Callable[..., Any], code: MachineCode) -> Callable[..., Any]:
-    """Load an entry point whose callees are loaded. Return a function that refuses other argument types."""
+def load(function: Callable[..., Any], code: MachineCode, checks_types: bool) -> Callable[..., Any]:
+    """Load an entry point whose callees are loaded. With `checks_types`, it refuses other argument types."""
     with global_compiler_lock:
         context = cpu_target.target_context
         library = context.codegen().unserialize_library(code.library)
@@ -97,7 +97,7 @@ def load(function: Callable[..., Any], code: MachineCode) -> Callable[..., Any]:
         )
         dispatcher.add_overload(result)
         dispatcher.disable_compile()
-    return typing.cast(Callable[..., Any], dispatcher)
+    return typing.cast(Callable[..., Any], dispatcher if checks_types else wrapper)
 
 
 @cache

@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, partial, wraps
 from typing import Any, cast
 
-from furball.jit.cache import CacheFile, cache_folder
+from furball.jit.cache import CHECKS_BOUNDS, CacheFile, cache_folder
 from furball.jit.functions import LINKAGES, Function, Linkage, symbol_of
 from furball.jit.uncompiled import run_uncompiled
 
@@ -33,6 +33,16 @@ def long_entry_point(function: Function) -> Function:
     return _register(function, is_long=True)
 
 
+def without_type_checks(entry: Function) -> Function:
+    """Let an entry point skip checking its arguments' types, except where bounds are checked too.
+
+    The check takes half a microsecond for each array. A wrong type corrupts memory, so this is only for an
+    entry point whose one caller makes every array itself.
+    """
+    ENTRY_POINTS[symbol_of(entry)].checks_types = CHECKS_BOUNDS
+    return entry
+
+
 def _register(function: Function, is_long: bool) -> Function:
     entry = ENTRY_POINTS[symbol_of(function)] = EntryPoint(function, is_long)
 
@@ -48,7 +58,7 @@ class EntryPoint:
     """One entry point and its file in the cache. `call` is its machine code, once that is loaded."""
 
     def __init__(self, function: Callable[..., Any], is_long: bool) -> None:
-        self.function, self.is_long = function, is_long
+        self.function, self.is_long, self.checks_types = function, is_long, True
         self.file = CacheFile(function)
         self.call: Callable[..., Any] = partial(run_uncompiled, function) if UNCOMPILED else self._first_call
         self._loaded = False
@@ -63,7 +73,7 @@ class EntryPoint:
                 code: compiler.MachineCode = pickle.loads(self.file.read() or self._compile_once())
                 assert self.is_long or not code.callees, "only a long entry point may call another"
                 _load_all(code.callees)
-                self.call, self._loaded = compiler.load(self.function, code), True
+                self.call, self._loaded = compiler.load(self.function, code, self.checks_types), True
 
     def compile(self) -> None:
         """See that the cache has the machine code."""
