@@ -12,6 +12,7 @@ from furball_cli.bench.server_load.recorded_orders import OrderRecorder
 from furball_cli.bench.server_process import BenchError, furball_server
 
 SAMPLES = 60  # of memory
+SETUP_SECONDS, SETUP_SECONDS_PER_DUEL = 30.0, 0.015  # an overloaded server takes new duels ever more slowly
 SPARE_FILES = 100
 KIB = 1024
 MS_PER_SECOND = 1_000
@@ -55,7 +56,10 @@ async def measure_crowd(duels: int, turn_seconds: float, seconds: float) -> dict
         idle_bytes = server.resident_bytes()
         async with driving(server) as load:
             load.active.set()
-            for _ in range(duels):
+            give_up = time.monotonic() + SETUP_SECONDS + duels * SETUP_SECONDS_PER_DUEL
+            for started in range(duels):
+                if time.monotonic() > give_up:
+                    raise BenchError(f"the server could not keep up with {started:,} duels: lower --duels")
                 duel = SlowDuelClient(load, recorder, latencies)
                 await duel.start_matches(1)
                 load.start(duel.order_periodically(turn_seconds, rng.uniform(0, turn_seconds)))
