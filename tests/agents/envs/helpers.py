@@ -8,6 +8,8 @@ import numpy as np
 from furball_agents.encoding.arrays import HEAD_SIZES, HEADS
 from furball_agents.encoding.view_encoder import ViewEncoder
 
+# furball_agents filters this warning, but a test's own stricter filter comes first.
+V0_NOTICE = ".*Furball-v0 is out of date"
 MELEE = str(Path(__file__).with_name("melee.toml"))
 DOCS = Path(__file__).parents[3] / "docs/train"
 RANDOM_ACTIONS = f"{__file__}:RandomActionPilot"

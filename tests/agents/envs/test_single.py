@@ -10,7 +10,7 @@ from furball import FurballError, MatchOver, PilotError
 from furball.rules.record import dtype_of
 from furball_agents.encoding import layout
 from furball_agents.encoding.arrays import HEADS, OBSERVATION_SIZE, REWARD_TERMS
-from tests.agents.envs.helpers import DOCS, MELEE, action, make, play, run_snippets
+from tests.agents.envs.helpers import DOCS, MELEE, V0_NOTICE, action, make, play, run_snippets
 
 BOTS = """
 from pathlib import Path
@@ -37,6 +37,7 @@ def bots(tmp_path):
 def test_gymnasiums_checker_has_no_warning(scenario):
     with warnings.catch_warnings():
         warnings.simplefilter("error")
+        warnings.filterwarnings("ignore", V0_NOTICE)
         check_env(make(scenario=scenario, render_mode="ansi"))
 
 

@@ -11,11 +11,11 @@ from gymnasium.utils.env_checker import data_equivalence
 
 from furball import FurballError
 from furball_agents import parallel_env
-from tests.agents.envs.helpers import MELEE, RANDOM_ACTIONS, RandomActionPilot, action, make, play
+from tests.agents.envs.helpers import MELEE, RANDOM_ACTIONS, V0_NOTICE, RandomActionPilot, action, make, play
 
 ID = "furball_agents:Furball-v0"
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", f"ignore:{V0_NOTICE}")
 
 
 @pytest.mark.torch

@@ -11,7 +11,9 @@ from furball_agents.tournament.config import TournamentConfig
 from furball_server.ladder.leaderboard import ANCHORS
 
 PAGE = Path(__file__).parents[3] / "docs/reference/ratings.md"
+FIRST_TABLE, SECOND_TABLE = "## The built-in pilots", "### The champions"
 FLOWN_AGAIN = (
+    ("champion", "trained"),
     ("trained", "tactician"),
     ("search", "tactician"),
     ("tactician", "pursuit"),
@@ -19,34 +21,35 @@ FLOWN_AGAIN = (
 )
 
 
-def documented():
-    """Each pilot's rating, and its games against each of the others."""
-    section = PAGE.read_text("utf-8").split("## The built-in pilots")[1].split("\n## ")[0]
+def documented(title):
+    """The rating of each pilot in one section's table, and its games against each of the others."""
+    section = PAGE.read_text("utf-8").split(title)[1].split("\n#")[0]
     lines = [line for line in section.splitlines() if line.startswith("| ")]
     heading, *rows = ([cell.strip(" `") for cell in line.split("|")[1:-1]] for line in lines)
     table = {row[0]: dict(zip(heading, row, strict=True)) for row in rows}
     met = {
         (pilot, other): GameCounts(*map(int, row[other].split("/")))
         for pilot, row in table.items()
-        for other in table
+        for other in BUILT_IN_PILOTS
         if row.get(other)
     }
     return {pilot: float(row["rating"]) for pilot, row in table.items()}, met
 
 
 def test_the_anchors_are_the_documented_ratings_and_follow_from_the_documented_games():
-    ratings, met = documented()
-    assert ratings == ANCHORS
+    (first, met_first), (second, met_second) = documented(FIRST_TABLE), documented(SECOND_TABLE)
+    assert first | second == ANCHORS
     assert set(ANCHORS) == set(BUILT_IN_PILOTS)
-    fitted = {pilot: each.rating for pilot, each in rate(met, resamples=0).items()}
-    assert fitted == pytest.approx(ANCHORS, abs=0.51)
+    for met, fixed, expected in ((met_first, {}, first), (met_second, first, ANCHORS)):
+        fitted = {pilot: each.rating for pilot, each in rate(met, anchors=fixed, resamples=0).items()}
+        assert fitted == pytest.approx(expected, abs=0.51)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("pilots", FLOWN_AGAIN, ids="-".join)
 def test_the_pilots_still_fly_as_they_were_measured(pilots):
     """The same dice; the margin is for a network's rounding on another processor."""
-    measured = documented()[1][pilots]
+    measured = (documented(FIRST_TABLE)[1] | documented(SECOND_TABLE)[1])[pilots]
     config = TournamentConfig(scenarios=["duel"], games=measured.total, seed=1)
     with play_pairs(*pilots, config) as pairs:
         flown = GamePairCounts.of([pair.half_points for pair in pairs]).games
