@@ -27,7 +27,7 @@ test-train: | $(UV) .venv
 	$(UV) sync --quiet --locked --inexact
 	$(UV) pip install --quiet pip
 	.venv/bin/python -m pip install --quiet torch==2.13.0 tensorboard sb3-contrib supersuit torchrl
-	.venv/bin/pytest -m torch $(ARGS)
+	.venv/bin/pytest --numprocesses auto -m torch $(ARGS)
 
 # The smoke test, on the newest Python and libraries and on the lowest that pyproject.toml allows.
 # Each Python is a path, or a version that uv finds or downloads.

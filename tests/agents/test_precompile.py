@@ -9,7 +9,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from furball_agents.precompile import compiling_in_background
+from furball.jit.cache import cache_folder
+from furball_agents.precompile import all_entry_points, compiling_in_background
 from furball_cli import main
 
 ROOT = Path(__file__).parent.parent.parent
@@ -98,6 +99,12 @@ assert not psutil.Process().children()
 
 @pytest.mark.slow
 def test_machine_code_takes_over_in_the_middle_of_a_match(tmp_path):
+    for entry in all_entry_points():  # the match needs only the core's, and the rest are slow to compile
+        if entry.function.__module__.startswith("furball_agents"):
+            entry.compile()
+            copy = tmp_path / entry.file.path.relative_to(cache_folder())
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.write_bytes(entry.file.path.read_bytes())
     script = """
 import sys, psutil
 from furball_agents.precompile import all_entry_points, compiling_in_background

@@ -3,6 +3,7 @@
 import asyncio
 import re
 import sys
+from itertools import pairwise
 
 import msgspec
 import pytest
@@ -108,6 +109,8 @@ async def test_the_viewer_computes_the_same_views_and_events_as_python(server, o
     page = await open_page(server.page_url, bare=True)
     for team in [None, *replay.teams]:
         known = [{"view": view.to_data(), "events": view.events} for view in replay.views(team)]
+        for before, frame in pairwise(known):
+            frame["previous"] = before["view"]
         shown = await page.evaluate(frames, [lines, team])
         assert msgspec.json.decode(shown) == msgspec.json.decode(msgspec.json.encode(known))
 

@@ -45,9 +45,9 @@ def test_a_size_out_of_range_is_refused(capsys, arguments):
 def test_server_finishes_matches_and_compares_with_the_bare_server(capsys):
     report = report_of(capsys, "server", "--duels", "4", "--seconds", "0.5")
     rates = report["turns_per_cpu_second"]
-    assert report["ratios"] == {name: rates[name] / rates["bare"] for name in ("bare", "seats", "fleets")}
-    assert report["runs"]["seats"]["matches"] > 0
-    assert report["runs"]["fleets"]["matches"] > 0
+    cases = ("seats", "fleets", "tactician", "trained", "furball")
+    assert report["ratios"] == {name: rates[name] / rates["bare"] for name in ("bare", *cases)}
+    assert all(report["runs"][name]["matches"] > 0 for name in cases)
 
 
 @pytest.mark.slow
