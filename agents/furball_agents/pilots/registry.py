@@ -73,14 +73,14 @@ BUILT_IN_PILOTS = {
             name="champion",
             source="furball_agents.pilots.neural.saved_policy:CHAMPION",
             version=1,
-            rating=2000.0,
+            rating=1836.0,
             obeys_commands=True,
         ),
         BuiltInPilot(
             name="champion-search",
             source="furball_agents.pilots.matrix_search.pilot:ChampionSearchPilot",
             version=1,
-            rating=2050.0,
+            rating=1899.0,
             obeys_commands=True,
         ),
     )
