@@ -33,7 +33,9 @@ export class RadioBar {
   #answers = h("p", { class: "answers", role: "status" });
   #buttons = Object.entries(COMMAND_KEYS).map(([key, kind]) => {
     // The first half of a double click may have closed a dialog that covered the button.
-    const onclick = (/** @type {MouseEvent} */ { detail }) => detail !== 2 && this.give(kind);
+    // A quick second press after "Not sent" is a retry, and counts.
+    const onclick = (/** @type {MouseEvent} */ { detail }) =>
+      (detail !== 2 || this.#failure) && this.give(kind);
     const words = h("span");
     const element = h(
       "button",
