@@ -12,7 +12,7 @@ from furball.rules.state import Aircraft, Battle, Unit
 from furball.rules.unit_condition import in_play
 from furball_agents.encoding.layout import Assignment
 from furball_agents.encoding.observations import FAR_CM, offset_cm, squash
-from furball_agents.encoding.rewards import TERM_COUNT, RewardArrays
+from furball_agents.encoding.rewards import TERM_COUNT, RewardArrays, damage_of
 
 # At these ranges, the part of `obedience` that depends on range is 0.
 FORMATION_CM = 250.0 * CM_PER_M
@@ -52,12 +52,6 @@ def range_between(battles: Array[Battle], seat: int, other_seat: int) -> int:
     """Return the range in centimetres between two aircraft of the first battle, or NONE if either is lost."""
     one, other = battles[0].aircraft[seat], battles[0].aircraft[other_seat]
     return range_cm(one, other) if in_play(one) and in_play(other) else NONE
-
-
-@inlined
-def damage_of(aircraft: Aircraft) -> float:
-    """The share of its hit points that an aircraft has lost, or 1 if it is lost."""
-    return 1.0 - aircraft.hp / aircraft.card.hp if in_play(aircraft) else 1.0
 
 
 @compiled

@@ -36,12 +36,18 @@ def control_lead(battle: Battle, team: int) -> int:
 
 
 @inlined
+def damage_of(aircraft: Aircraft) -> float:
+    """The share of its hit points that an aircraft has lost, or 1 if it is lost."""
+    return 1.0 - aircraft.hp / aircraft.card.hp if in_play(aircraft) else 1.0
+
+
+@inlined
 def write_damage_totals(totals: RewardTerms, battle: Battle, team: int) -> None:
     """Write the damage dealt and taken, in whole units. A lost unit counts as 1, whatever the cause."""
     dealt = taken = 0.0
     for index in range(battle.aircraft_count):
         aircraft = battle.aircraft[index]
-        damage = 1.0 - aircraft.hp / aircraft.card.hp if in_play(aircraft) else 1.0
+        damage = damage_of(aircraft)
         dealt, taken = (dealt, taken + damage) if aircraft.team == team else (dealt + damage, taken)
     for index in range(battle.ground_count):
         unit = battle.ground[index]

@@ -22,7 +22,7 @@ from furball_agents.pilots.registry import PilotFactory
 from furball_agents.sim.evaluate import lineups_by_team, score_interval, wilson_interval
 
 SETTLING_TURNS = 2  # a wingman is judged from the third turn of a command
-FORMATION_CM = 200 * CM_PER_M
+FORMED_UP_WITHIN_CM = 200 * CM_PER_M
 
 
 class Share(Struct):
@@ -126,7 +126,7 @@ def _judge(game: Game, seat: str, before: Any, order: Order) -> Iterator[bool]:
     if before["kind"] == CommandKind.BREAK_OFF:
         yield bool(order.defensive or after["enemy_cm"] > before["enemy_cm"] or after["enemy_cm"] == FAR_CM)
     elif before["kind"] == CommandKind.FORM_UP and after["leader_cm"] != NONE:
-        yield bool(after["leader_cm"] <= FORMATION_CM)
+        yield bool(after["leader_cm"] <= FORMED_UP_WITHIN_CM)
     elif before["target"] != NONE:
         yield order.target == game.seats[before["target"]]
 
