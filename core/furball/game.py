@@ -263,6 +263,10 @@ class Game:
         self._censor(units.team_of[seat])
         return CensoredBattle(SCRATCH.seen, units, index, self._header.turn)
 
+    def uncensored(self) -> Any:
+        """Return a copy of the whole record, in an array of one. It is for analysis, never for a pilot."""
+        return self._battles[:1].copy()
+
     # The rest are for a host. Each gives a `msgspec.Raw`, which an encoder of its kind copies as it is.
 
     def encoded_view(self, team: str | None, encoding: Encoding) -> dict[str, Raw]:

@@ -1,6 +1,6 @@
 """Playing a match's stored orders again: to make its replay, or to check that a replay is true."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 import msgspec
 
@@ -38,6 +38,16 @@ def replay_from_orders(
 
 def verify_replay(replay: Replay) -> None:
     """Play a replay again, and raise a ReplayError that names the first turn which comes out differently."""
+    for _ in replayed_games(replay):
+        pass
+
+
+def replayed_games(replay: Replay) -> Iterator[Game]:
+    """Play a replay again, checking it as `verify_replay` does. Yield the game in each turn, then at the end.
+
+    In a turn, its commands have been given and its orders have not. It is always the same game: copy it to
+    keep it or to play it.
+    """
     secret = _committed_secret(replay)
     if replay.rules_version != RULES_VERSION:
         raise ReplayError(
@@ -58,8 +68,11 @@ def verify_replay(replay: Replay) -> None:
         )
         try:
             game.give_again(entry.commands)
-            given = game.commands_given()
-            game.step(replay.orders(entry.turn))
+            given, orders = game.commands_given(), replay.orders(entry.turn)
+            for seat, order in orders.items():
+                game.accept(seat, order)
+            yield game
+            game.step(orders)
         except FurballError as error:
             raise ReplayError(printable(f"{when} cannot be played again: {error}")) from error
         _compare(when, {"commands": entry.commands}, {"commands": given})
@@ -67,6 +80,7 @@ def verify_replay(replay: Replay) -> None:
         _compare(when, _outcome(entry.events, views), _outcome_of(game))
     stated = None if replay.ending.forfeited or is_cut_short(replay.result) else replay.result
     _compare("the ending", {"result": stated}, {"result": game.result})
+    yield game
 
 
 def _committed_secret(replay: Replay) -> bytes:
