@@ -58,7 +58,7 @@ def _standings_csv(report: TournamentReport) -> str:
         )
         for row in report.standings
     )
-    return _csv(STANDINGS_COLUMNS, rows)
+    return csv_table(STANDINGS_COLUMNS, rows)
 
 
 def _pairings_csv(report: TournamentReport) -> str:
@@ -66,18 +66,21 @@ def _pairings_csv(report: TournamentReport) -> str:
         (row.first, row.second, report.scenarios[row.scenario].name, row.wins, row.draws, row.losses)
         for row in report.pairings
     )
-    return _csv(PAIRINGS_COLUMNS, rows)
+    return csv_table(PAIRINGS_COLUMNS, rows)
 
 
-def _csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+def csv_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Write a table as CSV in which every string stays text in a spreadsheet."""
     output = io.StringIO()
     writer = csv.writer(output, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(columns)
-    writer.writerows([_as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    writer.writerows(
+        [spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
     return output.getvalue()
 
 
-def _as_text(name: str) -> str:
+def spreadsheet_text(name: str) -> str:
     """Put an apostrophe before a name that a spreadsheet would read as a formula, number, date or boolean."""
     name = printable(name)
     return name if name[:1].isalpha() and not BOOLEAN_OR_DATE.fullmatch(name) else f"'{name}"

@@ -55,11 +55,12 @@ def report_html(report: TournamentReport, replay_links: Mapping[str, str]) -> st
 
 
 def render(template: str, **values: object) -> str:
-    return _templates().get_template(template).render(text=text, **values)
+    return report_templates().get_template(template).render(**values)
 
 
 @cache
-def _templates() -> jinja2.Environment:
+def report_templates() -> jinja2.Environment:
+    """The report's templates. They escape every value, and write an integer with thousands separators."""
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
@@ -68,6 +69,7 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
         finalize=lambda value: f"{value:,}" if type(value) is int else value,
     )
+    templates.globals["text"] = text
     templates.filters |= {"printable": printable, "printable_lines": printable_lines}
     templates.tests["replay_file"] = lambda link: link.endswith(".furball")
     return templates
