@@ -1,0 +1,1 @@
+"""A hosted contest, without its web site."""
