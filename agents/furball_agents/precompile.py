@@ -24,6 +24,7 @@ MODULES = (
     "furball_agents.pilots.search.playouts",
     "furball_agents.pilots.matrix_search.leaves",
     "furball_agents.pilots.matrix_search.regret_matching",
+    "furball_agents.debrief.observers",
     "furball_agents.sim.play_recorded_orders",
     "furball_agents.imitation.nearest_action",
 )

@@ -2,12 +2,13 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import msgspec
 from cyclopts import App
 
-from furball import FurballError, Replay, load_replay
+from furball import FurballError, Replay, UnknownSeat, load_replay
 from furball.files import check_writable, write_atomically
 from furball.narration import describe_result
 from furball.text import printable
@@ -100,6 +101,62 @@ def verify(file: Path, /, *, json: JsonFlag = False) -> None:
     else:
         print(f"Verified: every turn plays the same again. {describe_result(result)}.")
         print(f"The dice fit the commitment {commitment}.")
+
+
+@app.command
+def debrief(file: Path, /, *, seat: str | None = None, json: JsonFlag = False) -> None:
+    """Say why a match was won or lost: each team's chance turn by turn, and the orders that cost most.
+
+    Parameters
+    ----------
+    file
+        The replay.
+    seat
+        Show only this seat's orders, and its team's side.
+    """
+    replay = load_replay(file)
+    if seat is not None and seat not in replay.pilots:
+        raise UnknownSeat(printable(f"unknown seat {seat!r}: the seats are {', '.join(replay.pilots)}"))
+
+    from furball_agents.debrief import debrief_replay
+    from furball_agents.debrief.text import describe_debrief
+
+    found = debrief_replay(replay)
+    if seat:
+        found = msgspec.structs.replace(found, seats={seat: found.seats[seat]})
+    if json:
+        print_json(msgspec.to_builtins(found))
+    else:
+        print(describe_debrief(found, seat))
+
+
+@app.command
+def rerun(file: Path, /, *, turn: int, seat: str, pilot: str, json: JsonFlag = False) -> None:
+    """Give a pilot a seat's view of one turn, and grade its order beside the one that was flown.
+
+    Parameters
+    ----------
+    file
+        The replay.
+    turn
+        The turn, from 1.
+    seat
+        The seat, such as blue-1.
+    pilot
+        Any pilot: a built-in name, file.py:Class, a policy file, a bot's folder or exec:COMMAND.
+    """
+    replay = load_replay(file)
+
+    from furball_agents import load_pilot
+    from furball_agents.debrief.rerun import rerun_order
+    from furball_agents.debrief.text import describe_rerun
+
+    with redirect_stdout(sys.stderr):  # what a pilot prints must not spoil the report
+        found = rerun_order(replay, turn, seat, load_pilot(pilot))
+    if json:
+        print_json({"turn": turn, "seat": seat, "pilot": pilot} | msgspec.to_builtins(found._asdict()))
+    else:
+        print(describe_rerun(found, seat, pilot))
 
 
 @app.command

@@ -48,13 +48,14 @@ def search_turn(
     `extra_orders`, which must be legal, become the last candidates. They are scored on the same guesses and
     dice, but have no share in the mix, and change nothing else.
     """
-    candidates, logits = _draw_candidates(network, battle, seed)
+    candidates, logits = draw_candidates(network, battle, seed, TEMPERATURES, CANDIDATES)
     awaiting = int(battle.seen["awaiting"][0])
     seats = [seat for seat in range(len(battle.units.seats)) if awaiting >> seat & 1]
     guesses, _ = draw_orders(network, battle, seats, seed ^ GUESS_SEEDS, np.ones(GUESSES))
     drawn = len(candidates)
     candidates += extra_orders
-    payoffs = _payoffs(network, battle, seed, candidates, guesses)
+    dice_sets = DICE_SETS if len(battle.units.seats) < CROWD else CROWD_DICE_SETS
+    payoffs = play_payoffs(network, battle, seed, candidates, guesses, dice_sets)
     mix, guess_mix = _solve(payoffs[:drawn], logits)
     others = {battle.units.seats[seat]: battle._replace(seat=seat) for seat in seats if seat != battle.seat}
     return TurnSearch(
@@ -66,22 +67,28 @@ def search_turn(
     )
 
 
-def _draw_candidates(network: Network, battle: CensoredBattle, seed: int) -> tuple[list[Order], Doubles]:
+def draw_candidates(
+    network: Network, battle: CensoredBattle, seed: int, temperatures: Doubles, most: int
+) -> tuple[list[Order], Doubles]:
     """Return the first distinct orders that the policy draws for the seat, and their sums of logits."""
-    records, logits = draw_orders(network, battle, [battle.seat], seed, TEMPERATURES)
+    records, logits = draw_orders(network, battle, [battle.seat], seed, temperatures)
     orders = [battle.read_order(draw[battle.seat]) for draw in records]
-    kept = [index for index, order in enumerate(orders) if orders.index(order) == index][:CANDIDATES]
+    kept = [index for index, order in enumerate(orders) if orders.index(order) == index][:most]
     return [orders[index] for index in kept], logits[kept]
 
 
-def _payoffs(
-    network: Network, battle: CensoredBattle, seed: int, candidates: list[Order], guesses: Any
+def order_records(battle: CensoredBattle, orders: Sequence[Order]) -> Any:
+    """Return an array of `state.Order`, from legal orders of the battle's seat."""
+    racks = racks_of(battle.seen, battle.seat, battle.units)
+    packed = bytearray().join(order_record(order, battle.units, racks) for order in orders)
+    return np.frombuffer(packed, dtype_of(state.Order))
+
+
+def play_payoffs(
+    network: Network, battle: CensoredBattle, seed: int, candidates: list[Order], guesses: Any, dice_sets: int
 ) -> Doubles:
     """Return the team's expected score by candidate and guess. Every sum is exact, so machines agree."""
-    racks = racks_of(battle.seen, battle.seat, battle.units)
-    packed = bytearray().join(order_record(order, battle.units, racks) for order in candidates)
-    records: Any = np.frombuffer(packed, dtype_of(state.Order))
-    dice_sets = DICE_SETS if len(battle.units.seats) < CROWD else CROWD_DICE_SETS
+    records = order_records(battle, candidates)
     leaves = new_records(Leaf, (len(candidates), len(guesses), dice_sets))
     arrays, scratch = LearnerArrays(leaves.size), (new_records(state.Battle, 1), new_records(state.Battle, 1))
     play_leaves(battle.seen, battle.seat, seed, records, guesses, leaves, arrays.records, *scratch, NO_LOG)

@@ -1,0 +1,88 @@
+"""Finding and scoring one seat's orders, from its view alone.
+
+The best of many noisy scores is too high. So orders are sifted in rounds, each with its own guesses and dice,
+and the last round only scores what the others chose.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from furball import Order, View
+from furball.convert.censored_battle import CensoredBattle
+from furball_agents.debrief.playouts import awaited_seats, likely_orders, seed_of
+from furball_agents.encoding.arrays import Doubles
+from furball_agents.pilots.matrix_search.search import CROWD, draw_candidates, play_payoffs
+from furball_agents.pilots.neural.saved_policy import CHAMPION
+
+TEMPERATURE_STEP = 0.25  # from one draw to the next, since a policy repeats its favourite orders
+
+
+class Round(NamedTuple):
+    guesses: int
+    dice_sets: int  # for each guess; even, since every other one is scored from the enemy's side
+
+
+class Effort(NamedTuple):
+    candidates: int
+    finalists: int
+    sift: Round
+    choose: Round
+    score: Round
+
+
+GRADE_EFFORT = Effort(16, 4, Round(12, 2), Round(16, 4), Round(24, 6))
+CROWD_EFFORT = Effort(10, 3, Round(6, 2), Round(8, 2), Round(12, 4))
+HINT_EFFORT = Effort(40, 12, Round(16, 2), Round(24, 4), Round(24, 6))
+
+
+def grade_effort(view: View) -> Effort:
+    """Return the effort of a grade. It depends on the scenario alone, so later turns change no grade."""
+    return GRADE_EFFORT if sum(team.aircraft_count for team in view.teams.values()) < CROWD else CROWD_EFFORT
+
+
+def is_under_command(view: View) -> bool:
+    command = view.me.command
+    return command is not None and command.kind != "engage" and command.unable is None
+
+
+class OrderSearch:
+    """The search of one seat's turn. `battle` is its view as a record, and must not change meanwhile."""
+
+    def __init__(self, view: View, battle: CensoredBattle, effort: Effort) -> None:
+        self.view, self.battle, self._effort = view, battle, effort
+        self._others = [seat for seat in awaited_seats(battle) if seat != battle.seat]
+
+    def ranked_orders(self) -> list[Order]:
+        """Return good orders, the best first. Under a command they are only those that `champion` gives."""
+        effort = self._effort
+        step = 0.0 if is_under_command(self.view) else TEMPERATURE_STEP
+        temperatures = 1 + step * np.arange(2 * effort.candidates)
+        seed = self.seed("candidates")
+        drawn, _ = draw_candidates(CHAMPION.network, self.battle, seed, temperatures, effort.candidates)
+        sifted = _best_first(drawn, self._play(drawn, "sift", effort.sift))
+        finalists = sifted[: effort.finalists]
+        chosen = _best_first(finalists, self._play(finalists, "choose", effort.choose))
+        return chosen + sifted[effort.finalists :]
+
+    def scores(self, orders: Sequence[Order]) -> Doubles:
+        """Return the team's chance after each legal order. One order's does not depend on the others."""
+        return self._play(orders, "score", self._effort.score)
+
+    def guesses(self, purpose: str, count: int) -> Any:
+        return likely_orders(self.battle, self._others, self.seed(purpose), count)
+
+    def seed(self, purpose: str) -> int:
+        """Return a seed that varies with the position, and owes nothing to the match's secret."""
+        return seed_of(purpose, self.view.seat, self.view.turn, self.view.me.x_m, self.view.me.y_m)
+
+    def _play(self, orders: Sequence[Order], purpose: str, size: Round) -> Doubles:
+        guesses, seed = self.guesses(purpose, size.guesses), self.seed(purpose)
+        payoffs = play_payoffs(CHAMPION.network, self.battle, seed, list(orders), guesses, size.dice_sets)
+        means: Doubles = payoffs.mean(axis=1)
+        return means
+
+
+def _best_first(orders: Sequence[Order], scores: Doubles) -> list[Order]:
+    return [orders[index] for index in np.argsort(-scores, kind="stable")]
