@@ -74,7 +74,9 @@ def set_weapons(order: Order, action: Action, slot_units: UnitsBySlot) -> None:
 
 @inlined
 def find_goal(battle: Battle, me: Aircraft, order: Order, slot_units: UnitsBySlot) -> tuple[int, int]:
-    """Return the level of the goal (a ground unit, the target or the zone) and the points to close on it."""
+    """Return the level of the goal (a station, ground unit, target or zone) and the points to close on it."""
+    if slot_units.station_level != NONE:
+        return slot_units.station_level, slot_units.station_points
     ground = order.strafe if order.strafe != NONE or order.target != NONE else slot_units.ground[0]
     if ground != NONE:
         unit = battle.ground[ground]

@@ -1,5 +1,6 @@
 """The layout's records as flat numpy arrays, which is how Python code and networks handle them."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,8 @@ Actions = NDArray[np.int8]  # checked ones, with a row for each learner
 
 HEADS = dtype_of(Action).names or ()
 HEAD_SIZES = np.array([dtype_of(ActionMask)[head].shape[0] for head in HEADS], np.int64)
+FIRST_CHOICES = HEAD_SIZES.cumsum() - HEAD_SIZES  # where each head begins in a row of logits
+HEAD_SLICES = [slice(*ends) for ends in pairwise([0, *HEAD_SIZES.cumsum().tolist()])]
 CHOICE_COUNT = int(HEAD_SIZES.sum())  # the length of a flat mask, and of a row of logits
 OBSERVATION_SIZE = dtype_of(Observation).itemsize // np.dtype(np.float32).itemsize
 RADIO_OBSERVATION_SIZE = OBSERVATION_SIZE + dtype_of(RadioFeatures).itemsize // np.dtype(np.float32).itemsize

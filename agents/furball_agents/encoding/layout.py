@@ -138,7 +138,7 @@ class RadioFeatures(Record):
     command: Annotated[Array[Value], len(CommandKind) - 1]  # a flag for each kind: the one in force
     has_target: Value  # the command names the unit in the first enemy slot, or the first ground slot
     leader: AircraftFeatures
-    leaders_enemy: RelativePosition  # the nearest, as the leader sees it
+    station: RelativePosition  # under cover and form up, where the leader is likely to end the turn
 
 
 class Assignment(Record):
@@ -157,6 +157,9 @@ class UnitsBySlot(Record):
 
     enemies: Annotated[Array[int], ENEMY_SLOTS]
     ground: Annotated[Array[int], GROUND_SLOTS]
+    # Under form up, the station takes the place of the unit on which an action closes. Otherwise NONE.
+    station_level: int
+    station_points: int  # from the aircraft
 
 
 TURN_CHOICES = 2 * MAX_STEPS + 1  # n is n steps right, and the nth from the end is n steps left

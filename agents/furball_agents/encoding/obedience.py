@@ -62,9 +62,9 @@ def take_radio_reward(
     if assignment.kind == CommandKind.NO_COMMAND:
         return
     arrays.terms[TERM_COUNT][row] = obedience(assignment, battle, me)
-    arrays.terms[TERM_COUNT + 1][row] = (
-        damage_of(battle.aircraft[assignment.leader]) - assignment.leader_damage
-    )
+    if assignment.kind == CommandKind.COVER:
+        leader = battle.aircraft[assignment.leader]
+        arrays.terms[TERM_COUNT + 1][row] = damage_of(leader) - assignment.leader_damage
     for term in range(TERM_COUNT, len(arrays.weights)):
         arrays.rewards[row] += arrays.weights[term] * arrays.terms[term][row]
 

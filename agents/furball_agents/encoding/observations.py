@@ -250,6 +250,7 @@ def observe(
     seen, observation = censored[0], observations[row]
     me = seen.aircraft[seat]
     clear_record(observation)
+    slot_units[row].station_level = slot_units[row].station_points = NONE
     describe_own(observation.own, me)
     describe_match(observation.match, seen, me)
     if seen.options.zone.radius_cm > 0:

@@ -1,16 +1,16 @@
 """Writing what `Furball-v1` adds to a seat's observation: its command and its leader."""
 
-from furball.jit import clear_record, copy_record, entry_point, inlined
-from furball.limits import CM_PER_LEVEL, MAX_AIRCRAFT
+from furball.jit import clear_record, compiled, copy_record, entry_point, inlined
+from furball.limits import CM_PER_LEVEL, CM_PER_M, CM_PER_POINT, MAX_AIRCRAFT
 from furball.rules.enums import NONE, CommandKind
-from furball.rules.maneuver_contest import nearest_enemy
-from furball.rules.orders import ANY_RANGE_CM
 from furball.rules.record import Array
 from furball.rules.state import Aircraft, Battle
+from furball.rules.unit_condition import can_be_flown
 from furball_agents.encoding.layout import (
     ENEMY_SLOTS,
     GROUND_SLOTS,
     Assignment,
+    ClimbChoice,
     EncodedRecords,
     Observation,
     RadioFeatures,
@@ -19,6 +19,8 @@ from furball_agents.encoding.layout import (
 from furball_agents.encoding.masks import write_mask
 from furball_agents.encoding.obedience import write_assignment
 from furball_agents.encoding.observations import describe_aircraft, describe_ground_unit, locate
+from furball_agents.pilots.scripted.tactician.commands import expected_flight, station_at
+from furball_agents.steering import distance_cm
 
 
 @entry_point
@@ -34,7 +36,14 @@ def observe_radio(censored: Array[Battle], seat: int, row: int, records: Encoded
     if assignment.kind == CommandKind.NO_COMMAND:
         return
     describe_command(features, assignment, seen, me)
-    mask = records.masks[row]
+    mask, forms_up = records.masks[row], assignment.kind == CommandKind.FORM_UP
+    if assignment.leader_cm != NONE and (forms_up or assignment.kind == CommandKind.COVER):
+        x_cm, y_cm, level = expected_position(seen, seen.aircraft[assignment.leader])
+        locate(features.station, me, x_cm, y_cm, level * CM_PER_LEVEL)
+        if forms_up:
+            slot_units.station_level = level
+            slot_units.station_points = distance_cm(me, x_cm, y_cm) // CM_PER_POINT
+            mask.climb[ClimbChoice.TO_TARGET.value] = can_be_flown(me)
     if assignment.target >= MAX_AIRCRAFT:
         put_ground_unit_first(observation, slot_units, seen, me, assignment.target - MAX_AIRCRAFT)
         write_mask(mask, observation, slot_units, seen, me)
@@ -50,14 +59,16 @@ def observe_radio(censored: Array[Battle], seat: int, row: int, records: Encoded
 def describe_command(features: RadioFeatures, assignment: Assignment, seen: Battle, me: Aircraft) -> None:
     features.command[assignment.kind - 1] = 1.0
     features.has_target = assignment.target != NONE
-    if assignment.leader_cm == NONE:
-        return
-    leader = seen.aircraft[assignment.leader]
-    describe_aircraft(features.leader, me, leader)
-    nearest = nearest_enemy(seen, leader, ANY_RANGE_CM)
-    if nearest != NONE:
-        enemy = seen.aircraft[nearest]
-        locate(features.leaders_enemy, leader, enemy.x_cm, enemy.y_cm, enemy.level * CM_PER_LEVEL)
+    if assignment.leader_cm != NONE:
+        describe_aircraft(features.leader, me, seen.aircraft[assignment.leader])
+
+
+@compiled
+def expected_position(seen: Battle, leader: Aircraft) -> tuple[int, int, int]:
+    """Return the x and y, in centimetres, and the level at which a leader is likely to end the turn."""
+    track, level = expected_flight(seen, leader)
+    end = station_at(track, 0.0, 0.0, 0.0)
+    return int(end.x_m * CM_PER_M), int(end.y_m * CM_PER_M), level
 
 
 @inlined

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from itertools import accumulate, pairwise
 from numbers import Integral, Real
 from typing import Any
 
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 from furball.command import KINDS, NO_COMMAND
 from furball_agents.encoding.arrays import (
     HEAD_SIZES,
+    HEAD_SLICES,
     RADIO_REWARD_TERMS,
     REWARD_TERMS,
     Doubles,
@@ -23,7 +23,6 @@ from furball_agents.errors import EnvError
 
 Info = dict[str, Any]
 
-HEAD_SLICES = [slice(*ends) for ends in pairwise([0, *accumulate(HEAD_SIZES.tolist())])]
 DEFAULT_WEIGHTS = {"result": 1.0, "score": 0.5}
 RADIO_WEIGHTS = {"obedience": 0.3, "leader_damage": -0.3}
 COMMANDS = (NO_COMMAND, *KINDS)  # in the order of `CommandKind`

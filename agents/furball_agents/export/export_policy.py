@@ -16,6 +16,7 @@ from furball.files import check_writable, write_atomically
 from furball.text import printable
 from furball_agents.encoding.arrays import (
     CHOICE_COUNT,
+    HEAD_SLICES,
     Doubles,
     Flags,
     Floats,
@@ -23,7 +24,7 @@ from furball_agents.encoding.arrays import (
     sample_actions,
 )
 from furball_agents.envs.parallel_vector import parallel_vector_env
-from furball_agents.envs.spaces import COMMANDS, HEAD_SLICES
+from furball_agents.envs.spaces import COMMANDS
 from furball_agents.export.dense_layers import find_layers
 from furball_agents.export.torch_policy import evaluating, is_sb3_model
 from furball_agents.pilots.neural.network import MAX_ACTIVATION, MAX_WEIGHT, Layer, Normalization

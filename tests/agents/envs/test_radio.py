@@ -9,19 +9,21 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
-from furball import FurballError, Game, load_scenario
+from furball import FurballError, Game, Leg, Order, load_scenario
 from furball.command import KINDS
 from furball.pilot import obeys_commands
 from furball.replay.resimulate import verify_replay
 from furball_agents import load_pilot, parallel_env, parallel_vector_env
+from furball_agents.encoding.arrays import HEAD_SLICES
+from furball_agents.encoding.layout import ClimbChoice, SpeedChoice
 from furball_agents.encoding.view_encoder import ViewEncoder
-from furball_agents.envs.spaces import HEAD_SLICES
 from tests.agents.pilots.neural.helpers import GOLDEN
 from tests.test_docs import python_blocks
 
 V1 = "furball_agents:Furball-v1"
 EVERY_COMMAND = dict.fromkeys(KINDS, 1)
 COMMAND_FLAGS, HAS_TARGET, TARGET_HEAD = slice(198, 203), 203, HEAD_SLICES[4]
+STATION_AHEAD = 227
 STRAIGHT = np.zeros(12, int)
 
 
@@ -115,13 +117,27 @@ def test_obedience_pays_for_doing_as_told():
     assert not total_obedience("engage", turning).any()
 
 
-def test_the_reward_is_the_weighted_sum_and_counts_the_leaders_damage():
-    env = gymnasium.make(V1, reward_weights={"result": 0, "score": 0, "obedience": 2}).unwrapped
+def test_under_form_up_an_action_closes_on_where_the_leader_will_be():
+    game, encoder = Game(load_scenario("dogfight"), 1), ViewEncoder(radio=True)
+    closing = [SpeedChoice.CLOSE_IN, 0, ClimbChoice.TO_TARGET, *[0] * 9]
+    game.step(dict.fromkeys(game.seats, Order([Leg(40)])))
+    flown = {}
+    for kind in ("engage", "form-up"):
+        game.command("blue-2", kind)
+        observation, _ = encoder.observe(game.view("blue-1"))
+        flown[kind] = observation[STATION_AHEAD], encoder.order(closing).legs[0].forward
+    assert flown["form-up"][0] < 0 == flown["engage"][0]
+    assert flown["form-up"][1] < flown["engage"][1]
+
+
+def test_the_reward_is_the_weighted_sum_and_counts_the_leaders_damage_under_cover():
+    weights = {"result": 0, "score": 0, "obedience": 2}
+    env = gymnasium.make(V1, reward_weights=weights, commands={"cover": 2, "engage": 1}).unwrapped
     damage = []
     for seed in range(8):
         _, info = env.reset(seed=seed)
         while "result" not in info:
-            before = env.view().aircraft["blue-1"]
+            before, command = env.view().aircraft["blue-1"], env.view().me.command
             _, reward, *_, info = env.step([1, 3, *[0] * 10])
             terms, after = info["reward_terms"], env.view().aircraft["blue-1"]
             assert reward == pytest.approx(2 * terms["obedience"] - 0.3 * terms["leader_damage"])
@@ -129,7 +145,8 @@ def test_the_reward_is_the_weighted_sum_and_counts_the_leaders_damage():
                 0 if leader.lost else leader.hp / env.view().cards.aircraft[leader.card].hp
                 for leader in (before, after)
             ]
-            assert terms["leader_damage"] == pytest.approx(left[0] - left[1], abs=1e-6)
+            covers = command.kind == "cover" and not command.unable
+            assert terms["leader_damage"] == pytest.approx(covers * (left[0] - left[1]), abs=1e-6)
             damage.append(terms["leader_damage"])
     assert max(damage) > 0
 

@@ -6,8 +6,7 @@ import pytest
 
 import furball_agents
 from furball import PilotError, load_scenario
-from furball_agents.encoding.arrays import CHOICE_COUNT, HEAD_SIZES, OBSERVATION_SIZE
-from furball_agents.envs.spaces import HEAD_SLICES
+from furball_agents.encoding.arrays import CHOICE_COUNT, HEAD_SIZES, HEAD_SLICES, OBSERVATION_SIZE
 from furball_agents.pilots.neural.policy_file import load_network, load_policy
 from furball_agents.sim.evaluate import evaluate
 from furball_cli import main

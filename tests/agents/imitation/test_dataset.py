@@ -8,8 +8,9 @@ import pytest
 
 from furball import Game, Leg, Order, Recorder, load_replay, load_scenario
 from furball_agents import PolicyPilot
+from furball_agents.encoding.arrays import HEAD_SLICES
 from furball_agents.encoding.view_encoder import ViewEncoder
-from furball_agents.envs.spaces import HEAD_SLICES, action_space, split_mask
+from furball_agents.envs.spaces import action_space, split_mask
 from furball_agents.imitation.dataset import Dataset
 from furball_agents.sim.run_match import play_match
 from furball_cli import main
