@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import linear
 
-from furball_agents.encoding.arrays import CHOICE_COUNT, HEAD_SIZES, HEADS, Floats, observation_size
+from furball_agents.encoding.arrays import CHOICE_COUNT, FIRST_CHOICES, HEADS, Floats, observation_size
 from furball_agents.encoding.layout import ClimbChoice
 from furball_agents.errors import TrainingError
 from furball_agents.pilots.neural.network import MAX_WEIGHT, Layer
@@ -19,7 +19,6 @@ from furball_agents.training.rollout import ActorCritic
 # A new network favours the default of each of these heads, so that it meets an enemy ready to fire.
 BIASED_HEADS = ("target", "guns", "aim", "defence", "maneuver", "bail_out")
 INITIAL_BIAS = 2.0
-FIRST_CHOICES = HEAD_SIZES.cumsum() - HEAD_SIZES
 ROWS_PER_SHAPE = 32  # oneDNN compiles a kernel for each new shape, so batches are padded to few sizes
 
 Layers = Sequence[tuple[Tensor, Tensor]]

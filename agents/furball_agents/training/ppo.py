@@ -7,10 +7,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import softplus
 
-from furball_agents.encoding.arrays import HEAD_SIZES, Floats
+from furball_agents.encoding.arrays import FIRST_CHOICES, HEAD_SIZES, Floats
 from furball_agents.pilots.neural.network import MAX_WEIGHT
 from furball_agents.pilots.neural.tensor_file import Tensors
-from furball_agents.training.actor_critic import FIRST_CHOICES, Architecture, forward
+from furball_agents.training.actor_critic import Architecture, forward
 from furball_agents.training.rollout import Experience
 from furball_agents.training.settings import PpoSettings
 
@@ -85,7 +85,7 @@ class PPO:
     def _columns(self, experience: Experience) -> list[Tensor]:
         """Return what `_update` takes. The experience's actions are indices into a row of logits."""
         architecture = self._architecture
-        observations, masks, chosen, logits, values, advantages, scores, is_even = (
+        observations, masks, chosen, logits, values, advantages, scores, is_even, team_sizes = (
             torch.from_numpy(column).to(architecture.device) for column in experience
         )
         masks = masks.float()
@@ -100,11 +100,12 @@ class PPO:
             values + advantages,
             scores,
             is_even,
+            team_sizes,
         ]
 
     def _update(self, minibatch: Sequence[Tensor], entropy_weight: float) -> Tensor:
         """Take one step of Adam on the clipped objective. Return the `METRICS`."""
-        observations, masks, chosen, old_log_probs, advantages, returns, scores, is_even = minibatch
+        observations, masks, chosen, old_log_probs, advantages, returns, scores, is_even, team_sizes = minibatch
         architecture, settings = self._architecture, self._settings
         layers = architecture.layers(self._weights.to(architecture.precision))
         logits, values, results = forward(layers, observations)
@@ -117,14 +118,16 @@ class PPO:
         result_loss = (
             (softplus(results) - results * scores[:, None]).sum(1) * is_even
         ).mean()  # cross-entropy
-        entropy = -(log_probs.exp() * log_probs).sum() / len(masks)
+        entropies = -(log_probs.exp() * log_probs).sum(1)
+        # In a larger team one order decides less, so the same bonus would drown what there is to learn.
+        entropy_bonus = entropy_weight * (entropies / team_sizes).mean()
         self._optimizer.zero_grad()
         critic_loss = settings.value_weight * value_loss + RESULT_WEIGHT * result_loss
-        torch.autograd.backward(policy_loss + critic_loss - entropy_weight * entropy)
+        torch.autograd.backward(policy_loss + critic_loss - entropy_bonus)
         torch.nn.utils.clip_grad_norm_(self._weights, settings.max_gradient_norm)
         self._optimizer.step()
         approximate_kl = (ratio - 1 - log_ratio).mean()
-        return torch.stack([policy_loss, value_loss, entropy, approximate_kl]).detach()
+        return torch.stack([policy_loss, value_loss, entropies.mean(), approximate_kl]).detach()
 
     def _muon_step(self, rate: float) -> None:
         """Take a Muon step on the hidden layers: along Adam's momentum, made orthogonal.

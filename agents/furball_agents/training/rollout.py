@@ -33,6 +33,7 @@ class Experience(NamedTuple):
     advantages: Floats
     scores: Floats  # of the seat's team, at the end of the match
     is_even: Flags  # the enemy was the same policy, if there was one. Only these teach the result head
+    team_sizes: Floats  # how many aircraft the seat's team began with
 
 
 class RolloutStep(NamedTuple):
@@ -85,7 +86,9 @@ def collect_rollout(
     advantages = estimate_advantages(steps, cumulative.ravel(), settings.ppo)
     scores, acted = (results["outcome"] + 1) / 2, np.concatenate([step.rows for step in steps])
     endings = scores.ravel()[acted].astype(np.float32), results["opponent"].ravel()[acted] <= LEARNER
-    experience = Experience._make([*map(np.concatenate, zip(*columns, strict=True)), advantages, *endings])
+    team_sizes = np.array([len(team.seats) for team in scenario.teams], np.float32)[teams.ravel()[acted]]
+    by_step = map(np.concatenate, zip(*columns, strict=True))
+    experience = Experience._make([*by_step, advantages, *endings, team_sizes])
     names = np.array([SELF, *env.pilot_names[1:], ""])
     return Rollout(
         experience,
