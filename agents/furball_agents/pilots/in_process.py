@@ -9,7 +9,7 @@ from types import ModuleType
 
 from furball import PilotError
 from furball_agents.pilots.driver import describe_failure
-from furball_agents.pilots.neural.saved_policy import SavedPolicy
+from furball_agents.pilots.neural.saved_policy import NetworkPolicy, SavedPolicy
 from furball_agents.pilots.registry import BUILT_IN_PILOTS, PilotFactory
 from furball_agents.pilots.spec import PilotKind, PilotSpec, parse_spec, resolve_pilot_file
 from furball_agents.pilots.warm_up import warm_up
@@ -38,7 +38,7 @@ def load_in_process(spec: PilotSpec) -> PilotFactory:
     if spec.kind == PilotKind.PYTHON:
         return load_python_pilot(spec.path, spec.class_name)
     factory = SavedPolicy(spec.path) if spec.kind == PilotKind.POLICY else BUILT_IN_PILOTS[spec.text].factory
-    if isinstance(factory, SavedPolicy):
+    if isinstance(factory, NetworkPolicy):
         warm_up([factory])  # so that a bad file is refused before any match, and no turn waits
     return factory
 

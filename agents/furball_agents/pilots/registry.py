@@ -83,7 +83,33 @@ BUILT_IN_PILOTS = {
             rating=1899.0,
             obeys_commands=True,
         ),
+        BuiltInPilot(
+            name="difficulty-1",
+            source="furball_agents.pilots.neural.difficulty:DIFFICULTY_1",
+            version=1,
+            rating=1322.0,
+        ),
+        BuiltInPilot(
+            name="difficulty-2",
+            source="furball_agents.pilots.neural.difficulty:DIFFICULTY_2",
+            version=1,
+            rating=1410.0,
+        ),
+        BuiltInPilot(
+            name="difficulty-3",
+            source="furball_agents.pilots.neural.difficulty:DIFFICULTY_3",
+            version=1,
+            rating=1569.0,
+        ),
+        BuiltInPilot(
+            name="difficulty-4",
+            source="furball_agents.pilots.neural.difficulty:DIFFICULTY_4",
+            version=1,
+            rating=1689.0,
+        ),
     )
 }
+# Easiest first.
+DIFFICULTIES = ("difficulty-1", "difficulty-2", "difficulty-3", "difficulty-4", "champion-search")
 DEFAULT_PILOT = "tactician"
 DEFAULT_WINGMAN = "champion"

@@ -10,7 +10,7 @@ from structlog.typing import FilteringBoundLogger
 from furball import Order, Pilot, PilotError, Result, View
 from furball_agents.pilots.compiled_pilot import CompiledPilot
 from furball_agents.pilots.driver import PilotDriver
-from furball_agents.pilots.neural.saved_policy import SavedPolicy
+from furball_agents.pilots.neural.saved_policy import NetworkPolicy
 from furball_agents.pilots.registry import BUILT_IN_PILOTS, PilotFactory
 from furball_agents.pilots.warm_up import warm_up
 from furball_server.effects import OrderRequest, PilotAnswer, PilotAnswers
@@ -161,7 +161,7 @@ class AiSeats:
         if name in self._instant or not getattr(pilot, "instant", False):
             return
         self._instant.add(name)
-        if isinstance(factory := self._factories[name], SavedPolicy):
+        if isinstance(factory := self._factories[name], NetworkPolicy):
             self._policies[name] = PolicySeats(factory.network, self._scheduler, self._on_answers)
         elif name in self._built_in and isinstance(script := factory(), CompiledPilot):
             self._scripts[name] = script

@@ -1,5 +1,6 @@
 """The anchors, the tables in docs/reference/ratings.md and the pilots themselves must agree."""
 
+from collections import ChainMap
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,7 @@ from furball_agents.tournament.config import TournamentConfig
 from furball_server.ladder.leaderboard import ANCHORS
 
 PAGE = Path(__file__).parents[3] / "docs/reference/ratings.md"
-FIRST_TABLE, SECOND_TABLE = "## The built-in pilots", "### The champions"
+FIRST_TABLE, LATER_TABLES = "## The built-in pilots", ("### The champions", "### The difficulties")
 FLOWN_AGAIN = (
     ("champion", "trained"),
     ("trained", "tactician"),
@@ -37,10 +38,10 @@ def documented(title):
 
 
 def test_the_anchors_are_the_documented_ratings_and_follow_from_the_documented_games():
-    (first, met_first), (second, met_second) = documented(FIRST_TABLE), documented(SECOND_TABLE)
-    assert first | second == ANCHORS
+    (first, met_first), *later = map(documented, (FIRST_TABLE, *LATER_TABLES))
+    assert ChainMap(first, *(ratings for ratings, _ in later)) == ANCHORS
     assert set(ANCHORS) == set(BUILT_IN_PILOTS)
-    for met, fixed, expected in ((met_first, {}, first), (met_second, first, ANCHORS)):
+    for met, fixed, expected in [(met_first, {}, first), *((met, first, first | own) for own, met in later)]:
         fitted = {pilot: each.rating for pilot, each in rate(met, anchors=fixed, resamples=0).items()}
         assert fitted == pytest.approx(expected, abs=0.51)
 
@@ -49,7 +50,7 @@ def test_the_anchors_are_the_documented_ratings_and_follow_from_the_documented_g
 @pytest.mark.parametrize("pilots", FLOWN_AGAIN, ids="-".join)
 def test_the_pilots_still_fly_as_they_were_measured(pilots):
     """The same dice; the margin is for a network's rounding on another processor."""
-    measured = (documented(FIRST_TABLE)[1] | documented(SECOND_TABLE)[1])[pilots]
+    measured = (documented(FIRST_TABLE)[1] | documented(LATER_TABLES[0])[1])[pilots]
     config = TournamentConfig(scenarios=["duel"], games=measured.total, seed=1)
     with play_pairs(*pilots, config) as pairs:
         flown = GamePairCounts.of([pair.half_points for pair in pairs]).games
