@@ -105,7 +105,9 @@ class PPO:
 
     def _update(self, minibatch: Sequence[Tensor], entropy_weight: float) -> Tensor:
         """Take one step of Adam on the clipped objective. Return the `METRICS`."""
-        observations, masks, chosen, old_log_probs, advantages, returns, scores, is_even, team_sizes = minibatch
+        observations, masks, chosen, old_log_probs, advantages, returns, scores, is_even, team_sizes = (
+            minibatch
+        )
         architecture, settings = self._architecture, self._settings
         layers = architecture.layers(self._weights.to(architecture.precision))
         logits, values, results = forward(layers, observations)
