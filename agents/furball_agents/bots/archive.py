@@ -4,8 +4,11 @@ import shutil
 import stat
 import unicodedata
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from io import BytesIO
 from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from furball.files import storable_name
@@ -16,34 +19,67 @@ ENTRY_MARK = b"PK\1\2"  # begins each entry in a zip file's list
 MAX_DEPTH = 64
 ENCRYPTED_FLAG, UTF8_FLAG = 0x1, 0x800
 MACOS_METADATA = "__MACOSX"
+DROPPED_FOLDERS = {MACOS_METADATA, ".git"}  # they count towards no limit but the packed size
 # zipfile bounds its memory only for these. It would unpack a few bytes of bzip2 to gigabytes in one read.
 COMPRESSIONS = (ZIP_STORED, ZIP_DEFLATED)
 
 
-def unpack_zip(path: Path, folder: Path) -> None:
+class ZipLimits(NamedTuple):
+    packed_mib: int
+    unpacked_mib: int
+    entries: int
+
+
+class ZipTooLargeError(ValueError):
+    """A zip file is past one of its limits."""
+
+
+def unpack_zip(path: Path, folder: Path, limits: ZipLimits | None = None) -> None:
     """Unpack a zip file into an empty folder, or raise a ValueError that says why it is refused.
 
     The whole list of files is checked before any is written.
     """
-    if path.stat().st_size > MAX_MIB * 2**20:
-        raise ValueError(f"is over {MAX_MIB} MiB, the limit for a zip file")
+    limits = limits or ZipLimits(MAX_MIB, MAX_MIB, MAX_ENTRIES)
+    check_packed_size(path.stat().st_size, limits)
+    with _opened(path.read_bytes(), limits) as archive:
+        for name, entry in _files(archive.infolist(), limits).items():
+            _write(archive, entry, folder, name)
+
+
+def check_zip(data: bytes, limits: ZipLimits) -> None:
+    """Raise a ValueError if `unpack_zip` would refuse a zip file for its size or its list of files."""
+    check_packed_size(len(data), limits)
+    with _opened(data, limits) as archive:
+        _files(archive.infolist(), limits)
+
+
+def check_packed_size(size: int, limits: ZipLimits) -> None:
+    if size > limits.packed_mib * 2**20:
+        raise ZipTooLargeError(f"is over {limits.packed_mib} MiB, the limit for a zip file")
+
+
+@contextmanager
+def _opened(data: bytes, limits: ZipLimits) -> Iterator[ZipFile]:
     # zipfile would take long to list millions of entries. The margin is for those of jars inside this file.
-    if path.read_bytes().count(ENTRY_MARK) > 10 * MAX_ENTRIES:
-        raise ValueError(f"holds over {MAX_ENTRIES:,} files and folders, the limit for a zip file")
+    if data.count(ENTRY_MARK) > max(10 * limits.entries, MAX_ENTRIES):
+        raise ZipTooLargeError(f"holds over {limits.entries:,} files and folders, the limit for a zip file")
     try:
-        with ZipFile(path) as archive:
-            for name, entry in _files(archive.infolist()).items():
-                _write(archive, entry, folder, name)
+        with ZipFile(BytesIO(data)) as archive:
+            yield archive
     except (BadZipFile, EOFError, UnicodeError, NotImplementedError, zlib.error) as error:
         raise ValueError(f"is damaged, or is not a zip file ({str(error) or 'it ends early'})") from error
 
 
-def _files(entries: list[ZipInfo]) -> dict[PurePosixPath, ZipInfo]:
+def _files(entries: list[ZipInfo], limits: ZipLimits) -> dict[PurePosixPath, ZipInfo]:
     """Check the entries, and return those to unpack by their paths."""
-    if len(entries) > MAX_ENTRIES:
-        raise ValueError(f"holds {len(entries):,} files and folders, and the most is {MAX_ENTRIES:,}")
-    if sum(entry.file_size for entry in entries) > MAX_MIB * 2**20:  # zipfile reads no more than is declared
-        raise ValueError(f"unpacks to over {MAX_MIB} MiB, the limit for a zip file")
+    entries = [entry for entry in entries if not DROPPED_FOLDERS & set(_name(entry).split("/"))]
+    if len(entries) > limits.entries:
+        raise ZipTooLargeError(
+            f"holds {len(entries):,} files and folders, and the most is {limits.entries:,}"
+        )
+    # zipfile reads no more than is declared.
+    if sum(entry.file_size for entry in entries) > limits.unpacked_mib * 2**20:
+        raise ZipTooLargeError(f"unpacks to over {limits.unpacked_mib} MiB, the limit for a zip file")
     files = {}
     for entry in entries:
         name = _name(entry)
@@ -52,7 +88,7 @@ def _files(entries: list[ZipInfo]) -> dict[PurePosixPath, ZipInfo]:
             raise ValueError(f"holds {shown}, a path that leads outside its folder")
         if len(path.parts) > MAX_DEPTH:
             raise ValueError(f"holds {shown}, which is over {MAX_DEPTH} folders deep")
-        if name.endswith("/") or not path.parts or MACOS_METADATA in path.parts:
+        if name.endswith("/") or not path.parts:
             continue
         if stat.S_ISLNK(entry.external_attr >> 16):
             if any(part.startswith(".") for part in path.parts):

@@ -14,6 +14,7 @@ from furball import PilotError
 from furball.files import readable_name
 from furball.text import printable
 from furball_agents.bots.files import IGNORED_IF_BUILT, check_size, command_files, folder_files, python_files
+from furball_agents.bots.manifest import Manifest
 from furball_agents.bots.submission import read_submission
 from furball_agents.pilots.spec import PilotKind, PilotSpec, parse_spec, split_team
 
@@ -115,7 +116,7 @@ def find_source(spec: PilotSpec, skip: Sequence[Path] = ()) -> PilotFiles:
     if kind == PilotKind.BUILT_IN:
         return PilotFiles(kind=kind, name=name, run=name)
     if kind == PilotKind.FOLDER:
-        return _folder_source(spec.path, skip)
+        return folder_source(*read_submission(spec.path), skip)
     if kind == PilotKind.COMMAND:
         run, folder = spec.command, Path.cwd()
         files = command_files(run, folder)
@@ -126,8 +127,8 @@ def find_source(spec: PilotSpec, skip: Sequence[Path] = ()) -> PilotFiles:
     return PilotFiles(kind=kind, name=name, run=run, folder=folder, files=tuple(files))
 
 
-def _folder_source(typed: Path, skip: Sequence[Path]) -> PilotFiles:
-    folder, manifest = read_submission(typed)
+def folder_source(folder: Path, manifest: Manifest, skip: Sequence[Path] = ()) -> PilotFiles:
+    """The commands and files of the bot in a folder."""
     ignore = (*manifest.ignore, *(IGNORED_IF_BUILT if manifest.build else ()))
     return PilotFiles(
         kind=PilotKind.FOLDER,

@@ -1,7 +1,7 @@
 """Keeps bots' processes alive from one game to the next."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 from furball_agents.bots.entrant import PilotFiles
 from furball_agents.bots.limits import BotLimits
@@ -66,6 +66,11 @@ class ProcessPool:
         for process in processes:
             process.stop()
             self._queue_of.pop(process, None)
+
+    def keep_only(self, sources: Collection[PilotFiles]) -> None:
+        """Stop the idle processes of every other bot. Call it only between games."""
+        others = [key for key in self._idle if key[0] not in sources]
+        self.stop([process for key in others for process in self._idle.pop(key)])
 
     def close(self) -> None:
         """Stop every process, idle or not."""

@@ -6,8 +6,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-# Its input closes however this process ends. `rm` also copes with any tree that a build may leave.
-DELETE_AT_END_OF_INPUT = 'read -r _; chmod -R u+rwX "$0"; rm -rf "$0"'
+DELETE = 'chmod -R u+rwX "$0"; rm -rf "$0"'  # unlike `rmtree`, it copes with any tree that a build may leave
+DELETE_AT_END_OF_INPUT = f"read -r _; {DELETE}"  # its input closes however this process ends
+
+
+def delete_folder(path: Path) -> None:
+    """Delete a folder that a build has written to, if it exists."""
+    subprocess.run(["/bin/sh", "-c", DELETE, path.absolute()], capture_output=True, check=False)
 
 
 class PrivateFolder:

@@ -1,7 +1,7 @@
 """Plays games between entrants under a tournament's limits, where a fault costs only the bot that made it."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Self
 
 from msgspec import Struct
@@ -47,6 +47,10 @@ class Referee:
 
     def close(self) -> None:
         self._pool.close()
+
+    def keep_only(self, entrants: Iterable[Entrant]) -> None:
+        """Stop every other entrant's processes."""
+        self._pool.keep_only({source for entrant in entrants for source in entrant.pilots})
 
     def check_starts(self, entrant: Entrant) -> None:
         """Raise PilotError unless each of the entrant's pilots loads and gets ready."""

@@ -35,6 +35,11 @@ def read_submission(typed: Path) -> tuple[Path, Manifest]:
         with errors_in_file(label, PilotError):
             status = label.stat()
             root = _unpacked(label.resolve(), status.st_mtime_ns, status.st_size)
+    return find_bot(root, label, typed.stem if is_zip(typed) else typed.resolve().name)
+
+
+def find_bot(root: Path, label: Path, default_name: str) -> tuple[Path, Manifest]:
+    """Return the absolute folder of the bot in `root`, and its bot.toml. Errors call `root` `label`."""
     found = _manifests(root)
     if len(found) != 1:
         raise PilotError(printable(readable_name(f"{label} {_why_no_bot(root, found)}")))
@@ -42,7 +47,6 @@ def read_submission(typed: Path) -> tuple[Path, Manifest]:
     shown = label / path.relative_to(root)
     if not path.resolve().is_relative_to(root.resolve()):  # an error would quote the other file
         raise PilotError(printable(f"{shown} is a link to a file outside the bot's folder"))
-    default_name = typed.stem if is_zip(typed) else typed.resolve().name
     return path.parent.resolve(), read_manifest(path, default_name, shown)
 
 

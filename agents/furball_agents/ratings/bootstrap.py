@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from furball_agents.ratings.bradley_terry import Flags, Floats, Ints, fit
+from furball_agents.ratings.bradley_terry import Flags, Floats, Ints, covariance, fit
 
 PRIOR_POINTS = 0.5  # each player is given one drawn game, shared among its opponents
 BASELINE_WEIGHT = 0.001  # a fraction of a drawn game against strength 0, which fixes the scale's origin
@@ -19,9 +19,19 @@ def best_strengths(counts: Ints, start: Floats, free: Flags) -> Floats:
 
     `counts[a, b, n]` is the number of games or pairs between a and b in which a scored n half points.
     """
+    return fit(*_with_prior(counts), start, free, TOLERANCE).ravel()
+
+
+def strength_covariance(counts: Ints, best: Floats, free: Flags) -> Floats:
+    """A quick estimate of the covariance of the best strengths, which takes all games as independent."""
+    return covariance(*_with_prior(counts), best, free)
+
+
+def _with_prior(counts: Ints) -> tuple[Floats, Floats, Floats]:
+    """The table of points, and the points won and lost against the baseline, as `fit` takes them."""
     prior = np.full((1, len(counts)), PRIOR_POINTS)
     points = (counts * _points_of(counts)).sum(axis=2) + _prior_points(_shares(counts), prior, prior)
-    return fit(points, BASELINE_WEIGHT * prior, BASELINE_WEIGHT * prior, start, free, TOLERANCE).ravel()
+    return points, BASELINE_WEIGHT * prior, BASELINE_WEIGHT * prior
 
 
 def resampled_strengths(counts: Ints, best: Floats, free: Flags, resamples: int) -> Floats:

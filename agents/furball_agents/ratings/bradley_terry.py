@@ -51,6 +51,27 @@ def fit(
 def _newton_step(
     points: Floats, baseline_won: Floats, baseline_lost: Floats, strengths: Floats, free: Flags
 ) -> Floats:
+    gradient, curvature = _derivatives(points, baseline_won, baseline_lost, strengths, free)
+    with one_blas_thread():
+        step: Floats = np.linalg.solve(curvature, gradient[:, :, None]).squeeze(axis=2)
+    return step
+
+
+def covariance(
+    points: Floats, baseline_won: Floats, baseline_lost: Floats, strengths: Floats, free: Flags
+) -> Floats:
+    """The covariance of one table's fitted strengths, from the curvature of the likelihood there."""
+    _, curvature = _derivatives(points, baseline_won, baseline_lost, strengths[None], free)
+    result = np.zeros((len(free), len(free)))
+    with one_blas_thread():
+        result[np.ix_(free, free)] = np.linalg.inv(curvature[0])
+    return result
+
+
+def _derivatives(
+    points: Floats, baseline_won: Floats, baseline_lost: Floats, strengths: Floats, free: Flags
+) -> tuple[Floats, Floats]:
+    """The gradient and the curvature of each table's log likelihood, in the free players' strengths."""
     odds = np.exp(strengths)
     loss_chance = odds[:, None, :] / (odds[:, :, None] + odds[:, None, :])
     residuals = points * loss_chance
@@ -65,9 +86,7 @@ def _newton_step(
     curvature[:, diagonal, diagonal] = baseline_curvature - curvature.sum(axis=2)
     if not free.all():
         curvature, gradient = curvature[:, free][:, :, free], gradient[:, free]
-    with one_blas_thread():
-        step: Floats = np.linalg.solve(curvature, gradient[:, :, None]).squeeze(axis=2)
-    return step
+    return gradient, curvature
 
 
 def break_even_strength(strengths: Floats) -> Floats:

@@ -5,6 +5,7 @@ import hashlib
 import os
 import secrets
 from collections.abc import Mapping
+from datetime import date, time
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from furball_agents.pilots.registry import BUILT_IN_PILOTS
 from furball_agents.pilots.spec import EXEC_PREFIX
 from furball_agents.scenario_digest import scenario_digest
 from furball_agents.tournament.cluster_address import check_cluster_address
+from furball_agents.tournament.contest_settings import ContestSettings
 from furball_agents.tournament.errors import TournamentError
 
 FILE_FORMAT = 1
@@ -27,7 +29,8 @@ MAX_ENTRANTS = 500
 MAX_GAMES = 10**9
 MAX_WORKERS = 1_024
 SEED_BITS = 128
-KEY_ALIASES = {"scenario": "scenarios", "pilots": "entrants"}  # the words that the flags and the help use
+# The words that the flags and the help use, and a common spelling.
+KEY_ALIASES = {"scenario": "scenarios", "pilots": "entrants", "timezone": "time_zone"}
 ENTRANT_KEYS = {"entrants", "gauntlet"}
 LIST_KEYS = {*ENTRANT_KEYS, "scenarios", "allow_read"}
 
@@ -45,6 +48,7 @@ class TournamentConfig(Struct, frozen=True, kw_only=True):
     cluster: str | None = None
     insecure_cluster: bool = False
     limits: BotLimits = BotLimits()
+    contest: ContestSettings = ContestSettings()  # only a hosted contest uses these
     file: Path | None = None  # set if the entrants came from a file, since their paths are relative to it
     settings_file: Path | None = None  # set if there is any file; it may hold the seed, so no bot gets it
 
@@ -81,10 +85,11 @@ class TournamentConfig(Struct, frozen=True, kw_only=True):
         return list({scenario_digest(scenario): scenario for scenario in loaded}.values())
 
 
+GROUPS: dict[str, type[Struct]] = {"limits": BotLimits, "contest": ContestSettings}  # flat in a file
 FILE_KEYS = [
-    key for key in TournamentConfig.__struct_fields__ if key not in ("limits", "file", "settings_file")
+    key for key in TournamentConfig.__struct_fields__ if key not in (*GROUPS, "file", "settings_file")
 ]
-FILE_KEYS += BotLimits.__struct_fields__
+FILE_KEYS += [key for group in GROUPS.values() for key in group.__struct_fields__]
 
 
 def random_seed() -> int:
@@ -105,9 +110,12 @@ def make_config(flags: Mapping[str, Any], file: Path | None = None) -> Tournamen
 
 
 def _convert(table: Mapping[str, Any]) -> TournamentConfig:
-    limits = {key: value for key, value in table.items() if key in BotLimits.__struct_fields__}
-    rest = {key: value for key, value in table.items() if key not in limits}
-    return msgspec.convert(rest | {"limits": msgspec.convert(limits, BotLimits)}, TournamentConfig)
+    rest = dict(table)
+    for name, group in GROUPS.items():
+        rest[name] = msgspec.convert(
+            {key: rest.pop(key) for key in group.__struct_fields__ if key in rest}, group
+        )
+    return msgspec.convert(rest, TournamentConfig)
 
 
 def _read_file(path: Path) -> dict[str, Any]:
@@ -135,6 +143,8 @@ def _normalise(typed: dict[str, Any]) -> dict[str, Any]:
         table[key] = [value] if key in LIST_KEYS and isinstance(value, str) else value
     if isinstance(seed := table.get("seed"), str) and seed.isdecimal():
         table["seed"] = int(seed)  # a string is allowed, since TOML's own integers stop at 64 bits
+    if isinstance(deadline := table.get("deadline"), date | time):
+        table["deadline"] = deadline.isoformat()
     return table
 
 

@@ -7,7 +7,9 @@ import hashlib
 from collections.abc import Sequence
 from typing import TypeVar
 
-from furball import Scenario
+from msgspec.structs import replace
+
+from furball import Order, Scenario
 from furball.dice_secret import SECRET_BYTES
 from furball.scenario.model import Team
 from furball_agents.pilots.spec import assign_seats
@@ -49,3 +51,14 @@ def first_side_points(scenario: Scenario, winner: str | None, forfeited: Sequenc
     else:
         winners = {side for team, side in side_of.items() if team == winner}
     return HalfPoints.DRAW if not winners else HalfPoints.WIN if 0 in winners else HalfPoints.LOSS
+
+
+def without_unknown_ids(turns: list[dict[str, Order]], scenario: Scenario) -> list[dict[str, Order]]:
+    """Drop each target that names no unit. The rules ignore it, and a bot could publish any text in it."""
+    units = {*scenario.seats, *(unit for team in scenario.teams for unit in team.ground_units)}
+
+    def clean(order: Order) -> Order:
+        target, strafe = (unit if unit in units else None for unit in (order.target, order.strafe))
+        return replace(order, target=target, strafe=strafe)
+
+    return [{seat: clean(order) for seat, order in turn.items()} for turn in turns]

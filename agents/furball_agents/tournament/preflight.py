@@ -33,9 +33,14 @@ def preflight(
 
 def run_trial(referee: Referee, entrant: Entrant, scenarios: Sequence[Scenario]) -> None:
     """Raise PilotError if the entrant has a bot that is stuck in every trial game."""
-    shortened = [(one.name, replace(one, turn_limit=min(one.turn_limit, TRIAL_TURNS))) for one in scenarios]
     if entrant.has_bot:
-        _check_not_always_stuck(entrant, play_trials(referee, entrant, shortened, TRIAL_SEED))
+        _check_not_always_stuck(entrant, trial_games(referee, entrant, scenarios))
+
+
+def trial_games(referee: Referee, entrant: Entrant, scenarios: Sequence[Scenario]) -> Iterator[TrialGame]:
+    """Play the first few turns on each side of each scenario."""
+    shortened = [(one.name, replace(one, turn_limit=min(one.turn_limit, TRIAL_TURNS))) for one in scenarios]
+    return play_trials(referee, entrant, shortened, TRIAL_SEED)
 
 
 def _check_not_always_stuck(entrant: Entrant, trials: Iterator[TrialGame]) -> None:

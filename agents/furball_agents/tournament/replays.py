@@ -6,15 +6,18 @@ A game with a bot is rebuilt from its stored orders. Any other is played again b
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from msgspec.structs import replace
-
 from furball import RULES_VERSION, Order, Scenario
 from furball_agents.bots.entrant import Entrant
 from furball_agents.pilots.in_process import load_in_process
 from furball_agents.pilots.registry import PilotFactory
 from furball_agents.pilots.spec import PilotKind, parse_spec
 from furball_agents.tournament.errors import TournamentError
-from furball_agents.tournament.game_pairs import assign_sides, first_side_points, pair_secrets
+from furball_agents.tournament.game_pairs import (
+    assign_sides,
+    first_side_points,
+    pair_secrets,
+    without_unknown_ids,
+)
 from furball_agents.tournament.public_names import public_names_by_number
 from furball_agents.tournament.records import (
     GameResult,
@@ -57,7 +60,7 @@ class ReplayBuilder:
         names = assign_sides(scenario, [[self._names[entrant]] for entrant in game_id.sides])
         if trace := self._store.trace(game_id):
             forfeited = [team for log in trace.fault_logs for team in log.forfeited]
-            orders = _without_unknown_ids(trace.unpack_orders(), scenario)
+            orders = without_unknown_ids(trace.unpack_orders(), scenario)
             return replay_from_orders(scenario, secret, orders, forfeited, names)
         return replay_from_orders(scenario, secret, self._play_again(game, scenario, secret), (), names)
 
@@ -91,14 +94,3 @@ class ReplayBuilder:
                     factories.append(load_in_process(parse_spec(name or str(path))))
             self._factories[entrant] = factories
         return self._factories[entrant]
-
-
-def _without_unknown_ids(turns: list[dict[str, Order]], scenario: Scenario) -> list[dict[str, Order]]:
-    """Drop each target that names no unit. The rules ignore it, and a bot could publish any text in it."""
-    units = {*scenario.seats, *(unit for team in scenario.teams for unit in team.ground_units)}
-
-    def clean(order: Order) -> Order:
-        target, strafe = (unit if unit in units else None for unit in (order.target, order.strafe))
-        return replace(order, target=target, strafe=strafe)
-
-    return [{seat: clean(order) for seat, order in turn.items()} for turn in turns]

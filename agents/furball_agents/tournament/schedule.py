@@ -6,7 +6,7 @@ The order of play affects only speed. No result depends on it.
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 CHUNK_SECONDS = 0.4  # the time that a chunk should take, and so about the most work that a kill loses
 MAX_CHUNK_PAIRS = 4_096
@@ -43,6 +43,18 @@ def gaps(played: Iterable[range], total: int) -> Iterator[range]:
         if gap := range(start, min(pairs.start, total)):
             yield gap
         start = max(start, pairs.stop)
+
+
+class ChunkSource(Protocol):
+    """Decides which chunk each worker plays next."""
+
+    def take(self, worker: object) -> Chunk | None:
+        """An idle worker's next chunk. After None, it asks again within a second."""
+
+    def record_time(self, chunk: Chunk, seconds: float) -> None: ...
+
+    def is_empty(self) -> bool:
+        """Whether the workers may stop, once the chunks under way are played."""
 
 
 class Schedule:

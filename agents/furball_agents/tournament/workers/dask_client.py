@@ -14,7 +14,7 @@ from distributed import Client, KilledWorker, Security
 
 from furball_agents.tournament.errors import TournamentError
 from furball_agents.tournament.records import ChunkResult
-from furball_agents.tournament.schedule import Chunk
+from furball_agents.tournament.schedule import Chunk, Pairing
 from furball_agents.tournament.workers import dask_worker
 from furball_agents.tournament.workers.process import ListWorkers, Worker, WorkerConfig
 
@@ -54,17 +54,34 @@ def _check_certificates() -> None:
 
 
 class _DaskCluster:
-    """One run's use of a cluster: its bundle of files, and the workers that the cluster has now."""
+    """One run's use of a cluster: its bundles of files, and the workers that the cluster has now."""
 
     def __init__(self, client: Any, config: WorkerConfig, max_workers: int | None) -> None:
         self.client, self.run_id = client, secrets.token_hex(8)
-        # A task, not scattered data, so that the scheduler can make it again if its holder is lost.
-        bundle = dask_worker.make_bundle(config)
-        self.bundle = client.submit(bytes, bundle, key=f"furball-entrants-{self.run_id}")
+        self.packed_config = self._send(dask_worker.pack_config(config), "config")
+        self.departed = frozenset[int]()
+        self._entrants = config.entrants
+        self._bundles: dict[int, Any] = {}  # futures, by entrant
+        self._bundle_lock = threading.Lock()
         self._max_workers = max_workers
         self._known: dict[tuple[str, int], Worker] = {}
         self._current: list[Worker] = []
         self._next_refresh = 0.0
+
+    def bundles(self, pairing: Pairing) -> list[Any]:
+        """A future for each entrant's bundle, which is sent once. Those of departed entrants are let go."""
+        with self._bundle_lock:
+            for number in [number for number in self._bundles if number not in self._entrants]:
+                del self._bundles[number]
+                self.departed |= {number}
+            for number in set(pairing) - self._bundles.keys():
+                bundle = dask_worker.make_bundle(self._entrants[number])
+                self._bundles[number] = self._send(bundle, f"entrant-{number}")
+            return [self._bundles[number] for number in pairing]
+
+    def _send(self, data: bytes, name: str) -> Any:
+        # A task, not scattered data, so that the scheduler can make it again if its holder is lost.
+        return self.client.submit(bytes, data, key=f"furball-{name}-{self.run_id}")
 
     def list_workers(self) -> Sequence[Worker]:
         if time.monotonic() < self._next_refresh:
@@ -90,9 +107,10 @@ class _DaskThread:
 
     def play(self, chunk: Chunk) -> ChunkResult:
         cluster, (host, _) = self._cluster, self._slot
-        task = dask_worker.DaskTask(cluster.run_id, self._slot, chunk)
+        packed = cluster.packed_config, cluster.bundles(chunk.pairing)
+        task = dask_worker.DaskTask(cluster.run_id, self._slot, chunk, cluster.departed)
         future = cluster.client.submit(
-            dask_worker.play, cluster.bundle, task, pure=False, workers=[host], allow_other_workers=True
+            dask_worker.play, *packed, task, pure=False, workers=[host], allow_other_workers=True
         )
         self._wait_for(future)
         try:

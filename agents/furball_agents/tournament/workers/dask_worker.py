@@ -5,12 +5,13 @@ Games are not played on Dask's own threads, because those would share the core's
 
 import pickle
 import threading
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from furball import RULES_VERSION, PilotError
+from furball_agents.bots.entrant import Entrant
 from furball_agents.bots.limits import SandboxUnavailable
-from furball_agents.bots.private_folder import PrivateFolder
+from furball_agents.bots.private_folder import PrivateFolder, delete_folder
 from furball_agents.pilots.registry import BUILT_IN_PILOTS
 from furball_agents.tournament.entrants import prepare_entrant
 from furball_agents.tournament.errors import EntrantUnavailableError, TournamentError
@@ -28,12 +29,17 @@ class DaskTask(NamedTuple):
     run_id: str
     worker: Hashable  # tasks with the same value are played by the same process
     chunk: Chunk
+    departed: frozenset[int]  # entrants that have left a contest, whose files can be deleted
 
 
-def make_bundle(config: WorkerConfig) -> bytes:
-    """Pack the config and the entrants' files, on the runner, to be sent to each Dask worker."""
-    archives = {number: read_archives(entrant) for number, entrant in config.entrants.items()}
-    return pickle.dumps((_versions(), config, archives))
+def pack_config(config: WorkerConfig) -> bytes:
+    """Pack the config without its entrants, on the runner, to be sent to each Dask worker."""
+    return pickle.dumps((_versions(), config._replace(entrants={})))
+
+
+def make_bundle(entrant: Entrant) -> bytes:
+    """Pack an entrant and its files, on the runner."""
+    return pickle.dumps((entrant, read_archives(entrant)))
 
 
 def _versions() -> object:
@@ -44,36 +50,53 @@ def _versions() -> object:
 class _RunWorkspace:
     """One run's files and processes on this Dask worker."""
 
-    def __init__(self, bundle: bytes) -> None:
-        versions, config, archives = pickle.loads(bundle)
+    def __init__(self, packed_config: bytes) -> None:
+        versions, config = pickle.loads(packed_config)
         if versions != _versions():
             raise TournamentError("a Dask worker has another version of Furball, with other rules or pilots")
         self._folder = PrivateFolder()
         self._problems: dict[int, str] = {}  # by entrant, why it cannot play here; empty if it can
-        entrants = dict(config.entrants)
-        for number, entrant in config.entrants.items():
-            try:
-                entrants[number] = unpack_entrant(entrant, archives[number], self._folder.path)
-            except OSError as error:
-                self._problems[number] = f"{entrant.name} cannot be unpacked: {error.strerror}"
-        self._config = config._replace(entrants=entrants)
+        self._entrants: dict[int, Entrant] = {}
+        self._config = config._replace(entrants=self._entrants)
         self._build_lock = threading.Lock()
+        self._playing: list[int] = []  # the entrants of the tasks under way
         self._workers: dict[Hashable, WorkerProcess] = {}
         self.active_tasks = 0
         self.idle_timer: threading.Timer | None = None
 
-    def play(self, task: DaskTask) -> ChunkResult:
+    def play(self, task: DaskTask, bundles: Sequence[bytes]) -> ChunkResult:
         with self._build_lock:
-            for number in task.chunk.pairing:
+            for number, bundle in zip(task.chunk.pairing, bundles, strict=True):
                 if number not in self._problems:
-                    self._problems[number] = self._build_and_start(number)
+                    self._problems[number] = self._unpack(number, bundle) or self._build_and_start(number)
                 if problem := self._problems[number]:
                     raise EntrantUnavailableError(problem)
-        return self._workers.setdefault(task.worker, WorkerProcess(self._config)).play(task.chunk)
+            self._playing += task.chunk.pairing
+            self._delete(task.departed - set(self._playing))
+        try:
+            return self._workers.setdefault(task.worker, WorkerProcess(self._config)).play(task.chunk)
+        finally:
+            for number in task.chunk.pairing:
+                self._playing.remove(number)
+
+    def _delete(self, numbers: frozenset[int]) -> None:
+        for number in self._problems.keys() & numbers:
+            del self._problems[number]
+            self._entrants.pop(number, None)
+            delete_folder(self._folder.path / str(number))
+
+    def _unpack(self, number: int, bundle: bytes) -> str:
+        """Unpack an entrant's files. Returns the problem, if any."""
+        entrant, archives = pickle.loads(bundle)
+        try:
+            self._entrants[number] = unpack_entrant(entrant, archives, self._folder.path / str(number))
+        except OSError as error:
+            return f"{entrant.name} cannot be unpacked: {error.strerror}"
+        return ""
 
     def _build_and_start(self, number: int) -> str:
         """Get an entrant ready on this machine, which may lack its tools. Returns the problem, if any."""
-        entrant, config = self._config.entrants[number], self._config
+        entrant, config = self._entrants[number], self._config
         try:
             if entrant.has_bot:
                 prepare_entrant(entrant, config.scenarios, config.limits, skip_trial=True)
@@ -93,15 +116,15 @@ _workspaces: dict[str, _RunWorkspace] = {}  # by run id
 _lock = threading.Lock()
 
 
-def play(bundle: bytes, task: DaskTask) -> ChunkResult:
-    """Play a task. The first of a run unpacks the bundle."""
+def play(packed_config: bytes, bundles: Sequence[bytes], task: DaskTask) -> ChunkResult:
+    """Play a task, given a bundle for each of its two entrants."""
     with _lock:
-        workspace = _workspaces[task.run_id] = _workspaces.get(task.run_id) or _RunWorkspace(bundle)
+        workspace = _workspaces[task.run_id] = _workspaces.get(task.run_id) or _RunWorkspace(packed_config)
         workspace.active_tasks += 1
         if workspace.idle_timer:
             workspace.idle_timer.cancel()
     try:
-        return workspace.play(task)
+        return workspace.play(task, bundles)
     finally:
         with _lock:
             workspace.active_tasks -= 1

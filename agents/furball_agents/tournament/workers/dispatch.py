@@ -4,13 +4,13 @@ import queue
 import sys
 from collections.abc import Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext
 
 from furball_agents.cores import usable_cores
 from furball_agents.tournament.config import MAX_WORKERS
 from furball_agents.tournament.errors import EntrantUnavailableError, TournamentError
 from furball_agents.tournament.records import ChunkResult
-from furball_agents.tournament.schedule import Chunk, Schedule
+from furball_agents.tournament.schedule import Chunk, ChunkSource, Schedule
 from furball_agents.tournament.workers.process import ListWorkers, Worker, WorkerConfig, WorkerProcess
 
 NEW_WORKER_CHECK_SECONDS = 1.0
@@ -20,7 +20,15 @@ def play_chunks(
     config: WorkerConfig, unplayed: Sequence[Chunk], workers: int | None, cluster: str | None
 ) -> Generator[ChunkResult, None, None]:
     """Play the games, and yield results in the order they finish. Closing the generator stops the workers."""
-    schedule = Schedule(unplayed)
+    with closing(play_schedule(config, Schedule(unplayed), workers, cluster)) as batches:
+        for finished in batches:
+            yield from finished
+
+
+def play_schedule(
+    config: WorkerConfig, schedule: ChunkSource, workers: int | None, cluster: str | None
+) -> Generator[list[ChunkResult], None, None]:
+    """Like `play_chunks`, but yields a list of results, which may be empty, at least once a second."""
     running: dict[Future[ChunkResult], Worker] = {}
     fallback = _LocalFallback(config)
     used: set[Worker] = set(fallback.processes)
@@ -36,7 +44,7 @@ def play_chunks(
                     if worker not in busy and (chunk := schedule.take(worker)):
                         used.add(worker)
                         running[threads.submit(fallback.play, worker, chunk)] = worker
-                yield from finished  # only now, so that no worker is idle while the caller writes to disk
+                yield finished  # only now, so that no worker is idle while the caller writes to disk
                 if not running and schedule.is_empty():
                     return
                 # With no futures at all, as on an empty cluster, `wait` would return at once.

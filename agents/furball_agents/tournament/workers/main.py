@@ -1,4 +1,4 @@
-"""The program of a worker process: it reads a WorkerConfig, and then answers each Chunk with its result."""
+"""The program of a worker process: it reads a WorkerConfig, and then answers each request."""
 
 import os
 import pickle
@@ -13,17 +13,18 @@ from typing import IO, Any
 
 from furball import FurballError
 from furball_agents.bots.protocol import detach_stdio
+from furball_agents.tournament.workers.process import CallRequest, ErrorReply
 
 GRACE_SECONDS = 3.0  # to stop its bots properly before it exits regardless
 
 
 def main() -> None:
     requests, replies = detach_stdio()
-    chunks: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    waiting: queue.SimpleQueue[Any] = queue.SimpleQueue()
     config = pickle.load(requests)
     cleanup = ExitStack()
     signal.signal(signal.SIGTERM, lambda *_: _exit_now(cleanup))
-    threading.Thread(target=_read_requests, args=(requests, chunks), daemon=True).start()
+    threading.Thread(target=_read_requests, args=(requests, waiting), daemon=True).start()
 
     # Loading numba takes a while, and by now the runner can interrupt it.
     from furball_agents.tournament.workers.chunk_runner import ChunkRunner
@@ -32,10 +33,14 @@ def main() -> None:
         player = ChunkRunner(config)
         cleanup.callback(player.close)
         while True:
+            request = waiting.get()
             try:
-                reply: object = player.play(chunks.get())
+                if isinstance(request, CallRequest):
+                    reply = pickle.loads(request.pickled_function)()
+                else:
+                    reply = player.play(*request)
             except FurballError as error:
-                reply = str(error)
+                reply = ErrorReply(str(error))
             replies.write(pickle.dumps(reply))
             replies.flush()
 
@@ -48,11 +53,11 @@ def _exit_now(cleanup: ExitStack) -> None:
         os._exit(0)
 
 
-def _read_requests(requests: IO[bytes], chunks: "queue.SimpleQueue[Any]") -> None:
-    """Queue chunks until the runner finishes or dies, and then interrupt the main thread, even mid-game."""
+def _read_requests(requests: IO[bytes], waiting: "queue.SimpleQueue[Any]") -> None:
+    """Queue requests until the runner finishes or dies, then interrupt the main thread, even mid-game."""
     try:
         while True:
-            chunks.put(pickle.load(requests))
+            waiting.put(pickle.load(requests))
     finally:
         if sys.platform != "win32":  # where no thread can be signalled, and there are no bots to stop
             signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)

@@ -1,13 +1,14 @@
 """Starts a worker process, sends it chunks and reads its results. `main.py` is the other end."""
 
+import math
 import os
 import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from furball import Scenario
 from furball_agents.bots.entrant import Entrant
@@ -15,6 +16,8 @@ from furball_agents.bots.limits import BotLimits
 from furball_agents.tournament.errors import TournamentError
 from furball_agents.tournament.records import ChunkResult
 from furball_agents.tournament.schedule import Chunk
+
+T = TypeVar("T")
 
 MAX_ATTEMPTS = 3  # at one chunk; if a worker dies this often, the chunk itself must be the cause
 EXIT_SECONDS = 5.0
@@ -28,12 +31,27 @@ if sys.platform == "win32":  # which has no sessions
 
 
 class WorkerConfig(NamedTuple):
-    """All that a worker needs to play any chunk of one tournament."""
+    """All that a worker needs to play any chunk of one tournament or contest."""
 
     seed: int
     scenarios: list[Scenario]
-    entrants: dict[int, Entrant]
+    entrants: Mapping[int, Entrant]  # a contest adds to it, and removes those that are in no chunk under way
     limits: BotLimits
+    shared_dice: bool = True  # whether different pairings are given the same pair numbers
+    max_chunk_seconds: float = math.inf  # after this, the rest of a chunk with a bot is left unplayed
+
+
+class ChunkRequest(NamedTuple):
+    chunk: Chunk
+    new_entrants: dict[int, Entrant]  # those of the chunk that the process has not been sent
+
+
+class CallRequest(NamedTuple):
+    pickled_function: bytes  # so that the process's main thread does the importing
+
+
+class ErrorReply(NamedTuple):
+    message: str
 
 
 class Worker(Protocol):
@@ -60,38 +78,53 @@ class WorkerProcess:
         self._process: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
         self._closed = False
+        self._sent: set[int] = set()  # the entrants that the process has
 
     def play(self, chunk: Chunk) -> ChunkResult:
-        for _ in range(MAX_ATTEMPTS):
-            try:
-                reply = self._request(chunk)
-            except (OSError, EOFError, ValueError, pickle.UnpicklingError):
-                status = self._stop()
-                continue
-            if isinstance(reply, str):
-                raise TournamentError(reply)
-            return reply
-        names = " against ".join(self._config.entrants[number].name for number in chunk.pairing)
-        raise TournamentError(
-            f"a worker died {MAX_ATTEMPTS} times playing {names}, last with status {status}"
-        )
+        entrants = {number: self._config.entrants[number] for number in chunk.pairing}
+
+        def request() -> ChunkRequest:
+            new = {number: entrant for number, entrant in entrants.items() if number not in self._sent}
+            self._sent.update(new)
+            return ChunkRequest(chunk, new)
+
+        names = " against ".join(entrant.name for entrant in entrants.values())
+        result: ChunkResult = self._ask(request, f"playing {names}")
+        return result
+
+    def call(self, function: Callable[[], T], doing: str) -> T:
+        """Call a function in the process, and again if that dies. `doing` describes it for the error."""
+        result: T = self._ask(lambda: CallRequest(pickle.dumps(function)), doing)
+        return result
 
     def close(self) -> None:
         self._closed = True
         self._stop()
 
-    def _request(self, chunk: Chunk) -> ChunkResult | str:
-        """Send a chunk, and wait for its result or an error message."""
+    def _ask(self, request: Callable[[], object], doing: str) -> Any:
+        for _ in range(MAX_ATTEMPTS):
+            try:
+                reply = self._request(request())
+            except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+                status = self._stop()
+                self._sent.clear()
+                continue
+            if isinstance(reply, ErrorReply):
+                raise TournamentError(reply.message)
+            return reply
+        raise TournamentError(f"a worker died {MAX_ATTEMPTS} times {doing}, last with status {status}")
+
+    def _request(self, request: object) -> object:
+        """Send a request, and wait for its reply."""
         with self._lock:
             if self._closed:
                 raise TournamentError("the tournament was stopped")
-            messages = [chunk] if self._process else [self._config, chunk]
+            messages = [request] if self._process else [self._config._replace(entrants={}), request]
             process = self._process = self._process or _start()
         assert process.stdin and process.stdout
         process.stdin.write(b"".join(map(pickle.dumps, messages)))
         process.stdin.flush()
-        reply: ChunkResult | str = pickle.load(process.stdout)
-        return reply
+        return pickle.load(process.stdout)
 
     def _stop(self) -> int | None:
         """End the process, if there is one, and return its exit status."""
