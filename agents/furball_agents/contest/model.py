@@ -51,6 +51,7 @@ class VersionState(StrEnum):
     WAITING = "waiting"
     ON_TRIAL = "on-trial"  # being built, or flying its trial
     FAILED = "failed"
+    SKIPPED = "skipped"  # later uploads overtook it before its trial ended
     PLAYING = "playing"
     RETIRED = "retired"  # a later version has passed its trial
 

@@ -1,0 +1,70 @@
+"""Chooses the season's next games: those that tell most about the version that has had the fewest."""
+
+from collections.abc import Collection, Mapping
+
+import numpy as np
+
+from furball_agents.contest.field import Field
+from furball_agents.ratings import GamePairCounts, RatingFit
+from furball_agents.ratings.bradley_terry import Floats, expected_score
+from furball_agents.ratings.elo import ELO_PER_LOG_ODDS
+from furball_agents.tournament.schedule import Pairing
+
+CHUNK_PAIRS = 16  # enough that starting the bots is not most of a chunk's time
+SETTLED_ELO = 30  # half the 95% interval of a version that needs no more games
+SETTLED_VARIANCE = (SETTLED_ELO / 1.96 / ELO_PER_LOG_ODDS) ** 2
+MIN_PAIRS = 2 * CHUNK_PAIRS
+MAX_PAIRS = 500  # a version that wins or loses every game would never settle
+SLOW_PAIR_SECONDS = 1.0
+QUICK_PAIR_SECONDS = 0.1  # below this, a rival's speed makes no difference to its choice
+
+
+class Matchmaker:
+    """Works from one fit of the field, and allows for the games that it has chosen since."""
+
+    def __init__(
+        self, field: Field, results: Mapping[Pairing, GamePairCounts], pair_seconds: Mapping[int, float]
+    ) -> None:
+        fit = RatingFit(results, [*field.bots, *field.anchors], field.anchors)
+        self._versions = np.array(fit.players)
+        self._index = {version: index for index, version in enumerate(fit.players)}
+        self._strengths, self._covariance, self._is_bot = fit.strengths, fit.covariance(), fit.free
+        self._pairs = fit.counts.sum(axis=2)
+        self._seconds = np.array([pair_seconds.get(version, 0.0) for version in fit.players])
+        self.slow = {version for version, seconds in pair_seconds.items() if seconds > SLOW_PAIR_SECONDS}
+
+    def choose(self, available: Collection[int]) -> tuple[int, int] | None:
+        """A version that needs games and the best rival for it, or None if none does."""
+        usable, pairs = np.isin(self._versions, list(available)), self._pairs.sum(axis=1)
+        variance = self._covariance.diagonal()
+        unsettled = ((variance > SETTLED_VARIANCE) | (pairs < MIN_PAIRS)) & (pairs < MAX_PAIRS)
+        if usable.sum() < 2 or not (needy := usable & self._is_bot & unsettled).any():
+            return None
+        # A slow bot gets its share of the time, and not of the games.
+        spent = pairs * np.maximum(self._seconds / SLOW_PAIR_SECONDS, 1)
+        own = int(np.where(needy, spent, np.inf).argmin())
+
+        shared = self._covariance[own]
+        information = self._information(own, CHUNK_PAIRS)
+        gap_variance = variance[own] + variance - 2 * shared
+        variance_removed = information * (variance[own] - shared) ** 2 / (1 + information * gap_variance)
+        seconds = np.maximum(self._seconds, max(self._seconds[own], QUICK_PAIR_SECONDS))
+        # One rating stands for all rivals, so those that it has met often count for less.
+        worth = variance_removed / seconds / (1 + self._pairs[own] / CHUNK_PAIRS)
+        usable[own] = False
+        return int(self._versions[own]), int(self._versions[np.where(usable, worth, -1).argmax()])
+
+    def expect(self, pairing: Pairing, pairs: int) -> None:
+        """Allow for pairs of games whose results are not in the fit."""
+        if not self._index.keys() >= set(pairing):
+            return
+        first, second = (self._index[version] for version in pairing)
+        self._pairs[[first, second], [second, first]] += pairs
+        information = self._information(first, pairs)[second]
+        gap = self._covariance[first] - self._covariance[second]
+        self._covariance -= np.outer(gap, gap) * information / (1 + information * (gap[first] - gap[second]))
+
+    def _information(self, own: int, pairs: int) -> Floats:
+        """What so many pairs against each rival would tell of the gap between the two."""
+        score = expected_score(self._strengths[own] - self._strengths)
+        return 2 * pairs * score * (1 - score)

@@ -1,0 +1,97 @@
+"""Whole contests, with real workers and sandboxes."""
+
+import psutil
+import pytest
+
+from furball.replay.reader import Replay
+from furball.replay.resimulate import verify_replay
+from furball_agents.contest import ContestError, Outcome, Phase, VersionState, back_up
+from tests.agents.contest.helpers import (
+    DAY,
+    MISBEHAVING_BOT,
+    bot_zip,
+    open_contest,
+    verdict,
+    wait_until,
+    zip_of,
+)
+
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(300)]
+
+# It does not repeat itself, and it puts its own text in its orders.
+UNREPEATABLE_BOT = MISBEHAVING_BOT.replace(
+    '"turn": 1}]}', '"turn": os.urandom(1)[0] % 3 - 1}], "target": "a secret"}\n        note(mine=1)'
+)
+FROM_WINDOWS = {
+    "My Bot\\bot.toml": "\ufeffrun = './run.sh'\r\nbuild = 'cp bot.py built.py'\r\n",
+    "My Bot\\run.sh": "#!/bin/sh\r\nexec python3 -S built.py circle\r\n",
+    "My Bot\\bot.py": UNREPEATABLE_BOT,
+    "My Bot\\.git\\HEAD": "",
+    "My Bot\\target\\junk": "",
+    "__MACOSX/My Bot/._bot.toml": "",
+}
+
+
+def test_a_contest_from_the_first_upload_to_a_final_that_is_played_from_a_backup(tmp_path, clock):
+    before, settings = set(psutil.Process().children(recursive=True)), "final_games = 6"
+    with open_contest(tmp_path, clock, settings) as contest:
+        contest.start()
+        queries = contest.queries
+        ada, bo, cy = (contest.add_entrant(name).id for name in ("Ada", "Bo", "Cy"))
+        with open_contest(tmp_path, clock, settings) as second, pytest.raises(ContestError, match="already"):
+            second.start()
+
+        endless = contest.upload(cy, bot_zip(build="sleep 600"))
+        assert verdict(contest, contest.upload(ada, zip_of(FROM_WINDOWS)))[0] == VersionState.PLAYING
+        for broken, cause in (
+            (bot_zip("crash 1"), "out of ideas"),
+            (bot_zip(build=f"cat {contest.folder}/contest.sqlite"), "No such file"),
+            (
+                zip_of({"bot.toml": "run = 'true'\nsandbox = false"}),
+                "upload.zip/bot.toml: unknown key 'sandbox'",
+            ),
+            (zip_of({"inner.zip": bot_zip()}), "unpack the bot's zip file"),
+        ):
+            state, log = verdict(contest, contest.upload(ada, broken))
+            assert (state, cause in log) == (VersionState.FAILED, True), log
+            assert log.startswith("Failed") and "builds" not in log
+        assert queries.version(ada, 1).state == VersionState.PLAYING
+        assert queries.version(cy, 1).state == VersionState.ON_TRIAL
+        assert verdict(contest, contest.upload(cy, bot_zip()))[0] == VersionState.PLAYING
+        assert verdict(contest, endless)[0] == VersionState.SKIPPED
+        wait_until(lambda: queries.version(ada, 1).rating)
+        contest.set_disqualified(cy, True)
+        assert contest.status().problems == []
+    assert set(psutil.Process().children(recursive=True)) == before
+
+    with open_contest(tmp_path, clock, settings) as contest:
+        contest.upload(bo, bot_zip("crash 6"))
+        back_up(contest.folder, tmp_path / "backup")
+    clock.now += DAY
+    with open_contest(tmp_path, clock, settings, tmp_path / "backup") as contest:
+        assert contest.status().phase == Phase.CLOSING
+        contest.start()
+        wait_until(lambda: contest.status().phase == Phase.FINISHED)
+    queries = contest.queries
+    assert [(rank.name, rank.games.total) for rank in queries.final().ranks] == [("Ada", 6), ("Bo", 6)]
+
+    games = queries.games(limit=500).games
+    final = [game for game in games if game.in_final]
+    replays = {game.id: queries.replay(game.id) for game in [*final, *games[-6:]]}
+    assert len({Replay(saved).ending.secret for saved in replays.values()}) == len(replays) / 2
+    for game, saved in replays.items():
+        verify_replay(replay := Replay(saved))
+        summary = queries.game(game)
+        winners = [side.name for side in summary.sides if side.outcome == Outcome.WON]
+        seats = [
+            seat
+            for team in contest.scenarios[0].teams
+            if team.name == replay.result.winner
+            for seat in team.seats
+        ]
+        assert [replay.pilots[seat] for seat in seats] == winners
+        assert (replay.result.reason, replay.result.turns) == (summary.reason, summary.turns)
+        assert "a secret" not in str([replay.orders(entry.turn) for entry in replay.entries])
+    for game in final:
+        assert "mine" in str(queries.game_log(game.id, ada))
+        assert "mine" not in str(queries.game_log(game.id, bo))
