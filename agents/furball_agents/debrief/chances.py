@@ -50,8 +50,9 @@ def win_chances(game: Game) -> Doubles:
 def _weights_of_two(logits: Doubles, observers: Integers) -> Doubles:
     """Return weights whose ratio is the odds: the mean of both sides' logits, or the better observer's."""
     trusted = (observers == observers.max(axis=1, keepdims=True)) & (observers > Observer.NOBODY)
-    weights: Doubles = np.exp(logits * trusted / trusted.sum(axis=1, keepdims=True).clip(1))
-    return weights * (observers != Observer.TEAM_OUT)
+    shares = logits * trusted / trusted.sum(axis=1, keepdims=True).clip(1)
+    weights: Doubles = np.exp(shares) * (observers != Observer.TEAM_OUT)
+    return weights
 
 
 def _weights_of_many(logits: Doubles, observers: Integers) -> Doubles:

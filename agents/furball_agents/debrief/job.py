@@ -5,17 +5,15 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from furball import Game, Order, Replay, View
-from furball.convert.from_view import SeatReader
+from furball import Game, Replay, ReplayError
 from furball.debrief import DEBRIEF_FORMAT, Debrief, DebriefTurn, SeatDebrief, Swing, TeamDebrief
 from furball.replay.resimulate import replayed_games
 from furball_agents.debrief.chances import win_chances
-from furball_agents.debrief.grades import Comparison, compare_with_best, explain
+from furball_agents.debrief.grades import SeatGrader
 from furball_agents.debrief.summaries import match_notes, summarize_team
 from furball_agents.debrief.swings import measure_luck, rounded, rounded_chances, split_swings, sum_swings
 from furball_agents.encoding.arrays import Doubles
 
-KEY_TURNS = 3
 MOST_GRADED_ORDERS = 2_000  # twice what any built-in scenario can have
 
 
@@ -31,12 +29,13 @@ class DebriefJob:
     """One debrief in the making. It may move between threads, and to stop it is to drop it."""
 
     def __init__(self, replay: Replay) -> None:
-        self._replay, self._reader = replay, SeatReader()
+        self._replay = replay
         self._turns: list[DebriefTurn] = []
-        self._worst: dict[str, list[tuple[View, Comparison]]] = {seat: [] for seat in replay.pilots}
+        self._graders = {seat: SeatGrader() for seat in replay.pilots}
         orders = sum(len(entry.orders) for entry in replay.entries)
         self._graded_every = max(math.ceil(orders / MOST_GRADED_ORDERS), 1)
-        self._slices, self._debrief = self._work(), None
+        self._slices = self._work()
+        self._debrief: Debrief | None = None
 
     @property
     def progress(self) -> float:
@@ -44,8 +43,14 @@ class DebriefJob:
         return 1.0 if self._debrief else len(self._turns) / (self._replay.turns + 2)
 
     def advance(self) -> Debrief | None:
-        """Do one slice of the work: about one order's. Return the debrief once it is whole."""
-        self._debrief = self._debrief or next(self._slices)
+        """Do one slice of the work: about one order's. Return the debrief once it is whole.
+
+        It raises as `debrief_replay` does, and that ends the job.
+        """
+        try:
+            self._debrief = self._debrief or next(self._slices)
+        except ReplayError as error:
+            raise ReplayError(f"the replay cannot be debriefed: {error}") from error
         return self._debrief
 
     def _work(self) -> Iterator[Debrief | None]:
@@ -56,7 +61,7 @@ class DebriefJob:
         for turn in range(1, replay.turns + 1):
             orders, errors = replay.orders(turn), {}
             for seat in game.awaiting if turn % self._graded_every == 0 else ():
-                errors[seat] = self._grade(seat, game.view(seat), orders[seat])
+                errors[seat] = self._graders[seat].add(game.view(seat), orders[seat])
                 yield None
             luck, team_errors = measure_luck(game, orders), np.zeros(len(game.teams))
             for seat, error in errors.items():
@@ -77,14 +82,6 @@ class DebriefJob:
             notes=list(match_notes(replay, self._graded_every)),
         )
 
-    def _grade(self, seat: str, view: View, order: Order) -> float:
-        """Return an order's error, and keep it if it is among the seat's worst."""
-        comparison = compare_with_best(view, order, self._reader)
-        if comparison.error:
-            worst = sorted([*self._worst[seat], (view, comparison)], key=lambda kept: -kept[1].error)
-            self._worst[seat] = worst[:KEY_TURNS]
-        return comparison.error
-
     def _add_turn(
         self, game: Game, chances: Doubles, swings: list[Swing], errors: Mapping[str, float]
     ) -> None:
@@ -99,7 +96,7 @@ class DebriefJob:
 
     def _seat_debrief(self, seat: str, team: str, pilot: str) -> SeatDebrief:
         errors = [turn.errors[seat] for turn in self._turns if seat in turn.errors]
-        key_turns = [explain(view, comparison, self._reader) for view, comparison in self._worst[seat]]
+        key_turns = self._graders[seat].key_turns()
         return SeatDebrief(
             team=team, pilot=pilot, orders=len(errors), error=rounded(sum(errors)), key_turns=key_turns
         )

@@ -13,7 +13,7 @@ from furball import Order, View
 from furball.convert.censored_battle import CensoredBattle
 from furball_agents.debrief.playouts import awaited_seats, likely_orders, seed_of
 from furball_agents.encoding.arrays import Doubles
-from furball_agents.pilots.matrix_search.search import CROWD, draw_candidates, play_payoffs
+from furball_agents.pilots.matrix_search.search import CROWD, SCORE_PER_LOGIT, draw_candidates, play_payoffs
 from furball_agents.pilots.neural.saved_policy import CHAMPION
 
 TEMPERATURE_STEP = 0.25  # from one draw to the next, since a policy repeats its favourite orders
@@ -32,9 +32,9 @@ class Effort(NamedTuple):
     score: Round
 
 
-GRADE_EFFORT = Effort(16, 4, Round(12, 2), Round(16, 4), Round(24, 6))
-CROWD_EFFORT = Effort(10, 3, Round(6, 2), Round(8, 2), Round(12, 4))
-HINT_EFFORT = Effort(40, 12, Round(16, 2), Round(24, 4), Round(24, 6))
+GRADE_EFFORT = Effort(16, 4, Round(8, 2), Round(12, 2), Round(24, 4))
+CROWD_EFFORT = Effort(10, 3, Round(4, 2), Round(8, 2), Round(16, 2))
+HINT_EFFORT = Effort(32, 8, Round(12, 2), Round(24, 2), Round(24, 4))
 
 
 def grade_effort(view: View) -> Effort:
@@ -60,11 +60,13 @@ class OrderSearch:
         step = 0.0 if is_under_command(self.view) else TEMPERATURE_STEP
         temperatures = 1 + step * np.arange(2 * effort.candidates)
         seed = self.seed("candidates")
-        drawn, _ = draw_candidates(CHAMPION.network, self.battle, seed, temperatures, effort.candidates)
-        sifted = _best_first(drawn, self._play(drawn, "sift", effort.sift))
-        finalists = sifted[: effort.finalists]
-        chosen = _best_first(finalists, self._play(finalists, "choose", effort.choose))
-        return chosen + sifted[effort.finalists :]
+        orders, logits = draw_candidates(CHAMPION.network, self.battle, seed, temperatures, effort.candidates)
+        bonuses = SCORE_PER_LOGIT * logits  # an odd order's high score is more often the estimate's own error
+        ranks = np.argsort(-self._play(orders, "sift", effort.sift) - bonuses, kind="stable")
+        finalists = ranks[: effort.finalists]
+        scores = self._play([orders[index] for index in finalists], "choose", effort.choose)
+        finalists[:] = finalists[np.argsort(-scores - bonuses[finalists], kind="stable")]
+        return [orders[index] for index in ranks]
 
     def scores(self, orders: Sequence[Order]) -> Doubles:
         """Return the team's chance after each legal order. One order's does not depend on the others."""
@@ -82,7 +84,3 @@ class OrderSearch:
         payoffs = play_payoffs(CHAMPION.network, self.battle, seed, list(orders), guesses, size.dice_sets)
         means: Doubles = payoffs.mean(axis=1)
         return means
-
-
-def _best_first(orders: Sequence[Order], scores: Doubles) -> list[Order]:
-    return [orders[index] for index in np.argsort(-scores, kind="stable")]

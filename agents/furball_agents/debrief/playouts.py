@@ -16,7 +16,9 @@ from furball.rules.turn import resolve_turn
 from furball_agents.pilots.matrix_search.likely_orders import draw_orders
 from furball_agents.pilots.neural.saved_policy import CHAMPION
 
-START, FUTURE = 0, 1  # the places in `Playouts.battles`
+FUTURE = 1  # a playout's place in `Playouts.battles`, after the battle that it starts from
+# `champion` nearly always gives its favourite order. Other pilots do not, so guesses are spread wider.
+GUESS_TEMPERATURES = (1.0, 2.0, 3.0, 4.0)
 
 
 class Playouts:
@@ -43,10 +45,10 @@ def awaited_seats(battle: CensoredBattle) -> list[int]:
 
 
 def likely_orders(battle: CensoredBattle, seats: list[int], seed: int, count: int) -> Any:
-    """Return order records by draw and seat: what `champion` would do in each of these seats."""
+    """Return order records by draw and seat: what `champion` might do in each of these seats."""
     if not seats:
         return new_records(state.Order, (count, MAX_AIRCRAFT))
-    return draw_orders(CHAMPION.network, battle, seats, seed, np.ones(count))[0]
+    return draw_orders(CHAMPION.network, battle, seats, seed, np.resize(GUESS_TEMPERATURES, count))[0]
 
 
 def seed_of(*parts: object) -> int:

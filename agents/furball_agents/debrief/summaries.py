@@ -33,7 +33,7 @@ def summarize_team(replay: Replay, team: str, turns: Sequence[DebriefTurn], whol
         "its own errors": lambda swing: swing.own_error,
         "the enemy's errors": lambda swing: swing.enemy_error,
         "the dice": lambda swing: swing.dice,
-        "the guess of each other's orders": lambda swing: swing.guess,
+        "the guess (how the orders met)": lambda swing: swing.guess,
     }
     ranked = sorted(causes.items(), key=lambda cause: -sign * cause[1](whole))[:2]
     for lead, (name, part) in zip(("Most of all", "Next"), ranked, strict=True):
@@ -48,7 +48,7 @@ def summarize_team(replay: Replay, team: str, turns: Sequence[DebriefTurn], whol
         sentences.append(f"{sentence} ({happened})." if happened else f"{sentence}.")
     if sign * whole.reassessment > max(sign * ranked[0][1](whole), LEAST_CAUSE):
         size = abs(round(100 * whole.reassessment))
-        sentences.append(f"But the largest part, {size} points, is put down to no order and no roll.")
+        sentences.append(f"But the largest part, {size} points, is only the estimate correcting itself.")
     return " ".join(sentences)
 
 
@@ -75,7 +75,12 @@ def match_notes(replay: Replay, graded_every: int) -> Iterator[str]:
             "The other turns' errors count as reassessment."
         )
     if any(entry.commands for entry in replay.entries):
-        yield "A wingman under a radio command is compared only with orders that `champion` gives under it."
-    for entry in replay.entries[1:]:
-        for seat, pilot in entry.pilots.items():
-            yield f"From turn {entry.turn}, {seat} was flown by {pilot or 'another pilot'}."
+        yield "An order under a radio command is compared only with what the champion pilot does under it."
+    for seat in replay.pilots:
+        changes = [
+            f"{entry.pilots[seat] or 'another'} from turn {entry.turn}"
+            for entry in replay.entries[1:]
+            if seat in entry.pilots
+        ]
+        if changes:
+            yield f"{seat} changed pilots, and all their orders count: {', '.join(changes)}."

@@ -13,7 +13,7 @@ from furball_agents.debrief.playouts import FUTURE, Playouts, awaited_seats, lik
 from furball_agents.encoding.arrays import Doubles
 from furball_agents.pilots.matrix_search.search import CROWD, order_records
 
-DICE_SETS, CROWD_DICE_SETS = 48, 16
+DICE_SETS, CROWD_DICE_SETS = 32, 16
 
 
 class TurnLuck(NamedTuple):

@@ -6,7 +6,6 @@ from textwrap import wrap
 from furball.debrief import AssessedOrder, Debrief, Grade, Swing
 from furball.narration import describe_result
 from furball.text import printable
-from furball_agents.debrief.reasons import percent
 from furball_agents.debrief.rerun import Rerun
 from furball_agents.debrief.summaries import points
 
@@ -65,7 +64,7 @@ def _table(debrief: Debrief, team: str) -> Iterator[str]:
     yield f"turn chance {'':{BAR_WIDTH}}  " + "  ".join(PARTS)
     for turn in debrief.turns:
         chance = turn.win_chance[team]
-        row = f"{turn.turn:>4} {percent(chance):>6} {'#' * round(chance * BAR_WIDTH):.<{BAR_WIDTH}}"
+        row = f"{turn.turn:>4} {chance:>6.0%} {'#' * round(chance * BAR_WIDTH):.<{BAR_WIDTH}}"
         yield row + (_parts(turn.swing[team]) if turn.swing else "")
     yield f"{'all':>4} {'':>6} {'':{BAR_WIDTH}}{_parts(debrief.teams[team].swing)}"
 
@@ -83,7 +82,7 @@ def _verdict(grade: Grade) -> str:
 def _order(label: str, order: AssessedOrder | None) -> list[str]:
     if order is None:
         return []
-    heading = f"    {label + ':':<8}{order.description} (chance of winning {percent(order.win_chance)})"
+    heading = f"    {label + ':':<8}{order.description} (chance of winning {order.win_chance:.0%})"
     return [heading, *_wrapped(f"{order.shot} {order.danger}", " " * 12)]
 
 
