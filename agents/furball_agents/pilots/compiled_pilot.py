@@ -1,5 +1,6 @@
 """The base of the built-in pilots and policy files, which fly on a censored record."""
 
+from abc import ABC, abstractmethod
 from typing import Any
 
 from furball import Order, View
@@ -7,7 +8,7 @@ from furball.convert.censored_battle import CensoredBattle
 from furball.convert.from_view import SeatReader
 
 
-class CompiledPilot:
+class CompiledPilot(ABC):
     """An ordinary `Pilot`, to which a host that has the game may give its censored record in place of a view.
 
     The same position and seed give the same order either way, and in the batch kernel.
@@ -28,6 +29,6 @@ class CompiledPilot:
     def order_in(self, battle: CensoredBattle) -> Order:
         return battle.read_order(self.decide(battle))
 
+    @abstractmethod
     def decide(self, battle: CensoredBattle) -> Any:
         """Return the record of the order to give."""
-        raise NotImplementedError

@@ -1,7 +1,7 @@
 """Measuring a team's wingmen: how near their leader they fly, how often it survives, and if they obey."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from statistics import median
 from typing import Any, cast
@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from furball import Game, Order, PilotError, Scenario
 from furball.command import KINDS, NO_COMMAND, Kind
+from furball.convert.censored_battle import CensoredBattle
 from furball.limits import CM_PER_M
 from furball.rules.enums import NONE, CommandKind, code_of
 from furball.rules.record import new_records
@@ -84,12 +85,15 @@ def _play(game: Game, team: int, factories: Mapping[str, PilotFactory], kind: st
             given_on = game.turn
         orders |= {seat: pilots.order(game, seat) for seat in game.awaiting if seat != leader}
         is_settled = game.turn >= given_on + SETTLING_TURNS
-        asked = {seat: _assignment(game, seat) for seat in wingmen if is_settled and seat in orders}
+        asked = {seat: _assignment(game.censored(seat)) for seat in wingmen if is_settled and seat in orders}
         game.step(orders)
         for seat, before in asked.items():
-            found.separations_cm += _separation_cm(game, seat, leader)
-            if kind != NO_COMMAND and before["kind"] == code_of(CommandKind, kind):
-                found.obeyed += _judge(game, seat, before, orders[seat])
+            battle = game.censored(seat)
+            if (range_cm := range_between(battle.seen, battle.seat, game.seats.index(leader))) != NONE:
+                found.separations_cm.append(range_cm)
+            is_in_force = kind != NO_COMMAND and before["kind"] == code_of(CommandKind, kind)
+            if is_in_force and (obeyed := _has_obeyed(battle, before, orders[seat])) is not None:
+                found.obeyed.append(obeyed)
     pilots.finish(result := game.result)
     found.score = 0.5 if result.winner is None else float(result.winner == game.teams[team])
     found.has_leader_survived = not game.view(leader).me.lost
@@ -108,27 +112,20 @@ def _renew_attack(game: Game, leader: str, order: Order | None) -> bool:
     return bool(game.command(leader, "attack", target=order.target))
 
 
-def _assignment(game: Game, seat: str) -> Any:
-    battle, assignments = game.censored(seat), new_records(Assignment, 1)
+def _assignment(battle: CensoredBattle) -> Any:
+    assignments = new_records(Assignment, 1)
     read_assignment(battle.seen, battle.seat, assignments)
     return assignments[0]
 
 
-def _separation_cm(game: Game, seat: str, leader: str) -> Iterator[int]:
-    battle = game.censored(seat)
-    if (range_cm := range_between(battle.seen, battle.seat, battle.units.seat_indices[leader])) != NONE:
-        yield range_cm
-
-
-def _judge(game: Game, seat: str, before: Any, order: Order) -> Iterator[bool]:
-    """Yield whether the turn just played obeyed the command, unless there was nothing to obey."""
-    after = _assignment(game, seat)
+def _has_obeyed(battle: CensoredBattle, before: Any, order: Order) -> bool | None:
+    """Say whether the turn just played obeyed the command. Return None if there was nothing to obey."""
+    after = _assignment(battle)
     if before["kind"] == CommandKind.BREAK_OFF:
-        yield bool(order.defensive or after["enemy_cm"] > before["enemy_cm"] or after["enemy_cm"] == FAR_CM)
-    elif before["kind"] == CommandKind.FORM_UP and after["leader_cm"] != NONE:
-        yield bool(after["leader_cm"] <= FORMED_UP_WITHIN_CM)
-    elif before["target"] != NONE:
-        yield order.target == game.seats[before["target"]]
+        return bool(order.defensive or after["enemy_cm"] > before["enemy_cm"] or after["enemy_cm"] == FAR_CM)
+    if before["kind"] == CommandKind.FORM_UP and after["leader_cm"] != NONE:
+        return bool(after["leader_cm"] <= FORMED_UP_WITHIN_CM)
+    return None if before["target"] == NONE else bool(order.target == battle.units.seats[before["target"]])
 
 
 def _report(by_seed: list[list[MatchTeamwork]]) -> CommandReport:

@@ -9,10 +9,8 @@ from furball.limits import MAX_AIRCRAFT
 from furball.rules import state
 from furball.rules.entry_points import censor_first
 from furball.rules.record import new_records
-from furball_agents.encoding.arrays import HEAD_SIZES, Doubles, LearnerArrays, sample_actions
+from furball_agents.encoding.arrays import FIRST_CHOICES, Doubles, LearnerArrays, sample_actions
 from furball_agents.pilots.neural.network import Network
-
-FIRST_CHOICES = np.cumsum(HEAD_SIZES) - HEAD_SIZES  # where each head's logits begin
 
 
 def draw_orders(
