@@ -36,6 +36,7 @@ COMMANDS = {
     },
     "Host": {
         "serve": "serve.command:app",
+        "contest": "contest.command:app",
         "token": "serve.token:app",
         "backup": "serve.backup:app",
         "compile": "commands.compile:compile_ahead",

@@ -50,9 +50,12 @@ def check_writable(path: str | Path) -> None:
         pass
 
 
-def write_atomically(path: str | Path, data: bytes) -> None:
-    """Write a file. One that is already there stays as it was unless all of `data` reaches the disk."""
-    with _temporary_beside(path) as (temporary, target):
+def write_atomically(path: str | Path, data: bytes, *, private: bool = False) -> None:
+    """Write a file. One that is already there stays as it was unless all of `data` reaches the disk.
+
+    Only its owner can read a `private` one.
+    """
+    with _temporary_beside(path, 0o600 if private else 0o666) as (temporary, target):
         with temporary.open("wb") as file:
             file.write(data)
             file.flush()
@@ -61,7 +64,7 @@ def write_atomically(path: str | Path, data: bytes) -> None:
 
 
 @contextmanager
-def _temporary_beside(path: str | Path) -> Iterator[tuple[Path, Path]]:
+def _temporary_beside(path: str | Path, mode: int = 0o666) -> Iterator[tuple[Path, Path]]:
     target = Path(os.path.realpath(path))
     temporary = target.parent / f".furball-{secrets.token_hex(6)}.part"
     try:
@@ -69,7 +72,7 @@ def _temporary_beside(path: str | Path) -> Iterator[tuple[Path, Path]]:
             raise _cannot_write(path, "it is a folder or a device")
         if target.exists() and not os.access(target, os.W_OK):
             raise _cannot_write(path, "it is read-only")
-        temporary.touch(exist_ok=False)
+        temporary.touch(mode, exist_ok=False)
         yield temporary, target
     except OSError as error:
         raise _cannot_write(path, (error.strerror or "").lower()) from error

@@ -1,38 +1,36 @@
-"""`furball bot`: write a starter bot, or check a bot for faults."""
+"""`furball bot`: write a starter bot, check a bot for faults, or submit it to a contest."""
 
 import shlex
 import sys
 import textwrap
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import msgspec
-import tomli_w
 from cyclopts import App, Parameter
 
 from furball import FurballError, scenario_names
 from furball.text import printable
 from furball_agents.bots.diagnostics import IGNORED_PREFIX, last_lines
 from furball_agents.bots.entrant import load_entrant
-from furball_agents.bots.manifest import MAX_NAME_CHARACTERS
-from furball_agents.pilots.spec import MANIFEST
 from furball_agents.tournament.config import TournamentConfig, make_config
+from furball_cli.contest.submit import submit
 from furball_cli.output import JsonFlag, print_json
 from furball_cli.tournament.bot_flags import BotFlags, run_with_consent
+from furball_cli.tournament.starters import Language, starter_files
 
 if TYPE_CHECKING:
     from furball_agents.bots.check import TrialGame
 
-STARTERS = Path(__file__).parents[1] / "starters"
-STARTER_NAME = 'name = "starter"\n'
 FAULTY_STATUS = 1
 
-app = App(name="bot", help="Write and check bots in any language.")
+app = App(name="bot", help="Write, check and submit bots in any language.")
+app.command(submit)
 
 
 @app.command
-def new(folder: Path, /, *, language: Literal["python", "javascript", "rust"] = "python") -> None:
+def new(folder: Path, /, *, language: Language = "python") -> None:
     """Write a working bot to start from.
 
     Parameters
@@ -42,16 +40,13 @@ def new(folder: Path, /, *, language: Literal["python", "javascript", "rust"] = 
     language
         The bot needs only that language's own tools.
     """
-    starter = STARTERS / language
-    sources = [path for path in starter.rglob("*") if path.is_file() and "__pycache__" not in path.parts]
-    name = tomli_w.dumps({"name": printable(folder.resolve().name)[:MAX_NAME_CHARACTERS]})
+    files = starter_files(language, folder.resolve().name)
     try:
         if folder.exists() and any(not path.name.startswith(".") for path in folder.iterdir()):
             raise FurballError(printable(f"{folder} is not empty; give a new folder"))
-        for source in sources:
-            text, path = source.read_text("utf-8"), folder / source.relative_to(starter)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text.replace(STARTER_NAME, name) if path.name == MANIFEST else text, "utf-8")
+        for name, text in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(text, "utf-8")
     except OSError as error:
         raise FurballError(printable(f"cannot write to {folder}: {error.strerror}")) from error
     spec = printable(shlex.quote(str(folder if folder.is_absolute() else f"./{folder}")))

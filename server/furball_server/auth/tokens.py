@@ -62,14 +62,17 @@ class AccessFile:
                 version = stored_version(database, self.path, ACCESS_FORMAT)
                 return _read_tokens(database, damage or DamageReport()) if version else []
 
-    def add(self, name: str, *, fleet: bool = False) -> str:
-        """Make a token for a name and return it. Only its digest is stored, so it cannot be shown again."""
+    def add(self, name: str, *, fleet: bool = False, replace: bool = False) -> str:
+        """Make a token for a name and return it. Only its digest is stored, so it cannot be shown again.
+
+        With `replace`, any token that the name has stops working.
+        """
         check_name(name)
         token = TOKEN_PREFIX + new_token()
         added = datetime.now(UTC).isoformat(timespec="seconds")
         with self._transaction() as database:
             for old in _read_tokens(database, DamageReport()):
-                if old.name == name and old.digest:
+                if old.name == name and old.digest and not replace:
                     raise ServerError(f"{name!r} already has a token: revoke it first")
                 if old.name != name and skeleton(old.name) == skeleton(name):
                     raise ServerError(f"{name!r} looks too like {old.name!r}, which is taken")

@@ -1,0 +1,1 @@
+"""`furball contest`, and `furball bot submit`."""
