@@ -17,9 +17,9 @@ PLAIN_HTTP = ["auto_https off"]
 OWN_CERTIFICATES = ["local_certs", "skip_install_trust", "auto_https disable_redirects"]
 
 
-def caddy(tmp_path, options, **variables):
+def caddy(tmp_path, options, shipped=SHIPPED, **variables):
     """Run Caddy with these global options and the Caddyfile's variables. Its log is on `stdout`."""
-    (tmp_path / "Caddyfile").write_text("\n".join(["{", *OFFLINE, *options, "}", SHIPPED.read_text()]))
+    (tmp_path / "Caddyfile").write_text("\n".join(["{", *OFFLINE, *options, "}", shipped.read_text()]))
     variables |= dict.fromkeys(["HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"], str(tmp_path))
     return process(program("caddy"), "run", cwd=tmp_path, env=variables | {"PATH": os.defpath}, stderr=STDOUT)
 

@@ -45,7 +45,7 @@ def bot_zip(source: Path, limits: ZipLimits) -> bytes:
 
 
 def _check_files(files: dict[str, Path], folder: Path, limits: ZipLimits) -> None:
-    """Refuse before any file is read what the contest would refuse, and a link to the author's other files."""
+    """Refuse too many files or bytes before any is read, and a link to the author's other files."""
     if len(files) > limits.entries:
         raise ValueError(f"holds {len(files):,} files, and the contest takes {limits.entries:,}")
     for name, path in files.items():

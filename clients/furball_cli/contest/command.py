@@ -3,6 +3,7 @@
 import re
 import signal
 import sys
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -15,6 +16,7 @@ from furball.text import printable
 from furball_agents.tournament.config import make_config
 from furball_cli.output import Flag
 from furball_cli.serve.addresses import reachable_urls
+from furball_cli.serve.command import exit_if_threads_remain
 
 if TYPE_CHECKING:
     from furball_server.contest_site.links import SignInLinks
@@ -66,7 +68,7 @@ def serve(
 
     config, given_url = make_config({"workers": workers, "cluster": cluster}, file), url and _checked_url(url)
     _exit_on_signals()
-    with listen(host, port) as listener, Contest(config, data) as contest:
+    with suppress(SystemExit), listen(host, port) as listener, Contest(config, data) as contest:
         contest.start()
         own_url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         site_url = given_url or reachable_urls(own_url)[0]
@@ -74,13 +76,13 @@ def serve(
         server.site.links.set_last_url(site_url)
         print(printable(f"{contest.title} keeps its data in {contest.folder}, and is served at {site_url}"))
         if sys.stdout.isatty():
-            print(
-                f"\nYour link signs you in as the organiser, so keep it to yourself:\n  {_link(server.site.links)}\n"
-            )
+            print("\nThis link signs you in as the organiser, so keep it to yourself:")
+            print(f"  {_link(server.site.links)}\n")
         else:  # which may be a log
             print("To sign in as the organiser, run `furball contest link` with the same file and --data.")
         sys.stdout.flush()
         server.run([listener])
+    exit_if_threads_remain()
 
 
 @app.command
@@ -191,7 +193,7 @@ def _checked_url(typed: str) -> str:
 
 
 def _exit_on_signals() -> None:
-    """Make Ctrl-C and SIGTERM stop the games in order. The web server raises them again when it has stopped."""
+    """Make Ctrl-C and SIGTERM stop the games in order. uvicorn raises them again once it has stopped."""
     stopping = False
 
     def stop(*_: object) -> None:

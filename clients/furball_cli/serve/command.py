@@ -37,8 +37,13 @@ def serve(*, options: ServeOptions | None = None) -> None:
     """
     warn_of_misspelt_variables()
     run_on_uvloop(_serve_until_signalled(options or ServeOptions()))
+    exit_if_threads_remain()
+
+
+def exit_if_threads_remain() -> None:
+    """End the process at once if a thread is still compiling or thinking, which can crash an orderly exit."""
     if any(thread.daemon for thread in threading.enumerate()):
-        _exit(0)  # a thread that is still compiling or thinking can crash an orderly exit
+        _exit(0)
 
 
 def settings_from_options(options: ServeOptions) -> "Settings":

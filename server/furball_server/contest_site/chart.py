@@ -30,7 +30,7 @@ class RatingChart(NamedTuple):
 
     @classmethod
     def of(cls, histories: Mapping[ContestEntrant, Sequence[RatingPoint]]) -> "RatingChart | None":
-        """Return the chart, or None if nobody has a rating yet. The axis fits only one entrant's intervals."""
+        """Return the chart, or None if nobody has a rating yet. Only a lone entrant's intervals are drawn."""
         points = [point for history in histories.values() for point in history]
         if not points:
             return None

@@ -47,7 +47,7 @@ def read_class_list(saved: bytes) -> list[Person]:
             "no column has the heading `name`, or `first name` and `last name`; add it above the names"
         )
     columns, delimiter = max(found, key=lambda pair: pair[0].width)
-    rows = list(_rows(text, delimiter))
+    rows = list(_rows(text, delimiter, strict=True))
     headings = dict(rows)[columns.line]
     people = [_person(row, columns) for row in rows if row[0] > columns.line and row[1] != headings]
     if not people:
@@ -68,9 +68,11 @@ def _decode(saved: bytes) -> str:
         raise ValueError(f"line {line} is not UTF-8; {advice}") from error
 
 
-def _rows(text: str, delimiter: str) -> Iterator[Row]:
-    """Yield the rows that have any text."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+def _rows(text: str, delimiter: str, *, strict: bool = False) -> Iterator[Row]:
+    """Yield the rows that have any text. With `strict`, a quote that is never closed is an error."""
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict
+    )
     line = 1
     try:
         for row in reader:

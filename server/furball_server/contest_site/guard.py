@@ -11,9 +11,10 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import JSONResponse, PlainTextResponse, Response
 
 from furball import FurballError
+from furball.text import printable
 from furball_agents.contest import ContestError, NotFoundError, RefusalKind, UploadRefusedError
 from furball_agents.tournament.errors import TournamentError
 from furball_server.contest_site.class_list import MAX_CLASS_LIST_KIB
@@ -100,7 +101,10 @@ async def answer(site: Site, endpoint: Endpoint, request: Request) -> Response:
 def answer_unrouted(site: Site, request: Request, error: Exception) -> Response:
     """Answer a request for which there is no endpoint."""
     visit = Visit(site, request)
-    _identify(visit)
+    try:
+        _identify(visit)
+    except FurballError as failure:
+        error = failure
     return _with_headers(_error_response(visit, error), visit)
 
 
@@ -212,7 +216,9 @@ async def _read_body(visit: Visit, body: Body) -> None:
 def _error_response(visit: Visit, error: Exception) -> Response:
     status, message, headers = _explain(visit, error)
     if visit.request.scope["path"].startswith(API_PREFIX):
-        return JSONResponse({"error": message}, status, headers)
+        return JSONResponse({"error": printable(message)}, status, headers)
+    if status == HTTPStatus.INTERNAL_SERVER_ERROR:  # a page would need the store, which may be what failed
+        return PlainTextResponse(f"{printable(message)}\n", status)
     if status == HTTPStatus.UNAUTHORIZED:
         response = visit.page("join.html", problem=message if visit.request.method == "POST" else "")
     else:
