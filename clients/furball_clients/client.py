@@ -136,6 +136,12 @@ class Client:
         request = wire.Quick(scenario=scenario, fill=fill, wingman=wingman, token=_new_token())
         return await Seat.take(self._router, request)
 
+    async def fly_again(self, match: str, seat: str, turn: int, *, password: str | None = None) -> Seat:
+        """Take a seat in a new match against AI, which goes on from a finished one's `turn` with new dice."""
+        request = wire.FlyAgain(match=match, seat=seat, turn=turn, password=password, token=_new_token())
+        created = await self._ask(request, wire.Created)
+        return await self.resume(created.match, seat, created.token)
+
     async def queue(self) -> Seat:
         """Take a seat in a rated match. If this access token's name already has one, take that one again."""
         return await Seat.take(self._router, wire.Queue(token=_new_token()))

@@ -39,6 +39,7 @@ class MatchTracker:
         self.view: View | None = None
         self.result: Result | None = None
         self.pending: Order | None = None
+        self.next_difficulty: str | None = None  # the pilot that the server suggests for a rematch
         self.plans: dict[str, wire.Plan] = {}  # its AI teammates', for the open turn
         self.chat: list[wire.Said] = []
         self.offer: wire.Offered | None = None
@@ -144,6 +145,7 @@ class MatchTracker:
             case wire.Offered():
                 self.offer = reply
             case wire.Ended():
+                self.next_difficulty = reply.next_difficulty
                 self.result = reply.result
                 self._updates.put_nowait(self.result)
                 self.end(None)

@@ -12,7 +12,8 @@ from importlib.resources import files
 
 import msgspec
 
-from furball import Replay
+from furball import Replay, ReplayError
+from furball.debrief import Debrief
 from furball.narration import sentences_module
 from furball.patch import Document
 from furball.replay.entries import EventsWithAudience
@@ -23,7 +24,7 @@ __all__ = ["to_html"]
 ENTRY = "viewer/replay-viewer.js"
 LOADER = "viewer/exported-page-loader.js"
 SENTENCES_MODULE = "sentences.js"  # made from the core's table, and not a file
-STYLES = ("base", "plot", "panels", "viewer")
+STYLES = ("base", "plot", "panels", "viewer", "debrief")
 GZIP_LEVEL = 6
 IMPORT = re.compile(r'^((?:import|export) (?:\{[^}]*\}|\*(?: as \w+)?) from ")([^"]+)', re.MULTILINE)
 COMMENT = re.compile(r"^ */\*(?:(?!\*/).)*\*/\n", re.MULTILINE | re.DOTALL)
@@ -48,11 +49,13 @@ POLICY = (
 Module = list[str | int]  # its text, with each import's path replaced by that module's place in the list
 
 
-def to_html(replay: Replay, team: str | None = None) -> bytes:
-    """Return the page for a replay. With a team, it holds only what that team knew."""
+def to_html(replay: Replay, team: str | None = None, debrief: Debrief | None = None) -> bytes:
+    """Return the page for a replay. With a team, it holds only what that team knew, and so no debrief."""
+    if team is not None and debrief:
+        raise ReplayError("a debrief tells of every team, so one team's page cannot have it")
     title = html.escape(printable(replay.view(0, team).scenario))
     lines = msgspec.json.Encoder().encode_lines(_entries(replay, team)).decode()
-    contents = msgspec.json.encode({"modules": _modules(), "replay": lines})
+    contents = msgspec.json.encode({"modules": _modules(), "replay": lines, "debrief": debrief})
     packed = base64.b64encode(gzip.compress(contents, GZIP_LEVEL, mtime=0)).decode()
     script, style = _source(LOADER), "".join(_source(f"style/{name}.css") for name in STYLES)
     policy = POLICY.format(script=_hash_source(script), style=_hash_source(style))

@@ -12,6 +12,7 @@ import msgspec
 from furball import FurballError, IllegalOrder, Order, Pilot, PilotError, Preview, Result, UnknownSeat, View
 from furball import protocol as wire
 from furball.command import Kind, checked_command
+from furball.debrief import AssessedOrder
 from furball.events import Event
 from furball.pilot import finish_pilot, obeys_commands, start_pilot
 from furball.text import printable
@@ -115,6 +116,13 @@ class Seat(MatchTracker):
         request = wire.PreviewOrder(match=self.match, seat=self._own_name(), order=order.to_data())
         return (await self._ask(request, wire.Previewed)).preview
 
+    async def hints(self) -> list[AssessedOrder]:
+        """Fetch a few good orders for the open turn, the best first. `roster.hints` says if there are any."""
+        request = wire.AskHint(match=self.match, seat=self._own_name())
+        while retry_ms := (hinted := await self._ask(request, wire.Hinted)).retry_ms:  # noqa: ASYNC110
+            await asyncio.sleep(retry_ms / 1000)
+        return hinted.hints
+
     async def take_back(self) -> None:
         """Take the seat back from the AI pilot that took it over, without giving an order."""
         if not self.has_ended:
@@ -148,9 +156,9 @@ class Seat(MatchTracker):
         await self._ask(wire.Recall(match=self.match, seat=self.name, turn=turn), wire.Recalled, collect)
         return msgspec.convert(events, list[Event])
 
-    async def rematch(self) -> "Seat":
-        """Take the same seat in a rematch of this finished match."""
-        request = wire.Rematch(match=self.match, seat=self._own_name(), token=self.token or None)
+    async def rematch(self, fill: str | None = None) -> "Seat":
+        """Take the same seat in a rematch. After a match with no other player, `fill` flies the enemy."""
+        request = wire.Rematch(match=self.match, seat=self._own_name(), token=self.token or None, fill=fill)
         return await Seat.take(self._router, request)
 
     async def leave(self) -> None:

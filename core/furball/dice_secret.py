@@ -3,8 +3,18 @@
 import hashlib
 import operator
 import secrets
+from typing import Annotated
+
+from msgspec import Meta, Struct
 
 SECRET_BYTES = 16
+
+
+class EarlierDice(Struct, frozen=True, kw_only=True):
+    """The dice of some opening turns, in a match that is flown again from another's position."""
+
+    secret: Annotated[str, Meta(pattern=f"^[0-9a-f]{{{2 * SECRET_BYTES}}}$")]
+    last_turn: int  # the set-up is turn 0
 
 
 def secret_from_seed(seed: int | None) -> bytes:

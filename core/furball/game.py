@@ -1,7 +1,7 @@
 """One match, played turn by turn from Python."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
 import msgspec
@@ -20,7 +20,7 @@ from furball.convert.record_bytes import memory_of, secret_records, sparse_recor
 from furball.convert.results import BATTLE, read_preview, read_result
 from furball.convert.scratch import NO_LOG, SCRATCH
 from furball.convert.unit_index import UnitIndex
-from furball.dice_secret import SECRET_BYTES, secret_from_seed
+from furball.dice_secret import SECRET_BYTES, EarlierDice, secret_from_seed
 from furball.errors import IllegalOrder, MatchOver, ScenarioError, UnknownSeat
 from furball.events import Event
 from furball.order import Leg, Order, Preview
@@ -46,16 +46,24 @@ _decode = msgspec.msgpack.decode
 class Game:
     """One match. The same scenario, seed and orders give the same match on every machine.
 
-    With neither `seed` nor `secret`, the dice cannot be guessed.
+    With neither `seed` nor `secret`, the dice cannot be guessed. With `earlier_dice`, they apply only after
+    the turns that those cover.
     """
 
-    def __init__(self, scenario: Scenario, seed: int | None = None, *, secret: bytes | None = None) -> None:
+    def __init__(
+        self,
+        scenario: Scenario,
+        seed: int | None = None,
+        *,
+        secret: bytes | None = None,
+        earlier_dice: Sequence[EarlierDice] = (),
+    ) -> None:
         checked, units, start = load_start(scenario)
         secret = secret_from_seed(seed) if secret is None else secret
         if len(secret) != SECRET_BYTES:
             raise ValueError(f"a secret is {SECRET_BYTES} bytes, not {len(secret)}")
-        self._set_state(checked, units, b"", secret)
-        entry_points.start_first(self._battles, start, secret_records(secret), SCRATCH.log)
+        self._set_state(checked, units, b"", secret, tuple(earlier_dice))
+        entry_points.start_first(self._battles, start, self._dice_of(0), SCRATCH.log)
         self._after_turn()
 
     @classmethod
@@ -73,9 +81,15 @@ class Game:
         return game
 
     def _set_state(
-        self, scenario: Scenario | None, units: UnitIndex, memory: bytes | memoryview, secret: bytes
+        self,
+        scenario: Scenario | None,
+        units: UnitIndex,
+        memory: bytes | memoryview,
+        secret: bytes,
+        earlier_dice: tuple[EarlierDice, ...] = (),
     ) -> None:
         self._scenario, self._units, self._secret = scenario, units, secret
+        self.earlier_dice = earlier_dice
         # The battle, and then as it was before the last turn. A duel touches 3 KB of each one's 25.
         self._battles = sparse_record(state.Battle, 2)
         self._memory = memory_of(self._battles)
@@ -89,9 +103,17 @@ class Game:
         self._accepted: dict[str, tuple[Order, bytes]] = {}
         self._awaiting = self._units.seats_in(header.awaiting)
         self._result = read_result(self._memory, self._units) if header.reason else None
+        if self.earlier_dice:
+            self._battles["secret"][:1] = self._dice_of(header.turn)
+
+    def _dice_of(self, turn: int) -> Any:
+        """Return the record of the secret that a turn's dice follow from."""
+        earlier = next((dice for dice in self.earlier_dice if turn <= dice.last_turn), None)
+        return secret_records(bytes.fromhex(earlier.secret) if earlier else self._secret)
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self._scenario, self._units, bytes(self._memory), self._secret, self._log.tobytes()
+        memory, log = bytes(self._memory), self._log.tobytes()
+        return self._scenario, self._units, memory, self._secret, self.earlier_dice, log
 
     def __setstate__(self, saved: tuple[Any, ...]) -> None:
         self._set_state(*saved[:-1])

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from furball import Game, Order, Result
-from furball.protocol import MSGPACK, Codec, Reply
+from furball.debrief import AssessedOrder
+from furball.protocol import MSGPACK, Codec, Refusal, Reply
 from furball_server.auth.hashing import digest
 from furball_server.auth.identity import LOOPBACK, Identity, new_connection_player
 from furball_server.journal.rows import Row
@@ -68,6 +69,21 @@ class OrderRequest(NamedTuple):
         return self.game.turn == self.turn and not self.game.result
 
 
+@dataclass(eq=False, slots=True)
+class HintRequest:
+    """Asks for a seat's hints in one turn. The runtime fills in the answer, for the seat's next `hint`."""
+
+    match: str
+    seat: str
+    turn: int
+    game: Game
+    answer: list[AssessedOrder] | Refusal | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self.game.turn == self.turn and not self.game.result
+
+
 PilotAnswer = Order | Exception
 PilotAnswers = list[tuple[OrderRequest, PilotAnswer]]  # for seats of one match
 
@@ -80,6 +96,7 @@ class Effects:
     messages: list[tuple[Peer, Reply]] = field(default_factory=list)
     without_rows: set[int] = field(default_factory=set)  # indices of messages whose input made no rows
     order_requests: list[OrderRequest] = field(default_factory=list)
+    hint_requests: list[tuple[Peer, HintRequest]] = field(default_factory=list)  # each with who pays
     log_lines: list[tuple[str, dict[str, object]]] = field(default_factory=list)
     touched: set[str] = field(default_factory=set)  # matches that may have a new alarm, or be gone
     results: dict[str, Result] = field(default_factory=dict)  # of the matches that have just ended

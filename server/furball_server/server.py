@@ -91,6 +91,7 @@ async def _start_runtime(settings: Settings, log: FilteringBoundLogger) -> Async
             yield runtime
         finally:
             await runtime.drain()
+            await runtime.analyst.stop()
 
 
 def _restore_matches(runtime: Runtime) -> Effects:

@@ -57,7 +57,7 @@ async def test_a_duel_is_flown_to_its_end_and_its_export_opens_from_disk(launch,
 
         fetch = ["replay", "fetch", await page.evaluate("location.href"), "--out", str(file)]
         assert await asyncio.to_thread(main, fetch) == 0
-        assert main(["replay", "export", str(file), "--html", str(export)]) == 0
+        assert main(["replay", "export", str(file), "--html", str(export), "--no-debrief"]) == 0
         await page.goto(export.as_uri())
         await page.evaluate(NOTE_ERRORS)
         result = load_replay(file).result

@@ -24,7 +24,7 @@ def open_export(open_page, tmp_path):
     async def open_export(replay, *flags, **options):
         file, out = tmp_path / "match.furball", tmp_path / "match.html"
         replay.save(file)
-        assert main(["replay", "export", str(file), "--html", str(out), *flags]) == 0
+        assert main(["replay", "export", str(file), "--html", str(out), "--no-debrief", *flags]) == 0
         page = await open_page(out.as_uri(), **options)
         await expect(page.get_by_role("button", name="Play")).to_be_visible()
         return page

@@ -4,6 +4,7 @@
 """
 
 import asyncio
+import gzip
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,6 +12,7 @@ from tempfile import TemporaryDirectory
 import pytest
 
 from furball import RULES_VERSION
+from furball.debrief import DEBRIEF_FORMAT, Debrief
 from furball.replay.reader import Replay
 from furball.replay.resimulate import verify_replay
 from furball_server.auth.tokens import AccessFile
@@ -54,12 +56,17 @@ async def make(path):
 
 
 async def make_private_matches(data):
-    """From version 2: a guest's finished match with later chat, and an idle one in its second turn."""
+    """From version 2: a guest's finished match with later chat, and an idle one in its second turn.
+
+    From version 3, the finished one has its debrief.
+    """
     async with running_server(data=data, default_pilot="pursuit", idle_seconds=0) as server:
         async with raw_client(server) as player:
             await player.ask("hello", "welcome", name="Cy", key=KEY)
             await player.play_out(match := await player.duel(private=True))
             await player.ask("chat", "done", match=match, seat="red-1", text="good game")
+            while (await http_get(server.port, f"/debriefs/{match}")).status != 200:
+                pass
             await player.ask("hello", "welcome", name="Cy", key=KEY)  # `duel` said it without
             await player.play_turn(match := await player.duel(private=True, turn_seconds=0))
             await player.order(match, "blue-1")
@@ -142,6 +149,9 @@ async def test_a_players_idle_and_finished_matches_open(tmp_path, version):
         (finished,) = (await player.ask("list", "matches", mine=True, finished=True))["matches"]
         await player.resume(finished["match"], "blue-1")
         assert (await player.receive("said"))["text"] == "good game"
+        kept = server.runtime.journal.archive.debrief(finished["match"])
+        assert bool(kept) == (version >= 3 and DEBRIEF_FORMAT == 1)
+        assert not kept or Debrief.from_json(gzip.decompress(kept)).result.winner == finished.get("winner")
         assert idle["match"] not in server.runtime.lobby.matches
         blue, red = [await player.resume(idle["match"], seat) for seat in SEATS]
         assert (blue["turn"], "order" in blue, "order" in red) == (2, True, False)

@@ -84,6 +84,7 @@ async def tour(host, guest, access_token):
     await host.ask("pause", **creator)
     order = {"legs": [{"forward": 40, "turn": -2, "climb": 3}], "bursts": 2, "aim": "engine"}
     await host.ask("preview", **blue, order=order)
+    await host.ask("hint", **blue)
     await host.ask("order", **blue, turn=1, order={"legs": [{"forward": 9_999}]})
     await host.ask("order", **blue, turn=1, order=order)
     await host.ask("peek", **blue, token=token)
@@ -92,6 +93,7 @@ async def tour(host, guest, access_token):
     await host.ask("pause", **creator, paused=False)
     await host.fly(blue, apply_patch(view, (await host.expect("delta"))["patch"]))
     await host.ask("recall", **blue, turn=1)
+    await host.ask("fly-again", **blue, turn=2, password="pw")
     await host.ask("list", finished=True)
     await host.ask("rematch", **blue, token=token)
     await guest.expect("offered")

@@ -3,16 +3,17 @@
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 
 import msgspec
 from cyclopts import App
 
-from furball import FurballError, Replay, UnknownSeat, load_replay
+from furball import FurballError, Replay, ReplayError, UnknownSeat, load_replay
 from furball.files import check_writable, write_atomically
 from furball.narration import describe_result
 from furball.text import printable
-from furball_cli.output import JsonFlag, print_json
+from furball_cli.output import JsonFlag, print_json, tell
 
 app = App(name="replay", help="Watch, check and convert a recorded match.")
 
@@ -89,6 +90,7 @@ def verify(file: Path, /, *, json: JsonFlag = False) -> None:
 
     verify_replay(replay)
     result, commitment = replay.result, replay.header.commitment
+    first_turn = max((dice.last_turn + 1 for dice in replay.header.earlier_dice), default=0)
     if json:
         print_json(
             {
@@ -97,10 +99,12 @@ def verify(file: Path, /, *, json: JsonFlag = False) -> None:
                 "turns": result.turns,
                 "commitment": commitment,
             }
+            | ({"flown_again_from": first_turn} if first_turn else {})
         )
     else:
         print(f"Verified: every turn plays the same again. {describe_result(result)}.")
-        print(f"The dice fit the commitment {commitment}.")
+        dice = f"dice from turn {first_turn} on" if first_turn else "dice"
+        print(f"The {dice} fit the commitment {commitment}.")
 
 
 @app.command
@@ -169,6 +173,7 @@ def export(
     gif: Path | None = None,
     acmi: Path | None = None,
     team: str | None = None,
+    debrief: bool = True,
 ) -> None:
     """Convert a replay to one or more other formats.
 
@@ -186,9 +191,16 @@ def export(
         Write a Tacview recording here; Tacview expects a name that ends in .txt.acmi.
     team
         Keep only what this team knew, in a web page, a GIF or a Tacview recording.
+    debrief
+        Put the debrief in the web page, unless it is for one team.
     """
     formats: list[tuple[Path | None, Callable[[Replay, str | None], bytes]]]
-    formats = [(html, _as_html), (json, _as_json), (gif, _as_gif), (acmi, _as_acmi)]
+    formats = [
+        (html, partial(_as_html, with_debrief=debrief)),
+        (json, _as_json),
+        (gif, _as_gif),
+        (acmi, _as_acmi),
+    ]
     wanted = [(path, convert) for path, convert in formats if path]
     if not wanted:
         raise FurballError("say what to write: --html OUT, --json OUT, --gif OUT or --acmi OUT")
@@ -204,9 +216,16 @@ def export(
         print(printable(f"Wrote {path}."))
 
 
-def _as_html(replay: Replay, team: str | None) -> bytes:
+def _as_html(replay: Replay, team: str | None, *, with_debrief: bool) -> bytes:
     from furball_clients.replay_page import to_html
 
+    if with_debrief and team is None:
+        from furball_agents.debrief import debrief_replay
+
+        try:
+            return to_html(replay, debrief=debrief_replay(replay))
+        except ReplayError as error:
+            tell(f"The page has no debrief: {error}.")
     return to_html(replay, team)
 
 

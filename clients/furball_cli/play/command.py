@@ -75,7 +75,8 @@ def play(
     pilot
         Let this pilot fly, and print the result. A+B takes two seats of one team.
     fill
-        The pilot of the empty seats. With a URL it must be one that the server offers.
+        The pilot of the empty seats. The five difficulties are difficulty-1 to difficulty-4, and then
+        champion-search. With a URL it must be one that the server offers.
     wingman
         The pilot of your own team's empty seats, in place of --fill. With neither it is champion.
     name

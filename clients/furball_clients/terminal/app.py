@@ -29,6 +29,7 @@ class TerminalClient(App[FurballError | Seat | None]):
         ("C", "chat('team')"),
         ("p", "pause"),
         ("R", "rematch"),
+        ("N", "next_difficulty"),
         ("question_mark,h,f1", "help"),
         ("q", "leave"),
         Binding("ctrl+c", "quit", priority=True),
@@ -118,8 +119,12 @@ class TerminalClient(App[FurballError | Seat | None]):
         if self._seat.result and self._seat.name:
             self.attempt(self._rematch())
 
-    async def _rematch(self) -> None:
-        self.exit(await (self._seat_context.client.queue() if self._seat.rated else self._seat.rematch()))
+    def action_next_difficulty(self) -> None:
+        if self._seat.next_difficulty:
+            self.attempt(self._rematch(self._seat.next_difficulty))
+
+    async def _rematch(self, fill: str | None = None) -> None:
+        self.exit(await (self._seat_context.client.queue() if self._seat.rated else self._seat.rematch(fill)))
 
     def action_help(self) -> None:
         self.push_screen(TextPage(help_text()))

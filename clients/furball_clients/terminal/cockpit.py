@@ -60,12 +60,13 @@ class Cockpit(MatchScreen):
         *((key, f"command('{kind}')") for key, kind in COMMAND_KEYS.items()),
         (ADDRESSEE_KEY, "next_addressee"),
         ("r", "repeat"),
+        ("i", "hint"),
         ("enter,space", "send"),
     ]
 
     def __init__(self, seat: Seat, extra_hints: list[Text], view: View, welcome: Welcome) -> None:
         super().__init__(seat, extra_hints)
-        self._rules = welcome.order_rules
+        self._rules, self._difficulties = welcome.order_rules, welcome.difficulties
         self._radio = RadioRows(seat, view, welcome.obedient_pilots)
         self.draft = self._last_draft = OrderDraft.first(view)
         self._edited = False
@@ -75,6 +76,7 @@ class Cockpit(MatchScreen):
         self._preview: Preview | None = None
         self._problem = ""
         self._previewing = False
+        self._hints_taken = 0  # in this turn
 
     @property
     def _awaited(self) -> bool:
@@ -87,7 +89,8 @@ class Cockpit(MatchScreen):
         yield self._radio
 
     def on_mount(self) -> None:
-        self.query_one(TurnLog).add_line(Text(f"{_describe_goal(self.draft.view)} Press ? for help."))
+        hint = ", and i for a hint" if self.seat.roster and self.seat.roster.hints else ""
+        self.query_one(TurnLog).add_line(Text(f"{_describe_goal(self.draft.view)} Press ? for help{hint}."))
 
     def open_turn(self, view: View) -> None:
         messages = [self._missed_order_message(view), missed_turns(self.history, view)]
@@ -97,7 +100,7 @@ class Cockpit(MatchScreen):
         for message in filter(None, messages):
             self.query_one(TurnLog).add_line(Text(message, CAUTION))
         self._last_draft, self.draft = self.draft, self.draft.next_turn(view)
-        self._edited, self._preview, self._problem = False, None, ""
+        self._edited, self._preview, self._problem, self._hints_taken = False, None, "", 0
         self._sent = self.seat.pending if self._is_open(view) else None
         self._redraw_and_preview()
 
@@ -139,6 +142,10 @@ class Cockpit(MatchScreen):
     def action_repeat(self) -> None:
         self.action_edit("repeat", self._last_draft)
 
+    def action_hint(self) -> None:
+        if self._awaited:
+            self._take_hint(self.draft.view)
+
     def action_command(self, kind: Kind) -> None:
         if self.seat.taken_over:
             self._take_back()
@@ -169,6 +176,11 @@ class Cockpit(MatchScreen):
         self._radio.show(view, target_of(view, self.draft.order))
         again = key_hint("R", "next match" if self.seat.rated else "rematch")
         hints = FLYING_HINTS if awaited else [again] if self.seat.result else []
+        if self.seat.next_difficulty in self._difficulties:
+            hints = [
+                *hints,
+                key_hint("N", f"difficulty {self._difficulties.index(self.seat.next_difficulty) + 1}"),
+            ]
         rows = {
             "#flight": flight_phrases(self.draft, self._preview) if awaited else [],
             "#status": self._status(),
@@ -205,6 +217,24 @@ class Cockpit(MatchScreen):
         if view is self.draft.view:
             self._preview, self._problem, self._previewing = preview, problem, False
             self.redraw()
+
+    @work(exclusive=True, group="hint")
+    async def _take_hint(self, view: View) -> None:
+        """Make the next of this turn's hints the order, and put its shot and its danger in the log."""
+        log = self.query_one(TurnLog)
+        if not self._hints_taken:
+            log.add_line(Text("Looking for good orders…", FAINT))
+        try:
+            hints = await self.seat.hints()
+        except FurballError as error:
+            log.add_line(Text(printable(f"No hints: {error}."), CAUTION))
+            return
+        if hints and view is self.draft.view:
+            hint = hints[place := self._hints_taken % len(hints)]
+            self._hints_taken += 1
+            words = f"Hint {place + 1} of {len(hints)}: {hint.description}. {hint.shot} {hint.danger}"
+            log.add_line(Text(printable(words), GOOD))
+            self.action_edit("adopt", hint.order)
 
     @work(exclusive=True, group="take back")
     async def _take_back(self) -> None:

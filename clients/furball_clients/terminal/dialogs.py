@@ -27,6 +27,7 @@ KEYS = {
         "enter": "send the order; you can send another until the turn is flown",
         "r x": "repeat last turn's flight; drop this leg, or straighten out",
         "n tab [ ]": "add a leg; choose one; make it shorter or longer",
+        "i": "take a hint as your order; again for the next. Only against AI",
     },
     "Fighting: each key steps through its choices, and shows only if it is of use": {
         "b o": "bursts to allow; range to hold fire for (closer hits more often)",
@@ -48,7 +49,7 @@ KEYS = {
     "With others": {
         "c C": "chat to everyone; to your team",
         "p": "pause or go on, if you are the host",
-        "R": "a rematch or the next rated match, at the end",
+        "R N": "at the end, a rematch or the next rated match; the next difficulty",
         "q": "leave the match",
     },
 }

@@ -124,6 +124,15 @@ class OrderDraft:
         """Copy another draft's legs and speed."""
         self.legs, self.forward, self.selected = list(last.legs), last.forward, 0
 
+    def adopt(self, order: Order) -> None:
+        """Take another order's legs and options in place of its own."""
+        self.requested = {option.field: getattr(order, option.field) for option in ORDER_OPTIONS}
+        self.legs = [DraftLeg(leg.turn, leg.climb) for leg in order.legs] or [DraftLeg()]
+        self.forward, self.selected = sum(leg.forward for leg in order.legs), 0
+        if len(order.legs) > 1:
+            lengths = zip(order.legs, self._least_lengths(), strict=True)
+            self.legs = [DraftLeg(leg.turn, leg.climb, max(leg.forward - least, 0)) for leg, least in lengths]
+
     def _usable(self) -> tuple[OrderOption, ...]:
         return (BAIL_OUT,) if self.view.me.engine_stalled else ORDER_OPTIONS
 

@@ -39,7 +39,8 @@ async function onRouteChange() {
 function showRoute(visit) {
   const route = currentRoute();
   if (route.watch) return showWatch(visit, route.watch);
-  if (route.replay) return showReplay(visit, route.replay);
+  const replayed = route.replay || route.debrief;
+  if (replayed) return showReplay(visit, replayed, route);
   preloadCockpit();
   if (route.match) return showMatch(visit, route.match, route);
   if (route.fly) return startSoloMatch(visit, { ...route, scenario: route.fly }, { replace: true });

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from furball.debrief import AssessedOrder
 from furball.events import Waypoint
 from furball.order import Preview
 from furball.plain_data import OmitDefaultsStruct
@@ -9,6 +10,7 @@ from furball.protocol.base import Message
 from furball.result import Result
 
 REPLAYS_PATH = "/replays/"  # followed by a match's id
+DEBRIEFS_PATH = "/debriefs/"  # likewise
 
 
 class Limits(OmitDefaultsStruct, frozen=True, kw_only=True):
@@ -57,6 +59,7 @@ class Welcome(Message, frozen=True, kw_only=True, tag="welcome"):
     order_rules: OrderRules | None = None
     obedient_pilots: list[str] = []  # those of `pilots` that obey commands
     default_wingman: str | None = None  # of a match that names neither `fill` nor `wingman`
+    difficulties: list[str] = []  # five of `pilots` for a player to work through, the weakest first
 
 
 class PlayerInfo(OmitDefaultsStruct, frozen=True, kw_only=True):
@@ -168,6 +171,7 @@ class Roster(Message, frozen=True, kw_only=True, tag="roster"):
     bank_seconds: float = 0
     quick: bool = False
     rematch: bool = False
+    hints: bool = False  # the one seat that is held may ask for hints
 
 
 class Snapshot(Message, frozen=True, kw_only=True, tag="snapshot"):
@@ -259,6 +263,14 @@ class Previewed(Message, frozen=True, kw_only=True, tag="previewed"):
     preview: Preview
 
 
+class Hinted(Message, frozen=True, kw_only=True, tag="hinted"):
+    match: str
+    seat: str
+    turn: int
+    hints: list[AssessedOrder] = []  # the best first
+    retry_ms: int | None = None  # they are still being worked out: ask again after this long
+
+
 class Peeked(Message, frozen=True, kw_only=True, tag="peeked"):
     match: str
     seat: str
@@ -301,6 +313,7 @@ class Ended(Message, frozen=True, kw_only=True, tag="result"):
     fates: dict[str, list[str]]
     secret: str  # hex; its SHA-256 is the commitment
     replay: str | None = None  # its path on the server, for HTTP
+    next_difficulty: str | None = None  # for a seat flown alone: one up after a win, one down after a loss
 
     @property
     def result(self) -> Result:
@@ -336,6 +349,7 @@ Reply = (
     | Recalled
     | Accepted
     | Previewed
+    | Hinted
     | Peeked
     | Said
     | Offered

@@ -121,6 +121,13 @@ class PreviewOrder(Message, frozen=True, kw_only=True, tag="preview"):
     order: dict[str, Any]
 
 
+class AskHint(Message, frozen=True, kw_only=True, tag="hint"):
+    """Ask for a few good orders for the open turn, in an unrated match with no other player."""
+
+    match: Word
+    seat: Word
+
+
 class GiveCommand(Message, frozen=True, kw_only=True, tag="command"):
     """Give a standing command to a teammate, from the open turn on."""
 
@@ -174,6 +181,17 @@ class Rematch(Message, frozen=True, kw_only=True, tag="rematch"):
     match: Word
     seat: Word | None = None  # None: the token's seat, or the player's
     token: Token | None = None  # the seat's, which serves in the rematch too
+    fill: Word | None = None  # the enemy's pilot, if this request makes the rematch of a match flown alone
+
+
+class FlyAgain(Message, frozen=True, kw_only=True, tag="fly-again"):
+    """Make a private match against AI from a finished match's position, with new dice. Then `resume` it."""
+
+    match: Word
+    seat: Word
+    turn: Annotated[int, Meta(ge=1, le=1_000_000)]  # the first to be flown again
+    password: Token | None = None  # the finished match's, which the new one has too
+    token: OwnToken | None = None  # becomes the seat's and the creator's
 
 
 class Leave(Message, frozen=True, kw_only=True, tag="leave"):
@@ -198,10 +216,12 @@ Request = (
     | Move
     | SubmitOrder
     | PreviewOrder
+    | AskHint
     | GiveCommand
     | Resume
     | Peek
     | Rematch
+    | FlyAgain
     | Watch
     | Recall
     | Chat

@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 
+from furball.debrief import Debrief
 from furball.order import Leg, Order
 from furball.protocol.codec import MAX_FRAME_MESSAGES, PROTOCOL_VERSION, REPLY_TYPES, REQUEST_TYPES
 from furball.view import View
@@ -18,9 +19,9 @@ SENT_BY_CLIENTS = [*REQUEST_TYPES.values(), Order, Leg]
 def json_schema() -> Schema:
     """Return the schema of a frame.
 
-    `$defs` has `Request`, `Reply`, each message, `Order`, `View` and `Event`.
+    `$defs` has `Request`, `Reply`, each message, `Order`, `View`, `Event` and `Debrief`.
     """
-    kinds = [*SENT_BY_CLIENTS, *REPLY_TYPES.values(), View]
+    kinds = [*SENT_BY_CLIENTS, *REPLY_TYPES.values(), View, Debrief]
     _, definitions = msgspec.json.schema_components(kinds, ref_template=DEFINITIONS + "{name}")
     del definitions["View"]["properties"]["events"]  # they travel beside it
     for name in definitions.keys() - {kind.__name__ for kind in SENT_BY_CLIENTS}:

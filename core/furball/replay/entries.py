@@ -4,17 +4,19 @@ from typing import Any
 
 from msgspec import Struct
 
+from furball.dice_secret import EarlierDice
 from furball.patch import Document
 from furball.result import Result
 from furball.view import CommandView
 
-REPLAY_FORMAT = 2  # the newest
-FORMAT_WITHOUT_COMMANDS = 1  # a match that has none is stored in it, so that older releases open it
+# A match is stored in the oldest format that can hold it, so that older releases open it.
+FIRST_FORMAT, FORMAT_WITH_COMMANDS, FORMAT_WITH_EARLIER_DICE = 1, 2, 3
+REPLAY_FORMAT = FORMAT_WITH_EARLIER_DICE  # the newest
 
 EventsWithAudience = list[tuple[int, Document]]  # each event with its audience: bit n is set for the nth team
 
 
-class HeaderEntry(Struct, frozen=True, kw_only=True, tag="furball-replay"):
+class HeaderEntry(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="furball-replay"):
     """The first entry. Its scenario stays plain data, so that it opens under any later rules."""
 
     format: int
@@ -24,6 +26,7 @@ class HeaderEntry(Struct, frozen=True, kw_only=True, tag="furball-replay"):
     commitment: str
     views: dict[str, Document]  # each team's, before the first turn
     events: EventsWithAudience
+    earlier_dice: tuple[EarlierDice, ...] = ()  # of the turns that it shares with other matches, oldest first
 
 
 class TurnEntry(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="turn"):

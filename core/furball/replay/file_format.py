@@ -7,6 +7,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import islice
 
 import msgspec
 from isal import igzip, isal_zlib
@@ -14,7 +15,14 @@ from isal import igzip, isal_zlib
 from furball.errors import ReplayError
 from furball.limits import MAX_TURN_LIMIT
 from furball.plain_data import to_json
-from furball.replay.entries import REPLAY_FORMAT, EndingEntry, Entry, HeaderEntry, TurnEntry
+from furball.replay.entries import (
+    FORMAT_WITH_COMMANDS,
+    REPLAY_FORMAT,
+    EndingEntry,
+    Entry,
+    HeaderEntry,
+    TurnEntry,
+)
 
 MIB = 1024 * 1024
 MAX_REPLAY_BYTES = 64 * MIB  # packed
@@ -81,7 +89,8 @@ class ReplayWriter:
         """Give the header the format that has commands. An older release would call the file untrue."""
         header, *rest = _lines_of(self._packed[0])
         fields = msgspec.json.decode(header, type=dict[str, msgspec.Raw])
-        self._packed[0] = _pack([to_json(fields | {"format": REPLAY_FORMAT}), *rest])
+        needed = max(msgspec.json.decode(fields["format"], type=int), FORMAT_WITH_COMMANDS)
+        self._packed[0] = _pack([to_json(fields | {"format": needed}), *rest])
 
     def line(self, number: int) -> bytes:
         """Return the header's line (0) or a turn's."""
@@ -111,6 +120,16 @@ def unpack(data: bytes) -> tuple[HeaderEntry, Iterator[TurnEntry | EndingEntry]]
 def read_line(data: bytes, number: int) -> bytes:
     """Return the header's line (0) or a turn's, of a file that `ReplayWriter` wrote. It checks no limits."""
     return _line_in([MEMBER_START + rest for rest in data.split(MEMBER_START)[1:]], number)
+
+
+def read_first_lines(data: bytes, count: int, max_bytes: int) -> list[bytes] | None:
+    """Return up to `count` lines from a file's start, or None if they unpack to more than `max_bytes`."""
+    lines = []
+    for line in islice(_lines(data), count):
+        if (max_bytes := max_bytes - len(line)) < 0:
+            return None
+        lines.append(line.removesuffix(b"\n"))
+    return lines
 
 
 def _line_in(members: list[bytes], number: int) -> bytes:

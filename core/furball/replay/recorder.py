@@ -10,7 +10,7 @@ from furball.files import write_atomically
 from furball.limits import RULES_VERSION
 from furball.order import Order
 from furball.patch import Document
-from furball.replay.entries import FORMAT_WITHOUT_COMMANDS, EndingEntry, HeaderEntry, TurnEntry
+from furball.replay.entries import FIRST_FORMAT, FORMAT_WITH_EARLIER_DICE, EndingEntry, HeaderEntry, TurnEntry
 from furball.replay.file_format import ReplayWriter
 from furball.result import Result, forfeit_result
 from furball.text import printable
@@ -39,13 +39,14 @@ class Recorder:
         self._pilots = {seat: printable((pilots or {}).get(seat, "")) for seat in game.seats}
         self._new_pilots: dict[str, str] = {}
         header = HeaderEntry(
-            format=FORMAT_WITHOUT_COMMANDS,
+            format=FORMAT_WITH_EARLIER_DICE if game.earlier_dice else FIRST_FORMAT,
             rules_version=RULES_VERSION,
             scenario=cast(Document, game.scenario),  # a struct encodes as its plain data does
             pilots=self._pilots,
             commitment=commitment(game.secret),
             views={team: game.encoded_view(team, "json") for team in game.teams},
             events=cast(Any, game.encoded_log("json")),
+            earlier_dice=game.earlier_dice,
         )
         self.line = self._writer.add(header)
 

@@ -55,7 +55,8 @@ def replayed_games(replay: Replay) -> Iterator[Game]:
             f"{RULES_VERSION}: it can be shown and exported, but not played again"
         )
     try:
-        game = Game(scenario_from_data(replay.header.scenario), secret=secret)
+        scenario = scenario_from_data(replay.header.scenario)
+        game = Game(scenario, secret=secret, earlier_dice=replay.header.earlier_dice)
     except FurballError as error:
         raise ReplayError(printable(f"the replay's scenario cannot be played: {error}")) from error
     views = replay.header.views

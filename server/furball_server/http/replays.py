@@ -6,12 +6,12 @@ import re
 import shutil
 import time
 from collections import Counter
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from http import HTTPStatus
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
 from isal import igzip, isal_zlib
@@ -28,6 +28,8 @@ from furball_server.net.rate_limit import TokenBucket
 from furball_server.runtime.runtime import Runtime
 from furball_server.threads import run_in_thread
 
+T = TypeVar("T")
+
 MATCH_ID = re.compile(r"[0-9A-Za-z-]{1,64}")  # strict, since the id goes into headers
 RETRY_SECONDS = 10
 PART_BYTES = 64 * 1024
@@ -39,11 +41,13 @@ CACHE_HEADERS = {"Cache-Control": "private", "Vary": "Accept"}
 STATUSES: dict[str, HTTPStatus] = {
     ErrorCode.WRONG_NODE: HTTPStatus.MISDIRECTED_REQUEST,
     ErrorCode.NOT_OVER: HTTPStatus.CONFLICT,
+    ErrorCode.NOT_ALLOWED: HTTPStatus.UNPROCESSABLE_ENTITY,
+    ErrorCode.INTERNAL: HTTPStatus.INTERNAL_SERVER_ERROR,
 }
 
 
 class Download(NamedTuple):
-    """One request for a replay."""
+    """One request for a replay or a debrief."""
 
     socket: ClientSocket
     account: Account
@@ -53,6 +57,20 @@ class Download(NamedTuple):
     @property
     def as_json_lines(self) -> bool:
         return JSON_LINES in header_value(self.socket.request.headers, "Accept")
+
+    def unlock(self, find: Callable[[str, str | None], T]) -> T:
+        """Call `find` with the match and the request's password, within the limit on wrong passwords."""
+        if not MATCH_ID.fullmatch(self.match):
+            raise Refusal(ErrorCode.UNKNOWN_MATCH, "that is not a match's id")
+        password = _password(self.socket.request)
+        if password is not None:
+            self.wrong_passwords.check(asyncio.get_running_loop().time())
+        try:
+            return find(self.match, password)
+        except Refusal as refusal:
+            if refusal.code == ErrorCode.WRONG_PASSWORD and password is not None:
+                self.wrong_passwords.charge()
+            raise
 
 
 @dataclass(eq=False, slots=True, weakref_slot=True)
@@ -112,7 +130,7 @@ class ReplayDownloads:
                     await self._send(download, client, extra_headers)
         except Refusal as refusal:
             download.socket.abort_after(OPEN_SECONDS)
-            answer = _refusal_response(download.match, refusal)
+            answer = refusal_response(download.match, refusal)
             answer.headers.update(extra_headers)
             await self._runtime.run_in_turn(download.account, partial(respond, download.socket, answer))
 
@@ -132,17 +150,7 @@ class ReplayDownloads:
 
     def _load(self, download: Download) -> SharedReplay:
         """Check the password and find the replay, or raise `Refusal`."""
-        if not MATCH_ID.fullmatch(download.match):
-            raise Refusal(ErrorCode.UNKNOWN_MATCH, "that is not a match's id")
-        password = _password(download.socket.request)
-        if password is not None:
-            download.wrong_passwords.check(asyncio.get_running_loop().time())
-        try:
-            file = self._runtime.lobby.replay(download.match, password)
-        except Refusal as refusal:
-            if refusal.code == ErrorCode.WRONG_PASSWORD and password is not None:
-                download.wrong_passwords.charge()
-            raise
+        file = download.unlock(self._runtime.lobby.replay)
         return self.replays.setdefault(download.match, SharedReplay(file))
 
     async def _pack(self, replay: SharedReplay, download: Download, client: ClientDownloads) -> bytes:
@@ -184,7 +192,7 @@ def _as_one_gzip_member(replay: bytes) -> bytes:
     return whole.getvalue()
 
 
-def _refusal_response(match_id: str, refusal: Refusal) -> Response:
+def refusal_response(match_id: str, refusal: Refusal) -> Response:
     if refusal.code == ErrorCode.WRONG_PASSWORD:
         challenge = {"WWW-Authenticate": build_www_authenticate_basic(f"match {match_id}")}
         return text_response(HTTPStatus.UNAUTHORIZED, "the replay needs the match's password", challenge)

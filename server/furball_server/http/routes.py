@@ -7,7 +7,8 @@ from http import HTTPStatus
 from prometheus_client import CONTENT_TYPE_LATEST
 from websockets import Request, Response
 
-from furball.protocol.replies import REPLAYS_PATH
+from furball.protocol.replies import DEBRIEFS_PATH, REPLAYS_PATH
+from furball_server.http.debriefs import serve_debrief
 from furball_server.http.metrics import ServerMetrics
 from furball_server.http.replays import Download, ReplayDownloads
 from furball_server.http.responses import respond, response, retry_after, text_response
@@ -37,6 +38,7 @@ class Route(Enum):
     HEALTH = "/healthz"
     METRICS = "/metrics"
     REPLAY = REPLAYS_PATH
+    DEBRIEF = DEBRIEFS_PATH
     FILE = "/"
 
     @classmethod
@@ -45,6 +47,9 @@ class Route(Enum):
             if path == route.value or (route.value.endswith("/") and f"{path}/".startswith(route.value)):
                 return route
         return cls.FILE
+
+
+DOWNLOADS = (Route.REPLAY, Route.DEBRIEF)
 
 
 class HttpRouter:
@@ -67,11 +72,13 @@ class HttpRouter:
         if await runtime.run_in_turn(account, partial(self._respond_at_once, socket, path, address)):
             return
         wrong_passwords = self._sessions.address_limits.usage(address.key).wrong_passwords
-        download = Download(socket, account, path.removeprefix(REPLAYS_PATH), wrong_passwords)
-        await self._replays.serve(download, self._cors_headers(request))
+        route = Route.of(path)
+        serve = self._replays.serve if route is Route.REPLAY else partial(serve_debrief, runtime)
+        download = Download(socket, account, path.removeprefix(route.value), wrong_passwords)
+        await serve(download, self._cors_headers(request))
 
     def _respond_at_once(self, socket: ClientSocket, path: str, address: ClientAddress) -> bool:
-        """Send the response, unless it is a replay. Return whether it was sent."""
+        """Send the response, unless it is a replay or a debrief. Return whether it was sent."""
         answer = self._response(socket, path, address)
         if answer:
             respond(socket, answer)
@@ -88,11 +95,11 @@ class HttpRouter:
             return self._refuse("origin", HTTPStatus.FORBIDDEN, problem)
         if is_websocket:
             return self._check_connection_limits(address) or socket.protocol.accept(request)
-        if route is Route.REPLAY and request.method == "OPTIONS":
+        if route in DOWNLOADS and request.method == "OPTIONS":
             return self._preflight(request)
         if request.method not in ("GET", "HEAD"):
             return text_response(HTTPStatus.METHOD_NOT_ALLOWED, "use GET", {"Allow": "GET, HEAD"})
-        if route is Route.REPLAY:
+        if route in DOWNLOADS:
             return None
         if route is Route.HEALTH:
             return self._health()

@@ -7,7 +7,13 @@ from contextlib import closing
 from itertools import chain, islice
 
 from furball.protocol import MatchInfo
-from furball_server.journal.archive_tables import decode_info, read_finished, read_idle, read_replay
+from furball_server.journal.archive_tables import (
+    decode_info,
+    read_debrief,
+    read_finished,
+    read_idle,
+    read_replay,
+)
 from furball_server.journal.damage import DamageReport
 from furball_server.journal.rows import DropIdleMatch, FinishMatch, LadderRow, MatchRows, Row, SaveIdleMatch
 
@@ -56,6 +62,10 @@ class MatchArchive:
             with self._damage.checking("finished", match_id):
                 return read_replay(self._database, row_id)
         return None
+
+    def debrief(self, match_id: str) -> bytes | None:
+        """Return a finished match's committed debrief, gzipped, if it has a usable one."""
+        return read_debrief(self._database, self._id("finished", match_id))
 
     def listing(self, before: str | None, limit: int) -> tuple[list[MatchInfo], int]:
         with self._database:

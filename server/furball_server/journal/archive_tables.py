@@ -2,10 +2,12 @@
 
 import sqlite3
 from collections.abc import Iterator
+from contextlib import suppress
 
 import msgspec
 from isal import igzip, isal_zlib
 
+from furball.debrief import DEBRIEF_FORMAT
 from furball.protocol import MatchInfo
 from furball_server.journal.damage import check_types
 from furball_server.journal.live_match_table import SqlStatement
@@ -14,6 +16,7 @@ from furball_server.journal.rows import (
     FinishMatch,
     MatchRows,
     Row,
+    SaveDebrief,
     SaveIdleMatch,
     SaveOrder,
     SaveReplayEntry,
@@ -26,7 +29,7 @@ _TURNS_DECODER = msgspec.msgpack.Decoder(tuple[list[SaveReplayEntry], list[SaveO
 
 
 def archive_statements(rows: list[Row], clock: float, unix_time: float) -> Iterator[SqlStatement]:
-    """Yield the statements that store the idle and finished matches among `rows`, and ladder records."""
+    """Yield the statements that store the idle and finished matches, ladder records and debriefs."""
     idle = {row.match: row for row in rows if isinstance(row, (SaveIdleMatch, DropIdleMatch))}
     for last in idle.values():
         yield from _idle_statements(last)
@@ -40,6 +43,9 @@ def archive_statements(rows: list[Row], clock: float, unix_time: float) -> Itera
             yield SqlStatement(sql, [row.stored, row.match])
         for record in row.ladder:
             yield SqlStatement("REPLACE INTO ladder VALUES (?,?,?)", list(record))
+    for debrief in (row for row in rows if isinstance(row, SaveDebrief)):
+        sql = "REPLACE INTO debriefs SELECT id, ?, ? FROM finished WHERE match = ?"
+        yield SqlStatement(sql, [DEBRIEF_FORMAT, debrief.debrief, debrief.match])
 
 
 def expiry_statement(row_ids: list[int]) -> SqlStatement:
@@ -61,6 +67,16 @@ def read_replay(database: sqlite3.Connection, row_id: int) -> bytes:
     (replay,) = database.execute("SELECT replay FROM finished WHERE id = ?", (row_id,)).fetchone()
     check_types([replay], replay=bytes)
     return bytes(replay)
+
+
+def read_debrief(database: sqlite3.Connection, row_id: int) -> bytes | None:
+    """Read a finished match's debrief, unless it has none, or one that is damaged or of another format."""
+    query = "SELECT CAST(debrief AS BLOB) FROM debriefs WHERE id = ? AND format = ?"
+    with suppress(sqlite3.DatabaseError, OSError, EOFError, isal_zlib.error):
+        for (debrief,) in database.execute(query, (row_id, DEBRIEF_FORMAT)).fetchall():
+            if igzip.decompress(debrief):  # type: ignore[no-untyped-call]
+                return bytes(debrief)
+    return None
 
 
 def read_idle(database: sqlite3.Connection, row_id: int) -> MatchRows:

@@ -11,7 +11,15 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from furball_server.journal.damage import DamageReport, check_types
-from furball_server.journal.rows import DropIdleMatch, MatchRows, Row, SaveMatch, SaveOrder, SaveReplayEntry
+from furball_server.journal.rows import (
+    DropIdleMatch,
+    MatchRows,
+    Row,
+    SaveDebrief,
+    SaveMatch,
+    SaveOrder,
+    SaveReplayEntry,
+)
 
 ROWS_PER_STATEMENT = 128  # each statement hands the interpreter's lock to the event loop and back
 # A stale row is left until this much has been written after it. By then its neighbours are stale too, and
@@ -173,7 +181,7 @@ def _without_superseded(rows: list[Row]) -> Iterable[Row]:
     saved: set[str] = set()
     resolved: dict[str, int] = {}
     for row in reversed(rows):
-        if row.match in gone or isinstance(row, DropIdleMatch):
+        if row.match in gone or isinstance(row, (DropIdleMatch, SaveDebrief)):
             continue
         if isinstance(row, SaveOrder):
             if row.turn <= resolved.get(row.match, -1):

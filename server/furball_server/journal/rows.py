@@ -81,7 +81,23 @@ class DropIdleMatch(NamedTuple):
     match: str
 
 
-Row = SaveMatch | SaveOrder | SaveReplayEntry | FinishMatch | DropMatch | SaveIdleMatch | DropIdleMatch
+class SaveDebrief(NamedTuple):
+    """A finished match's debrief, which is deleted with its replay."""
+
+    match: str
+    debrief: bytes  # gzipped JSON
+
+
+Row = (
+    SaveMatch
+    | SaveOrder
+    | SaveReplayEntry
+    | FinishMatch
+    | DropMatch
+    | SaveIdleMatch
+    | DropIdleMatch
+    | SaveDebrief
+)
 
 
 class MatchRows(NamedTuple):

@@ -63,12 +63,19 @@ VERSION_2 = [
     BEGIN DELETE FROM players WHERE match = old.match AND NOT finished; END""",
 ]
 
+VERSION_3 = [
+    # Each debrief has its match's row id. It is gzipped, and can always be worked out again.
+    "CREATE TABLE debriefs (id INTEGER PRIMARY KEY, format INTEGER NOT NULL, debrief BLOB NOT NULL)",
+    """CREATE TRIGGER debrief_delete AFTER DELETE ON finished
+    BEGIN DELETE FROM debriefs WHERE id = old.id; END""",
+]
+
 JOURNAL_FORMAT = SqliteFormat(
     description="a Furball journal",
     application_id=int.from_bytes(b"FURJ"),
-    version=2,
+    version=3,
     schema=VERSION_1,
-    migrations={2: VERSION_2},
+    migrations={2: VERSION_2, 3: VERSION_3},
     error_type=ServerError,
     advice="move it away, or give another --data",
     pragmas=[

@@ -10,11 +10,12 @@ from furball.protocol import ErrorCode, Refusal
 from furball_server.effects import Peer
 from furball_server.journal.rows import ArchiveReader
 from furball_server.lobby.catalogue import Catalogue
+from furball_server.lobby.fly_again import FlyAgainMaker
 from furball_server.lobby.matchmaker import Matchmaker
 from furball_server.lobby.quick import QuickMatches
 from furball_server.lobby.ranked_queue import RankedQueue
 from furball_server.lobby.server_info import ServerInfo
-from furball_server.match import chat, host_requests, leaving, membership, orders, past_turns, radio
+from furball_server.match import chat, hints, host_requests, leaving, membership, orders, past_turns, radio
 from furball_server.match.base import HostedMatch, MatchState, match_over
 from furball_server.match.live_match import LiveMatch
 
@@ -61,6 +62,7 @@ class Handler:
 def handler_table(
     info: ServerInfo,
     matchmaker: Matchmaker,
+    fly_again: FlyAgainMaker,
     quick: QuickMatches,
     ranked_queue: RankedQueue,
     catalogue: Catalogue,
@@ -76,6 +78,7 @@ def handler_table(
         wire.Quick: Handler(quick.join, creates_match=True),
         wire.Queue: Handler(ranked_queue.join, creates_match=True),
         wire.Rematch: Handler(matchmaker.rematch, OVER, creates_match=True),
+        wire.FlyAgain: Handler(fly_again.fly_again, OVER, creates_match=True),
         wire.Join: Handler(membership.join, ANY),
         wire.Resume: Handler(membership.resume, ANY),
         wire.Watch: Handler(membership.watch, ANY, read_only=True),
@@ -85,6 +88,7 @@ def handler_table(
         wire.Leave: Handler(leaving.leave, ANY),
         wire.SubmitOrder: Handler(orders.submit, PLAYING, flies_seat),
         wire.PreviewOrder: Handler(orders.preview, PLAYING, flies_seat, read_only=True),
+        wire.AskHint: Handler(hints.ask, PLAYING, flies_seat, read_only=True),
         wire.GiveCommand: Handler(partial(radio.command, catalogue.obedient_pilots), PLAYING, flies_seat),
         wire.Chat: Handler(chat.say, ANY),
         wire.Start: Handler(host_requests.start, ANY, is_host),

@@ -12,6 +12,7 @@ from furball_server.ladder.results import LadderResults
 from furball_server.lobby import expiry
 from furball_server.lobby.catalogue import Catalogue
 from furball_server.lobby.finished import FinishedMatches
+from furball_server.lobby.fly_again import FlyAgainMaker
 from furball_server.lobby.handlers import handler_table, not_over
 from furball_server.lobby.idle import IdleMatches
 from furball_server.lobby.matchmaker import Matchmaker
@@ -57,8 +58,9 @@ class Lobby:
             archive,
             lambda peer, hello: self.authenticate(peer, hello),
         )
+        fly_again = FlyAgainMaker(self.catalogue, self.registry, archive)
         self.handlers = handler_table(
-            info, self._matchmaker, self._quick, self._ranked_queue, self.catalogue, archive
+            info, self._matchmaker, fly_again, self._quick, self._ranked_queue, self.catalogue, archive
         )
 
     def prepare(self, request: object, now: float) -> bool:
@@ -143,10 +145,10 @@ class Lobby:
             self._index(match)
             self.registry.advance(match, now, effects)
 
-    def replay(self, match_id: str, password: str | None) -> bytes:
-        """Return a finished match's replay.
+    def check_replay_access(self, match_id: str, password: str | None) -> None:
+        """Raise `Refusal` unless this password opens a match's replay, and so its debrief.
 
-        A live match has none: it would reveal the dice and hidden units.
+        A live match has neither: they would reveal the dice and hidden units.
         """
         if options := self._idle.options(match_id):
             check_password(options, password)
@@ -155,6 +157,10 @@ class Lobby:
         check_password(match.options, password)
         if not isinstance(match, FinishedMatch):
             raise not_over()
+
+    def replay(self, match_id: str, password: str | None) -> bytes:
+        """Return a finished match's replay, or raise `Refusal`."""
+        self.check_replay_access(match_id, password)
         if (replay := self._archive.replay(match_id)) is None:
             raise Refusal(ErrorCode.UNKNOWN_MATCH, "the replay is damaged; the server's log says how")
         return replay

@@ -3,7 +3,7 @@
 import msgspec
 from msgspec.structs import replace
 
-from furball import ScenarioError
+from furball import Scenario, ScenarioError
 from furball.protocol import Create, Created, ErrorCode, Refusal, Rematch
 from furball.scenario.load import scenario_from_data
 from furball_server.auth.hashing import digest, hash_password, new_token
@@ -15,7 +15,7 @@ from furball_server.lobby.registry import MatchRegistry
 from furball_server.match import admission, membership, succession
 from furball_server.match.finished_match import FinishedMatch
 from furball_server.match.live_match import LiveMatch
-from furball_server.match.seats import SeatState
+from furball_server.match.seats import SeatPilots, SeatState
 from furball_server.match.stored import MAX_GUEST_REMATCHES, MatchOptions, StoredHost
 from furball_server.settings import Settings, turn_seconds_error
 
@@ -66,7 +66,9 @@ class Matchmaker:
         if match is None:
             if finished.rematch and self._finished.find(finished.rematch, effects):
                 raise Refusal(ErrorCode.MATCH_OVER, f"the rematch, {finished.rematch}, is over too")
-            match = self._build_rematch(finished, peer)
+            match = self._build_rematch(
+                finished, peer, self._rematch_pilots(finished, old_seat, request.fill)
+            )
             admission.check_token_bearer(match, peer, _seat_in_rematch(match, old_seat, peer, request.token))
             self._registry.add_new(match, now, effects)
             finished.rematch, finished.rematch_by, finished.changed = match.id, old_seat.id, True
@@ -105,15 +107,27 @@ class Matchmaker:
         host = StoredHost(identity=peer.identity, name=peer.name, creator=peer.identity)
         return self._registry.create(scenario, options, pilots, now, effects, host)
 
-    def _build_rematch(self, finished: FinishedMatch, peer: Peer) -> LiveMatch:
+    def _rematch_pilots(
+        self, finished: FinishedMatch, own: SeatState, fill: str | None
+    ) -> dict[str, SeatPilots]:
+        """Return each seat's pilots as they were, or with `fill` in the seats of the other teams."""
+        seats = finished.seating.seats.values()
+        pilots = {seat.id: self._catalogue.still_offered(seat) for seat in seats}
+        if fill is None:
+            return pilots
+        self._catalogue.check_pilot(fill)
+        if finished.seating.held() != [own]:
+            raise Refusal(ErrorCode.NOT_ALLOWED, "a rematch with other players keeps its pilots")
+        return pilots | {
+            seat.id: pilots[seat.id]._replace(pilot=fill) for seat in seats if seat.team != own.team
+        }
+
+    def _build_rematch(self, finished: FinishedMatch, peer: Peer, pilots: dict[str, SeatPilots]) -> LiveMatch:
         guest_rematches = 0 if peer.may_create else finished.options.guest_rematches + 1
         if guest_rematches > MAX_GUEST_REMATCHES:
             problem = f"a rematch takes an access token after {MAX_GUEST_REMATCHES} in a row, or a revocation"
             raise Refusal(ErrorCode.NEEDS_TOKEN, problem)
-        try:
-            scenario = scenario_from_data(msgspec.msgpack.decode(finished.scenario))
-        except ScenarioError as error:
-            raise Refusal(ErrorCode.BAD_SCENARIO, f"the scenario can no longer be played: {error}") from error
+        scenario = stored_scenario(finished)
         options = replace(
             finished.options,
             maker=peer.identity if peer.may_create else finished.options.maker,
@@ -123,7 +137,6 @@ class Matchmaker:
             guest_rematches=guest_rematches,
             auto_start_seconds=max(REMATCH_SECONDS, finished.options.turn_seconds),
         )
-        pilots = {seat.id: self._catalogue.still_offered(seat) for seat in finished.seating.seats.values()}
         match = self._registry.build(scenario, options, pilots, finished.host.to_stored())
         match.kicked = list(finished.kicked)
         for old in finished.seating.held():
@@ -140,6 +153,13 @@ def _seat_in_rematch(match: LiveMatch, old: SeatState, peer: Peer, token: str | 
         return same
     own = seating.find_by_token(token, None) or next(iter(seating.owned_by(peer)), None)
     return own or admission.free_seat(match, peer, old.id)
+
+
+def stored_scenario(finished: FinishedMatch) -> Scenario:
+    try:
+        return scenario_from_data(msgspec.msgpack.decode(finished.scenario))
+    except ScenarioError as error:
+        raise Refusal(ErrorCode.BAD_SCENARIO, f"the scenario can no longer be played: {error}") from error
 
 
 def check_may_create(peer: Peer) -> None:

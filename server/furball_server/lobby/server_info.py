@@ -10,6 +10,7 @@ from furball import RULES_VERSION, Leg, limits
 from furball import protocol as wire
 from furball.protocol.requests import WEEK_SECONDS
 from furball.rules.wrecks import LOWEST_BAIL_OUT_LEVEL
+from furball_agents.pilots.registry import DIFFICULTIES
 from furball_server.effects import Effects, Peer
 from furball_server.journal.rows import ArchiveReader
 from furball_server.lobby.catalogue import Catalogue
@@ -79,6 +80,7 @@ class ServerInfo:
             order_rules=ORDER_RULES,
             obedient_pilots=catalogue.obedient_pilots,
             default_wingman=catalogue.default_wingman,
+            difficulties=list(DIFFICULTIES),
         )
         effects.send(peer, welcome)
 

@@ -9,6 +9,7 @@ from furball.protocol.replies import REPLAYS_PATH
 from furball_server.effects import Effects, Peer
 from furball_server.journal.rows import FinishMatch
 from furball_server.match.base import HostedMatch, MatchState
+from furball_server.match.difficulty import next_difficulty
 from furball_server.match.listing import infos_by_player
 from furball_server.match.seats import Seating, SeatState
 from furball_server.match.stored import FinalState, RecoveryError, StoredMatch, decode_match, encode_match
@@ -116,4 +117,7 @@ def result_message(match: HostedMatch, seat: SeatState | None, final: FinalState
         fates=result.fates,
         secret=match.secret.hex(),
         replay=REPLAYS_PATH + match.id,
+        next_difficulty=next_difficulty(match.seating, seat, result)
+        if seat and not match.options.rated
+        else None,
     )

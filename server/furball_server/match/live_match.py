@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from furball import Game, Order
 from furball import protocol as wire
 from furball.protocol import ErrorCode, Refusal, RequestId
-from furball_server.effects import Peer
+from furball_server.effects import HintRequest, Peer
 from furball_server.journal.rows import SaveIdleMatch, SaveMatch, SaveOrder, SaveReplayEntry
 from furball_server.match.base import HostedMatch, MatchState
 from furball_server.match.listing import info_for, infos_by_player
@@ -47,6 +47,7 @@ class OpenTurn(msgspec.Struct, gc=False):
     planned: dict[str, Order] = {}  # the pilots' orders that their teams have been told of
     readers: tuple[str, ...] = ()  # the seats whose players are reading how to play
     reading_seconds: float = 0  # what was added to the deadline for them
+    hint: HintRequest | None = None
 
     @property
     def paused(self) -> bool:
@@ -117,6 +118,16 @@ class LiveMatch(HostedMatch):
     def has_people(self) -> bool:
         """Whether a client flies a seat, or may at any moment."""
         return any(seat.peer or (seat.held and not seat.taken_over) for seat in self.seating.seats.values())
+
+    def why_no_hints(self) -> str | None:
+        """Return why the match gives no hints, or None if nobody could be put at a disadvantage by one."""
+        if self.options.rated:
+            return "a rated match has no hints"
+        if sum(seat.holder is not None for seat in self.seating.seats.values()) > 1:
+            return "there are no hints while another seat is held by, or kept for, a person or an outside bot"
+        if self.options.late_join:
+            return "there are no hints in a match that others can still join"
+        return None
 
     def open_turn(self, now: float) -> None:
         self.turn = OpenTurn(self.game.turn, self.game.awaiting, now + (self.options.turn_seconds or inf))
@@ -198,6 +209,7 @@ class LiveMatch(HostedMatch):
             bank_seconds=self.options.bank_seconds,
             quick=self.options.quick,
             rematch=self.options.is_rematch,
+            hints=self.state is MatchState.PLAYING and not self.why_no_hints(),
         )
 
     def peek(self, seat: SeatState, request_id: RequestId | None, now: float) -> wire.Peeked:

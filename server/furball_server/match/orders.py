@@ -10,7 +10,7 @@ from furball_server.match.seats import SeatState
 
 def submit(match: LiveMatch, peer: Peer, request: SubmitOrder, now: float, effects: Effects) -> None:
     """Check an order and keep it for the open turn, in place of any that the seat gave before."""
-    seat, turn = _awaited_seat(match, request.seat, request.turn), match.turn
+    seat, turn = awaited_seat(match, request.seat, request.turn), match.turn
     if match.options.rated and rated.fault_if_illegal(match, seat, peer, request, now, effects):
         return
     order = Order.from_data(request.order)
@@ -36,12 +36,13 @@ def submit(match: LiveMatch, peer: Peer, request: SubmitOrder, now: float, effec
 def preview(match: LiveMatch, peer: Peer, request: PreviewOrder, now: float, effects: Effects) -> None:
     """Answer with the path that an order would fly."""
     turn = match.turn.number
-    seat = _awaited_seat(match, request.seat, turn)
+    seat = awaited_seat(match, request.seat, turn)
     path = match.game.preview(seat.id, Order.from_data(request.order), held_fire=peer.wants_held_fire)
     effects.send(peer, Previewed(id=request.id, match=match.id, seat=seat.id, turn=turn, preview=path))
 
 
-def _awaited_seat(match: LiveMatch, seat_id: str, number: int) -> SeatState:
+def awaited_seat(match: LiveMatch, seat_id: str, number: int) -> SeatState:
+    """Return a seat, or raise `Refusal` unless this turn is open and takes an order from it."""
     turn = match.turn
     if number != turn.number:
         raise Refusal(ErrorCode.WRONG_TURN, f"the order is for turn {number}, but turn {turn.number} is open")

@@ -57,7 +57,8 @@ class Recovery:
         if header and header.rules_version != RULES_VERSION:
             self._outcome = _end_as_rules_changed(rows, stored, header)
             return
-        game = Game(msgspec.msgpack.decode(stored.scenario, type=Scenario), secret=stored.secret)
+        scenario = msgspec.msgpack.decode(stored.scenario, type=Scenario)
+        game = Game(scenario, secret=stored.secret, earlier_dice=header.earlier_dice if header else ())
         match = LiveMatch(rows.match, stored, game, pilot_timeouts)
         if header:
             yield from _play_again(match, header, rows.entries)

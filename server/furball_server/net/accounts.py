@@ -26,6 +26,7 @@ class Account:
     requests: Share = field(default_factory=lambda: Share(interactive=True))  # over websockets and HTTP
     matches: Share = field(default_factory=Share)  # AI seats and deadlines, in its matches with people
     ai_only_matches: Share = field(default_factory=lambda: Share(background=True))
+    analysis: Share = field(default_factory=Share)  # of the process that works out hints and debriefs
 
 
 class Accounts:

@@ -1,6 +1,16 @@
 """Limits what one client can have sent to the others in a match, who may read far slower than it writes."""
 
-from furball.protocol import Chat, GiveCommand, Leave, Peek, PreviewOrder, Reply, Request, SubmitOrder
+from furball.protocol import (
+    AskHint,
+    Chat,
+    GiveCommand,
+    Leave,
+    Peek,
+    PreviewOrder,
+    Reply,
+    Request,
+    SubmitOrder,
+)
 from furball_server.effects import Peer
 from furball_server.net.rate_limit import TokenBucket
 
@@ -8,7 +18,7 @@ CHAT_LINES_PER_SECOND, CHAT_BURST = 2, 20
 COMMANDS_PER_SECOND, COMMANDS_BURST = 2, 20
 CHANGES_PER_SECOND, CHANGES_BURST = 5, 100  # a class behind one address joins all at once
 # The rules set the pace of orders, a `leave` needs a `join` before it, and the others tell nobody else.
-UNLIMITED = frozenset((SubmitOrder, Leave, PreviewOrder, Peek))
+UNLIMITED = frozenset((SubmitOrder, Leave, PreviewOrder, AskHint, Peek))
 
 BucketKey = tuple[str, str, str]  # the client, the match, and what is counted
 CHAT, COMMANDS, CHANGES = "lines of chat", "commands", "changes to the roster"

@@ -10,8 +10,10 @@ from typing import TypeVar
 from structlog.typing import FilteringBoundLogger
 
 from furball.protocol import ErrorCode, Refusal, Reply, Request, SubmitOrder
+from furball_server.analysis.analyst import Analyst
 from furball_server.effects import Effects, OrderRequest, Peer, PilotAnswers
 from furball_server.journal.monitor import JournalMonitor
+from furball_server.journal.rows import SaveDebrief
 from furball_server.journal.store import Journal
 from furball_server.journal.writer import CommitGroup, JournalWriter
 from furball_server.lobby.lobby import Lobby
@@ -53,6 +55,7 @@ class Runtime:
             self._on_pilot_clock,
             log,
         )
+        self.analyst = Analyst(self.scheduler, self._store_debrief, self.log.add)
         self.connections: dict[Peer, Connection] = {}
         self.clock = ServerClock(journal.clock, self._on_alarm)
         self.writer = JournalWriter(journal, self.clock.now, self._on_commit, self._check_health)
@@ -139,9 +142,7 @@ class Runtime:
             self._send_queue.add(effects)
         for match_id in effects.touched:
             self._follow_match(match_id, effects, sender)
-        for match_id, requests in groupby(effects.order_requests, attrgetter("match")):
-            if match_id in self.lobby.matches:
-                self.ai_seats.ask(list(requests), self._share_of(match_id))
+        self._ask_pilots_and_analyst(effects)
         for event, fields in effects.log_lines:
             self.log.add(event, fields)
         if self.scheduler.current is None:
@@ -185,6 +186,17 @@ class Runtime:
             self.log.flush()
             self.writer.close(WRITER_EXIT_SECONDS)
 
+    def _ask_pilots_and_analyst(self, effects: Effects) -> None:
+        for match_id, requests in groupby(effects.order_requests, attrgetter("match")):
+            if match_id in self.lobby.matches:
+                self.ai_seats.ask(list(requests), self._share_of(match_id))
+        for peer, request in effects.hint_requests:
+            self.analyst.find_hints(request, self.connections[peer].account)
+
+    async def _store_debrief(self, row: SaveDebrief) -> None:
+        self.apply(Effects(rows=[row]))
+        await self.wait_until_committed(row.match)
+
     def _load_due(self) -> None:
         effects = Effects()
         if self.healthy and not self._stopped and self.lobby.load_due(self.clock.now(), effects):
@@ -200,6 +212,7 @@ class Runtime:
         else:
             self._owners.pop(match_id, None)
             self.ai_seats.end_match(match_id, effects.results.get(match_id))
+            self.analyst.drop_hints(match_id)
             self.clock.clear_alarm(match_id)
 
     def _apply_batch(self) -> None:

@@ -125,7 +125,7 @@ BAD_FILES = {
     "cut-checksum": (lambda: DUEL.read_bytes()[:-3], "cut off"),
     "no-ending": (lambda: packed(entries_of(DUEL)[:-1]), "cut off"),
     "overwritten": (lambda: DUEL.read_bytes()[:-8] + bytes(8), "damaged"),
-    "newer": (lambda: packed([{"type": "furball-replay", "format": 3}]), "format 3, newer"),
+    "newer": (lambda: packed([{"type": "furball-replay", "format": 99}]), "format 99, newer"),
     "big": (lambda: DUEL.read_bytes() + bytes(MAX_REPLAY_BYTES), "limit of 64 MiB"),
     "unpacks-big": (lambda: gzip.compress(bytes(MIB)) * 100, "unpacked, it is over the limit of 64 MiB"),
     "unpacks-huge": (lambda: gzip.compress(bytes(MIB)) * 10_000, "line 1 is over the limit"),

@@ -157,7 +157,7 @@ class RouteFlood(Flood):
             reader, writer = await _send_request(flooded, request)
             status = (await reader.readline()).decode().strip()
             writer.transport.abort()
-            if status.split()[1:2] not in (["200"], ["101"]):
+            if status.split()[1:2] not in (["200"], ["202"], ["101"]):
                 raise BenchError(f"the server answered {self._route.value} with {status!r}")
 
     async def run(self, flooded: FloodedServer, number: int) -> None:

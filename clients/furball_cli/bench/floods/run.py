@@ -26,6 +26,7 @@ from furball_cli.bench.floods.flood import (
 from furball_cli.bench.floods.samples import REQUEST_SAMPLES, ROUTE_SAMPLES, Targets
 from furball_cli.bench.server_process import BenchError, ServerProcess, default_server
 from furball_server import Settings
+from furball_server.analysis.analyst import MAX_DEBRIEFS_PER_CLIENT
 from furball_server.auth.tokens import AccessFile
 from furball_server.http.routes import Route
 from furball_server.journal.store import open_journal
@@ -100,7 +101,11 @@ async def _fly_targets(url: str, access_token: str) -> Targets:
         finished = await heavy.flown_match(client, "finished", TURNS, TURNS)
         if (state := (await client.ask(finished.as_holder("peek")))["info"]["state"]) != "over":
             raise BenchError(f"the heavy match is {state} after its last turn")
-        return Targets(await heavy.flown_match(client, "live", TURNS, 1), finished, TURNS)
+        brief = [
+            await heavy.flown_match(client, f"brief {number}", heavy.BRIEF_TURNS, heavy.BRIEF_TURNS)
+            for number in range(MAX_DEBRIEFS_PER_CLIENT)
+        ]
+        return Targets(await heavy.flown_match(client, "live", TURNS, 1), finished, brief, TURNS)
 
 
 async def _measure(

@@ -19,6 +19,7 @@ class Targets:
 
     live: HeavyMatch
     finished: HeavyMatch
+    brief: list[HeavyMatch]  # finished, and just small enough to debrief
     turns: int  # the length of every heavy match
 
 
@@ -113,6 +114,24 @@ async def _recall(flooder: Flooder) -> list[Message]:
     return [{"type": "recall", "match": flooder.targets.finished.id, "turn": flooder.targets.turns}]
 
 
+async def _hint(flooder: Flooder) -> list[Message]:
+    """Ask for a hint in each turn of a match in which pilots fly every other seat."""
+    client, turns = flooder.client, flooder.targets.turns
+    own = await heavy.waiting_match(client, flooder.label, turns, 1, fill="tactician")
+    await client.ask(own.as_creator("start"))
+    orders = (own.orders(turn)[0] for turn in range(1, turns + 1))
+    return [request for order in orders for request in (own.as_flyer("hint"), order)]
+
+
+async def _fly_again(flooder: Flooder) -> list[Message]:
+    """Make match after match from the latest turn that is allowed, each with its copy of those before."""
+    for turn in range(heavy.BRIEF_TURNS, 0, -1):
+        request = flooder.targets.finished.as_flyer("fly-again", turn=turn)
+        if (await flooder.client.answer_to(request)).get("code") != wire.ErrorCode.NOT_ALLOWED:
+            break
+    return [request]
+
+
 REQUEST_SAMPLES: dict[type[wire.Request], Sample] = {
     wire.Hello: _plain(lambda flooder: [flooder.client.hello(events=True)]),
     wire.ListMatches: _plain(lambda _: [{"type": "list"}, {"type": "list", "finished": True}]),
@@ -121,6 +140,7 @@ REQUEST_SAMPLES: dict[type[wire.Request], Sample] = {
     wire.Quick: _plain(lambda _: [{"type": "quick", "scenario": "furball"}]),
     wire.Queue: _plain(lambda _: [{"type": "queue"}]),
     wire.Rematch: _plain(lambda flooder: [flooder.targets.finished.as_holder("rematch")]),
+    wire.FlyAgain: _fly_again,
     wire.Join: _by_holder("join"),
     wire.Resume: _by_holder("resume"),
     wire.Watch: _plain(Flooder.watches),
@@ -132,6 +152,7 @@ REQUEST_SAMPLES: dict[type[wire.Request], Sample] = {
         lambda own, targets: [order for turn in range(2, targets.turns + 1) for order in own.orders(turn)]
     ),
     wire.PreviewOrder: _in_own_match(lambda own, _: [own.as_flyer("preview", order=heavy.ORDER)]),
+    wire.AskHint: _hint,
     wire.GiveCommand: _command,
     wire.Chat: _chat,
     wire.Start: _start,
@@ -153,6 +174,9 @@ ROUTE_SAMPLES: dict[Route, Callable[[Targets], list[tuple[str, str]]]] = {
     Route.REPLAY: lambda targets: [
         (Route.REPLAY.value + targets.finished.id, f"Accept: {kind}\r\n")
         for kind in ("*/*", "application/jsonl")
+    ],
+    Route.DEBRIEF: lambda targets: [
+        (Route.DEBRIEF.value + match.id, "") for match in (*targets.brief, targets.finished)
     ],
     Route.FILE: lambda _: [(Route.FILE.value, f"Cookie: a={'x' * 100_000}\r\n")],
 }

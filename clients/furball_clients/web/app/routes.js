@@ -1,7 +1,7 @@
 /** Routes: the part of the URL after `#`, which browsers never send to a server. */
 
 /**
- * @typedef {Partial<Record<"match" | "seat" | "key" | "creator" | "watch" | "replay" | "fly" | "fill" | "wingman" | "show" | "token" | "guest" | "name", string>>} Route
+ * @typedef {Partial<Record<"match" | "seat" | "key" | "creator" | "watch" | "replay" | "debrief" | "turn" | "fly" | "fill" | "wingman" | "show" | "token" | "guest" | "name", string>>} Route
  */
 
 /** @returns {Route} */

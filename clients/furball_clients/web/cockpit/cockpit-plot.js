@@ -1,6 +1,7 @@
 /** @import { Turn } from "../net/match-tracker.js" */
 /** @import { View } from "../net/protocol.js" */
 /** @import { Seat } from "../net/seat.js" */
+/** @import { ComparedOrder } from "../plot/layers/compared-orders.js" */
 /** @import { Place } from "./bearings.js" */
 /** @import { OrderDraft } from "./order-draft.js" */
 /** @import { OrderEditor } from "./order-editor.js" */
@@ -93,14 +94,18 @@ export class CockpitPlot extends Emitter {
     this.#plot.show(view);
   }
 
-  /** Redraws the order's preview, handles and target, and the wingmen's plans. */
-  show() {
+  /**
+   * Redraws the order's preview, handles and target, and the wingmen's plans.
+   * @param {ComparedOrder[]} hints
+   */
+  show(hints = []) {
     const { previewResult, draft } = this.#editor;
     const plotting = this.#seat.awaited && !this.playing;
     if (previewResult?.preview)
       this.#ends = legEnds(previewResult.order.legs, previewResult.preview.path, draft.rules);
     const ends = plotting ? this.#ends.slice(0, draft.legs.length) : [];
     this.#plot.setPreview(plotting ? previewResult?.preview : undefined);
+    this.#plot.setCompared(plotting ? hints : []);
     this.#plot.setPlans(this.view === this.#seat.view && !this.#seat.result ? this.#seat.plans : {});
     this.#plot.setHandles(
       ends.map((end, index) => ({

@@ -10,6 +10,7 @@ import { CockpitPlot } from "./cockpit-plot.js";
 import { CommitBar } from "./commit-bar.js";
 import { FlightControls } from "./flight-controls.js";
 import { GuideDialog } from "./guide-dialog.js";
+import { HINT_KEY, Hints } from "./hints.js";
 import { listenForKeys } from "./keyboard.js";
 import { notices } from "./notices.js";
 import { OrderEditor } from "./order-editor.js";
@@ -29,6 +30,7 @@ const TICK_MS = 200;
  * @property {() => void} onLobby
  * @property {(rematchSeat: Seat) => void} onSeat
  * @property {() => void} onReplay
+ * @property {() => void} onDebrief
  */
 
 /**
@@ -49,7 +51,15 @@ class Cockpit {
   #contact = h("p", { class: "contact" });
   #sheetButton = h("button", { hidden: true, onclick: () => this.#showSheet() }, "Sheet ›");
   #skip = h("button", { class: "skip", onclick: () => this.plot.skip() }, "Skip ›");
-  #contactBar = h("div", { class: "contact-bar" }, this.#contact, this.#sheetButton, this.#skip);
+  #hintButton = h("button", { hidden: true, onclick: () => this.tabs.open("Hints") }, "Hint ›");
+  #contactBar = h(
+    "div",
+    { class: "contact-bar" },
+    this.#contact,
+    this.#sheetButton,
+    this.#hintButton,
+    this.#skip,
+  );
 
   /**
    * @param {HTMLElement} root
@@ -73,10 +83,12 @@ class Cockpit {
       this.#pick(unit);
       this.#showSheet();
     });
+    this.hints = new Hints(seat, this.editor, () => this.#showOrder());
     this.tabs = new Tabs(
       { Fly: this.flight.element, Fight: this.weapons.element },
-      this.panels.byName,
+      { ...this.panels.byName, Hints: this.hints.element },
       this.#listeners.signal,
+      () => this.#showOrder(),
     );
     this.element = this.#layOut();
     fill(root, this.element);
@@ -145,6 +157,10 @@ class Cockpit {
     const actions = {
       ...Object.fromEntries(Object.entries(COMMAND_KEYS).map(([key, kind]) => [key, () => radio.give(kind)])),
       [ADDRESSEE_KEY]: () => radio.nextAddressee(),
+      [HINT_KEY]: () => {
+        if (tabs.current === "Hints") this.hints.adoptNext();
+        else if (seat.roster?.hints) tabs.open("Hints");
+      },
       enter: () => this.commitBar.press(),
       " ": () => plot.skip(),
       "?": () => this.guide.open(),
@@ -181,6 +197,7 @@ class Cockpit {
   #showMatch() {
     this.plot.catchUp();
     const { view, playing } = this.plot;
+    this.tabs.offer("Hints", Boolean(this.seat.roster?.hints));
     this.topBar.show(view);
     this.panels.show(view);
     showMessages(this.#notices, notices(this.seat, this.editor, view));
@@ -196,7 +213,10 @@ class Cockpit {
     this.flight.show(awaited);
     this.weapons.show(awaited);
     this.commitBar.show();
-    this.plot.show();
+    const hinting = this.tabs.current === "Hints";
+    if (hinting) this.hints.show();
+    this.#hintButton.hidden = hinting || !awaited || !this.seat.roster?.hints || Boolean(this.plot.playing);
+    this.plot.show(hinting ? this.hints.paths : []);
     this.radio.show();
     const { lost } = ownAircraft(this.plot.view);
     const sighting = awaited && !this.plot.playing ? describeContact(this.editor.draft) : "";

@@ -3,6 +3,7 @@
 /** @import { OrderEditor } from "./order-editor.js" */
 import { commandWords } from "../panels/narration.js";
 import { DOUBLE_PRESS_MS } from "./commit-bar.js";
+import { HINT_KEY } from "./hints.js";
 import { ORDER_OPTIONS } from "./order-options.js";
 import { ADDRESSEE_KEY, COMMAND_KEYS } from "./radio-bar.js";
 
@@ -24,6 +25,7 @@ export const KEY_HELP = [
   ...ORDER_OPTIONS.map(
     ({ key, label }) => /** @type {[string, string]} */ ([key.toUpperCase(), label.toLowerCase()]),
   ),
+  [HINT_KEY.toUpperCase(), "hints, the next hint"],
   ["C", "chat"],
   ["+ − 0", "zoom, follow"],
   ["?", "this guide"],

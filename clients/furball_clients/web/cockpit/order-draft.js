@@ -209,6 +209,15 @@ export class OrderDraft {
     [this.#requestedLegs, this.selected] = [last.legs, 0];
   }
 
+  /**
+   * Takes another order's legs and options in place of its own.
+   * @param {wire.Order} order
+   */
+  adopt(order) {
+    const other = new OrderDraft(this.view, this.rules, order);
+    [this.#requestedLegs, this.#requested, this.selected] = [other.#requestedLegs, other.#requested, 0];
+  }
+
   get #others() {
     return this.legs.filter((_, index) => index !== this.selected);
   }

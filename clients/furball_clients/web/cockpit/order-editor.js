@@ -78,7 +78,7 @@ export class OrderEditor extends Emitter {
 
   /** Whether the server holds exactly the order that the controls show. */
   get isSent() {
-    return sameOrder(this.#draftOf(this.#seat.pending)?.order, this.draft.order);
+    return this.holds(this.#seat.pending);
   }
 
   /** Whether the controls show a change to an order that was committed. */
@@ -94,6 +94,14 @@ export class OrderEditor extends Emitter {
   /** Why the order could not be sent or previewed, if it could not. */
   get problem() {
     return this.failure ?? this.previewResult?.problem;
+  }
+
+  /**
+   * Whether the controls show this order.
+   * @param {wire.Order | undefined} order
+   */
+  holds(order) {
+    return sameOrder(this.#draftOf(order)?.order, this.draft.order);
   }
 
   /**

@@ -85,13 +85,18 @@ export class Tabs {
   #laptop = matchMedia(LAPTOP);
   #panes;
   #current;
+  #onOpen;
+  /** @type {Set<string>} */
+  #withdrawn = new Set();
 
   /**
    * @param {Record<string, HTMLElement>} docked by name
    * @param {Record<string, HTMLElement>} others
    * @param {AbortSignal} signal
+   * @param {() => void} onOpen
    */
-  constructor(docked, others, signal) {
+  constructor(docked, others, signal, onOpen) {
+    this.#onOpen = onOpen;
     this.#panes = Object.entries({ ...docked, ...others }).map(([name, content]) => ({
       name,
       docked: name in docked,
@@ -107,9 +112,9 @@ export class Tabs {
     this.docked = this.#panes.filter((it) => it.docked).map(({ pane }) => pane);
     this.others = this.#panes.filter((it) => !it.docked).map(({ pane }) => pane);
     for (const query of [this.#large, this.#laptop]) {
-      query.addEventListener("change", () => this.open(this.#current), { signal });
+      query.addEventListener("change", () => this.#show(this.#current), { signal });
     }
-    this.open(this.#current);
+    this.#show(this.#current);
   }
 
   /** The name of the open tab. */
@@ -119,8 +124,27 @@ export class Tabs {
 
   /** @param {string} name */
   open(name) {
+    this.#show(name);
+    this.#onOpen();
+  }
+
+  /**
+   * Shows or hides a tab.
+   * @param {string} name
+   * @param {boolean} offered
+   */
+  offer(name, offered) {
+    if (offered) this.#withdrawn.delete(name);
+    else this.#withdrawn.add(name);
+    this.#show(this.#current);
+  }
+
+  /** @param {string} name */
+  #show(name) {
     const [large, laptop] = [this.#large.matches, this.#laptop.matches];
-    const tabbed = this.#panes.filter(({ docked }, index) => !docked || !(large || (laptop && index > 0)));
+    const tabbed = this.#panes
+      .filter(({ docked }, index) => !docked || !(large || (laptop && index > 0)))
+      .filter((it) => !this.#withdrawn.has(it.name));
     const chosen = tabbed.find((it) => it.name === name) ?? tabbed[0];
     this.#current = chosen.name;
     chosen.tab.classList.remove("unread");

@@ -3,15 +3,14 @@
 import { capitalise, describeSeconds } from "../ui/format.js";
 import { playerName } from "../ui/player-name.js";
 
-/** The built-in pilots, in the order of their ratings. */
-const DIFFICULTIES = new Map([
+/** The built-in pilots that are not difficulties, in the order of their ratings. */
+const STRENGTHS = new Map([
   ["random", "harmless"],
   ["pursuit", "easy"],
   ["tactician", "fair"],
   ["search", "hard"],
   ["trained", "ace"],
   ["champion", "top ace"],
-  ["champion-search", "hardest"],
 ]);
 
 /** @param {number} seconds */
@@ -56,20 +55,32 @@ export function scenarioOptions(welcome) {
 }
 
 /**
+ * Names one of the server's difficulties by its number, such as "Difficulty 2".
+ * @param {Welcome} welcome
+ * @param {string} pilot
+ */
+export function difficultyName({ difficulties = [] }, pilot) {
+  return `Difficulty ${difficulties.indexOf(pilot) + 1}`;
+}
+
+/**
+ * Returns the server's pilots as a menu's options: the difficulties in order, and then the others.
  * @param {Welcome} welcome
  * @returns {[string, string][]}
  */
 export function pilotOptions(welcome) {
-  return welcome.pilots.map((pilot) => [pilot, capitalise(pilot)]);
-}
-
-/**
- * Adds a built-in pilot's difficulty to its menu option.
- * @param {[string, string]} option
- * @returns {[string, string]}
- */
-export function withDifficulty([pilot, text]) {
-  return [pilot, DIFFICULTIES.has(pilot) ? `${text} · ${DIFFICULTIES.get(pilot)}` : text];
+  const { difficulties = [], pilots } = welcome;
+  const others = pilots.filter((pilot) => !difficulties.includes(pilot));
+  return [...difficulties, ...others].map((pilot, place) => {
+    const name = place < difficulties.length ? difficultyName(welcome, pilot) : capitalise(pilot);
+    const strength =
+      place === 0 && difficulties.length
+        ? "easiest"
+        : place === difficulties.length - 1
+          ? "hardest"
+          : STRENGTHS.get(pilot);
+    return [pilot, strength ? `${name} · ${strength}` : name];
+  });
 }
 
 /**
@@ -78,9 +89,10 @@ export function withDifficulty([pilot, text]) {
  * @returns {[string, string][]}
  */
 export function wingmanOptions(welcome) {
-  return pilotOptions(welcome)
-    .map(withDifficulty)
-    .map(([pilot, text]) => [pilot, welcome.obedient_pilots?.includes(pilot) ? text : `${text} · no radio`]);
+  return pilotOptions(welcome).map(([pilot, text]) => [
+    pilot,
+    welcome.obedient_pilots?.includes(pilot) ? text : `${text} · no radio`,
+  ]);
 }
 
 /** @param {string} seat */

@@ -6,10 +6,9 @@ import { fill, h, svg } from "../ui/dom.js";
 import { asyncButton, field, select } from "../ui/forms.js";
 import { openCreateDialog } from "./create-dialog.js";
 import { openIdentityDialog } from "./identity.js";
-import { pilotOptions, scenarioOptions, wingmanOptions, withDifficulty } from "./match-text.js";
+import { pilotOptions, scenarioOptions, wingmanOptions } from "./match-text.js";
 
 const FIRST_SCENARIO = "duel";
-const FIRST_OPPONENT = "pursuit"; // the server's default pilot is too strong for a first match
 const TAGLINE =
   "Everyone plots a move in secret. Then all fly at once. Trade speed for a tighter turn, get on a tail, and hold the sky.";
 
@@ -41,8 +40,8 @@ function controls(visit) {
   const scenario = select(scenarioOptions(welcome), {
     value: [saved.scenario, FIRST_SCENARIO].find((id) => id && id in welcome.scenarios),
   });
-  const pilot = select(pilotOptions(welcome).map(withDifficulty), {
-    value: [saved.pilot, FIRST_OPPONENT].find((id) => id && welcome.pilots.includes(id)),
+  const pilot = select(pilotOptions(welcome), {
+    value: welcome.pilots.find((id) => id === saved.pilot), // or else the first, which is the easiest
   });
   const wingman = select(wingmanOptions(welcome), {
     value: [saved.wingman, welcome.default_wingman, welcome.default_pilot].find(

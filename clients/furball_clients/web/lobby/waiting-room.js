@@ -8,7 +8,7 @@ import { describeSeconds } from "../ui/format.js";
 import { asyncButton, redraw, select } from "../ui/forms.js";
 import { siteHeader } from "../ui/site-header.js";
 import { toast } from "../ui/toast.js";
-import { describeTerms, pilotOptions, scenarioName, withDifficulty } from "./match-text.js";
+import { describeTerms, pilotOptions, scenarioName } from "./match-text.js";
 import { seatList } from "./seat-list.js";
 import { inviteLink, openPrivateLinkDialog } from "./share-links.js";
 
@@ -91,7 +91,7 @@ function seatControls(client, mine, id, seat) {
     const props = { class: "quiet", "data-key": `kick ${id}` };
     return host && !seat.yours && asyncButton("Remove", () => client.kick(host, id), props);
   }
-  const pilot = select(pilotOptions(client.welcome).map(withDifficulty), {
+  const pilot = select(pilotOptions(client.welcome), {
     value: seat.pilot,
     "aria-label": `AI pilot of ${id}`,
     "data-key": `fill ${id}`,

@@ -43,12 +43,13 @@ export function nodeOf(match) {
 }
 
 /**
- * Returns the HTTP URL of a match's replay.
+ * Returns the HTTP URL of a match's replay, or of its debrief.
  * @param {URL} url the websocket's URL
  * @param {string} match
+ * @param {"replays" | "debriefs"} folder
  */
-export function replayUrl(url, match) {
-  const replay = new URL(`replays/${encodeURIComponent(match)}`, url.href.replace(/^ws/, "http"));
+export function replayUrl(url, match, folder = "replays") {
+  const replay = new URL(`${folder}/${encodeURIComponent(match)}`, url.href.replace(/^ws/, "http"));
   const node = nodeOf(match);
   return node ? onNode(replay, node) : replay;
 }

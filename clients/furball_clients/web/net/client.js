@@ -166,6 +166,17 @@ export class Client extends Emitter {
   }
 
   /**
+   * Takes a seat in a new match against AI, which goes on from a finished one's `turn` with new dice.
+   * @param {string} match
+   * @param {Fields<wire.FlyAgain>} fields
+   */
+  async flyAgain(match, fields) {
+    const token = fields.token ?? (await newToken());
+    const created = await this.#ask({ ...fields, type: "fly-again", match, token });
+    return this.resume({ match: created.match, seat: fields.seat, token });
+  }
+
+  /**
    * Takes back a seat that this or another client held. The seat's own player needs only `match`.
    * @param {Ticket} ticket
    */
@@ -250,6 +261,14 @@ export class Client extends Emitter {
    */
   replayUrl(match) {
     return replayUrl(this.#url, match).href;
+  }
+
+  /**
+   * Returns the URL of a finished match's debrief.
+   * @param {string} match
+   */
+  debriefUrl(match) {
+    return replayUrl(this.#url, match, "debriefs").href;
   }
 
   /** Reconnects without waiting out the back-off, as when a browser comes back online. */

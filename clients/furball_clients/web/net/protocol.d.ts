@@ -114,10 +114,27 @@ export type AircraftViewPatch = {
   command?: CommandViewPatch | null;
 };
 
+export type AskHint = {
+  type: "hint";
+  id?: number | string | null;
+  match: string;
+  seat: string;
+};
+
 export type AskLadder = {
   type: "ladder";
   id?: number | string | null;
   offset?: number;
+};
+
+export type AssessedOrder = {
+  order: Order;
+  preview: Preview;
+  win_chance: number;
+  forecast: Forecast;
+  description: string;
+  shot: string;
+  danger: string;
 };
 
 export type Cards = {
@@ -216,6 +233,22 @@ export type CrewCardPatch = {
   pilot_class?: boolean;
 };
 
+export type Debrief = {
+  format: number;
+  result: Result;
+  turns: Array<DebriefTurn>;
+  teams: Record<string, TeamDebrief>;
+  seats: Record<string, SeatDebrief>;
+  notes: Array<string>;
+};
+
+export type DebriefTurn = {
+  turn: number;
+  win_chance: Record<string, number>;
+  swing: Record<string, Swing>;
+  errors: Record<string, number>;
+};
+
 export type Delta = {
   type: "delta";
   id?: number | string;
@@ -246,6 +279,7 @@ export type Ended = {
   fates: Record<string, Array<string>>;
   secret: string;
   replay?: string;
+  next_difficulty?: string;
 };
 
 export type Error = {
@@ -291,6 +325,28 @@ export type Fill = {
   pilot: string;
 };
 
+export type FlyAgain = {
+  type: "fly-again";
+  id?: number | string | null;
+  match: string;
+  seat: string;
+  turn: number;
+  password?: string | null;
+  token?: string | null;
+};
+
+export type Forecast = {
+  shot_chance: number;
+  damage_dealt: number;
+  danger_chance: number;
+  damage_taken: number;
+  loss_chance: number;
+  edge_chance: number;
+  enemy_edge_chance: number;
+  point_chance: number;
+  enemy_point_chance: number;
+};
+
 export type GiveCommand = {
   type: "command";
   id?: number | string | null;
@@ -299,6 +355,15 @@ export type GiveCommand = {
   kind: "attack" | "break-off" | "cover" | "engage" | "form-up";
   to?: string | null;
   target?: string | null;
+};
+
+export type Grade = {
+  turn: number;
+  error: number;
+  severity: "blunder" | "inaccuracy" | "mistake" | "slight";
+  flown: AssessedOrder;
+  better: AssessedOrder | null;
+  reason: string;
 };
 
 export type GroundCard = {
@@ -388,6 +453,16 @@ export type Hello = {
   batch?: boolean;
   held_fire?: boolean;
   plans?: boolean;
+};
+
+export type Hinted = {
+  type: "hinted";
+  id?: number | string;
+  match: string;
+  seat: string;
+  turn: number;
+  hints?: Array<AssessedOrder>;
+  retry_ms?: number;
 };
 
 export type Join = {
@@ -687,11 +762,20 @@ export type Rematch = {
   match: string;
   seat?: string | null;
   token?: string | null;
+  fill?: string | null;
 };
 
-export type Reply = Welcome | Matches | Standings | Created | Seated | Started | Done | Roster | Snapshot | Delta | Clock | Events | Radio | Plans | Recalled | Accepted | Previewed | Peeked | Said | Offered | Left | Ended | Error;
+export type Reply = Welcome | Matches | Standings | Created | Seated | Started | Done | Roster | Snapshot | Delta | Clock | Events | Radio | Plans | Recalled | Accepted | Previewed | Hinted | Peeked | Said | Offered | Left | Ended | Error;
 
-export type Request = Hello | ListMatches | Create | Quick | Queue | AskLadder | Start | Fill | Kick | Pause | Join | Move | SubmitOrder | PreviewOrder | GiveCommand | Resume | Peek | Rematch | Watch | Recall | Chat | Leave;
+export type Request = Hello | ListMatches | Create | Quick | Queue | AskLadder | Start | Fill | Kick | Pause | Join | Move | SubmitOrder | PreviewOrder | AskHint | GiveCommand | Resume | Peek | Rematch | FlyAgain | Watch | Recall | Chat | Leave;
+
+export type Result = {
+  winner: string | null;
+  reason: string;
+  turns: number;
+  scores?: Record<string, number>;
+  fates?: Record<string, Array<string>>;
+};
 
 export type Resume = {
   type: "resume";
@@ -733,6 +817,7 @@ export type Roster = {
   bank_seconds?: number;
   quick?: boolean;
   rematch?: boolean;
+  hints?: boolean;
 };
 
 export type Said = {
@@ -751,6 +836,14 @@ export type ScenarioInfo = {
   name: string;
   description: string;
   teams: Record<string, Array<string>>;
+};
+
+export type SeatDebrief = {
+  team: string;
+  pilot: string;
+  orders: number;
+  error: number;
+  key_turns: Array<Grade>;
 };
 
 export type SeatInfo = {
@@ -837,6 +930,22 @@ export type SubmitOrder = {
   seat: string;
   turn: number;
   order: Order;
+};
+
+export type Swing = {
+  total: number;
+  own_error: number;
+  enemy_error: number;
+  guess: number;
+  dice: number;
+  reassessment: number;
+};
+
+export type TeamDebrief = {
+  swing: Swing;
+  flying: number;
+  luck: number;
+  summary: string;
 };
 
 export type TeamView = {
@@ -926,6 +1035,7 @@ export type Welcome = {
   order_rules?: OrderRules;
   obedient_pilots?: Array<string>;
   default_wingman?: string;
+  difficulties?: Array<string>;
 };
 
 export type Zone = {

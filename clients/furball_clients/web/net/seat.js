@@ -112,6 +112,22 @@ export class Seat extends MatchTracker {
   }
 
   /**
+   * Fetches a few good orders for the open turn, the best first. `roster.hints` says if there are any.
+   * @returns {Promise<wire.AssessedOrder[]>}
+   */
+  async hints() {
+    for (;;) {
+      const { hints = [], retry_ms } = await this.connection.ask({
+        type: "hint",
+        match: this.match,
+        seat: this.seat,
+      });
+      if (!retry_ms) return hints;
+      await new Promise((resolve) => setTimeout(resolve, retry_ms));
+    }
+  }
+
+  /**
    * Lets `pilot` give every order. When the match ends, closes the seat and returns the result. A host's
    * seat starts the match once it is full.
    * @param {Pilot} pilot
@@ -171,9 +187,12 @@ export class Seat extends MatchTracker {
     return this.requestSnapshot(false);
   }
 
-  /** Takes the same seat in a rematch of this finished match. */
-  rematch() {
-    return Seat.take(this.connection, { type: "rematch", ...this.ticket });
+  /**
+   * Takes the same seat in a rematch of this finished match.
+   * @param {{fill?: string}} fields after a match with no other player, `fill` flies the enemy
+   */
+  rematch({ fill } = {}) {
+    return Seat.take(this.connection, { type: "rematch", ...this.ticket, fill });
   }
 
   /** Gives the seat up for good. */

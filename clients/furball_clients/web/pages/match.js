@@ -100,6 +100,7 @@ async function showCockpit(visit, seat) {
       onLobby: goToLobby,
       onSeat: (/** @type {Seat} */ rematchSeat) => enterMatch(visit, rematchSeat, { password }),
       onReplay: () => navigate({ replay: seat.match }),
+      onDebrief: () => navigate({ debrief: seat.match, seat: seat.seat }),
     }),
   );
 }

@@ -1,10 +1,11 @@
-/** The `#watch=` and `#replay=` routes. */
+/** The `#watch=`, `#replay=` and `#debrief=` routes. */
 /** @import { RouteLifetime } from "../app/route-lifetime.js" */
+/** @import { Route } from "../app/routes.js" */
 /** @import { Watcher } from "../net/index.js" */
-import { watchMatch } from "../app/join.js";
+import { enterMatch, watchMatch } from "../app/join.js";
 import { loadViewer } from "../app/lazy-screens.js";
 import { actionRow, messageScreen } from "../app/message-screens.js";
-import { goToLobby, navigate } from "../app/routes.js";
+import { goToLobby, navigate, replaceAddress } from "../app/routes.js";
 import { storePassword } from "../app/storage.js";
 import { seatList } from "../lobby/seat-list.js";
 import { fill, h } from "../ui/dom.js";
@@ -53,15 +54,34 @@ function showWaitingForStart(visit, watcher) {
  * Downloads and shows a match's replay. A match that is not over is watched instead.
  * @param {RouteLifetime} visit
  * @param {string} match
+ * @param {Route} route
  */
-export async function showReplay(visit, match) {
+export async function showReplay(visit, match, route) {
   // Check the password over the socket first: after an HTTP 401 the browser would show its own login box.
   const { watcher, password } = await watchMatch(visit, match);
   if (visit.ended) return;
   if (watcher.roster?.state !== "over") return navigate({ watch: match }, { replace: true });
-  const { fetchReplay, mountReplay, saveReplay } = await loadViewer();
+  const { fetchDebrief, fetchReplay, mountReplay, saveReplay } = await loadViewer();
   const url = visit.client.replayUrl(match);
   const replay = await fetchReplay(url, password);
   const onDownload = () => saveReplay(url, password, `${match}.furball`).catch(toast);
-  visit.show((root) => mountReplay(root, { replay, onLobby: goToLobby, onDownload }));
+  const { client } = visit;
+  /** @type {(seat: string, turn: number) => Promise<void>} */
+  const flyAgain = async (seat, turn) => {
+    replaceAddress({ ...route, seat, turn: String(turn) }); // so that Back returns to this position
+    enterMatch(visit, await client.flyAgain(match, { seat, turn, password }), { password });
+  };
+  const [own] = Object.entries(watcher.roster.seats).find(([, { yours }]) => yours) ?? [];
+  visit.show((root) =>
+    mountReplay(root, {
+      replay,
+      onLobby: goToLobby,
+      onDownload,
+      loadDebrief: (onProgress) => fetchDebrief(client.debriefUrl(match), password, onProgress),
+      onFlyAgain: client.welcome.may_create ? flyAgain : undefined,
+      seat: route.seat ?? own,
+      turn: Number.parseInt(route.turn ?? "", 10),
+      debriefFirst: !route.replay,
+    }),
+  );
 }

@@ -5,6 +5,7 @@
 /** @import { Camera } from "./camera.js" */
 /** @import { FlightHistory } from "./flight-history.js" */
 /** @import { Pixel, Pose } from "./geometry.js" */
+/** @import { ComparedOrder } from "./layers/compared-orders.js" */
 /** @import { Scene } from "./scene.js" */
 /** @import { Timeline } from "./timeline.js" */
 import { TEAM_COLOURS } from "../ui/teams.js";
@@ -17,6 +18,7 @@ export const IVORY = "#ece7d6";
 export const BRASS = "#c9a961";
 export const AMBER = "#ffb638";
 export const DANGER = "#ff6a55";
+export const GREEN = "#8bd6a0";
 export const FLAME = "#ff8a2b";
 export const FLASH = "#fff3c4";
 export const GREY = "#8b9591";
@@ -32,6 +34,7 @@ export const GREY = "#8b9591";
  * @property {Timeline} [timeline]
  * @property {Preview} [preview]
  * @property {Record<string, Plan>} [plans] the AI teammates', by seat
+ * @property {ComparedOrder[]} [compared]
  * @property {string} [selected]
  * @property {string} [target]
  * @property {number} [openFireM] the range at which the player's order opens fire

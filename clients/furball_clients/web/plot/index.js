@@ -1,6 +1,7 @@
 /** @import { Event, Plan, Preview, View } from "../net/protocol.js" */
 /** @import { Handle } from "./plot-dom.js" */
 /** @import { Pixel, Place } from "./geometry.js" */
+/** @import { ComparedOrder } from "./layers/compared-orders.js" */
 /** @import { Scene } from "./scene.js" */
 /** @import { Turn } from "./timeline.js" */
 import { Emitter } from "../net/emitter.js";
@@ -114,6 +115,12 @@ export class Plot extends Emitter {
   setPlans(plans) {
     this.#renderer.plans = plans;
     this.#frames.request();
+  }
+
+  /** @param {ComparedOrder[]} orders */
+  setCompared(orders) {
+    this.#renderer.compared = orders;
+    this.#reframeForPreview();
   }
 
   /** @param {Handle[]} handles */

@@ -3,12 +3,14 @@
 /** @import { Handle, PlotDom } from "./plot-dom.js" */
 /** @import { Pixel } from "./geometry.js" */
 /** @import { Box, PlacedLabel } from "./label-layout.js" */
+/** @import { ComparedOrder } from "./layers/compared-orders.js" */
 /** @import { Scene } from "./scene.js" */
 /** @import { Timeline } from "./timeline.js" */
 import { Camera, levelsToShow, neighbourhoodM, placesToShow, unitsToFollow } from "./camera.js";
 import { FlightHistory } from "./flight-history.js";
 import { clamp, poseOf } from "./geometry.js";
 import { drawBackground, drawScale, drawZone } from "./layers/background.js";
+import { drawComparedOrders } from "./layers/compared-orders.js";
 import { drawCounters } from "./layers/counters.js";
 import { drawEffects, drawParachute } from "./layers/effects.js";
 import { drawLabels } from "./layers/labels.js";
@@ -33,6 +35,8 @@ export class Renderer {
   preview;
   /** @type {Record<string, Plan>} */
   plans = {};
+  /** @type {ComparedOrder[]} */
+  compared = [];
   /** @type {Handle[]} */
   handles = [];
   /** @type {string | undefined} */
@@ -72,7 +76,7 @@ export class Renderer {
   /** Aims the side view at every unit and the previewed order. */
   frameLevels() {
     if (!this.scene) return;
-    const planned = (this.preview?.path ?? []).map((waypoint) => poseOf(waypoint).level);
+    const planned = this.#orderPoses().map(({ level }) => level);
     const [low, high] = levelsToShow(this.scene, planned);
     this.camera.frameLevels(low, high);
   }
@@ -95,6 +99,7 @@ export class Renderer {
       radius: counterRadius(camera),
       preview: timeline ? undefined : this.preview,
       plans: timeline ? undefined : this.plans,
+      compared: timeline ? undefined : this.compared,
       selected: this.selected ?? scene.view.seat,
       zoneHolder: history.zoneHolder(scene.view),
     };
@@ -120,7 +125,11 @@ export class Renderer {
   }
 
   #previewPlaces() {
-    return this.timeline ? [] : [...(this.preview?.path ?? []).map(poseOf), ...this.handles];
+    return this.timeline ? [] : [...this.#orderPoses(), ...this.handles];
+  }
+
+  #orderPoses() {
+    return [this.preview, ...this.compared].flatMap((order) => order?.path ?? []).map(poseOf);
   }
 }
 
@@ -150,7 +159,12 @@ function drawLayers(drawing, covered, labels) {
     drawParachute(drawing, camera.toPixel(parachute), parachute.seed, 1);
   }
   ctx.globalAlpha = 1;
-  const captions = [...drawPlans(drawing), ...drawPreview(drawing), ...rangeCaptions];
+  const captions = [
+    ...drawPlans(drawing),
+    ...drawComparedOrders(drawing),
+    ...drawPreview(drawing),
+    ...rangeCaptions,
+  ];
   drawCounters(drawing);
   drawEffects(drawing);
   return drawLabels(drawing, [...covered, ...captionBoxes], captions, labels);

@@ -71,6 +71,15 @@ export function percent(chance) {
   return `${Math.round(chance * 100)}%`;
 }
 
+/**
+ * Formats a change in a chance as percentage points, such as "−12".
+ * @param {number} change
+ */
+export function signedPoints(change) {
+  const points = Math.round(change * 100);
+  return points ? signed(points) : "0";
+}
+
 /** @param {number} metres */
 export const distanceText = (metres) =>
   metres < 1000 ? `${Math.round(metres)} m` : `${+(metres / 1000).toFixed(1)} km`;

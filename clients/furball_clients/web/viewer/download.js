@@ -1,6 +1,8 @@
+/** @import { Debrief } from "../net/protocol.js" */
 import { h } from "../ui/dom.js";
 import { Replay } from "./replay.js";
 
+const ACCEPTED = 202;
 const UNAUTHORIZED = 401;
 const UNAVAILABLE = 503;
 const RETRIES = 5;
@@ -30,6 +32,22 @@ export async function fetchReplay(url, password) {
 }
 
 /**
+ * Downloads a debrief, and asks again for as long as the server is working it out.
+ * @param {string | URL} url from `client.debriefUrl`
+ * @param {string | undefined} password
+ * @param {(progress: number) => boolean} onProgress takes 0 to 1, and returns whether to go on waiting
+ * @returns {Promise<Debrief | undefined>}
+ */
+export async function fetchDebrief(url, password, onProgress) {
+  for (;;) {
+    const response = await request(url, password, "application/json");
+    if (response.status !== ACCEPTED) return response.json();
+    if (!onProgress((await response.json()).progress)) return undefined;
+    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+  }
+}
+
+/**
  * Saves a replay's file among the browser's downloads. A plain link could not carry the password.
  * @param {string | URL} url
  * @param {string | undefined} password
@@ -44,7 +62,7 @@ export async function saveReplay(url, password, name) {
 }
 
 /**
- * Requests a replay. It retries for a few seconds while the server is still storing the match's end.
+ * Requests a replay or a debrief. It retries for a few seconds while the server is still storing the match's end.
  * @param {string | URL} url
  * @param {string | undefined} password
  * @param {string} type

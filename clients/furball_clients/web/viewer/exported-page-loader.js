@@ -7,8 +7,8 @@ const packed = Uint8Array.from(atob(document.getElementById("packed")?.textConte
   byte.charCodeAt(0),
 );
 const unpacking = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
-/** @type {{modules: (string | number)[][], replay: string}} */
-const { modules, replay } = await new Response(unpacking).json();
+/** @type {{modules: (string | number)[][], replay: string, debrief: object | null}} */
+const { modules, replay, debrief } = await new Response(unpacking).json();
 
 /** @type {string[]} */
 const urls = [];
@@ -17,6 +17,6 @@ for (const pieces of modules) {
   urls.push(URL.createObjectURL(new Blob(source, { type: "text/javascript" })));
 }
 const { showExportedReplay } = await import(urls[urls.length - 1]);
-showExportedReplay(document.getElementById("screen"), replay);
+showExportedReplay(document.getElementById("screen"), replay, debrief);
 
 export {};

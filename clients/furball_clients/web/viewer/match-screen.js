@@ -2,7 +2,7 @@
 /** @import { Seating } from "../panels/scoreboard.js" */
 import { RecordSheet, Scoreboard, TurnLog } from "../panels/index.js";
 import { Plot } from "../plot/index.js";
-import { h } from "../ui/dom.js";
+import { fill, h } from "../ui/dom.js";
 
 const DOWNLOAD_HINT = "Save this replay as a file, which “furball replay” shows, verifies and exports";
 
@@ -31,6 +31,8 @@ export class MatchScreen {
     },
   });
   #result = h("div", { class: "match-result", "aria-live": "polite" });
+  #story = h("div", { class: "match-story" }, this.#result, this.log.element);
+  #bar = h("div", { class: "match-bar" });
   /** @type {View | undefined} */
   #view;
   /** @type {string | undefined} */
@@ -55,13 +57,8 @@ export class MatchScreen {
         onDownload && h("button", { type: "button", title: DOWNLOAD_HINT, onclick: onDownload }, "Download"),
       ),
       plotArea,
-      h("div", { class: "match-bar" }, bar),
-      h(
-        "div",
-        { class: "match-log" },
-        h("div", { class: "match-story" }, this.#result, this.log.element),
-        chat,
-      ),
+      fill(this.#bar, bar),
+      h("div", { class: "match-log" }, this.#story, chat),
       h("div", { class: "match-units" }, this.#scoreboard.element, this.#sheet.element),
     );
     root.replaceChildren(this.element);
@@ -90,6 +87,16 @@ export class MatchScreen {
    */
   showResult(...parts) {
     this.#result.replaceChildren(...parts);
+  }
+
+  /** @param {HTMLElement[]} parts to go above the result and the log */
+  addToStory(...parts) {
+    this.#story.prepend(...parts);
+  }
+
+  /** @param {HTMLElement} part to go right under the plot */
+  addToBar(part) {
+    this.#bar.prepend(part);
   }
 
   destroy() {

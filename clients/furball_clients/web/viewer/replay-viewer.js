@@ -1,4 +1,6 @@
+/** @import { Debrief } from "../net/protocol.js" */
 /** @import { Frame } from "./replay.js" */
+/** @import { ReviewProps } from "./review.js" */
 import { resultCard } from "../panels/index.js";
 import { badgeOf, userText } from "../panels/widgets.js";
 import { Timeline } from "../plot/timeline.js";
@@ -6,10 +8,14 @@ import { assignTeamColours, teamNames } from "../ui/teams.js";
 import { buttonGroup, MatchScreen } from "./match-screen.js";
 import { Replay } from "./replay.js";
 import { Playhead, ReplayControls } from "./replay-controls.js";
+import { Review } from "./review.js";
 
 const REDUCED_MOTION = "(prefers-reduced-motion: reduce)";
 
-/** @typedef {{replay: Replay, onLobby?: () => void, onDownload?: () => void}} Props */
+/**
+ * @typedef {{replay: Replay, onLobby?: () => void, onDownload?: () => void} & ReviewProps & Opening} Props
+ * @typedef {{turn?: number, debriefFirst?: boolean}} Opening `turn` is the one that is about to be flown
+ */
 
 /**
  * Shows a replay.
@@ -29,6 +35,8 @@ class ReplayViewer {
   #controls;
   #screen;
   #chooser;
+  /** @type {Review | undefined} */
+  #review;
   /** @type {(string | undefined)[]} a team, or none for everything */
   #sides;
   #side = 0;
@@ -46,7 +54,8 @@ class ReplayViewer {
    * @param {HTMLElement} root
    * @param {Props} props
    */
-  constructor(root, { replay, onLobby, onDownload }) {
+  constructor(root, props) {
+    const { replay, onLobby, onDownload } = props;
     this.#replay = replay;
     this.#playhead = new Playhead(replay.turns, () => this.#draw());
     this.#controls = new ReplayControls(this.#playhead);
@@ -73,7 +82,14 @@ class ReplayViewer {
       this.#tabbed = false;
     });
     document.addEventListener("keydown", this.#onKey);
+    if (props.loadDebrief || props.onFlyAgain) {
+      const showTeam = (/** @type {string} */ team) => this.#setSide(this.#sides.indexOf(team));
+      const viewer = { screen: this.#screen, playhead: this.#playhead, showTeam };
+      this.#review = new Review(viewer, view, replay.result.winner, props);
+    }
     this.#setSide(0);
+    if (props.turn) this.#playhead.seek(props.turn - 1);
+    if (props.debriefFirst) this.#review?.showDebrief(true);
   }
 
   destroy() {
@@ -103,6 +119,8 @@ class ReplayViewer {
     this.#frames = this.#replay.frames(this.#sides[side]);
     this.#controls.mark(this.#frames.flatMap((_, turn) => this.#lossesIn(turn)));
     this.#shown = -1;
+    const team = this.#sides[side];
+    if (team !== undefined) this.#review?.followTeam(team);
     this.#draw();
   }
 
@@ -131,6 +149,7 @@ class ReplayViewer {
     const { plot } = this.#screen;
     const { view } = this.#frames[turn];
     this.#controls.show();
+    this.#review?.show(view.awaiting);
     if (isNew) this.#showTurn(turn);
     if (!isBetween) {
       plot.seek(this.#frames[turn + 1], position - turn);
@@ -172,7 +191,9 @@ class ReplayViewer {
  * The entry point of an exported replay page.
  * @param {HTMLElement} root
  * @param {string} lines the replay as JSON lines
+ * @param {Debrief | null} debrief
  */
-export function showExportedReplay(root, lines) {
-  mountReplay(root, { replay: new Replay(lines) });
+export function showExportedReplay(root, lines, debrief) {
+  const withDebrief = debrief && { loadDebrief: async () => debrief, debriefFirst: true };
+  mountReplay(root, { replay: new Replay(lines), ...withDebrief });
 }

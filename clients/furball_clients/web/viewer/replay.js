@@ -2,7 +2,7 @@
 /** @import { Result } from "../panels/result-card.js" */
 import { applyPatch } from "../net/patch.js";
 
-const FORMAT = 2;
+const FORMAT = 3;
 
 /**
  * @typedef {[audience: number, event: Event][]} AudienceEvents

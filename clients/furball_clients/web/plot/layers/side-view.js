@@ -42,6 +42,10 @@ export function drawSideView(drawing, height) {
   drawLevelLines(drawing, y, height);
   const flying = scene.counters.filter((counter) => !counter.down);
   for (const counter of flying) drawTrail(drawing, counter, (trails.get(counter.id) ?? []).map(project));
+  for (const { path, colour, dashes } of drawing.compared ?? []) {
+    line(ctx, path.map(poseOf).map(project));
+    stroke(ctx, colour, 2, dashes);
+  }
   if (preview?.path.length) {
     const pixels = preview.path.map(poseOf).map(project);
     line(ctx, pixels);

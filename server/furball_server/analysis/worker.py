@@ -1,0 +1,50 @@
+"""The analysis process. It answers the tasks on its standard input, and ends when that closes."""
+
+import gzip
+import sys
+import time
+import traceback
+
+import msgspec
+
+from furball import Replay, ReplayError
+from furball.replay.file_format import MAX_LINES, MIB, read_first_lines
+from furball_agents.blas import one_blas_thread
+from furball_agents.debrief import DebriefJob, hints
+from furball_server.analysis.messages import LENGTH_BYTES, AdvanceDebrief, Answer, FindHints, Task, framed
+
+MAX_UNPACKED_BYTES = 8 * MIB  # a replay is read in one step, and stays in memory at many times this size
+TOO_LARGE = "the match is too large for a server to debrief: download it, and run `furball replay debrief`"
+
+
+def main() -> None:
+    tasks, answers, decoder = sys.stdin.buffer, sys.stdout.buffer, msgspec.msgpack.Decoder(Task)
+    sys.stdout = sys.stderr
+    jobs: dict[str, DebriefJob] = {}  # by match
+    while length := tasks.read(LENGTH_BYTES):
+        task, started = decoder.decode(tasks.read(int.from_bytes(length))), time.process_time()
+        try:
+            answer = Answer(hints=hints(task.view)) if isinstance(task, FindHints) else _advance(task, jobs)
+        except ReplayError as error:
+            answer = Answer(problem=str(error))
+        except Exception:
+            answer = Answer(failure=traceback.format_exc())
+        answer.cpu_seconds = time.process_time() - started
+        answers.write(framed(answer))
+        answers.flush()
+
+
+def _advance(task: AdvanceDebrief, jobs: dict[str, DebriefJob]) -> Answer:
+    """Do a step of a debrief. Its job stays in `jobs` only if there is more to do."""
+    if task.replay and read_first_lines(task.replay, MAX_LINES, MAX_UNPACKED_BYTES) is None:
+        raise ReplayError(TOO_LARGE)
+    job = DebriefJob(Replay(task.replay)) if task.replay else jobs.pop(task.match)
+    if debrief := job.advance():
+        return Answer(debrief=gzip.compress(debrief.to_json(), mtime=0))
+    jobs[task.match] = job
+    return Answer(progress=job.progress)
+
+
+if __name__ == "__main__":
+    with one_blas_thread():
+        main()

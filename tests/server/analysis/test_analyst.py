@@ -1,0 +1,92 @@
+"""Debriefs and hints from a real server and its analysis process."""
+
+import asyncio
+import gzip
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+from websockets.headers import build_authorization_basic
+
+from furball import Replay
+from furball.debrief import Debrief
+from furball_agents.debrief import debrief_replay, hints
+from furball_clients import connect
+from furball_server.analysis import analyst
+from furball_server.journal.archive_tables import expiry_statement
+from furball_server.journal.data_folder import JOURNAL_FILE
+from tests.server.sockets import ask, finished_match, http_get, open_socket, running_server, until
+
+RIGHT, WRONG = ({"Authorization": build_authorization_basic("", word)} for word in ("pw", "no"))
+
+
+async def get_debrief(server, match, **headers):
+    while (answer := await http_get(server.port, f"/debriefs/{match}", **headers)).status == 202:
+        assert 0 <= json.loads(answer.body)["progress"] < 1
+    return answer
+
+
+def execute(data, *statement):
+    with closing(sqlite3.connect(data / JOURNAL_FILE)) as database, database:
+        return database.execute(*statement).fetchall()
+
+
+async def test_a_debrief_is_guarded_like_its_replay():
+    async with running_server(guesses_per_minute=2) as server, open_socket(server.url) as ws:
+        live = (await ask(ws, "create", password="pw"))["match"]
+        over = await finished_match(ws, password="pw")
+        asked = [(live, {}), (live, RIGHT), (over, {}), ("1-none", {}), ("2-other", {})]
+        asked += [(over, WRONG), (over, WRONG), (over, RIGHT)]
+        statuses = [(await get_debrief(server, match, **headers)).status for match, headers in asked]
+        assert statuses == [401, 409, 401, 404, 421, 401, 401, 429]
+        assert server.runtime.analyst.process.process is None
+
+
+@pytest.mark.slow
+async def test_a_debrief_is_worked_out_once_kept_mended_and_deleted_with_its_replay(tmp_path, monkeypatch):
+    started, start = [], analyst.DebriefWork
+    async with running_server(data=tmp_path) as server, open_socket(server.url) as ws:
+        match = await finished_match(ws, password="pw")
+        monkeypatch.setattr(analyst, "DebriefWork", lambda account: started.append(account) or start(account))
+        answers = await asyncio.gather(*(get_debrief(server, match, **RIGHT) for _ in range(5)))
+        [body], [account] = {answer.body for answer in answers}, started
+        assert account.analysis.used_seconds > 0
+        assert Debrief.from_json(body) == debrief_replay(Replay(server.runtime.lobby.replay(match, "pw")))
+        await until(lambda: not server.runtime.analyst.debriefs)
+        process = server.runtime.analyst.process.process
+    assert process.returncode is not None
+
+    async with running_server(data=tmp_path) as server:
+        assert (
+            gzip.decompress((await get_debrief(server, match, Accept_Encoding="gzip", **RIGHT)).body) == body
+        )
+        assert (await get_debrief(server, match)).status == 401
+        assert len(started) == 1
+        for damage in ("debrief = 'x'", "format = 0"):
+            execute(tmp_path, f"UPDATE debriefs SET {damage}")
+            assert server.runtime.journal.archive.debrief(match) is None
+        assert (await get_debrief(server, match, **RIGHT)).body == body
+        await until(lambda: not server.runtime.analyst.debriefs)
+        assert server.runtime.journal.archive.debrief(match)
+    execute(tmp_path, *expiry_statement([1]))
+    assert execute(tmp_path, "SELECT * FROM debriefs") == []
+
+
+@pytest.mark.slow
+async def test_a_replay_under_other_rules_says_why_and_a_process_that_dies_is_replaced(tmp_path):
+    async with running_server(data=tmp_path) as server, open_socket(server.url) as ws:
+        match = await finished_match(ws)
+        lines = gzip.decompress(server.runtime.lobby.replay(match, None))
+        old = gzip.compress(lines.replace(b'"rules_version":', b'"rules_version":9', 1))
+        execute(tmp_path, "UPDATE finished SET replay = ?", [old])
+        answer = await get_debrief(server, match)
+        assert (answer.status, b"rules version 9" in answer.body) == (422, True)
+
+        (first := server.runtime.analyst.process.process).kill()
+        await first.wait()
+        async with connect(server.url) as client:
+            created = await client.create("dogfight", fill="tactician")
+            seat = await client.join(created.match)
+            await client.start(created)
+            assert await seat.hints() == hints(seat.view)
