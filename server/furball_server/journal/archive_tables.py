@@ -72,7 +72,7 @@ def read_replay(database: sqlite3.Connection, row_id: int) -> bytes:
 def read_debrief(database: sqlite3.Connection, row_id: int) -> bytes | None:
     """Read a finished match's debrief, unless it has none, or one that is damaged or of another format."""
     query = "SELECT CAST(debrief AS BLOB) FROM debriefs WHERE id = ? AND format = ?"
-    with suppress(sqlite3.DatabaseError, OSError, EOFError, isal_zlib.error):
+    with suppress(sqlite3.DatabaseError, OSError, EOFError, isal_zlib.error):  # type: ignore[arg-type]
         for (debrief,) in database.execute(query, (row_id, DEBRIEF_FORMAT)).fetchall():
             if igzip.decompress(debrief):  # type: ignore[no-untyped-call]
                 return bytes(debrief)

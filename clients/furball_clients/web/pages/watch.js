@@ -31,11 +31,12 @@ export async function showWatch(visit, match) {
   if (!view || visit.ended) return;
   assignTeamColours(teamNames(view));
   const onReplay = () => navigate({ replay: match });
+  const onDebrief = () => navigate({ debrief: match });
   const onRematch = (/** @type {string} */ sequel) => {
     if (password) storePassword(sequel, password);
     navigate({ watch: sequel });
   };
-  visit.show((root) => mountSpectator(root, { watcher, onLobby: goToLobby, onReplay, onRematch }));
+  visit.show((root) => mountSpectator(root, { watcher, onLobby: goToLobby, onReplay, onDebrief, onRematch }));
 }
 
 /**

@@ -6,7 +6,7 @@ import { capitalise, percent, signedPoints } from "../ui/format.js";
 import { teamBadge } from "../ui/teams.js";
 
 const KEY =
-  "In points of the chance of winning. Flying is both sides’ errors, judged on what each could see. Luck is the dice, and how the two secret orders happened to meet.";
+  "In points of the chance of winning. Errors are judged on what each side could see. The guess is how the secret orders happened to meet, and reassessment is the estimate correcting itself.";
 
 /** A debrief, for one seat at a time. */
 export class DebriefPanel {
@@ -103,16 +103,18 @@ function flyingAndLuck(debrief, teams) {
   const rows = [
     ["Flying", sides.map(({ flying }) => flying)],
     ["own errors", sides.map(({ swing }) => swing.own_error), "part"],
+    ["enemy’s errors", sides.map(({ swing }) => swing.enemy_error), "part"],
     ["Luck", sides.map(({ luck }) => luck)],
     ["the dice", sides.map(({ swing }) => swing.dice), "part"],
-    ["Unforeseen", sides.map(({ swing }) => swing.reassessment), "rest"],
+    ["the guess", sides.map(({ swing }) => swing.guess), "part"],
+    ["Reassessment", sides.map(({ swing }) => swing.reassessment), "rest"],
   ];
   const heads = teams.map((team, index) => h("th", { scope: "col" }, teamBadge(index), " ", userText(team)));
   const lines = rows.map(([name, values, kind]) =>
     h(
       "tr",
       { class: kind },
-      h("th", { scope: "row" }, kind === "part" ? `of which ${name}` : name),
+      h("th", { scope: "row" }, name),
       values.map((value) =>
         h(
           "td",

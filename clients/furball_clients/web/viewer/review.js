@@ -2,7 +2,7 @@
 /** @import { MatchScreen } from "./match-screen.js" */
 /** @import { Playhead } from "./replay-controls.js" */
 import { seatsOf } from "../panels/widgets.js";
-import { DANGER, GREEN } from "../plot/canvas.js";
+import { AMBER, GREEN } from "../plot/canvas.js";
 import { fill, h } from "../ui/dom.js";
 import { describeError } from "../ui/error-text.js";
 import { percent } from "../ui/format.js";
@@ -141,7 +141,7 @@ export class Review {
       grade?.better
         ? [
             { seat, path: grade.better.preview.path, label: "better", colour: GREEN },
-            { seat, path: grade.flown.preview.path, label: "flown", colour: DANGER, dashes: FLOWN_DASHES },
+            { seat, path: grade.flown.preview.path, label: "flown", colour: AMBER, dashes: FLOWN_DASHES },
           ]
         : [],
     );

@@ -12,7 +12,7 @@ const MAX_TURNS_BEHIND = 16; // older ones go to the log without being played
 const CLOCK_TICK_MS = 500;
 const MS_PER_SECOND = 1000;
 
-/** @typedef {{watcher: Watcher, onLobby: () => void, onReplay: () => void, onRematch: (match: string) => void}} Props */
+/** @typedef {{watcher: Watcher, onLobby: () => void, onReplay: () => void, onDebrief: () => void, onRematch: (match: string) => void}} Props */
 
 /**
  * Shows a live match to a watcher.
@@ -151,7 +151,7 @@ class SpectatorScreen {
   }
 
   #showResult() {
-    const { watcher, onReplay } = this.#props;
+    const { watcher, onReplay, onDebrief } = this.#props;
     if (this.#ended || !watcher.result || !this.#shown) return;
     this.#ended = true;
     const again = h(
@@ -163,6 +163,7 @@ class SpectatorScreen {
       resultCard(watcher.result, this.#shown, namesOf(watcher.roster)),
       this.#offer,
       again,
+      h("button", { type: "button", onclick: () => onDebrief() }, "Debrief"),
     );
   }
 

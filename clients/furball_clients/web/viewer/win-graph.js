@@ -13,6 +13,7 @@ export class WinGraph {
   #bands = h("div");
   #marks = h("div", { "aria-hidden": "true" });
   #cursor = h("div", { class: "win-cursor" });
+  #summary = h("p", { class: "win-summary" });
   #readout = h("p", { class: "win-readout" });
 
   /**
@@ -35,7 +36,7 @@ export class WinGraph {
       seek(event);
     });
     area.addEventListener("pointermove", (event) => area.hasPointerCapture(event.pointerId) && seek(event));
-    this.element = h("div", { class: "win-graph" }, this.#readout, area);
+    this.element = h("div", { class: "win-graph" }, this.#summary, this.#readout, area);
   }
 
   /**
@@ -45,7 +46,8 @@ export class WinGraph {
    */
   setSide(team, keyTurns) {
     [this.#team, this.#turn] = [team, -1];
-    const { turns } = this.#debrief;
+    const { turns, teams } = this.#debrief;
+    this.#summary.textContent = teams[team].summary;
     const stacked = [team, ...this.#teams.filter((other) => other !== team)];
     /** @param {number} count of the teams below the edge */
     const edge = (count) =>
@@ -91,10 +93,10 @@ export class WinGraph {
     const own = this.#turn ? swing[this.#team] : undefined;
     const change =
       own &&
-      `Turn ${this.#turn}: flying ${signedPoints(own.own_error + own.enemy_error)}, luck ${signedPoints(own.guess + own.dice)}`;
+      `In turn ${this.#turn}: flying ${signedPoints(own.own_error + own.enemy_error)}, luck ${signedPoints(own.guess + own.dice)}`;
     fill(
       this.#readout,
-      h("span", { class: "label" }, "Chance of winning"),
+      h("span", { class: "label" }, "Win chance"),
       chances,
       change && h("span", { class: "muted" }, change),
     );
