@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from furball_agents.pilots.compiled_pilot import CompiledPilot
 from furball_agents.pilots.neural.forward_batch import ForwardBatch
-from furball_agents.pilots.neural.network import Network
+from furball_agents.pilots.neural.network import Logits
 from furball_server.effects import OrderRequest, PilotAnswer, PilotAnswers
 from furball_server.scheduler import Scheduler, Share
 
@@ -36,7 +36,7 @@ class PolicySeats:
     """
 
     def __init__(
-        self, network: Network, scheduler: Scheduler, on_answers: Callable[[PilotAnswers], None]
+        self, network: Logits, scheduler: Scheduler, on_answers: Callable[[PilotAnswers], None]
     ) -> None:
         self._batch = ForwardBatch(network, BATCH_ROWS)
         self._rows: list[_Row] = []
