@@ -88,8 +88,9 @@ class RunningContest:
                 step()
                 self._errors.pop(work, None)
             except Exception as error:
-                if self._errors.get(work) != (text := str(error) or repr(error)):
-                    log.error("%s are held up: %s", work, text, exc_info=not isinstance(error, FurballError))
+                text = str(error) or repr(error)
+                if not isinstance(error, FurballError) and self._errors.get(work) != text:
+                    log.exception("%s are held up by a bug", work)
                 self._errors[work] = text
                 self._stopping.wait(RETRY_SECONDS)
 

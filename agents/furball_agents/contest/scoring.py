@@ -49,7 +49,7 @@ class Scorer:
             ratings = RatingFit(results, players, field.anchors, resamples).ratings()
             linked = _linked_to(field.anchors, results).intersection(field.bots)
             with self._database.transaction() as database:
-                _store_ratings(database, {version: ratings[version] for version in linked}, self._clock())
+                store_ratings(database, {version: ratings[version] for version in linked}, self._clock())
         self._rated = state
 
     def _begin_final(self) -> None:
@@ -102,7 +102,8 @@ def _linked_to(anchors: Mapping[int, float], results: Mapping[Pairing, GamePairC
     return linked
 
 
-def _store_ratings(database: Connection, ratings: Mapping[int, Rating], now: float) -> None:
+def store_ratings(database: Connection, ratings: Mapping[int, Rating], now: float) -> None:
+    """Make these the versions' ratings, and add them to their histories."""
     for version, rating in ratings.items():
         assert rating.interval
         values = rating.rating, *rating.interval

@@ -1,0 +1,59 @@
+from collections import defaultdict
+
+import numpy as np
+
+from furball_agents.contest.field import Field
+from furball_agents.contest.matchmaking import CHUNK_PAIRS, MAX_PAIRS, Matchmaker
+from furball_agents.contest.schedule import ContestSchedule
+from furball_agents.ratings import GamePairCounts, rate
+from furball_agents.ratings.elo import score_from_elo
+from tests.agents.contest.helpers import enter, field_of, store_games
+
+ANCHORS = {0: 374.0, 1: 1382.0, 2: 1547.0, 3: 1827.0}
+
+
+def play_season(truth, results, dice, chunks=10_000):
+    """Play what the matchmaker chooses between simulated bots. Returns the version behind each choice."""
+    field, chosen = Field(tuple(truth.keys() - ANCHORS.keys()), ANCHORS, 1, 0, 0, False), []
+    while len(chosen) < chunks and (pairing := Matchmaker(field, results, {}).choose(truth)):
+        first, second = sorted(pairing)
+        wins = dice.random((CHUNK_PAIRS, 2)) < score_from_elo(truth[first] - truth[second])
+        results[first, second] += GamePairCounts.of(2 * wins)
+        chosen.append(pairing[0])
+    return chosen
+
+
+def test_games_stop_once_the_field_is_rated_and_then_go_to_a_new_version():
+    dice, results = np.random.default_rng(0), defaultdict(GamePairCounts)
+    truth = ANCHORS | dict(enumerate(dice.normal(1200, 200, 12), 4))
+    assert len(play_season(truth, results, dice)) < 300
+    truth[99] = 1050
+    assert play_season(truth, results, dice, chunks=8) == [99] * 8
+    ratings = rate(results, anchors=ANCHORS, resamples=200)
+    assert all(high - low < 2 * 60 for low, high in (rating.interval for rating in ratings.values()))
+    assert all(abs(ratings[version].rating - truth[version]) < 60 for version in truth)
+
+
+def test_a_version_that_always_loses_does_not_play_for_ever():
+    chosen = play_season(ANCHORS | {4: -5000}, defaultdict(GamePairCounts), np.random.default_rng(0))
+    assert len(chosen) == -(-MAX_PAIRS // CHUNK_PAIRS)
+
+
+def test_slow_bots_leave_a_worker_to_the_rest_and_no_dice_are_given_twice(contest):
+    anchors = field_of(contest).anchors
+    *slow, quick = (enter(contest, name)[1] for name in ("Ada", "Bo", "Cy"))
+    for version in slow:
+        store_games(contest, version, max(anchors), 1, seconds=2)
+    store_games(contest, quick, max(anchors), 30, 30)
+    schedule = ContestSchedule(contest.folder)
+    schedule.refresh([*anchors, *slow, quick])
+    first, second = (schedule.take(worker) for worker in "ab")
+    assert (set(slow).isdisjoint(first.pairing), set(slow).isdisjoint(second.pairing)) == (False, True)
+    assert set(first.pairs).isdisjoint(second.pairs)
+
+
+def test_a_version_that_is_not_built_gets_no_game(contest):
+    enter(contest, "Ada")
+    schedule = ContestSchedule(contest.folder)
+    schedule.refresh(field_of(contest).anchors)
+    assert (schedule.take("worker"), schedule.is_empty()) == (None, True)
