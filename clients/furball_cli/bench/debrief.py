@@ -76,25 +76,29 @@ def _tenths(matches: list[Any]) -> Figures:
             for match in matches
         ]
         if any(gaps):
-            figures[f"{low}-{low + 10}%"] = _mean([sum(gap) for gap in gaps], [len(gap) for gap in gaps])
+            figures[f"{low}-{low + 10}%"] = _mean_of_matches(gaps)
     return figures
 
 
 def _errors(matches: list[Any]) -> Figures:
-    sides = [side for match in matches for side in match.errors]
-    errors = {
-        pilot: _mean(*zip(*[(error, orders) for name, error, orders in sides if name == pilot], strict=True))
-        for pilot in {name for name, _, _ in sides}
-    }
+    sides = [side for match in matches for side in match.sides]
     seconds = {}
     for scenario in sorted({match.scenario for match in matches}):
         times = [match.seconds for match in matches if match.scenario == scenario]
         seconds[scenario] = {"median": round(float(np.median(times)), 2), "most": round(max(times), 2)}
     return {
-        "error for each order": dict(sorted(errors.items(), key=lambda item: -item[1]["points"])),
+        "error for each order": _by_pilot([(side.pilot, side.errors) for side in sides]),
+        "the same, in open positions": _by_pilot([(side.pilot, side.open_errors) for side in sides]),
         "dice luck for each match": _mean([match.dice for match in matches]),
         "CPU seconds": seconds,
     }
+
+
+def _by_pilot(sides: list[tuple[str, list[float]]]) -> Figures:
+    """Return each pilot's mean error, the largest first."""
+    pilots = dict.fromkeys(pilot for pilot, _ in sides)
+    means = {pilot: _mean_of_matches([errors for name, errors in sides if name == pilot]) for pilot in pilots}
+    return dict(sorted(means.items(), key=lambda item: -item[1]["points"]))
 
 
 def _blunders(matches: list[Any]) -> Figures:
@@ -108,9 +112,13 @@ def _blunders(matches: list[Any]) -> Figures:
     }
 
 
-def _mean(sums: Sequence[float], counts: Sequence[int] | None = None) -> Figures:
-    """Return a mean and its 95% margin, in points. A match's samples go together, as one sum and count."""
-    totals, sizes = np.array(sums, float), np.array(counts or [1] * len(sums))
+def _mean(samples: Sequence[float]) -> Figures:
+    return _mean_of_matches([[sample] for sample in samples])
+
+
+def _mean_of_matches(matches: Sequence[Sequence[float]]) -> Figures:
+    """Return the mean of all samples and its 95% margin, in points. One match's are not independent."""
+    totals, sizes = np.array([sum(one) for one in matches], float), np.array([len(one) for one in matches])
     mean = totals.sum() / sizes.sum()
     margin = Z_95 * np.linalg.norm(totals - mean * sizes) / sizes.sum()
     return {"points": round(100 * mean, 2), "margin": round(100 * margin, 2), "samples": int(sizes.sum())}

@@ -2,7 +2,7 @@
 
 import time
 from functools import cache
-from itertools import permutations
+from itertools import pairwise, permutations
 from random import Random
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from furball_agents.sim.run_match import play_match, seat_pilots
 SCENARIOS = ("duel", "dogfight")
 PILOTS = ("random", "pursuit", "tactician", "trained", "champion")
 PAIRINGS = list(permutations(PILOTS, 2))
+OPEN_CHANCE = 0.1  # a match is open while each team has more
 BLUNDERS = ("blackout", "stall")
 BLUNDER_TURNS = (2, 6)  # the first and last in which one may be planted
 BLUNDER_BLACKOUT_CHANCE = 0.5
@@ -30,11 +31,17 @@ class Predictions(NamedTuple):
     chances: list[tuple[float, float]]  # each team's as each turn opened, with its score at the end
 
 
+class Side(NamedTuple):
+    pilot: str
+    errors: list[float]  # of each of the team's orders
+    open_errors: list[float]  # of those given while the match was open. In a lost one, no order costs much
+
+
 class Debriefed(NamedTuple):
     scenario: str
     seconds: float
     dice: float  # the first team's, over the whole match
-    errors: list[tuple[str, float, int]]  # for each team: its pilot, the sum of its errors, and its orders
+    sides: list[Side]
 
 
 class PlantedBlunder(NamedTuple):
@@ -67,13 +74,16 @@ def debrief_match(seed: int) -> Debriefed:
     play_match(game, seat_pilots(game.scenario, pairing), recorder.record)
     started = time.process_time()
     debrief = debrief_replay(Replay(recorder.to_bytes()))
-    seconds, errors = time.process_time() - started, []
-    for team, pilot in zip(game.teams, pairing, strict=True):
-        seats = [seat for seat in debrief.seats.values() if seat.team == team]
-        errors.append((pilot, sum(seat.error for seat in seats), sum(seat.orders for seat in seats)))
-    return Debriefed(
-        SCENARIOS[seed % len(SCENARIOS)], seconds, debrief.teams[game.teams[0]].swing.dice, errors
-    )
+    seconds, sides = time.process_time() - started, [Side(pilot, [], []) for pilot in pairing]
+    for before, turn in pairwise(debrief.turns):
+        for seat, error in turn.errors.items():
+            team = game.team_of(seat)
+            side = sides[game.teams.index(team)]
+            side.errors.append(error)
+            if OPEN_CHANCE < before.win_chance[team] < 1 - OPEN_CHANCE:
+                side.open_errors.append(error)
+    dice = debrief.teams[game.teams[0]].swing.dice
+    return Debriefed(SCENARIOS[seed % len(SCENARIOS)], seconds, dice, sides)
 
 
 def plant_blunder(seed: int) -> PlantedBlunder | None:
