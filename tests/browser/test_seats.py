@@ -76,7 +76,7 @@ async def test_the_lobby_gives_the_chosen_wingman_to_your_side_only(serve, open_
     await page.reload()
     await button(page, "Play anyone").click()
     await expect(seat(page, "blue-2")).to_contain_text("Tactician (AI)")
-    await expect(seat(page, "red-2")).to_contain_text("Pursuit (AI)")
+    await expect(seat(page, "red-2")).to_contain_text("Difficulty-1 (AI)")
 
 
 async def test_play_anyone_takes_one_seat_among_the_chosen_pilots(serve, open_page):

@@ -30,6 +30,7 @@ async def test_two_nodes_look_like_one_server(port, tmp_path):
     for match in matches:
         for query in ("", "?node=1", "?node=2"):
             assert (await http_get(port, f"/replays/{match}{query}")).status == 200
+    assert (await http_get(port, f"/debriefs/{waiting['match']}")).status == 409  # from node 2, which has it
     async with open_socket(url) as ws:
         assert (await ask(ws, "join", match=waiting["match"]))["code"] == "wrong-node"
     async with connect(f"http://127.0.0.1:{port}/#match={waiting['match']}") as guest:

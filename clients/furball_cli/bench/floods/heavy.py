@@ -5,7 +5,6 @@ from typing import NamedTuple
 from furball_cli.bench.floods.client import Client, Message
 
 SEATS = [f"blue-{number}" for number in range(1, 17)]
-BRIEF_TURNS = 40
 ORDER = {"legs": [{"forward": 0}], "strafe": "red-g1"}
 SCENARIO = """
 name = "heavy"

@@ -35,6 +35,7 @@ from furball_server.lobby.lobby import Lobby
 from furball_server.settings import ACCESS_FILE
 
 TURNS = MAX_AIRCRAFT_TURNS // len(heavy.SEATS)
+BRIEF_TURNS = 40  # a heavy match this long is three quarters of the largest that a server debriefs
 BYSTANDER_ADDRESS = "198.51.100.1"
 ORDER_GAP_SECONDS = 0.01
 MIB = 1024 * 1024
@@ -101,8 +102,9 @@ async def _fly_targets(url: str, access_token: str) -> Targets:
         finished = await heavy.flown_match(client, "finished", TURNS, TURNS)
         if (state := (await client.ask(finished.as_holder("peek")))["info"]["state"]) != "over":
             raise BenchError(f"the heavy match is {state} after its last turn")
+        brief_turns = min(BRIEF_TURNS, TURNS)
         brief = [
-            await heavy.flown_match(client, f"brief {number}", heavy.BRIEF_TURNS, heavy.BRIEF_TURNS)
+            await heavy.flown_match(client, f"brief {number}", brief_turns, brief_turns)
             for number in range(MAX_DEBRIEFS_PER_CLIENT)
         ]
         return Targets(await heavy.flown_match(client, "live", TURNS, 1), finished, brief, TURNS)

@@ -11,6 +11,7 @@ from furball_cli.bench.floods.heavy import SEATS, HeavyMatch
 from furball_server.http.routes import Route
 
 AI_MATCHES = 3  # for each connection, so that the client has nearly all that it may
+FLY_AGAIN_TURN = 25
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Targets:
 
     live: HeavyMatch
     finished: HeavyMatch
-    brief: list[HeavyMatch]  # finished, and just small enough to debrief
+    brief: list[HeavyMatch]  # finished, and small enough to debrief
     turns: int  # the length of every heavy match
 
 
@@ -123,13 +124,10 @@ async def _hint(flooder: Flooder) -> list[Message]:
     return [request for order in orders for request in (own.as_flyer("hint"), order)]
 
 
-async def _fly_again(flooder: Flooder) -> list[Message]:
-    """Make match after match from the latest turn that is allowed, each with its copy of those before."""
-    for turn in range(heavy.BRIEF_TURNS, 0, -1):
-        request = flooder.targets.finished.as_flyer("fly-again", turn=turn)
-        if (await flooder.client.answer_to(request)).get("code") != wire.ErrorCode.NOT_ALLOWED:
-            break
-    return [request]
+def _fly_again(flooder: Flooder) -> list[Message]:
+    """Make match after match, each with nearly the largest copy of earlier turns that is allowed."""
+    targets = flooder.targets
+    return [targets.finished.as_flyer("fly-again", turn=min(FLY_AGAIN_TURN, targets.turns))]
 
 
 REQUEST_SAMPLES: dict[type[wire.Request], Sample] = {
@@ -140,7 +138,7 @@ REQUEST_SAMPLES: dict[type[wire.Request], Sample] = {
     wire.Quick: _plain(lambda _: [{"type": "quick", "scenario": "furball"}]),
     wire.Queue: _plain(lambda _: [{"type": "queue"}]),
     wire.Rematch: _plain(lambda flooder: [flooder.targets.finished.as_holder("rematch")]),
-    wire.FlyAgain: _fly_again,
+    wire.FlyAgain: _plain(_fly_again),
     wire.Join: _by_holder("join"),
     wire.Resume: _by_holder("resume"),
     wire.Watch: _plain(Flooder.watches),

@@ -14,7 +14,7 @@ const REDUCED_MOTION = "(prefers-reduced-motion: reduce)";
 
 /**
  * @typedef {{replay: Replay, onLobby?: () => void, onDownload?: () => void} & ReviewProps & Opening} Props
- * @typedef {{turn?: number, debriefFirst?: boolean}} Opening `turn` is the one that is about to be flown
+ * @typedef {{debriefFirst?: boolean}} Opening
  */
 
 /**

@@ -19,6 +19,7 @@ const FLOWN_DASHES = [7, 5];
  * @property {(onProgress: (progress: number) => boolean) => Promise<Debrief | undefined>} [loadDebrief]
  * @property {(seat: string, turn: number) => Promise<unknown>} [onFlyAgain]
  * @property {string} [seat] the one that is chosen at first
+ * @property {number} [turn] the one before which the replay opens
  *
  * @typedef {object} Viewer what the review needs of the replay viewer
  * @property {MatchScreen} screen
@@ -168,7 +169,7 @@ export class Review {
     screen.addToBar(graph.element);
     this.#showSeat();
     const [worst] = debrief.seats[this.seat].key_turns;
-    if (worst && !playhead.position && !playhead.playing) this.#goTo(worst.turn);
+    if (worst && !this.#props.turn && !playhead.position && !playhead.playing) this.#goTo(worst.turn);
   }
 
   /**
