@@ -40,7 +40,7 @@ class Positions:
 
 
 def win_chances(game: Game) -> Doubles:
-    """Return the chance of each of a game's teams, as it stands."""
+    """Return the chance of each team, in a game that is not over."""
     positions = Positions(1, len(game.teams))
     positions.add(game.uncensored(), 0)
     chances: Doubles = positions.chances()[0]

@@ -5,28 +5,36 @@ from furball.debrief import Forecast
 from furball.drawing.symbols import DEGREES_PER_FACING
 
 
-def describe_order(view: View, order: Order, path: Preview) -> str:
+def describe_order(view: View, order: Order, path: Preview, forecast: Forecast) -> str:
     """Describe an order in a few words, as "right 60°, climb 2, speed 14, defensive"."""
     if order.bail_out:
         return "bail out"
     if view.me.engine_stalled:
         return "stay aboard"
-    turns = [leg.turn * DEGREES_PER_FACING for leg in order.legs if leg.turn]
-    words = [" then ".join(f"{'right' if turn > 0 else 'left'} {abs(turn)}°" for turn in turns) or "straight"]
-    if turns and not order.legs[0].turn and order.legs[0].forward:
-        words[0] = f"ahead {order.legs[0].forward} then {words[0]}"
+    legs = [
+        f"{'right' if leg.turn > 0 else 'left'} {abs(leg.turn) * DEGREES_PER_FACING}°"
+        if leg.turn
+        else f"ahead {leg.forward}"
+        for leg in order.legs
+        if leg.turn or leg.forward
+    ]
+    words = [" then ".join(legs) if any(leg.turn for leg in order.legs) else "straight"]
     if climb := sum(leg.climb for leg in order.legs):
         words.append(f"{'climb' if climb > 0 else 'dive'} {abs(climb)}")
     words.append(f"speed {path.speed}")
-    extras = {
+    fires = forecast.shot_chance > 0  # how it would fire matters only then
+    options = {
         "defensive": order.defensive,
         "flare": order.flare,
         "hold fire": order.bursts == 0 and not order.defensive,
-        f"aim at the {order.aim}": order.aim,
+        f"target {order.target}": fires and len(view.enemies) > 1 and order.target in view.enemies,
+        "1 burst" if order.bursts == 1 else f"{order.bursts} bursts": fires and order.bursts,
+        f"fire within {order.open_fire_m} m": fires and order.open_fire_m is not None,
+        f"aim at the {order.aim}": fires and order.aim,
         "missile": order.missile,
         f"strafe {order.strafe}": order.strafe in view.ground,
     }
-    return ", ".join(words + [word for word, applies in extras.items() if applies])
+    return ", ".join(words + [word for word, applies in options.items() if applies])
 
 
 def describe_shot(order: Order, forecast: Forecast) -> str:

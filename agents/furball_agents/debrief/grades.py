@@ -132,7 +132,7 @@ def _assess(search: OrderSearch, order: Order, win_chance: float) -> AssessedOrd
         preview=path,
         win_chance=win_chance,
         forecast=forecast,
-        description=describe_order(search.view, order, path),
+        description=describe_order(search.view, order, path, forecast),
         shot=describe_shot(order, forecast),
         danger=describe_danger(path, forecast),
     )

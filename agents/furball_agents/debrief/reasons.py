@@ -154,4 +154,4 @@ def _chances(flown: float, better: float) -> str:
 
 
 def _damages(flown: float, better: float) -> str:
-    return f"{flown:.1f} damage (the better order: {better:.1f})"
+    return f"{flown:.0f} damage (the better order: {better:.0f})"

@@ -36,13 +36,14 @@ def summarize_team(replay: Replay, team: str, turns: Sequence[DebriefTurn], whol
         "the guess (how the orders met)": lambda swing: swing.guess,
     }
     ranked = sorted(causes.items(), key=lambda cause: -sign * cause[1](whole))[:2]
-    for lead, (name, part) in zip(("Most of all", "Next"), ranked, strict=True):
+    openings = (("Most of all", "points of that chance"), ("Next", "points"))
+    for (lead, unit), (name, part) in zip(openings, ranked, strict=True):
         if sign * part(whole) < LEAST_CAUSE:
             break
         turn = max(turns[1:], key=lambda one: sign * part(one.swing[team]))
         size, most = (abs(round(100 * part(swing))) for swing in (whole, turn.swing[team]))
         sentence = (
-            f"{lead}, {name} {'gained' if sign > 0 else 'cost'} it {size} points, {most} in turn {turn.turn}"
+            f"{lead}, {name} {'gained' if sign > 0 else 'cost'} it {size} {unit}, {most} in turn {turn.turn}"
         )
         happened = _what_happened(replay, turn.turn) if name == "the dice" else ""
         sentences.append(f"{sentence} ({happened})." if happened else f"{sentence}.")
@@ -69,6 +70,8 @@ def match_notes(replay: Replay, graded_every: int) -> Iterator[str]:
     """Yield a sentence for each thing about this match that changes how its debrief reads."""
     if replay.ending.forfeited or is_cut_short(replay.result):
         yield "The match did not reach its end, so the last chances are those of the position."
+    if replay.header.earlier_dice and (last := replay.header.earlier_dice[-1].last_turn):
+        yield f"Up to turn {last}, this is the match that it was flown again from."
     if graded_every > 1:
         yield (
             f"The match is so long that orders were graded in only one turn of every {graded_every}. "

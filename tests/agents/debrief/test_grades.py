@@ -3,7 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
-from furball import Game, IllegalOrder, load_scenario, scenario_names
+from furball import Game, IllegalOrder, Leg, Order, load_scenario, scenario_names
 from furball.debrief import Forecast
 from furball.game import straight_on
 from furball_agents.debrief import grade_order, hints
@@ -98,8 +98,12 @@ def reason_for():
 @pytest.mark.parametrize(
     ("flown", "better", "words"),
     [
-        ({"danger_chance": 0.9, "damage_taken": 8}, {}, "offered the enemy a shot, and stood to take 8.0"),
-        ({}, {"shot_chance": 0.9, "damage_dealt": 8}, "missed a shot, and stood to deal 0.0 damage"),
+        (
+            {"danger_chance": 0.9, "damage_taken": 8},
+            {},
+            "offered the enemy a shot, and stood to take 8 damage",
+        ),
+        ({}, {"shot_chance": 0.9, "damage_dealt": 8}, "missed a shot, and stood to deal 0 damage"),
         ({"loss_chance": 0.3}, {}, "lost in this turn was 30% (the better order: 0%)"),
         ({}, {"point_chance": 0.8}, "its team's chance of a control point was 0% (the better order: 80%)"),
         ({"enemy_point_chance": 0.8}, {}, "the enemy's chance of a control point was 80%"),
@@ -112,14 +116,16 @@ def test_a_reason_is_given_only_in_the_direction_of_its_numbers(reason_for, flow
 
 def test_the_next_turn_is_asked_when_this_one_explains_little(reason_for):
     later = ({"damage_taken": 12}, {})
-    assert "next turn, when it stood to take 12.0" in reason_for({}, {}, later)
+    assert "next turn, when it stood to take 12 damage" in reason_for({}, {}, later)
     assert "next turn" not in reason_for({"damage_taken": 9}, {}, later)
     assert reason_for({"damage_taken": 2}, {}, error=0.3).endswith(SMALL_REASON)
 
 
 def test_the_order_of_a_seat_that_gave_none_is_pointed_out():
-    view = duel().stage(ME, y_cm=299_000).game.view(ME)
-    assert "when it gives none in time" in grade_order(view, straight_on(view)).reason
+    view = duel().game.view(ME)
+    given, missed = (grade_order(view, order).flown for order in (shoot(30), straight_on(view)))
+    assert "when it gives none in time" in give_reason(view, missed, given, lambda _: NOTHING)
+    assert "when it gives none in time" not in give_reason(view, given, missed, lambda _: NOTHING)
 
 
 def test_a_wingman_is_compared_with_orders_given_under_its_command():
@@ -164,7 +170,19 @@ def test_a_falling_pilot_can_only_stay_or_jump():
     assert set() < {hint.description for hint in hints(view)} <= {"stay aboard", "bail out"}
 
 
-def test_an_order_in_words():
-    match, order = duel(), fly(30, -2, 3, defensive=True)
-    words = describe_order(match.game.view(ME), order, match.preview(order))
-    assert words == "left 60°, climb 3, speed 35, defensive"
+@pytest.mark.parametrize(
+    ("order", "expected"),
+    [
+        (fly(30, -2, 3, defensive=True), "left 60°, climb 3, speed 35, defensive"),
+        (Order([Leg(1, 1), Leg(30)]), "right 30° then ahead 30, speed 32"),
+        (Order([Leg(30), Leg(1, 1)]), "ahead 30 then right 30°, speed 32"),
+        (
+            shoot(30, open_fire_m=150, aim="crew"),
+            "straight, speed 30, 1 burst, fire within 150 m, aim at the crew",
+        ),
+    ],
+)
+def test_an_order_in_words(order, expected):
+    match = duel()
+    words = describe_order(match.game.view(ME), order, match.preview(order), replace(NOTHING, shot_chance=1))
+    assert words == expected

@@ -62,12 +62,18 @@ def checked(replay):
 
 
 @pytest.mark.parametrize(
-    "name", ["duel-1", *(pytest.param(name, marks=pytest.mark.slow) for name in ("raid-1", "radio-2"))]
+    "name",
+    [
+        "duel-1",
+        *(pytest.param(name, marks=pytest.mark.slow) for name in ("raid-1", "radio-2", "flown-again-3")),
+    ],
 )
 def test_the_replays_of_every_release_are_debriefed(name):
     replay = load_replay(Path(DUEL).with_name(f"{name}.furball"))
     debrief = checked(replay)
-    assert debrief.turns[-1].win_chance[replay.result.winner] == 1
+    winner = replay.result.winner
+    assert debrief.turns[-1].win_chance == {team: team == winner if winner else 0.5 for team in replay.teams}
+    assert any("flown again" in note for note in debrief.notes) == (name == "flown-again-3")
     assert [set(turn.errors) for turn in debrief.turns[1:]] == [set(entry.orders) for entry in replay.entries]
     assert any("radio command" in note for note in debrief.notes) == (name == "radio-2")
 

@@ -6,8 +6,9 @@ from furball import Game, load_scenario, scenario_names
 from furball.rules.record import new_records
 from furball_agents import load_pilot
 from furball_agents.encoding.arrays import CHOICE_COUNT, RADIO_OBSERVATION_SIZE
+from furball_agents.pilots.matrix_search.likely_orders import draw_orders
 from furball_agents.pilots.matrix_search.regret_matching import Choice, solve_matrix
-from furball_agents.pilots.matrix_search.search import search_turn
+from furball_agents.pilots.matrix_search.search import play_payoffs, search_turn
 from furball_agents.pilots.neural.network import Network
 from furball_agents.pilots.neural.saved_policy import CHAMPION
 from tests.core.rules.staged_match import Match, fly
@@ -29,8 +30,8 @@ def after_turns(name, turns, **changes):
     return game
 
 
-def search(game, seat="blue-1", extra_orders=(), network=None):
-    return search_turn(network or CHAMPION.network, game.censored(seat), SEED, extra_orders)
+def search(game, seat="blue-1", network=None):
+    return search_turn(network or CHAMPION.network, game.censored(seat), SEED)
 
 
 def network_that_expects(score):
@@ -68,14 +69,12 @@ def test_its_candidates_are_legal_and_begin_with_the_champions_order(name):
     assert (found.mix.sum(), found.guess_mix.sum()) == pytest.approx((1, 1))
 
 
-def test_extra_orders_are_scored_on_the_same_dice_and_change_nothing_else():
-    game = after_turns("duel", 1)
-    plain = search(game)
-    extended = search(game, extra_orders=[plain.candidates[0], fly(22, bail_out=True)])
-    np.testing.assert_array_equal(extended.payoffs[:-1], plain.payoffs[[*range(len(plain.mix)), 0]])
-    assert extended.mix.tolist() == [*plain.mix, 0, 0]
-    assert extended.guess_mix.tolist() == plain.guess_mix.tolist()
-    assert extended.payoffs[-1].mean() < 0.1  # it has left the fight, and the rules say who wins
+def test_any_orders_are_scored_on_the_same_guesses_and_dice():
+    battle = after_turns("duel", 2).censored("blue-1")
+    guesses, _ = draw_orders(CHAMPION.network, battle, [1], SEED, np.ones(4))
+    orders = [fly(22), fly(22, bail_out=True), fly(22)]
+    straight, bailed_out, again = play_payoffs(CHAMPION.network, battle, SEED, orders, guesses, 2)
+    assert (straight == again).all() and bailed_out.mean() < straight.mean()
 
 
 @pytest.mark.parametrize(("name", "payoff"), [("duel", 0.5), ("furball", 0.8)])

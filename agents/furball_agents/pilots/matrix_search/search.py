@@ -40,29 +40,21 @@ class TurnSearch(NamedTuple):
     guess_mix: Doubles
 
 
-def search_turn(
-    network: Network, battle: CensoredBattle, seed: int, extra_orders: Sequence[Order] = ()
-) -> TurnSearch:
-    """Search the turn of a seat that owes an order, with a network that has a result head.
-
-    `extra_orders`, which must be legal, become the last candidates. They are scored on the same guesses and
-    dice, but have no share in the mix, and change nothing else.
-    """
+def search_turn(network: Network, battle: CensoredBattle, seed: int) -> TurnSearch:
+    """Search the turn of a seat that owes an order, with a network that has a result head."""
     candidates, logits = draw_candidates(network, battle, seed, TEMPERATURES, CANDIDATES)
     awaiting = int(battle.seen["awaiting"][0])
     seats = [seat for seat in range(len(battle.units.seats)) if awaiting >> seat & 1]
     guesses, _ = draw_orders(network, battle, seats, seed ^ GUESS_SEEDS, np.ones(GUESSES))
-    drawn = len(candidates)
-    candidates += extra_orders
     dice_sets = DICE_SETS if len(battle.units.seats) < CROWD else CROWD_DICE_SETS
     payoffs = play_payoffs(network, battle, seed, candidates, guesses, dice_sets)
-    mix, guess_mix = _solve(payoffs[:drawn], logits)
+    mix, guess_mix = _solve(payoffs, logits)
     others = {battle.units.seats[seat]: battle._replace(seat=seat) for seat in seats if seat != battle.seat}
     return TurnSearch(
         candidates,
         [{name: other.read_order(guess[other.seat]) for name, other in others.items()} for guess in guesses],
         payoffs,
-        np.append(mix, np.zeros(len(extra_orders))),
+        mix,
         guess_mix,
     )
 
