@@ -1,6 +1,7 @@
 """The analysis process. It answers the tasks on its standard input, and ends when that closes."""
 
 import gzip
+import os
 import sys
 import time
 import traceback
@@ -14,12 +15,15 @@ from furball_agents.debrief import DebriefJob, hints
 from furball_server.analysis.messages import LENGTH_BYTES, AdvanceDebrief, Answer, FindHints, Task, framed
 
 MAX_UNPACKED_BYTES = 8 * MIB  # a replay is read in one step, and stays in memory at many times this size
+NICENESS = 5  # on a core that it shares with the server, it then gets a quarter
 TOO_LARGE = "the match is too large for a server to debrief: download it, and run `furball replay debrief`"
 
 
 def main() -> None:
     tasks, answers, decoder = sys.stdin.buffer, sys.stdout.buffer, msgspec.msgpack.Decoder(Task)
     sys.stdout = sys.stderr
+    if sys.platform != "win32":
+        os.nice(NICENESS)
     jobs: dict[str, DebriefJob] = {}  # by match
     while length := tasks.read(LENGTH_BYTES):
         task, started = decoder.decode(tasks.read(int.from_bytes(length))), time.process_time()
