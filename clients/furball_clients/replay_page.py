@@ -83,7 +83,8 @@ def _entries(replay: Replay, team: str | None) -> Iterator[Document]:
         entry: Document = {"patches": patches, "events": known_events(turn.events), "pilots": turn.pilots}
         commands = turn.commands and replay.commands(turn.turn, team)
         yield (entry | {"commands": commands}) if commands else entry
-    yield {"result": replay.result}
+    sketches = replay.sketches(team)
+    yield {"result": replay.result} | ({"sketches": sketches} if sketches else {})
 
 
 @cache

@@ -25,6 +25,7 @@ from furball.replay.recorder import Recorder
 from furball.result import Result
 from furball.scenario.load import load_scenario, scenario_names
 from furball.scenario.model import Scenario
+from furball.sketch import Circle, Line, Text
 from furball.view import AircraftView, CommandView, GroundView, Gunnery, MissileView, TeamView, View
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 __all__ = [
     "RULES_VERSION",
     "AircraftView",
+    "Circle",
     "CommandView",
     "Event",
     "FurballError",
@@ -43,6 +45,7 @@ __all__ = [
     "IllegalCommand",
     "IllegalOrder",
     "Leg",
+    "Line",
     "MatchOver",
     "MissileView",
     "Order",
@@ -57,6 +60,7 @@ __all__ = [
     "Scenario",
     "ScenarioError",
     "TeamView",
+    "Text",
     "UnknownSeat",
     "View",
     "Waypoint",

@@ -123,6 +123,13 @@ class Game:
         """Return an independent game, with the same dice to come."""
         return copy.copy(self)
 
+    def with_seed(self, seed: int) -> "Game":
+        """Return an independent game, whose dice to come follow from `seed`."""
+        game = self.copy()
+        game._secret, game.earlier_dice = secret_from_seed(seed), ()
+        game._battles["secret"][:1] = secret_records(game._secret)
+        return game
+
     @property
     def scenario(self) -> Scenario:
         if self._scenario is None:

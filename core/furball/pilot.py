@@ -9,7 +9,7 @@ from furball.view import View
 
 @runtime_checkable
 class Pilot(Protocol):
-    """Flies one seat in one match. It may also have `start`, `finish` and `obeys_commands`."""
+    """Flies one seat in one match. It may also have `start`, `sketch`, `finish` and `obeys_commands`."""
 
     def order(self, view: View) -> Order: ...
 

@@ -14,7 +14,7 @@ from furball_agents import load_pilot
 from furball_cli import main
 from furball_clients import connect
 from tests.browser.steps import fits_the_width
-from tests.core.replay.recorded_matches import DUEL, RAID, record
+from tests.core.replay.recorded_matches import DUEL, RAID, SKETCHED, record
 
 MARKUP = "</script><!--<b>&amp;"
 
@@ -30,6 +30,32 @@ def open_export(open_page, tmp_path):
         return page
 
     return open_export
+
+
+# The colours of the golden replay's shapes that are anywhere on the plot.
+SKETCHED_COLOURS = """(expected) => {
+  const canvas = document.querySelector(".plot-surface canvas");
+  const image = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+  const pixels = new Uint32Array(image.data.buffer);
+  const colours = { purple: 0xffff92c7, yellow: 0xff5ce4ff };
+  return Object.keys(colours).filter((name) => pixels.includes(colours[name])).join() === expected;
+}"""
+
+
+async def test_a_sketch_shows_in_its_own_turn_and_on_its_own_side(open_export):
+    page = await open_export(load_replay(SKETCHED), device_scale_factor=2)
+    sides, switch = page.get_by_role("group", name="Point of view"), page.get_by_label("Sketches")
+    for step, colours in [
+        (lambda: page.keyboard.press("Home"), "purple"),
+        (switch.uncheck, ""),
+        (switch.check, "purple"),
+        (sides.get_by_role("button", name="red").click, ""),
+        (lambda: page.keyboard.press("ArrowRight"), "yellow"),
+        (sides.get_by_role("button", name="blue").click, ""),
+        (lambda: page.keyboard.press("ArrowLeft"), "purple"),
+    ]:
+        await step()
+        await page.wait_for_function(SKETCHED_COLOURS, arg=colours)
 
 
 async def open_result(page):

@@ -5,6 +5,7 @@ import weakref
 
 from furball import Order, PilotError, Preview, Result, View, preview
 from furball.plain_data import to_plain
+from furball.sketch import Shape
 from furball_agents.bots.build import build_pilot
 from furball_agents.bots.entrant import PilotFiles
 from furball_agents.bots.files import recording_new_files
@@ -79,6 +80,9 @@ class BotPilot:
         self._report_problems(session)
         assert session.order is not None
         return session.order
+
+    def sketch(self, view: View, order: Order) -> list[Shape]:
+        return self._sessions[view.seat or ""].sketch_book.by_turn.get(view.turn, [])
 
     def finish(self, result: Result) -> None:
         for session in self._sessions.values():

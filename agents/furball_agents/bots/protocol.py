@@ -11,7 +11,9 @@ from furball.protocol.refusal import ErrorCode
 from furball_agents.bots.limits import MAX_LINE_BYTES, BotLimits
 
 LINE_PROTOCOL_VERSION = 1
-TYPES_FROM_BOTS = ("ready", "order", "preview")
+FEATURES = ("sketch", "simulate")  # the types of message that the first Furball with this version lacked
+TYPES_FROM_BOTS = ("ready", "order", "preview", *FEATURES)
+SKETCH_TYPE = re.compile(rb"""type["']?\s*:\s*["']sketch["']""")
 
 Message = dict[str, Any]
 
@@ -46,6 +48,11 @@ def _json_hint(text: bytes, error: Exception) -> str:
     return f": {error}".replace("JSON is malformed: ", "")
 
 
+def looks_like_sketch(line: bytes) -> bool:
+    """Say whether a line, which may be malformed, was meant as a sketch and holds no order."""
+    return bool(SKETCH_TYPE.search(line)) and b'"legs"' not in line
+
+
 def parse_order(message: Message) -> Order:
     """The order in an `order` or `preview` message. Raises IllegalOrder if it is missing or malformed."""
     if "order" not in message:
@@ -55,7 +62,8 @@ def parse_order(message: Message) -> Order:
 
 def start_message(seat: str, seed: int, limits: BotLimits) -> Message:
     clock = clock_fields(limits.turn_seconds, limits.bank_seconds)
-    return {"type": "start", "protocol": LINE_PROTOCOL_VERSION, "seat": seat, "seed": seed, **clock}
+    offered = {"protocol": LINE_PROTOCOL_VERSION, "features": FEATURES}
+    return {"type": "start", **offered, "seat": seat, "seed": seed, **clock}
 
 
 def turn_message(seat: str, view: Message, events: list[Message], clock: Message) -> Message:
@@ -70,7 +78,7 @@ def result_message(result: Result) -> Message:
     return {"type": "result", **msgspec.structs.asdict(result)}
 
 
-def error_message(code: ErrorCode, text: str, rule: str = "") -> Message:
+def error_message(code: str, text: str, rule: str | None = None) -> Message:
     return {"type": "error", "code": code, "message": text} | ({"rule": rule} if rule else {})
 
 

@@ -2,12 +2,14 @@
 
 import re
 import sys
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
 import msgspec
 
 from furball import PilotError, Result, View
+from furball.sketch import SketchBook
 from furball_agents.bots.protocol import Message, detach_stdio
 from furball_agents.pilots.driver import PilotDriver
 from furball_agents.pilots.in_process import load_python_pilot
@@ -36,9 +38,14 @@ def _serve(factory: PilotFactory, requests: BinaryIO, replies: BinaryIO) -> None
     for message in map(msgspec.json.decode, requests):
         if message["type"] == "start":
             driver = PilotDriver(factory, message["seat"], message["seed"])
+            book = SketchBook(partial(print, file=sys.stderr))
             send({"type": "ready"})
         elif message["type"] == "turn":
-            order = driver.order(View.from_data(message["view"], message["events"]))
+            view = View.from_data(message["view"], message["events"])
+            order = driver.order(view)
+            driver.sketch(view, order, book)
+            for shape in book.by_turn.get(view.turn, []):  # together they might be too long for a line
+                send({"type": "sketch", "turn": view.turn, "shapes": [shape]})
             send({"type": "order", "turn": message["turn"], "order": order.to_data()})
         elif message["type"] == "result":
             driver.finish(msgspec.convert(message, Result))

@@ -9,6 +9,7 @@ from msgspec import Struct
 from furball import Game, Order, PilotError, Result, Scenario, load_scenario
 from furball.game import straight_on
 from furball.result import forfeit_result
+from furball.sketch import Sketches, sketches_in
 from furball_agents.bots.diagnostics import with_last_lines
 from furball_agents.bots.entrant import Entrant, PilotFiles
 from furball_agents.bots.limits import FAULTS_TO_FORFEIT, BotFault, BotLimits
@@ -28,6 +29,7 @@ class RefereedResult(Struct, frozen=True, kw_only=True):
     forfeited: list[str]  # teams
     faults: list[BotFault]
     stderr: dict[str, str]  # by seat, for the bots that wrote any
+    sketches: Sketches
     orders: list[dict[str, Order]]  # as flown, turn by turn
     slowest_seconds: dict[str, float]  # each bot's slowest order, by seat
 
@@ -129,6 +131,7 @@ class _GameRunner:
             forfeited=forfeited,
             faults=self._faults,
             stderr=stderr,
+            sketches=sketches_in({seat: session.sketch_book for seat, session in self._sessions.items()}),
             orders=flown,
             slowest_seconds={seat: session.slowest_seconds for seat, session in self._sessions.items()},
         )

@@ -5,16 +5,19 @@ from collections.abc import Iterable
 from typing import NamedTuple, Protocol
 
 from furball import IllegalOrder, Order, Preview, Result
-from furball.protocol.refusal import ErrorCode
+from furball.protocol.refusal import ErrorCode, Refusal
+from furball.sketch import SketchBook
 from furball.text import printable
 from furball_agents.bots import protocol
 from furball_agents.bots.diagnostics import TimeoutExplainer
 from furball_agents.bots.limits import MAX_UNREAD_BYTES, BotLimits, FaultKind
 from furball_agents.bots.process import BotProcess, poll_pipes
 from furball_agents.bots.protocol import IgnoredLine, Message
+from furball_agents.bots.simulation import Simulator
 
 POLL_SECONDS = 0.1  # also the most that one wait can cost a bot, even if we were suspended during it
 MAX_LINES_AT_ONCE = 32  # so that a flood from one bot does not delay another's previews
+COSTLY_TYPES = ("sketch", "simulate")  # one can take as long as many previews, so it is the last at once
 
 
 class FailedRequest(NamedTuple):
@@ -38,6 +41,7 @@ class BotSession:
     """
 
     _checker: OrderChecker
+    _view: Message
 
     def __init__(self, seat: str, process: BotProcess, limits: BotLimits) -> None:
         self.seat, self.process, self._limits = seat, process, limits
@@ -47,7 +51,9 @@ class BotSession:
         self.order: Order | None = None
         self.failure: FailedRequest | None = None
         self.fatal_failure: FailedRequest | None = None  # after one, the bot is asked nothing more
+        self.sketch_book = SketchBook(lambda line: process.transcript.add(f"{line}\n".encode()))
         self._explainer = TimeoutExplainer()
+        self._simulator: Simulator | None = None  # made for a turn's first `simulate`
         self._turn = 0  # of the last request; 0 for `start`
 
     @property
@@ -63,7 +69,7 @@ class BotSession:
         )
 
     def request_order(self, view: Message, events: list[Message], checker: OrderChecker) -> None:
-        self._turn, self._checker = view["turn"], checker
+        self._turn, self._view, self._checker, self._simulator = view["turn"], view, checker, None
         if self.fatal_failure:
             self.order, self.failure = None, FailedRequest(self.fatal_failure.kind, "is still down")
             return
@@ -85,8 +91,8 @@ class BotSession:
         for descriptor in ready_descriptors:
             process.handle_ready(descriptor)
         for _ in range(min(len(process.lines), MAX_LINES_AT_ONCE)):
-            if self.waiting:
-                self._handle_line(process.lines.popleft())
+            if not self.waiting or self._handle_line(process.lines.popleft()) in COSTLY_TYPES:
+                break
         self.spent_seconds += waited_seconds + min(time.monotonic() - began, POLL_SECONDS)
         if self.waiting:
             self._check_for_failure()
@@ -119,19 +125,26 @@ class BotSession:
         if fatal:
             self.fatal_failure = self.failure
 
-    def _handle_line(self, line: bytes) -> None:
+    def _handle_line(self, line: bytes) -> str | None:
+        """Act on one line. Return its message's type, or None if it was ignored."""
         try:
             message = protocol.parse_message(line)
-            if message["type"] == "preview":
-                self._reply(message, self._preview(message))
+            if message["type"] in ("preview", "simulate"):
+                self._reply(message, self._answer(message))
+            elif message["type"] == "sketch":
+                self._handle_sketch(message)
             elif message["type"] == "order":
                 self._handle_order(message)
             else:
                 self._handle_ready(message)
         except IgnoredLine as reason:
-            if line.strip():
+            if protocol.looks_like_sketch(line):
+                self.sketch_book.report(self._turn, f"dropped a sketch whose line {reason}")
+            elif line.strip():
                 self._explainer.add_ignored(line, str(reason))
                 self.process.transcript.add_ignored(line)
+            return None
+        return str(message["type"])
 
     def _handle_ready(self, message: Message) -> None:
         if self._turn:
@@ -160,13 +173,26 @@ class BotSession:
         else:
             self.waiting, self.order = False, order
 
-    def _preview(self, message: Message) -> Message:
+    def _handle_sketch(self, message: Message) -> None:
+        if not self._turn or message.get("turn") != self._turn:
+            raise IgnoredLine('does not repeat the open "turn", or came after that turn\'s order')
+        if not isinstance(shapes := message.get("shapes"), list):
+            raise IgnoredLine('has no list of "shapes"')
+        self.sketch_book.add(self._turn, shapes)
+
+    def _answer(self, message: Message) -> Message:
+        """Return the answer to a `preview` or a `simulate`."""
         if not self._turn or message.get("turn", self._turn) != self._turn:
             return protocol.error_message(ErrorCode.WRONG_TURN, "that turn is not open")
         try:
+            if message["type"] == "simulate":
+                self._simulator = self._simulator or Simulator(self.seat, self._view)
+                return self._simulator.simulate(message)
             preview = self._checker.preview(self.seat, protocol.parse_order(message))
         except IllegalOrder as error:
             return protocol.illegal_order_message(error)
+        except Refusal as refusal:
+            return protocol.error_message(refusal.code, str(refusal), refusal.rule)
         return {"type": "previewed", "preview": preview}
 
     def _reply(self, message: Message, reply: Message) -> None:

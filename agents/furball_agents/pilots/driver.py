@@ -1,5 +1,6 @@
 """Running pilots in this process: starting each, asking it for orders, checking them and finishing it."""
 
+import copy
 import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from furball import IllegalOrder, Order, PilotError, Result, View
 from furball.pilot import finish_pilot, start_pilot
+from furball.sketch import SketchBook
 from furball_agents.pilots.compiled_pilot import CompiledPilot
 from furball_agents.pilots.registry import PilotFactory
 
@@ -28,6 +30,15 @@ class PilotDriver:
         if not isinstance(order, Order):
             raise PilotError(f"order() returned {type(order).__name__}, not an Order")
         return order
+
+    def sketch(self, view: View, order: Order, book: SketchBook) -> None:
+        """Add the pilot's sketch of its order to `book`, if it has a `sketch`. A failure is only logged."""
+        if callable(sketch := getattr(self.pilot, "sketch", None)):
+            try:
+                shapes = sketch(view, copy.deepcopy(order))  # it must not change the order that is flown
+                book.add(view.turn, () if shapes is None else shapes)
+            except Exception as error:
+                book.report(view.turn, f"sketch() failed: {describe_failure(error)}")
 
     def finish(self, result: Result) -> None:
         finish_pilot(self.pilot, result)
@@ -61,6 +72,11 @@ class MatchPilots:
                 order = driver.order(game.view(seat))
             game.check(seat, order)
         return order
+
+    def sketch(self, game: "Game", orders: Mapping[str, Order], books: Mapping[str, SketchBook]) -> None:
+        """Add each pilot's sketch of the order that it has just given to its seat's book."""
+        for seat, order in orders.items():
+            self._drivers[seat].sketch(game.view(seat), order, books[seat])
 
     def finish(self, result: Result) -> None:
         for seat, driver in self._drivers.items():

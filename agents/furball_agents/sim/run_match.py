@@ -6,6 +6,7 @@ from typing import Any
 from furball import Game, Order, PilotError, Result, Scenario
 from furball.rules.enums import NONE, EndReason, code_of
 from furball.rules.record import new_records
+from furball.sketch import SketchBook
 from furball_agents.pilot_loader import load_team
 from furball_agents.pilots.driver import MatchPilots
 from furball_agents.pilots.registry import PilotFactory
@@ -37,11 +38,14 @@ def play_match(
     game: Game,
     factories: Mapping[str, PilotFactory],
     after_turn: Callable[[Mapping[str, Order]], None] | None = None,
+    sketch_books: Mapping[str, SketchBook] | None = None,
 ) -> Result:
     """Play `game` to its end. A pilot that raises or gives an illegal order stops it with a PilotError."""
     pilots = MatchPilots(factories, game)
     while (result := game.result) is None:
         orders = pilots.orders(game)
+        if sketch_books:
+            pilots.sketch(game, orders, sketch_books)
         game.step(orders)
         if after_turn:
             after_turn(orders)

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from furball import Order, Scenario
+from furball.sketch import Sketches
 from furball_agents.bots.limits import BotFault, BotLimits
 from furball_agents.pilots.registry import BUILT_IN_PILOTS
 from furball_agents.ratings import HalfPoints
@@ -83,11 +84,21 @@ def winning_entrant(half_points: int, entrants: tuple[int, int]) -> int | None:
 
 
 class FaultLog(Struct):
-    """The faults, forfeits and standard error of one side's bots in one game."""
+    """The faults, forfeits, standard error and sketches of one side's bots in one game."""
 
     faults: list[BotFault] = []
     forfeited: list[str] = []  # teams
     stderr: dict[str, str] = {}  # by seat
+    packed_sketches: bytes | UnsetType = UNSET  # JSON, compressed with zlib; not stored if there are none
+
+    @property
+    def sketches(self) -> Sketches:
+        packed = self.packed_sketches
+        return {} if packed is UNSET else msgspec.json.decode(zlib.decompress(packed), type=Sketches)
+
+    def add_sketches(self, sketches: Sketches) -> None:
+        if sketches:
+            self.packed_sketches = zlib.compress(msgspec.json.encode(self.sketches | sketches))
 
 
 class OrdersAndFaults(NamedTuple):

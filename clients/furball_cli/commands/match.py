@@ -3,11 +3,14 @@
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 
 from furball import Order, Recorder, Scenario, load_scenario
-from furball.files import check_writable
+from furball.files import check_writable, write_atomically
 from furball.narration import describe_event, in_brief
+from furball.replay.file_format import with_sketches
+from furball.sketch import SketchBook, sketches_in
 from furball_cli.output import Flag, JsonFlag, print_result
 
 
@@ -31,7 +34,7 @@ def match(
     seed
         Fixes the dice.
     replay
-        Save the match's replay to this file.
+        Save the match's replay to this file, with what the pilots sketch.
     narrate
         Tell each turn's events, on standard error.
     """
@@ -57,10 +60,11 @@ def match(
         factories = seat_pilots(loaded, pilots)
         game = Game(loaded, seed)
         recorder = Recorder(game, _pilot_names(loaded, pilots)) if replay else None
-        result = play_match(game, factories, after_turn)
+        books = {seat: SketchBook(partial(print, f"{seat}:")) for seat in game.seats} if replay else {}
+        result = play_match(game, factories, after_turn, books)
     print_result(result, as_json=json)
     if recorder and replay:
-        recorder.save(replay)
+        write_atomically(replay, with_sketches(recorder.to_bytes(), sketches_in(books)))
 
 
 def _pilot_names(scenario: Scenario, specs: Sequence[str]) -> dict[str, str]:

@@ -9,6 +9,7 @@ from cyclopts import Parameter, validators
 
 from furball import FurballError
 from furball.files import readable_name, write_atomically
+from furball.replay.file_format import with_sketches
 from furball.text import printable, suggest
 from furball_agents.tournament.public_names import public_names_by_number
 from furball_agents.tournament.records import GameId, GameResult, StoredConfig
@@ -66,7 +67,8 @@ def game(folder: Path, game_id: str, /, *, json: JsonFlag = False) -> None:
         found = _find_game(store, game_id)
         data, fault_logs = _game_data(config, found), store.fault_logs(found.id)
     if json:
-        print_json(data | {"conduct": msgspec.to_builtins(fault_logs)})
+        conduct = [msgspec.structs.replace(log, packed_sketches=msgspec.UNSET) for log in fault_logs]
+        print_json(data | {"conduct": msgspec.to_builtins(conduct)})
         return
     lines = [_describe_game(data)]
     for name, log in zip(data["sides"], fault_logs, strict=True):
@@ -76,17 +78,23 @@ def game(folder: Path, game_id: str, /, *, json: JsonFlag = False) -> None:
     print(*map(printable, lines), sep="\n")
 
 
-def replay(folder: Path, game_id: str, /, *, out: Path | None = None) -> None:
+def replay(folder: Path, game_id: str, /, *, out: Path | None = None, sketches: str | None = None) -> None:
     """Save one game's replay. It needs no entrant.
 
     Parameters
     ----------
     out
         The file. Default: GAME_ID.furball, here.
+    sketches
+        Include the sketches of this entrant, by name or as it was typed.
     """
     with read_store(folder) as (store, config):
         found = _find_game(store, game_id)
         saved = ReplayBuilder(store, config).build(found)
+        if sketches is not None:
+            if (entrant := _find_entrant(config, sketches)) not in found.id.sides:
+                raise FurballError(printable(f"{sketches} did not play in game {found.id}"))
+            saved = with_sketches(saved, store.fault_logs(found.id)[found.id.sides.index(entrant)].sketches)
     write_atomically(out := out or Path(f"{found.id}.furball"), saved)
     print(printable(str(out)))
 

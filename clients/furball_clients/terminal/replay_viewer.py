@@ -13,7 +13,7 @@ from furball import Replay, View
 from furball.drawing.record_sheet import draw_standings
 from furball.drawing.symbols import CAUTION
 from furball.narration import describe_result
-from furball.replay.text import describe_turn
+from furball.replay.text import describe_sketches, describe_turn
 from furball.text import printable
 from furball_clients.terminal.dialogs import TextPage
 from furball_clients.terminal.widgets import Plot, RecordSheet, WrappingRow, key_hint, turn_summary
@@ -142,7 +142,8 @@ class ReplayViewer(App[None]):
 
     def _turn_summary(self, view: View, *, in_full: bool = False) -> Text:
         commands = self._replay.commands(self.turn, self.team) if self.turn else {}
-        return turn_summary(view, commands, in_full=in_full)
+        sketched = map(Text, describe_sketches(self._replay, self.turn, self.team))
+        return Text("\n").join([turn_summary(view, commands, in_full=in_full), *sketched])
 
     def _heading_phrases(self, view: View) -> list[Text]:
         phrases = [

@@ -7,6 +7,7 @@ from msgspec import Struct
 from furball.dice_secret import EarlierDice
 from furball.patch import Document
 from furball.result import Result
+from furball.sketch import Sketches
 from furball.view import CommandView
 
 # A match is stored in the oldest format that can hold it, so that older releases open it.
@@ -42,6 +43,7 @@ class EndingEntry(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="en
     result: Result
     secret: str  # hex
     forfeited: list[str] = []  # teams
+    sketches: Sketches = {}  # they take no new format, since a release that ignores them shows the same match
 
 
 Entry = HeaderEntry | TurnEntry | EndingEntry

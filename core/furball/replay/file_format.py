@@ -23,6 +23,7 @@ from furball.replay.entries import (
     HeaderEntry,
     TurnEntry,
 )
+from furball.sketch import Sketches
 
 MIB = 1024 * 1024
 MAX_REPLAY_BYTES = 64 * MIB  # packed
@@ -115,6 +116,17 @@ def unpack(data: bytes) -> tuple[HeaderEntry, Iterator[TurnEntry | EndingEntry]]
     header = _decode(first, 1)
     assert isinstance(header, HeaderEntry)
     return header, _later_entries(lines)
+
+
+def with_sketches(data: bytes, sketches: Sketches) -> bytes:
+    """Return a file that `ReplayWriter` wrote, with these sketches in it."""
+    if not sketches:
+        return data
+    writer, (*lines, ending) = ReplayWriter(), _lines(data)
+    for line in lines:
+        writer.add_line(line.removesuffix(b"\n"))
+    writer.add(msgspec.structs.replace(msgspec.json.decode(ending, type=EndingEntry), sketches=sketches))
+    return writer.to_bytes()
 
 
 def read_line(data: bytes, number: int) -> bytes:

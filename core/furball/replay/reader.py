@@ -17,6 +17,7 @@ from furball.replay.entries import EndingEntry, EventsWithAudience, TurnEntry
 from furball.replay.file_format import CUT_OFF, MAX_REPLAY_BYTES, damaged, unpack
 from furball.replay.validate import view_problem
 from furball.result import forfeit_result, is_cut_short
+from furball.sketch import Sketches
 from furball.text import printable
 from furball.view import AircraftView, CommandView, GroundView, MissileView, View
 
@@ -84,6 +85,13 @@ class Replay:
         aircraft, given = self.view(turn, team).aircraft, self.entries[turn - 1].commands
         return {
             seat: given[seat] for seat, one in aircraft.items() if seat in given and team in (None, one.team)
+        }
+
+    def sketches(self, team: str | None = None) -> Sketches:
+        """Return what the pilots drew, by seat and turn: one team's, or everyone's."""
+        drawn, aircraft = self.ending.sketches, self.view(0, team).aircraft
+        return {
+            seat: drawn[seat] for seat, one in aircraft.items() if seat in drawn and team in (None, one.team)
         }
 
     def pilots_in(self, turn: int) -> dict[str, str]:

@@ -10,7 +10,9 @@ from starlette.responses import HTMLResponse, Response
 
 from furball import Replay
 from furball.debrief import Debrief
-from furball_agents.contest import ContestEntrant, NotFoundError, Outcome, Phase
+from furball.replay.file_format import with_sketches
+from furball_agents.contest import ContestEntrant, GameSide, GameSummary, NotFoundError, Outcome, Phase
+from furball_agents.tournament.records import FaultLog
 from furball_server.contest_site.chart import RatingChart, rating_axis
 from furball_server.contest_site.links import entrant_holder, sign_in_link
 from furball_server.contest_site.visit import Visit, download
@@ -89,13 +91,7 @@ def games_page(visit: Visit) -> Response:
 
 def game_page(visit: Visit) -> Response:
     game = visit.queries.game(visit.path_id("game"))
-    own = [side for side in game.sides if visit.visitor.owns(side.entrant)]
-    logs = [
-        (side, visit.queries.game_log(game.id, side.entrant))
-        for side in own
-        if not visit.queries.entrant(side.entrant).built_in
-    ]
-    return visit.page("game.html", game=game, logs=logs)
+    return visit.page("game.html", game=game, logs=_own_logs(visit, game))
 
 
 async def replay_file(visit: Visit) -> Response:
@@ -138,10 +134,28 @@ def _shown_entrant(visit: Visit, number: int) -> ContestEntrant:
     raise HTTPException(HTTPStatus.NOT_FOUND, "No such entrant has uploaded a bot.")
 
 
+def _own_logs(visit: Visit, game: GameSummary) -> list[tuple[GameSide, FaultLog | None]]:
+    """Return the visitor's own bots in a game, each with its log unless that was dropped."""
+    return [
+        (side, visit.queries.game_log(game.id, side.entrant))
+        for side in game.sides
+        if visit.visitor.owns(side.entrant) and not visit.queries.entrant(side.entrant).built_in
+    ]
+
+
+def _load_own_replay(visit: Visit) -> Replay:
+    """Return the replay with the visitor's own sketches. It must not be kept for another visitor."""
+    game = visit.queries.game(visit.path_id("game"))
+    own = {seat: drawn for _, log in _own_logs(visit, game) if log for seat, drawn in log.sketches.items()}
+    return Replay(with_sketches(visit.queries.replay(game.id), own))
+
+
 def _load_replay(visit: Visit) -> Replay:
     return Replay(visit.queries.replay(visit.path_id("game")))
 
 
 async def _viewer(visit: Visit, debrief: Debrief | None) -> Response:
-    page = await visit.site.replays.run(lambda: visit.site.settings.replay_page(_load_replay(visit), debrief))
+    page = await visit.site.replays.run(
+        lambda: visit.site.settings.replay_page(_load_own_replay(visit), debrief)
+    )
     return HTMLResponse(page, headers=VIEWER_HEADERS)

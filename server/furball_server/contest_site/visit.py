@@ -58,7 +58,7 @@ class Visitor(NamedTuple):
         return entrant_of(self.holder)
 
     def owns(self, entrant: int) -> bool:
-        """Whether this visitor may see an entrant's code, logs and drawings, and upload for them."""
+        """Whether this visitor may see an entrant's code, logs and sketches, and upload for them."""
         return self.is_organiser or self.entrant == entrant
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from furball import Circle, Line, Text, load_replay
 from furball_agents import load_pilot
 from furball_cli import main
 from furball_cli.serve.options import read_config
@@ -41,6 +42,13 @@ def test_a_starter_makes_no_fault_and_beats_random(capsys, language, tool):
         reported(capsys, "evaluate", "my ace", "random", "--scenario", "duel", "--matches", "20")["score"]
         > 0.8
     )
+    assert (
+        main(["match", "my ace", "pursuit", "--scenario", "duel", "--seed", "1", "--replay", "a.furball"])
+        == 0
+    )
+    assert "[sketch]" not in capsys.readouterr().err
+    sketches = load_replay("a.furball").sketches()["blue-1"].values()
+    assert {type(shape) for sketch in sketches for shape in sketch} == {Line, Circle, Text}
 
 
 def test_new_overwrites_nothing(capsys):

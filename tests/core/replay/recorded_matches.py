@@ -13,6 +13,7 @@ from furball_agents import load_pilot
 GOLDEN = Path(__file__).parent / "golden"
 DUEL, RAID = GOLDEN / "duel-1.furball", GOLDEN / "raid-1.furball"
 RADIO = GOLDEN / "radio-2.furball"
+SKETCHED = GOLDEN / "sketched-1.furball"
 
 
 def armed_order(game, seat, pilot):

@@ -8,6 +8,7 @@ from contextlib import closing
 
 import pytest
 
+from furball import Text
 from furball_agents.bots.limits import BotFault, FaultKind
 from furball_agents.contest.database import Database
 from furball_agents.tournament.records import FaultLog
@@ -53,7 +54,7 @@ STATUSES = {
     "POST /entrants/{entrant}/link": (401, 403, 403, 303),
 }
 MARKUP = '<b id="x">Bo</b>'
-PRIVATE = ("her-code", "her-trial", "her-fault", "her-stderr")
+PRIVATE = ("her-code", "her-trial", "her-fault", "her-stderr", "her-sketch")
 
 
 def played_contest(site, clock):
@@ -67,7 +68,9 @@ def played_contest(site, clock):
     rival, his = enter(contest, MARKUP)
     fault = BotFault(seat="blue-1", team="blue", turn=1, kind=FaultKind.CRASH, message="her-fault <script>")
     log = FaultLog([fault], ["blue"], {"blue-1": "her-stderr <script>"})
-    store_games(contest, his, hers, won=1, logs={hers: log})
+    log.add_sketches({"blue-1": {1: [Text(0, 0, "her-sketch <script>")]}})
+    (his_log := FaultLog()).add_sketches({"red-1": {1: [Text(0, 0, "his-sketch")]}})
+    store_games(contest, his, hers, won=1, logs={hers: log, his: his_log})
     score(contest, clock)
     wait_until(lambda: "Refresh" not in site.organiser.get("/games/1/debrief").headers, seconds=300)
     return ada, [site.nobody, site.browser_of(ada), site.browser_of(rival), site.organiser]
@@ -112,6 +115,8 @@ def test_each_visitor_gets_what_is_theirs_and_nothing_else(site, clock, tmp_path
         [*PRIVATE, "Lovelace"],
     ]
     assert all(secret in organiser for secret in PRIVATE)
+    assert ["his-sketch" in text for text in (nobody, owner, rival, organiser)] == [False, False, True, True]
+    assert "-sketch" not in all_that_it_holds(answers["GET /games/{game}/replay.furball"])
     assert not any(secret in line for secret in secrets for line in site.log)
 
     for answer in (each for row in answers.values() for each in row):

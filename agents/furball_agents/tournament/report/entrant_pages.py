@@ -14,6 +14,7 @@ import numpy as np
 from msgspec import Struct
 
 from furball.files import storable_name
+from furball.replay.file_format import with_sketches
 from furball_agents.pilots.registry import BUILT_IN_PILOTS
 from furball_agents.ratings import HalfPoints
 from furball_agents.tournament.errors import TournamentError
@@ -41,7 +42,7 @@ class EntrantGame(Struct, kw_only=True):
     reason: str
     turns: int
     log: FaultLog  # the entrant's own
-    replay: str  # its file in base64, if the page has it
+    replay: str  # its file in base64, with the entrant's own sketches, if the page has it
 
 
 def write_entrant_pages(
@@ -137,8 +138,9 @@ class _GameReader:
     def _game(self, entrant: int, game_id: GameId, *, with_replay: bool) -> EntrantGame:
         game, side, replay = self._store.game(game_id), game_id.sides.index(entrant), b""
         assert game is not None
+        log = self._store.fault_logs(game_id)[side]
         with suppress(TournamentError):  # it was played by another version of Furball
-            replay = self._replays.build(game) if with_replay else b""
+            replay = with_sketches(self._replays.build(game), log.sketches) if with_replay else b""
         return EntrantGame(
             id=str(game_id),
             scenario=self._config.scenarios[game_id.scenario].name,
@@ -146,6 +148,6 @@ class _GameReader:
             outcome={None: "Drew with", entrant: "Beat"}.get(game.winner, "Lost to"),
             reason=game.reason,
             turns=game.turns,
-            log=self._store.fault_logs(game_id)[side],
+            log=log,
             replay=base64.b64encode(replay).decode(),
         )

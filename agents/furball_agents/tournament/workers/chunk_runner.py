@@ -123,4 +123,5 @@ def _trace(scenario: Scenario, game: RefereedResult) -> OrdersAndFaults:
         logs[side].faults += (fault for fault in game.faults if fault.team == team.name)
         logs[side].forfeited += (name for name in game.forfeited if name == team.name)
         logs[side].stderr |= {seat: text for seat, text in game.stderr.items() if seat in team.seats}
+        logs[side].add_sketches({seat: drawn for seat, drawn in game.sketches.items() if seat in team.seats})
     return OrdersAndFaults.pack(logs, without_unknown_ids(game.orders, scenario))

@@ -12,7 +12,8 @@ const CHASE_RADIUS_M = 900; // an enemy farther than this from the zone's centre
 const OPEN_FIRE_M = 450;
 
 const lines = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
-const pending = []; // messages that came while we waited for a preview
+const pending = []; // messages that came while we waited for an answer
+let features = []; // what this Furball offers; an older one has none
 
 /** Turn as hard toward the goal as is safe. */
 async function decide(view) {
@@ -23,7 +24,7 @@ async function decide(view) {
   for (let steps = Math.min(Math.abs(wanted), HARDEST_TURN); steps >= 0; steps--) {
     const leg = { forward: me.min_speed, turn: steps * Math.sign(wanted), climb };
     const order = { legs: [leg], open_fire_m: OPEN_FIRE_M };
-    if (isSafe(await preview(view.turn, order))) return order;
+    if (isSafe((await ask({ type: "preview", turn: view.turn, order })).preview)) return order;
   }
   return { legs: [{ forward: Math.min(me.min_speed, me.points) }] }; // always legal
 }
@@ -51,12 +52,30 @@ function isSafe(outcome) {
   return outcome && !outcome.stalls && !outcome.crashes && outcome.blackout_chance <= BLACKOUT_RISK;
 }
 
-/** Ask what the order would do. Gives undefined if it is illegal. */
-async function preview(turn, order) {
-  send({ type: "preview", id: "preview", turn, order });
+/** Draw in the replay a line to the goal and, if that is a near enemy, how the turn might end. */
+async function sketch(view, order) {
+  const { turn, seat } = view;
+  const me = view.aircraft[seat];
+  const goal = chooseGoal(view, me);
+  const shapes = [{ type: "line", points: [me, goal].map(({ x_m, y_m }) => [x_m, y_m]) }];
+  if (goal.team && distanceM(me, goal) < OPEN_FIRE_M) {
+    // The others fly straight on, unless you suppose orders for them too.
+    const answer = await ask({ type: "simulate", turn, orders: { [seat]: order }, seed: 1 });
+    if (answer.view) {
+      const { x_m, y_m, hp } = answer.view.aircraft[seat];
+      shapes.push({ type: "circle", x_m, y_m, radius_m: 60, colour: "yellow" });
+      shapes.push({ type: "text", x_m, y_m, text: `${hp} hp`, colour: "yellow" });
+    }
+  }
+  send({ type: "sketch", turn, shapes });
+}
+
+/** Send a `preview` or a `simulate`, and wait for its answer, which may be an error. */
+async function ask(question) {
+  send({ ...question, id: "question" });
   for (;;) {
     const message = await receive();
-    if (message.id === "preview") return message.preview;
+    if (message.id === "question") return message;
     pending.push(message);
   }
 }
@@ -73,9 +92,12 @@ async function receive() {
 for (;;) {
   const message = pending.shift() ?? (await receive());
   if (message.type === "start") {
+    features = message.features ?? [];
     send({ type: "ready", protocol: 1 }); // a new game: forget the last one here
   } else if (message.type === "turn") {
-    send({ type: "order", turn: message.turn, order: await decide(message.view) });
+    const order = await decide(message.view);
+    if (features.includes("sketch") && features.includes("simulate")) await sketch(message.view, order);
+    send({ type: "order", turn: message.turn, order });
   } else if (message.type === "error") {
     console.error(message.message);
   }

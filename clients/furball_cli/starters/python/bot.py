@@ -20,7 +20,7 @@ BLACKOUT_RISK = 0.1
 CHASE_RADIUS_M = 900  # an enemy farther than this from the zone's centre is not worth chasing
 OPEN_FIRE_M = 450
 
-pending = deque[Json]()  # messages that came while we waited for a preview
+pending = deque[Json]()  # messages that came while we waited for an answer
 
 
 def decide(view: Json) -> Json:
@@ -32,7 +32,7 @@ def decide(view: Json) -> Json:
     for steps in range(min(abs(wanted), HARDEST_TURN), -1, -1):
         leg = {"forward": me["min_speed"], "turn": steps if wanted > 0 else -steps, "climb": climb}
         order = {"legs": [leg], "open_fire_m": OPEN_FIRE_M}
-        if is_safe(preview(view["turn"], order)):
+        if is_safe(ask({"type": "preview", "turn": view["turn"], "order": order}).get("preview")):
             return order
     return {"legs": [{"forward": min(me["min_speed"], me["points"])}]}  # always legal
 
@@ -62,12 +62,27 @@ def is_safe(outcome: Json | None) -> bool:
     return bool(outcome["blackout_chance"] <= BLACKOUT_RISK)
 
 
-def preview(turn: int, order: Json) -> Json | None:
-    """Ask what the order would do. Gives None if it is illegal."""
-    send({"type": "preview", "id": "preview", "turn": turn, "order": order})
-    while (message := receive()).get("id") != "preview":
+def sketch(view: Json, order: Json) -> None:
+    """Draw in the replay a line to the goal and, if that is a near enemy, how the turn might end."""
+    turn, seat = view["turn"], view["seat"]
+    goal = choose_goal(view, me := view["aircraft"][seat])
+    shapes: list[Json] = [{"type": "line", "points": [[me["x_m"], me["y_m"]], [goal["x_m"], goal["y_m"]]]}]
+    if "team" in goal and distance_m(me, goal) < OPEN_FIRE_M:
+        # The others fly straight on, unless you suppose orders for them too.
+        answer = ask({"type": "simulate", "turn": turn, "orders": {seat: order}, "seed": 1})
+        if after := answer.get("view", {}).get("aircraft", {}).get(seat):
+            place = {"x_m": after["x_m"], "y_m": after["y_m"], "colour": "yellow"}
+            shapes.append({"type": "circle", "radius_m": 60, **place})
+            shapes.append({"type": "text", "text": f"{after['hp']} hp", **place})
+    send({"type": "sketch", "turn": turn, "shapes": shapes})
+
+
+def ask(question: Json) -> Json:
+    """Send a `preview` or a `simulate`, and wait for its answer, which may be an error."""
+    send(question | {"id": "question"})
+    while (message := receive()).get("id") != "question":
         pending.append(message)
-    return message.get("preview")
+    return message
 
 
 def send(message: Json) -> None:
@@ -79,12 +94,17 @@ def receive() -> Json:
 
 
 def main() -> None:
+    can_sketch = False
     while True:
         message = pending.popleft() if pending else receive()
         if message["type"] == "start":  # a new game: forget the last one here
+            can_sketch = {"sketch", "simulate"} <= set(message.get("features", []))  # an older Furball cannot
             send({"type": "ready", "protocol": 1})
         elif message["type"] == "turn":
-            send({"type": "order", "turn": message["turn"], "order": decide(message["view"])})
+            order = decide(message["view"])
+            if can_sketch:
+                sketch(message["view"], order)
+            send({"type": "order", "turn": message["turn"], "order": order})
         elif message["type"] == "error":
             print(message["message"], file=sys.stderr)
 

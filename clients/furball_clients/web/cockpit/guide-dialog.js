@@ -8,7 +8,7 @@ import { formatClock, LOW_TIME_MS } from "./top-bar.js";
 
 const SEEN_KEY = "furball.guide";
 
-/** Each lesson's sketch is two SVG paths: what goes wrong, and what to do instead. */
+/** Each lesson's diagram is two SVG paths: what goes wrong, and what to do instead. */
 const LESSONS = [
   {
     title: "Speed against turn",

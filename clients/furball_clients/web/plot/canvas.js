@@ -6,6 +6,7 @@
 /** @import { FlightHistory } from "./flight-history.js" */
 /** @import { Pixel, Pose } from "./geometry.js" */
 /** @import { ComparedOrder } from "./layers/compared-orders.js" */
+/** @import { Shape } from "./layers/sketches.js" */
 /** @import { Scene } from "./scene.js" */
 /** @import { Timeline } from "./timeline.js" */
 import { TEAM_COLOURS } from "../ui/teams.js";
@@ -35,6 +36,7 @@ export const GREY = "#8b9591";
  * @property {Preview} [preview]
  * @property {Record<string, Plan>} [plans] the AI teammates', by seat
  * @property {ComparedOrder[]} [compared]
+ * @property {Shape[]} [sketched] by pilots
  * @property {string} [selected]
  * @property {string} [target]
  * @property {number} [openFireM] the range at which the player's order opens fire

@@ -2,6 +2,7 @@
 /** @import { Handle } from "./plot-dom.js" */
 /** @import { Pixel, Place } from "./geometry.js" */
 /** @import { ComparedOrder } from "./layers/compared-orders.js" */
+/** @import { Shape } from "./layers/sketches.js" */
 /** @import { Scene } from "./scene.js" */
 /** @import { Turn } from "./timeline.js" */
 import { Emitter } from "../net/emitter.js";
@@ -121,6 +122,12 @@ export class Plot extends Emitter {
   setCompared(orders) {
     this.#renderer.compared = orders;
     this.#reframeForPreview();
+  }
+
+  /** @param {Shape[]} shapes from pilots' sketches */
+  setSketched(shapes) {
+    this.#renderer.sketched = shapes;
+    this.#frames.request();
   }
 
   /** @param {Handle[]} handles */

@@ -4,6 +4,7 @@
 /** @import { Pixel } from "./geometry.js" */
 /** @import { Box, PlacedLabel } from "./label-layout.js" */
 /** @import { ComparedOrder } from "./layers/compared-orders.js" */
+/** @import { Shape } from "./layers/sketches.js" */
 /** @import { Scene } from "./scene.js" */
 /** @import { Timeline } from "./timeline.js" */
 import { Camera, levelsToShow, neighbourhoodM, placesToShow, unitsToFollow } from "./camera.js";
@@ -17,6 +18,7 @@ import { drawLabels } from "./layers/labels.js";
 import { drawPreview } from "./layers/order-preview.js";
 import { drawPlans } from "./layers/plans.js";
 import { drawSideView } from "./layers/side-view.js";
+import { drawSketchedOutlines, drawSketchedText } from "./layers/sketches.js";
 import { drawTrails } from "./layers/trails.js";
 import { drawArcs } from "./layers/weapon-arcs.js";
 
@@ -37,6 +39,8 @@ export class Renderer {
   plans = {};
   /** @type {ComparedOrder[]} */
   compared = [];
+  /** @type {Shape[]} */
+  sketched = [];
   /** @type {Handle[]} */
   handles = [];
   /** @type {string | undefined} */
@@ -100,6 +104,7 @@ export class Renderer {
       preview: timeline ? undefined : this.preview,
       plans: timeline ? undefined : this.plans,
       compared: timeline ? undefined : this.compared,
+      sketched: this.sketched,
       selected: this.selected ?? scene.view.seat,
       zoneHolder: history.zoneHolder(scene.view),
     };
@@ -165,7 +170,8 @@ function drawLayers(drawing, covered, labels) {
     ...drawPreview(drawing),
     ...rangeCaptions,
   ];
+  drawSketchedOutlines(drawing);
   drawCounters(drawing);
   drawEffects(drawing);
-  return drawLabels(drawing, [...covered, ...captionBoxes], captions, labels);
+  return drawLabels(drawing, [...covered, ...captionBoxes, ...drawSketchedText(drawing)], captions, labels);
 }

@@ -32,6 +32,7 @@ export class MatchScreen {
   });
   #result = h("div", { class: "match-result", "aria-live": "polite" });
   #story = h("div", { class: "match-story" }, this.#result, this.log.element);
+  #plotArea = h("div", { class: "match-plot" });
   #bar = h("div", { class: "match-bar" });
   /** @type {View | undefined} */
   #view;
@@ -43,7 +44,6 @@ export class MatchScreen {
    * @param {ScreenParts} parts
    */
   constructor(root, { kind, sides, bar, chat, onLobby, onDownload }) {
-    const plotArea = h("div", { class: "match-plot" });
     const back = onLobby ? h("button", { type: "button", onclick: () => onLobby() }, "Lobby") : null;
     this.element = h(
       "div",
@@ -56,13 +56,13 @@ export class MatchScreen {
         sides,
         onDownload && h("button", { type: "button", title: DOWNLOAD_HINT, onclick: onDownload }, "Download"),
       ),
-      plotArea,
+      this.#plotArea,
       fill(this.#bar, bar),
       h("div", { class: "match-log" }, this.#story, chat),
       h("div", { class: "match-units" }, this.#scoreboard.element, this.#sheet.element),
     );
     root.replaceChildren(this.element);
-    this.plot = new Plot(plotArea);
+    this.plot = new Plot(this.#plotArea);
     this.plot.on("tap", ({ unit }) => unit && this.#pick(unit));
   }
 
@@ -97,6 +97,11 @@ export class MatchScreen {
   /** @param {HTMLElement} part to go right under the plot */
   addToBar(part) {
     this.#bar.prepend(part);
+  }
+
+  /** @param {HTMLElement} part to lie over the plot */
+  addToPlot(part) {
+    this.#plotArea.append(part);
   }
 
   destroy() {

@@ -4,6 +4,7 @@
 import { resultCard } from "../panels/index.js";
 import { badgeOf, userText } from "../panels/widgets.js";
 import { Timeline } from "../plot/timeline.js";
+import { h } from "../ui/dom.js";
 import { assignTeamColours, teamNames } from "../ui/teams.js";
 import { buttonGroup, MatchScreen } from "./match-screen.js";
 import { Replay } from "./replay.js";
@@ -49,6 +50,7 @@ class ReplayViewer {
   /** Whether the focus was last moved by keyboard. */
   #tabbed = true;
   #reducedMotion = matchMedia(REDUCED_MOTION);
+  #sketchesShown = h("input", { type: "checkbox", checked: true, onchange: () => this.#draw() });
 
   /**
    * @param {HTMLElement} root
@@ -73,6 +75,8 @@ class ReplayViewer {
       onLobby,
       onDownload,
     });
+    if (Object.keys(replay.sketches).length)
+      this.#screen.addToPlot(h("label", { class: "sketches-switch" }, this.#sketchesShown, "Sketches"));
     this.#screen.plot.on("impulse", ({ turn, view, events }) => {
       this.#midTurn = true;
       this.#screen.log.add(turn, events, view, { partial: true });
@@ -150,6 +154,7 @@ class ReplayViewer {
     const { view } = this.#frames[turn];
     this.#controls.show();
     this.#review?.show(view.awaiting);
+    plot.setSketched(this.#sketchesShown.checked ? this.#replay.shapesOn(view) : []);
     if (isNew) this.#showTurn(turn);
     if (!isBetween) {
       plot.seek(this.#frames[turn + 1], position - turn);

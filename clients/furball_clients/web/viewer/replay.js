@@ -1,5 +1,6 @@
 /** @import { CommandView, Event, View } from "../net/protocol.js" */
 /** @import { Result } from "../panels/result-card.js" */
+/** @import { Shape } from "../plot/layers/sketches.js" */
 import { applyPatch } from "../net/patch.js";
 
 const FORMAT = 3;
@@ -26,8 +27,11 @@ export class Replay {
       .map((line) => JSON.parse(line));
     this.#header = /** @type {Header} */ (entries.shift());
     if (this.#header.format > FORMAT) throw new Error("the replay is of a newer format than this viewer's");
+    const ending = entries.pop();
     /** @type {Result} */
-    this.result = entries.pop().result;
+    this.result = ending.result;
+    /** What the pilots drew, by seat and turn. @type {Record<string, Record<number, Shape[]>>} */
+    this.sketches = ending.sketches ?? {};
     this.#turns = entries;
     this.turns = entries.length;
     const index = (/** @type {string} */ team) => this.#header.views[team].teams[team].index;
@@ -54,6 +58,16 @@ export class Replay {
         events: events.filter(([audience]) => (audience & bit) === bit).map(([, event]) => event),
       };
     });
+  }
+
+  /**
+   * Returns the shapes that pilots drew as they chose their orders from a view: its team's, or everyone's.
+   * @param {View} view
+   */
+  shapesOn({ team, turn, aircraft }) {
+    return Object.entries(this.sketches)
+      .filter(([seat]) => team === undefined || aircraft[seat]?.team === team)
+      .flatMap(([, byTurn]) => byTurn[turn] ?? []);
   }
 
   /**

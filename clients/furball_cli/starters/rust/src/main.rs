@@ -22,7 +22,7 @@ fn decide(view: &Json, connection: &mut Connection) -> String {
     let forward = me["min_speed"].whole();
     for steps in (0..=wanted.abs().min(HARDEST_TURN)).rev() {
         let order = one_leg(forward, steps * wanted.signum(), climb);
-        if is_safe(&connection.preview(view["turn"].whole(), &order)["preview"]) {
+        if is_safe(&connection.ask("preview", view, &format!(r#""order":{order}"#))["preview"]) {
             return order;
         }
     }
@@ -75,9 +75,32 @@ fn is_safe(outcome: &Json) -> bool {
         && outcome["blackout_chance"].number() <= BLACKOUT_RISK
 }
 
+/// Draw in the replay a line to the goal and, if that is a near enemy, how the turn might end.
+fn sketch(view: &Json, order: &str, connection: &mut Connection) {
+    let (turn, seat) = (view["turn"].whole(), view["seat"].text());
+    let me = &view["aircraft"][seat];
+    let goal = choose_goal(view, me);
+    let point = |one: &Json| [one["x_m"].number(), one["y_m"].number()];
+    let points = [point(me), point(goal)];
+    let mut shapes = format!(r#"{{"type":"line","points":{points:?}}}"#);
+    if goal["team"] != Json::Null && distance_m(me, goal) < OPEN_FIRE_M as f64 {
+        // The others fly straight on, unless you suppose orders for them too.
+        let fields = format!(r#""orders":{{"{seat}":{order}}},"seed":1"#);
+        let answer = connection.ask("simulate", view, &fields);
+        let after = &answer["view"]["aircraft"][seat];
+        if *after != Json::Null {
+            let ([x, y], hp) = (point(after), after["hp"].whole());
+            let place = format!(r#""x_m":{x},"y_m":{y},"colour":"yellow""#);
+            shapes += &format!(r#",{{"type":"circle","radius_m":60,{place}}}"#);
+            shapes += &format!(r#",{{"type":"text","text":"{hp} hp",{place}}}"#);
+        }
+    }
+    println!(r#"{{"type":"sketch","turn":{turn},"shapes":[{shapes}]}}"#);
+}
+
 #[derive(Default)]
 struct Connection {
-    pending: VecDeque<Json>, // messages that came while we waited for a preview
+    pending: VecDeque<Json>, // messages that came while we waited for an answer
 }
 
 impl Connection {
@@ -85,12 +108,13 @@ impl Connection {
         self.pending.pop_front().unwrap_or_else(receive)
     }
 
-    /// Ask what the order would do. The answer has a `preview`, unless the order is illegal.
-    fn preview(&mut self, turn: i64, order: &str) -> Json {
-        println!(r#"{{"type":"preview","id":"preview","turn":{turn},"order":{order}}}"#);
+    /// Send a `preview` or a `simulate`, and wait for its answer, which may be an error.
+    fn ask(&mut self, kind: &str, view: &Json, fields: &str) -> Json {
+        let turn = view["turn"].whole();
+        println!(r#"{{"type":"{kind}","id":"question","turn":{turn},{fields}}}"#);
         loop {
             let message = receive();
-            if message["id"].text() == "preview" {
+            if message["id"].text() == "question" {
                 return message;
             }
             self.pending.push_back(message);
@@ -107,14 +131,22 @@ fn receive() -> Json {
 
 fn main() {
     let mut connection = Connection::default();
+    let mut can_sketch = false;
     loop {
         let message = connection.next_message();
         match message["type"].text() {
             // A new game: forget the last one here.
-            "start" => println!(r#"{{"type":"ready","protocol":1}}"#),
+            "start" => {
+                let offers = |name| message["features"].values().any(|one| one.text() == name);
+                can_sketch = offers("sketch") && offers("simulate"); // an older Furball cannot
+                println!(r#"{{"type":"ready","protocol":1}}"#);
+            }
             "turn" => {
                 let turn = message["turn"].whole();
                 let order = decide(&message["view"], &mut connection);
+                if can_sketch {
+                    sketch(&message["view"], &order, &mut connection);
+                }
                 println!(r#"{{"type":"order","turn":{turn},"order":{order}}}"#);
             }
             "error" => eprintln!("{}", message["message"].text()),
