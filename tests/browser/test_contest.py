@@ -72,11 +72,12 @@ async def test_a_class_enters_mends_its_bots_and_sees_the_final(open_page, tmp_p
         await expect(bo.locator("tr.mine")).to_contain_text("too close to call with Ada")
         assert await bo.evaluate("document.documentElement.scrollWidth") == bo.viewport_size["width"]
 
-        await bo.get_by_role("link", name="Games").click()
+        await bo.get_by_role("link", name="My bot").click()
+        await bo.get_by_role("link", name="All games").click()
         await bo.locator(".games a").first.click()
         await expect(bo.get_by_role("heading", name="The log of")).to_have_text(["The log of Bo"])
         await bo.get_by_role("link", name="Watch with the debrief").click()
-        await expect(bo.locator("canvas").first).to_be_visible(timeout=TRIAL_MS)
+        await expect(bo.locator(".debrief-summary")).not_to_be_empty(timeout=TRIAL_MS)
 
         # On a shared computer, Back must not undo signing out.
         await ada.get_by_role("button", name="Sign out").click()

@@ -62,6 +62,7 @@ def serve(
             "a contest's site needs the contest extra: in Furball's folder, pip install '.[contest]'"
         )
     from furball_agents.contest import Contest
+    from furball_agents.precompile import compiling_in_background
     from furball_cli.contest.site_settings import site_settings
     from furball_server.contest_site.server import SiteServer, listen
     from furball_server.logs import make_logger
@@ -81,7 +82,8 @@ def serve(
         else:  # which may be a log
             print("To sign in as the organiser, run `furball contest link` with the same file and --data.")
         sys.stdout.flush()
-        server.run([listener])
+        with compiling_in_background():
+            server.run([listener])
     exit_if_threads_remain()
 
 

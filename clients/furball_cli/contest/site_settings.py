@@ -8,7 +8,7 @@ from furball_server.contest_site.visit import SiteSettings
 
 def site_settings(url: str) -> SiteSettings:
     return SiteSettings(
-        replay_page=lambda replay, debrief: to_html(replay),
+        replay_page=lambda replay, debrief: to_html(replay, debrief=debrief),
         starters={language: starter_zip(language) for language in LANGUAGES},
         url=url,
     )

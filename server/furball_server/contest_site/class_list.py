@@ -18,6 +18,7 @@ OTHER_NAME = ("student", "entrant", "pupil", "team", "teamname", "username")
 FIRST_NAME = ("firstname", "givenname", "forename", "first")
 LAST_NAME = ("lastname", "surname", "familyname", "last")
 EMAIL = ("email", "emailaddress", "mail", "studentemail", "emails")
+SUMMARY_ROWS = ("total", "totals", "average", "overallaverage", "pointspossible")  # as in gradebooks
 EMAIL_ADDRESS = re.compile(r"[^@\s]+@[^@\s]+")
 
 Row = tuple[int, list[str]]  # its line number and cells
@@ -49,7 +50,8 @@ def read_class_list(saved: bytes) -> list[Person]:
     columns, delimiter = max(found, key=lambda pair: pair[0].width)
     rows = list(_rows(text, delimiter, strict=True))
     headings = dict(rows)[columns.line]
-    people = [_person(row, columns) for row in rows if row[0] > columns.line and row[1] != headings]
+    listed = (_person(row, columns) for row in rows if row[0] > columns.line and row[1] != headings)
+    people = [each for each in listed if each.email or _key(each.name) not in SUMMARY_ROWS]
     if not people:
         raise ValueError("it has no names under its headings")
     return people
@@ -89,9 +91,13 @@ def _cell(saved: str) -> str:
     return cell[1:] if spreadsheet_text(cell[1:]) == cell else cell
 
 
+def _key(cell: str) -> str:
+    return spelling_key(cell).strip(":*")
+
+
 def _find_columns(rows: Iterator[Row]) -> Columns | None:
     for (line, cells), _ in zip(rows, range(MAX_ROWS_ABOVE_HEADINGS), strict=False):
-        keys = [spelling_key(cell).strip(":*") for cell in cells]
+        keys = [_key(cell) for cell in cells]
         full, other, first, last, email = (
             next((keys.index(key) for key in wanted if key in keys), None)
             for wanted in (FULL_NAME, OTHER_NAME, FIRST_NAME, LAST_NAME, EMAIL)
@@ -116,7 +122,7 @@ def _person(row: Row, columns: Columns) -> Person:
 def checked_person(name: str, email: str, line: int = 0) -> Person:
     """Return a person with tidy spaces, or raise ValueError if the name is missing or the address is none."""
     person = Person(normalize(name), email.strip(), line)
-    if not person.name:
+    if not any(map(str.isalnum, person.name)):
         raise ValueError(f"{place_of(person)}the name is missing")
     if person.email and not EMAIL_ADDRESS.fullmatch(person.email):
         raise ValueError(f"{place_of(person)}{person.email[:80]!r} is not an email address")

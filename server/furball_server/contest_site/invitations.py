@@ -30,11 +30,12 @@ def invite(contest: Contest, people: Sequence[Person]) -> None:
 def _match_entrants(queries: Queries, people: Sequence[Person]) -> list[Person]:
     """Spell each name as its entrant does, if there is one.
 
-    Refuse two people of one name, who would be sent one link and see each other's code.
+    Refuse two people of one name, who would share a link and their code, and one person under two names.
     """
     emails, firsts = queries.emails(), dict[str, Person]()
     known = {spelling_key(entrant.name): entrant for entrant in invited(queries)}
     advice = "if they are two people, add an initial or a number to one name"
+    by_email = {emails[entrant.id].casefold(): entrant for entrant in known.values() if emails[entrant.id]}
     matched = []
     for person in people:
         first = firsts.setdefault(spelling_key(person.name), person)
@@ -47,6 +48,11 @@ def _match_entrants(queries: Queries, people: Sequence[Person]) -> list[Person]:
                     f"{place_of(person)}{entrant.name} is already invited, as {email}; {advice}"
                 )
             person = person._replace(name=entrant.name)
+        elif entrant := by_email.get(person.email.casefold()):
+            raise ContestError(
+                f"{place_of(person)}{person.email} is already invited, as {entrant.name}; "
+                "use that name, or leave out the address if they are two people"
+            )
         if first.line == person.line:
             matched.append(person)
     return matched
@@ -99,8 +105,8 @@ def _standing_cells(row: Standing | None) -> tuple[object, ...]:
     if row is None:
         return (None,) * 8
     rating = row.version.rating
-    ends = (rating and rating.interval) or (None, None)
-    rounded = (None if value is None else round(value) for value in (rating and rating.rating, *ends))
+    known = [rating.rating, *(rating.interval or ())] if rating else []
+    rounded = [*map(round, known), None, None, None][:3]
     return row.rank, row.version.number, *rounded, *_counts(row.version.games)
 
 

@@ -11,12 +11,21 @@ from starlette.responses import HTMLResponse, Response
 from furball import Replay
 from furball.debrief import Debrief
 from furball.replay.file_format import with_sketches
-from furball_agents.contest import ContestEntrant, GameSide, GameSummary, NotFoundError, Outcome, Phase
+from furball_agents.contest import (
+    ContestEntrant,
+    GameSide,
+    GameSummary,
+    NotFoundError,
+    Outcome,
+    Phase,
+    VersionState,
+)
 from furball_agents.tournament.records import FaultLog
 from furball_server.contest_site.chart import RatingChart, rating_axis
 from furball_server.contest_site.links import entrant_holder, sign_in_link
 from furball_server.contest_site.visit import Visit, download
 
+PASSED = (VersionState.PLAYING, VersionState.RETIRED)
 CHARTED_LEADERS = 6
 SHOWN_VERSIONS = 100
 DEBRIEF_WAIT_SECONDS = 0.1
@@ -46,11 +55,12 @@ def entrant_page(visit: Visit) -> Response:
     if visit.visitor.is_organiser and not entrant.built_in:
         link = sign_in_link(site.settings.url, *site.links.tokens([entrant_holder(entrant.id)]))
         email = queries.emails().get(entrant.id, "")
-    versions = queries.versions(entrant.id)
+    owned = visit.visitor.owns(entrant.id) and not entrant.built_in
+    versions = [each for each in queries.versions(entrant.id) if owned or each.state in PASSED]
     return visit.page(
         "entrant.html",
         entrant=entrant,
-        owned=visit.visitor.owns(entrant.id) and not entrant.built_in,
+        owned=owned,
         versions=versions if "all" in visit.request.query_params else versions[:SHOWN_VERSIONS],
         version_count=len(versions),
         version=version,

@@ -15,13 +15,14 @@ from furball_agents.contest import Contest
 from furball_server.contest_site.links import SignInLinks
 from furball_server.contest_site.replay_work import ReplayWork
 from furball_server.contest_site.routes import make_app
-from furball_server.contest_site.visit import Site, SiteSettings
+from furball_server.contest_site.visit import Site, SiteSettings, site_templates
 from furball_server.journal.data_folder import error_text
 from furball_server.settings import ServerError
 
 PAGE_THREADS = 4  # they share the interpreter with the threads that hand out games
 STOP_SECONDS = 2
 PROBLEM_CHECK_SECONDS = 5
+LIBRARY_LOGGERS = ("uvicorn", "furball_agents.contest")
 
 
 class SiteServer(uvicorn.Server):
@@ -32,6 +33,8 @@ class SiteServer(uvicorn.Server):
 
     def __init__(self, contest: Contest, settings: SiteSettings, log: FilteringBoundLogger) -> None:
         self.site = Site(contest, settings, SignInLinks(contest.folder), ReplayWork(), log)
+        for name in site_templates().list_templates():  # or each page's first visitor would wait for it
+            site_templates().get_template(name)
         config = uvicorn.Config(
             make_app(self.site),
             http="h11",
@@ -48,9 +51,14 @@ class SiteServer(uvicorn.Server):
     async def serve(self, sockets: list[socket.socket] | None = None) -> None:
         current_default_thread_limiter().total_tokens = PAGE_THREADS
         logging_problems = asyncio.create_task(self._log_problems())
+        forwarder, loggers = _ErrorForwarder(self.site.log), list(map(logging.getLogger, LIBRARY_LOGGERS))
+        for logger in loggers:
+            logger.addHandler(forwarder)
         try:
             await super().serve(sockets)
         finally:
+            for logger in loggers:
+                logger.removeHandler(forwarder)
             logging_problems.cancel()
 
     async def _log_problems(self) -> None:
@@ -63,6 +71,17 @@ class SiteServer(uvicorn.Server):
                         self.site.log.warning("games held up", why=problem)
                 logged = problems
             await asyncio.sleep(PROBLEM_CHECK_SECONDS)
+
+
+class _ErrorForwarder(logging.Handler):
+    """Writes a standard logger's errors to the site's log, which escapes what users wrote."""
+
+    def __init__(self, log: FilteringBoundLogger) -> None:
+        super().__init__()
+        self._log = log
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._log.error("trouble", what=record.getMessage(), exc_info=record.exc_info)
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -9,7 +9,7 @@ from pathlib import Path
 from tests.server.sockets import process, url_of
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
-QUICK = 'entrants = ["random", "pursuit"]\nworkers = 1\nfinal_games = 10\n'
+QUICK = 'entrants = ["random", "pursuit"]\nworkers = 1\nfinal_games = 4\n'
 
 
 @asynccontextmanager

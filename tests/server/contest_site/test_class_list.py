@@ -8,7 +8,7 @@ BOTH = [("Zoë Li", "zoe@example.org"), ("Bo Ek", "")]
 @pytest.mark.parametrize(
     "text",
     [
-        "name,email\nZoë Li,zoe@example.org\nBo Ek",
+        "name,email\nZoë Li,zoe@example.org\nBo Ek\nTotal:,",
         "\ufeffName;E-mail;Group\r\nZoë Li;zoe@example.org;1,5\r\n;;\r\nBo Ek;;2\r\n",
         "Email address\tLast name\tFirst name\rzoe@example.org\tLi\tZoe\u0308\r\tEk\tBo\r",
         'sep=,\nClass 9b, spring\n\n"Full name", "email"\n" Zoë\u00a0 Li ", zoe@example.org\n"Bo\nEk",\n',
@@ -28,6 +28,7 @@ def test_a_list_of_one_column_keeps_its_commas():
     [
         (b"Ada,ada@example.org", "no column has the heading `name`"),
         (b"name\n", "no names"),
+        (b"name\nAda\n---", "line 3: the name is missing"),
         (b"name,email\nLi, Zoe,zoe@example.org", "line 2 has more cells"),
         (b"name,email\nLi, Zoe", "line 2: 'Zoe' is not an email address"),
         (b"name,email\n\n,zoe@example.org", "line 3: the name is missing"),

@@ -36,6 +36,7 @@ def test_a_double_click_makes_one_version_and_its_page_waits_for_the_trial(site)
     page = browser.get(f"{path}/1")
     assert "Refresh" not in page.headers and "failed its trial" in page.text and "a log" in page.text
     assert browser.get(f"{path}/1/bot.zip").body == packed
+    assert "failed" not in site.join("Bo")[1].get(f"/entrants/{ada}").text
 
 
 def test_a_refused_upload_says_why(serve, clock):
@@ -83,6 +84,9 @@ def test_two_people_of_one_name_never_share_a_link(site):
     organiser.post("/organiser/invite", name="Li", email="a@example.org")
     later = organiser.post("/organiser/invite", name="li", email="b@example.org")
     assert later.status == 400 and "already invited, as a@example.org" in later.text
+    organiser.post(f"/entrants/{site.contest.queries.entrant_named('Li').id}/name", name="Li Wei")
+    again = organiser.post("/organiser/invite", name="Li", email="A@example.org")
+    assert again.status == 400 and "already invited, as Li Wei" in again.text
 
 
 def test_a_deadline_is_read_and_shown_in_the_contests_zone(serve):
