@@ -1,4 +1,4 @@
-"""Chooses the season's next games: those that tell most about the version that has had the fewest."""
+"""Chooses the season's next games: those that tell most about the version that needs them most."""
 
 from collections.abc import Collection, Mapping
 
@@ -6,13 +6,14 @@ import numpy as np
 
 from furball_agents.contest.field import Field
 from furball_agents.ratings import GamePairCounts, RatingFit
-from furball_agents.ratings.bradley_terry import Floats, expected_score
+from furball_agents.ratings.bradley_terry import Flags, Floats, expected_score
 from furball_agents.ratings.elo import ELO_PER_LOG_ODDS
 from furball_agents.tournament.schedule import Pairing
 
 CHUNK_PAIRS = 16  # enough that starting the bots is not most of a chunk's time
 SETTLED_ELO = 30  # half the 95% interval of a version that needs no more games
-SETTLED_VARIANCE = (SETTLED_ELO / 1.96 / ELO_PER_LOG_ODDS) ** 2
+ROUGH_ELO, MAX_ROUGH_PAIRS = 50, 200  # a version goes ahead of older ones until it reaches either
+INTERVAL_ELO = 1.96 * ELO_PER_LOG_ODDS  # half an interval, for a standard deviation of 1 in strength
 MIN_PAIRS = 2 * CHUNK_PAIRS
 MAX_PAIRS = 500  # a version that wins or loses every game would never settle
 SLOW_PAIR_SECONDS = 1.0
@@ -36,14 +37,22 @@ class Matchmaker:
     def choose(self, available: Collection[int]) -> tuple[int, int] | None:
         """A version that needs games and the best rival for it, or None if none does."""
         usable, pairs = np.isin(self._versions, list(available)), self._pairs.sum(axis=1)
-        variance = self._covariance.diagonal()
-        unsettled = ((variance > SETTLED_VARIANCE) | (pairs < MIN_PAIRS)) & (pairs < MAX_PAIRS)
+        half_interval = INTERVAL_ELO * np.sqrt(self._covariance.diagonal().clip(0))
+        unsettled = ((half_interval > SETTLED_ELO) | (pairs < MIN_PAIRS)) & (pairs < MAX_PAIRS)
         if usable.sum() < 2 or not (needy := usable & self._is_bot & unsettled).any():
             return None
         # A slow bot gets its share of the time, and not of the games.
         spent = pairs * np.maximum(self._seconds / SLOW_PAIR_SECONDS, 1)
         own = int(np.where(needy, spent, np.inf).argmin())
+        rough = needy & (half_interval > ROUGH_ELO) & (pairs < MAX_ROUGH_PAIRS)
+        rough &= self._seconds <= SLOW_PAIR_SECONDS
+        if pairs[own] and rough.any():  # one with no game at all still comes first
+            own = int(np.where(rough, self._versions, -1).argmax())
+        return int(self._versions[own]), int(self._versions[self._best_rival(own, usable)])
 
+    def _best_rival(self, own: int, usable: Flags) -> int:
+        """The rival whose games would most narrow this version's interval, for their time."""
+        variance = self._covariance.diagonal()
         shared = self._covariance[own]
         information = self._information(own, CHUNK_PAIRS)
         gap_variance = variance[own] + variance - 2 * shared
@@ -51,8 +60,8 @@ class Matchmaker:
         seconds = np.maximum(self._seconds, max(self._seconds[own], QUICK_PAIR_SECONDS))
         # One rating stands for all rivals, so those that it has met often count for less.
         worth = variance_removed / seconds / (1 + self._pairs[own] / CHUNK_PAIRS)
-        usable[own] = False
-        return int(self._versions[own]), int(self._versions[np.where(usable, worth, -1).argmax()])
+        worth[own] = -1
+        return int(np.where(usable, worth, -1).argmax())
 
     def expect(self, pairing: Pairing, pairs: int) -> None:
         """Allow for pairs of games whose results are not in the fit."""

@@ -59,7 +59,11 @@ def test_a_contest_from_the_first_upload_to_a_final_that_is_played_from_a_backup
         assert queries.version(cy, 1).state == VersionState.ON_TRIAL
         assert verdict(contest, contest.upload(cy, bot_zip()))[0] == VersionState.PLAYING
         assert verdict(contest, endless)[0] == VersionState.SKIPPED
-        wait_until(lambda: queries.version(ada, 1).rating)
+        wait_until(lambda: queries.version(ada, 1).rating and queries.version(cy, 2).rating)
+        builds = set((contest.folder / "builds").iterdir())
+        contest.upload(cy, bot_zip("noise"))
+        wait_until(lambda: queries.version(cy, 3).rating or contest.status().problems)
+        wait_until(lambda: len(builds & set((contest.folder / "builds").iterdir())) == 1)
         contest.set_disqualified(cy, True)
         assert contest.status().problems == []
     assert set(psutil.Process().children(recursive=True)) == before

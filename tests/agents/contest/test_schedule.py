@@ -34,6 +34,16 @@ def test_games_stop_once_the_field_is_rated_and_then_go_to_a_new_version():
     assert all(abs(ratings[version].rating - truth[version]) < 60 for version in truth)
 
 
+def test_the_newest_version_does_not_wait_for_a_field_that_is_still_being_rated():
+    dice, results = np.random.default_rng(0), defaultdict(GamePairCounts)
+    truth = ANCHORS | dict(enumerate(dice.normal(1100, 60, 30), 4))
+    play_season(truth, results, dice, chunks=30)
+    assert len(rate(results, anchors=ANCHORS, resamples=0)) == len(truth)
+    play_season(truth | {99: 1050}, results, dice, chunks=20)
+    low, high = rate(results, anchors=ANCHORS, resamples=200)[99].interval
+    assert high - low < 2 * 60
+
+
 def test_a_version_that_always_loses_does_not_play_for_ever():
     chosen = play_season(ANCHORS | {4: -5000}, defaultdict(GamePairCounts), np.random.default_rng(0))
     assert len(chosen) == -(-MAX_PAIRS // CHUNK_PAIRS)
@@ -44,7 +54,7 @@ def test_slow_bots_leave_a_worker_to_the_rest_and_no_dice_are_given_twice(contes
     *slow, quick = (enter(contest, name)[1] for name in ("Ada", "Bo", "Cy"))
     for version in slow:
         store_games(contest, version, max(anchors), 1, seconds=2)
-    store_games(contest, quick, max(anchors), 30, 30)
+    store_games(contest, quick, max(anchors), 60, 60)
     schedule = ContestSchedule(contest.folder)
     schedule.refresh([*anchors, *slow, quick])
     first, second = (schedule.take(worker) for worker in "ab")
