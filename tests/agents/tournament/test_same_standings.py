@@ -13,12 +13,13 @@ import psutil
 import pytest
 
 from furball_cli import main
+from furball_cli.bench import loopback
 from tests.agents.bots.helpers import wait_until
 from tests.agents.tournament.helpers import bot_folder, games_in, is_alive, run, runs_program, started, table
 
 pytestmark = pytest.mark.slow
 
-LOOPBACK = str(Path(__file__).with_name("loopback.py"))
+LOOPBACK = loopback.__file__
 GAMES = 20
 PLANNED = 6 * GAMES
 SEEDED = ("--seed", 7, "--scenario", "duel", "--scenario", "gunship")

@@ -7,12 +7,13 @@ address by aiming a socket at a public host.
 import asyncio
 import os
 import sys
+from typing import Any
 
 HOST = "127.0.0.1"
 OFF_LOOPBACK_STATUS = 99
 
 
-def keep_to_loopback(event, arguments):
+def keep_to_loopback(event: str, arguments: tuple[Any, ...]) -> None:
     """An audit hook runs before the call, so a stray one is never made."""
     if event in ("socket.bind", "socket.connect", "socket.sendto"):
         host = arguments[1][0] if isinstance(arguments[1], tuple) else HOST
@@ -25,16 +26,16 @@ def keep_to_loopback(event, arguments):
         os._exit(OFF_LOOPBACK_STATUS)
 
 
-async def serve(role, *address):
+async def serve(role: str, *address: str) -> None:
     from distributed import Scheduler, Worker
     from distributed.node import ServerNode
 
-    ServerNode.start_http_server = lambda *_, **__: None
-    where = {"host": HOST, "port": 0, "protocol": "tcp", "dashboard": False}
+    setattr(ServerNode, "start_http_server", lambda *_, **__: None)  # noqa: B010
+    where: dict[str, Any] = {"host": HOST, "port": 0, "protocol": "tcp", "dashboard": False}
     node = Scheduler(**where) if role == "scheduler" else Worker(*address, nthreads=1, **where)
     async with node:
         print(node.address, flush=True)
-        await asyncio.to_thread(sys.stdin.read)  # until the test ends, however it does
+        await asyncio.to_thread(sys.stdin.read)  # until its parent ends, however it does
         os._exit(0)
 
 
