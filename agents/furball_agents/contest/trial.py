@@ -10,6 +10,7 @@ from furball import PilotError, Scenario
 from furball.files import errors_in_file, readable_name
 from furball.result import FORFEIT
 from furball_agents.bots.archive import ZipLimits, unpack_zip
+from furball_agents.bots.bubblewrap import size_in_tmpfs
 from furball_agents.bots.diagnostics import printable_lines
 from furball_agents.bots.entrant import Entrant, folder_source
 from furball_agents.bots.frozen import freeze
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 ZIP_FILE = "upload.zip"
 MAX_LOG_CHARACTERS = 64_000
+BUILT_GROWTH = 4  # times the unpacked limit; every entrant's build stays on the contest's disk
 
 
 class TrialTerms(NamedTuple):
@@ -48,6 +50,7 @@ def try_upload(data: bytes, folder: Path, terms: TrialTerms, *, skip_trial: bool
         if terms.for_cluster:
             archive_entrant(entrant)
         prepare_entrant(entrant, terms.scenarios, terms.limits, skip_trial=True)
+        _check_built_size(entrant, BUILT_GROWTH * terms.zip_limits.unpacked_mib)
         games = [] if skip_trial else _fly(entrant, terms)
     except PilotError as error:
         return Verdict(None, _for_author(f"Failed: {error}", folder))
@@ -67,6 +70,13 @@ def _unpack(data: bytes, folder: Path, limits: ZipLimits) -> Entrant:
     (folder / ZIP_FILE).unlink()
     # A copy runs from its root. The list of its files would only lengthen every message about it.
     return replace(copy, pilots=tuple(replace(source, files=()) for source in copy.pilots))
+
+
+def _check_built_size(entrant: Entrant, max_mib: int) -> None:
+    if sum(size_in_tmpfs(source.root or source.folder) for source in entrant.pilots) > max_mib * 2**20:
+        raise PilotError(
+            f"its folder holds over {max_mib:,} MiB once built: have the build delete what it can"
+        )
 
 
 def _fly(entrant: Entrant, terms: TrialTerms) -> "list[TrialGame]":

@@ -1,7 +1,6 @@
 """Starts each upload's trial at once, in a worker process apart from those that play games."""
 
 import logging
-import math
 import threading
 import time
 from collections.abc import Callable
@@ -15,11 +14,10 @@ from furball_agents.contest.builds import Builds
 from furball_agents.contest.database import IS_PENDING, IS_PLAYING, Database, snapshot
 from furball_agents.contest.trial import TrialTerms, Verdict, try_upload
 from furball_agents.cores import usable_cores
-from furball_agents.pilots.warm_up import warm_up
 from furball_agents.tournament.workers.process import WorkerConfig, WorkerProcess
 
 MIN_SLOTS = 4
-SLOT_SECONDS = 2.0  # a trial that takes longer goes on, but no longer keeps another from starting
+SLOT_SECONDS = 3.0  # a trial that takes longer goes on, but no longer keeps another from starting
 OVERTAKE_SECONDS = 5.0  # after this, a trial gives way to its author's newer upload
 RETRY_SECONDS = 60.0  # for a playing version that could not be built again
 IDLE_WORKERS = 2
@@ -33,12 +31,12 @@ class _Job:
 
     def __init__(self, entrant: int, version: int, worker: WorkerProcess, *, is_trial: bool) -> None:
         self.entrant, self.version, self.worker, self.is_trial = entrant, version, worker, is_trial
-        self.started = math.inf  # until its worker is ready
+        self._started = time.monotonic()
         self.cancelled = False
         self.thread: threading.Thread | None = None
 
     def age(self) -> float:
-        return time.monotonic() - self.started
+        return time.monotonic() - self._started
 
     def cancel(self) -> None:
         self.cancelled = True
@@ -131,8 +129,6 @@ class TrialQueue:
     def _try(self, job: _Job, data: bytes) -> Verdict:
         folder = self._builds.folder_of(job.version)
         try:
-            job.worker.call(warm_up, "starting")
-            job.started = time.monotonic()
             trial = partial(try_upload, data, folder, self._terms, skip_trial=not job.is_trial)
             return job.worker.call(trial, "building or trying it")
         except FurballError as error:

@@ -76,7 +76,7 @@ def add_version(database: Connection, entrant: int, data: bytes, digest: str, no
     ).lastrowid
     database.execute("INSERT INTO zips VALUES (?, ?)", [version, data])
     _skip_waiting(database, entrant, number - MAX_PENDING, f"{MAX_PENDING} later versions came first")
-    _drop_old_zips(database, entrant)
+    _trim_old_versions(database, entrant)
     return read_version(database, entrant, number)
 
 
@@ -107,7 +107,7 @@ def end_trial(database: Connection, version: int, log: str, *, passed: bool) -> 
         put_back(database, entrant)  # in case an older one's verdict could not be stored
         _skip_waiting(database, entrant, number - 1, f"version {number} passed its trial first")
     _set_verdict(database, version, VersionState.PLAYING if passed else VersionState.FAILED, log)
-    _drop_old_zips(database, entrant)
+    _trim_old_versions(database, entrant)
 
 
 def _skip_waiting(database: Connection, entrant: int, up_to: int, reason: str) -> None:
@@ -121,10 +121,14 @@ def _set_verdict(database: Connection, version: int, state: VersionState, log: s
     database.execute("INSERT INTO trial_logs VALUES (?, ?)", [version, log])
 
 
-def _drop_old_zips(database: Connection, entrant: int) -> None:
-    database.execute(
-        "DELETE FROM zips WHERE version IN (SELECT id FROM versions WHERE entrant = :entrant"
-        f" AND NOT {IS_PENDING} AND NOT {IS_PLAYING}"
-        " AND number <= (SELECT max(number) FROM versions WHERE entrant = :entrant) - :kept)",
+def _trim_old_versions(database: Connection, entrant: int) -> None:
+    """Drop the zip files of an entrant's older versions, and all but the first line of their logs."""
+    old = database.execute(
+        "SELECT id FROM versions JOIN zips ON version = id"
+        f" WHERE entrant = :entrant AND NOT {IS_PENDING} AND NOT {IS_PLAYING}"
+        " AND number <= (SELECT max(number) FROM versions WHERE entrant = :entrant) - :kept",
         {"entrant": entrant, "kept": KEPT_ZIPS},
-    )
+    ).fetchall()
+    database.executemany("DELETE FROM zips WHERE version = ?", old)
+    first_line = "substr(log, 1, instr(log || char(10), char(10)) - 1)"
+    database.executemany(f"UPDATE trial_logs SET log = {first_line} WHERE version = ?", old)

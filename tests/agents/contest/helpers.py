@@ -90,7 +90,7 @@ def end_trial(contest, version, passed=True):
     with closing(Database(contest.folder)) as store, store.transaction() as database:
         query = "SELECT id FROM versions WHERE entrant = ? AND number = ?"
         (found,) = database.execute(query, [version.entrant, version.number]).fetchone()
-        uploads.end_trial(database, found, "a log", passed=passed)
+        uploads.end_trial(database, found, "a verdict\nand more", passed=passed)
     return found
 
 

@@ -33,7 +33,7 @@ FROM_WINDOWS = {
 
 
 def test_a_contest_from_the_first_upload_to_a_final_that_is_played_from_a_backup(tmp_path, clock):
-    before, settings = set(psutil.Process().children(recursive=True)), "final_games = 6"
+    before, settings = set(psutil.Process().children(recursive=True)), "final_games = 6\nunpacked_mib = 1"
     with open_contest(tmp_path, clock, settings) as contest:
         contest.start()
         queries = contest.queries
@@ -45,6 +45,7 @@ def test_a_contest_from_the_first_upload_to_a_final_that_is_played_from_a_backup
         assert verdict(contest, contest.upload(ada, zip_of(FROM_WINDOWS)))[0] == VersionState.PLAYING
         for broken, cause in (
             (bot_zip("crash 1"), "out of ideas"),
+            (bot_zip(build="head -c 5000000 /dev/zero > large"), "over 4 MiB once built"),
             (bot_zip(build=f"cat {contest.folder}/contest.sqlite"), "No such file"),
             (
                 zip_of({"bot.toml": "run = 'true'\nsandbox = false"}),

@@ -111,6 +111,10 @@ def test_the_last_good_version_plays_and_keeps_its_zip_file(contest):
         2,
     ]
     assert contest.queries.zip_file(ada, 2) == good
+    assert [contest.queries.trial_log(ada, number) for number in (1, 2)] == [
+        "a verdict",
+        "a verdict\nand more",
+    ]
     with pytest.raises(NotFoundError):
         contest.queries.zip_file(ada, 1)
 

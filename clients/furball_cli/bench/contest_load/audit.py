@@ -1,5 +1,6 @@
 """Remembers what a contest has acknowledged or shown, and checks its store against that."""
 
+from furball import FurballError
 from furball.replay.reader import Replay
 from furball.replay.resimulate import verify_replay
 from furball_agents.contest import GameSummary, NotFoundError, Phase, VersionState
@@ -34,7 +35,7 @@ class Audit:
         self._games = {game.id: game for game in self._queries.games(limit=200).games} | self._games
         for version in self._uploads.keys() - self._verdicts.keys():
             if log := self._queries.trial_log(*version):
-                self._verdicts[version] = log
+                self._verdicts[version] = log.partition("\n")[0]
 
     def report(self) -> Report:
         """Check the store, once the final has had time to end and the server has been killed."""
@@ -45,8 +46,7 @@ class Audit:
             rows = database.execute("SELECT entrant, number, digest, state FROM versions").fetchall()
             (final_games,) = database.execute("SELECT count(*) FROM games WHERE final").fetchone()
         digests = {(entrant, number): digest for entrant, number, digest, _ in rows}
-        for game in list(self._games)[:: 1 + len(self._games) // CHECKED_REPLAYS]:
-            verify_replay(Replay(self._queries.replay(game)))
+        sample = list(self._games)[:: 1 + len(self._games) // CHECKED_REPLAYS]
         status = site.contest.status()
         return {
             "checked": {
@@ -62,14 +62,22 @@ class Audit:
                 ),
                 "failed_uploads": sum(state == VersionState.FAILED for *_, state in rows),
                 "lost_verdicts": sum(
-                    self._queries.trial_log(*one) != log for one, log in self._verdicts.items()
+                    not self._queries.trial_log(*one).startswith(log) for one, log in self._verdicts.items()
                 ),
                 "lost_games": sum(not self._is_stored(game) for game in self._games.values()),
+                "bad_replays": sum(not self._replays(game) for game in sample),
                 "miscounts": miscounts + (final is not None and final_games > final.games_planned),
                 "stuck_jobs": status.uploads_waiting + (status.phase != Phase.FINISHED),
                 "processes_left": len(still_running(site.orphans)),
             },
         }
+
+    def _replays(self, game: int) -> bool:
+        try:
+            verify_replay(Replay(self._queries.replay(game)))
+        except FurballError:
+            return False
+        return True
 
     def _is_stored(self, game: GameSummary) -> bool:
         try:
