@@ -15,7 +15,7 @@ from furball_server.scheduler import Scheduler
 
 MAX_DEBRIEFS = 16  # under way at once, each with its replay in the analysis process's memory
 MAX_DEBRIEFS_PER_CLIENT = 2
-REFUSAL_KEPT_SECONDS = 3.0  # for an asker who is between two requests
+UNSTORED_KEPT_SECONDS = 3.0  # of a refusal or a debrief, for an asker who is between two requests
 FAILED = "the server failed to work that out; its log says why"
 
 
@@ -30,12 +30,12 @@ class DebriefWork:
 
 
 class Analyst:
-    """Gives the analysis process its tasks. `store` returns once a debrief is committed, or is late."""
+    """Gives the analysis process its tasks. `store` returns whether it has committed a debrief."""
 
     def __init__(
         self,
         scheduler: Scheduler,
-        store: Callable[[SaveDebrief], Awaitable[object]],
+        store: Callable[[SaveDebrief], Awaitable[bool]],
         log: Callable[[str, dict[str, object]], None],
     ) -> None:
         self.process = AnalysisProcess(scheduler)
@@ -93,17 +93,16 @@ class Analyst:
             request.answer = Refusal(ErrorCode.INTERNAL, FAILED)
 
     async def _debrief(self, step: AdvanceDebrief, work: DebriefWork) -> None:
+        replay = step.replay
         try:
             while work.outcome is None and (answer := await self.process.run(work.account, lambda: step)):
-                step.replay, work.progress = b"", answer.progress
+                step.replay, work.progress = replay if answer.needs_replay else b"", answer.progress
                 problem = Refusal(ErrorCode.NOT_ALLOWED, answer.problem) if answer.problem else None
                 work.outcome = answer.debrief or problem
         except AnalysisFailed as error:
             self._log("debrief failed", {"match": step.match, "why": str(error)})
             work.outcome = Refusal(ErrorCode.INTERNAL, FAILED)
         work.done.set()
-        if isinstance(work.outcome, bytes):
-            await self._store(SaveDebrief(step.match, work.outcome))
-        else:
-            await asyncio.sleep(REFUSAL_KEPT_SECONDS)
+        if not (isinstance(work.outcome, bytes) and await self._store(SaveDebrief(step.match, work.outcome))):
+            await asyncio.sleep(UNSTORED_KEPT_SECONDS)
         del self.debriefs[step.match]

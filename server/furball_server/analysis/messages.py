@@ -17,7 +17,7 @@ class AdvanceDebrief(Struct, tag=True):
     """Do a little of a match's debrief."""
 
     match: str
-    replay: bytes  # only the first time; empty after that
+    replay: bytes  # only the first time, and after `needs_replay`; otherwise empty
 
 
 Task = FindHints | AdvanceDebrief
@@ -29,6 +29,7 @@ class Answer(Struct, kw_only=True):
     cpu_seconds: float = 0
     hints: list[AssessedOrder] = []
     progress: float = 0  # from 0 to 1
+    needs_replay: bool = False  # the process that began the debrief has ended
     debrief: bytes = b""  # gzipped JSON
     problem: str = ""  # why the replay has no debrief
     failure: str = ""  # a traceback

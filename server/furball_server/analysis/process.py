@@ -84,7 +84,14 @@ class AnalysisProcess:
             async with asyncio.timeout(MAX_TASK_SECONDS):
                 length = int.from_bytes(await answers.readexactly(LENGTH_BYTES))
                 answer = msgspec.msgpack.decode(await answers.readexactly(length), type=Answer)
-        except (OSError, EOFError, msgspec.DecodeError) as error:
+        except TimeoutError as error:
+            await self.stop()
+            raise AnalysisFailed(f"the analysis process gave no answer in {MAX_TASK_SECONDS:g} s") from error
+        except EOFError as error:
+            assert self.process
+            status = await self.process.wait()
+            raise AnalysisFailed(f"the analysis process ended with status {status}") from error
+        except (OSError, msgspec.DecodeError) as error:
             await self.stop()
             raise AnalysisFailed(f"the analysis process gave no answer: {error!r}") from error
         if answer.failure:

@@ -40,6 +40,8 @@ def main() -> None:
 
 def _advance(task: AdvanceDebrief, jobs: dict[str, DebriefJob]) -> Answer:
     """Do a step of a debrief. Its job stays in `jobs` only if there is more to do."""
+    if not task.replay and task.match not in jobs:
+        return Answer(needs_replay=True)
     if task.replay and read_first_lines(task.replay, MAX_LINES, MAX_UNPACKED_BYTES) is None:
         raise ReplayError(TOO_LARGE)
     job = DebriefJob(Replay(task.replay)) if task.replay else jobs.pop(task.match)

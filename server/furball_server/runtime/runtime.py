@@ -193,9 +193,12 @@ class Runtime:
         for peer, request in effects.hint_requests:
             self.analyst.find_hints(request, self.connections[peer].account)
 
-    async def _store_debrief(self, row: SaveDebrief) -> None:
+    async def _store_debrief(self, row: SaveDebrief) -> bool:
+        """Commit a debrief if the journal can spare the room. A row that waited would hold up its replay."""
+        if not self.healthy or self.journal.archive.is_low_on_space():
+            return False
         self.apply(Effects(rows=[row]))
-        await self.wait_until_committed(row.match)
+        return await self.wait_until_committed(row.match)
 
     def _load_due(self) -> None:
         effects = Effects()

@@ -13,7 +13,7 @@ from furball import Replay
 from furball.debrief import Debrief
 from furball_agents.debrief import debrief_replay, hints
 from furball_clients import connect
-from furball_server.analysis import analyst
+from furball_server.analysis import analyst, process
 from furball_server.journal.archive_tables import expiry_statement
 from furball_server.journal.data_folder import JOURNAL_FILE
 from tests.server.sockets import ask, finished_match, http_get, open_socket, running_server, until
@@ -54,8 +54,8 @@ async def test_a_debrief_is_worked_out_once_kept_mended_and_deleted_with_its_rep
         assert account.analysis.used_seconds > 0
         assert Debrief.from_json(body) == debrief_replay(Replay(server.runtime.lobby.replay(match, "pw")))
         await until(lambda: not server.runtime.analyst.debriefs)
-        process = server.runtime.analyst.process.process
-    assert process.returncode is not None
+        worker = server.runtime.analyst.process.process
+    assert worker.returncode is not None
 
     async with running_server(data=tmp_path) as server:
         assert (
@@ -90,3 +90,46 @@ async def test_a_replay_under_other_rules_says_why_and_a_process_that_dies_is_re
             seat = await client.join(created.match)
             await client.start(created)
             assert await seat.hints() == hints(seat.view)
+
+
+@pytest.mark.slow
+async def test_a_debrief_outlives_the_process_that_began_it_and_is_not_stored_on_a_full_disk(monkeypatch):
+    async with running_server() as server, open_socket(server.url) as ws:
+        match, runtime = await finished_match(ws), server.runtime
+        analysis, steps = runtime.analyst.process, []
+        run = analysis.run
+
+        async def run_and_end_the_first_process(*task):
+            steps.append(await run(*task))
+            if len(steps) == 1:
+                await analysis.stop()
+            return steps[-1]
+
+        monkeypatch.setattr(analysis, "run", run_and_end_the_first_process)
+        monkeypatch.setattr(runtime.journal.archive, "is_low_on_space", lambda: True)
+        answer = await get_debrief(server, match)
+        assert Debrief.from_json(answer.body) == debrief_replay(Replay(runtime.lobby.replay(match, None)))
+        assert await runtime.wait_until_committed(match)
+        assert runtime.journal.archive.debrief(match) is None
+
+
+@pytest.mark.parametrize(
+    ("code", "seconds", "why"),
+    [("raise SystemExit(3)", 60, "ended with status 3"), ("import time; time.sleep(60)", 0.05, "in 0.05 s")],
+)
+async def test_a_process_that_ends_or_hangs_fails_its_task_and_the_log_says_how(
+    tmp_path, monkeypatch, code, seconds, why
+):
+    (tmp_path / "broken_worker.py").write_text(code)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setattr(process, "WORKER_MODULE", "broken_worker")
+    monkeypatch.setattr(process, "MAX_TASK_SECONDS", seconds)
+    lines = []
+    async with (
+        running_server(on_log=lambda *line: lines.append(line)) as server,
+        open_socket(server.url) as ws,
+    ):
+        assert (await get_debrief(server, await finished_match(ws))).status == 500
+        await until(lambda: why in str(lines))
+        worker = server.runtime.analyst.process.process
+        assert worker is None or worker.returncode is not None
