@@ -17,6 +17,7 @@ LEAST_CHANCE = 0.25
 LEAST_DAMAGE, LEAST_NEXT_DAMAGE = 1.5, 2.5
 LEAST_ZONE_M = 100
 MOST_REASONS = 2
+NOISE = 0.03  # two orders' chances may differ by this much through their playouts alone
 EXPLAINED_SHARE = 1 / 3  # of an error, which its reasons must reach to stand alone
 
 NO_BETTER_ORDER = "The search found no better order."
@@ -24,7 +25,8 @@ NO_SINGLE_REASON = (
     "No shot, risk or control point of this turn or the next explains it: "
     "the better order is only estimated to leave a better position."
 )
-SMALL_REASON = "That is only part of it: the rest is in the estimate of the position that it leaves."
+SMALL_REASON = "That is only part of it: the better order is also estimated to leave a better position."
+MAY_BE_NOISE = "A difference this small may be noise."
 
 Reason = tuple[float, str]  # a rough share of a win, which is never shown; and the sentence
 
@@ -40,15 +42,19 @@ def give_reason(
         return NO_BETTER_ORDER
     reasons = list(_fatal_ends(flown, better))[:1]
     reasons = reasons or [*_risks(view, flown, better), *_shots(view, flown, better), *_points(flown, better)]
-    enough = (better.win_chance - flown.win_chance) * EXPLAINED_SHARE
+    error = better.win_chance - flown.win_chance
+    enough = error * EXPLAINED_SHARE
     if sum(weight for weight, _ in reasons) < enough:
         reasons += _next_turn(view, next_turn(flown.order), next_turn(better.order))
         reasons += _distance_from_zone(view, flown, better)
-    sentences = [sentence for _, sentence in sorted(reasons, reverse=True)[:MOST_REASONS]]
+    weightiest = sorted(reasons, reverse=True)[:MOST_REASONS]
+    sentences = [reason[1] for reason in reasons if reason in weightiest]  # this turn's before the next's
     if not reasons:
         sentences.append(NO_SINGLE_REASON)
     elif sum(weight for weight, _ in reasons) < enough:
         sentences.append(SMALL_REASON)
+    if error < NOISE:
+        sentences.append(MAY_BE_NOISE)
     if flown.order == straight_on(view):
         sentences.append("It is the order that a seat gets when it gives none in time.")
     if is_under_command(view) and (command := view.me.command):
@@ -80,19 +86,17 @@ def _risks(view: View, flown: AssessedOrder, better: AssessedOrder) -> Iterator[
 def _shots(view: View, flown: AssessedOrder, better: AssessedOrder) -> Iterator[Reason]:
     mine, other = flown.forecast, better.forecast
     if (damage := mine.damage_taken - other.damage_taken) >= LEAST_DAMAGE:
-        cause = "It was the easier target"
+        cause = "It was the easier target" if mine.danger_chance else "It was the riskier order"
         if mine.danger_chance - other.danger_chance >= LEAST_CHANCE:
             cause = "It offered the enemy a shot"
-        elif better.order.defensive and not flown.order.defensive:
+        elif mine.danger_chance and better.order.defensive and not flown.order.defensive:
             cause = "It did not fly defensively"
-        damages = _damages(mine.damage_taken, other.damage_taken)
-        yield _weight(view, damage), f"{cause}, and stood to take {damages}."
+        yield _weight(view, damage), f"{cause}: {_damages('take', mine.damage_taken, other.damage_taken)}."
     if (damage := other.damage_dealt - mine.damage_dealt) >= LEAST_DAMAGE:
         cause = "It had the weaker shot"
         if other.shot_chance - mine.shot_chance >= LEAST_CHANCE:
-            cause = "It missed a shot"
-        damages = _damages(mine.damage_dealt, other.damage_dealt)
-        yield _weight(view, damage), f"{cause}, and stood to deal {damages}."
+            cause = "It passed up a shot"
+        yield _weight(view, damage), f"{cause}: {_damages('deal', mine.damage_dealt, other.damage_dealt)}."
     if (chance := mine.enemy_edge_chance - other.enemy_edge_chance) >= LEAST_CHANCE:
         chances = _chances(mine.enemy_edge_chance, other.enemy_edge_chance)
         yield chance / 50, f"The enemy's chance of the edge over it was {chances}."
@@ -121,11 +125,11 @@ def _control_points(lead: str, mine: Forecast, other: Forecast) -> Iterator[Reas
 
 def _next_turn(view: View, mine: Forecast, other: Forecast) -> Iterator[Reason]:
     if (damage := mine.damage_taken - other.damage_taken) >= LEAST_NEXT_DAMAGE:
-        damages = _damages(mine.damage_taken, other.damage_taken)
-        yield _weight(view, damage), f"It was exposed for the next turn, when it stood to take {damages}."
+        damages = _damages("take", mine.damage_taken, other.damage_taken)
+        yield _weight(view, damage), f"It was exposed for the next turn: {damages}."
     if (damage := other.damage_dealt - mine.damage_dealt) >= LEAST_NEXT_DAMAGE:
-        damages = _damages(mine.damage_dealt, other.damage_dealt)
-        yield _weight(view, damage), f"It was ill placed for the next turn, when it stood to deal {damages}."
+        damages = _damages("deal", mine.damage_dealt, other.damage_dealt)
+        yield _weight(view, damage), f"It was badly placed for the next turn: {damages}."
     yield from _control_points("In the next turn,", mine, other)
 
 
@@ -153,5 +157,6 @@ def _chances(flown: float, better: float) -> str:
     return f"{flown:.0%} (the better order: {better:.0%})"
 
 
-def _damages(flown: float, better: float) -> str:
-    return f"{flown:.0f} damage (the better order: {better:.0f})"
+def _damages(verb: str, flown: float, better: float) -> str:
+    amount, other_amount = round(flown) or "no", round(better) or "none"
+    return f"it could expect to {verb} {amount} damage (the better order: {other_amount})"

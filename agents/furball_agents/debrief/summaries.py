@@ -1,11 +1,11 @@
 """Sentences about a whole match: why each team won or lost, and what to allow for."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from furball import Replay
 from furball.debrief import DebriefTurn, Swing
-from furball.narration import describe_event
+from furball.narration import SENTENCES, describe_event
 from furball.result import is_cut_short
 
 TELLING_EVENTS = ("lost", "blackout", "engine-stall", "engine-weakened")
@@ -13,53 +13,82 @@ MOST_EVENTS = 2
 LEAST_CAUSE = 0.02  # a smaller part of a swing is not worth a sentence
 
 
-def points(share: float) -> str:
-    """Write a change of chance in percentage points, with its sign."""
-    return f"{round(share * 100):+d}" if round(share * 100) else "0"
-
-
 def summarize_team(replay: Replay, team: str, turns: Sequence[DebriefTurn], whole: Swing) -> str:
-    """Say how a team's chance changed, and name the two parts that did most to move it that way."""
-    first, last, result = turns[0].win_chance[team], turns[-1].win_chance[team], replay.result
+    """Say how a team's match ended, in which turn its chance moved that way most, and why."""
+    result, chances = replay.result, [turn.win_chance[team] for turn in turns]
     verdict = "drew" if result.winner is None else "won" if result.winner == team else "lost"
-    sentences = [f"Team {team} {verdict}, from a chance of {first:.0%} at the start."]
-    if replay.ending.forfeited or is_cut_short(result):
-        how = "" if is_cut_short(result) else f" {verdict} by forfeit. It"
-        sentences = [
-            f"Team {team}{how} began with a chance of {first:.0%}, and had {last:.0%} when play stopped."
-        ]
-    sign = 1 if whole.total > 0 else -1
-    causes: dict[str, Callable[[Swing], float]] = {
-        "its own errors": lambda swing: swing.own_error,
-        "the enemy's errors": lambda swing: swing.enemy_error,
-        "the dice": lambda swing: swing.dice,
-        "the guess (how the orders met)": lambda swing: swing.guess,
+    ending = f"Team {team} {verdict} {SENTENCES.reasons.get(result.reason, '')}".rstrip()
+    if is_cut_short(result):
+        ending = f"Team {team}'s match was cut short"
+    course = f"Its chance of winning began at {chances[0]:.0%}"
+    if _stopped_early(replay):
+        course += f", and was {chances[-1]:.0%} when play stopped"
+    elif turn := largest_lasting_change(chances):
+        moved = "rose" if chances[turn] > chances[turn - 1] else "fell"
+        course += f", and in turn {turn} {moved} for good from {chances[turn - 1]:.0%} to {chances[turn]:.0%}"
+        if happened := _what_happened(replay, turn):
+            course += f" ({happened})"
+    return " ".join([f"{ending}.", f"{course}.", *describe_causes(whole)])
+
+
+def largest_lasting_change(chances: Sequence[float]) -> int | None:
+    """Return the turn that moved a chance furthest toward its end, of those that no later turn undid."""
+    sign = 1 if chances[-1] > chances[0] else -1
+    changes = {
+        turn: sign * (chances[turn] - chances[turn - 1])
+        for turn in range(1, len(chances))
+        if all(sign * (later - chances[turn - 1]) > 0 for later in chances[turn:])
     }
-    ranked = sorted(causes.items(), key=lambda cause: -sign * cause[1](whole))[:2]
-    openings = (("Most of all", "points of that chance"), ("Next", "points"))
-    for (lead, unit), (name, part) in zip(openings, ranked, strict=True):
-        if sign * part(whole) < LEAST_CAUSE:
-            break
-        turn = max(turns[1:], key=lambda one: sign * part(one.swing[team]))
-        size, most = (abs(round(100 * part(swing))) for swing in (whole, turn.swing[team]))
-        sentence = (
-            f"{lead}, {name} {'gained' if sign > 0 else 'cost'} it {size} {unit}, {most} in turn {turn.turn}"
+    return max(
+        (turn for turn in changes if changes[turn] >= LEAST_CAUSE), key=changes.__getitem__, default=None
+    )
+
+
+def describe_causes(whole: Swing) -> list[str]:
+    """Say what flying and luck did to a team's chance, beginning with the one that did more for its result.
+
+    Flying is one side's errors less the other's. A side that erred less did not lose by its errors.
+    """
+    sign = 1 if whole.total > 0 else -1
+    flying = "Its errors outweighed the enemy's, which"
+    if not whole.enemy_error:
+        flying = "Its errors"
+    elif not whole.own_error:
+        flying = "The enemy's errors"
+    elif whole.flying > 0:
+        flying = "The enemy's errors outweighed its own, which"
+    luck_sign = 1 if whole.luck > 0 else -1
+    source = "the dice" if luck_sign * whole.dice >= luck_sign * whole.guess else "how the orders met"
+    parts = [(whole.flying, flying, "Flying"), (whole.luck, f"Luck, mostly {source},", "Luck")]
+    sentences = [
+        f"{subject} {'gained' if share > 0 else 'cost'} it {_percentage_points(share)}."
+        if abs(share) >= LEAST_CAUSE
+        else f"{name} made little difference."
+        for share, subject, name in sorted(parts, key=lambda part: -sign * part[0])
+    ]
+    if sign * whole.reassessment > max(sign * whole.flying, sign * whole.luck, LEAST_CAUSE):
+        outlook, size = "better" if sign > 0 else "worse", _percentage_points(whole.reassessment)
+        sentences.append(
+            f"Neither is the main cause: its positions turned out {outlook} than estimated, by {size}."
         )
-        happened = _what_happened(replay, turn.turn) if name == "the dice" else ""
-        sentences.append(f"{sentence} ({happened})." if happened else f"{sentence}.")
-    if sign * whole.reassessment > max(sign * ranked[0][1](whole), LEAST_CAUSE):
-        size = abs(round(100 * whole.reassessment))
-        sentences.append(f"But the largest part, {size} points, is only the estimate correcting itself.")
-    return " ".join(sentences)
+    return sentences
+
+
+def _percentage_points(share: float) -> str:
+    return f"{abs(round(share * 100))} percentage points"
+
+
+def _stopped_early(replay: Replay) -> bool:
+    return bool(replay.ending.forfeited) or is_cut_short(replay.result)
 
 
 def _what_happened(replay: Replay, turn: int) -> str:
-    """Return a turn's weightiest events in a few words, or else the damage that each unit took."""
+    """Return a turn's weightiest events in a few words, and then the damage that other units took."""
     events = replay.view(turn).events
     telling = [event for kind in TELLING_EVENTS for event in events if event.kind == kind]
     damage = Counter[str | None]()
     for event in events:
-        if event.kind == "damage":
+        if event.kind == "damage" and all(event.target != other.unit for other in telling):
             damage[event.target] += event.amount or 0
     told = [describe_event(event).rstrip(".") for event in telling]
     told += [f"{unit} takes {amount} damage" for unit, amount in damage.most_common()]
@@ -68,8 +97,13 @@ def _what_happened(replay: Replay, turn: int) -> str:
 
 def match_notes(replay: Replay, graded_every: int) -> Iterator[str]:
     """Yield a sentence for each thing about this match that changes how its debrief reads."""
-    if replay.ending.forfeited or is_cut_short(replay.result):
+    if _stopped_early(replay):
         yield "The match did not reach its end, so the last chances are those of the position."
+    if len({aircraft.team for aircraft in replay.view(0).aircraft.values()}) == 1:
+        yield (
+            "Only one team flies, so no enemy's errors offset its own, and their sum overstates them. "
+            "Go by the marked turns' shots and dangers."
+        )
     if replay.header.earlier_dice and (last := replay.header.earlier_dice[-1].last_turn):
         yield f"Up to turn {last}, this is the match that it was flown again from."
     if graded_every > 1:

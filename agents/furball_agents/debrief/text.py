@@ -6,12 +6,16 @@ from textwrap import wrap
 from furball.debrief import AssessedOrder, Debrief, Grade, Swing
 from furball.narration import describe_result
 from furball.text import printable
+from furball_agents.debrief.reasons import MAY_BE_NOISE, NOISE
 from furball_agents.debrief.rerun import Rerun
-from furball_agents.debrief.summaries import points
 
 WIDTH = 100
 BAR_WIDTH = 20
-PARTS = ("own error", "enemy error", "guess", "dice", "reassessed")
+PARTS = ("own error", "enemy error", "guess", "dice", "reassessment")
+KEY = (
+    "Errors are judged on what each side could see. The guess is how the secret orders happened to meet, "
+    "and reassessment is the estimate correcting itself."
+)
 
 
 def describe_debrief(debrief: Debrief, seat: str | None = None) -> str:
@@ -24,17 +28,11 @@ def describe_debrief(debrief: Debrief, seat: str | None = None) -> str:
     team = next((name for name in teams if name != debrief.result.winner), teams[0])
     lines = [f"{describe_result(debrief.result)}.", ""]
     for name in [team] if seat else sorted(debrief.teams, key=lambda name: name != team):
-        whole = debrief.teams[name]
-        lines += _wrapped(whole.summary)
-        rest = points(whole.swing.reassessment)
-        lines += [
-            f"  In points: flying {points(whole.flying)}, luck {points(whole.luck)}, reassessed {rest}.",
-            "",
-        ]
-    lines += _table(debrief, team)
+        lines += [*_wrapped(debrief.teams[name].summary), ""]
+    lines += [*_table(debrief, team), "", *_wrapped(KEY)]
     for name, one in seats.items():
         pilot = f" ({one.pilot})" if one.pilot else ""
-        mean = f", {100 * one.error / one.orders:.1f} points of error each" if one.orders else ""
+        mean = f", {100 * one.error / one.orders:.1f} percentage points of error each" if one.orders else ""
         lines += ["", f"{name}{pilot}: {one.orders} order{'s' * (one.orders != 1)}{mean}."]
         for grade in one.key_turns:
             lines += ["", f"  Turn {grade.turn}: {_verdict(grade)}", *_wrapped(grade.reason, "    ")]
@@ -47,10 +45,12 @@ def describe_debrief(debrief: Debrief, seat: str | None = None) -> str:
 def describe_rerun(rerun: Rerun, seat: str, pilot: str) -> str:
     old, new = rerun
     gain = 100 * (new.flown.win_chance - old.flown.win_chance)
-    verdict = f"an order that is {abs(gain):.1f} points {'better' if gain > 0 else 'worse'}"
+    verdict = f"an order that is {abs(gain):.1f} percentage points {'better' if gain > 0 else 'worse'}"
     if round(gain, 1) == 0:
         verdict = "the same order" if new.flown.order == old.flown.order else "another order that is as good"
     lines = [f"In turn {old.turn}, as {seat}, {pilot} gives {verdict}."]
+    if 0 < round(abs(gain), 1) < 100 * NOISE:
+        lines.append(MAY_BE_NOISE)
     for label, grade in (("Old", old), ("New", new)):
         lines += ["", f"  {label} order: {_verdict(grade)}", *_wrapped(grade.reason, "    ")]
         lines += _order(label, grade.flown)
@@ -60,7 +60,7 @@ def describe_rerun(rerun: Rerun, seat: str, pilot: str) -> str:
 
 
 def _table(debrief: Debrief, team: str) -> Iterator[str]:
-    yield f"Team {team}'s chance after each turn, and what changed it, in points:"
+    yield f"Team {team}'s chance after each turn, and what changed it, in percentage points:"
     yield f"turn chance {'':{BAR_WIDTH}}  " + "  ".join(PARTS)
     for turn in debrief.turns:
         chance = turn.win_chance[team]
@@ -71,12 +71,18 @@ def _table(debrief: Debrief, team: str) -> Iterator[str]:
 
 def _parts(swing: Swing) -> str:
     shares = (swing.own_error, swing.enemy_error, swing.guess, swing.dice, swing.reassessment)
-    return "".join(f"{points(share):>{len(name) + 2}}" for name, share in zip(PARTS, shares, strict=True))
+    return "".join(
+        f"{_signed_points(share):>{len(name) + 2}}" for name, share in zip(PARTS, shares, strict=True)
+    )
+
+
+def _signed_points(share: float) -> str:
+    return f"{round(share * 100):+d}" if round(share * 100) else "0"
 
 
 def _verdict(grade: Grade) -> str:
     kind = "slight error" if grade.severity == "slight" else grade.severity
-    return f"{kind}, {100 * grade.error:.1f} points" if grade.error else "no error"
+    return f"{kind}, {100 * grade.error:.1f} percentage points" if grade.error else "no error"
 
 
 def _order(label: str, order: AssessedOrder | None) -> list[str]:

@@ -9,7 +9,7 @@ from furball.game import straight_on
 from furball_agents.debrief import grade_order, hints
 from furball_agents.debrief.descriptions import describe_order
 from furball_agents.debrief.grades import SeatGrader
-from furball_agents.debrief.reasons import NO_SINGLE_REASON, SMALL_REASON, give_reason
+from furball_agents.debrief.reasons import MAY_BE_NOISE, NO_SINGLE_REASON, SMALL_REASON, give_reason
 from tests.core.rules.staged_match import BLIND, FOE, ME, Match, fly, plane, shoot
 from tests.core.test_hidden_information import FACTS
 
@@ -101,9 +101,10 @@ def reason_for():
         (
             {"danger_chance": 0.9, "damage_taken": 8},
             {},
-            "offered the enemy a shot, and stood to take 8 damage",
+            "offered the enemy a shot: it could expect to take 8 damage (the better order: none)",
         ),
-        ({}, {"shot_chance": 0.9, "damage_dealt": 8}, "missed a shot, and stood to deal 0 damage"),
+        ({}, {"shot_chance": 0.9, "damage_dealt": 8}, "passed up a shot: it could expect to deal no damage"),
+        ({"damage_taken": 8}, {}, "the riskier order"),  # nobody fired, so it was no target
         ({"loss_chance": 0.3}, {}, "lost in this turn was 30% (the better order: 0%)"),
         ({}, {"point_chance": 0.8}, "its team's chance of a control point was 0% (the better order: 80%)"),
         ({"enemy_point_chance": 0.8}, {}, "the enemy's chance of a control point was 80%"),
@@ -116,9 +117,14 @@ def test_a_reason_is_given_only_in_the_direction_of_its_numbers(reason_for, flow
 
 def test_the_next_turn_is_asked_when_this_one_explains_little(reason_for):
     later = ({"damage_taken": 12}, {})
-    assert "next turn, when it stood to take 12 damage" in reason_for({}, {}, later)
+    assert "next turn: it could expect to take 12 damage" in reason_for({}, {}, later)
+    assert reason_for({"damage_taken": 2}, {}, later, error=0.2).startswith("It was the riskier order")
     assert "next turn" not in reason_for({"damage_taken": 9}, {}, later)
     assert reason_for({"damage_taken": 2}, {}, error=0.3).endswith(SMALL_REASON)
+
+
+def test_a_small_error_is_said_to_be_uncertain(reason_for):
+    assert [MAY_BE_NOISE in reason_for({}, {}, error=error) for error in (0.02, 0.04)] == [True, False]
 
 
 def test_the_order_of_a_seat_that_gave_none_is_pointed_out():

@@ -15,7 +15,7 @@ from furball_agents.debrief import DebriefJob, debrief_replay, grade_order
 from furball_agents.debrief.chances import win_chances
 from furball_agents.debrief.swings import measure_luck
 from furball_agents.debrief.text import describe_debrief
-from tests.core.replay.recorded_matches import DUEL, edited
+from tests.core.replay.recorded_matches import DUEL, edited, entries_of, packed
 from tests.core.rules.staged_match import FOE, ME, Match, fly, ground, plane, scenario, shoot
 
 GOLDEN = Path(__file__).with_name("golden") / "debrief-1.json"
@@ -100,6 +100,14 @@ def test_a_replay_that_cannot_be_played_again_says_why(line, field, value, why):
         debrief_replay(Replay(edited(DUEL, line, field, value)))
 
 
+def test_a_replay_that_goes_on_after_its_end_says_why():
+    *entries, last, ending = entries_of(DUEL)
+    extra = last | {"turn": (turns := last["turn"] + 1), "orders": {}}
+    ending["result"]["turns"] = turns
+    with pytest.raises(ReplayError):
+        debrief_replay(Replay(packed([*entries, last, extra, ending])))
+
+
 def test_slices_on_any_threads_give_the_same_debrief():
     replay = short_duel((shoot(60), shoot(60)), (shoot(30, 1), shoot(30)))
     job, progress = DebriefJob(replay), [0.0]
@@ -127,7 +135,8 @@ def test_bailing_out_is_blamed_on_the_order_and_not_on_luck():
     debrief = checked(short_duel((fly(30, bail_out=True), fly(30)), seed=2))
     whole = debrief.teams["blue"]
     assert whole.swing.own_error < -0.2
-    assert "Team blue lost" in whole.summary and "Most of all, its own errors cost it" in whole.summary
+    assert whole.summary.startswith("Team blue lost by elimination. Its chance of winning began at")
+    assert "in turn 1 fell for good" in whole.summary and "to 0% (blue-1 is lost" in whole.summary
 
 
 def test_dice_luck_averages_zero_and_follows_the_dice():
@@ -163,6 +172,7 @@ def test_an_enemy_with_no_pilot_makes_no_error_and_there_is_no_guess():
     debrief = checked(Replay(recorded(game, [fly(30)], [fly(30)]).to_bytes()))
     assert list(debrief.seats) == [ME]
     assert (debrief.teams["blue"].swing.enemy_error, debrief.teams["blue"].swing.guess) == (0, 0)
+    assert "Only one team flies" in debrief.notes[0]
 
 
 @pytest.mark.parametrize("turns", [0, 1])

@@ -6,7 +6,7 @@ import { capitalise, percent, signedPoints } from "../ui/format.js";
 import { teamBadge } from "../ui/teams.js";
 
 const KEY =
-  "In points of the chance of winning. Errors are judged on what each side could see. The guess is how the secret orders happened to meet, and reassessment is the estimate correcting itself.";
+  "In percentage points of the chance of winning. Errors are judged on what each side could see. The guess is how the secret orders happened to meet, and reassessment is the estimate correcting itself.";
 
 /** A debrief, for one seat at a time. */
 export class DebriefPanel {
