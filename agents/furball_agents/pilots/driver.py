@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from furball import IllegalOrder, Order, PilotError, Result, View
 from furball.pilot import finish_pilot, start_pilot
 from furball.sketch import SketchBook
+from furball.text import printable
 from furball_agents.pilots.compiled_pilot import CompiledPilot
 from furball_agents.pilots.registry import PilotFactory
 
@@ -88,7 +89,7 @@ def describe_failure(error: BaseException) -> str:
     """Describe an exception from a user's code in one line, with the file and line that raised it."""
     frames = [f for f in traceback.extract_tb(error.__traceback__)[1:] if not f.filename.startswith("<")]
     place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
-    return " ".join(f"{type(error).__name__}: {error}{place}".split())
+    return printable(" ".join(f"{type(error).__name__}: {error}{place}".split()))
 
 
 @contextmanager

@@ -60,6 +60,13 @@ def test_a_pilot_with_a_memory_first_sees_the_earlier_turns(replay, capsys, tmp_
     assert report["new"]["flown"]["order"] == {"legs": [{"forward": 36}]} != report["old"]["flown"]["order"]
 
 
+def test_a_pilot_that_raises_is_named_and_its_words_stay_text(replay, capsys, tmp_path):
+    (tmp_path / "bot.py").write_text("class Bot:\n    def order(self, view): raise ValueError('\\x1b[2J')")
+    assert rerun(replay, f"{tmp_path / 'bot.py'}:Bot") == 2
+    said = capsys.readouterr().err
+    assert "blue-1 failed on turn 1: ValueError" in said and "\x1b" not in said
+
+
 def test_a_process_bot_is_rerun(replay, capsys):
     assert rerun(replay, f"exec:{shlex.join([sys.executable, '-S', str(BOT), '0'])}") == 0
     assert "New:    straight" in capsys.readouterr().out
