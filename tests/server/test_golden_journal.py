@@ -140,6 +140,20 @@ async def test_a_journal_of_each_version_opens_resumes_and_verifies(tmp_path, ve
         await check_ladder(player, {"Bo": (1, 1, 1), "Ada": (1, 1, 0)})
 
 
+async def test_a_match_of_the_first_release_is_flown_again(tmp_path):
+    shutil.copyfile(GOLDEN / "journal-1.sqlite", tmp_path / JOURNAL_FILE)
+    async with running_server(data=tmp_path) as server, raw_client(server) as player:
+        finished = (await player.ask("list", "matches", finished=True))["matches"]
+        old = [info["match"] for info in finished if "rated" not in info][-1]
+        request = {"match": old, "seat": "red-1", "turn": 2, "token": token("red-1")}
+        if Replay(server.runtime.lobby.replay(old, None)).rules_version != RULES_VERSION:
+            assert "rules version" in (await player.ask("fly-again", "error", **request))["message"]
+            return
+        created = await player.ask("fly-again", "created", **request)
+        snapshot = await player.resume(created["match"], "red-1")
+        assert (snapshot["turn"], snapshot["commitment"]) == (2, created["commitment"])
+
+
 @pytest.mark.parametrize("version", range(2, JOURNAL_FORMAT.version + 1))
 async def test_a_players_idle_and_finished_matches_open(tmp_path, version):
     shutil.copyfile(GOLDEN / f"journal-{version}.sqlite", tmp_path / JOURNAL_FILE)

@@ -103,8 +103,9 @@ def verify(file: Path, /, *, json: JsonFlag = False) -> None:
         )
     else:
         print(f"Verified: every turn plays the same again. {describe_result(result)}.")
-        dice = f"dice from turn {first_turn} on" if first_turn else "dice"
-        print(f"The {dice} fit the commitment {commitment}.")
+        print(f"The dice fit the commitment {commitment}.")
+        if first_turn:
+            print(f"It was flown again from turn {first_turn} of another match, whose earlier dice it has.")
 
 
 @app.command
@@ -225,7 +226,7 @@ def _as_html(replay: Replay, team: str | None, *, with_debrief: bool) -> bytes:
         try:
             return to_html(replay, debrief=debrief_replay(replay))
         except ReplayError as error:
-            tell(f"The page has no debrief: {error}.")
+            tell(f"The page has no debrief: {error.__cause__}.")
     return to_html(replay, team)
 
 

@@ -311,7 +311,7 @@ class Ended(Message, frozen=True, kw_only=True, tag="result"):
     turns: int
     scores: dict[str, int]
     fates: dict[str, list[str]]
-    secret: str  # hex; its SHA-256 is the commitment
+    secret: str  # hex; the commitment is a hash of it
     replay: str | None = None  # its path on the server, for HTTP
     next_difficulty: str | None = None  # for a seat flown alone: one up after a win, one down after a loss
 

@@ -43,7 +43,7 @@ class Recorder:
             rules_version=RULES_VERSION,
             scenario=cast(Document, game.scenario),  # a struct encodes as its plain data does
             pilots=self._pilots,
-            commitment=commitment(game.secret),
+            commitment=commitment(game.secret, game.earlier_dice),
             views={team: game.encoded_view(team, "json") for team in game.teams},
             events=cast(Any, game.encoded_log("json")),
             earlier_dice=game.earlier_dice,

@@ -89,7 +89,8 @@ def _committed_secret(replay: Replay) -> bytes:
         secret = bytes.fromhex(replay.ending.secret)
     except ValueError as error:
         raise ReplayError("the replay's secret is not hexadecimal") from error
-    if len(secret) != SECRET_BYTES or commitment(secret) != replay.header.commitment:
+    header = replay.header
+    if len(secret) != SECRET_BYTES or commitment(secret, header.earlier_dice) != header.commitment:
         raise ReplayError(
             "the dice are not those promised at the start: the secret does not fit the commitment"
         )

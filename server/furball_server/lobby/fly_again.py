@@ -51,23 +51,25 @@ class FlyAgainMaker:
         # An idle match is found by its id alone, so the id follows from the request.
         name = digest(f"{finished.id} {request.seat} {request.turn} {token}")[:MATCH_ID_BYTES].hex()
         match_id = f"{finished.id.rpartition('-')[0]}-{name}"
-        if (secret := self._secret_of(match_id)) is None:
+        if (promised := self._commitment_of(match_id)) is None:
             check_may_create(peer)
             lines = self._earlier_lines(finished, request)
             match = self._build(finished, peer, request.seat, token)
-            match.id, secret = match_id, match.secret
-            lines[0] = _new_header(lines[0], finished.secret, request.turn, secret)
+            match.id, match.earlier_dice = match_id, _dice_before(finished, request.turn)
+            lines[0], promised = _new_header(lines[0], match), match.commitment
             effects.rows.append(_idle_row(match, request.seat, lines, now))
             effects.log(
                 "match created", match=match_id, scenario=match.options.scenario, position=finished.id
             )
-        effects.send(peer, Created(id=request.id, match=match_id, token=token, commitment=commitment(secret)))
+        effects.send(peer, Created(id=request.id, match=match_id, token=token, commitment=promised))
 
-    def _secret_of(self, match_id: str) -> bytes | None:
+    def _commitment_of(self, match_id: str) -> str | None:
         if match := self._registry.matches.get(match_id):
-            return match.secret
-        rows = self._archive.idle(match_id) or self._archive.finished(match_id)
-        return decode_match(rows.stored).secret if rows else None
+            return match.commitment
+        if rows := self._archive.idle(match_id) or self._archive.finished(match_id):
+            stored = decode_match(rows.stored)
+            return commitment(stored.secret, stored.earlier_dice)
+        return None
 
     def _earlier_lines(self, finished: FinishedMatch, request: FlyAgain) -> list[bytes]:
         """Return the replay's header and the turns before the position, or raise `Refusal`."""
@@ -111,15 +113,22 @@ class FlyAgainMaker:
         return match
 
 
-def _new_header(line: bytes, old_secret: bytes, turn: int, secret: bytes) -> bytes:
-    """Return a header in which the turns from `turn` on have the dice of `secret`."""
-    header = msgspec.json.decode(line, type=HeaderEntry)
-    kept = [dice for dice in header.earlier_dice if dice.last_turn < turn - 1]
-    last_secret = [*(dice.secret for dice in header.earlier_dice), old_secret.hex()][len(kept)]
-    earlier = (*kept, EarlierDice(secret=last_secret, last_turn=turn - 1))
-    return to_json(
-        replace(header, format=FORMAT_WITH_EARLIER_DICE, commitment=commitment(secret), earlier_dice=earlier)
+def _dice_before(finished: FinishedMatch, turn: int) -> tuple[EarlierDice, ...]:
+    """Return the dice of a match's turns before this one."""
+    kept = [dice for dice in finished.earlier_dice if dice.last_turn < turn - 1]
+    last_secret = [*(dice.secret for dice in finished.earlier_dice), finished.secret.hex()][len(kept)]
+    return (*kept, EarlierDice(secret=last_secret, last_turn=turn - 1))
+
+
+def _new_header(line: bytes, match: LiveMatch) -> bytes:
+    """Return the finished match's header with the new match's dice."""
+    header = replace(
+        msgspec.json.decode(line, type=HeaderEntry),
+        format=FORMAT_WITH_EARLIER_DICE,
+        commitment=match.commitment,
+        earlier_dice=match.earlier_dice,
     )
+    return to_json(header)
 
 
 def _idle_row(match: LiveMatch, seat: str, lines: list[bytes], now: float) -> SaveIdleMatch:

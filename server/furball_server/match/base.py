@@ -32,6 +32,7 @@ class HostedMatch(ABC):
     __slots__ = (
         "changed",
         "chat",
+        "earlier_dice",
         "host",
         "id",
         "kicked",
@@ -48,7 +49,7 @@ class HostedMatch(ABC):
         self.state = state
         self.options = stored.options
         self.scenario = stored.scenario
-        self.secret = stored.secret
+        self.secret, self.earlier_dice = stored.secret, stored.earlier_dice
         self.seating = Seating(stored.seats)
         self.chat = list(stored.chat)
         self.host = Host(**asdict(stored.host))
@@ -76,7 +77,7 @@ class HostedMatch(ABC):
 
     @property
     def commitment(self) -> str:
-        return commitment(self.secret)
+        return commitment(self.secret, self.earlier_dice)
 
     @property
     def lines_said(self) -> int:
@@ -121,6 +122,7 @@ class HostedMatch(ABC):
             options=self.options,
             scenario=self.scenario,
             secret=self.secret,
+            earlier_dice=self.earlier_dice,
             seats=self.seating.to_stored(),
             host=self.host.to_stored(),
             kicked=self.kicked,

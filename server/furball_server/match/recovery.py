@@ -58,7 +58,7 @@ class Recovery:
             self._outcome = _end_as_rules_changed(rows, stored, header)
             return
         scenario = msgspec.msgpack.decode(stored.scenario, type=Scenario)
-        game = Game(scenario, secret=stored.secret, earlier_dice=header.earlier_dice if header else ())
+        game = Game(scenario, secret=stored.secret, earlier_dice=stored.earlier_dice)
         match = LiveMatch(rows.match, stored, game, pilot_timeouts)
         if header:
             yield from _play_again(match, header, rows.entries)

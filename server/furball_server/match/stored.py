@@ -7,6 +7,7 @@ from msgspec import Raw, Struct, field
 from msgspec.structs import replace
 
 from furball import CommandView, FurballError, Result
+from furball.dice_secret import EarlierDice
 from furball.patch import Document
 from furball_server.auth.identity import CONNECTION_PLAYER, Identity, token_player
 
@@ -117,6 +118,7 @@ class StoredMatch(_Stored, frozen=True, kw_only=True):
     scenario: Raw  # with its cards; left encoded, since later rules may not accept it
     secret: bytes
     seats: list[StoredSeatState]
+    earlier_dice: tuple[EarlierDice, ...] = ()
     host: StoredHost = StoredHost()
     kicked: list[Identity] = []
     past_access: list[TeamAccess] = []

@@ -3,11 +3,13 @@
 import pytest
 from msgspec.structs import replace
 
-from furball import RULES_VERSION, Replay, View, verify_replay
+from furball import RULES_VERSION, Game, Replay, ReplayError, View, load_scenario, verify_replay
+from furball.dice_secret import EarlierDice, commitment
 from furball.game import straight_on
+from furball.replay.recorder import Recorder
 from furball_server.effects import Peer
 from furball_server.lobby import fly_again
-from tests.core.replay.recorded_matches import DUEL
+from tests.core.replay.recorded_matches import DUEL, edited
 from tests.server.lobby_harness import LobbyHarness, guest, token_of
 
 TOKEN = token_of("red-1")
@@ -145,6 +147,15 @@ def test_other_rules_and_huge_matches_say_why_not(monkeypatch, name, value, word
     harness = finished()
     monkeypatch.setattr(fly_again, name, value)
     assert words in harness.ask(Peer(), "fly-again", seat="red-1", turn=2)["message"]
+
+
+def test_a_replay_cannot_pass_off_other_dice_as_earlier_ones(tmp_path):
+    promised, chosen = bytes(16), EarlierDice(secret="ab" * 16, last_turn=99)
+    game = Game(load_scenario("duel"), secret=promised, earlier_dice=[chosen])
+    (path := tmp_path / "a.furball").write_bytes(Recorder(game).cut_short("abandoned")[1])
+    verify_replay(Replay(path.read_bytes()))
+    with pytest.raises(ReplayError, match="does not fit the commitment"):
+        verify_replay(Replay(edited(path, 0, "commitment", commitment(promised))))
 
 
 def test_a_stored_replay_of_a_match_flown_again_verifies():
