@@ -2,6 +2,7 @@
 
 import io
 import json
+import signal
 import subprocess
 import sys
 import time
@@ -124,6 +125,7 @@ class Site:
 
 @contextmanager
 def new_site(entrant_count: int, **settings: object) -> Iterator[Site]:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server is stopped too
     compile_all()
     with TemporaryDirectory(prefix="furball-", ignore_cleanup_errors=True) as folder:
         file = Path(folder, "cup.toml")
