@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 from furball import RULES_VERSION
 from furball.text import normalize, printable
 from furball_agents.bots.archive import check_packed_size, check_zip
+from furball_agents.bots.manifest import ZERO_WIDTH_JOINERS
 from furball_agents.contest import organising, uploads
 from furball_agents.contest.database import IS_PENDING, LOCK_FILE, Database, snapshot
 from furball_agents.contest.field import read_field
@@ -40,7 +41,7 @@ class Contest:
         self.config, self.settings, self._clock = config, config.contest, clock
         self.folder = (data or default_folder(config)).expanduser().absolute()
         name = config.settings_file.stem if config.settings_file else "Furball"
-        self.title = printable(normalize(self.settings.title) or name)
+        self.title = printable(normalize(self.settings.title.translate(ZERO_WIDTH_JOINERS)) or name)
         self.zone, self.queries = self.settings.zone(), Queries(self.folder)
         self._anchors, scenarios = anchor_names(config), config.load_scenarios()
         self._running: RunningContest | None = None

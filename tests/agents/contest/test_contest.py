@@ -75,6 +75,11 @@ def test_scenarios_can_change_only_until_a_game_is_played(tmp_path, clock):
         open_contest(tmp_path, clock, "scenarios = 'dogfight'")
 
 
+def test_a_pasted_title_is_shown_with_no_replacement_character(tmp_path, clock):
+    with open_contest(tmp_path, clock, 'title = "Class\\u00a0cup \\U0001f468\\u200d\\U0001f52c"') as contest:
+        assert contest.title == "Class cup \U0001f468\U0001f52c"
+
+
 def test_names(contest):
     ada, bo = contest.add_entrant("Ada'); --", "ada@example.org"), contest.add_entrant("Bo")
     assert contest.add_entrant(" Ada');  -- ") == contest.queries.entrant_named("Ada'); --") == ada

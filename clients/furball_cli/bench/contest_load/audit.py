@@ -1,5 +1,7 @@
 """Remembers what a contest has acknowledged or shown, and checks its store against that."""
 
+from contextlib import suppress
+
 from furball import FurballError
 from furball.replay.reader import Replay
 from furball.replay.resimulate import verify_replay
@@ -34,8 +36,9 @@ class Audit:
         """Note the verdicts and the newest games that the pages would show now."""
         self._games = {game.id: game for game in self._queries.games(limit=200).games} | self._games
         for version in self._uploads.keys() - self._verdicts.keys():
-            if log := self._queries.trial_log(*version):
-                self._verdicts[version] = log.partition("\n")[0]
+            with suppress(NotFoundError):  # the report counts it as lost
+                if log := self._queries.trial_log(*version):
+                    self._verdicts[version] = log.partition("\n")[0]
 
     def report(self) -> Report:
         """Check the store, once the final has had time to end and the server has been killed."""

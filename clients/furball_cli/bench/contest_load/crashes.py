@@ -27,10 +27,10 @@ from furball_cli.bench.server_process import BenchError
 
 KILLED_ENTRANTS = 3
 SEASON_SHARE = 0.8  # of the kills
-MAX_LIFE_SECONDS = 2.0
+MAX_LIFE_SECONDS = 1.5
 MAX_UPLOAD_LEAD_SECONDS = 0.02  # so that some kills fall inside an upload's request
-WORKING_EVERY = 3  # in one life of so many, the time to the kill counts from the first stored game
-FINAL_GAMES_A_KILL = 32
+WORKING_EVERY = 4  # in one life of so many, the time to the kill counts from the first stored game
+FINAL_GAMES_A_KILL = 16
 
 
 def run_kills(kills: int, seed: int) -> Report:

@@ -39,7 +39,7 @@ def time_pages(entrants: int, games: int) -> Report:
         with closing(Database(site.contest.folder)) as database:
             _Filler(site, database).fill(games - 2 * final_pairs * pairing_count)
         stored = site.contest.status().games
-        size = round((site.contest.folder / STORE_FILE).stat().st_size / 1e6)
+        size = round(sum(path.stat().st_size for path in site.contest.folder.glob(f"{STORE_FILE}*")) / 1e6)
         own, rival = site.entrants[:2]
         anchor = next(one.id for one in site.contest.queries.entrants() if one.built_in)
         paths = [
