@@ -28,7 +28,7 @@ def summarize_team(replay: Replay, team: str, turns: Sequence[DebriefTurn], whol
         course += f", and in turn {turn} {moved} for good from {chances[turn - 1]:.0%} to {chances[turn]:.0%}"
         if happened := _what_happened(replay, turn):
             course += f" ({happened})"
-    return " ".join([f"{ending}.", f"{course}.", *describe_causes(whole)])
+    return " ".join([f"{ending}.", f"{course}.", describe_causes(whole)])
 
 
 def largest_lasting_change(chances: Sequence[float]) -> int | None:
@@ -44,7 +44,7 @@ def largest_lasting_change(chances: Sequence[float]) -> int | None:
     )
 
 
-def describe_causes(whole: Swing) -> list[str]:
+def describe_causes(whole: Swing) -> str:
     """Say what flying and luck did to a team's chance, beginning with the one that did more for its result.
 
     Flying is one side's errors less the other's. A side that erred less did not lose by its errors.
@@ -57,25 +57,25 @@ def describe_causes(whole: Swing) -> list[str]:
         flying = "The enemy's errors"
     elif whole.flying > 0:
         flying = "The enemy's errors outweighed its own, which"
-    luck_sign = 1 if whole.luck > 0 else -1
-    source = "the dice" if luck_sign * whole.dice >= luck_sign * whole.guess else "how the orders met"
+    mostly_dice = abs(whole.dice) >= abs(whole.guess)
+    source = "the dice" if mostly_dice else "the guess at the enemy's orders"
     parts = [(whole.flying, flying, "Flying"), (whole.luck, f"Luck, mostly {source},", "Luck")]
     sentences = [
-        f"{subject} {'gained' if share > 0 else 'cost'} it {_percentage_points(share)}."
+        f"{subject} {'gained' if share > 0 else 'cost'} it {_points(share)}."
         if abs(share) >= LEAST_CAUSE
         else f"{name} made little difference."
         for share, subject, name in sorted(parts, key=lambda part: -sign * part[0])
     ]
     if sign * whole.reassessment > max(sign * whole.flying, sign * whole.luck, LEAST_CAUSE):
-        outlook, size = "better" if sign > 0 else "worse", _percentage_points(whole.reassessment)
+        outlook, size = "better" if sign > 0 else "worse", _points(whole.reassessment)
         sentences.append(
             f"Neither is the main cause: its positions turned out {outlook} than estimated, by {size}."
         )
-    return sentences
+    return " ".join(sentences).replace("points", "percentage points", 1)  # the game has other points
 
 
-def _percentage_points(share: float) -> str:
-    return f"{abs(round(share * 100))} percentage points"
+def _points(share: float) -> str:
+    return f"{abs(round(share * 100))} points"
 
 
 def _stopped_early(replay: Replay) -> bool:
