@@ -62,10 +62,10 @@ def time_pages(entrants: int, games: int) -> Report:
                 site.request(path)
                 times[path].append(1000 * (time.perf_counter() - started))
                 time.sleep(PAUSE_SECONDS)
-    return {"stored": {"entrants": entrants, "games": stored, "mb": size}} | {
-        path: {"median_ms": round(statistics.median(found)), "slowest_ms": round(max(found))}
-        for path, found in times.items()
-    }
+    report: Report = {"stored": {"entrants": entrants, "games": stored, "mb": size}}
+    for path, found in times.items():
+        report[path] = {"median_ms": round(statistics.median(found)), "slowest_ms": round(max(found))}
+    return report
 
 
 class _Filler:
