@@ -10,6 +10,7 @@ import pytest
 from playwright.async_api import expect
 
 from furball import Game, Recorder, Replay, load_replay, load_scenario
+from furball.replay.file_format import with_sketches
 from furball_agents import load_pilot
 from furball_cli import main
 from furball_clients import connect
@@ -56,6 +57,15 @@ async def test_a_sketch_shows_in_its_own_turn_and_on_its_own_side(open_export):
     ]:
         await step()
         await page.wait_for_function(SKETCHED_COLOURS, arg=colours)
+
+
+async def test_the_debrief_opens_on_the_side_of_the_only_team_that_sketched(open_page, tmp_path):
+    winner = load_replay(DUEL).result.winner
+    file, out = tmp_path / "match.furball", tmp_path / "match.html"
+    file.write_bytes(with_sketches(DUEL.read_bytes(), load_replay(SKETCHED).sketches(winner)))
+    assert main(["replay", "export", str(file), "--html", str(out)]) == 0
+    page = await open_page(out.as_uri())
+    await expect(page.get_by_role("button", name=winner, exact=True, pressed=True)).to_be_visible()
 
 
 async def open_result(page):

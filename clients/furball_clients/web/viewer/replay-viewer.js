@@ -89,7 +89,11 @@ class ReplayViewer {
     if (props.loadDebrief || props.onFlyAgain) {
       const showTeam = (/** @type {string} */ team) => this.#setSide(this.#sides.indexOf(team));
       const viewer = { screen: this.#screen, playhead: this.#playhead, showTeam };
-      this.#review = new Review(viewer, view, replay.result.winner, props);
+      // If only one team sketched, whoever has the replay is its author, who wants that side.
+      const sketchers = Object.keys(replay.sketches);
+      const isOneTeam = new Set(sketchers.map((seat) => replay.teamOf(seat))).size === 1;
+      const seat = props.seat ?? (isOneTeam ? sketchers[0] : undefined);
+      this.#review = new Review(viewer, view, replay.result.winner, { ...props, seat });
     }
     this.#setSide(0);
     if (props.turn) this.#playhead.seek(props.turn - 1);

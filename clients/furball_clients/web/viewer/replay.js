@@ -60,13 +60,18 @@ export class Replay {
     });
   }
 
+  /** @param {string} seat */
+  teamOf(seat) {
+    return this.teams.find((team) => this.#header.views[team].aircraft[seat]?.team === team);
+  }
+
   /**
    * Returns the shapes that pilots drew as they chose their orders from a view: its team's, or everyone's.
    * @param {View} view
    */
-  shapesOn({ team, turn, aircraft }) {
+  shapesOn({ team, turn }) {
     return Object.entries(this.sketches)
-      .filter(([seat]) => team === undefined || aircraft[seat]?.team === team)
+      .filter(([seat]) => team === undefined || this.teamOf(seat) === team)
       .flatMap(([, byTurn]) => byTurn[turn] ?? []);
   }
 
