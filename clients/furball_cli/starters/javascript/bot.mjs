@@ -10,6 +10,7 @@ const LEVELS_A_TURN = 3;
 const BLACKOUT_RISK = 0.1;
 const CHASE_RADIUS_M = 900; // an enemy farther than this from the zone's centre is not worth chasing
 const OPEN_FIRE_M = 450;
+const SIMULATE_EVERY_TURNS = 5;
 
 const lines = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
 const pending = []; // messages that came while we waited for an answer
@@ -52,13 +53,13 @@ function isSafe(outcome) {
   return outcome && !outcome.stalls && !outcome.crashes && outcome.blackout_chance <= BLACKOUT_RISK;
 }
 
-/** Draw in the replay a line to the goal and, if that is a near enemy, how the turn might end. */
+/** Draw in the replay a line to the goal and, now and then in a chase, how the turn might end. */
 async function sketch(view, order) {
   const { turn, seat } = view;
   const me = view.aircraft[seat];
   const goal = chooseGoal(view, me);
   const shapes = [{ type: "line", points: [me, goal].map(({ x_m, y_m }) => [x_m, y_m]) }];
-  if (goal.team && distanceM(me, goal) < OPEN_FIRE_M) {
+  if (goal.team && turn % SIMULATE_EVERY_TURNS === 0) {
     // The others fly straight on, unless you suppose orders for them too.
     const answer = await ask({ type: "simulate", turn, orders: { [seat]: order }, seed: 1 });
     if (answer.view) {

@@ -19,6 +19,7 @@ LEVELS_A_TURN = 3
 BLACKOUT_RISK = 0.1
 CHASE_RADIUS_M = 900  # an enemy farther than this from the zone's centre is not worth chasing
 OPEN_FIRE_M = 450
+SIMULATE_EVERY_TURNS = 5
 
 pending = deque[Json]()  # messages that came while we waited for an answer
 
@@ -63,11 +64,11 @@ def is_safe(outcome: Json | None) -> bool:
 
 
 def sketch(view: Json, order: Json) -> None:
-    """Draw in the replay a line to the goal and, if that is a near enemy, how the turn might end."""
+    """Draw in the replay a line to the goal and, now and then in a chase, how the turn might end."""
     turn, seat = view["turn"], view["seat"]
     goal = choose_goal(view, me := view["aircraft"][seat])
     shapes: list[Json] = [{"type": "line", "points": [[me["x_m"], me["y_m"]], [goal["x_m"], goal["y_m"]]]}]
-    if "team" in goal and distance_m(me, goal) < OPEN_FIRE_M:
+    if "team" in goal and turn % SIMULATE_EVERY_TURNS == 0:
         # The others fly straight on, unless you suppose orders for them too.
         answer = ask({"type": "simulate", "turn": turn, "orders": {seat: order}, "seed": 1})
         if after := answer.get("view", {}).get("aircraft", {}).get(seat):

@@ -13,6 +13,7 @@ const LEVELS_A_TURN: i64 = 3;
 const BLACKOUT_RISK: f64 = 0.1;
 const CHASE_RADIUS_M: f64 = 900.0; // an enemy farther than this from the zone's centre is not worth chasing
 const OPEN_FIRE_M: i64 = 450;
+const SIMULATE_EVERY_TURNS: i64 = 5;
 
 /// Turn as hard toward the goal as is safe.
 fn decide(view: &Json, connection: &mut Connection) -> String {
@@ -75,7 +76,7 @@ fn is_safe(outcome: &Json) -> bool {
         && outcome["blackout_chance"].number() <= BLACKOUT_RISK
 }
 
-/// Draw in the replay a line to the goal and, if that is a near enemy, how the turn might end.
+/// Draw in the replay a line to the goal and, now and then in a chase, how the turn might end.
 fn sketch(view: &Json, order: &str, connection: &mut Connection) {
     let (turn, seat) = (view["turn"].whole(), view["seat"].text());
     let me = &view["aircraft"][seat];
@@ -83,7 +84,7 @@ fn sketch(view: &Json, order: &str, connection: &mut Connection) {
     let point = |one: &Json| [one["x_m"].number(), one["y_m"].number()];
     let points = [point(me), point(goal)];
     let mut shapes = format!(r#"{{"type":"line","points":{points:?}}}"#);
-    if goal["team"] != Json::Null && distance_m(me, goal) < OPEN_FIRE_M as f64 {
+    if goal["team"] != Json::Null && turn % SIMULATE_EVERY_TURNS == 0 {
         // The others fly straight on, unless you suppose orders for them too.
         let fields = format!(r#""orders":{{"{seat}":{order}}},"seed":1"#);
         let answer = connection.ask("simulate", view, &fields);
