@@ -1,6 +1,6 @@
 """Proximal policy optimisation (PPO) with action masks."""
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -19,7 +19,23 @@ MOMENTUM = 0.9
 RESULT_WEIGHT = 1.0  # of the result head's loss
 NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)  # Muon's polynomial, which draws singular values towards 1
 MAX_LOGIT = 30.0  # keeps a sum of exponentials within float32
-METRICS = ("policy_loss", "value_loss", "entropy", "kl")
+METRICS = ("policy_loss", "teacher_loss", "value_loss", "entropy", "kl")
+
+
+class Columns(NamedTuple):
+    """What an update needs of each step. `Experience` explains those that it shares."""
+
+    observations: Tensor
+    masks: Tensor
+    chosen: Tensor  # for each head, an index into the logits
+    old_log_probs: Tensor
+    advantages: Tensor  # normalized
+    returns: Tensor
+    scores: Tensor
+    is_even: Tensor
+    team_sizes: Tensor
+    follows_rewards: Tensor  # it has no teacher
+    teacher_probs: Tensor  # of each choice; zeros if it has none
 
 
 class PPO:
@@ -75,61 +91,58 @@ class PPO:
             for rows in torch.split(
                 order[: count // settings.minibatch * settings.minibatch or count], settings.minibatch
             ):
-                metrics.append(
-                    self._update([column.index_select(0, rows) for column in columns], entropy_weight)
-                )
+                minibatch = Columns._make(column.index_select(0, rows) for column in columns)
+                metrics.append(self._update(minibatch, entropy_weight))
                 self._muon_step(settings.muon_rate * rate)
                 self._weights.data.clamp_(-MAX_WEIGHT, MAX_WEIGHT)
         return dict(zip(METRICS, torch.stack(metrics).mean(0).tolist(), strict=True))
 
-    def _columns(self, experience: Experience) -> list[Tensor]:
+    def _columns(self, experience: Experience) -> Columns:
         """Return what `_update` takes. The experience's actions are indices into a row of logits."""
         architecture = self._architecture
-        observations, masks, chosen, logits, values, advantages, scores, is_even, team_sizes = (
+        observations, masks, chosen, logits, values, advantages, scores, is_even, team_sizes, is_taught = (
             torch.from_numpy(column).to(architecture.device) for column in experience
         )
         masks = masks.float()
-        old_log_probs = self._masked_log_softmax(logits, masks).gather(1, chosen).sum(1)
-        normalized = (advantages - advantages.mean()) / (advantages.std(correction=0) + 1e-6)
-        return [
-            observations.to(architecture.precision),
-            masks,
-            chosen,
-            old_log_probs,
-            normalized,
-            values + advantages,
-            scores,
-            is_even,
-            team_sizes,
-        ]
-
-    def _update(self, minibatch: Sequence[Tensor], entropy_weight: float) -> Tensor:
-        """Take one step of Adam on the clipped objective. Return the `METRICS`."""
-        observations, masks, chosen, old_log_probs, advantages, returns, scores, is_even, team_sizes = (
-            minibatch
+        log_probs = self._masked_log_softmax(logits, masks)
+        return Columns(
+            observations=observations.to(architecture.precision),
+            masks=masks,
+            chosen=chosen,
+            old_log_probs=log_probs.gather(1, chosen).sum(1),
+            advantages=(advantages - advantages.mean()) / (advantages.std(correction=0) + 1e-6),
+            returns=values + advantages,
+            scores=scores,
+            is_even=is_even,
+            team_sizes=team_sizes,
+            follows_rewards=~is_taught,
+            teacher_probs=log_probs.exp() * masks * is_taught[:, None],
         )
+
+    def _update(self, batch: Columns, entropy_weight: float) -> Tensor:
+        """Take one step of Adam on the clipped objective, or toward a teacher. Return the `METRICS`."""
         architecture, settings = self._architecture, self._settings
         layers = architecture.layers(self._weights.to(architecture.precision))
-        logits, values, results = forward(layers, observations)
-        log_probs = self._masked_log_softmax(logits, masks)
-        log_ratio = log_probs.gather(1, chosen).sum(1) - old_log_probs
+        logits, values, results = forward(layers, batch.observations)
+        log_probs = self._masked_log_softmax(logits, batch.masks)
+        log_ratio = (log_probs.gather(1, batch.chosen).sum(1) - batch.old_log_probs) * batch.follows_rewards
         ratio = log_ratio.exp()
         clipped_ratio = ratio.clamp(1 - settings.clip, 1 + settings.clip)
-        policy_loss = -torch.minimum(ratio * advantages, clipped_ratio * advantages).mean()
-        value_loss = (values - returns).square().mean()
-        result_loss = (
-            (softplus(results) - results * scores[:, None]).sum(1) * is_even
-        ).mean()  # cross-entropy
+        policy_loss = -torch.minimum(ratio * batch.advantages, clipped_ratio * batch.advantages).mean()
+        teacher_loss = -(batch.teacher_probs * log_probs).sum() / len(logits)
+        value_loss = (values - batch.returns).square().mean()
+        cross_entropies = (softplus(results) - results * batch.scores[:, None]).sum(1)
+        result_loss = (cross_entropies * batch.is_even).mean()
         entropies = -(log_probs.exp() * log_probs).sum(1)
         # In a larger team one order decides less, so the same bonus would drown what there is to learn.
-        entropy_bonus = entropy_weight * (entropies / team_sizes).mean()
+        entropy_bonus = entropy_weight * (entropies * batch.follows_rewards / batch.team_sizes).mean()
         self._optimizer.zero_grad()
         critic_loss = settings.value_weight * value_loss + RESULT_WEIGHT * result_loss
-        torch.autograd.backward(policy_loss + critic_loss - entropy_bonus)
+        torch.autograd.backward(policy_loss + teacher_loss + critic_loss - entropy_bonus)
         torch.nn.utils.clip_grad_norm_(self._weights, settings.max_gradient_norm)
         self._optimizer.step()
         approximate_kl = (ratio - 1 - log_ratio).mean()
-        return torch.stack([policy_loss, value_loss, entropies.mean(), approximate_kl]).detach()
+        return torch.stack([policy_loss, teacher_loss, value_loss, entropies.mean(), approximate_kl]).detach()
 
     def _muon_step(self, rate: float) -> None:
         """Take a Muon step on the hidden layers: along Adam's momentum, made orthogonal.

@@ -34,6 +34,7 @@ class Experience(NamedTuple):
     scores: Floats  # of the seat's team, at the end of the match
     is_even: Flags  # the enemy was the same policy, if there was one. Only these teach the result head
     team_sizes: Floats  # how many aircraft the seat's team began with
+    is_taught: Flags  # `logits` are a teacher's, which the learner is to copy whatever the rewards
 
 
 class RolloutStep(NamedTuple):
@@ -88,7 +89,7 @@ def collect_rollout(
     endings = scores.ravel()[acted].astype(np.float32), results["opponent"].ravel()[acted] <= LEARNER
     team_sizes = np.array([len(team.seats) for team in scenario.teams], np.float32)[teams.ravel()[acted]]
     by_step = map(np.concatenate, zip(*columns, strict=True))
-    experience = Experience._make([*by_step, advantages, *endings, team_sizes])
+    experience = Experience._make([*by_step, advantages, *endings, team_sizes, np.zeros(len(acted), bool)])
     names = np.array([SELF, *env.pilot_names[1:], ""])
     return Rollout(
         experience,

@@ -75,6 +75,7 @@ class TrainingSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
     opponents: dict[str, Weight] | None = None
     teammates: dict[str, Weight] | None = None
     commands: dict[str, Weight] | None = None
+    teachers: dict[str, Annotated[str, Meta(min_length=1)]] = {}  # by scenario
     result_head: bool = False
     rewards: dict[str, Annotated[float, Meta(ge=-1_000, le=1_000)]] = {}
     ppo: PpoSettings = PpoSettings()
@@ -99,6 +100,7 @@ class TrainingSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
         pools = {"opponents": self.opponents or OPPONENTS, "teammates": self.teammates or TEAMMATES}
         table = asdict(self) | pools | {"rewards": REWARDS | self.rewards, "ppo": asdict(self.ppo)}
         table["commands"] = (self.commands or COMMANDS) if radio else None
+        table["teachers"] = self.teachers or None
         table["hidden"] = None if self.init else hidden
         return {key: value for key, value in table.items() if value is not None}
 
@@ -143,6 +145,12 @@ def make_settings(flags: Mapping[str, Any], file: Path | None = None) -> Trainin
         raise TrainingError(f"say what to train in, with --scenario{or_in_file}")
     if (settings.steps is None) == (settings.minutes is None):
         raise TrainingError(f"say how long to train, with either --minutes or --steps{or_in_file}")
+    for name in settings.teachers:
+        if name not in settings.scenarios:
+            advice = suggest(name, tuple(settings.scenarios))
+            raise TrainingError(
+                f"{name[:80]!r} has a teacher, but is not one of the run's scenarios; {advice}"
+            )
     if settings.init and settings.hidden:
         raise TrainingError("give --init or --hidden, not both: a policy's layers have their own sizes")
     return settings
@@ -172,6 +180,8 @@ def _convert(typed: Mapping[str, Any]) -> TrainingSettings:
             _check_keys(table[key], known, key)
             _check_values(table[key], key)
             table[key] = _standard_keys(table[key])
+    if isinstance(table.get("teachers"), dict):
+        table["teachers"] = dict(_dotted_names(table["teachers"]))
     for key in POOLS:
         if isinstance(pool := table.get(key), dict):
             table[key] = dict(_dotted_names(pool))
@@ -256,9 +266,13 @@ def _map_paths(settings: TrainingSettings, change: Callable[[str], str]) -> Trai
             totals[spec(text)] += weight
         return totals
 
+    def scenario(name: str) -> str:
+        return change(name) if Path(name).suffix or "/" in name else name
+
     return replace(
         settings,
-        scenarios=[change(name) if Path(name).suffix or "/" in name else name for name in settings.scenarios],
+        scenarios=list(map(scenario, settings.scenarios)),
+        teachers={scenario(name): spec(teacher) for name, teacher in settings.teachers.items()},
         init=settings.init and spec(settings.init),
         opponents=pool(settings.opponents),
         teammates=pool(settings.teammates),

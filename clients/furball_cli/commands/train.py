@@ -41,6 +41,7 @@ def train(
     opponents: Words = None,
     teammates: Words = None,
     commands: Words = None,
+    teachers: Words = None,
     result_head: Flag = False,
     rewards: Words = None,
     hidden: Annotated[list[int] | None, Parameter(negative=(), consume_multiple=True)] = None,
@@ -74,6 +75,8 @@ def train(
         The same, for the learner's teammates.
     commands
         Teach it to obey the radio: what its leaders say, as COMMAND or COMMAND=WEIGHT. none is silence.
+    teachers
+        Copy a policy in a scenario, and ignore the rewards there, as SCENARIO=POLICY.
     result_head
         Also learn to predict the result, and keep that in the policy.
     rewards
@@ -109,6 +112,7 @@ def train(
         "seed": seed,
         "init": init,
         "hidden": hidden,
+        "teachers": teachers and dict(map(_scenario_and_teacher, teachers)),
         "result_head": result_head or None,
     }
     settings = make_settings(flags | {key: _table(key, words) for key, words in tables.items()}, config)
@@ -138,6 +142,13 @@ def require_torch() -> None:
         raise FurballError("training needs furball[train]: add it with `pip install torch tensorboard`")
     # Threads that spin gain nothing here, and on a busy machine they slow training several times over.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+
+
+def _scenario_and_teacher(word: str) -> tuple[str, str]:
+    scenario, _, teacher = word.partition("=")
+    if not teacher:
+        raise FurballError(printable(f"--teachers takes SCENARIO=POLICY, not {word!r}"))
+    return scenario, teacher
 
 
 def _table(option: str, words: list[str] | None) -> dict[str, float] | None:

@@ -53,6 +53,8 @@ def test_without_torch_it_says_how_to_install(monkeypatch, capsys):
         ("--out a.safetensors --steps 5 --opponents pursuit=0", "opponents has no weight above 0"),
         ("--out a.safetensors --steps 5 --opponents self+pursuit", "take no part in an A+B"),
         ("--out a.safetensors --steps 5 --teammates pursuit+past-self", "take no part in an A+B"),
+        ("--out a.safetensors --steps 5 --teachers trained", "--teachers takes SCENARIO=POLICY"),
+        ("--out a.safetensors --steps 5 --teachers jets=trained", "'jets' has a teacher, but is not one"),
         ("--out a.safetensors --steps 5 --init=", "--init"),
         ("--out a.safetensors --steps 5 --hidden 2000", "--hidden"),
         ("--out a.safetensors --steps 5 --hidden 64 --init trained", "--init or --hidden, not both"),
