@@ -62,7 +62,7 @@ def check_packed_size(size: int, limits: ZipLimits) -> None:
 def _opened(data: bytes, limits: ZipLimits) -> Iterator[ZipFile]:
     # zipfile would take long to list millions of entries. The margin is for those of jars inside this file.
     if data.count(ENTRY_MARK) > max(10 * limits.entries, MAX_ENTRIES):
-        raise ZipTooLargeError(f"holds over {limits.entries:,} files and folders, the limit for a zip file")
+        raise _too_many(limits)
     try:
         with ZipFile(BytesIO(data)) as archive:
             yield archive
@@ -80,7 +80,7 @@ def _files(entries: list[ZipInfo], limits: ZipLimits) -> dict[PurePosixPath, Zip
     # zipfile reads no more than is declared.
     if sum(entry.file_size for entry in entries) > limits.unpacked_mib * 2**20:
         raise ZipTooLargeError(f"unpacks to over {limits.unpacked_mib} MiB, the limit for a zip file")
-    files = {}
+    files, folders = {}, set[tuple[str, ...]]()
     for entry in entries:
         name = _name(entry)
         path, shown = PurePosixPath(name), repr(name[:120])
@@ -96,7 +96,22 @@ def _files(entries: list[ZipInfo], limits: ZipLimits) -> dict[PurePosixPath, Zip
             raise ValueError(f"holds {shown}, which is a link; put the file itself there")
         _check_readable(entry)
         files[path] = entry
+        _add_folders(path, folders)
+        if len(files) + len(folders) > limits.entries:  # a zip file need not list its folders
+            raise _too_many(limits)
     return files
+
+
+def _add_folders(path: PurePosixPath, folders: set[tuple[str, ...]]) -> None:
+    """Add the folders that hold a file."""
+    folder = path.parts[:-1]
+    while folder and folder not in folders:
+        folders.add(folder)
+        folder = folder[:-1]
+
+
+def _too_many(limits: ZipLimits) -> ZipTooLargeError:
+    return ZipTooLargeError(f"holds over {limits.entries:,} files and folders, the limit for a zip file")
 
 
 def _check_readable(entry: ZipInfo) -> None:

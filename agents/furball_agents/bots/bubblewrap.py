@@ -126,6 +126,7 @@ def size_in_tmpfs(root: Path) -> int:
         for path in unread.pop().iterdir():
             if stat.S_ISDIR((status := path.lstat()).st_mode):
                 unread.append(path)
+                sizes[status.st_ino] = 0  # it still takes a block of a disk
             else:
                 sizes[status.st_ino] = status.st_size
     return sum(size + BLOCK_BYTES for size in sizes.values())

@@ -76,8 +76,9 @@ def test_a_manifest_as_windows_names_it_is_read(name):
         ({"C:\\up": ""}, "leads outside"),
         ({link("data"): "../results.sqlite"}, "'data', which is a link"),
         ({"big": "0" * (2**20 + 1)}, "unpacks to over 1 MiB"),
-        (dict.fromkeys("abcd", ""), "holds 4 files"),
-        (dict.fromkeys(map(str, range(31)), ""), "holds over 3 files"),
+        (dict.fromkeys("abcde", ""), "holds 5 files"),
+        (dict.fromkeys(map(str, range(41)), ""), "holds over 4 files"),
+        ({"a/b/c/d/e": ""}, "holds over 4 files"),
         ({"a/" * 2000 + "b": ""}, "folders deep"),
         ({"a": "", "a/b": ""}, "'a/b' cannot be unpacked"),
         ({"v1/bot.toml": RUN, "v2/bot.toml": RUN}, r"2 bots \(v1/bot.toml, v2/bot.toml"),
@@ -89,7 +90,7 @@ def test_a_manifest_as_windows_names_it_is_read(name):
 )
 def test_a_bad_zip_file_is_refused_with_its_cause(files, cause, monkeypatch):
     monkeypatch.setattr(archive, "MAX_MIB", 1)
-    monkeypatch.setattr(archive, "MAX_ENTRIES", 3)
+    monkeypatch.setattr(archive, "MAX_ENTRIES", 4)
     with pytest.raises(PilotError, match=f"^ada.zip.*{cause}"):
         load_entrant(zip_of(files))
 
