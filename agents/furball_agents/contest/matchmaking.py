@@ -12,10 +12,12 @@ from furball_agents.tournament.schedule import Pairing
 
 CHUNK_PAIRS = 16  # enough that starting the bots is not most of a chunk's time
 SETTLED_ELO = 30  # half the 95% interval of a version that needs no more games
-ROUGH_ELO, MAX_ROUGH_PAIRS = 50, 200  # a version goes ahead of older ones until it reaches either
+# A version goes ahead of older ones until it reaches either. The interval that pages show can be half as
+# wide again on one side, since the estimate here takes the two games of a pair as independent.
+ROUGH_ELO, MAX_ROUGH_SECONDS = 40, 90
 INTERVAL_ELO = 1.96 * ELO_PER_LOG_ODDS  # half an interval, for a standard deviation of 1 in strength
 MIN_PAIRS = 2 * CHUNK_PAIRS
-MAX_PAIRS = 500  # a version that wins or loses every game would never settle
+MAX_PAIRS = 1000  # a version that wins or loses every game would never settle
 SLOW_PAIR_SECONDS = 1.0
 QUICK_PAIR_SECONDS = 0.1  # below this, a rival's speed makes no difference to its choice
 
@@ -32,6 +34,7 @@ class Matchmaker:
         self._strengths, self._covariance, self._is_bot = fit.strengths, fit.covariance(), fit.free
         self._pairs = fit.counts.sum(axis=2)
         self._seconds = np.array([pair_seconds.get(version, 0.0) for version in fit.players])
+        self.untimed = set(field.bots) - pair_seconds.keys()
         self.slow = {version for version, seconds in pair_seconds.items() if seconds > SLOW_PAIR_SECONDS}
 
     def choose(self, available: Collection[int]) -> tuple[int, int] | None:
@@ -44,13 +47,14 @@ class Matchmaker:
         # A slow bot gets its share of the time, and not of the games.
         spent = pairs * np.maximum(self._seconds / SLOW_PAIR_SECONDS, 1)
         own = int(np.where(needy, spent, np.inf).argmin())
-        rough = needy & (half_interval > ROUGH_ELO) & (pairs < MAX_ROUGH_PAIRS)
+        rough = needy & (half_interval > ROUGH_ELO) & (pairs * self._seconds < MAX_ROUGH_SECONDS)
         rough &= self._seconds <= SLOW_PAIR_SECONDS
         if pairs[own] and rough.any():  # one with no game at all still comes first
             own = int(np.where(rough, self._versions, -1).argmax())
-        return int(self._versions[own]), int(self._versions[self._best_rival(own, usable)])
+        rival = self._best_rival(own, usable, varied=not rough[own])
+        return int(self._versions[own]), int(self._versions[rival])
 
-    def _best_rival(self, own: int, usable: Flags) -> int:
+    def _best_rival(self, own: int, usable: Flags, *, varied: bool) -> int:
         """The rival whose games would most narrow this version's interval, for their time."""
         variance = self._covariance.diagonal()
         shared = self._covariance[own]
@@ -58,8 +62,9 @@ class Matchmaker:
         gap_variance = variance[own] + variance - 2 * shared
         variance_removed = information * (variance[own] - shared) ** 2 / (1 + information * gap_variance)
         seconds = np.maximum(self._seconds, max(self._seconds[own], QUICK_PAIR_SECONDS))
-        # One rating stands for all rivals, so those that it has met often count for less.
-        worth = variance_removed / seconds / (1 + self._pairs[own] / CHUNK_PAIRS)
+        worth = variance_removed / seconds
+        if varied:  # one rating stands for all rivals, so those that it has met often count for less
+            worth /= 1 + self._pairs[own] / CHUNK_PAIRS
         worth[own] = -1
         return int(np.where(usable, worth, -1).argmax())
 

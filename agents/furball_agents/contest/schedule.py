@@ -44,11 +44,11 @@ class ContestSchedule:
         """Follow the store. `ready` are the versions that are built."""
         with snapshot(self._folder) as database:
             field, started = read_field(database), time.monotonic()
-            changed = (field, frozenset(ready)) != (self._field, self._ready)
+            new_field, new_builds = field != self._field, frozenset(ready) != self._ready
             self._field, self._ready = field, frozenset(ready)
-            if changed:
+            if new_field or new_builds:
                 self._final_queue = self._unplayed_final(database, field)
-            if changed or (self._refit_at is not None and started >= self._refit_at):
+            if new_field or (self._refit_at is not None and started >= self._refit_at):
                 self._refit(database, field)
                 self._fit_seconds = time.monotonic() - started
         if self._under_way or self._final_queue or self._choose(self._ready):
@@ -97,12 +97,20 @@ class ContestSchedule:
         return self._matchmaker.choose(available) if self._matchmaker else None
 
     def _available_to(self, worker: object) -> frozenset[int]:
-        """The ready versions. While quick ones need games, slow ones get at most half of the busy workers."""
-        slow = self._matchmaker.slow if self._matchmaker else set()
+        """The ready versions. While quick ones need games, slow ones get at most half of the busy workers.
+
+        One that has not been timed may hang, so it gets one worker.
+        """
+        if not self._matchmaker:
+            return frozenset()
+        ready, slow = (
+            self._ready - (self._matchmaker.untimed & self.versions_under_way),
+            self._matchmaker.slow,
+        )
         others = [chunk for chunk, _ in self._under_way.values() if chunk != self._workers.get(worker)]
         with_slow = sum(not slow.isdisjoint(chunk.pairing) for chunk in others)
         crowded = with_slow > 0 and 2 * (with_slow + 1) > len(others) + 1
-        return self._ready - slow if crowded and self._choose(self._ready - slow) else self._ready
+        return ready - slow if crowded and self._choose(ready - slow) else ready
 
     def _refit(self, database: Connection, field: Field) -> None:
         self._matchmaker, self._refit_at = None, None

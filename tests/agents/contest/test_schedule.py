@@ -17,7 +17,9 @@ def play_season(truth, results, dice, chunks=10_000):
     field, chosen = Field(tuple(truth.keys() - ANCHORS.keys()), ANCHORS, 1, 0, 0, False), []
     while len(chosen) < chunks and (pairing := Matchmaker(field, results, {}).choose(truth)):
         first, second = sorted(pairing)
-        wins = dice.random((CHUNK_PAIRS, 2)) < score_from_elo(truth[first] - truth[second])
+        luck = dice.random((CHUNK_PAIRS, 2))
+        luck[:2, 1] = luck[:2, 0]  # as in real duels, the two games of a pair tend to agree
+        wins = luck < score_from_elo(truth[first] - truth[second])
         results[first, second] += GamePairCounts.of(2 * wins)
         chosen.append(pairing[0])
     return chosen
@@ -36,12 +38,12 @@ def test_games_stop_once_the_field_is_rated_and_then_go_to_a_new_version():
 
 def test_the_newest_version_does_not_wait_for_a_field_that_is_still_being_rated():
     dice, results = np.random.default_rng(0), defaultdict(GamePairCounts)
-    truth = ANCHORS | dict(enumerate(dice.normal(1100, 60, 30), 4))
+    truth = ANCHORS | dict(enumerate(dice.uniform(850, 1130, 30), 4))  # far from every built-in pilot
     play_season(truth, results, dice, chunks=30)
-    assert len(rate(results, anchors=ANCHORS, resamples=0)) == len(truth)
-    play_season(truth | {99: 1050}, results, dice, chunks=20)
-    low, high = rate(results, anchors=ANCHORS, resamples=200)[99].interval
-    assert high - low < 2 * 60
+    assert rate(results, anchors=ANCHORS, resamples=0).keys() >= truth.keys() - ANCHORS.keys()
+    play_season(truth | {99: 900}, results, dice, chunks=45)
+    rated = rate(results, anchors=ANCHORS, resamples=200)[99]
+    assert all(abs(end - rated.rating) < 60 for end in rated.interval)
 
 
 def test_a_version_that_always_loses_does_not_play_for_ever():
@@ -54,12 +56,33 @@ def test_slow_bots_leave_a_worker_to_the_rest_and_no_dice_are_given_twice(contes
     *slow, quick = (enter(contest, name)[1] for name in ("Ada", "Bo", "Cy"))
     for version in slow:
         store_games(contest, version, max(anchors), 1, seconds=2)
-    store_games(contest, quick, max(anchors), 60, 60)
+    store_games(contest, quick, max(anchors), 90, 90)
     schedule = ContestSchedule(contest.folder)
     schedule.refresh([*anchors, *slow, quick])
     first, second = (schedule.take(worker) for worker in "ab")
     assert (set(slow).isdisjoint(first.pairing), set(slow).isdisjoint(second.pairing)) == (False, True)
     assert set(first.pairs).isdisjoint(second.pairs)
+
+
+def test_a_version_that_has_not_been_timed_gets_one_worker(contest):
+    anchors = field_of(contest).anchors
+    timed, new = (enter(contest, name)[1] for name in ("Ada", "Bo"))
+    store_games(contest, timed, max(anchors), 8, 8)
+    schedule = ContestSchedule(contest.folder)
+    schedule.refresh([*anchors, timed, new])
+    assert [new in schedule.take(worker).pairing for worker in "abc"] == [True, False, False]
+
+
+def test_a_new_version_that_has_had_its_time_no_longer_goes_first():
+    field = Field((4, 5), ANCHORS, 1, 0, 0, False)
+    results = {
+        (1, 4): GamePairCounts.of(np.full((40, 2), 2)),
+        (1, 5): GamePairCounts.of(np.full((200, 2), 2)),
+    }
+    chosen = [
+        Matchmaker(field, results, {4: 0.05, 5: seconds}).choose(range(6))[0] for seconds in (0.05, 0.5)
+    ]
+    assert chosen == [5, 4]
 
 
 def test_a_version_that_is_not_built_gets_no_game(contest):
