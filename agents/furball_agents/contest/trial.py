@@ -68,8 +68,11 @@ def _unpack(data: bytes, folder: Path, limits: ZipLimits) -> Entrant:
     copy = freeze(Entrant(spec=ZIP_FILE, name=source.name, digest="", pilots=(source,)), folder)
     delete_folder(unpacked)
     (folder / ZIP_FILE).unlink()
-    # A copy runs from its root. The list of its files would only lengthen every message about it.
-    return replace(copy, pilots=tuple(replace(source, files=()) for source in copy.pilots))
+    # A copy runs from its root. Of its list of files, the sandbox reads only the Python ones, to learn
+    # whether it needs Furball's compiled code. The rest would lengthen every message about it.
+    (pilot,) = copy.pilots
+    scripts = tuple(path for path in pilot.files if path.suffix == ".py")
+    return replace(copy, pilots=(replace(pilot, files=scripts),))
 
 
 def _check_built_size(entrant: Entrant, max_mib: int) -> None:

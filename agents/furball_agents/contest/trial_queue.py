@@ -12,6 +12,7 @@ from furball import FurballError
 from furball_agents.contest import uploads
 from furball_agents.contest.builds import Builds
 from furball_agents.contest.database import IS_PENDING, IS_PLAYING, Database, snapshot
+from furball_agents.contest.model import ContestError
 from furball_agents.contest.trial import TrialTerms, Verdict, try_upload
 from furball_agents.cores import usable_cores
 from furball_agents.tournament.workers.process import WorkerConfig, WorkerProcess
@@ -58,7 +59,9 @@ class TrialQueue:
     def update(self) -> None:
         """Start the jobs that can start now."""
         self._collect_finished()
-        with snapshot(self._database.folder) as database:
+        if not uploads.has_room(folder := self._database.folder):
+            raise ContestError(f"the disk that holds {folder} has under {uploads.MIN_FREE_MIB} MiB free")
+        with snapshot(folder) as database:
             # Each entrant's newest, in the order of their oldest.
             waiting = database.execute(
                 f"SELECT entrant, max(id) FROM versions WHERE {IS_PENDING} GROUP BY entrant ORDER BY min(id)"
@@ -71,7 +74,7 @@ class TrialQueue:
             if job := self._jobs.get(entrant):
                 if version > job.version and job.age() > OVERTAKE_SECONDS:
                     job.cancel()
-            elif self._has_room():
+            elif self._can_start():
                 self._start(entrant, version, is_trial=True)
         self.unbuilt = {version: self.unbuilt[version] for _, version in playing if version in self.unbuilt}
         for entrant, version in playing:
@@ -80,7 +83,7 @@ class TrialQueue:
                 and time.monotonic() >= self.unbuilt.get(version, (0, ""))[0]
             )
             rebuilds = sum(not job.is_trial for job in self._jobs.values())
-            if due and entrant not in self._jobs and rebuilds < self._slots // 2 and self._has_room():
+            if due and entrant not in self._jobs and rebuilds < self._slots // 2 and self._can_start():
                 self._start(entrant, version, is_trial=False)
 
     def close(self) -> None:
@@ -100,7 +103,7 @@ class TrialQueue:
         while len(self._idle) > (self._slots if self._jobs else IDLE_WORKERS):
             self._idle.pop().close()
 
-    def _has_room(self) -> bool:
+    def _can_start(self) -> bool:
         in_slots = sum(job.age() < SLOT_SECONDS for job in self._jobs.values())
         has_memory = psutil.virtual_memory().available > MIN_AVAILABLE_MIB * 2**20
         return not self._jobs or (in_slots < self._slots and has_memory)
@@ -140,8 +143,10 @@ class TrialQueue:
         else:
             self._builds.delete(job.version)
         if job.is_trial:
+            # A full disk is no fault of the upload's, and after the deadline it could not be sent again.
+            cut_short = job.cancelled or not uploads.has_room(self._database.folder)
             with self._database.transaction() as database:
-                if job.cancelled and not verdict.entrant:
+                if cut_short and not verdict.entrant:
                     uploads.put_back(database, job.entrant)
                 else:
                     uploads.end_trial(database, job.version, verdict.log, passed=verdict.entrant is not None)

@@ -38,9 +38,14 @@ def check_may_upload(database: Connection, entrant: int, per_hour: int, now: flo
         raise UploadRefusedError(RefusalKind.TOO_OFTEN, message, seconds)
 
 
-def check_room(folder: Path, size: int) -> None:
+def has_room(folder: Path, size: int = 0) -> bool:
+    """Whether the disk can take trials, and an upload of this many bytes."""
     # It is written twice: to SQLite's log, and then to its file.
-    if shutil.disk_usage(folder).free < MIN_FREE_MIB * 2**20 + 2 * size:
+    return shutil.disk_usage(folder).free >= MIN_FREE_MIB * 2**20 + 2 * size
+
+
+def check_room(folder: Path, size: int) -> None:
+    if not has_room(folder, size):
         raise UploadRefusedError(RefusalKind.NO_ROOM, "the contest's disk is full: tell the organiser")
 
 

@@ -1,15 +1,18 @@
 """Whole contests, with real workers and sandboxes."""
 
+import shutil
+
 import psutil
 import pytest
 
 from furball.replay.reader import Replay
 from furball.replay.resimulate import verify_replay
-from furball_agents.contest import ContestError, Outcome, Phase, VersionState, back_up
+from furball_agents.contest import ContestError, Outcome, Phase, VersionState, back_up, running, uploads
 from tests.agents.contest.helpers import (
     DAY,
     MISBEHAVING_BOT,
     bot_zip,
+    end_trial,
     open_contest,
     verdict,
     wait_until,
@@ -24,7 +27,9 @@ UNREPEATABLE_BOT = MISBEHAVING_BOT.replace(
 )
 FROM_WINDOWS = {
     "My Bot\\bot.toml": "\ufeffrun = './run.sh'\r\nbuild = 'cp bot.py built.py'\r\n",
-    "My Bot\\run.sh": "#!/bin/sh\r\nexec python3 -S built.py circle\r\n",
+    # A bot that uses Furball is given its compiled code, which it would have no time to make.
+    "My Bot\\run.sh": "#!/bin/sh\r\ntest -d $FURBALL_CACHE_DIR && exec python3 -S built.py circle\r\n",
+    "My Bot\\search.py": "import furball\r\n",
     "My Bot\\bot.py": UNREPEATABLE_BOT,
     "My Bot\\.git\\HEAD": "",
     "My Bot\\target\\junk": "",
@@ -46,6 +51,7 @@ def test_a_contest_from_the_first_upload_to_a_final_that_is_played_from_a_backup
         for broken, cause in (
             (bot_zip("crash 1"), "out of ideas"),
             (bot_zip(build="head -c 5000000 /dev/zero > large"), "over 4 MiB once built"),
+            (bot_zip(build="mkdir $(seq 1100)"), "over 4 MiB once built"),
             (bot_zip(build=f"cat {contest.folder}/contest.sqlite"), "No such file"),
             (
                 zip_of({"bot.toml": "run = 'true'\nsandbox = false"}),
@@ -100,3 +106,39 @@ def test_a_contest_from_the_first_upload_to_a_final_that_is_played_from_a_backup
     for game in final:
         assert "mine" in str(queries.game_log(game.id, ada))
         assert "mine" not in str(queries.game_log(game.id, bo))
+
+
+def test_the_final_waits_for_a_full_disk_and_for_a_bot_that_no_longer_builds(tmp_path, clock, monkeypatch):
+    usage, builds = shutil.disk_usage(tmp_path), tmp_path / "cup-contest" / "builds"
+    free = [usage.free]
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage._replace(free=free[0]))
+    monkeypatch.setattr(running, "RETRY_SECONDS", 0.1)
+    with open_contest(tmp_path, clock, "final_games = 2") as contest:
+        ada, bo = (contest.add_entrant(name).id for name in ("Ada", "Bo"))
+        last = contest.upload(ada, bot_zip(build="sleep 0.5"))
+        clock.now += DAY
+        contest.start()
+
+        # The disk fills during the last upload's trial, which fails for want of its files.
+        (copy,) = wait_until(lambda: list(builds.glob("*/*/bot/bot.py")))
+        free[0] = 0
+        copy.unlink()
+        wait_until(lambda: contest.queries.version(ada, 1).state != VersionState.ON_TRIAL)
+        wait_until(lambda: "trials are held up: the disk" in str(contest.status().problems))
+        assert contest.queries.version(ada, 1).state == VersionState.WAITING
+        assert contest.status().phase == Phase.CLOSING
+
+        clock.now -= DAY
+        with monkeypatch.context() as patched:
+            patched.setattr(uploads, "check_room", lambda *_: None)
+            end_trial(contest, contest.upload(bo, bot_zip(build="false")))
+        clock.now += DAY
+        free[0] = usage.free
+        assert verdict(contest, last)[0] == VersionState.PLAYING
+        wait_until(lambda: "the bot of Bo passed its trial, and now cannot" in str(contest.status().problems))
+        wait_until(lambda: contest.status().phase == Phase.FINAL)
+        assert contest.queries.final().ranks is None
+
+        contest.set_disqualified(bo, True)
+        wait_until(lambda: contest.status().phase == Phase.FINISHED and not contest.status().problems)
+        assert [rank.name for rank in contest.queries.final().ranks] == ["Ada"]
