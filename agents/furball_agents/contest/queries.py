@@ -193,7 +193,7 @@ class Queries:
         with snapshot(self._folder) as database:
             if not (field := read_field(database)).final:
                 return None
-            played = field.final_games_played(database)
+            played = field.final_games if field.published else field.final_games_played(database)
             (stored,) = database.execute("SELECT final_ranks FROM contest").fetchone()
         ranks = msgspec.json.decode(stored, type=list[FinalRank]) if stored else None
         return Final(games_played=played, games_planned=field.final_games, ranks=ranks)

@@ -104,4 +104,9 @@ def _refined(records: Ints, classes: Ints) -> Ints:
 
 
 def _ranks(rows: NDArray[np.generic]) -> Ints:
-    return np.unique(rows, axis=0, return_inverse=True)[1].ravel()
+    """Each row's place among the distinct rows, in order."""
+    # `np.unique` would hold up every other thread meanwhile: a contest's pages, for 0.2 s with 300 entrants.
+    order = np.lexsort(rows.T[::-1])
+    ranks = np.zeros(len(rows), np.int64)
+    ranks[order[1:]] = (rows[order[1:]] != rows[order[:-1]]).any(axis=1).cumsum()
+    return ranks

@@ -1,5 +1,6 @@
 """`furball contest`: host a bot contest, and look after it while it runs."""
 
+import gc
 import re
 import signal
 import sys
@@ -83,6 +84,8 @@ def serve(
             print("To sign in as the organiser, run `furball contest link` with the same file and --data.")
         sys.stdout.flush()
         with compiling_in_background():
+            server.warm_up()
+            gc.freeze()  # a full collection of all that is loaded would hold up a page for 0.1 s
             server.run([listener])
     exit_if_threads_remain()
 

@@ -81,4 +81,6 @@ def make_app(site: Site) -> Starlette:
         Route(each.path, partial(answer, site, each), methods=[each.method], name=each.handler.__name__)
         for each in ENDPOINTS
     ]
-    return Starlette(routes=routes, exception_handlers={HTTPException: partial(answer_unrouted, site)})
+    app = Starlette(routes=routes, exception_handlers={HTTPException: partial(answer_unrouted, site)})
+    app.state.routes = {route.name: route for route in routes}  # the router would try each, for every link
+    return app

@@ -10,7 +10,8 @@ from anyio.to_thread import current_default_thread_limiter
 from starlette.concurrency import run_in_threadpool
 from structlog.typing import FilteringBoundLogger
 
-from furball import FurballError
+from furball import FurballError, Replay
+from furball.dice_secret import secret_from_seed
 from furball_agents.contest import Contest
 from furball_server.contest_site.links import SignInLinks
 from furball_server.contest_site.replay_work import ReplayWork
@@ -33,8 +34,6 @@ class SiteServer(uvicorn.Server):
 
     def __init__(self, contest: Contest, settings: SiteSettings, log: FilteringBoundLogger) -> None:
         self.site = Site(contest, settings, SignInLinks(contest.folder), ReplayWork(), log)
-        for name in site_templates().list_templates():  # or each page's first visitor would wait for it
-            site_templates().get_template(name)
         config = uvicorn.Config(
             make_app(self.site),
             http="h11",
@@ -47,6 +46,20 @@ class SiteServer(uvicorn.Server):
             timeout_graceful_shutdown=STOP_SECONDS,
         )
         super().__init__(config)
+
+    def warm_up(self) -> None:
+        """Load the templates, the rules and the replay viewer, so that no visitor waits for them."""
+        from furball.game import Game, straight_on  # these load numba
+        from furball.replay.resimulate import replay_from_orders
+
+        for name in site_templates().list_templates():
+            site_templates().get_template(name)
+        scenario, secret = self.site.contest.scenarios[0], secret_from_seed(0)
+        game = Game(scenario, secret=secret)
+        orders = {seat: straight_on(game.view(seat)) for seat in game.awaiting}
+        game.step(orders)
+        replay = replay_from_orders(scenario, secret, [orders], () if game.result else game.teams[:1])
+        self.site.settings.replay_page(Replay(replay), None)
 
     async def serve(self, sockets: list[socket.socket] | None = None) -> None:
         current_default_thread_limiter().total_tokens = PAGE_THREADS

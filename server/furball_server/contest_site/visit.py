@@ -93,7 +93,8 @@ class Visit:
     def url(self, route: str, /, query: Mapping[str, object] | None = None, **path: object) -> str:
         """Return the address of a route, without its host. Values of None are left out of the query."""
         given = {key: value for key, value in (query or {}).items() if value is not None}
-        return f"{self.request.app.url_path_for(route, **path)}{'?' if given else ''}{urlencode(given)}"
+        address = str(self.request.app.state.routes[route].url_path_for(route, **path))
+        return f"{address}?{urlencode(given)}" if given else address
 
     def page(self, template: str, /, *, refresh_seconds: int = 0, **values: object) -> Response:
         """Render a page. With `refresh_seconds`, the browser loads it again after that long."""

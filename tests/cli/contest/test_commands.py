@@ -70,7 +70,10 @@ def test_submit_waits_for_the_trial_and_its_status_says_how_it_went(furball, sit
         end_trial(site.contest, site.contest.queries.versions(ada)[0], verdicts.pop())
 
     monkeypatch.setattr(submit, "time", type("Time", (), {"sleep": fly_the_trial}))
-    assert furball("bot", "submit", link, bot)[:2] == (1, f"a log\n\n{site.url}/entrants/{ada}/versions/1\n")
+    assert furball("bot", "submit", link, bot)[:2] == (
+        1,
+        f"a verdict\nand more\n\n{site.url}/entrants/{ada}/versions/1\n",
+    )
     monkeypatch.setenv("FURBALL_TOKEN", link)
     for remark in ("Uploaded version 2 of Ada", "Nothing has changed since version 2"):
         status, out, err = furball("bot", "submit", site.url, bot, "--json")

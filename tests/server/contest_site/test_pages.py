@@ -11,7 +11,19 @@ from pathlib import Path
 
 from furball_agents.contest import back_up
 from furball_server.contest_site.links import ORGANISER, SignInLinks
-from tests.agents.contest.helpers import DAY, any_zip, end_trial, enter, field_of, score, store_games
+from furball_server.contest_site.server import SiteServer
+from furball_server.contest_site.visit import SiteSettings
+from furball_server.logs import make_logger
+from tests.agents.contest.helpers import (
+    DAY,
+    any_zip,
+    end_trial,
+    enter,
+    field_of,
+    open_contest,
+    score,
+    store_games,
+)
 
 GOLDEN_TOKEN = "furball_H7FSxqtKzWVrLpr_IAIvEbHo"
 CLASS = "First name;Surname;Email address\r\nAda;Lovelace;ada@example.org\r\n=1+1;;\r\n".encode("utf-8-sig")
@@ -34,7 +46,7 @@ def test_a_double_click_makes_one_version_and_its_page_waits_for_the_trial(site)
     assert browser.get(f"{path}/1").headers["Refresh"] == "2"
     end_trial(site.contest, *site.contest.queries.versions(ada), passed=False)
     page = browser.get(f"{path}/1")
-    assert "Refresh" not in page.headers and "failed its trial" in page.text and "a log" in page.text
+    assert "Refresh" not in page.headers and "failed its trial" in page.text and "a verdict" in page.text
     assert browser.get(f"{path}/1/bot.zip").body == packed
     assert "failed" not in site.join("Bo")[1].get(f"/entrants/{ada}").text
 
@@ -153,3 +165,11 @@ def test_the_golden_links_open(tmp_path):
     assert links.last_url() == "https://contest.example.org"
     assert links.tokens(["entrant-5"]) == [GOLDEN_TOKEN]
     assert links.holder(GOLDEN_TOKEN) == "entrant-5"
+
+
+def test_warming_up_makes_a_replay_page_of_the_contests_own_scenario(tmp_path, clock):
+    shown = []
+    settings = SiteSettings(replay_page=lambda replay, _: shown.append(replay), starters={}, url="")
+    with open_contest(tmp_path, clock, 'scenarios = "dogfight"') as contest:
+        SiteServer(contest, settings, make_logger(False)).warm_up()
+    assert [(replay.turns, replay.view(0, None).scenario) for replay in shown] == [(1, "Dogfight")]

@@ -53,7 +53,7 @@ def time_pages(entrants: int, games: int) -> Report:
         ]
         paths += [f"/entrants/{own}", f"/entrants/{anchor}", f"/entrants/{own}/versions/{VERSIONS}"]
         paths += [f"/games?entrant={one}&rival={rival}" for one in (own, anchor)]
-        paths += [f"/games/{stored // 2}", f"/games/{stored // 2}/replay"]
+        paths += [f"/games/{stored // 2}", f"/games/{stored // 2}/replay", f"/games/{stored // 2}/debrief"]
         times: dict[str, list[float]] = {path: [] for path in paths}
         with site.served():
             site.request("/healthz")  # it waits until the site is up
