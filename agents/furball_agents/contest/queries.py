@@ -64,10 +64,6 @@ class Queries:
         with snapshot(self._folder) as database:
             return read_entrant(database, entrant)
 
-    def entrant_named(self, name: str) -> ContestEntrant | None:
-        """The entrant of this name, unless that is a built-in pilot."""
-        return next((one for one in self.entrants() if one.name == name and not one.built_in), None)
-
     def standings(self) -> list[Standing]:
         """The playing versions of all who are not disqualified, the best first."""
         with snapshot(self._folder) as database:

@@ -59,6 +59,11 @@ def bot_zip(behaviour="circle", build=""):
     return zip_of({"bot.toml": manifest, "bot.py": MISBEHAVING_BOT})
 
 
+def entrant_named(contest, name):
+    (found,) = (entrant for entrant in contest.queries.entrants() if entrant.name == name)
+    return found
+
+
 def wait_until(condition, seconds=90):
     deadline = time.monotonic() + seconds
     while not (found := condition()):

@@ -12,7 +12,16 @@ from furball_agents.contest import ContestError, NotFoundError, Outcome, Phase, 
 from furball_agents.contest.database import STORE_FILE
 from furball_agents.ratings import GameCounts
 from furball_agents.tournament.records import FaultLog
-from tests.agents.contest.helpers import DAY, any_zip, enter, field_of, open_contest, score, store_games
+from tests.agents.contest.helpers import (
+    DAY,
+    any_zip,
+    enter,
+    entrant_named,
+    field_of,
+    open_contest,
+    score,
+    store_games,
+)
 
 GOLDEN = Path(__file__).parent / "golden/contest-1.sqlite"
 
@@ -82,7 +91,7 @@ def test_a_pasted_title_is_shown_with_no_replacement_character(tmp_path, clock):
 
 def test_names(contest):
     ada, bo = contest.add_entrant("Ada'); --", "ada@example.org"), contest.add_entrant("Bo")
-    assert contest.add_entrant(" Ada');  -- ") == contest.queries.entrant_named("Ada'); --") == ada
+    assert contest.add_entrant(" Ada');  -- ") == entrant_named(contest, "Ada'); --") == ada
     assert contest.queries.emails() == {ada.id: "ada@example.org", bo.id: ""}
     for name in ("", "\x1b[2J", "x" * 65, "Tactician", "Bo"):
         with pytest.raises(ContestError):
@@ -170,14 +179,14 @@ def test_the_first_formats_store_still_opens(tmp_path, clock):
     shutil.copy(GOLDEN, tmp_path / "cup-contest" / STORE_FILE)
     clock.now += DAY
     with open_contest(tmp_path, clock) as contest:
-        queries, ada = contest.queries, contest.queries.entrant_named("Ada").id
+        queries, ada = contest.queries, entrant_named(contest, "Ada").id
         assert contest.status().phase == Phase.FINISHED
     assert [(rank.name, rank.games.total) for rank in queries.final().ranks] == [("Ada", 4), ("Bo", 4)]
     assert [version.state for version in queries.versions(ada)] == ["failed", "playing"]
     assert "out of ideas" in queries.trial_log(ada, 2)
     assert queries.zip_file(ada, 1).startswith(b"PK")
     assert queries.rating_history(ada)[-1].rating == queries.version(ada, 1).rating
-    bo = queries.entrant_named("Bo").id
+    bo = entrant_named(contest, "Bo").id
     faulty = queries.games(bo, faults=True).games[0]
     assert queries.game_log(faulty.id, bo).faults[0].kind == "crash"
     verify_replay(Replay(queries.replay(faulty.id)))

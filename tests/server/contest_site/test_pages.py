@@ -19,6 +19,7 @@ from tests.agents.contest.helpers import (
     any_zip,
     end_trial,
     enter,
+    entrant_named,
     field_of,
     open_contest,
     score,
@@ -96,7 +97,7 @@ def test_two_people_of_one_name_never_share_a_link(site):
     organiser.post("/organiser/invite", name="Li", email="a@example.org")
     later = organiser.post("/organiser/invite", name="li", email="b@example.org")
     assert later.status == 400 and "already invited, as a@example.org" in later.text
-    organiser.post(f"/entrants/{site.contest.queries.entrant_named('Li').id}/name", name="Li Wei")
+    organiser.post(f"/entrants/{entrant_named(site.contest, 'Li').id}/name", name="Li Wei")
     again = organiser.post("/organiser/invite", name="Li", email="A@example.org")
     assert again.status == 400 and "already invited, as Li Wei" in again.text
 
