@@ -53,8 +53,8 @@ def _newton_step(
 ) -> Floats:
     gradient, curvature = _derivatives(points, baseline_won, baseline_lost, strengths, free)
     with one_blas_thread():
-        step: Floats = np.linalg.solve(curvature, gradient[:, :, None]).squeeze(axis=2)
-    return step
+        step = np.linalg.solve(curvature, gradient[:, :, None])
+    return step.squeeze(axis=2).astype(np.float64, copy=False)
 
 
 def covariance(
