@@ -28,7 +28,7 @@ from furball_server.contest_site.visit import Visit, download
 PASSED = (VersionState.PLAYING, VersionState.RETIRED)
 CHARTED_LEADERS = 6
 SHOWN_VERSIONS = 100
-DEBRIEF_WAIT_SECONDS = 0.1
+DEBRIEF_WAIT_SECONDS = 0.02
 FINAL_REFRESH_SECONDS = 5
 # The viewer's page has a policy of its own, in a meta element, which cannot forbid framing.
 VIEWER_HEADERS = {"Content-Security-Policy": "frame-ancestors 'none'"}
