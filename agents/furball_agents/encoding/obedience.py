@@ -17,9 +17,9 @@ from furball_agents.encoding.rewards import TERM_COUNT, RewardArrays, damage_of
 # At these ranges, the part of `obedience` that depends on range is 0.
 FORMATION_CM = 250.0 * CM_PER_M
 ATTACK_CM = 400.0 * CM_PER_M
-COVER_CM = 500.0 * CM_PER_M
 SAFE_CM = 1_500 * CM_PER_M  # a wingman that breaks off need go no further from the enemy
-OPENED, DEFENDED = 0.25, -0.25  # small, so that breaking off pays no more than any other command
+ATTACK_SHARE = 0.1  # small, or a wingman would rather follow its target than shoot it down
+OPENED, DEFENDED = 0.25, -0.25  # small, so that breaking off pays less than forming up
 
 
 @compiled
@@ -81,13 +81,12 @@ def obedience(assignment: Assignment, battle: Battle, me: Aircraft) -> float:
             return OPENED
         return DEFENDED if me.defensive else -1.0
     if assignment.target >= MAX_AIRCRAFT:
-        return attack_position(me, battle.ground[assignment.target - MAX_AIRCRAFT])
+        return ATTACK_SHARE * attack_position(me, battle.ground[assignment.target - MAX_AIRCRAFT])
     if assignment.target != NONE:
-        return attack_position(me, battle.aircraft[assignment.target])
-    leader_cm = range_cm(me, battle.aircraft[assignment.leader])
+        return ATTACK_SHARE * attack_position(me, battle.aircraft[assignment.target])
     if kind == CommandKind.FORM_UP:
-        return nearness(leader_cm, FORMATION_CM)
-    return nearness(leader_cm, COVER_CM) / 2
+        return nearness(range_cm(me, battle.aircraft[assignment.leader]), FORMATION_CM)
+    return 0.0  # a wingman that is paid to stay near its leader covers it worse
 
 
 @inlined

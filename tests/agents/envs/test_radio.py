@@ -109,12 +109,13 @@ def total_obedience(command, action, steps=3):
 
 def test_obedience_pays_for_doing_as_told():
     turning, defensive = np.array([0, 3, *[0] * 10]), np.array([*[0] * 7, 1, 0, 0, 0, 0])
-    for command in ("form-up", "attack", "cover"):
+    for command in ("form-up", "attack"):
         assert total_obedience(command, STRAIGHT, 1).mean() > total_obedience(command, turning, 1).mean()
     assert (
         total_obedience("break-off", defensive, 2).mean() > total_obedience("break-off", STRAIGHT, 2).mean()
     )
     assert not total_obedience("engage", turning).any()
+    assert not total_obedience("cover", turning, 1).any()  # nobody attacks the leader yet
 
 
 def test_under_form_up_an_action_closes_on_where_the_leader_will_be():

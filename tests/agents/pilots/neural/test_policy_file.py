@@ -107,7 +107,7 @@ def test_a_change_of_layout_needs_a_new_version():
     ) == [
         (1, "6ea362de"),
         (1, "cd99aa2e"),
-        (2, "99e5d44b"),
+        (2, "8eeaeb01"),
     ]
 
 
