@@ -27,7 +27,7 @@ from furball_agents.pilots.neural.saved_policy import CHAMPION, NetworkPolicy
 
 # A beginner flies too fast, turns in wide arcs, never uses height, fires from too far and never defends.
 FIXED_HABITS = {
-    "speed": SpeedChoice.SAFE,
+    "speed": SpeedChoice.HARD,
     "shape": PathShapeChoice.ARC,
     "climb": ClimbChoice.TO_TARGET,
     "guns": GunsChoice.ANY_RANGE,
@@ -78,6 +78,6 @@ class Difficulty(NetworkPolicy):
 
 
 DIFFICULTY_1 = Difficulty(1.0)
-DIFFICULTY_2 = Difficulty(0.94)
-DIFFICULTY_3 = Difficulty(0.89)
-DIFFICULTY_4 = Difficulty(0.75)
+DIFFICULTY_2 = Difficulty(0.88)
+DIFFICULTY_3 = Difficulty(0.83)
+DIFFICULTY_4 = Difficulty(0.72)
