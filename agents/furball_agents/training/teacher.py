@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from furball_agents.encoding.arrays import CHOICE_COUNT, observation_size
+from furball_agents.encoding.arrays import CHOICE_COUNT, Flags, observation_size
 from furball_agents.pilots.in_process import policy_path
 from furball_agents.pilots.neural.policy_file import load_network, load_policy
 from furball_agents.training.rollout import Experience
@@ -21,7 +21,7 @@ class Teacher:
         own, size = experience.observations, observation_size(self._network.has_radio)
         outputs = self._network.outputs(np.pad(own[:, :size], ((0, 0), (0, max(size - own.shape[1], 0)))))
         logits, results = np.split(outputs.astype(np.float32), [CHOICE_COUNT], axis=1)
-        is_taught = ~own[:, size:].any(axis=1)
+        is_taught: Flags = np.count_nonzero(own[:, size:], axis=1) == 0
         labelled = experience._replace(
             logits=np.where(is_taught[:, None], logits / self._logit_scale, experience.logits),
             is_taught=is_taught,
