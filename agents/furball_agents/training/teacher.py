@@ -9,6 +9,8 @@ from furball_agents.training.rollout import Experience
 
 
 class Teacher:
+    """Labels the learner's steps with what a policy file, or a built-in policy, would have chosen."""
+
     def __init__(self, spec: str) -> None:
         metadata, _ = load_policy(path := policy_path(spec))
         self._network, self._logit_scale = load_network(path), metadata.logit_scale

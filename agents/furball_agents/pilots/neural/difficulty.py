@@ -25,7 +25,7 @@ from furball_agents.encoding.layout import (
 from furball_agents.pilots.neural.network import Network
 from furball_agents.pilots.neural.saved_policy import CHAMPION, NetworkPolicy
 
-# A beginner flies too fast, turns in wide arcs, never uses height, fires from too far and never defends.
+# A beginner flies too fast and in wide arcs, follows the enemy's height, fires from afar and never defends.
 FIXED_HABITS = {
     "speed": SpeedChoice.HARD,
     "shape": PathShapeChoice.ARC,
@@ -43,8 +43,8 @@ COLUMNS = dict(zip(HEADS, HEAD_SLICES, strict=True))
 class LogitsWithHabits:
     """A network's logits, drawn toward a beginner's habits while an enemy aircraft is seen.
 
-    At a `share` of 1 the habits decide alone. Besides the fixed ones, it turns to where the nearest enemy
-    is, and not to where that will be.
+    Besides the fixed habits, it turns to where the nearest enemy is, and not to where that will be. At a
+    `share` of 1 the habits alone decide those heads. The other heads are always the network's.
     """
 
     has_radio = False
