@@ -56,3 +56,9 @@ async def expect_turn(page, turn):
 
 async def fits_the_width(page):
     return await page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+
+
+async def stop_clock(page):
+    """Stop the page's clock, and the timers that it starts from now on."""
+    await page.clock.install()
+    await page.clock.pause_at(await page.evaluate("Date.now() / 1000 + 10"))

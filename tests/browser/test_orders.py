@@ -8,7 +8,14 @@ from playwright.async_api import expect
 
 from furball import Leg, Order
 from furball_clients import connect
-from tests.browser.steps import accept_invitation, button, dismiss_guide, expect_turn, fits_the_width
+from tests.browser.steps import (
+    accept_invitation,
+    button,
+    dismiss_guide,
+    expect_turn,
+    fits_the_width,
+    stop_clock,
+)
 
 LOW_DUEL = """
 format = 1
@@ -74,8 +81,7 @@ async def test_a_double_press_flies_one_turn_and_a_late_change_is_never_passed_o
         await page.keyboard.press("e")
 
         await red.order(HOLD_FIRE, 1)
-        await page.clock.install()
-        await page.clock.pause_at(await page.evaluate("Date.now() / 1000 + 10"))
+        await stop_clock(page)
         await page.keyboard.press("Enter")
         await expect(page.locator(".cockpit")).to_have_attribute("data-turn", "2")
         await page.clock.run_for(300)

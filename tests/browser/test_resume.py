@@ -12,6 +12,7 @@ from tests.browser.steps import (
     expect_turn,
     link,
     seat,
+    stop_clock,
 )
 
 COMMIT = ".commit-button"
@@ -68,7 +69,9 @@ async def test_a_private_link_brings_the_seat_and_the_hosts_powers_to_a_second_d
     assert phone.url == invitation
     await button(seat(phone, "blue-2"), "Sit here").tap()
     await expect(seat(phone, "blue-2")).to_contain_text("You")
+    await stop_clock(phone)  # or it may learn that the seat was given up, and take its button away
     await button(desktop, "Fly here instead").click()
+    await expect(button(phone, "Fly here instead")).to_be_visible()
     await expect(seat(desktop, "blue-2")).to_contain_text("You")
     await button(desktop, "Start").click()
     await dismiss_guide(desktop)
@@ -80,4 +83,5 @@ async def test_a_private_link_brings_the_seat_and_the_hosts_powers_to_a_second_d
     await button(desktop, "Give it up").click()
     await expect(desktop.get_by_role("dialog")).to_have_count(0)
     await button(phone, "Fly here instead").click()
+    await phone.clock.resume()
     await expect(link(phone, "Watch").or_(link(phone, "Replay"))).to_be_visible()
