@@ -54,7 +54,7 @@ class FlyAgainMaker:
         if (promised := self._commitment_of(match_id)) is None:
             check_may_create(peer)
             lines = self._earlier_lines(finished, request)
-            match = self._build(finished, peer, request.seat, token)
+            match = self._build(finished, peer, request, token)
             match.id, match.earlier_dice = match_id, _dice_before(finished, request.turn)
             lines[0], promised = _new_header(lines[0], match), match.commitment
             effects.rows.append(_idle_row(match, request.seat, lines, now))
@@ -93,7 +93,7 @@ class FlyAgainMaker:
             raise Refusal(ErrorCode.NOT_AWAITED, problem)
         return lines
 
-    def _build(self, finished: FinishedMatch, peer: Peer, seat_id: str, token: str) -> LiveMatch:
+    def _build(self, finished: FinishedMatch, peer: Peer, request: FlyAgain, token: str) -> LiveMatch:
         """Make a match in which the peer holds one seat, and the finished match's pilots fly the others."""
         options = MatchOptions(
             scenario=finished.options.scenario,
@@ -106,8 +106,9 @@ class FlyAgainMaker:
         )
         pilots = {seat.id: self._catalogue.still_offered(seat) for seat in finished.seating.seats.values()}
         host = StoredHost(identity=peer.identity, name=peer.name, creator=peer.identity)
-        match = self._registry.build(stored_scenario(finished), options, pilots, host)
-        seat = match.seating.seats[seat_id]
+        dice_salt = f"{finished.secret.hex()} {request.seat} {request.turn} {token}"
+        match = self._registry.build(stored_scenario(finished), options, pilots, host, dice_salt)
+        seat = match.seating.seats[request.seat]
         seat.holder, seat.name, seat.verified = peer.identity, peer.name, peer.verified
         seat.add_token(token)
         return match

@@ -9,7 +9,9 @@ from typing import Any, cast
 import msgspec
 
 from furball import Game, Result, Scenario
+from furball.dice_secret import SECRET_BYTES, secret_from_seed
 from furball.protocol import ErrorCode, Refusal
+from furball_server.auth.hashing import digest
 from furball_server.effects import Effects
 from furball_server.journal.rows import ArchiveReader, DropMatch, FinishMatch
 from furball_server.ladder.results import LadderResults
@@ -76,9 +78,17 @@ class MatchRegistry:
         return self.add_new(self.build(scenario, options, pilots, host), now, effects)
 
     def build(
-        self, scenario: Scenario, options: MatchOptions, pilots: dict[str, SeatPilots], host: StoredHost
+        self,
+        scenario: Scenario,
+        options: MatchOptions,
+        pilots: dict[str, SeatPilots],
+        host: StoredHost,
+        dice_salt: str = "",
     ) -> LiveMatch:
-        """Make a waiting match for `add_new`, or refuse with `server-full`. Until then it leaves no trace."""
+        """Make a waiting match for `add_new`, or refuse with `server-full`. Until then it leaves no trace.
+
+        A seeded server gives the same dice again after a restart, except to matches with different salts.
+        """
         self.check_room(options.client_digest)
         if self._journal.is_low_on_space():
             problem = (
@@ -86,7 +96,8 @@ class MatchRegistry:
             )
             raise Refusal(ErrorCode.SERVER_FULL, problem)
         self._disk_shares.check(options.client_digest, scenario, self._journal.bytes_for_matches())
-        game = Game(scenario, next(self._seeds))
+        secret = secret_from_seed(next(self._seeds))
+        game = Game(scenario, secret=digest(secret.hex() + dice_salt)[:SECRET_BYTES] if dice_salt else secret)
         seats = [
             StoredSeatState(
                 id=seat,

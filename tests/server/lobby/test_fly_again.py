@@ -58,6 +58,24 @@ def test_it_opens_the_same_position_with_new_dice_and_has_a_replay_of_its_own(tu
     assert [one.events for one in new.entries[turn - 1 :]] != [one.events for one in old.entries[turn - 1 :]]
 
 
+def test_a_seeded_server_that_restarts_never_gives_it_dice_that_were_used():
+    harness = finished()
+    first, secrets = harness.id, [harness.game.secret]
+    for again, turn, token in [
+        (False, 2, TOKEN),
+        (False, 2, token_of("other")),
+        (False, 1, TOKEN),
+        (True, 1, TOKEN),
+    ]:
+        harness.lobby = type(harness.lobby)(harness.settings, harness.journal)
+        request = {"match": harness.id if again else first, "seat": "red-1", "turn": turn, "token": token}
+        harness.id = harness.send(peer := Peer(), "fly-again", **request)["match"]
+        harness.ask(peer, "resume", seat="red-1", token=token)
+        secrets.append(harness.game.secret)
+        fly_out(harness, peer)
+    assert len(set(secrets)) == len(secrets)
+
+
 def test_it_survives_a_restart_before_it_is_resumed_and_after():
     harness = finished()
     created = harness.ask(guest("home", key="a-key"), "fly-again", seat="red-1", turn=3, token=TOKEN)
