@@ -26,3 +26,10 @@ def _state_folder(tmp_path_factory, monkeypatch, request):
     monkeypatch.setenv("FURBALL_STATE_DIR", str(folder))
     monkeypatch.setenv("XDG_DATA_HOME", str(folder / "data"))
     monkeypatch.delenv("FURBALL_TOKEN", raising=False)
+
+
+@pytest.fixture
+def no_hint_deadline(monkeypatch):
+    """Let a seat wait for its hints however slow the machine is."""
+    monkeypatch.setattr("furball_server.match.hints.WAIT_SECONDS", 600)
+    monkeypatch.setattr("furball_server.analysis.analyst.HUNG_HINT_SECONDS", 600)

@@ -77,6 +77,7 @@ class HintRequest:
     seat: str
     turn: int
     game: Game
+    asked_at: float | None = None  # when the seat began its present wait
     answer: list[AssessedOrder] | Refusal | None = None
 
     @property

@@ -16,7 +16,7 @@ from tests.core.replay.recorded_matches import DUEL
 
 
 async def test_a_lost_match_is_debriefed_flown_again_with_a_hint_and_followed_by_an_easier_one(
-    server, open_page
+    server, open_page, no_hint_deadline
 ):
     async with connect(server.url, key=(key := "the-key-of-the-player")) as client:
         created = await client.create("duel", fill="tactician", password="pw")

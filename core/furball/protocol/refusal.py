@@ -29,6 +29,7 @@ class ErrorCode(StrEnum):
     NOT_ALLOWED = "not-allowed"
     KICKED = "kicked"
     NOT_AWAITED = "not-awaited"
+    NOT_READY = "not-ready"
     ILLEGAL_ORDER = "illegal-order"
     ILLEGAL_COMMAND = "illegal-command"
     NEEDS_TOKEN = "needs-token"

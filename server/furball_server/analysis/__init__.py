@@ -1,1 +1,1 @@
-"""Debriefs and hints, which another process works out so that they take no time from the matches."""
+"""Debriefs and hints, which other processes work out so that they take no time from the matches."""

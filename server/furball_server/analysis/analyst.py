@@ -13,8 +13,10 @@ from furball_server.journal.rows import SaveDebrief
 from furball_server.net.accounts import Account
 from furball_server.scheduler import Scheduler
 
-MAX_DEBRIEFS = 16  # under way at once, each with its replay in the analysis process's memory
+MAX_DEBRIEFS = 16  # under way at once, each with its replay in an analysis process's memory
 MAX_DEBRIEFS_PER_CLIENT = 2
+HUNG_HINT_SECONDS = 5.0  # a hint takes a tenth of a second or so
+HUNG_STEP_SECONDS = 60.0  # the longest step of a debrief, reading its replay, takes about one
 UNSTORED_KEPT_SECONDS = 3.0  # of a refusal or a debrief, for an asker who is between two requests
 FAILED = "the server failed to work that out; its log says why"
 
@@ -30,7 +32,10 @@ class DebriefWork:
 
 
 class Analyst:
-    """Gives the analysis process its tasks. `store` returns whether it has committed a debrief."""
+    """Gives the analysis processes their tasks. Hints have their own, so that no debrief can hold one up.
+
+    `store` returns whether it has committed a debrief.
+    """
 
     def __init__(
         self,
@@ -38,7 +43,8 @@ class Analyst:
         store: Callable[[SaveDebrief], Awaitable[bool]],
         log: Callable[[str, dict[str, object]], None],
     ) -> None:
-        self.process = AnalysisProcess(scheduler)
+        self.hint_process = AnalysisProcess(scheduler, lambda account: account.hints, HUNG_HINT_SECONDS)
+        self.debrief_process = AnalysisProcess(scheduler, lambda account: account.debriefs, HUNG_STEP_SECONDS)
         self.debriefs: dict[str, DebriefWork] = {}  # by match
         self._hints: dict[str, HintRequest] = {}  # by match, the latest of those that wait for their turn
         self._tasks: set[asyncio.Task[None]] = set()
@@ -70,7 +76,8 @@ class Analyst:
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
-        await self.process.stop()
+        await self.hint_process.stop()
+        await self.debrief_process.stop()
 
     def _start(self, work: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(work)
@@ -86,7 +93,7 @@ class Analyst:
             return FindHints(request.game.view(request.seat))
 
         try:
-            if answer := await self.process.run(account, make_task):
+            if answer := await self.hint_process.run(account, make_task):
                 request.answer = answer.hints
         except AnalysisFailed as error:
             self._log("hint failed", {"match": request.match, "why": str(error)})
@@ -95,7 +102,9 @@ class Analyst:
     async def _debrief(self, step: AdvanceDebrief, work: DebriefWork) -> None:
         replay = step.replay
         try:
-            while work.outcome is None and (answer := await self.process.run(work.account, lambda: step)):
+            while work.outcome is None:
+                answer = await self.debrief_process.run(work.account, lambda: step)
+                assert answer
                 step.replay, work.progress = replay if answer.needs_replay else b"", answer.progress
                 problem = Refusal(ErrorCode.NOT_ALLOWED, answer.problem) if answer.problem else None
                 work.outcome = answer.debrief or problem

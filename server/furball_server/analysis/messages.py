@@ -1,4 +1,4 @@
-"""What passes between the server and its analysis process: msgpack, each message after its length."""
+"""What passes between the server and an analysis process: msgpack, each message after its length."""
 
 import msgspec
 from msgspec import Struct

@@ -1,4 +1,4 @@
-"""Runs tasks in the analysis process, one at a time, with each client's next in its turn."""
+"""Runs tasks in an analysis process, one at a time, with each client's next in its turn."""
 
 import asyncio
 import sys
@@ -11,12 +11,11 @@ import msgspec
 
 from furball import FurballError
 from furball_server.analysis.messages import LENGTH_BYTES, Answer, Task, framed
+from furball_server.match.live_match import COMPILE_SECONDS
 from furball_server.net.accounts import Account
 from furball_server.scheduler import FairQueue, Scheduler, Share
 
 WORKER_MODULE = "furball_server.analysis.worker"
-MAX_TASK_SECONDS = 600.0  # the first may have to compile
-MAX_CHARGE_SECONDS = 0.25  # of one task, so that its asker does not pay for loading or compiling
 
 
 class AnalysisFailed(FurballError):
@@ -29,15 +28,19 @@ class AnalysisProcess:
     The client that has used the least of its time goes next. That time also counts on the event loop.
     """
 
-    def __init__(self, scheduler: Scheduler) -> None:
+    def __init__(
+        self, scheduler: Scheduler, share_of: Callable[[Account], Share], task_seconds: float
+    ) -> None:
         self.process: asyncio.subprocess.Process | None = None
         self._scheduler = scheduler
+        self._share_of = share_of
+        self._task_seconds = task_seconds
         self._queue = FairQueue()
         self._busy = False
 
     async def run(self, account: Account, make_task: Callable[[], Task | None]) -> Answer | None:
         """Wait for the client's turn, and only then make the task. Return None if there is no longer one."""
-        share, loop = account.analysis, asyncio.get_running_loop()
+        share, loop = self._share_of(account), asyncio.get_running_loop()
         turn: asyncio.Future[None] = loop.create_future()
         share.jobs.append(partial(_set_unless_cancelled, turn))
         self._enqueue(share)
@@ -46,9 +49,8 @@ class AnalysisProcess:
         try:
             answer = await self._ask(task) if (task := make_task()) else None
             if answer:
-                seconds = min(answer.cpu_seconds, MAX_CHARGE_SECONDS)
-                self._queue.charge(share, seconds)
-                self._scheduler.charge(account.requests, seconds)
+                self._queue.charge(share, answer.cpu_seconds)
+                self._scheduler.charge(account.requests, answer.cpu_seconds)
             return answer
         finally:
             self._busy = share.queued = False
@@ -77,26 +79,28 @@ class AnalysisProcess:
         try:
             if self.process is None or self.process.returncode is not None:
                 self.process = await _start_worker()
-            tasks, answers = self.process.stdin, self.process.stdout
-            assert tasks
-            assert answers
-            tasks.write(framed(task))
-            async with asyncio.timeout(MAX_TASK_SECONDS):
-                length = int.from_bytes(await answers.readexactly(LENGTH_BYTES))
-                answer = msgspec.msgpack.decode(await answers.readexactly(length), type=Answer)
-        except TimeoutError as error:
+                await _read_answer(self.process, COMPILE_SECONDS)  # an empty one says that it is ready
+            assert self.process.stdin
+            self.process.stdin.write(framed(task))
+            answer = await _read_answer(self.process, self._task_seconds)
+        except (AnalysisFailed, OSError, msgspec.DecodeError) as error:
             await self.stop()
-            raise AnalysisFailed(f"the analysis process gave no answer in {MAX_TASK_SECONDS:g} s") from error
-        except EOFError as error:
-            assert self.process
-            status = await self.process.wait()
-            raise AnalysisFailed(f"the analysis process ended with status {status}") from error
-        except (OSError, msgspec.DecodeError) as error:
-            await self.stop()
-            raise AnalysisFailed(f"the analysis process gave no answer: {error!r}") from error
+            raise AnalysisFailed(f"the analysis process gave no answer: {error}") from error
         if answer.failure:
             raise AnalysisFailed(answer.failure)
         return answer
+
+
+async def _read_answer(process: asyncio.subprocess.Process, seconds: float) -> Answer:
+    assert process.stdout
+    try:
+        async with asyncio.timeout(seconds):
+            with suppress(EOFError):
+                length = int.from_bytes(await process.stdout.readexactly(LENGTH_BYTES))
+                return msgspec.msgpack.decode(await process.stdout.readexactly(length), type=Answer)
+            raise AnalysisFailed(f"it ended with status {await process.wait()}")
+    except TimeoutError as error:
+        raise AnalysisFailed(f"it was silent for {seconds:g} s") from error
 
 
 def _set_unless_cancelled(turn: asyncio.Future[None]) -> None:

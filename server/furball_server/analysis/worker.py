@@ -1,4 +1,4 @@
-"""The analysis process. It answers the tasks on its standard input, and ends when that closes."""
+"""An analysis process. It answers the tasks on its standard input, and ends when that closes."""
 
 import gzip
 import os
@@ -7,11 +7,12 @@ import time
 import traceback
 
 import msgspec
+from msgspec.structs import replace
 
-from furball import Replay, ReplayError
+from furball import Game, Recorder, Replay, ReplayError, load_scenario
 from furball.replay.file_format import MAX_LINES, MIB, read_first_lines
 from furball_agents.blas import one_blas_thread
-from furball_agents.debrief import DebriefJob, hints
+from furball_agents.debrief import DebriefJob, debrief_replay, hints
 from furball_server.analysis.messages import LENGTH_BYTES, AdvanceDebrief, Answer, FindHints, Task, framed
 
 MAX_UNPACKED_BYTES = 8 * MIB  # a replay is read in one step, and stays in memory at many times this size
@@ -24,6 +25,9 @@ def main() -> None:
     sys.stdout = sys.stderr
     if sys.platform != "win32":
         os.nice(NICENESS)
+    _warm_up()
+    answers.write(framed(Answer()))
+    answers.flush()
     jobs: dict[str, DebriefJob] = {}  # by match
     while length := tasks.read(LENGTH_BYTES):
         task, started = decoder.decode(tasks.read(int.from_bytes(length))), time.process_time()
@@ -36,6 +40,15 @@ def main() -> None:
         answer.cpu_seconds = time.process_time() - started
         answers.write(framed(answer))
         answers.flush()
+
+
+def _warm_up() -> None:
+    """Load or compile all that hints and debriefs use, so that a task that takes long must have hung."""
+    game = Game(replace(load_scenario("duel"), turn_limit=2), 0)
+    recorder = Recorder(game)
+    while game.result is None:
+        recorder.play({seat: hints(game.view(seat))[0].order for seat in game.awaiting})
+    debrief_replay(Replay(recorder.to_bytes()))
 
 
 def _advance(task: AdvanceDebrief, jobs: dict[str, DebriefJob]) -> Answer:

@@ -19,14 +19,15 @@ class Backlog:
 
 @dataclass(eq=False, slots=True, weakref_slot=True)
 class Account:
-    """One client's shares of the event loop, and its backlog."""
+    """One client's shares of the server's time, and its backlog."""
 
     backlog: Backlog
     server_backlog: Backlog
     requests: Share = field(default_factory=lambda: Share(interactive=True))  # over websockets and HTTP
     matches: Share = field(default_factory=Share)  # AI seats and deadlines, in its matches with people
     ai_only_matches: Share = field(default_factory=lambda: Share(background=True))
-    analysis: Share = field(default_factory=Share)  # of the process that works out hints and debriefs
+    hints: Share = field(default_factory=Share)  # of the process that works them out
+    debriefs: Share = field(default_factory=Share)  # likewise
 
 
 class Accounts:

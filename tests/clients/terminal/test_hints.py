@@ -25,7 +25,9 @@ def test_an_adopted_hint_plays_as_the_hint_does(scenario):
 
 
 @pytest.mark.slow
-async def test_one_key_steps_through_the_hints_and_another_flies_the_next_difficulty(server):
+async def test_one_key_steps_through_the_hints_and_another_flies_the_next_difficulty(
+    server, no_hint_deadline
+):
     async with connect(server.url) as client:
         created = await client.create("duel")
         seat = await client.join(created.match)

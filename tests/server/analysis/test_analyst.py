@@ -1,4 +1,4 @@
-"""Debriefs and hints from a real server and its analysis process."""
+"""Debriefs and hints from a real server and its analysis processes."""
 
 import asyncio
 import gzip
@@ -11,14 +11,27 @@ from websockets.headers import build_authorization_basic
 
 from furball import Replay
 from furball.debrief import Debrief
+from furball.protocol import Refusal
 from furball_agents.debrief import debrief_replay, hints
 from furball_clients import connect
 from furball_server.analysis import analyst, process
+from furball_server.analysis.messages import Answer, framed
+from furball_server.http import debriefs
 from furball_server.journal.archive_tables import expiry_statement
 from furball_server.journal.data_folder import JOURNAL_FILE
 from tests.server.sockets import ask, finished_match, http_get, open_socket, running_server, until
 
+pytestmark = pytest.mark.usefixtures("no_hint_deadline")
+
 RIGHT, WRONG = ({"Authorization": build_authorization_basic("", word)} for word in ("pw", "no"))
+WORKER_START = f"import os, sys, time\ndef answer(): os.write(1, {framed(Answer())!r})\n"
+
+
+async def lone_seat(client, scenario="duel"):
+    created = await client.create(scenario, fill="tactician")
+    seat = await client.join(created.match)
+    await client.start(created)
+    return seat
 
 
 async def get_debrief(server, match, **headers):
@@ -40,7 +53,7 @@ async def test_a_debrief_is_guarded_like_its_replay():
         asked += [(over, WRONG), (over, WRONG), (over, RIGHT)]
         statuses = [(await get_debrief(server, match, **headers)).status for match, headers in asked]
         assert statuses == [401, 409, 401, 404, 421, 401, 401, 429]
-        assert server.runtime.analyst.process.process is None
+        assert server.runtime.analyst.debrief_process.process is None
 
 
 @pytest.mark.slow
@@ -51,10 +64,10 @@ async def test_a_debrief_is_worked_out_once_kept_mended_and_deleted_with_its_rep
         monkeypatch.setattr(analyst, "DebriefWork", lambda account: started.append(account) or start(account))
         answers = await asyncio.gather(*(get_debrief(server, match, **RIGHT) for _ in range(5)))
         [body], [account] = {answer.body for answer in answers}, started
-        assert account.analysis.used_seconds > 0
+        assert account.debriefs.used_seconds > 0
         assert Debrief.from_json(body) == debrief_replay(Replay(server.runtime.lobby.replay(match, "pw")))
         await until(lambda: not server.runtime.analyst.debriefs)
-        worker = server.runtime.analyst.process.process
+        worker = server.runtime.analyst.debrief_process.process
     assert worker.returncode is not None
 
     async with running_server(data=tmp_path) as server:
@@ -83,20 +96,23 @@ async def test_a_replay_under_other_rules_says_why_and_a_process_that_dies_is_re
         answer = await get_debrief(server, match)
         assert (answer.status, b"rules version 9" in answer.body) == (422, True)
 
-        (first := server.runtime.analyst.process.process).kill()
+        (first := server.runtime.analyst.debrief_process.process).kill()
         await first.wait()
-        async with connect(server.url) as client:
-            created = await client.create("dogfight", fill="tactician")
-            seat = await client.join(created.match)
-            await client.start(created)
-            assert await seat.hints() == hints(seat.view)
+        assert (await get_debrief(server, await finished_match(ws))).status == 200
+
+
+@pytest.mark.slow
+async def test_a_server_gives_the_hints_of_the_seats_view():
+    async with running_server() as server, connect(server.url) as client:
+        seat = await lone_seat(client, "dogfight")
+        assert await seat.hints() == hints(seat.view)
 
 
 @pytest.mark.slow
 async def test_a_debrief_outlives_the_process_that_began_it_and_is_not_stored_on_a_full_disk(monkeypatch):
     async with running_server() as server, open_socket(server.url) as ws:
         match, runtime = await finished_match(ws), server.runtime
-        analysis, steps = runtime.analyst.process, []
+        analysis, steps = runtime.analyst.debrief_process, []
         run = analysis.run
 
         async def run_and_end_the_first_process(*task):
@@ -113,17 +129,33 @@ async def test_a_debrief_outlives_the_process_that_began_it_and_is_not_stored_on
         assert runtime.journal.archive.debrief(match) is None
 
 
+@pytest.fixture
+def use_worker(tmp_path, monkeypatch):
+    """Replace the analysis processes' program."""
+
+    def use(code):
+        (tmp_path / "broken_worker.py").write_text(WORKER_START + code)
+        monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+        monkeypatch.setattr(process, "WORKER_MODULE", "broken_worker")
+
+    return use
+
+
 @pytest.mark.parametrize(
-    ("code", "seconds", "why"),
-    [("raise SystemExit(3)", 60, "ended with status 3"), ("import time; time.sleep(60)", 0.05, "in 0.05 s")],
+    ("code", "start_seconds", "why"),
+    [
+        ("sys.exit(3)", 60, "ended with status 3"),
+        ("time.sleep(600)", 0.01, "silent for 0.01 s"),
+        ("answer(); time.sleep(600)", 60, "silent for 0.05 s"),
+        ("answer(); os.close(1); time.sleep(600)", 60, "silent for 0.05 s"),
+    ],
 )
 async def test_a_process_that_ends_or_hangs_fails_its_task_and_the_log_says_how(
-    tmp_path, monkeypatch, code, seconds, why
+    use_worker, monkeypatch, code, start_seconds, why
 ):
-    (tmp_path / "broken_worker.py").write_text(code)
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    monkeypatch.setattr(process, "WORKER_MODULE", "broken_worker")
-    monkeypatch.setattr(process, "MAX_TASK_SECONDS", seconds)
+    use_worker(code)
+    monkeypatch.setattr(process, "COMPILE_SECONDS", start_seconds)
+    monkeypatch.setattr(analyst, "HUNG_STEP_SECONDS", 0.05)
     lines = []
     async with (
         running_server(on_log=lambda *line: lines.append(line)) as server,
@@ -131,5 +163,22 @@ async def test_a_process_that_ends_or_hangs_fails_its_task_and_the_log_says_how(
     ):
         assert (await get_debrief(server, await finished_match(ws))).status == 500
         await until(lambda: why in str(lines))
-        worker = server.runtime.analyst.process.process
-        assert worker is None or worker.returncode is not None
+        assert server.runtime.analyst.debrief_process.process is None
+
+
+async def test_a_hung_debrief_holds_up_no_hint(use_worker, monkeypatch):
+    use_worker("answer()\nif b'FindHints' in os.read(0, 1 << 20): answer()\ntime.sleep(600)")
+    monkeypatch.setattr(debriefs, "WAIT_SECONDS", 0)
+    async with running_server() as server, open_socket(server.url) as ws, connect(server.url) as client:
+        assert (await http_get(server.port, f"/debriefs/{(match := await finished_match(ws))}")).status == 202
+        assert await (await lone_seat(client)).hints() == []
+        assert server.runtime.analyst.debriefs[match].outcome is None
+
+
+async def test_a_hung_hint_fails_and_its_process_is_ended(use_worker, monkeypatch):
+    use_worker("answer(); time.sleep(600)")
+    monkeypatch.setattr(analyst, "HUNG_HINT_SECONDS", 0.05)
+    async with running_server() as server, connect(server.url) as client:
+        with pytest.raises(Refusal, match="failed to work that out"):
+            await (await lone_seat(client)).hints()
+        assert server.runtime.analyst.hint_process.process is None

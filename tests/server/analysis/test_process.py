@@ -9,7 +9,8 @@ from furball_server.scheduler import Scheduler
 
 
 async def test_a_light_client_goes_ahead_of_a_busy_one_and_each_is_charged(monkeypatch):
-    process, accounts, served = AnalysisProcess(Scheduler(lambda: None)), Accounts(1024), []
+    process = AnalysisProcess(Scheduler(lambda: None), lambda account: account.hints, 1)
+    accounts, served = Accounts(1024), []
 
     async def answer(_, client):
         served.append(client)

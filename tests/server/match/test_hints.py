@@ -35,6 +35,21 @@ def test_hints_are_worked_out_once_a_turn_and_again_after_a_failure():
     assert [request.turn for request in requests_made(harness, peer)] == [2]
 
 
+def test_a_seat_that_waits_too_long_is_told_so_and_the_work_goes_on():
+    harness, peer = alone()
+    [request] = requests_made(harness, peer)
+    for _ in range(2):
+        assert harness.ask(peer, "hint", seat="blue-1")["retry_ms"]
+        harness.wait(7)
+        assert harness.ask(peer, "hint", seat="blue-1")["retry_ms"]
+        harness.wait(2)
+        assert harness.ask(peer, "hint", seat="blue-1")["code"] == "not-ready"
+    assert requests_made(harness, peer) == []
+    request.answer = []
+    harness.wait(9)
+    assert harness.ask(peer, "hint", seat="blue-1").keys().isdisjoint({"code", "retry_ms"})
+
+
 def test_only_the_seat_itself_may_ask():
     harness, peer = alone()
     assert harness.ask(peer, "hint", seat="red-1")["code"] == "wrong-seat"
