@@ -1,5 +1,7 @@
 """The tactician under each radio command."""
 
+import hashlib
+import json
 import math
 from statistics import mean, median
 
@@ -15,6 +17,13 @@ from tests.core.rules.staged_match import Match, ground, plane
 
 LEADER, WINGMAN = "blue-1", "blue-2"
 TACTICIAN = load_pilot("tactician")()
+GOLDEN_DIGESTS = {
+    ("dogfight", "attack", "red-2"): "6d6d809629991461",
+    ("strafe", "attack", "red-g2"): "f10bb2d78ec4df55",
+    ("dogfight", "cover"): "c2b973866e43cf1a",
+    ("dogfight", "form-up"): "f4c50763fc7bcc8a",
+    ("dogfight", "break-off"): "31cb50ef0d5bf4c8",
+}
 
 
 def range_m(one, other):
@@ -93,6 +102,22 @@ def test_engage_and_a_command_that_it_cannot_obey_are_flown_as_no_command():
     order = TACTICIAN.order(match.game.view(WINGMAN))
     match.stage(LEADER, lost=0).game.command(LEADER, "break-off")
     assert TACTICIAN.order(match.stage(LEADER, lost=1).game.view(WINGMAN)) == order
+
+
+def digest_of_orders(scenario, kind, target=None):
+    """Hash every order of a few seeded matches under one command."""
+    digest = hashlib.sha256()
+    for seed in range(3):
+        game = Game(load_scenario(scenario), seed)
+        game.command(LEADER, kind, target=target)
+        while game.result is None:
+            orders = {seat: order.to_data() for seat, order in play(game).items()}
+            digest.update(json.dumps(orders, sort_keys=True).encode())
+    return digest.hexdigest()[:16]
+
+
+def test_it_flies_each_command_the_same_for_ever():
+    assert {case: digest_of_orders(*case) for case in GOLDEN_DIGESTS} == GOLDEN_DIGESTS
 
 
 @pytest.mark.parametrize("name", BUILT_IN_PILOTS)
