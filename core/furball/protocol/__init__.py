@@ -12,6 +12,17 @@ from furball.protocol.codec import (
     parse_reply,
     parse_request,
 )
+from furball.protocol.listings import (
+    Limits,
+    Matches,
+    MatchInfo,
+    OrderRules,
+    PlayerInfo,
+    ScenarioInfo,
+    StandingInfo,
+    Standings,
+    Welcome,
+)
 from furball.protocol.refusal import ErrorCode, Refusal
 from furball.protocol.replies import (
     Accepted,
@@ -24,29 +35,20 @@ from furball.protocol.replies import (
     Events,
     Hinted,
     Left,
-    Limits,
-    Matches,
-    MatchInfo,
     Offered,
-    OrderRules,
     Peeked,
     Plan,
     Plans,
-    PlayerInfo,
     Previewed,
     Radio,
     Recalled,
     Reply,
     Roster,
     Said,
-    ScenarioInfo,
     Seated,
     SeatInfo,
     Snapshot,
-    StandingInfo,
-    Standings,
     Started,
-    Welcome,
 )
 from furball.protocol.requests import (
     LADDER_NODE,

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from furball.protocol import Join, Left, Move, Peek, RequestId, Resume, Watch
 from furball_server.auth.hashing import new_token
 from furball_server.effects import Effects, Peer
-from furball_server.match import admission, broadcast, chat, radio, rated, succession, turns
+from furball_server.match import admission, broadcast, chat, plans, rated, succession, turns
 from furball_server.match.base import HostedMatch, MatchState, check_password
 from furball_server.match.finished_match import FinishedMatch
 from furball_server.match.live_match import LiveMatch
@@ -165,5 +165,5 @@ def _catch_up(
     elif isinstance(match, LiveMatch) and started:
         effects.send(peer, broadcast.snapshot(match, peer, seat, request_id, now))
         if seat:
-            radio.send_current_plans(match, seat, effects)
+            plans.send_current(match, seat, effects)
     chat.send_recent(match, peer, seat, effects)

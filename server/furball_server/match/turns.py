@@ -4,7 +4,7 @@ from math import inf
 
 from furball_server.effects import Effects
 from furball_server.journal.rows import SaveReplayEntry
-from furball_server.match import admission, ai_orders, broadcast, radio, rated
+from furball_server.match import admission, ai_orders, broadcast, plans, rated
 from furball_server.match.base import MatchState
 from furball_server.match.live_match import LiveMatch, OpenTurn
 from furball_server.match.views import ViewTracker
@@ -82,7 +82,7 @@ def advance(match: LiveMatch, now: float, effects: Effects) -> None:
             _resolve(match, now, effects)
             owing = match.turn.awaited
         ai_orders.ask_due_pilots(match, owing, now, effects)
-    radio.send_changed_plans(match, effects)
+    plans.send_changed(match, effects)
 
 
 def _resolve(match: LiveMatch, now: float, effects: Effects) -> None:
