@@ -26,7 +26,7 @@ __all__ = [
     "in_brief",
     "is_routine",
     "printable",
-    "why_unable",
+    "unable_words",
 ]
 
 UNKNOWN_EVENT = "{unit}: {kind}"
@@ -100,14 +100,14 @@ def command_words(kind: str, target: str | None = None) -> str:
     return printable(SENTENCES.commands.get(kind, kind).replace("{target}", target or "my target"))
 
 
-def why_unable(unable: str) -> str:
+def unable_words(unable: str) -> str:
     """Put a command's `unable` into words."""
     return printable(SENTENCES.unable.get(unable, unable))
 
 
 def describe_command(wingman: str, command: CommandView) -> str:
     """Describe a command, as "blue-1 to blue-2: attack red-1 (unable: out of ammunition)"."""
-    unable = f" (unable: {why_unable(command.unable)})" if command.unable else ""
+    unable = f" (unable: {unable_words(command.unable)})" if command.unable else ""
     return printable(f"{command.leader} to {wingman}: {command_words(command.kind, command.target)}{unable}")
 
 

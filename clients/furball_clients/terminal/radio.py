@@ -11,7 +11,7 @@ from textual.widgets import Static
 from furball import FurballError, View
 from furball.command import Kind
 from furball.drawing.symbols import CAUTION, DANGER, FAINT, GOOD
-from furball.narration import command_words, describe_command, why_unable
+from furball.narration import command_words, describe_command, unable_words
 from furball.text import printable
 from furball_clients.seat import Seat
 from furball_clients.terminal.widgets import WrappingRow, key_hint
@@ -123,5 +123,5 @@ class RadioRows(VerticalGroup):
         if command.leader != self._view.seat:
             words += f" (from {command.leader})"
         if command.unable:
-            return f"{words}, unable: {why_unable(command.unable)}", CAUTION
+            return f"{words}, unable: {unable_words(command.unable)}", CAUTION
         return (f"{words}, acknowledged", GOOD) if pilot else (f"{words}, sent", FAINT)

@@ -4,7 +4,7 @@
 /** @import { CockpitPlot } from "./cockpit-plot.js" */
 /** @import { OrderEditor } from "./order-editor.js" */
 /** @import * as wire from "../net/protocol.js" */
-import { commandWords, whyUnable } from "../panels/narration.js";
+import { commandWords, unableWords } from "../panels/narration.js";
 import { fill, h } from "../ui/dom.js";
 import { describeError } from "../ui/error-text.js";
 import { applicable, describeOwnCommand, showMessages, targetOf } from "./advice.js";
@@ -182,7 +182,7 @@ export class RadioBar {
       return { tone: command ? "caution" : "plain", text: "its pilot does not obey commands" };
     if (!command) return { tone: "plain", text: "no command" };
     const words = commandWords(command) + (command.leader === view.seat ? "" : ` (from ${command.leader})`);
-    if (command.unable) return { tone: "caution", text: `${words}, unable: ${whyUnable(command)}` };
+    if (command.unable) return { tone: "caution", text: `${words}, unable: ${unableWords(command)}` };
     return pilot
       ? { tone: "good", text: `${words}, acknowledged` }
       : { tone: "plain", text: `${words}, sent` };

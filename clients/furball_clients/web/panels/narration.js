@@ -35,8 +35,11 @@ export function commandWords({ kind, target = "my target" }) {
   return (SENTENCES.commands[kind] ?? kind).replace("{target}", () => target);
 }
 
-/** @param {CommandView} command one that cannot be obeyed */
-export function whyUnable({ unable = "" }) {
+/**
+ * Returns why a command cannot be obeyed, as "out of ammunition".
+ * @param {CommandView} command
+ */
+export function unableWords({ unable = "" }) {
   return SENTENCES.unable[unable] ?? unable;
 }
 
@@ -46,7 +49,7 @@ export function whyUnable({ unable = "" }) {
  * @param {CommandView} command
  */
 export function describeCommand(wingman, command) {
-  const unable = command.unable ? ` (unable: ${whyUnable(command)})` : "";
+  const unable = command.unable ? ` (unable: ${unableWords(command)})` : "";
   return `${command.leader} to ${wingman}: ${commandWords(command)}${unable}`;
 }
 
