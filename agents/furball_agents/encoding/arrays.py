@@ -22,6 +22,7 @@ from furball_agents.encoding.layout import (
     RewardTerms,
     UnitsBySlot,
 )
+from furball_agents.encoding.obedience import read_assignment
 from furball_agents.encoding.observations import observe
 from furball_agents.encoding.radio_observations import observe_radio
 from furball_agents.encoding.rewards import RADIO_TERMS
@@ -96,6 +97,13 @@ class LearnerArrays:
         actions, _, masks, slot_units, *_ = self.records
         write_order(battle.seen, 0, battle.seat, row, actions, masks, slot_units, SCRATCH.orders)
         return SCRATCH.orders[battle.seat]
+
+
+def assignment_of(battle: CensoredBattle) -> Any:
+    """Return the `Assignment` of the battle's seat."""
+    assignments = new_records(Assignment, 1)
+    read_assignment(battle.seen, battle.seat, assignments)
+    return assignments[0]
 
 
 def check_actions(actions: ArrayLike, shape: tuple[int, ...], whose: str = "") -> Integers:

@@ -12,11 +12,11 @@ from msgspec import Struct
 from furball import Game, Order, PilotError, Scenario
 from furball.command import KINDS, NO_COMMAND, Kind
 from furball.convert.censored_battle import CensoredBattle
-from furball.limits import CM_PER_M
+from furball.convert.commands import unit_id
+from furball.limits import CM_PER_M, MAX_AIRCRAFT
 from furball.rules.enums import NONE, CommandKind, code_of
-from furball.rules.record import new_records
-from furball_agents.encoding.layout import Assignment
-from furball_agents.encoding.obedience import range_between, read_assignment
+from furball_agents.encoding.arrays import assignment_of
+from furball_agents.encoding.obedience import range_between
 from furball_agents.encoding.observations import FAR_CM
 from furball_agents.pilots.driver import MatchPilots
 from furball_agents.pilots.registry import PilotFactory
@@ -76,7 +76,7 @@ def _play(game: Game, team: int, factories: Mapping[str, PilotFactory], kind: st
     """Play a match in which a team's first seat gives one kind of command."""
     pilots, found = MatchPilots(factories, game), MatchTeamwork()
     leader, *wingmen = game.scenario.teams[team].seats
-    given_on = 0 if kind == "attack" else 1
+    given_on = 1
     if kind not in (NO_COMMAND, "attack"):
         game.command(leader, cast(Kind, kind))
     while not game.result:
@@ -84,8 +84,8 @@ def _play(game: Game, team: int, factories: Mapping[str, PilotFactory], kind: st
         if kind == "attack" and _renew_attack(game, leader, orders.get(leader)):
             given_on = game.turn
         orders |= {seat: pilots.order(game, seat) for seat in game.awaiting if seat != leader}
-        is_settled = game.turn >= given_on + SETTLING_TURNS
-        asked = {seat: _assignment(game.censored(seat)) for seat in wingmen if is_settled and seat in orders}
+        judged = wingmen if game.turn >= given_on + SETTLING_TURNS else []
+        asked = {seat: assignment_of(game.censored(seat)) for seat in judged if seat in orders}
         game.step(orders)
         for seat, before in asked.items():
             battle = game.censored(seat)
@@ -102,30 +102,30 @@ def _play(game: Game, team: int, factories: Mapping[str, PilotFactory], kind: st
 
 def _renew_attack(game: Game, leader: str, order: Order | None) -> bool:
     """Send the team at the leader's target, unless its last one is still there. Say whether it was sent."""
-    if order is None or order.target is None:
+    if order is None or (target := order.strafe or order.target) is None:
         return False
     view = game.view(leader)
+    still_there = {*view.enemies, *(name for name, unit in view.ground.items() if not unit.lost)}
     wingmen = [one for one in view.aircraft.values() if one.team == view.team and one is not view.me]
     commands = [wingman.command for wingman in wingmen if not wingman.lost]
-    if all(command and command.target in view.enemies for command in commands):
+    if all(command and command.target in still_there for command in commands):
         return False
-    return bool(game.command(leader, "attack", target=order.target))
-
-
-def _assignment(battle: CensoredBattle) -> Any:
-    assignments = new_records(Assignment, 1)
-    read_assignment(battle.seen, battle.seat, assignments)
-    return assignments[0]
+    return bool(game.command(leader, "attack", target=target))
 
 
 def _has_obeyed(battle: CensoredBattle, before: Any, order: Order) -> bool | None:
     """Say whether the turn just played obeyed the command. Return None if there was nothing to obey."""
-    after = _assignment(battle)
+    after = assignment_of(battle)
     if before["kind"] == CommandKind.BREAK_OFF:
         return bool(order.defensive or after["enemy_cm"] > before["enemy_cm"] or after["enemy_cm"] == FAR_CM)
     if before["kind"] == CommandKind.FORM_UP and after["leader_cm"] != NONE:
         return bool(after["leader_cm"] <= FORMED_UP_WITHIN_CM)
-    return None if before["target"] == NONE else bool(order.target == battle.units.seats[before["target"]])
+    if before["target"] == NONE:
+        return None
+    target = unit_id(before["target"], battle.units)
+    if before["target"] >= MAX_AIRCRAFT:  # an order names a ground unit only on the turn that strafes it
+        return None if order.strafe is None else order.strafe == target
+    return order.target == target
 
 
 def _report(by_seed: list[list[MatchTeamwork]]) -> CommandReport:

@@ -36,6 +36,13 @@ def test_separation_follows_the_command(reports):
     assert separations[0] < 200 < separations[1] < separations[2]
 
 
+def test_attack_names_the_ground_unit_that_the_leader_strafes():
+    found = measure_teamwork(load_scenario("strafe"), "tactician", "tactician", 3, 0)
+    assert found["attack"].turns_judged > 0
+    assert found["attack"].obedience.share == 1
+    assert found["attack"].median_separation_m != found["none"].median_separation_m
+
+
 def test_a_scenario_with_no_wingman_is_refused():
     with pytest.raises(PilotError, match="no team in Duel has two aircraft"):
         measure_teamwork(load_scenario("duel"), "tactician", "tactician", 2, 0)

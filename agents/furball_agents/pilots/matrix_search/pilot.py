@@ -7,9 +7,7 @@ from random import Random
 from furball import Order
 from furball.convert.censored_battle import CensoredBattle
 from furball.rules.enums import CommandKind
-from furball.rules.record import new_records
-from furball_agents.encoding.layout import Assignment
-from furball_agents.encoding.obedience import read_assignment
+from furball_agents.encoding.arrays import assignment_of
 from furball_agents.pilots.matrix_search.search import search_turn
 from furball_agents.pilots.neural.pilots import NeuralPilot
 from furball_agents.pilots.neural.saved_policy import CHAMPION
@@ -27,10 +25,8 @@ class ChampionSearchPilot(NeuralPilot):
         super().__init__(CHAMPION.network)
 
     def order_in(self, battle: CensoredBattle) -> Order:
-        assignments = new_records(Assignment, 1)
-        read_assignment(battle.seen, battle.seat, assignments)
         owes_order = battle.seen["awaiting"][0] >> battle.seat & 1
-        if assignments["kind"][0] not in FREE_TO_SEARCH or not owes_order:
+        if assignment_of(battle)["kind"] not in FREE_TO_SEARCH or not owes_order:
             return super().order_in(battle)
         found = search_turn(CHAMPION.network, battle, self.seed)
         bounds = list(accumulate(found.mix))
