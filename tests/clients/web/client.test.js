@@ -52,6 +52,21 @@ test("a command reaches the team's views at once, and an obedient pilot orders a
   assert.deepEqual(leader.plans, {});
 });
 
+test("a command that was missed in a drop is emitted as radio", async (t) => {
+  const [[client], [other, network]] = [await connectClient(t, nodes), await connectClient(t, nodes)];
+  const created = await client.create({ scenario: "dogfight", turn_seconds: 0 });
+  const leader = await client.join(created.match, { seat: "blue-1" });
+  const wingman = await other.join(created.match, { seat: "blue-2" });
+  await client.start(created);
+  await wingman.until(() => wingman.view);
+  const heard = [];
+  wingman.on("radio", (view) => heard.push(view.aircraft["blue-2"].command.kind));
+  dropOn(network, "radio");
+  await leader.command("cover");
+  await wingman.until(() => wingman.view.aircraft["blue-2"].command);
+  assert.deepEqual(heard, ["cover"]);
+});
+
 test("each turn comes with its events and the view before, and patches add up to a snapshot", async (t) => {
   const [client] = await connectClient(t, nodes);
   const [seat] = await startedMatch(client, { scenario: "jets", fill: "tactician" });

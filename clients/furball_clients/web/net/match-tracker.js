@@ -16,7 +16,7 @@ const KEPT_CHAT_LINES = 200;
  * @property {Turn} turn a new turn is open, or the last one is over
  * @property {wire.Roster} roster
  * @property {wire.Said} chat
- * @property {wire.Radio} radio a command has changed the view, and the turn is still open
+ * @property {wire.View} radio a command has changed the view, and the turn is still open
  * @property {wire.Plans} plans
  * @property {wire.Offered} offer
  * @property {wire.Ended} result
@@ -178,7 +178,7 @@ export class MatchTracker extends Emitter {
         return this.view && this.#setView(applyPatch(this.view, reply.patch), reply);
       case "radio":
         this.view &&= applyPatch(this.view, reply.patch);
-        return this.emitWithChange("radio", reply);
+        return this.view && this.emitWithChange("radio", this.view);
       case "plans":
         this.plans = reply.plans;
         return this.emitWithChange("plans", reply);
@@ -216,7 +216,8 @@ export class MatchTracker extends Emitter {
   }
 
   /**
-   * Stores a new view. It emits `turn`, unless a snapshot only repeats the current turn.
+   * Stores a new view. It emits `turn`, unless a snapshot only repeats the current turn. Then it emits
+   * `radio` if the seat missed a command while it was disconnected.
    * @param {wire.View} view
    * @param {wire.Snapshot | wire.Delta} reply
    */
@@ -228,6 +229,7 @@ export class MatchTracker extends Emitter {
     this.plans = {};
     this.#setClock(reply);
     if (reply.type === "snapshot" && before?.turn === view.turn && before.reason === view.reason) {
+      if (reply.seat && commandsIn(before) !== commandsIn(view)) this.emit("radio", view);
       this.emit("change", undefined);
       return;
     }
@@ -261,6 +263,15 @@ export class MatchTracker extends Emitter {
     this.chat = [...this.chat, line].slice(-KEPT_CHAT_LINES);
     this.emitWithChange("chat", line);
   }
+}
+
+/**
+ * Returns a view's commands as text that can be compared.
+ * @param {wire.View} view
+ */
+function commandsIn(view) {
+  const commands = Object.values(view.aircraft).map(({ command }) => command);
+  return JSON.stringify(commands, ["kind", "leader", "target", "turn"]);
 }
 
 /**
