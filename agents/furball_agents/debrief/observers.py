@@ -58,5 +58,5 @@ def observe_teams(
             if seat != NONE:
                 observers[position][team] = Observer.IDLE_SEAT.value + (battle.awaiting >> seat & 1)
                 censor(censored[0], battle, team)
-                observe(censored, seat, row, records.observations, records.masks, records.slot_units)
+                observe(censored, seat, row, records.observations, records.masks, records.goals)
                 observe_radio(censored, seat, row, records)

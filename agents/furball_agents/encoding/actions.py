@@ -18,12 +18,12 @@ from furball.rules.state import Aircraft, Battle, Order
 from furball_agents.encoding.layout import (
     TURN_CHOICES,
     Action,
+    ActionGoals,
     ActionMask,
     ClimbChoice,
     DefenceChoice,
     PathShapeChoice,
     SpeedChoice,
-    UnitsBySlot,
 )
 from furball_agents.encoding.masks import LOWEST_LEVEL
 from furball_agents.steering import distance_cm, fastest_within_risk, least_speed
@@ -58,8 +58,8 @@ def apply_mask(action: Action, mask: ActionMask) -> None:
 
 
 @inlined
-def set_weapons(order: Order, action: Action, slot_units: UnitsBySlot) -> None:
-    order.target = slot_units.enemies[action.target]
+def set_weapons(order: Order, action: Action, goals: ActionGoals) -> None:
+    order.target = goals.enemies[action.target]
     order.defensive, order.flare = (
         action.defence != DefenceChoice.FIGHT,
         action.defence == DefenceChoice.FLARE,
@@ -69,15 +69,15 @@ def set_weapons(order: Order, action: Action, slot_units: UnitsBySlot) -> None:
     order.bursts, order.open_fire_cm = BURSTS[action.guns], OPEN_FIRE_CM[action.guns]
     order.aim, order.rack = action.aim, action.missile - 1
     if action.strafe > 0:
-        order.strafe, order.bursts = slot_units.ground[action.strafe - 1], MAX_BURSTS
+        order.strafe, order.bursts = goals.ground[action.strafe - 1], MAX_BURSTS
 
 
 @inlined
-def find_goal(battle: Battle, me: Aircraft, order: Order, slot_units: UnitsBySlot) -> tuple[int, int]:
+def find_goal(battle: Battle, me: Aircraft, order: Order, goals: ActionGoals) -> tuple[int, int]:
     """Return the level of the goal (a station, ground unit, target or zone) and the points to close on it."""
-    if slot_units.station_level != NONE:
-        return slot_units.station_level, slot_units.station_points
-    ground = order.strafe if order.strafe != NONE or order.target != NONE else slot_units.ground[0]
+    if goals.station_level != NONE:
+        return goals.station_level, goals.station_points
+    ground = order.strafe if order.strafe != NONE or order.target != NONE else goals.ground[0]
     if ground != NONE:
         unit = battle.ground[ground]
         return unit.level, distance_cm(me, unit.x_cm, unit.y_cm) // CM_PER_POINT - STAND_OFF_POINTS
@@ -125,7 +125,7 @@ def write_legs(order: Order, me: Aircraft, shape: int, forward: int, turn: int, 
 
 
 @inlined
-def set_flight(order: Order, action: Action, slot_units: UnitsBySlot, battle: Battle, me: Aircraft) -> None:
+def set_flight(order: Order, action: Action, goals: ActionGoals, battle: Battle, me: Aircraft) -> None:
     """Write the flight. The turn is paid for first, then the climb, and the speed head shares the rest."""
     turn = action.turn - (TURN_CHOICES if action.turn > MAX_STEPS else 0)
     steps, extra = abs(turn), MANEUVER_POINTS[action.maneuver]
@@ -133,7 +133,7 @@ def set_flight(order: Order, action: Action, slot_units: UnitsBySlot, battle: Ba
     spare = (
         speed_limit(me, steps, slowest, me.points + extra, action.speed >= SpeedChoice.HALF_HARD) - slowest
     )
-    goal_level, goal_forward = find_goal(battle, me, order, slot_units)
+    goal_level, goal_forward = find_goal(battle, me, order, goals)
     # Lost maneuver points come off the forward points, so a climb that used them could stall it.
     for_climb = min(spare, me.points - slowest)
     wanted = levels_wanted(battle, me, action.climb, goal_level)
@@ -154,7 +154,7 @@ def write_order(
     row: int,
     actions: Array[Action],
     masks: Array[ActionMask],
-    slot_units: Array[UnitsBySlot],
+    goals: Array[ActionGoals],
     orders: Array[Order],
 ) -> None:
     """Write the order that the action in `row` stands for. It is the same from a censored battle."""
@@ -162,8 +162,8 @@ def write_order(
     apply_mask(action, masks[row])
     blank_order(order)
     order.bail_out = action.bail_out == 1
-    set_weapons(order, action, slot_units[row])
-    set_flight(order, action, slot_units[row], battle, battle.aircraft[seat])
+    set_weapons(order, action, goals[row])
+    set_flight(order, action, goals[row], battle, battle.aircraft[seat])
 
 
 @entry_point

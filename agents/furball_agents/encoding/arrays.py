@@ -14,13 +14,13 @@ from furball.rules.state import DiceStream
 from furball_agents.encoding.actions import copy_choices, write_order
 from furball_agents.encoding.layout import (
     Action,
+    ActionGoals,
     ActionMask,
     Assignment,
     EncodedRecords,
     Observation,
     RadioFeatures,
     RewardTerms,
-    UnitsBySlot,
 )
 from furball_agents.encoding.obedience import read_assignment
 from furball_agents.encoding.observations import observe
@@ -57,7 +57,7 @@ class LearnerArrays:
     """
 
     def __init__(self, count: int) -> None:
-        kinds = (Action, Observation, ActionMask, UnitsBySlot, RadioFeatures, Assignment)
+        kinds = (Action, Observation, ActionMask, ActionGoals, RadioFeatures, Assignment)
         self.records = EncodedRecords(*(new_records(kind, count) for kind in kinds))
         actions, observations, masks, _, radio, _ = self.records
         self.actions: NDArray[np.int32] = flatten(actions, np.int32)
@@ -88,14 +88,14 @@ class LearnerArrays:
     def observe(self, row: int, battle: CensoredBattle, radio: bool = False) -> None:
         """Write a seat's observation and mask into a row, and with `radio` its command."""
         records = self.records
-        observe(battle.seen, battle.seat, row, records.observations, records.masks, records.slot_units)
+        observe(battle.seen, battle.seat, row, records.observations, records.masks, records.goals)
         if radio:
             observe_radio(battle.seen, battle.seat, row, records)
 
     def order_record(self, row: int, battle: CensoredBattle) -> Any:
         """Return the `state.Order` that a row's action stands for, in the battle that the row observed."""
-        actions, _, masks, slot_units, *_ = self.records
-        write_order(battle.seen, 0, battle.seat, row, actions, masks, slot_units, SCRATCH.orders)
+        actions, _, masks, goals, *_ = self.records
+        write_order(battle.seen, 0, battle.seat, row, actions, masks, goals, SCRATCH.orders)
         return SCRATCH.orders[battle.seat]
 
 

@@ -152,9 +152,10 @@ class Assignment(Record):
     leader_damage: Value
 
 
-class UnitsBySlot(Record):
-    """The index of the unit in each slot of an observation that an action can name, or NONE."""
+class ActionGoals(Record):
+    """What an action can name or close on, as its observation showed it."""
 
+    # The index of the unit in each slot, or NONE.
     enemies: Annotated[Array[int], ENEMY_SLOTS]
     ground: Annotated[Array[int], GROUND_SLOTS]
     # Under form up, the station takes the place of the unit on which an action closes. Otherwise NONE.
@@ -252,7 +253,7 @@ class EncodedRecords(NamedTuple):
     actions: Array[Action]
     observations: Array[Observation]
     masks: Array[ActionMask]
-    slot_units: Array[UnitsBySlot]
+    goals: Array[ActionGoals]
     # Written only for the seats that obey commands:
     radio: Array[RadioFeatures]
     assignments: Array[Assignment]

@@ -12,11 +12,11 @@ from furball_agents.encoding.layout import (
     GROUND_SLOTS,
     MISSILE_SLOTS,
     TURN_CHOICES,
+    ActionGoals,
     ActionMask,
     ClimbChoice,
     DefenceChoice,
     Observation,
-    UnitsBySlot,
 )
 from furball_agents.steering import least_speed
 
@@ -52,11 +52,11 @@ def allow_flight_choices(mask: ActionMask, has_target: bool, seen: Battle, me: A
 
 @inlined
 def allow_weapon_choices(
-    mask: ActionMask, observation: Observation, slot_units: UnitsBySlot, seen: Battle, me: Aircraft
+    mask: ActionMask, observation: Observation, goals: ActionGoals, seen: Battle, me: Aircraft
 ) -> None:
-    has_enemy, loaded = slot_units.enemies[0] != NONE, observation.own.bursts > 0
+    has_enemy, loaded = goals.enemies[0] != NONE, observation.own.bursts > 0
     for slot in range(1, ENEMY_SLOTS):
-        mask.target[slot] = slot_units.enemies[slot] != NONE
+        mask.target[slot] = goals.enemies[slot] != NONE
     for choice in range(1, len(mask.guns)):
         mask.guns[choice] = has_enemy and loaded
     for choice in range(1, len(mask.aim)):
@@ -65,8 +65,8 @@ def allow_weapon_choices(
         mask.missile[1 + rack] = has_enemy and me.racks[rack].count > 0
     threatened = has_enemy or observation.missiles[0].present > 0
     for slot in range(GROUND_SLOTS):
-        if slot_units.ground[slot] != NONE:
-            unit = seen.ground[slot_units.ground[slot]]
+        if goals.ground[slot] != NONE:
+            unit = seen.ground[goals.ground[slot]]
             mask.strafe[1 + slot] = loaded and not unit.full_cover
             threatened = threatened or unit.gun_count > 0
     mask.defence[DefenceChoice.DEFENSIVE.value] = threatened
@@ -85,11 +85,11 @@ def allow_only_defaults(mask: ActionMask) -> None:
 
 @inlined
 def write_mask(
-    mask: ActionMask, observation: Observation, slot_units: UnitsBySlot, seen: Battle, me: Aircraft
+    mask: ActionMask, observation: Observation, goals: ActionGoals, seen: Battle, me: Aircraft
 ) -> None:
     """Write the mask that goes with an observation. Choice 0 of each head is always allowed."""
     allow_only_defaults(mask)
     mask.bail_out[1] = needs_order(me) and (me.engine_stalled or me.points < me.card.min_speed)
     if can_be_flown(me):
-        allow_flight_choices(mask, slot_units.enemies[0] != NONE or slot_units.ground[0] != NONE, seen, me)
-        allow_weapon_choices(mask, observation, slot_units, seen, me)
+        allow_flight_choices(mask, goals.enemies[0] != NONE or goals.ground[0] != NONE, seen, me)
+        allow_weapon_choices(mask, observation, goals, seen, me)

@@ -14,6 +14,8 @@ from furball_agents.encoding.layout import Assignment
 from furball_agents.encoding.observations import FAR_CM, offset_cm, squash
 from furball_agents.encoding.rewards import TERM_COUNT, RewardArrays, damage_of
 
+OBEDIENCE_TERM, LEADER_DAMAGE_TERM = TERM_COUNT, TERM_COUNT + 1  # as in `RADIO_TERMS`
+
 # At these ranges, the part of `obedience` that depends on range is 0.
 FORMATION_CM = 250.0 * CM_PER_M
 ATTACK_CM = 400.0 * CM_PER_M
@@ -61,10 +63,10 @@ def take_radio_reward(
     """Add the `RADIO_TERMS` of a step, in which the seat gave an order, to its other terms and its reward."""
     if assignment.kind == CommandKind.NO_COMMAND:
         return
-    arrays.terms[TERM_COUNT][row] = obedience(assignment, battle, me)
+    arrays.terms[OBEDIENCE_TERM][row] = obedience(assignment, battle, me)
     if assignment.kind == CommandKind.COVER:
         leader = battle.aircraft[assignment.leader]
-        arrays.terms[TERM_COUNT + 1][row] = damage_of(leader) - assignment.leader_damage
+        arrays.terms[LEADER_DAMAGE_TERM][row] = damage_of(leader) - assignment.leader_damage
     for term in range(TERM_COUNT, len(arrays.weights)):
         arrays.rewards[row] += arrays.weights[term] * arrays.terms[term][row]
 
@@ -91,6 +93,7 @@ def obedience(assignment: Assignment, battle: Battle, me: Aircraft) -> float:
 
 @inlined
 def nearness(distance_cm: int, even_cm: float) -> float:
+    """Score a range from 1 when it is none, through 0 at `even_cm`, toward -1."""
     return 1.0 - 2.0 * squash(float(distance_cm), even_cm)
 
 

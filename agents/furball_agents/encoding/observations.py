@@ -16,6 +16,7 @@ from furball_agents.encoding.layout import (
     FRIEND_SLOTS,
     GROUND_SLOTS,
     MISSILE_SLOTS,
+    ActionGoals,
     ActionMask,
     AircraftFeatures,
     GroundFeatures,
@@ -23,7 +24,6 @@ from furball_agents.encoding.layout import (
     Observation,
     OwnFeatures,
     RelativePosition,
-    UnitsBySlot,
     ZoneFeatures,
 )
 from furball_agents.encoding.masks import write_mask
@@ -106,16 +106,14 @@ def describe_ground_unit(features: GroundFeatures, me: Aircraft, unit: GroundUni
 
 
 @inlined
-def fill_aircraft_slots(
-    observation: Observation, slot_units: UnitsBySlot, seen: Battle, me: Aircraft
-) -> None:
+def fill_aircraft_slots(observation: Observation, goals: ActionGoals, seen: Battle, me: Aircraft) -> None:
     """Describe the nearest enemies and the nearest friends."""
     left = 0  # a bit for each aircraft yet to be placed
     for index in range(seen.aircraft_count):
         if index != me.number and in_play(seen.aircraft[index]):
             left |= 1 << index
     for slot in range(ENEMY_SLOTS):
-        slot_units.enemies[slot] = NONE
+        goals.enemies[slot] = NONE
     enemies = friends = 0
     while left != 0 and enemies + friends < ENEMY_SLOTS + FRIEND_SLOTS:
         nearest, nearest_cm = NONE, FAR_CM
@@ -127,7 +125,7 @@ def fill_aircraft_slots(
         other = seen.aircraft[nearest]
         if other.team != me.team and enemies < ENEMY_SLOTS:
             describe_aircraft(observation.enemies[enemies], me, other)
-            slot_units.enemies[enemies] = nearest
+            goals.enemies[enemies] = nearest
             enemies += 1
         elif other.team == me.team and friends < FRIEND_SLOTS:
             describe_aircraft(observation.friends[friends], me, other)
@@ -135,7 +133,7 @@ def fill_aircraft_slots(
 
 
 @inlined
-def fill_ground_slots(observation: Observation, slot_units: UnitsBySlot, seen: Battle, me: Aircraft) -> None:
+def fill_ground_slots(observation: Observation, goals: ActionGoals, seen: Battle, me: Aircraft) -> None:
     """Describe the nearest enemy ground units. Slot 0 prefers an objective, or its guards would hide it."""
     taken = 0
     for slot in range(GROUND_SLOTS):
@@ -146,7 +144,7 @@ def fill_ground_slots(observation: Observation, slot_units: UnitsBySlot, seen: B
                 rank = range_cm(me, unit) - (FAR_CM if slot == 0 and unit.objective else 0)
                 if rank < best_rank:
                     best, best_rank = index, rank
-        slot_units.ground[slot] = best
+        goals.ground[slot] = best
         if best != NONE:
             taken |= 1 << best
             describe_ground_unit(observation.ground[slot], me, seen.ground[best])
@@ -244,18 +242,18 @@ def observe(
     row: int,
     observations: Array[Observation],
     masks: Array[ActionMask],
-    slot_units: Array[UnitsBySlot],
+    goals: Array[ActionGoals],
 ) -> None:
     """Write one seat's observation, mask and slot units into `row` of each array."""
     seen, observation = censored[0], observations[row]
     me = seen.aircraft[seat]
     clear_record(observation)
-    slot_units[row].station_level = slot_units[row].station_points = NONE
+    goals[row].station_level = goals[row].station_points = NONE
     describe_own(observation.own, me)
     describe_match(observation.match, seen, me)
     if seen.options.zone.radius_cm > 0:
         describe_zone(observation.zone, seen, me)
-    fill_aircraft_slots(observation, slot_units[row], seen, me)
-    fill_ground_slots(observation, slot_units[row], seen, me)
+    fill_aircraft_slots(observation, goals[row], seen, me)
+    fill_ground_slots(observation, goals[row], seen, me)
     fill_missile_slots(observation, seen, me)
-    write_mask(masks[row], observation, slot_units[row], seen, me)
+    write_mask(masks[row], observation, goals[row], seen, me)

@@ -66,8 +66,8 @@ def plot_order(plotted: Aircraft, records: SearchRecords) -> None:
 
 @compiled
 def try_action(records: SearchRecords) -> None:
-    actions, masks, slot_units = records.encoded.actions, records.encoded.masks, records.encoded.slot_units
-    write_order(records.seen, 0, records.seat, 0, actions, masks, slot_units, records.orders)
+    actions, masks, goals = records.encoded.actions, records.encoded.masks, records.encoded.goals
+    write_order(records.seen, 0, records.seat, 0, actions, masks, goals, records.orders)
     plot_order(records.searches[0].tried, records)
 
 

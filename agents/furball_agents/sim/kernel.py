@@ -176,8 +176,8 @@ def waits_for_pilots(battle: Battle, slot: BatchSlot) -> bool:
 
 @inlined
 def write_seat_order(matches: Matches, match: int, seat: int, row: int, records: EncodedRecords) -> None:
-    actions, masks, slot_units = records.actions, records.masks, records.slot_units
-    write_order(matches.battles, match, seat, row, actions, masks, slot_units, matches.orders[match])
+    actions, masks, goals = records.actions, records.masks, records.goals
+    write_order(matches.battles, match, seat, row, actions, masks, goals, matches.orders[match])
 
 
 @inlined
@@ -312,7 +312,7 @@ def observe_seat(
     team = battle.aircraft[seat].team
     if team != censored_for:
         censor(seen[0], battle, team)
-    observe(seen, seat, row, records.observations, records.masks, records.slot_units)
+    observe(seen, seat, row, records.observations, records.masks, records.goals)
     if slot.radio_seats >> seat & 1:
         observe_radio(seen, seat, row, records)
     return team

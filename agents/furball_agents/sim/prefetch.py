@@ -50,5 +50,5 @@ def prefetch_rows(
         prefetch_line(learners[row], 0)
         prefetch_line(records.actions[row], 0)
         prefetch_line(records.masks[row], 0)
-        prefetch_line(records.slot_units[row], 0)
+        prefetch_line(records.goals[row], 0)
         prefetch_line(rewards.total_records[row], 0)

@@ -91,6 +91,6 @@ def play_leaves(
                     observer = choose_observer(future, seat, dice % 2 == 1)
                     leaf.sign = 1 if future.aircraft[observer].team == team else -1
                     censor(censored[0], future, future.aircraft[observer].team)
-                    observe(censored, observer, row, records.observations, records.masks, records.slot_units)
+                    observe(censored, observer, row, records.observations, records.masks, records.goals)
                     observe_radio(censored, observer, row, records)
                 playout, row = playout + 1, row + 1

@@ -26,7 +26,7 @@ from furball_agents.pilots.scripted.tactician.plans import (
     best_plan,
 )
 from furball_agents.pilots.scripted.tactician.targets import UNCERTAINTY_SHARE, expected_track, pick_target
-from furball_agents.pilots.scripted.tactician.tracks import M_PER_POINT, Track, track_of
+from furball_agents.pilots.scripted.tactician.tracks import M_PER_POINT, Track, end_of, track_of
 
 # Values are in hit points, as those of a flight plan are.
 CHASE_SLACK_M, CHASE_VALUE_PER_M = 500.0, 0.02
@@ -108,7 +108,7 @@ def break_off(seen: Battle, me: Aircraft) -> Intent:
 
 @compiled
 def expected_flight(seen: Battle, leader: Aircraft) -> tuple[Track, int]:
-    """Predict a leader's track, and the level at which it ends."""
+    """Predict a leader's track, and the level at which it ends. `Furball-v1` shows the prediction too."""
     if not can_be_flown(leader):
         return expected_track(leader, leader), leader.level
     if is_cruising(seen, leader):
@@ -141,5 +141,5 @@ def flight_in_its_place(seen: Battle, other: Aircraft, uncertainty_share: float)
 @compiled
 def station_at(track: Track, slack_m: float, value_per_m: float, facing_value: float) -> Station:
     """The station at the end of a track."""
-    x_m, y_m = track.x_m + track.east * track.travel_m, track.y_m + track.north * track.travel_m
+    x_m, y_m = end_of(track)
     return Station(x_m, y_m, track.east, track.north, slack_m, value_per_m, facing_value)

@@ -13,6 +13,7 @@ from furball_agents.pilots.scripted.tactician.tracks import (
     M_PER_POINT,
     CombatStrength,
     Track,
+    end_of,
     expected_damage,
     offset_m,
     track_of,
@@ -139,7 +140,7 @@ def position_value(situation: Situation, mine: Track) -> float:
 @compiled
 def location_value(seen: Battle, situation: Situation, mine: Track) -> tuple[float, bool]:
     """The value of where a track ends, given the arena's edge and the zone, and whether it is in the zone."""
-    x_m, y_m = mine.x_m + mine.east * mine.travel_m, mine.y_m + mine.north * mine.travel_m
+    x_m, y_m = end_of(mine)
     edge_m = seen.options.arena_radius_cm / CM_PER_M - math.sqrt(x_m * x_m + y_m * y_m)
     value = -LOST_VALUE * max(1 - edge_m / ARENA_MARGIN_M, 0.0)
     zone = seen.options.zone
@@ -155,8 +156,8 @@ def location_value(seen: Battle, situation: Situation, mine: Track) -> tuple[flo
 def station_value(situation: Situation, mine: Track) -> float:
     """The value of where a track ends, and of its facing, given the station."""
     station = situation.station
-    east_m = mine.x_m + mine.east * mine.travel_m - station.x_m
-    north_m = mine.y_m + mine.north * mine.travel_m - station.y_m
+    x_m, y_m = end_of(mine)
+    east_m, north_m = x_m - station.x_m, y_m - station.y_m
     beyond_m = math.sqrt(east_m * east_m + north_m * north_m) - station.slack_m
     off_m = max(-beyond_m if situation.breaks_off else beyond_m, 0.0)
     alignment = mine.east * station.east + mine.north * station.north

@@ -68,6 +68,12 @@ def track_of(unit: Unit, facing: int, forward: int, speed: int, uncertainty_m: f
     )
 
 
+@inlined
+def end_of(track: Track) -> tuple[float, float]:
+    """The x and y, in metres, at which a track ends."""
+    return track.x_m + track.east * track.travel_m, track.y_m + track.north * track.travel_m
+
+
 @compiled
 def combat_stats(
     armour: int, to_hit: int, guns: int, calibre: int, fixed: float, turrets: float
