@@ -145,6 +145,18 @@ def test_commands_of_past_turns_and_of_the_open_one_come_back_and_end_in_the_rep
     assert [replay.commands(turn)["blue-2"].kind for turn in (1, 2)] == ["attack", "break-off"]
 
 
+def test_a_match_flown_again_has_the_commands_of_earlier_turns_only():
+    harness, leader, enemy = flight()
+    for kind in ("cover", "break-off"):
+        command(harness, leader, kind)
+        fly_turn(harness, leader, enemy)
+    harness.play_out()
+    again = harness.ask(leader, "fly-again", seat="blue-1", turn=2, token=token_of("blue-1"))
+    harness.id = again["match"]
+    aircraft = harness.ask(leader, "resume", seat="blue-1")["view"]["aircraft"]
+    assert aircraft["blue-2"]["command"] == {"kind": "cover", "leader": "blue-1", "turn": 1}
+
+
 def test_a_match_that_new_rules_end_keeps_its_commands(monkeypatch):
     harness, leader, enemy = flight()
     command(harness, leader, "cover")
