@@ -54,10 +54,10 @@ class PilotFiles(Struct, frozen=True, kw_only=True):
         return replace(self, run=run, folder=folder, files=tuple(copies.values()), root=root)
 
     def moved_to(self, root: Path) -> "PilotFiles":
-        """The same copy, after its `root` has been moved."""
-        assert self.root
-        folder, *files = (root / path.relative_to(self.root) for path in (self.folder, *self.files))
-        run = self.run.replace(str(self.root), str(root))
+        """The same pilot, once all of its `root`, or of its folder if it is not a copy, is in `root`."""
+        old = self.root or self.folder
+        folder, *files = (root / path.relative_to(old) for path in (self.folder, *self.files))
+        run = self.run.replace(str(self.root), str(root)) if self.root else self.run
         return replace(self, run=run, folder=folder, files=tuple(files), root=root)
 
 

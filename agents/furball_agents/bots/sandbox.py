@@ -10,8 +10,6 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from furball import FurballError
 from furball.jit.entry_points import ENTRY_POINTS
 from furball.text import printable
@@ -136,10 +134,8 @@ def bot_environment(*, network: bool) -> dict[str, str]:
 def _fresh_copy(source: PilotFiles, command: list[str], root: Path) -> tuple[PilotFiles, list[str]]:
     """Copy a bot to `root`, and return the copy and its command, whose last word is its `run`."""
     if source.root or source.kind == PilotKind.FOLDER:
-        old = source.root or source.folder
-        shutil.copytree(old, root, symlinks=True, dirs_exist_ok=True)
-        run = source.run.replace(str(source.root), str(root)) if source.root else source.run
-        copy = replace(source, run=run, folder=root / source.folder.relative_to(old), root=root)
+        shutil.copytree(source.root or source.folder, root, symlinks=True, dirs_exist_ok=True)
+        copy = source.moved_to(root)
     else:
         copy = source.copy_to(root)
     return copy, [*command[:-1], copy.run]
