@@ -17,7 +17,7 @@ class Stretch(NamedTuple):
 
     version: int
     line: str
-    band: str  # the outline of its intervals
+    band: str  # the outline of its intervals, if they are drawn
 
 
 class RatingChart(NamedTuple):
@@ -36,26 +36,34 @@ class RatingChart(NamedTuple):
             return None
         end = max(point.time for point in points)
         start = min(end - SHORTEST_SPAN, *(point.time for point in points))
-        axis = rating_axis((point.rating for point in points), with_intervals=len(histories) == 1)
+        alone = len(histories) == 1
+        axis = rating_axis((point.rating for point in points), with_intervals=alone)
         chart = cls(axis, start, end, {})
         for entrant, history in histories.items():
-            by_version = groupby(history, lambda point: point.version)
-            chart.stretches[entrant] = [chart._stretch(number, list(own)) for number, own in by_version]
+            chart.stretches[entrant] = [
+                chart._stretch(number, list(own), with_band=alone)
+                for number, own in groupby(history, lambda point: point.version)
+            ]
         return chart
 
     def depth(self, rating: float) -> float:
         """How far from the top a rating is drawn, out of 100."""
         return round(100 * (self.axis.high - rating) / (self.axis.high - self.axis.low), 2)
 
-    def _stretch(self, version: int, points: list[RatingPoint]) -> Stretch:
-        line = [self._place(point.time, point.rating.rating) for point in points]
-        bounded = [(point.time, point.rating.interval) for point in points if point.rating.interval]
-        lows = [self._place(time, low) for time, (low, _) in bounded]
-        highs = [self._place(time, high) for time, (_, high) in reversed(bounded)]
+    def _stretch(self, version: int, points: list[RatingPoint], *, with_band: bool) -> Stretch:
+        line = self._places((point.time, point.rating.rating) for point in points)
+        bounded = [(one.time, one.rating.interval) for one in points if with_band and one.rating.interval]
+        lows = self._places((time, low) for time, (low, _) in bounded)
+        highs = self._places((time, high) for time, (_, high) in reversed(bounded))
         return Stretch(version, " ".join([*line, line[-1]]), " ".join(lows + highs))  # a lone point needs two
 
-    def _place(self, time: datetime, rating: float) -> str:
-        return f"{100 * (time - self.start) / (self.end - self.start):.2f},{self.depth(rating)}"
+    def _places(self, ratings: Iterable[tuple[datetime, float]]) -> list[str]:
+        start, top = self.start, self.axis.high
+        across, down = 100 / (self.end - start).total_seconds(), 100 / (top - self.axis.low)
+        return [
+            f"{across * (time - start).total_seconds():.2f},{down * (top - rating):.2f}"
+            for time, rating in ratings
+        ]
 
 
 def rating_axis(ratings: Iterable[Rating | None], *, with_intervals: bool = True) -> RatingAxis:

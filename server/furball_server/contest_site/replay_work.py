@@ -18,6 +18,7 @@ MAX_WAITING = 32
 MAX_DEBRIEFS_UNDER_WAY = 12
 MAX_DEBRIEFS_FOR_ONE = 2  # all who are not signed in count as one
 KEPT_DEBRIEFS = 64
+MAX_OWED_SECONDS = 0.5  # of rest, before a visitor has to wait for it
 MAX_REST_SECONDS = 1.0  # the first debrief may have to compile, which is no reason to rest as long again
 
 
@@ -32,25 +33,27 @@ class _Pending(NamedTuple):
 
 
 class ReplayWork:
-    """Does one piece of work at a time on a thread, and then rests as long as it took.
+    """Does one piece of work at a time on a thread, and owes a rest as long as each piece took.
 
-    So visitors take at most half a core from the games, however many they are.
+    So visitors take at most half a core from the games, however many they are. A debrief's slices wait until
+    no rest is owed, and a page only until little is.
     """
 
     def __init__(self) -> None:
-        self._turn = asyncio.Lock()
+        self._working = asyncio.Lock()
+        self._slicing = asyncio.Lock()  # so that a page waits for one slice, and not for one of each debrief
         self._rested_at = 0.0
         self._waiting = 0
         self._pending: dict[int, _Pending] = {}
         self._debriefs = OrderedDict[int, asyncio.Task[Debrief]]()  # finished, the least lately used first
 
     async def run(self, work: Callable[[], T]) -> T:
-        """Wait for a turn and do the work, or raise BusyError if too many are waiting."""
+        """Do the work after that of earlier visitors, or raise BusyError if too many are waiting."""
         if self._waiting >= MAX_WAITING:
             raise BusyError("Many replays are being made just now. Try again in a few seconds.")
         self._waiting += 1
         try:
-            return await self._run_in_turn(work)
+            return await self._run_next(work)
         finally:
             self._waiting -= 1
 
@@ -91,16 +94,21 @@ class ReplayWork:
         self._pending[game] = _Pending(asker, job, task)
 
     async def _finish(self, job: DebriefJob) -> Debrief:
-        while (debrief := await self._run_in_turn(job.advance)) is None:
-            pass
-        return debrief
+        while True:
+            async with self._slicing:
+                await self._rest_until_owing(0)
+                if (debrief := await self._run_next(job.advance)) is not None:
+                    return debrief
 
-    async def _run_in_turn(self, work: Callable[[], T]) -> T:
-        async with self._turn:
-            await asyncio.sleep(max(0, self._rested_at - time.monotonic()))
+    async def _rest_until_owing(self, seconds: float) -> None:
+        await asyncio.sleep(max(0, self._rested_at - seconds - time.monotonic()))
+
+    async def _run_next(self, work: Callable[[], T]) -> T:
+        async with self._working:
+            await self._rest_until_owing(MAX_OWED_SECONDS)
             began = time.monotonic()
             try:
                 return await run_in_thread(work)
             finally:
-                ended = time.monotonic()
-                self._rested_at = ended + min(ended - began, MAX_REST_SECONDS)
+                seconds = time.monotonic() - began
+                self._rested_at = max(self._rested_at, began) + seconds + min(seconds, MAX_REST_SECONDS)

@@ -73,14 +73,11 @@ ENDPOINTS = (
     Endpoint("POST", f"{ENTRANT}/disqualify", Access.ORGANISER, organiser.disqualify),
     Endpoint("POST", f"{ENTRANT}/reinstate", Access.ORGANISER, organiser.reinstate),
 )
+# A route is named after its handler. Starlette's own `url_for` is too slow for a page of 600 links.
+PATHS = {each.handler.__name__: each.path.replace(":id}", "}") for each in ENDPOINTS}
 
 
 def make_app(site: Site) -> Starlette:
-    """The site as an ASGI application. A route is named after its handler."""
-    routes = [
-        Route(each.path, partial(answer, site, each), methods=[each.method], name=each.handler.__name__)
-        for each in ENDPOINTS
-    ]
-    app = Starlette(routes=routes, exception_handlers={HTTPException: partial(answer_unrouted, site)})
-    app.state.routes = {route.name: route for route in routes}  # the router would try each, for every link
-    return app
+    """The site as an ASGI application."""
+    routes = [Route(each.path, partial(answer, site, each), methods=[each.method]) for each in ENDPOINTS]
+    return Starlette(routes=routes, exception_handlers={HTTPException: partial(answer_unrouted, site)})

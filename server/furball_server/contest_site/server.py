@@ -15,7 +15,7 @@ from furball.dice_secret import secret_from_seed
 from furball_agents.contest import Contest
 from furball_server.contest_site.links import SignInLinks
 from furball_server.contest_site.replay_work import ReplayWork
-from furball_server.contest_site.routes import make_app
+from furball_server.contest_site.routes import PATHS, make_app
 from furball_server.contest_site.visit import Site, SiteSettings, site_templates
 from furball_server.journal.data_folder import error_text
 from furball_server.settings import ServerError
@@ -33,7 +33,7 @@ class SiteServer(uvicorn.Server):
     """
 
     def __init__(self, contest: Contest, settings: SiteSettings, log: FilteringBoundLogger) -> None:
-        self.site = Site(contest, settings, SignInLinks(contest.folder), ReplayWork(), log)
+        self.site = Site(contest, settings, SignInLinks(contest.folder), ReplayWork(), log, PATHS)
         config = uvicorn.Config(
             make_app(self.site),
             http="h11",

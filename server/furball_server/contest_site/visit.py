@@ -42,6 +42,7 @@ class Site:
     links: SignInLinks
     replays: ReplayWork
     log: FilteringBoundLogger
+    paths: Mapping[str, str]  # by route, as format strings
     files_arriving: Counter[str] = field(default_factory=Counter)  # by holder
 
 
@@ -92,8 +93,8 @@ class Visit:
 
     def url(self, route: str, /, query: Mapping[str, object] | None = None, **path: object) -> str:
         """Return the address of a route, without its host. Values of None are left out of the query."""
-        given = {key: value for key, value in (query or {}).items() if value is not None}
-        address = str(self.request.app.state.routes[route].url_path_for(route, **path))
+        address = self.site.paths[route].format_map(path)
+        given = query and {key: value for key, value in query.items() if value is not None}
         return f"{address}?{urlencode(given)}" if given else address
 
     def page(self, template: str, /, *, refresh_seconds: int = 0, **values: object) -> Response:

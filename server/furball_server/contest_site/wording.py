@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from datetime import datetime, tzinfo
 from typing import NamedTuple
 
+from furball.text import printable
 from furball_agents.contest import FinalRank, VersionState
 from furball_agents.ratings import GameCounts, Rating
 from furball_agents.tournament.report.text import plural
@@ -66,11 +67,10 @@ def record(games: GameCounts) -> str:
 
 def rivals_in_doubt(row: FinalRank, by_entrant: Mapping[int, FinalRank]) -> str:
     """Name those whom an entrant is too close to, or give their number and ranks if they are many."""
-    rivals = [by_entrant[entrant] for entrant in row.too_close_to]
+    rivals = row.too_close_to
     if len(rivals) <= MAX_NAMED_RIVALS:
-        return ", ".join(rival.name for rival in rivals)
-    ranks = [rival.rank for rival in rivals]
-    return f"{len(rivals)} others, ranked {min(ranks)} to {max(ranks)}"
+        return printable(", ".join(by_entrant[rival].name for rival in rivals))
+    return f"{len(rivals)} others, ranked {by_entrant[rivals[0]].rank} to {by_entrant[rivals[-1]].rank}"
 
 
 def sentence(message: str) -> str:

@@ -1,5 +1,6 @@
 import asyncio
 import threading
+from types import SimpleNamespace
 
 import pytest
 
@@ -47,3 +48,19 @@ async def test_a_debrief_is_worked_out_once_and_one_visitor_cannot_fill_the_queu
     for game in (0, 1, 99, 0):
         assert await work.debrief(game, bytes, "cy", 60) == "a debrief"
     assert len(jobs) == MAX_DEBRIEFS_FOR_ONE + 1
+
+
+async def test_a_visitor_waits_for_rest_only_once_much_is_owed(monkeypatch):
+    now = [0.0]
+
+    async def sleep(seconds):
+        now[0] += seconds
+
+    def piece():
+        began, now[0] = now[0], now[0] + 0.25
+        return began
+
+    monkeypatch.setattr(replay_work, "time", SimpleNamespace(monotonic=lambda: now[0]))
+    work = ReplayWork()
+    monkeypatch.setattr(replay_work, "asyncio", SimpleNamespace(sleep=sleep))
+    assert [await work.run(piece) for _ in range(6)] == [0, 0.25, 0.5, 1, 1.5, 2]
