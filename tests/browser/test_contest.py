@@ -41,7 +41,7 @@ def with_a_slip(starter, path):
 
 
 async def test_a_class_enters_mends_its_bots_and_sees_the_final(open_page, tmp_path, capsys, console_errors):
-    async with hosting(tmp_path, "--port", 0) as url:
+    async with hosting(tmp_path, "--port", 0, season_pairs=1) as url:
         main(["contest", "link", str(tmp_path / "cup.toml")])
         teacher = await sign_in(open_page, capsys.readouterr().out.strip(), "Organiser")
         await teacher.get_by_label("A class list").set_input_files(EXAMPLES / "class.csv")
@@ -67,6 +67,7 @@ async def test_a_class_enters_mends_its_bots_and_sees_the_final(open_page, tmp_p
 
         await teacher.get_by_role("link", name="Close uploads now").click()
         await teacher.get_by_role("button", name="Set the deadline").click()
+        await expect(teacher.get_by_role("heading", name="Invite")).to_be_visible()
         await bo.get_by_role("link", name="Final", exact=True).click()
         await expect(bo.locator("tbody tr")).to_have_count(2, timeout=TRIAL_MS)
         await expect(bo.locator("tr.mine")).to_contain_text("too close to call with Ada")
@@ -81,6 +82,8 @@ async def test_a_class_enters_mends_its_bots_and_sees_the_final(open_page, tmp_p
 
         # On a shared computer, Back must not undo signing out.
         await ada.get_by_role("button", name="Sign out").click()
+        await ada.wait_for_url(f"{url}/join")
         await ada.go_back()
+        assert ada.url == f"{url}/"
         await expect(ada.get_by_role("heading", name="Sign in")).to_be_visible()
         console_errors[:] = [error for error in console_errors if "status of 401" not in error]

@@ -2,7 +2,7 @@
 
 `contest` ties the parts together. `uploads` stores each zip file, and the `trial_queue` has it built and
 tried. `games` runs a tournament's workers on the `schedule`, and stores the `results`. `scoring` rates the
-`field` and ranks the final. `queries` reads it all for the pages.
+`field` and ranks the final, with the `fitter`. `queries` reads it all for the pages.
 """
 
 from furball_agents.contest.backup import back_up

@@ -8,9 +8,10 @@ from contextlib import closing
 from furball import Scenario
 from furball_agents.contest.builds import Builds
 from furball_agents.contest.database import IS_PENDING, IS_PLAYING, Database, snapshot
+from furball_agents.contest.fitter import Fitter
 from furball_agents.contest.model import ContestError
 from furball_agents.contest.results import add_chunk
-from furball_agents.contest.schedule import ContestSchedule
+from furball_agents.contest.schedule import MAX_CHUNK_SECONDS, ContestSchedule
 from furball_agents.scenario_digest import scenario_digest
 from furball_agents.tournament.config import TournamentConfig, random_seed
 from furball_agents.tournament.game_pairs import pair_secrets
@@ -18,7 +19,7 @@ from furball_agents.tournament.records import ChunkResult
 from furball_agents.tournament.workers.dispatch import play_schedule
 from furball_agents.tournament.workers.process import WorkerConfig
 
-MAX_CHUNK_SECONDS = 8.0  # so that a new version waits no longer than this and one pair for a worker
+BUILD_WAIT_SECONDS = 3.0  # for a Dask worker; until its build ends, a bot's games are then played here
 MIN_FREE_MIB = 512  # more than uploads need, so that games stop first
 
 
@@ -35,7 +36,8 @@ class GamePlayer:
     ) -> None:
         self._database, self._config, self._builds, self._clock = database, config, builds, clock
         self._scenarios, self._digests = scenarios, [scenario_digest(scenario) for scenario in scenarios]
-        self._schedule = ContestSchedule(database.folder)
+        self._fitter = Fitter()
+        self._schedule = ContestSchedule(database.folder, self._fitter)
         self.playing = False
 
     def play(self, stopping: threading.Event, on_stored: Callable[[], object]) -> None:
@@ -45,7 +47,10 @@ class GamePlayer:
             try:
                 self._run_workers(stopping, on_stored)
             finally:  # chunks that were not stored are then chosen again
-                self._schedule, self.playing = ContestSchedule(self._database.folder), False
+                self._schedule, self.playing = ContestSchedule(self._database.folder, self._fitter), False
+
+    def close(self) -> None:
+        self._fitter.close()
 
     def _run_workers(self, stopping: threading.Event, on_stored: Callable[[], object]) -> None:
         # The seed is never stored, so neither a restart nor a restored backup can bring back dice once seen.
@@ -57,6 +62,7 @@ class GamePlayer:
             config.limits,
             shared_dice=False,
             max_chunk_seconds=MAX_CHUNK_SECONDS,
+            build_wait_seconds=BUILD_WAIT_SECONDS,
         )
         batches = play_schedule(worker_config, self._schedule, config.workers, config.cluster_address())
         with closing(batches):

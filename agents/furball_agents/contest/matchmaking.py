@@ -1,10 +1,12 @@
 """Chooses the season's next games: those that tell most about the version that needs them most."""
 
 from collections.abc import Collection, Mapping
+from pathlib import Path
 
 import numpy as np
 
-from furball_agents.contest.field import Field
+from furball_agents.contest.database import SEASON, snapshot
+from furball_agents.contest.field import Field, read_field, read_pair_seconds, read_results
 from furball_agents.ratings import GamePairCounts, RatingFit
 from furball_agents.ratings.bradley_terry import Flags, Floats, expected_score
 from furball_agents.ratings.elo import ELO_PER_LOG_ODDS
@@ -33,9 +35,11 @@ class Matchmaker:
         self._index = {version: index for index, version in enumerate(fit.players)}
         self._strengths, self._covariance, self._is_bot = fit.strengths, fit.covariance(), fit.free
         self._pairs = fit.counts.sum(axis=2)
-        self._seconds = np.array([pair_seconds.get(version, 0.0) for version in fit.players])
-        self.untimed = set(field.bots) - pair_seconds.keys()
-        self.slow = {version for version, seconds in pair_seconds.items() if seconds > SLOW_PAIR_SECONDS}
+        # A built-in pilot is quick, even if it has met only a bot that hangs.
+        timed = {version: pair_seconds[version] for version in field.bots if version in pair_seconds}
+        self._seconds = np.array([timed.get(version, 0.0) for version in fit.players])
+        self.untimed = set(field.bots) - timed.keys()
+        self.slow = {version for version, seconds in timed.items() if seconds > SLOW_PAIR_SECONDS}
 
     def choose(self, available: Collection[int]) -> tuple[int, int] | None:
         """A version that needs games and the best rival for it, or None if none does."""
@@ -82,3 +86,11 @@ class Matchmaker:
         """What so many pairs against each rival would tell of the gap between the two."""
         score = expected_score(self._strengths[own] - self._strengths)
         return 2 * pairs * score * (1 - score)
+
+
+def load_matchmaker(folder: Path) -> Matchmaker | None:
+    """Fit a contest's field as it is stored. Returns None if no bot is playing."""
+    with snapshot(folder) as database:
+        field = read_field(database)
+        results, seconds = read_results(database, SEASON), read_pair_seconds(database, SEASON)
+    return Matchmaker(field, results, seconds) if field.bots else None

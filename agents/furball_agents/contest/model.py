@@ -134,7 +134,7 @@ class FinalRank(Struct, frozen=True, kw_only=True):
     version: int  # its number
     games: GameCounts
     rating: Rating | None  # None if it had no rival
-    too_close_to: list[int]  # the entrants whose order against this one the final leaves in doubt
+    too_close_to: list[int]  # the entrants whose order against this one is in doubt, by rank
 
 
 class Final(Struct, frozen=True, kw_only=True):

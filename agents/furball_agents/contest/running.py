@@ -78,8 +78,10 @@ class RunningContest:
     def stop(self) -> None:
         self._stopping.set()
         self.wake_trials()
+        self._scorer.close()
         for thread in self._threads:
             thread.join()
+        self._games.close()
         self._trials.close()
 
     def _repeat(self, work: str, step: Callable[[], None]) -> None:
@@ -105,5 +107,6 @@ class RunningContest:
 
     def _score(self) -> None:
         started = time.thread_time()
-        self._scorer.update()
-        self._stopping.wait(max(POLL_SECONDS, (time.thread_time() - started) * (1 / RATING_SHARE - 1)))
+        fit_seconds = self._scorer.update()  # which may have been spent in another process
+        seconds = max(fit_seconds, time.thread_time() - started)
+        self._stopping.wait(max(POLL_SECONDS, seconds * (1 / RATING_SHARE - 1)))

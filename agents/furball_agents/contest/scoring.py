@@ -4,14 +4,18 @@ Each fit is made outside any transaction, so that it holds up no page and no upl
 """
 
 import math
+import time
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from sqlite3 import Connection
+from typing import NamedTuple
 
 import msgspec
 
 from furball_agents.contest.database import IS_PENDING, SEASON, Database, snapshot
 from furball_agents.contest.field import Field, read_field, read_results
+from furball_agents.contest.fitter import Fitter
 from furball_agents.contest.model import FinalRank
 from furball_agents.contest.organising import is_closed
 from furball_agents.ratings import GameCounts, GamePairCounts, Rating, RatingFit
@@ -21,36 +25,61 @@ from furball_agents.tournament.schedule import Pairing
 
 MAX_FINAL_GAMES = 3_000  # for one entrant, unless the file gives `final_games`
 MIN_RESAMPLES = 200
-RESAMPLED_CELLS = 4_000_000  # in one fit of the season, which then takes a fraction of a second
+RESAMPLED_CELLS = 4_000_000  # in one fit of the season, unless that leaves fewer than MIN_RESAMPLES
 # A version's history keeps one rating for each step. Steps lengthen with its age, so six weeks make 78.
 STEPS_PER_DOUBLING, FIRST_STEP_SECONDS = 4, 5
+
+
+class Fitted(NamedTuple):
+    ratings: dict[int, Rating]
+    too_close: dict[int, list[int]]  # only for a final
+    cpu_seconds: float
+
+
+def fit_ratings(
+    results: Mapping[Pairing, GamePairCounts],
+    players: Sequence[int],
+    anchors: Mapping[int, float],
+    resamples: int,
+    *,
+    is_final: bool,
+) -> Fitted:
+    started = time.thread_time()
+    fit = RatingFit(results, players, anchors, resamples)
+    return Fitted(fit.ratings(), fit.too_close() if is_final else {}, time.thread_time() - started)
 
 
 class Scorer:
     def __init__(self, database: Database, config: TournamentConfig, clock: Callable[[], float]) -> None:
         self._database, self._config, self._clock = database, config, clock
+        self._fitter = Fitter()
         self._rated: object = None  # the field and the last game, as of the stored ratings
 
-    def update(self) -> None:
-        """Do whichever of the three is due."""
+    def update(self) -> float:
+        """Do whichever of the three is due. Returns the CPU seconds that rating the season took."""
         self._begin_final()
         self._publish_final()
-        self._rate_season()
+        return self._rate_season()
 
-    def _rate_season(self) -> None:
+    def close(self) -> None:
+        self._fitter.close()
+
+    def _rate_season(self) -> float:
         with snapshot(self._database.folder) as database:
             field = read_field(database)
             state = field, database.execute("SELECT sum(wins + draws + losses) FROM versions").fetchone()
             if state == self._rated:
-                return
-            results = read_results(database, SEASON)
+                return 0.0
+            results, seconds = read_results(database, SEASON), 0.0
         if players := sorted({version for pairing in results for version in pairing}):
             resamples = min(max(RESAMPLED_CELLS // len(players) ** 2, MIN_RESAMPLES), RESAMPLES)
-            ratings = RatingFit(results, players, field.anchors, resamples).ratings()
+            fit = partial(fit_ratings, results, players, field.anchors, resamples, is_final=False)
+            ratings, _, seconds = self._fitter.run(fit, len(players))
             linked = _linked_to(field.anchors, results).intersection(field.bots)
             with self._database.transaction() as database:
                 store_ratings(database, {version: ratings[version] for version in linked}, self._clock())
         self._rated = state
+        return seconds
 
     def _begin_final(self) -> None:
         with snapshot(self._database.folder) as database:
@@ -67,8 +96,8 @@ class Scorer:
             if not field.final or field.published or field.final_games_played(database) < field.final_games:
                 return
             results = read_results(database, field.final)
-        fit = RatingFit(results, field.bots, {}) if results else None
-        ratings, too_close = (fit.ratings(), fit.too_close()) if fit else ({}, {})
+        fit = partial(fit_ratings, results, field.bots, {}, RESAMPLES, is_final=True)
+        ratings, too_close, _ = self._fitter.run(fit, len(field.bots)) if results else Fitted({}, {}, 0.0)
         with self._database.transaction() as database:
             if read_field(database) == field:  # the organiser may have changed it meanwhile
                 ranks = _ranks(database, field, results, ratings, too_close)

@@ -15,7 +15,7 @@ from furball_agents.contest.database import IS_PENDING, IS_PLAYING, Database, sn
 from furball_agents.contest.model import ContestError
 from furball_agents.contest.trial import TrialTerms, Verdict, try_upload
 from furball_agents.cores import usable_cores
-from furball_agents.tournament.workers.process import WorkerConfig, WorkerProcess
+from furball_agents.tournament.workers.process import WorkerProcess
 
 MIN_SLOTS = 4
 SLOT_SECONDS = 3.0  # a trial that takes longer goes on, but no longer keeps another from starting
@@ -113,10 +113,7 @@ class TrialQueue:
             if is_trial and not uploads.begin_trial(database, version):
                 return
             row = database.execute("SELECT zip FROM zips WHERE version = ?", [version]).fetchone()
-        config = WorkerConfig(0, [], {}, self._terms.limits)
-        job = _Job(
-            entrant, version, self._idle.pop() if self._idle else WorkerProcess(config), is_trial=is_trial
-        )
+        job = _Job(entrant, version, self._idle.pop() if self._idle else WorkerProcess(), is_trial=is_trial)
         job.thread = threading.Thread(target=self._run, args=(job, row[0] if row else b""), daemon=True)
         self._jobs[entrant] = job
         job.thread.start()

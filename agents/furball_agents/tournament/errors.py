@@ -13,3 +13,7 @@ class TournamentError(FurballError):
 
 class EntrantUnavailableError(TournamentError):
     """An entrant that was admitted here does not build or start on one of a cluster's workers."""
+
+
+class StillBuildingError(TournamentError):
+    """One of a cluster's workers has yet to finish building an entrant."""

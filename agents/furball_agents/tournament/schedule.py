@@ -51,6 +51,9 @@ class ChunkSource(Protocol):
     def take(self, worker: object) -> Chunk | None:
         """An idle worker's next chunk. After None, it asks again within a second."""
 
+    def take_for_spare(self) -> Chunk | None:
+        """A chunk that should not wait for a busy worker, for one more process on this machine."""
+
     def record_time(self, chunk: Chunk, seconds: float) -> None: ...
 
     def is_empty(self) -> bool:
@@ -85,6 +88,9 @@ class Schedule:
         if rest := earliest.pairs[size:]:
             block.append(earliest._replace(pairs=rest))
         return earliest._replace(pairs=earliest.pairs[:size])
+
+    def take_for_spare(self) -> None:
+        """Nothing: no game of a tournament is more urgent than another."""
 
     def is_empty(self) -> bool:
         return not self._waiting and not any(self._block_of.values())

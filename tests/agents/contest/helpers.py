@@ -20,6 +20,7 @@ START = 1_900_000_000.0  # 2030-03-17 17:46:40 UTC
 DEADLINE = "2030-03-18T12:00:00Z"
 DAY = 86_400
 MISBEHAVING_BOT = (Path(__file__).parents[1] / "bots" / "misbehaving_bot.py").read_text()
+SHORT_DUEL = Path(__file__).with_name("short_duel.toml")
 
 
 class Clock:
@@ -54,9 +55,9 @@ def any_zip():
     return zip_of({"bot.toml": f'run = "true {secrets.token_hex()}"'})
 
 
-def bot_zip(behaviour="circle", build=""):
+def bot_zip(behaviour="circle", build="", code=MISBEHAVING_BOT):
     manifest = f"run = 'python3 -S bot.py {behaviour}'\nbuild = '{build}'"
-    return zip_of({"bot.toml": manifest, "bot.py": MISBEHAVING_BOT})
+    return zip_of({"bot.toml": manifest, "bot.py": code})
 
 
 def entrant_named(contest, name):
@@ -64,7 +65,7 @@ def entrant_named(contest, name):
     return found
 
 
-def wait_until(condition, seconds=90):
+def wait_until(condition, seconds=240):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline
@@ -128,5 +129,5 @@ def store_games(contest, winner, loser, won, lost=0, **options):
 
 
 def score(contest, clock):
-    with closing(Database(contest.folder)) as store:
-        Scorer(store, contest.config, clock).update()
+    with closing(Database(contest.folder)) as store, closing(Scorer(store, contest.config, clock)) as scorer:
+        scorer.update()

@@ -1,6 +1,7 @@
 import pytest
 
-from furball_agents.contest import Final, Phase, UploadRefusedError
+from furball_agents.contest import Final, Phase, UploadRefusedError, fitter
+from furball_agents.contest.fitter import Fitter
 from furball_agents.contest.schedule import ContestSchedule
 from furball_agents.contest.scoring import final_pairs
 from tests.agents.contest.helpers import (
@@ -23,7 +24,7 @@ def contest(tmp_path, clock):
 
 def play_final(contest, chunks=1000, pairs=1000):
     """Play some of the final on a new run of the workers. The first two bots are equal, and the best."""
-    schedule, field = ContestSchedule(contest.folder), field_of(contest)
+    schedule, field = ContestSchedule(contest.folder, Fitter()), field_of(contest)
     schedule.refresh(field.bots)
     while chunks and contest.queries.final().games_played < field.final_games:
         chunk, chunks = schedule.take("worker"), chunks - 1
@@ -75,6 +76,20 @@ def test_disqualifying_ranks_the_rest_again_and_reinstating_plays_what_is_missin
     assert (len(ranks(contest, clock)), contest.status().games) == (3, 420)
     contest.set_disqualified(bo, True)
     assert ranks(contest, clock) == {"Ada": (1, 140, []), "Cy": (2, 140, [])}
+
+
+def test_a_large_final_is_ranked_in_another_process_and_late_builds_join_it(contest, clock, monkeypatch):
+    ada, bo, _ = begin(contest, clock, "Ada", "Bo", "Cy")
+    schedule, bots = ContestSchedule(contest.folder, Fitter()), field_of(contest).bots
+    schedule.refresh(bots[:2])
+    while contest.queries.final().games_played < 420:
+        chunk = schedule.take("worker")
+        points = [[2, 2] if chunk.pairing[1] == bots[2] or pair % 2 else [0, 0] for pair in chunk.pairs]
+        store_chunk(contest, chunk, points, final := schedule.finish(chunk))
+        assert final
+        schedule.refresh(bots)
+    monkeypatch.setattr(fitter, "SMALL_FIELD", 0)
+    assert ranks(contest, clock) == {"Ada": (1, 280, [bo]), "Bo": (1, 280, [ada]), "Cy": (3, 280, [])}
 
 
 @pytest.mark.parametrize("chunks", [1, 2])

@@ -7,10 +7,22 @@ import pytest
 
 from furball.replay.reader import Replay
 from furball.replay.resimulate import verify_replay
-from furball_agents.contest import ContestError, Outcome, Phase, VersionState, back_up, running, uploads
+from furball_agents.contest import (
+    ContestError,
+    Outcome,
+    Phase,
+    VersionState,
+    back_up,
+    matchmaking,
+    running,
+    schedule,
+    trial_queue,
+    uploads,
+)
 from tests.agents.contest.helpers import (
     DAY,
     MISBEHAVING_BOT,
+    SHORT_DUEL,
     bot_zip,
     end_trial,
     open_contest,
@@ -25,6 +37,8 @@ pytestmark = [pytest.mark.slow, pytest.mark.timeout(300)]
 UNREPEATABLE_BOT = MISBEHAVING_BOT.replace(
     '"turn": 1}]}', '"turn": os.urandom(1)[0] % 3 - 1}], "target": "a secret"}\n        note(mine=1)'
 )
+HANGING_BOT = MISBEHAVING_BOT.replace("sleep(60)", "sleep(600)")
+SETTINGS = f"scenarios = '{SHORT_DUEL}'\nturn_seconds = 600\nstartup_seconds = 600\n"
 FROM_WINDOWS = {
     "My Bot\\bot.toml": "\ufeffrun = './run.sh'\r\nbuild = 'cp bot.py built.py'\r\n",
     # A bot that uses Furball is given its compiled code, which it would have no time to make.
@@ -37,8 +51,15 @@ FROM_WINDOWS = {
 }
 
 
-def test_a_contest_from_the_first_upload_to_a_final_that_is_played_from_a_backup(tmp_path, clock):
-    before, settings = set(psutil.Process().children(recursive=True)), "final_games = 6\nunpacked_mib = 1"
+@pytest.fixture(autouse=True)
+def _short_season(monkeypatch):
+    monkeypatch.setattr(matchmaking, "MAX_PAIRS", 1)  # so a version needs only one chunk
+    monkeypatch.setattr(running, "POLL_SECONDS", 0.1)
+
+
+def test_a_contest_from_the_first_upload_to_a_final_played_from_a_backup(tmp_path, clock, monkeypatch):
+    before = set(psutil.Process().children(recursive=True))
+    settings = f"{SETTINGS}final_games = 6\nunpacked_mib = 1"
     with open_contest(tmp_path, clock, settings) as contest:
         contest.start()
         queries = contest.queries
@@ -64,12 +85,19 @@ def test_a_contest_from_the_first_upload_to_a_final_that_is_played_from_a_backup
             assert log.startswith("Failed") and "builds" not in log
         assert queries.version(ada, 1).state == VersionState.PLAYING
         assert queries.version(cy, 1).state == VersionState.ON_TRIAL
+        monkeypatch.setattr(trial_queue, "OVERTAKE_SECONDS", 0)
         assert verdict(contest, contest.upload(cy, bot_zip()))[0] == VersionState.PLAYING
         assert verdict(contest, endless)[0] == VersionState.SKIPPED
         wait_until(lambda: queries.version(ada, 1).rating and queries.version(cy, 2).rating)
         builds = set((contest.folder / "builds").iterdir())
+
+        # A bot that hangs after its trial holds the only worker, and the next version is rated all the same.
+        monkeypatch.setattr(schedule, "MAX_CHUNK_SECONDS", 0)
+        hanging = contest.upload(bo, bot_zip("hang 6", code=HANGING_BOT))
+        assert verdict(contest, hanging)[0] == VersionState.PLAYING
         contest.upload(cy, bot_zip("noise"))
         wait_until(lambda: queries.version(cy, 3).rating or contest.status().problems)
+        assert queries.version(bo, 1).games.total == 0
         wait_until(lambda: len(builds & set((contest.folder / "builds").iterdir())) == 1)
         contest.set_disqualified(cy, True)
         assert contest.status().problems == []
@@ -109,20 +137,22 @@ def test_a_contest_from_the_first_upload_to_a_final_that_is_played_from_a_backup
 
 
 def test_the_final_waits_for_a_full_disk_and_for_a_bot_that_no_longer_builds(tmp_path, clock, monkeypatch):
-    usage, builds = shutil.disk_usage(tmp_path), tmp_path / "cup-contest" / "builds"
+    usage = shutil.disk_usage(tmp_path)
     free = [usage.free]
     monkeypatch.setattr(shutil, "disk_usage", lambda _: usage._replace(free=free[0]))
     monkeypatch.setattr(running, "RETRY_SECONDS", 0.1)
-    with open_contest(tmp_path, clock, "final_games = 2") as contest:
+    (gates := tmp_path / "gates").mkdir()
+    build = f"until test -e {gates}/full; do sleep 0.05; done; test -e {gates}/freed"
+    with open_contest(tmp_path, clock, f"{SETTINGS}final_games = 2\nallow_read = '{gates}'") as contest:
         ada, bo = (contest.add_entrant(name).id for name in ("Ada", "Bo"))
-        last = contest.upload(ada, bot_zip(build="sleep 0.5"))
+        last = contest.upload(ada, bot_zip(build=build))
         clock.now += DAY
         contest.start()
 
-        # The disk fills during the last upload's trial, which fails for want of its files.
-        (copy,) = wait_until(lambda: list(builds.glob("*/*/bot/bot.py")))
+        # The disk fills during the last upload's trial, whose build then fails.
+        wait_until(lambda: contest.queries.version(ada, 1).state == VersionState.ON_TRIAL)
         free[0] = 0
-        copy.unlink()
+        (gates / "full").touch()
         wait_until(lambda: contest.queries.version(ada, 1).state != VersionState.ON_TRIAL)
         wait_until(lambda: "trials are held up: the disk" in str(contest.status().problems))
         assert contest.queries.version(ada, 1).state == VersionState.WAITING
@@ -133,6 +163,7 @@ def test_the_final_waits_for_a_full_disk_and_for_a_bot_that_no_longer_builds(tmp
             patched.setattr(uploads, "check_room", lambda *_: None)
             end_trial(contest, contest.upload(bo, bot_zip(build="false")))
         clock.now += DAY
+        (gates / "freed").touch()
         free[0] = usage.free
         assert verdict(contest, last)[0] == VersionState.PLAYING
         wait_until(lambda: "the bot of Bo passed its trial, and now cannot" in str(contest.status().problems))

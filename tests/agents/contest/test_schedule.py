@@ -1,13 +1,17 @@
+import os
 from collections import defaultdict
+from contextlib import closing
 
 import numpy as np
 
+from furball_agents.contest import fitter
 from furball_agents.contest.field import Field
+from furball_agents.contest.fitter import Fitter
 from furball_agents.contest.matchmaking import CHUNK_PAIRS, MAX_PAIRS, Matchmaker
-from furball_agents.contest.schedule import ContestSchedule
+from furball_agents.contest.schedule import MAX_CHUNK_SECONDS, ContestSchedule
 from furball_agents.ratings import GamePairCounts, rate
 from furball_agents.ratings.elo import score_from_elo
-from tests.agents.contest.helpers import enter, field_of, store_games
+from tests.agents.contest.helpers import DAY, Clock, enter, field_of, score, store_games
 
 ANCHORS = {0: 374.0, 1: 1382.0, 2: 1547.0, 3: 1827.0}
 
@@ -57,7 +61,7 @@ def test_slow_bots_leave_a_worker_to_the_rest_and_no_dice_are_given_twice(contes
     for version in slow:
         store_games(contest, version, max(anchors), 1, seconds=2)
     store_games(contest, quick, max(anchors), 90, 90)
-    schedule = ContestSchedule(contest.folder)
+    schedule = ContestSchedule(contest.folder, Fitter())
     schedule.refresh([*anchors, *slow, quick])
     first, second = (schedule.take(worker) for worker in "ab")
     assert (set(slow).isdisjoint(first.pairing), set(slow).isdisjoint(second.pairing)) == (False, True)
@@ -68,9 +72,48 @@ def test_a_version_that_has_not_been_timed_gets_one_worker(contest):
     anchors = field_of(contest).anchors
     timed, new = (enter(contest, name)[1] for name in ("Ada", "Bo"))
     store_games(contest, timed, max(anchors), 8, 8)
-    schedule = ContestSchedule(contest.folder)
+    schedule = ContestSchedule(contest.folder, Fitter())
     schedule.refresh([*anchors, timed, new])
     assert [new in schedule.take(worker).pairing for worker in "abc"] == [True, False, False]
+
+
+def test_when_hanging_bots_hold_every_worker_a_new_version_gets_the_spare(contest, clock):
+    anchors, timer = field_of(contest).anchors, Clock()
+    slow, *hanging = (enter(contest, name)[1] for name in ("Ada", "Bo", "Cy"))
+    store_games(contest, slow, max(anchors), 1, seconds=26)
+    schedule = ContestSchedule(contest.folder, Fitter(), timer)
+    schedule.refresh([*anchors, slow, *hanging])
+    assert schedule.take_for_spare() is None  # the workers are idle, or a cluster has none
+    assert [schedule.take(worker).pairing[1] for worker in "ab"] == hanging
+    timer.now += MAX_CHUNK_SECONDS + 1
+    assert schedule.take_for_spare() is None  # only a slow version needs games
+
+    new = enter(contest, "Di")[1]
+    schedule.refresh([*anchors, slow, *hanging, new])
+    chunk = schedule.take_for_spare()
+    assert chunk.pairing == (max(anchors), new)
+    store_games(contest, new, max(anchors), 8, 8)
+    schedule.finish(chunk)
+    schedule.refresh([*anchors, slow, *hanging, new])
+    assert new in schedule.take_for_spare().pairing
+    schedule.take("a third worker")
+    assert schedule.take_for_spare() is None  # that one's chunk is not overdue
+
+    clock.now += DAY
+    timer.now += DAY
+    score(contest, clock)
+    schedule.refresh([*anchors, slow, *hanging, new])
+    assert schedule.take_for_spare() is None  # the final has begun
+
+
+def test_a_large_field_is_fitted_in_another_process(contest, monkeypatch):
+    anchors, version = field_of(contest).anchors, enter(contest, "Ada")[1]
+    monkeypatch.setattr(fitter, "SMALL_FIELD", 0)
+    with closing(Fitter()) as large:
+        assert large.run(os.getpid, 1) != os.getpid() == large.run(os.getpid, 0)
+        schedule = ContestSchedule(contest.folder, large)
+        schedule.refresh([*anchors, version])
+    assert schedule.take("worker").pairing == (max(anchors), version)
 
 
 def test_a_new_version_that_has_had_its_time_no_longer_goes_first():
@@ -87,6 +130,6 @@ def test_a_new_version_that_has_had_its_time_no_longer_goes_first():
 
 def test_a_version_that_is_not_built_gets_no_game(contest):
     enter(contest, "Ada")
-    schedule = ContestSchedule(contest.folder)
+    schedule = ContestSchedule(contest.folder, Fitter())
     schedule.refresh(field_of(contest).anchors)
     assert (schedule.take("worker"), schedule.is_empty()) == (None, True)

@@ -155,7 +155,7 @@ async def test_every_starter_passes_its_trial_through_the_shipped_proxy(furball,
     url = f"https://localhost:{outer}"
     variables = {"CONTEST_SITE": url, "CONTEST": f"127.0.0.1:{inner}"}
     async with (
-        hosting(tmp_path, "--port", inner, "--url", url),
+        hosting(tmp_path, "--port", inner, "--url", url, season_pairs=0),
         caddy(tmp_path, OWN_CERTIFICATES, SHIPPED.with_name("contest.Caddyfile"), **variables) as proxy,
     ):
         while b"certificate obtained" not in await proxy.stdout.readline():

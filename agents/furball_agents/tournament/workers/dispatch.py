@@ -4,16 +4,17 @@ import queue
 import sys
 from collections.abc import Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager, closing, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 
 from furball_agents.cores import usable_cores
 from furball_agents.tournament.config import MAX_WORKERS
-from furball_agents.tournament.errors import EntrantUnavailableError, TournamentError
+from furball_agents.tournament.errors import EntrantUnavailableError, StillBuildingError, TournamentError
 from furball_agents.tournament.records import ChunkResult
 from furball_agents.tournament.schedule import Chunk, ChunkSource, Schedule
 from furball_agents.tournament.workers.process import ListWorkers, Worker, WorkerConfig, WorkerProcess
 
 NEW_WORKER_CHECK_SECONDS = 1.0
+BUILD_CHECK_SECONDS = 1.0
 
 
 def play_chunks(
@@ -30,8 +31,8 @@ def play_schedule(
 ) -> Generator[list[ChunkResult], None, None]:
     """Like `play_chunks`, but yields a list of results, which may be empty, at least once a second."""
     running: dict[Future[ChunkResult], Worker] = {}
-    fallback = _LocalFallback(config)
-    used: set[Worker] = set(fallback.processes)
+    fallback, spare = LocalFallback(config), WorkerProcess(config)
+    used: set[Worker] = {*fallback.processes, spare}
     finished: list[ChunkResult] = []
     with (
         ThreadPoolExecutor(2 * MAX_WORKERS) as threads,
@@ -44,6 +45,8 @@ def play_schedule(
                     if worker not in busy and (chunk := schedule.take(worker)):
                         used.add(worker)
                         running[threads.submit(fallback.play, worker, chunk)] = worker
+                if spare not in busy and (chunk := schedule.take_for_spare()):
+                    running[threads.submit(spare.play, chunk)] = spare
                 yield finished  # only now, so that no worker is idle while the caller writes to disk
                 if not running and schedule.is_empty():
                     return
@@ -57,7 +60,7 @@ def play_schedule(
             wait([threads.submit(worker.close) for worker in used])
 
 
-class _LocalFallback:
+class LocalFallback:
     """Plays on this machine the chunks that a cluster's worker cannot, since every entrant is built here."""
 
     def __init__(self, config: WorkerConfig) -> None:
@@ -68,18 +71,28 @@ class _LocalFallback:
         self._reported: set[str] = set()
 
     def play(self, worker: Worker, chunk: Chunk) -> ChunkResult:
-        """Play a chunk on `worker`, or here if one of its entrants is unavailable there."""
-        try:
-            return worker.play(chunk)
-        except EntrantUnavailableError as error:
-            if (problem := str(error)) not in self._reported:
-                self._reported.add(problem)
-                print(f"furball: playing some games here, since on a Dask worker {problem}", file=sys.stderr)
-        process = self._idle.get()
+        """Play a chunk on `worker`, or here if one of its entrants is unavailable or not yet built there."""
+        while True:
+            try:
+                return worker.play(chunk)
+            except StillBuildingError:
+                with suppress(queue.Empty):  # the build may end before a process here is free
+                    return self._play_here(chunk, BUILD_CHECK_SECONDS)
+            except EntrantUnavailableError as error:
+                self._report(str(error))
+                return self._play_here(chunk, None)
+
+    def _play_here(self, chunk: Chunk, wait_seconds: float | None) -> ChunkResult:
+        process = self._idle.get(timeout=wait_seconds)
         try:
             return process.play(chunk)
         finally:
             self._idle.put(process)
+
+    def _report(self, problem: str) -> None:
+        if problem not in self._reported:
+            self._reported.add(problem)
+            print(f"furball: playing some games here, since on a Dask worker {problem}", file=sys.stderr)
 
 
 def _open_workers(

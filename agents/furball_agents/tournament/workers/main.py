@@ -8,12 +8,16 @@ import sys
 import threading
 import time
 import traceback
-from contextlib import ExitStack
-from typing import IO, Any
+from contextlib import ExitStack, closing
+from functools import cache
+from typing import IO, TYPE_CHECKING, Any
 
 from furball import FurballError
 from furball_agents.bots.protocol import detach_stdio
 from furball_agents.tournament.workers.process import CallRequest, ErrorReply
+
+if TYPE_CHECKING:
+    from furball_agents.tournament.workers.chunk_runner import ChunkRunner
 
 GRACE_SECONDS = 3.0  # to stop its bots properly before it exits regardless
 
@@ -26,19 +30,21 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: _exit_now(cleanup))
     threading.Thread(target=_read_requests, args=(requests, waiting), daemon=True).start()
 
-    # Loading numba takes a while, and by now the runner can interrupt it.
-    from furball_agents.tournament.workers.chunk_runner import ChunkRunner
+    @cache
+    def runner() -> "ChunkRunner":
+        # Loading numba takes a while. By now it can be interrupted, and a call may not need it at all.
+        from furball_agents.tournament.workers.chunk_runner import ChunkRunner
+
+        return cleanup.enter_context(closing(ChunkRunner(config)))
 
     with cleanup:
-        player = ChunkRunner(config)
-        cleanup.callback(player.close)
         while True:
             request = waiting.get()
             try:
                 if isinstance(request, CallRequest):
                     reply = pickle.loads(request.pickled_function)()
                 else:
-                    reply = player.play(*request)
+                    reply = runner().play(*request)
             except FurballError as error:
                 reply = ErrorReply(str(error))
             replies.write(pickle.dumps(reply))

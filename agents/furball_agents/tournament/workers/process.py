@@ -39,6 +39,10 @@ class WorkerConfig(NamedTuple):
     limits: BotLimits
     shared_dice: bool = True  # whether different pairings are given the same pair numbers
     max_chunk_seconds: float = math.inf  # after this, the rest of a chunk with a bot is left unplayed
+    build_wait_seconds: float = math.inf  # after this, chunks stop waiting for a build on a Dask worker
+
+
+NO_GAMES = WorkerConfig(0, [], {}, BotLimits())  # for a process that is only given calls
 
 
 class ChunkRequest(NamedTuple):
@@ -73,7 +77,7 @@ class WorkerProcess:
     through that pipe, where entrants cannot see it.
     """
 
-    def __init__(self, config: WorkerConfig) -> None:
+    def __init__(self, config: WorkerConfig = NO_GAMES) -> None:
         self._config = config
         self._process: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()

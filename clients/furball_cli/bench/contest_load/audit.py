@@ -9,10 +9,9 @@ from furball_agents.contest import GameSummary, NotFoundError, Phase, VersionSta
 from furball_agents.contest.database import snapshot
 from furball_agents.contest.field import PAIRS
 from furball_agents.contest.uploads import digest_of
-from furball_cli.bench.contest_load.site import Report, Site, holds_within, still_running
+from furball_cli.bench.contest_load.site import Report, Site, still_running
 
 CHECKED_REPLAYS = 10
-EXIT_SECONDS = 10
 # Each counts rows whose totals differ from the games themselves, or dice that are not in exactly two games.
 MISCOUNTS = (
     "SELECT count(*) FROM (SELECT 1 FROM games GROUP BY secret HAVING count(*) != 2)",
@@ -43,7 +42,7 @@ class Audit:
     def report(self) -> Report:
         """Check the store, once the final has had time to end and the server has been killed."""
         site, final = self._site, self._queries.final()
-        holds_within(lambda: not still_running(site.orphans), EXIT_SECONDS)
+        site.wait_for_orphans()
         with snapshot(site.contest.folder) as database:
             miscounts = sum(database.execute(query).fetchone()[0] for query in MISCOUNTS)
             rows = database.execute("SELECT entrant, number, digest, state FROM versions").fetchall()

@@ -3,7 +3,7 @@
 import random
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from http.client import HTTPException
@@ -51,7 +51,7 @@ def run_kills(kills: int, seed: int) -> Report:
                     for entrant in [dice.choice(site.entrants)] if kill else site.entrants:
                         upload(entrant)
                 if not kill % WORKING_EVERY:
-                    _wait_for_games(site)
+                    wait_for("games", _more_games(site))
                 time.sleep(dice.random() * MAX_LIFE_SECONDS)
                 audit.look()
                 if is_open:
@@ -91,20 +91,22 @@ def _close_uploads(site: Site) -> None:
     site.contest.set_deadline(datetime.now(UTC))
 
 
-def _wait_for_games(site: Site) -> None:
-    """Wait until more games are stored, unless the final is over."""
+def _more_games(site: Site) -> Callable[[], bool]:
+    """The condition that more games are stored than now, or the final is over."""
     before = site.contest.status().games
-    wait_for("games", lambda: (now := site.contest.status()).games > before or now.phase == Phase.FINISHED)
+    return lambda: (now := site.contest.status()).games > before or now.phase == Phase.FINISHED
 
 
 def _wait_for_ranks(site: Site, audit: Audit) -> None:
-    holds_within(lambda: site.contest.status().phase == Phase.FINISHED)  # if not, the audit says so
+    """Wait for as long as the final makes progress. If it stops short, the audit says so."""
+    while site.contest.status().phase != Phase.FINISHED and holds_within(_more_games(site)):
+        pass
     audit.look()
 
 
 def _lose_worker(site: Site, audit: Audit, worker: psutil.Process) -> None:
     """Kill a Dask worker while it runs bots."""
-    _wait_for_games(site)
+    wait_for("games", _more_games(site))
     wait_for("a Dask worker's bots", lambda: len(worker.children(recursive=True)) > len(worker.children()))
     audit.look()
     site.orphans += kill_and_list_descendants(worker)

@@ -89,13 +89,13 @@ class _Filler:
             self._now += WEEK_SECONDS
         contest = self._site.contest
         contest.set_deadline(datetime.now(UTC))
-        scorer = Scorer(self._database, contest.config, time.time)
-        scorer.update()
-        with self._database.transaction() as database:
-            field = read_field(database)
-            for pairing in pairings(field.bots):
-                self._store_chunk(database, pairing, field.final_pairs, field.final)
-        scorer.update()
+        with closing(Scorer(self._database, contest.config, time.time)) as scorer:
+            scorer.update()
+            with self._database.transaction() as database:
+                field = read_field(database)
+                for pairing in pairings(field.bots):
+                    self._store_chunk(database, pairing, field.final_pairs, field.final)
+            scorer.update()
         if contest.status().phase != Phase.FINISHED:
             raise BenchError("the stored final was not published")
 

@@ -29,6 +29,7 @@ ON_LOOPBACK = (sys.executable, "-m", loopback.__name__)
 BOT = Path(__file__).with_name("quick_bot.py")
 POLL_SECONDS = 0.2
 PATIENCE_SECONDS = 300
+EXIT_SECONDS = 10
 
 Report = dict[str, dict[str, float]]
 
@@ -101,6 +102,9 @@ class Site:
             finally:
                 self.orphans += kill_and_list_descendants(server)
 
+    def wait_for_orphans(self) -> None:
+        holds_within(lambda: not still_running(self.orphans), EXIT_SECONDS)
+
     def request(self, path: str, entrant: int | None = None, body: bytes | None = None) -> bytes:
         """Make a request as an entrant, or else as the organiser."""
         connection = HTTPConnection(loopback.HOST, self._port, timeout=PATIENCE_SECONDS)
@@ -135,6 +139,4 @@ def new_site(entrant_count: int, **settings: object) -> Iterator[Site]:
             try:
                 yield site
             finally:
-                holds_within(
-                    lambda: not still_running(site.orphans), 10
-                )  # they may still write to the folder
+                site.wait_for_orphans()  # they may still write to the folder
