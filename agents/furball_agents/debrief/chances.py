@@ -1,4 +1,4 @@
-"""Each team's chance of winning from a position, by `champion`'s result head."""
+"""Each team's chance of winning from a position, by `champion`'s result head and its calibration."""
 
 from typing import Any
 
@@ -8,35 +8,46 @@ from furball import Game
 from furball.rules import state
 from furball.rules.record import new_records
 from furball_agents.blas import one_blas_thread
-from furball_agents.debrief.observers import Observer, observe_teams
-from furball_agents.encoding.arrays import CHOICE_COUNT, Doubles, Integers, LearnerArrays
+from furball_agents.debrief.calibration import calibrate, stored_coefficients
+from furball_agents.debrief.observers import Observer, Stage, observe_teams
+from furball_agents.debrief.remembering_network import RememberingNetwork
+from furball_agents.encoding.arrays import CHOICE_COUNT, Doubles, Integers, LearnerArrays, flatten
 from furball_agents.pilots.neural.saved_policy import CHAMPION
 
 DECIMALS = 4
 
 
 class Positions:
-    """Collects positions of one match, so that the network judges them all in one pass."""
+    """Collects up to `most` positions of one match, so that the network judges them all in one pass."""
 
-    def __init__(self, count: int, teams: int) -> None:
-        self._arrays, self._censored = LearnerArrays(count * teams), new_records(state.Battle, 1)
-        self._observers: Any = np.zeros((count, teams), np.int64)
+    def __init__(self, most: int, teams: int) -> None:
+        self._arrays, self._censored = LearnerArrays(most * teams), new_records(state.Battle, 1)
+        self._observers: Any = np.zeros((most, teams), np.int64)
+        self._stages = new_records(Stage, most)
         self._added = 0
 
     def add(self, battles: Any, index: int) -> None:
-        observe_teams(battles, index, self._added, self._observers, self._arrays.records, self._censored)
+        records = self._arrays.records
+        observe_teams(battles, index, self._added, self._observers, self._stages, records, self._censored)
         self._added += 1
 
     def chances(self) -> Doubles:
         """Return the chances by position and team. Each position's add up to 1."""
-        network = CHAMPION.network
+        return calibrate(self.odds(), self.stages(), stored_coefficients())
+
+    def odds(self) -> Doubles:
+        """Return numbers, by position and team, that are in the ratio of the result head's own chances."""
+        network, observers = RememberingNetwork(CHAMPION.network), self._observers[: self._added]
         with one_blas_thread():
-            logits = network.outputs(self._arrays.observed(network.has_radio))[:, CHOICE_COUNT]
-        logits, observers = logits.reshape(self._observers.shape), self._observers
+            outputs = network.outputs(self._arrays.observed(network.has_radio, slice(observers.size)))
+        logits = outputs[:, CHOICE_COUNT].reshape(observers.shape)
         two_left = (observers != Observer.TEAM_OUT).sum(axis=1, keepdims=True) == 2
-        weights = np.where(two_left, _weights_of_two(logits, observers), _weights_of_many(logits, observers))
-        chances: Doubles = weights / weights.sum(axis=1, keepdims=True)
-        return chances
+        return np.where(two_left, _odds_of_two(logits, observers), _odds_of_many(logits, observers))
+
+    def stages(self) -> Doubles:
+        """Return a row for each position, with the fields of its `Stage`."""
+        stages: Doubles = flatten(self._stages[: self._added], np.float64)
+        return stages
 
 
 def win_chances(game: Game) -> Doubles:
@@ -47,17 +58,26 @@ def win_chances(game: Game) -> Doubles:
     return chances
 
 
-def _weights_of_two(logits: Doubles, observers: Integers) -> Doubles:
-    """Return weights whose ratio is the odds: the mean of both sides' logits, or the better observer's."""
+def rounded_chances(chances: Doubles) -> Doubles:
+    """Round one position's chances so that they still add up to 1."""
+    return np.diff(np.cumsum(chances).round(DECIMALS), prepend=0)
+
+
+def rounded(share: float) -> float:
+    return round(float(share), DECIMALS) + 0.0  # adding 0.0 turns -0.0 into 0.0
+
+
+def _odds_of_two(logits: Doubles, observers: Integers) -> Doubles:
+    """Return odds from the mean of both sides' logits, or from the better observer's."""
     trusted = (observers == observers.max(axis=1, keepdims=True)) & (observers > Observer.NOBODY)
     shares = logits * trusted / trusted.sum(axis=1, keepdims=True).clip(1)
-    weights: Doubles = np.exp(shares) * (observers != Observer.TEAM_OUT)
-    return weights
+    odds: Doubles = np.exp(shares) * (observers != Observer.TEAM_OUT)
+    return odds
 
 
-def _weights_of_many(logits: Doubles, observers: Integers) -> Doubles:
+def _odds_of_many(logits: Doubles, observers: Integers) -> Doubles:
     """Return each team's own estimate. Teams that nobody observed for share what the others leave."""
     own, unobserved = (observers > Observer.NOBODY) / (1 + np.exp(-logits)), observers == Observer.NOBODY
     left = (1 - own.sum(axis=1, keepdims=True)).clip(10**-DECIMALS)
-    weights: Doubles = own + unobserved * left / unobserved.sum(axis=1, keepdims=True).clip(1)
-    return weights
+    odds: Doubles = own + unobserved * left / unobserved.sum(axis=1, keepdims=True).clip(1)
+    return odds

@@ -8,9 +8,9 @@ from furball import Order
 from furball.convert.scratch import SCRATCH
 from furball.debrief import Forecast
 from furball.rules.enums import EventKind
+from furball_agents.debrief.chances import rounded
 from furball_agents.debrief.order_search import OrderSearch
 from furball_agents.debrief.playouts import FUTURE, Playouts, awaited_seats, likely_orders, seed_of
-from furball_agents.debrief.swings import rounded
 from furball_agents.pilots.matrix_search.search import order_records
 
 GUESSES, DICE_SETS = 25, 4
@@ -36,7 +36,7 @@ def forecast_next_turn(search: OrderSearch, order: Order) -> Forecast:
         if after.seen["reason"][0]:
             events += [np.zeros((len(FIELDS), 0), int)] * DICE_SETS
         else:
-            orders = likely_orders(after, awaited_seats(after), seed, DICE_SETS)
+            orders = likely_orders(search.network, after, awaited_seats(after), seed, DICE_SETS)
             events += _play_logged(Playouts(after.seen), orders, seed)
     return _count(search, events)
 

@@ -9,11 +9,11 @@ from furball.convert.from_view import SeatReader
 from furball.debrief import AssessedOrder, Grade, Severity
 from furball.errors import IllegalOrder
 from furball.limits import CM_PER_LEVEL, CM_PER_M, CM_PER_POINT, FACINGS
+from furball_agents.debrief.chances import rounded
 from furball_agents.debrief.descriptions import describe_danger, describe_order, describe_shot
 from furball_agents.debrief.forecasts import forecast_next_turn, forecast_turn
 from furball_agents.debrief.order_search import HINT_EFFORT, OrderSearch, grade_effort
 from furball_agents.debrief.reasons import give_reason
-from furball_agents.debrief.swings import rounded
 
 SEVERITIES: dict[Severity, float] = {"blunder": 0.15, "mistake": 0.10, "inaccuracy": 0.05, "slight": 0.0}
 LEAST_ERROR = 0.001
@@ -53,6 +53,10 @@ class SeatGrader:
             self._worst.append((view, comparison))
             self._worst = sorted(self._worst, key=lambda kept: -kept[1].error)[:KEY_TURNS]
         return comparison.error
+
+    @property
+    def key_turn_numbers(self) -> list[int]:
+        return [view.turn for view, _ in self._worst]
 
     def key_turns(self) -> list[Grade]:
         return [_explain(view, comparison, self._reader) for view, comparison in self._worst]

@@ -8,10 +8,10 @@ import numpy as np
 from furball import Game, Replay, ReplayError
 from furball.debrief import DEBRIEF_FORMAT, Debrief, DebriefTurn, SeatDebrief, Swing, TeamDebrief
 from furball.replay.resimulate import replayed_games
-from furball_agents.debrief.chances import win_chances
+from furball_agents.debrief.chances import rounded, rounded_chances, win_chances
 from furball_agents.debrief.grades import SeatGrader
 from furball_agents.debrief.summaries import match_notes, summarize_team
-from furball_agents.debrief.swings import measure_luck, rounded, rounded_chances, split_swings, sum_swings
+from furball_agents.debrief.swings import measure_luck, split_swings, sum_swings
 from furball_agents.encoding.arrays import Doubles
 
 MOST_GRADED_ORDERS = 2_000  # twice what any built-in scenario can have

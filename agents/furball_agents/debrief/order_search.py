@@ -12,6 +12,7 @@ import numpy as np
 from furball import Order, View
 from furball.convert.censored_battle import CensoredBattle
 from furball_agents.debrief.playouts import awaited_seats, likely_orders, seed_of
+from furball_agents.debrief.remembering_network import RememberingNetwork
 from furball_agents.encoding.arrays import Doubles
 from furball_agents.pilots.matrix_search.search import CROWD, SCORE_PER_LOGIT, draw_candidates, play_payoffs
 from furball_agents.pilots.neural.saved_policy import CHAMPION
@@ -52,6 +53,7 @@ class OrderSearch:
 
     def __init__(self, view: View, battle: CensoredBattle, effort: Effort) -> None:
         self.view, self.battle, self._effort = view, battle, effort
+        self.network = RememberingNetwork(CHAMPION.network)
         self._others = [seat for seat in awaited_seats(battle) if seat != battle.seat]
 
     def ranked_orders(self) -> list[Order]:
@@ -60,7 +62,7 @@ class OrderSearch:
         step = 0.0 if is_under_command(self.view) else TEMPERATURE_STEP
         temperatures = 1 + step * np.arange(2 * effort.candidates)
         seed = self.seed("candidates")
-        orders, logits = draw_candidates(CHAMPION.network, self.battle, seed, temperatures, effort.candidates)
+        orders, logits = draw_candidates(self.network, self.battle, seed, temperatures, effort.candidates)
         bonuses = SCORE_PER_LOGIT * logits  # an odd order's high score is more often the estimate's own error
         ranks = np.argsort(-self._play(orders, "sift", effort.sift) - bonuses, kind="stable")
         finalists = ranks[: effort.finalists]
@@ -73,7 +75,7 @@ class OrderSearch:
         return self._play(orders, "score", self._effort.score)
 
     def guesses(self, purpose: str, count: int) -> Any:
-        return likely_orders(self.battle, self._others, self.seed(purpose), count)
+        return likely_orders(self.network, self.battle, self._others, self.seed(purpose), count)
 
     def seed(self, purpose: str) -> int:
         """Return a seed that varies with the position, and owes nothing to the match's secret."""
@@ -81,6 +83,6 @@ class OrderSearch:
 
     def _play(self, orders: Sequence[Order], purpose: str, size: Round) -> Doubles:
         guesses, seed = self.guesses(purpose, size.guesses), self.seed(purpose)
-        payoffs = play_payoffs(CHAMPION.network, self.battle, seed, list(orders), guesses, size.dice_sets)
+        payoffs = play_payoffs(self.network, self.battle, seed, list(orders), guesses, size.dice_sets)
         means: Doubles = payoffs.mean(axis=1)
         return means

@@ -14,7 +14,7 @@ from furball.rules.entry_points import copy_first
 from furball.rules.record import new_records
 from furball.rules.turn import resolve_turn
 from furball_agents.pilots.matrix_search.likely_orders import draw_orders
-from furball_agents.pilots.neural.saved_policy import CHAMPION
+from furball_agents.pilots.neural.network import Network
 
 FUTURE = 1  # a playout's place in `Playouts.battles`, after the battle that it starts from
 # `champion` nearly always gives its favourite order. Other pilots do not, so guesses are spread wider.
@@ -44,11 +44,11 @@ def awaited_seats(battle: CensoredBattle) -> list[int]:
     ]
 
 
-def likely_orders(battle: CensoredBattle, seats: list[int], seed: int, count: int) -> Any:
-    """Return order records by draw and seat: what `champion` might do in each of these seats."""
+def likely_orders(network: Network, battle: CensoredBattle, seats: list[int], seed: int, count: int) -> Any:
+    """Return order records by draw and seat: what the network might do in each of these seats."""
     if not seats:
         return new_records(state.Order, (count, MAX_AIRCRAFT))
-    return draw_orders(CHAMPION.network, battle, seats, seed, np.resize(GUESS_TEMPERATURES, count))[0]
+    return draw_orders(network, battle, seats, seed, np.resize(GUESS_TEMPERATURES, count))[0]
 
 
 def seed_of(*parts: object) -> int:

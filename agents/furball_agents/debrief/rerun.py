@@ -24,7 +24,7 @@ def rerun_order(replay: Replay, turn: int, seat: str, factory: PilotFactory) -> 
     """
     recorded, games = replay.orders(turn), replayed_games(replay)
     game = next(games)
-    game.team_of(seat)
+    game.team_of(seat)  # which refuses an unknown seat
     if seat not in recorded:
         turns = [entry.turn for entry in replay.entries if seat in entry.orders]
         nearest = min(turns, key=lambda other: abs(other - turn), default=None)

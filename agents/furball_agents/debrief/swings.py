@@ -8,10 +8,11 @@ import numpy as np
 from furball import Game, Order
 from furball.convert.censored_battle import CensoredBattle
 from furball.debrief import Swing
-from furball_agents.debrief.chances import DECIMALS, Positions
+from furball_agents.debrief.chances import Positions, rounded, rounded_chances
 from furball_agents.debrief.playouts import FUTURE, Playouts, awaited_seats, likely_orders, seed_of
 from furball_agents.encoding.arrays import Doubles
 from furball_agents.pilots.matrix_search.search import CROWD, order_records
+from furball_agents.pilots.neural.saved_policy import CHAMPION
 
 DICE_SETS, CROWD_DICE_SETS = 32, 16
 
@@ -34,7 +35,7 @@ def measure_luck(game: Game, orders: Mapping[str, Order]) -> TurnLuck:
     count = DICE_SETS if len(game.seats) < CROWD else CROWD_DICE_SETS
     # Other dice for each match, or the errors of their means would add up over many matches.
     seed = seed_of(game.secret.hex(), game.turn)
-    likely = likely_orders(whole, awaited_seats(whole), seed, count)
+    likely = likely_orders(CHAMPION.network, whole, awaited_seats(whole), seed, count)
     real, one_real = likely.copy(), {game.team_of(seat): likely.copy() for seat in orders}
     for seat, order in orders.items():
         index = units.seat_indices[seat]
@@ -70,15 +71,6 @@ def split_swings(before: Doubles, luck: TurnLuck, errors: Doubles) -> list[Swing
 def sum_swings(swings: Iterable[Swing]) -> Swing:
     parts = [(one.total, one.own_error, one.enemy_error, one.guess, one.dice) for one in swings]
     return _swing(*np.reshape(parts, (-1, 5)).sum(axis=0))
-
-
-def rounded_chances(chances: Doubles) -> Doubles:
-    """Round one position's chances so that they still add up to 1."""
-    return np.diff(np.cumsum(chances).round(DECIMALS), prepend=0)
-
-
-def rounded(share: float) -> float:
-    return round(float(share), DECIMALS) + 0.0  # adding 0.0 turns -0.0 into 0.0
 
 
 def _swing(*parts: float) -> Swing:

@@ -11,11 +11,12 @@ from cyclopts import Parameter, validators
 
 from furball_cli.output import JsonFlag, print_json
 
-Part = Literal["calibration", "errors", "blunders", "hints"]
+Part = Literal["calibration", "errors", "blunders", "hints", "times"]
 Positive = Annotated[int, Parameter(validator=validators.Number(gte=1))]
 Figures = dict[str, Any]
 
 Z_95 = 1.96
+MOST_TIMED_MATCHES = 100
 
 
 def debrief(
@@ -31,9 +32,9 @@ def debrief(
     Parameters
     ----------
     only
-        Run only this part; it can be repeated. `errors` also gives the dice luck and the time.
+        Run only this part; it can be repeated. `errors` also gives the dice luck.
     matches
-        How many matches each part plays.
+        How many matches each part plays; `times` plays 100 at most.
     workers
         How many processes play.
     seed
@@ -42,17 +43,19 @@ def debrief(
     from furball_cli.bench import debrief_trials as trials
 
     parts: dict[Part, tuple[Callable[[int], Any], Callable[[list[Any]], Figures]]] = {
-        "calibration": (trials.predict_match, _calibration),
-        "errors": (trials.debrief_match, _errors),
+        "calibration": (trials.play_itself, _calibration),
+        "errors": (trials.grade_seat, _errors),
         "blunders": (trials.plant_blunder, _blunders),
         "hints": (trials.follow_hints, lambda scores: {"first hint's score": _mean(scores)}),
+        "times": (trials.time_debrief, _times),
     }
     first = secrets.randbits(32) if seed is None else seed
     report: Figures = {"seed": first, "matches": matches}
     with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
         for part in only or parts:
             trial, summarize = parts[part]
-            report[part] = summarize(list(pool.map(trial, range(first, first + matches))))
+            count = min(matches, MOST_TIMED_MATCHES) if part == "times" else matches
+            report[part] = summarize(list(pool.map(trial, range(first, first + count))))
     if json:
         print_json(report)
     else:
@@ -60,10 +63,14 @@ def debrief(
 
 
 def _calibration(matches: list[Any]) -> Figures:
-    """Compare chances with the scores that followed, for each pilot and for several together."""
-    groups = {"all pilots": matches, "all but random": [one for one in matches if one.pilot != "random"]}
+    """Compare chances with the scores that followed, for all pilots together and for each."""
+    from furball_agents.debrief.calibration import calibrate, stored_coefficients
+
+    groups: dict[str, list[Any]] = {"all pilots": []}
     for match in matches:
-        groups.setdefault(match.pilot, []).append(match)
+        chances = calibrate(match.odds, match.stages, stored_coefficients())
+        for name in ("all pilots", match.pilot):
+            groups.setdefault(name, []).append((chances, match.scores - chances))
     return {f"score less chance, {name}": _tenths(group) for name, group in groups.items()}
 
 
@@ -71,45 +78,57 @@ def _tenths(matches: list[Any]) -> Figures:
     """Return the mean gap in each tenth over a half. Those under it mirror them, as the other team's."""
     figures = {}
     for low in range(50, 100, 10):
-        gaps = [
-            [score - chance for chance, score in match.chances if low < 100 * chance <= low + 10]
-            for match in matches
+        within = [
+            gaps[(low < 100 * chances) & (100 * chances <= low + 10)].tolist() for chances, gaps in matches
         ]
-        if any(gaps):
-            figures[f"{low}-{low + 10}%"] = _mean_of_matches(gaps)
+        if any(within):
+            figures[f"{low}-{low + 10}%"] = _mean_of_matches(within)
     return figures
 
 
-def _errors(matches: list[Any]) -> Figures:
-    sides = [side for match in matches for side in match.sides]
-    seconds = {}
-    for scenario in sorted({match.scenario for match in matches}):
-        times = [match.seconds for match in matches if match.scenario == scenario]
-        seconds[scenario] = {"median": round(float(np.median(times)), 2), "most": round(max(times), 2)}
+def _errors(seats: list[Any]) -> Figures:
     return {
-        "error for each order": _by_pilot([(side.pilot, side.errors) for side in sides]),
-        "the same, in open positions": _by_pilot([(side.pilot, side.open_errors) for side in sides]),
-        "dice luck for each match": _mean([match.dice for match in matches]),
-        "CPU seconds": seconds,
+        "error for each order": _by_pilot([(seat.pilot, seat.errors) for seat in seats]),
+        "the same, in open positions": _by_pilot([(seat.pilot, seat.open_errors) for seat in seats]),
+        "dice luck for each match": _mean([seat.dice for seat in seats]),
     }
 
 
-def _by_pilot(sides: list[tuple[str, list[float]]]) -> Figures:
+def _times(matches: list[tuple[str, float]]) -> Figures:
+    figures = {}
+    for scenario in sorted(dict(matches)):
+        times = [seconds for name, seconds in matches if name == scenario]
+        figures[f"CPU seconds, {scenario}"] = {
+            "median": round(float(np.median(times)), 2),
+            "most": round(max(times), 2),
+        }
+    return figures
+
+
+def _by_pilot(seats: list[tuple[str, list[float]]]) -> Figures:
     """Return each pilot's mean error, the largest first."""
-    pilots = dict.fromkeys(pilot for pilot, _ in sides)
-    means = {pilot: _mean_of_matches([errors for name, errors in sides if name == pilot]) for pilot in pilots}
+    pilots = dict.fromkeys(pilot for pilot, _ in seats)
+    means = {pilot: _mean_of_matches([errors for name, errors in seats if name == pilot]) for pilot in pilots}
     return dict(sorted(means.items(), key=lambda item: -item[1]["points"]))
 
 
 def _blunders(matches: list[Any]) -> Figures:
     planted = [match for match in matches if match]
-    return {
-        kind: {
-            "marked": _mean([match.is_marked for match in planted if match.kind == kind]),
-            "score that it cost": _mean([match.cost for match in planted if match.kind == kind]),
-        }
-        for kind in sorted({match.kind for match in planted})
+    groups = {"all kinds": planted} | {
+        kind: [one for one in planted if one.kind == kind] for kind in sorted({one.kind for one in planted})
     }
+    return {name: _marks(group) for name, group in groups.items() if group}
+
+
+def _marks(planted: list[Any]) -> Figures:
+    figures = {
+        "marked": _mean([one.is_marked for one in planted]),
+        "score that it cost": _mean([one.cost for one in planted]),
+        "error": _mean([one.error for one in planted]),
+    }
+    if missed := [one.error for one in planted if not one.is_marked]:
+        figures["error, of those not marked"] = _mean(missed)
+    return figures
 
 
 def _mean(samples: Sequence[float]) -> Figures:

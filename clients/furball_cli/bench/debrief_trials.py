@@ -2,15 +2,17 @@
 
 import time
 from functools import cache
-from itertools import pairwise, permutations
+from itertools import permutations
 from random import Random
 from typing import NamedTuple
 
 from furball import Game, Leg, Order, Pilot, Recorder, Replay, Result, View, load_scenario, preview
 from furball.limits import MAX_STEPS
 from furball_agents.debrief import debrief_replay, hints
-from furball_agents.debrief.chances import win_chances
+from furball_agents.debrief.chances import Positions, win_chances
 from furball_agents.debrief.grades import SeatGrader
+from furball_agents.debrief.swings import measure_luck
+from furball_agents.encoding.arrays import Doubles
 from furball_agents.pilots.driver import MatchPilots
 from furball_agents.pilots.registry import BUILT_IN_PILOTS, DEFAULT_PILOT, PilotFactory
 from furball_agents.sim.run_match import play_match, seat_pilots
@@ -26,27 +28,24 @@ BLUNDER_BLACKOUT_CHANCE = 0.5
 scenario_named = cache(load_scenario)
 
 
-class Predictions(NamedTuple):
+class SelfPlay(NamedTuple):
     pilot: str
-    chances: list[tuple[float, float]]  # each team's as each turn opened, with its score at the end
+    odds: Doubles  # as each turn opened, before calibration
+    stages: Doubles
+    scores: list[float]  # by team
 
 
-class Side(NamedTuple):
+class GradedSeat(NamedTuple):
     pilot: str
-    errors: list[float]  # of each of the team's orders
+    errors: list[float]  # of each of its orders
     open_errors: list[float]  # of those given while the match was open. In a lost one, no order costs much
-
-
-class Debriefed(NamedTuple):
-    scenario: str
-    seconds: float
-    dice: float  # the first team's, over the whole match
-    sides: list[Side]
+    dice: float  # its team's luck, over the whole match
 
 
 class PlantedBlunder(NamedTuple):
     kind: str
     is_marked: bool
+    error: float  # by its grade
     cost: float  # its team's score without it, less that with it
 
 
@@ -55,35 +54,44 @@ class FirstHintPilot:
         return hints(view)[0].order
 
 
-def predict_match(seed: int) -> Predictions:
-    """Play a pilot against itself, and note the chances along the way."""
-    pilot = PILOTS[seed // len(SCENARIOS) % len(PILOTS)]
-    game = _new_game(seed)
-    chances: list[tuple[str, float]] = []
+def play_itself(seed: int) -> SelfPlay:
+    """Play a pilot against itself, and note the result head's odds along the way."""
+    game, pilot = _new_game(seed), PILOTS[seed // len(SCENARIOS) % len(PILOTS)]
     pilots = MatchPilots(seat_pilots(game.scenario, [pilot, pilot]), game)
+    positions = Positions(game.scenario.turn_limit, len(game.teams))
     while game.result is None:
-        chances += zip(game.teams, win_chances(game).tolist(), strict=True)
+        positions.add(game.uncensored(), 0)
         game.step(pilots.orders(game))
-    return Predictions(pilot, [(chance, _score(game.result, team)) for team, chance in chances])
+    return SelfPlay(
+        pilot, positions.odds(), positions.stages(), [_score(game.result, team) for team in game.teams]
+    )
 
 
-def debrief_match(seed: int) -> Debriefed:
-    """Play two different pilots, and debrief the match."""
-    game, pairing = _new_game(seed), _pairing(seed)
-    recorder = Recorder(game)
-    play_match(game, seat_pilots(game.scenario, pairing), recorder.record)
+def grade_seat(seed: int) -> GradedSeat:
+    """Play two different pilots, and measure one seat's errors and dice luck as a debrief does."""
+    game, pairing, grader = _new_game(seed), _pairing(seed), SeatGrader()
+    seat, pilots = Random(seed).choice(game.seats), MatchPilots(seat_pilots(game.scenario, pairing), game)
+    team = game.teams.index(game.team_of(seat))
+    errors, open_errors, dice, chances = [], [], 0.0, win_chances(game)
+    while game.result is None:
+        orders = pilots.orders(game)
+        if seat in orders:
+            errors.append(grader.add(game.view(seat), orders[seat]))
+            if OPEN_CHANCE < chances[team] < 1 - OPEN_CHANCE:
+                open_errors.append(errors[-1])
+        luck = measure_luck(game, orders)
+        dice, chances = dice + luck.dice[team], luck.chances
+        game.step(orders)
+    return GradedSeat(pairing[team], errors, open_errors, dice)
+
+
+def time_debrief(seed: int) -> tuple[str, float]:
+    """Play two different pilots. Return the scenario, and the CPU seconds that the whole debrief takes."""
+    recorder = Recorder(game := _new_game(seed))
+    play_match(game, seat_pilots(game.scenario, _pairing(seed)), recorder.record)
     started = time.process_time()
-    debrief = debrief_replay(Replay(recorder.to_bytes()))
-    seconds, sides = time.process_time() - started, [Side(pilot, [], []) for pilot in pairing]
-    for before, turn in pairwise(debrief.turns):
-        for seat, error in turn.errors.items():
-            team = game.team_of(seat)
-            side = sides[game.teams.index(team)]
-            side.errors.append(error)
-            if OPEN_CHANCE < before.win_chance[team] < 1 - OPEN_CHANCE:
-                side.open_errors.append(error)
-    dice = debrief.teams[game.teams[0]].swing.dice
-    return Debriefed(SCENARIOS[seed % len(SCENARIOS)], seconds, dice, sides)
+    debrief_replay(Replay(recorder.to_bytes()))
+    return SCENARIOS[seed % len(SCENARIOS)], time.process_time() - started
 
 
 def plant_blunder(seed: int) -> PlantedBlunder | None:
@@ -95,7 +103,7 @@ def plant_blunder(seed: int) -> PlantedBlunder | None:
     game, untouched, dice = _new_game(seed), _new_game(seed), Random(seed)
     seat, turn, kind = dice.choice(game.seats), dice.randint(*BLUNDER_TURNS), dice.choice(BLUNDERS)
     factories, grader, team = seat_pilots(game.scenario, _pairing(seed)), SeatGrader(), game.team_of(seat)
-    pilots = MatchPilots(factories, game)
+    pilots, errors = MatchPilots(factories, game), {}
     while game.result is None:
         orders = pilots.orders(game)
         if game.turn == turn:
@@ -103,12 +111,12 @@ def plant_blunder(seed: int) -> PlantedBlunder | None:
                 return None
             orders[seat] = blunder
         if seat in orders:
-            grader.add(game.view(seat), orders[seat])
+            errors[game.turn] = grader.add(game.view(seat), orders[seat])
         game.step(orders)
     if game.result.turns < turn:
         return None
     cost = _score(play_match(untouched, factories), team) - _score(game.result, team)
-    return PlantedBlunder(kind, any(grade.turn == turn for grade in grader.key_turns()), cost)
+    return PlantedBlunder(kind, turn in grader.key_turn_numbers, errors[turn], cost)
 
 
 def follow_hints(seed: int) -> float:
