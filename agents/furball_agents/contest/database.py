@@ -3,11 +3,12 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from furball.sqlite_files import SqliteFormat, open_sqlite, read_sqlite, stored_version
 from furball_agents.contest.model import ContestError, VersionState
+from furball_agents.tournament.errors import errors_in_store
 
 STORE_FILE = "contest.sqlite"
 LOCK_FILE = ".lock"  # held by the process that runs the games
@@ -142,13 +143,5 @@ def snapshot(folder: Path) -> Iterator[sqlite3.Connection]:
         yield connection
 
 
-@contextmanager
-def as_contest_error(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except FileExistsError as error:
-        raise ContestError(f"cannot keep a contest in {folder}: it is not a folder") from error
-    except OSError as error:
-        raise ContestError(f"cannot use {error.filename or folder}: {error.strerror or error}") from error
-    except sqlite3.Error as error:
-        raise ContestError(f"cannot use {folder / STORE_FILE}: {error}") from error
+def as_contest_error(folder: Path) -> AbstractContextManager[None]:
+    return errors_in_store(folder / STORE_FILE, ContestError)

@@ -12,8 +12,8 @@ from furball import RULES_VERSION
 from furball.files import readable_name
 from furball_agents.bots.entrant import load_entrant
 from furball_agents.ratings import Hypotheses, SequentialTest
-from furball_agents.tournament.admission import Admission
 from furball_agents.tournament.config import TournamentConfig, random_seed
+from furball_agents.tournament.entrant_copies import EntrantCopies
 from furball_agents.tournament.records import ChunkResult, GameId
 from furball_agents.tournament.report.comparison import Comparison, EloLead
 from furball_agents.tournament.report.model import ScenarioVersion
@@ -96,8 +96,8 @@ def play_pairs(first: str, second: str, config: TournamentConfig) -> Iterator[It
     seed = random_seed() if config.seed is None else config.seed
     pairs = range(math.ceil(total / len(scenarios)))
     chunks = [Chunk((0, 1), scenario, pairs) for scenario in range(len(scenarios))]
-    with Admission(config) as admission:
-        worker_config = WorkerConfig(seed, scenarios, dict(enumerate(map(admission.admit, loaded))), limits)
+    with EntrantCopies(config) as copies:
+        worker_config = WorkerConfig(seed, scenarios, dict(enumerate(map(copies.add, loaded))), limits)
         with closing(play_chunks(worker_config, chunks, config.workers, cluster)) as results:
             yield islice(_in_order(results, len(scenarios)), total)
 

@@ -1,5 +1,12 @@
 """The errors that tournaments raise."""
 
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+
 from furball import FurballError
 from furball.text import printable
 
@@ -12,8 +19,23 @@ class TournamentError(FurballError):
 
 
 class EntrantUnavailableError(TournamentError):
-    """An entrant that was admitted here does not build or start on one of a cluster's workers."""
+    """An entrant that can play here does not build or start on one of a cluster's workers."""
 
 
 class StillBuildingError(TournamentError):
     """One of a cluster's workers has yet to finish building an entrant."""
+
+
+@contextmanager
+def errors_in_store(path: Path, error_type: type[FurballError]) -> Iterator[None]:
+    """Raise a failure to use a SQLite file, or the folder that holds it, as an error that names it."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise  # standard output was closed, which is not the store's fault
+    except FileExistsError as error:
+        raise error_type(f"cannot keep results in {path.parent}: it is not a folder") from error
+    except OSError as error:
+        raise error_type(f"cannot use {error.filename or path.parent}: {error.strerror or error}") from error
+    except (sqlite3.Error, msgspec.DecodeError) as error:
+        raise error_type(f"cannot use {path}: {error}") from error

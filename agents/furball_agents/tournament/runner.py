@@ -12,8 +12,8 @@ from furball.files import readable_name
 from furball_agents.bots.entrant import Entrant
 from furball_agents.pilots.spec import MANIFEST
 from furball_agents.scenario_digest import scenario_digest
-from furball_agents.tournament.admission import Admission
 from furball_agents.tournament.config import TournamentConfig, random_seed
+from furball_agents.tournament.entrant_copies import EntrantCopies
 from furball_agents.tournament.entrants import load_entrants, versioned_digest
 from furball_agents.tournament.errors import TournamentError
 from furball_agents.tournament.records import BrokenEntrant, StoredConfig, StoredEntrant
@@ -63,8 +63,8 @@ class TournamentRunner:
 
     def play(self, store: ResultStore, *, discard: bool = False) -> Scoreboard:
         """Play the games that `store` lacks. `discard` drops those of entrants that changed or left."""
-        with Admission(self._config) as admission:
-            stored, entrants = self._register(store, admission, discard)
+        with EntrantCopies(self._config) as copies:
+            stored, entrants = self._register(store, copies, discard)
             return self._play_missing_games(store, stored, entrants)
 
     def _play_missing_games(
@@ -96,18 +96,18 @@ class TournamentRunner:
             return load_entrants(specs, skip, self._listener.notify)
 
     def _register(
-        self, store: ResultStore, admission: Admission, discard: bool
+        self, store: ResultStore, copies: EntrantCopies, discard: bool
     ) -> tuple[StoredConfig, dict[int, Entrant]]:
         """Copy, prepare and number the entrants, and save the config."""
         previous = store.config() if store.has_games() else None
         stored, known = self._config_to_store(previous), previous.entrants if previous else {}
         # The first release's digests also covered files that a copy lacks, such as a link's target.
-        digests = self._copy_entrants(admission)
+        digests = self._copy_entrants(copies)
         known = {
             number: replace(one, digest=digests.get(one.digest, one.digest)) for number, one in known.items()
         }
         self._number_entrants(known, discard)  # first, so that a refusal does not wait for the builds
-        self._prepare_entrants(admission, {entrant.digest for entrant in known.values()})
+        self._prepare_entrants(copies, {entrant.digest for entrant in known.values()})
         entrants, stale = self._number_entrants(known, discard)
         records = {number: self._to_stored(entrant) for number, entrant in entrants.items()}
         stored = replace(stored, entrants=records, broken=self._broken)
@@ -159,12 +159,12 @@ class TournamentRunner:
         digest = versioned_digest(entrant)
         return StoredEntrant(pilot=entrant.spec, name=entrant.name, digest=digest, challenger=challenger)
 
-    def _copy_entrants(self, admission: Admission) -> dict[str, str]:
+    def _copy_entrants(self, copies: EntrantCopies) -> dict[str, str]:
         """Replace each entrant with its frozen copy. Returns the digests that this changes, old to new."""
         loaded, self._entrants, digests = self._entrants, [], {}
         for entrant in loaded:
             try:
-                self._entrants.append(copy := admission.copy(entrant))
+                self._entrants.append(copy := copies.copy(entrant))
                 digests[versioned_digest(entrant)] = versioned_digest(copy)
             except PilotError as error:
                 self._broken.append(BrokenEntrant(pilot=entrant.spec, error=str(error)))
@@ -173,14 +173,14 @@ class TournamentRunner:
             self._broken.append(BrokenEntrant(pilot=entrant.spec, error=TOO_LARGE))
         return {original: copy for original, copy in digests.items() if original not in digests.values()}
 
-    def _prepare_entrants(self, admission: Admission, stored_digests: set[str]) -> None:
+    def _prepare_entrants(self, copies: EntrantCopies, stored_digests: set[str]) -> None:
         """Build and try each entrant, and move those that fail to the broken ones."""
         loaded, self._entrants = self._entrants, []
         for entrant in loaded:
             self._listener.on_preparing(entrant)
             passed = versioned_digest(entrant) in stored_digests
             try:
-                self._entrants.append(admission.prepare(entrant, skip_trial=passed))
+                self._entrants.append(copies.prepare(entrant, skip_trial=passed))
             except PilotError as error:
                 self._broken.append(BrokenEntrant(pilot=entrant.spec, error=str(error)))
         self._check_enough_entrants()

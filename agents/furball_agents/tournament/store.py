@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from furball.sqlite_files import SqliteFormat, open_sqlite, read_sqlite, stored_version
 from furball_agents.bots.files import RESULTS_FILE
-from furball_agents.tournament.errors import TournamentError
+from furball_agents.tournament.errors import TournamentError, errors_in_store
 from furball_agents.tournament.records import (
     PACKED_RESULT,
     ChunkResult,
@@ -160,9 +160,13 @@ def _trace(fault_logs: bytes, orders: bytes) -> OrdersAndFaults:
 @contextmanager
 def lock_store(folder: Path) -> Iterator[ResultStore]:
     """Open or create a store for writing. Only one process can, and its lock ends when it does."""
-    with _as_tournament_error(folder), ExitStack() as stack:
+    with errors_in_store(folder / RESULTS_FILE, TournamentError), ExitStack() as stack:
         folder.mkdir(parents=True, exist_ok=True)
-        stack.enter_context(FileLock(folder / LOCK_FILE, timeout=0))
+        try:
+            stack.enter_context(FileLock(folder / LOCK_FILE, timeout=0))
+        except Timeout as error:
+            advice = "wait, or give another --out"
+            raise TournamentError(f"a tournament is running in {folder}: {advice}") from error
         if not (path := folder / RESULTS_FILE).exists():
             path.touch(OWNER_ONLY)
         with read_sqlite(path) as unchanged:
@@ -177,24 +181,8 @@ def read_store(folder: Path) -> Iterator[tuple[ResultStore, StoredConfig]]:
     """Open a snapshot of a store, which stays the same even if a runner goes on adding games."""
     if not (path := folder / RESULTS_FILE).is_file():
         raise TournamentError(f"{folder} is not a tournament's folder: it has no {RESULTS_FILE}")
-    with _as_tournament_error(folder), read_sqlite(path) as database:
+    with errors_in_store(path, TournamentError), read_sqlite(path) as database:
         store = ResultStore(database)
         if not (stored_version(database, path, STORE_FORMAT) and (config := store.config())):
             raise TournamentError(f"the tournament in {folder} has not begun")
         yield store, config
-
-
-@contextmanager
-def _as_tournament_error(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except Timeout as error:
-        raise TournamentError(f"a tournament is running in {folder}: wait, or give another --out") from error
-    except BrokenPipeError:
-        raise  # standard output was closed, which is not the store's fault
-    except FileExistsError as error:
-        raise TournamentError(f"cannot keep results in {folder}: it is not a folder") from error
-    except OSError as error:
-        raise TournamentError(f"cannot use {error.filename or folder}: {error.strerror or error}") from error
-    except (sqlite3.Error, msgspec.DecodeError) as error:
-        raise TournamentError(f"cannot use {folder / RESULTS_FILE}: {error}") from error

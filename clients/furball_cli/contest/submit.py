@@ -49,7 +49,7 @@ class Trial(Struct):
     page: str
 
 
-class Refusal(Struct):
+class ErrorAnswer(Struct):
     error: str
 
 
@@ -84,7 +84,7 @@ class SiteClient:
     def _refusal(self, error: HTTPError) -> FurballError:
         try:
             return FurballError(
-                printable(msgspec.json.decode(error.read(MAX_ANSWER_BYTES), type=Refusal).error)
+                printable(msgspec.json.decode(error.read(MAX_ANSWER_BYTES), type=ErrorAnswer).error)
             )
         except (msgspec.DecodeError, OSError):
             if error.code in GATEWAY_STATUSES:

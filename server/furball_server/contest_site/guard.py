@@ -83,10 +83,10 @@ class Endpoint(NamedTuple):
 
 
 async def answer(site: Site, endpoint: Endpoint, request: Request) -> Response:
-    """Admit a request and run its handler, or say why not."""
+    """Check a request and run its handler, or say why not."""
     visit = Visit(site, request)
     try:
-        await run_in_threadpool(_admit, visit, endpoint)
+        await run_in_threadpool(_check_request, visit, endpoint)
         if endpoint.method == "POST":
             await _read_body(visit, endpoint.body)
         if iscoroutinefunction(endpoint.handler):
@@ -142,7 +142,7 @@ def _has_bearer(request: Request) -> bool:
     return request.headers.get("Authorization", "").lower().startswith("bearer ")
 
 
-def _admit(visit: Visit, endpoint: Endpoint) -> None:
+def _check_request(visit: Visit, endpoint: Endpoint) -> None:
     """Find who the visitor is, and raise unless they may make this request. It reads none of the body."""
     _identify(visit)
     _check_access(visit, endpoint.access)

@@ -11,8 +11,8 @@ import pytest
 from furball import PilotError
 from furball_agents.bots.entrant import load_entrant
 from furball_agents.bots.limits import BotLimits
-from furball_agents.tournament.admission import Admission
 from furball_agents.tournament.config import TournamentConfig
+from furball_agents.tournament.entrant_copies import EntrantCopies
 from furball_cli import main
 from tests.agents.bots.helpers import MISBEHAVING_BOT, folder_with
 from tests.agents.tournament.helpers import bot_folder, run
@@ -61,8 +61,8 @@ def bot_that_first_runs(code, name="bot", build=""):
 
 
 def admit(spec, **limits):
-    with Admission(TournamentConfig(scenarios=["duel"], limits=BotLimits(**limits))) as admission:
-        admission.admit(load_entrant(spec))
+    with EntrantCopies(TournamentConfig(scenarios=["duel"], limits=BotLimits(**limits))) as copies:
+        copies.add(load_entrant(spec))
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ import pytest
 from furball import PilotError
 from furball_agents import load_pilot
 from furball_agents.bots.entrant import load_entrant
-from furball_agents.tournament.admission import Admission
 from furball_agents.tournament.config import TournamentConfig
+from furball_agents.tournament.entrant_copies import EntrantCopies
 
 
 @pytest.fixture(autouse=True)
@@ -29,5 +29,5 @@ def test_a_bot_is_refused_before_it_is_read(spec, tmp_path):
 def test_a_tournament_refuses_a_python_pilot_without_advice_on_sandboxes(tmp_path):
     (tmp_path / "mine.py").touch()
     config = TournamentConfig(entrants=("mine.py", "pursuit"))
-    with Admission(config) as admission, pytest.raises(PilotError, match=r"on Windows, use WSL$"):
-        admission.copy(load_entrant("mine.py"))
+    with EntrantCopies(config) as copies, pytest.raises(PilotError, match=r"on Windows, use WSL$"):
+        copies.copy(load_entrant("mine.py"))

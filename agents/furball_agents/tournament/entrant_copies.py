@@ -1,4 +1,4 @@
-"""Admits entrants under a tournament's terms. `tournament`, `compare` and `bot check` all go through it."""
+"""The copies that entrants play from. `tournament`, `compare` and `bot check` all make them here."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,8 +17,8 @@ from furball_agents.tournament.entrants import prepare_entrant
 from furball_agents.tournament.workers.bundle import archive_entrant
 
 
-class Admission:
-    """Copies, builds and tries entrants. Their copies last until the `with` block ends."""
+class EntrantCopies:
+    """Copies, builds and tries entrants under a tournament's terms. The copies end with the `with` block."""
 
     def __init__(self, config: TournamentConfig) -> None:
         self._config, self._scenarios = config, config.load_scenarios()
@@ -31,7 +31,7 @@ class Admission:
     def __exit__(self, *_: object) -> None:
         self._folder.close()
 
-    def admit(self, entrant: Entrant) -> Entrant:
+    def add(self, entrant: Entrant) -> Entrant:
         """Copy, build and try an entrant. Returns the copy, or raises PilotError if it cannot play."""
         return self.prepare(self.copy(entrant))
 

@@ -9,8 +9,8 @@ import pytest
 from furball import PilotError
 from furball_agents.bots.entrant import load_entrant
 from furball_agents.bots.files import RESULTS_FILE
-from furball_agents.tournament.admission import Admission
 from furball_agents.tournament.config import make_config
+from furball_agents.tournament.entrant_copies import EntrantCopies
 from furball_agents.tournament.workers import bundle
 from tests.agents.tournament.helpers import bot_folder, run
 
@@ -55,16 +55,16 @@ def test_a_tournament_of_the_first_release_resumes(capsys):
 def test_no_copy_holds_the_tournaments_file_or_outlasts_the_run():
     bot_folder(Path("bot"), "calm")
     Path("bot/cup.toml").write_text("seed = 5")
-    with Admission(make_config({}, Path("bot/cup.toml"))) as admission:
-        (source,) = admission.copy(load_entrant("bot")).pilots
+    with EntrantCopies(make_config({}, Path("bot/cup.toml"))) as copies:
+        (source,) = copies.copy(load_entrant("bot")).pilots
         assert sorted(path.name for path in source.folder.iterdir()) == ["bot.py", "bot.toml"]
     assert not source.root.exists()
 
 
 def test_an_error_names_the_submitted_file_and_not_its_copy(tmp_path):
     Path("bad.safetensors").write_text("not a policy")
-    with Admission(make_config({})) as admission, pytest.raises(PilotError) as caught:
-        admission.admit(load_entrant("bad.safetensors"))
+    with EntrantCopies(make_config({})) as copies, pytest.raises(PilotError) as caught:
+        copies.add(load_entrant("bad.safetensors"))
     assert str(caught.value).startswith(f"{tmp_path}/bad.safetensors")
 
 
@@ -73,10 +73,10 @@ def test_a_cluster_gets_the_files_as_submitted_less_the_largest_that_do_not_fit(
     for name, kib in {"small": 300, "large": 800, "huge": 1100}.items():
         Path(bot_folder(Path(name), "calm", build="touch built"), ".weights").write_bytes(bytes(kib * 1024))
     Path("small/python").symlink_to("/usr/bin/python3")
-    with Admission(make_config({"cluster": "tcp://127.0.0.1:1"})) as admission:
+    with EntrantCopies(make_config({"cluster": "tcp://127.0.0.1:1"})) as copies:
         with pytest.raises(PilotError, match="a cluster takes at most"):
-            admission.copy(load_entrant("huge"))
-        large, small = admission.copy(load_entrant("large")), admission.admit(load_entrant("small"))
+            copies.copy(load_entrant("huge"))
+        large, small = copies.copy(load_entrant("large")), copies.add(load_entrant("small"))
         assert bundle.too_large([large, small]) == [large]
         (source,) = bundle.unpack_entrant(small, bundle.read_archives(small), tmp_path / "worker").pilots
     assert sorted(path.name for path in source.folder.iterdir()) == [
