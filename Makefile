@@ -2,7 +2,8 @@
 PYTHON ?= python3
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 
-.PHONY: play wheel test test-slow test-train test-versions test-newest test-lowest lint lint-platforms lint-js protocol
+.PHONY: play wheel compile-for-tests test test-slow test-train test-versions test-newest test-lowest
+.PHONY: lint lint-platforms lint-js protocol
 
 play: | $(UV) .venv
 	@$(UV) run --quiet --locked --no-dev furball play $(ARGS)
@@ -12,8 +13,12 @@ wheel: | $(UV) .venv
 	$(UV) sync --quiet --locked --inexact
 	HATCH_BUILD_HOOK_ENABLE_CUSTOM=true .venv/bin/hatchling build --target wheel
 
-# Only the tests wait for bytecode of every library: they start many Pythons, some of which cannot store it.
-test test-slow test-train: export UV_COMPILE_BYTECODE = 1
+# The tests start hundreds of Pythons. Without stored bytecode, each would compile all that it imports.
+compile-for-tests test test-slow test-train test-newest test-lowest: export PYTHONDONTWRITEBYTECODE =
+
+# The tests would do this themselves, but with one worker waiting for the other.
+compile-for-tests: | $(UV) .venv
+	NUMBA_BOUNDSCHECK=1 $(UV) run --locked furball compile
 
 test: | $(UV) .venv
 	$(UV) run --locked pytest --numprocesses auto $(ARGS)
@@ -26,7 +31,7 @@ test-slow: node_modules | $(UV) .venv
 test-train: | $(UV) .venv
 	$(UV) sync --quiet --locked --inexact
 	$(UV) pip install --quiet pip
-	.venv/bin/python -m pip install --quiet torch==2.13.0 tensorboard sb3-contrib supersuit torchrl
+	.venv/bin/python -m pip install --quiet --no-compile torch==2.13.0 tensorboard sb3-contrib supersuit torchrl
 	.venv/bin/pytest --numprocesses auto -m torch $(ARGS)
 
 # The smoke test, on the newest Python and libraries and on the lowest that pyproject.toml allows.
@@ -43,7 +48,7 @@ test-lowest: VERSION = $(LOWEST_PYTHON)
 test-newest test-lowest: | $(UV)
 	$(UV) venv --quiet --clear --no-project --python $(VERSION) .tools/$@
 	$(UV) pip install --quiet --python .tools/$@ $(INSTALL) --editable .
-	PYTHONDONTWRITEBYTECODE= .tools/$@/bin/python tools/smoke_test.py
+	.tools/$@/bin/python tools/smoke_test.py
 
 lint: | $(UV) .venv
 	$(UV) run --locked ruff check

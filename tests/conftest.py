@@ -1,5 +1,6 @@
 """Settings for the whole suite."""
 
+import gc
 import os
 
 import pytest
@@ -7,6 +8,9 @@ from hypothesis import HealthCheck, settings
 
 # numba reads this as it loads. Without it, a bad index in compiled code corrupts memory in silence.
 os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+
+# Before 3.13, Python looks for cycles after each 700 new objects, which is slow beside so many libraries.
+gc.set_threshold(10_000)
 
 settings.register_profile(
     "quick",

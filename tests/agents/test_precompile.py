@@ -9,7 +9,6 @@ from pathlib import Path
 import psutil
 import pytest
 
-from furball.jit.cache import cache_folder
 from furball_agents.precompile import all_entry_points, compiling_in_background
 from furball_cli import main
 
@@ -99,27 +98,32 @@ assert not psutil.Process().children()
 
 @pytest.mark.slow
 def test_machine_code_takes_over_in_the_middle_of_a_match(tmp_path):
-    for entry in all_entry_points():  # the match needs only the core's, and the rest are slow to compile
-        if entry.function.__module__.startswith("furball_agents"):
+    """The other process compiles one entry point of the match. The rest, which are slow, come ready made."""
+    ready = tmp_path / "ready"
+    for entry in all_entry_points():
+        if entry.function.__name__ != "check_seat":
             entry.compile()
-            copy = tmp_path / entry.file.path.relative_to(cache_folder())
+            copy = ready / entry.file.name
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_bytes(entry.file.path.read_bytes())
-    script = """
-import sys, psutil
+    script = f"""
+import shutil, sys, psutil
 from furball_agents.precompile import all_entry_points, compiling_in_background
 from tests.core.random_matches import turns
 with compiling_in_background():
+    [compiler] = psutil.Process().children()
+    compiler.suspend()
     for game in turns(1):
         if game.turn == 2:
             assert "numba" not in sys.modules
-            for compiler in psutil.Process().children():
-                compiler.wait()
+            shutil.copytree({str(ready)!r}, {str(tmp_path / "cache")!r}, dirs_exist_ok=True)
+            compiler.resume()
+            compiler.wait()
             assert all(entry.file.read() for entry in all_entry_points())
         print(game.heard_events())
 assert "numba" in sys.modules
 """
-    first = python(script, FURBALL_CACHE_DIR=str(tmp_path))
+    first = python(script, FURBALL_CACHE_DIR=str(tmp_path / "cache"))
     assert first.stderr == ""
     usual = "from tests.core.random_matches import turns\nfor game in turns(1): print(game.heard_events())"
     assert first.stdout == python(usual).stdout

@@ -1,8 +1,9 @@
-"""A real server on loopback, and real Chromium. A page that logs an error fails its test.
+"""A real server on loopback, and Chromium's headless shell. A page that logs an error fails its test.
 
 All tests share one browser, and so one event loop: an async fixture here needs `loop_scope="session"`.
 """
 
+import re
 from contextlib import AsyncExitStack
 from pathlib import Path
 from urllib.parse import urlencode
@@ -26,6 +27,7 @@ PHONE = {
 }
 REDUCED_MOTION = {"reduced_motion": "reduce"}  # without a graphics card, an animation takes a whole core
 TIMEOUT_MS = 30_000
+MODULE_TAG = re.compile(r'<link rel="modulepreload"[^>]*>|<script [^>]*></script>')
 
 expect.set_options(timeout=TIMEOUT_MS)
 
@@ -63,15 +65,20 @@ def console_errors():
 async def browser():
     async with async_playwright() as playwright:
         chromium = await playwright.chromium.launch(
-            executable_path=program("chromium"), args=[*QUIET, LOCAL_NAMES]
+            executable_path=program("chromium-headless-shell"), args=[*QUIET, LOCAL_NAMES]
         )
         yield chromium
         await chromium.close()
 
 
+async def load_without_modules(route):
+    answer = await route.fetch()
+    await route.fulfill(response=answer, body=MODULE_TAG.sub("", await answer.text()))
+
+
 @pytest_asyncio.fixture(loop_scope="session")
 async def open_page(browser, serve, console_errors):
-    """`await open_page(url)` gives a page on a device of its own. `bare` leaves out main.js.
+    """`await open_page(url)` gives a page on a device of its own. `bare` loads no module.
 
     It asks for `serve` so as to close first: a page that outlived its server would log errors.
     """
@@ -86,7 +93,7 @@ async def open_page(browser, serve, console_errors):
         context.on("console", note)
         context.on("weberror", lambda failure: console_errors.append(failure.error.stack or failure.error))
         if bare:
-            await context.route("**/main.js", lambda route: route.fulfill(content_type="text/javascript"))
+            await context.route(url, load_without_modules, times=1)
         page = await context.new_page()
         await page.goto(url)
         return page

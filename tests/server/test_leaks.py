@@ -32,6 +32,15 @@ async def leave_by_every_exit(server):
         player.ws.transport.abort()
 
 
+@pytest.fixture
+def frozen_heap():
+    """Keep what is already there out of the counts. To search all of it each time would take seconds."""
+    gc.collect()
+    gc.freeze()
+    yield
+    gc.unfreeze()
+
+
 def resources_held():
     gc.collect()
     process = psutil.Process()
@@ -53,7 +62,7 @@ async def back_to(baseline):
 
 
 @pytest.mark.slow
-async def test_after_churn_through_every_exit_nothing_is_left_behind():
+async def test_after_churn_through_every_exit_nothing_is_left_behind(frozen_heap):
     without_a_server = resources_held()
     async with running_server(
         pilots={"threaded": ThreadedPilot}, default_pilot="random", idle_seconds=0.05
