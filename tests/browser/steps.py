@@ -58,6 +58,11 @@ async def fits_the_width(page):
     return await page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
 
 
+async def put_date_forward(page, seconds):
+    """Put the page's date forward, and hold it there. Its countdowns stand still, but its timers run."""
+    await page.clock.set_fixed_time(await page.evaluate("Date.now() / 1000") + seconds)
+
+
 async def stop_clock(page):
     """Stop the page's clock, and the timers that it starts from now on."""
     await page.clock.install()

@@ -10,7 +10,8 @@ from playwright.async_api import expect
 from furball import Leg, Order, load_scenario
 from furball_clients import connect
 from furball_server.auth.tokens import AccessFile
-from tests.browser.steps import accept_invitation, button, expect_turn
+from tests.browser.steps import accept_invitation, button, expect_turn, put_date_forward
+from tests.server.sockets import skip_time
 
 PRACTICE = """
 format = 1
@@ -137,8 +138,12 @@ async def test_a_reload_keeps_the_seat_the_pending_order_and_an_unsent_change(se
 
 
 async def test_an_edited_order_goes_at_the_deadline_and_an_idle_seat_is_taken_back(server, two_players):
-    ada, bea = await two_players(server, turn_seconds=6)
+    ada, bea = await two_players(server, turn_seconds=600)
+    await expect(ada.get_by_role("timer")).to_have_text(re.compile(r"^(10:00|9:)"))  # the guides are closed
     await press(ada, "w")
+    await put_date_forward(ada, 599.1)
+    await expect(button(ada, "✓ Order sent")).to_be_visible()
+    skip_time(server, 600)
     await expect(bea.locator(".notices")).to_contain_text("An AI pilot has your seat")
     await expect(ada.locator("[data-figure=Level] dd")).to_have_text("105")
     await expect(ada.locator(".notices")).to_be_empty()
@@ -272,7 +277,7 @@ async def test_a_phones_top_bar_holds_four_scores_beside_the_clock_the_bank_and_
 
 async def test_a_rated_match_spends_the_bank_and_then_counts_a_fault(serve, open_page, tmp_path):
     token = AccessFile(tmp_path / "access.sqlite").add("ann")
-    clock = {"ladder_wait_seconds": 0, "ladder_turn_seconds": 2, "ladder_bank_seconds": 3}
+    clock = {"ladder_wait_seconds": 0, "ladder_turn_seconds": 200, "ladder_bank_seconds": 300}
     server = await serve(access_file=tmp_path / "access.sqlite", **clock)
     page = await open_page(f"{server.page_url}#show=ladder")
     await page.evaluate("localStorage['furball.guide'] = '1'")
@@ -280,8 +285,13 @@ async def test_a_rated_match_spends_the_bank_and_then_counts_a_fault(serve, open
     await page.get_by_label("Access token").fill(token)
     await button(page, "Save").click()
     await button(page, "Play a rated match").click()
-    await expect(page.get_by_role("timer")).to_have_text(re.compile(r"0:00 \+0:0[12]"))
-    await expect(page.locator(".notices")).to_have_text(re.compile(r"^\d faults? in this rated match"))
+    await expect(page.get_by_role("timer")).to_contain_text("+5:00")
+    await put_date_forward(page, 200 + 121)
+    await expect(page.get_by_role("timer")).to_have_text(re.compile(r"^0:00 \+[12]:\d\d"))
+    for faults in ("1 fault", "2 faults"):
+        skip_time(server, 200 + 300)
+        await expect(page.locator(".notices")).to_have_text(re.compile(f"^{faults} in this rated match"))
+    skip_time(server, 200 + 300)
     await expect(button(page, "Rematch (not rated)")).to_be_visible()
 
 

@@ -2,7 +2,15 @@
 
 from playwright.async_api import expect
 
-from tests.browser.steps import ONE_TURN, accept_invitation, button, create_match, dismiss_guide, expect_turn
+from tests.browser.steps import (
+    ONE_TURN,
+    accept_invitation,
+    button,
+    create_match,
+    dismiss_guide,
+    expect_turn,
+    stop_clock,
+)
 from tests.server.caddy import two_nodes
 from tests.server.sockets import ask, open_socket
 
@@ -28,6 +36,7 @@ async def test_a_link_to_this_machine_is_copied_with_a_warning(server, open_page
     page = await open_page(server.page_url, permissions=["clipboard-read", "clipboard-write"])
     invitation = await create_match(page, "Ada")
     await expect(page.get_by_text("only on this machine")).to_be_visible()
+    await stop_clock(page)  # the button says so for only two seconds
     await button(page, "Copy").click()
     await expect(button(page, "Copied")).to_be_visible()
     assert await page.evaluate("navigator.clipboard.readText()") == invitation
@@ -37,8 +46,11 @@ async def test_a_browser_that_stores_nothing_flies_and_is_warned(server, open_pa
     page = await open_page("about:blank")
     await page.add_init_script(BLOCK_STORAGE)
     await page.goto(server.page_url)
+    await expect(button(page, "Fly now")).to_be_visible()
+    await stop_clock(page)  # the warning stays for only a few seconds
     await button(page, "Fly now").click()
     await expect(page.get_by_text("a reload loses your seat")).to_be_visible()
+    await page.clock.resume()
     await dismiss_guide(page)
     await button(page, "Lobby").click()
     await expect(button(page, "Other device")).to_be_visible()

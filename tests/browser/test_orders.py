@@ -16,6 +16,7 @@ from tests.browser.steps import (
     fits_the_width,
     stop_clock,
 )
+from tests.server.sockets import skip_time, until
 
 LOW_DUEL = """
 format = 1
@@ -154,19 +155,17 @@ async def test_a_silent_socket_is_replaced_and_no_order_is_committed_on_another_
 
 async def test_a_newcomer_gets_time_to_read_and_is_later_told_of_missed_turns_and_a_pause(server, duel):
     async with connect(server.url) as host:
-        page, red, created = await duel(host, turn_seconds=3)
-        await expect(page.locator("dialog.guide")).to_contain_text(re.compile(r"running: 1:[23]\d left"))
+        page, red, created = await duel(host, turn_seconds=600)
+        await expect(page.locator("dialog.guide")).to_contain_text(re.compile(r"running: 11:[0-3]\d left"))
         await red.order(HOLD_FIRE, 1)
-        assert red.seconds_left > 60
+        assert red.seconds_left > 630
         await dismiss_guide(page)
-        await expect(page.get_by_role("timer")).to_have_text(re.compile("0:0[0-3]"))
+        await expect(page.get_by_role("timer")).to_have_text(re.compile("^(10:00|9:)"))
         await page.goto("about:blank")
-        async with asyncio.timeout(30):
-            async for view in red.views():
-                if view.turn == 3:
-                    break
-                if view.turn == 2:
-                    await red.order(HOLD_FIRE)
+        skip_time(server, 600)
+        await until(lambda: red.view.turn == 2)
+        await red.order(HOLD_FIRE, 2)
+        await until(lambda: red.view.turn == 3)
         await host.pause(created)
 
         await page.goto(server.page_url)

@@ -13,6 +13,7 @@ from tests.browser.steps import (
     expect_turn,
     link,
     seat,
+    stop_clock,
 )
 from tests.server.sockets import ask, open_socket
 
@@ -32,8 +33,10 @@ async def test_the_host_link_signs_in_leaves_no_trace_and_replaces_no_token_unas
     await page.go_back()
     assert own not in page.url
 
+    await stop_clock(page)  # the alert stays for only a few seconds
     await page.goto(f"{address}#token={strangers[:-3]}")
     await expect(page.get_by_role("alert")).to_contain_text("cannot sign you in")
+    await page.clock.resume()
     for choice, name in (("Stay as ann", "ann"), ("Sign in as eve", "eve")):
         await page.goto(f"{address}#token={strangers}")
         await button(page, choice).click()

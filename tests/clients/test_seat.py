@@ -44,7 +44,7 @@ async def test_a_pilot_that_misses_a_deadline_flies_on(server):
         pilot.order = lambda view: turn_flown.wait(30) and FLEE
         flight = asyncio.create_task(seat.fly(pilot))
         async for view in watcher.views():
-            if view.turn == 2:
+            if view.turn > 1:
                 turn_flown.set()
         assert await flight == watcher.result
 

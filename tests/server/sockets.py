@@ -33,6 +33,14 @@ def running_server(pilots=(), **settings):
     return running(Settings(pilots={"straight": StraightPilot, **dict(pilots)}, **defaults | settings))
 
 
+def skip_time(server, seconds):
+    """Put the server's clock forward, and wake every match that has an alarm."""
+    clock, now = server.runtime.clock, server.runtime.clock.now
+    clock.now = lambda: now() + seconds
+    for match in [*clock.timers]:
+        clock.set_alarm(match, 0)
+
+
 class HttpAnswer(NamedTuple):
     status: int
     head: str

@@ -7,6 +7,7 @@ from furball_clients import Disconnected, connect
 from furball_clients.terminal import PlayerSeat, TerminalClient
 from tests.clients.helpers import CIRCLE, screen_text, start_duel, until, wait_for_text
 from tests.clients.relay import relaying
+from tests.server.sockets import skip_time
 
 
 @asynccontextmanager
@@ -120,9 +121,12 @@ async def test_a_change_that_reaches_the_server_too_late_is_not_passed_off_as_fl
 
 async def test_a_returning_player_is_told_that_an_ai_pilot_flew(server):
     async with connect(server.url) as client, connect(server.url) as rival:
-        created = await client.create("duel", turn_seconds=1)
+        created = await client.create("duel", turn_seconds=600)
         blue, red = await client.join(created.match), await rival.join(created.match)
-        await until(lambda: red.view and red.view.turn > 1)
+        await until(lambda: red.view)
+        await red.order(CIRCLE, 1)
+        skip_time(server, 600)
+        await until(lambda: red.view.turn > 1)
         await client.pause(created)
         async with connect(server.url) as returning:
             app = TerminalClient(
