@@ -103,6 +103,7 @@ async def test_a_phones_plot_names_the_level_and_the_firing_range_and_shows_ever
     assert all(30 < pixel["x"] < 360 for pixel in pixels)
 
     await page.set_viewport_size({"width": 1200, "height": 800})
+    await page.wait_for_function("() => document.querySelector('canvas').width > 2 * 390")
     written = await page.evaluate("idle(plot.setOpenFireRange(450)).then(() => [...written])")
     assert {"level 40", "opens fire 450 m"} <= set(written)
 

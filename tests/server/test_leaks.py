@@ -20,7 +20,8 @@ class ThreadedPilot:
 
 
 async def leave_by_every_exit(server):
-    async with raw_client(server) as player, raw_client(server) as watcher:
+    # The watcher never reads. With a full queue, its closing handshake would wait ten seconds.
+    async with raw_client(server) as player, raw_client(server, max_queue=None) as watcher:
         await player.ask("create", "created", turn_seconds=0)  # never started
         match = await player.duel(["blue-1"], fill="threaded")
         await watcher.ask("watch", "snapshot", match=match)
