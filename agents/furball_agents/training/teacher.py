@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from furball_agents.encoding.arrays import CHOICE_COUNT, Flags, observation_size
+from furball_agents.encoding.arrays import CHOICE_COUNT, Flags
 from furball_agents.pilots.in_process import policy_path
-from furball_agents.pilots.neural.policy_file import load_network, load_policy
+from furball_agents.pilots.neural.policy_file import load_policy, network_of
 from furball_agents.training.rollout import Experience
 
 
@@ -12,18 +12,18 @@ class Teacher:
     """Labels the learner's steps with what a policy file, or a built-in policy, would have chosen."""
 
     def __init__(self, spec: str) -> None:
-        metadata, _ = load_policy(path := policy_path(spec))
-        self._network, self._logit_scale = load_network(path), metadata.logit_scale
+        metadata, layers = load_policy(policy_path(spec))
+        self._network, self._logit_scale = network_of(metadata, layers), metadata.logit_scale
 
     def label(self, experience: Experience) -> Experience:
         """Put the teacher's logits, and the score that it expects, in place of the learner's own.
 
         A teacher without the radio leaves alone the steps that have a command, since it would not obey.
         """
-        own, size = experience.observations, observation_size(self._network.has_radio)
-        outputs = self._network.outputs(np.pad(own[:, :size], ((0, 0), (0, max(size - own.shape[1], 0)))))
+        inputs = self._network.as_inputs(experience.observations)
+        outputs = self._network.outputs(inputs)
         logits, results = np.split(outputs.astype(np.float32), [CHOICE_COUNT], axis=1)
-        is_taught: Flags = np.count_nonzero(own[:, size:], axis=1) == 0
+        is_taught: Flags = np.count_nonzero(experience.observations[:, inputs.shape[1] :], axis=1) == 0
         labelled = experience._replace(
             logits=np.where(is_taught[:, None], logits / self._logit_scale, experience.logits),
             is_taught=is_taught,

@@ -6,14 +6,7 @@ import numpy as np
 
 from furball.limits import CM_PER_POINT, EAST_CM, MAX_STEPS, NORTH_CM
 from furball.rules.record import dtype_of
-from furball_agents.encoding.arrays import (
-    HEAD_SLICES,
-    HEADS,
-    OBSERVATION_SIZE,
-    RADIO_OBSERVATION_SIZE,
-    Doubles,
-    Floats,
-)
+from furball_agents.encoding.arrays import HEAD_SLICES, HEADS, Doubles, Floats
 from furball_agents.encoding.layout import (
     ClimbChoice,
     DefenceChoice,
@@ -53,8 +46,7 @@ class LogitsWithHabits:
         self._network, self._share = network, share
 
     def __call__(self, observations: Floats) -> Doubles:
-        no_command = np.zeros((len(observations), RADIO_OBSERVATION_SIZE - OBSERVATION_SIZE), np.float32)
-        logits = self._network(np.concatenate([observations, no_command], axis=1))
+        logits = self._network(self._network.as_inputs(observations))
         enemy = np.ascontiguousarray(observations).view(dtype_of(Observation))["enemies"][..., 0]
         share, place = self._share * enemy["present"].astype(np.float64), enemy["place"]
         for head in ("turn", *FIXED_HABITS):

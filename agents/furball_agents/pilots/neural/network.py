@@ -76,6 +76,11 @@ class Network:
     def __call__(self, observations: Floats) -> Doubles:
         return self.outputs(observations)[:, :CHOICE_COUNT]
 
+    def as_inputs(self, observations: Floats) -> Floats:
+        """Return observations of either environment with the radio's numbers cut off, or added as zeros."""
+        size = len(self._weights[0])
+        return np.pad(observations[:, :size], ((0, 0), (0, max(size - observations.shape[1], 0))))
+
     def outputs(self, observations: Floats) -> Doubles:
         """Return the logits, and after them that of any result head."""
         inputs: NDArray[np.floating] = observations

@@ -74,7 +74,10 @@ def load_policy(path: Path) -> tuple[PolicyMetadata, list[Layer]]:
 
 def load_network(path: Path) -> Network:
     """Read a policy file as the network that flies."""
-    metadata, layers = load_policy(path)
+    return network_of(*load_policy(path))
+
+
+def network_of(metadata: PolicyMetadata, layers: Sequence[Layer]) -> Network:
     return Network(layers, metadata.activation or "relu", metadata.normalization or None)
 
 
