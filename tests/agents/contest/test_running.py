@@ -54,6 +54,7 @@ FROM_WINDOWS = {
 @pytest.fixture(autouse=True)
 def _short_season(monkeypatch):
     monkeypatch.setattr(matchmaking, "MAX_PAIRS", 1)  # so a version needs only one chunk
+    monkeypatch.setattr(schedule, "CHUNK_PAIRS", 3)
     monkeypatch.setattr(running, "POLL_SECONDS", 0.1)
 
 
@@ -107,6 +108,7 @@ def test_a_contest_from_the_first_upload_to_a_final_played_from_a_backup(tmp_pat
         contest.upload(bo, bot_zip("crash 6"))
         back_up(contest.folder, tmp_path / "backup")
     clock.now += DAY
+    monkeypatch.setattr(matchmaking, "MAX_PAIRS", 0)  # each game starts the crashing bot again
     with open_contest(tmp_path, clock, settings, tmp_path / "backup") as contest:
         assert contest.status().phase == Phase.CLOSING
         contest.start()
@@ -141,6 +143,7 @@ def test_the_final_waits_for_a_full_disk_and_for_a_bot_that_no_longer_builds(tmp
     free = [usage.free]
     monkeypatch.setattr(shutil, "disk_usage", lambda _: usage._replace(free=free[0]))
     monkeypatch.setattr(running, "RETRY_SECONDS", 0.1)
+    monkeypatch.setattr(matchmaking, "MAX_PAIRS", 0)
     (gates := tmp_path / "gates").mkdir()
     build = f"until test -e {gates}/full; do sleep 0.05; done; test -e {gates}/freed"
     with open_contest(tmp_path, clock, f"{SETTINGS}final_games = 2\nallow_read = '{gates}'") as contest:
