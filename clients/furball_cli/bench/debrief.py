@@ -46,7 +46,7 @@ def debrief(
         "calibration": (trials.play_itself, _calibration),
         "errors": (trials.grade_seat, _errors),
         "blunders": (trials.plant_blunder, _blunders),
-        "hints": (trials.follow_hints, lambda scores: {"first hint's score": _mean(scores)}),
+        "hints": (trials.follow_hints, _hints),
         "times": (trials.time_debrief, _times),
     }
     first = secrets.randbits(32) if seed is None else seed
@@ -92,6 +92,10 @@ def _errors(seats: list[Any]) -> Figures:
         "the same, in open positions": _by_pilot([(seat.pilot, seat.open_errors) for seat in seats]),
         "dice luck for each match": _mean([seat.dice for seat in seats]),
     }
+
+
+def _hints(scores: list[float]) -> Figures:
+    return {"first hint's score": _mean(scores)}
 
 
 def _times(matches: list[tuple[str, float]]) -> Figures:

@@ -43,7 +43,7 @@ def main() -> None:
 
 
 def _warm_up() -> None:
-    """Load or compile all that hints and debriefs use, so that a task that takes long must have hung."""
+    """Load or compile the rules and the search now, so that no task spends its time limit on them."""
     game = Game(replace(load_scenario("duel"), turn_limit=2), 0)
     recorder = Recorder(game)
     while game.result is None:
