@@ -11,9 +11,8 @@ from msgspec.structs import astuple, replace
 
 from furball import Game, Recorder, Replay, ReplayError, load_replay, load_scenario
 from furball.debrief import Debrief
-from furball_agents.debrief import DebriefJob, debrief_replay, forecasts, grade_order, order_search, swings
+from furball_agents.debrief import DebriefJob, debrief_replay, grade_order
 from furball_agents.debrief.chances import win_chances
-from furball_agents.debrief.order_search import Effort, Round
 from furball_agents.debrief.swings import measure_luck
 from furball_agents.debrief.text import describe_debrief
 from tests.core.replay.recorded_matches import DUEL, edited, entries_of, packed
@@ -69,12 +68,7 @@ def checked(replay):
         *(pytest.param(name, marks=pytest.mark.slow) for name in ("raid-1", "radio-2", "flown-again-3")),
     ],
 )
-def test_the_replays_of_every_release_are_debriefed(name, monkeypatch):
-    # What is checked holds however rough the estimates are.
-    for effort in ("GRADE_EFFORT", "CROWD_EFFORT"):
-        monkeypatch.setattr(order_search, effort, Effort(2, 1, *[Round(1, 2)] * 3))
-    for module, size in ((swings, "DICE_SETS"), (swings, "CROWD_DICE_SETS"), (forecasts, "GUESSES")):
-        monkeypatch.setattr(module, size, 2)
+def test_the_replays_of_every_release_are_debriefed(name):
     replay = load_replay(Path(DUEL).with_name(f"{name}.furball"))
     debrief = checked(replay)
     winner = replay.result.winner
