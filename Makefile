@@ -28,11 +28,12 @@ test-slow: node_modules | $(UV) .venv
 	$(UV) run --locked pytest --numprocesses auto -m slow $(ARGS)
 
 # It adds torch to .venv with pip, which takes a CPU build where it is set up to find one; uv would not.
+# The workers share the cores, so their idle threads must sleep and not spin.
 test-train: | $(UV) .venv
 	$(UV) sync --quiet --locked --inexact
 	$(UV) pip install --quiet pip
 	.venv/bin/python -m pip install --quiet --no-compile torch==2.13.0 tensorboard sb3-contrib supersuit torchrl
-	.venv/bin/pytest --numprocesses auto -m torch $(ARGS)
+	OMP_WAIT_POLICY=PASSIVE .venv/bin/pytest --numprocesses auto -m torch $(ARGS)
 
 # The smoke test, on the newest Python and libraries and on the lowest that pyproject.toml allows.
 # Each Python is a path, or a version that uv finds or downloads.

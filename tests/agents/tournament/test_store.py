@@ -96,6 +96,7 @@ def test_a_first_format_store_of_built_in_pilots_gives_its_replays(capsys):
     assert len(check_every_replay(capsys, ".")) == 30
 
 
+@pytest.mark.slow
 def test_a_first_format_store_of_built_in_pilots_resumes_as_if_never_stopped(capsys):
     shutil.copy(GOLDEN_BUILT_IN, RESULTS_FILE)
     asked = [*BUILT_IN_ENTRANTS, "--scenario", "dogfight", "--games", 4, "--workers", 1, "--seed", 1]
