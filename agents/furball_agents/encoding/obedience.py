@@ -58,15 +58,20 @@ def range_between(battles: Array[Battle], seat: int, other_seat: int) -> int:
 
 @compiled
 def take_radio_reward(
-    arrays: RewardArrays, row: int, assignment: Assignment, battle: Battle, me: Aircraft
+    arrays: RewardArrays, row: int, assignment: Assignment, battle: Battle, me: Aircraft, gave_order: bool
 ) -> None:
-    """Add the `RADIO_TERMS` of a step, in which the seat gave an order, to its other terms and its reward."""
+    """Add the `RADIO_TERMS` of a step to the seat's other terms and its reward.
+
+    A seat that gave no order still pays for its leader's damage, or being shot down would save it the cost.
+    """
     if assignment.kind == CommandKind.NO_COMMAND:
         return
-    arrays.terms[OBEDIENCE_TERM][row] = obedience(assignment, battle, me)
-    if assignment.kind == CommandKind.COVER:
-        leader = battle.aircraft[assignment.leader]
-        arrays.terms[LEADER_DAMAGE_TERM][row] = damage_of(leader) - assignment.leader_damage
+    if gave_order:
+        arrays.terms[OBEDIENCE_TERM][row] = obedience(assignment, battle, me)
+    leader_damage = damage_of(battle.aircraft[assignment.leader])
+    if (assignment.kind if gave_order else me.command.kind) == CommandKind.COVER:
+        arrays.terms[LEADER_DAMAGE_TERM][row] = leader_damage - assignment.leader_damage
+    assignment.leader_damage = leader_damage
     for term in range(TERM_COUNT, len(arrays.weights)):
         arrays.rewards[row] += arrays.weights[term] * arrays.terms[term][row]
 

@@ -330,9 +330,12 @@ def pay_learners(
     for row in rows:
         seat = learners[row].seat
         if seat != NONE:
-            take_reward(rewards, row, battle, battle.aircraft[seat], slot.steps == 0)
-            if slot.radio_seats >> seat & 1 and slot.steps > 0 and learners[row].owes_order:
-                take_radio_reward(rewards, row, records.assignments[row], battle, battle.aircraft[seat])
+            me = battle.aircraft[seat]
+            take_reward(rewards, row, battle, me, slot.steps == 0)
+            if slot.radio_seats >> seat & 1 and slot.steps > 0:
+                take_radio_reward(
+                    rewards, row, records.assignments[row], battle, me, learners[row].owes_order
+                )
 
 
 @inlined

@@ -14,8 +14,8 @@ from furball.command import KINDS
 from furball.pilot import obeys_commands
 from furball.replay.resimulate import verify_replay
 from furball_agents import load_pilot, parallel_env, parallel_vector_env
-from furball_agents.encoding.arrays import HEAD_SLICES
-from furball_agents.encoding.layout import ClimbChoice, SpeedChoice
+from furball_agents.encoding.arrays import HEAD_SLICES, HEADS
+from furball_agents.encoding.layout import ClimbChoice, GunsChoice, SpeedChoice
 from furball_agents.encoding.view_encoder import ViewEncoder
 from tests.agents.pilots.neural.helpers import GOLDEN
 from tests.test_docs import python_blocks
@@ -150,6 +150,20 @@ def test_the_reward_is_the_weighted_sum_and_counts_the_leaders_damage_under_cove
             assert terms["leader_damage"] == pytest.approx(covers * (left[0] - left[1]), abs=1e-6)
             damage.append(terms["leader_damage"])
     assert max(damage) > 0
+
+
+def test_a_wingman_that_is_lost_still_pays_for_its_leader_once():
+    envs = parallel_vector_env(1, "dogfight", commands={"cover": 1}, autoreset_mode="disabled")
+    envs.reset(seed=1)
+    actions, is_over, paid_while_lost = np.zeros((1, 4, 12), int), False, 0
+    actions[0, :, 0] = SpeedChoice.HALF, SpeedChoice.HARD, SpeedChoice.SLOWEST, SpeedChoice.SLOWEST
+    actions[0, :, HEADS.index("guns")] = GunsChoice.HOLD_FIRE
+    is_lost = False  # the wingman flies out of the arena, and its leader some turns later
+    while not is_over:
+        *_, (is_over,), _, infos = envs.step(actions)
+        paid_while_lost += is_lost * infos["reward_terms"]["leader_damage"][0, 1]
+        is_lost = not infos["owes_order"][0, 1]
+    assert paid_while_lost == 1
 
 
 def test_the_multi_seat_environments_agree_and_command_only_wingmen():
