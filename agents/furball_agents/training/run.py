@@ -22,10 +22,10 @@ from furball_agents.training.actor_critic import Architecture
 from furball_agents.training.checkpoint import TrainingProgress, check_lengths, load_checkpoint
 from furball_agents.training.league import League
 from furball_agents.training.ppo import PPO
-from furball_agents.training.rollout import Experience, Rollout, join_experience
+from furball_agents.training.rollout import Rollout, join_experience
 from furball_agents.training.run_files import RunFiles
 from furball_agents.training.settings import DEFAULT_HIDDEN, TrainingSettings
-from furball_agents.training.teacher import Teacher
+from furball_agents.training.teacher import Teachers
 
 INITIAL_STEPS_PER_SEAT = 8.0  # a guess, which each round corrects
 PAST_SELVES = 12
@@ -82,7 +82,7 @@ class TrainingRun:
         self.settings, self.files, self._threads, self._clock = settings, files, threads, clock
         self._recorded = settings.without_folders()
         self._scenarios = {name: load_scenario(name) for name in settings.scenarios}
-        self._teachers = {name: Teacher(spec) for name, spec in settings.teachers.items()}
+        self._teachers = Teachers(settings)
         self._past_selves = list[Floats]()
         (self._resume if resume else self._begin)(device)
         self._league = League(settings, self._scenarios, self.progress.radio, threads)
@@ -122,7 +122,9 @@ class TrainingRun:
         expected = dict(zip(names, progress.steps_per_match, strict=True))
         counts = {name: round(self.settings.round_steps_of(name) / expected[name]) for name in names}
         rollouts = self._collect(counts, rng)
-        experience = join_experience([self._labelled(name, one.experience) for name, one in rollouts.items()])
+        for name, rollout in rollouts.items():
+            self._teachers.label(name, rollout.experience)
+        experience = join_experience([rollout.experience for rollout in rollouts.values()])
         remaining = 1 - self.share_done
         warmth = min(1, (1 + progress.rounds) / WARM_UP_ROUNDS) if self.settings.init else 1
         torch.set_num_threads(self._threads)
@@ -134,9 +136,6 @@ class TrainingRun:
             self._past_selves = [*self._past_selves, self._ppo.weights()][-PAST_SELVES:]
         scores, metrics = self._summarise(rollouts)
         return scores, metrics | {f"ppo/{name}": value for name, value in losses.items()}
-
-    def _labelled(self, scenario: str, experience: Experience) -> Experience:
-        return self._teachers[scenario].label(experience) if scenario in self._teachers else experience
 
     def _summarise(self, rollouts: dict[str, Rollout]) -> tuple[dict[str, Doubles], dict[str, float]]:
         scores = np.concatenate([rollout.scores for rollout in rollouts.values()])

@@ -34,11 +34,13 @@ OPPONENTS = {SELF: 0.22, PAST_SELF: 0.11, "tactician": 0.25, "pursuit": 0.40, "r
 TEAMMATES = {SELF: 0.6, PAST_SELF: 0.08, "tactician": 0.25, "pursuit": 0.07}
 COMMANDS = {NO_COMMAND: 3.0} | dict.fromkeys(KINDS, 1.0)  # for a run that starts from a policy with the radio
 POOLS = ("opponents", "teammates", "commands")
+TEACHERS = ("teachers", "command_teachers")
 DEFAULT_HIDDEN = [256, 256]
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 Weight = Annotated[float, Meta(ge=0, le=1e9)]
 Positive = Annotated[float, Meta(gt=0, le=1_000)]
+PoliciesByScenario = dict[str, Annotated[str, Meta(min_length=1)]]
 Widths = Annotated[
     list[Annotated[int, Meta(ge=1, le=MAX_WIDTH)]], Meta(min_length=1, max_length=MAX_LAYERS - 1)
 ]
@@ -75,7 +77,8 @@ class TrainingSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
     opponents: dict[str, Weight] | None = None
     teammates: dict[str, Weight] | None = None
     commands: dict[str, Weight] | None = None
-    teachers: dict[str, Annotated[str, Meta(min_length=1)]] = {}  # by scenario
+    teachers: PoliciesByScenario = {}
+    command_teachers: PoliciesByScenario = {}
     result_head: bool = False
     rewards: dict[str, Annotated[float, Meta(ge=-1_000, le=1_000)]] = {}
     ppo: PpoSettings = PpoSettings()
@@ -100,7 +103,7 @@ class TrainingSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
         pools = {"opponents": self.opponents or OPPONENTS, "teammates": self.teammates or TEAMMATES}
         table = asdict(self) | pools | {"rewards": REWARDS | self.rewards, "ppo": asdict(self.ppo)}
         table["commands"] = (self.commands or COMMANDS) if radio else None
-        table["teachers"] = self.teachers or None
+        table |= {key: table[key] or None for key in TEACHERS}
         table["hidden"] = None if self.init else hidden
         return {key: value for key, value in table.items() if value is not None}
 
@@ -116,13 +119,14 @@ class TrainingSettings(Struct, frozen=True, kw_only=True, omit_defaults=True):
                     f"{name}={number:g}" if type(number) is float else f"{name}={number}"
                     for name, number in value.items()
                 ]
+            option = f"--{key.replace('_', '-')}"
             if value is True:
-                words.append(f"--{key.replace('_', '-')}")
+                words.append(option)
             elif value:
                 items = (
                     value if isinstance(value, list) else [f"{value:g}" if type(value) is float else value]
                 )
-                words += [f"--{key}", *map(str, items)]
+                words += [option, *map(str, items)]
         return shlex.join(words)
 
 
@@ -145,7 +149,7 @@ def make_settings(flags: Mapping[str, Any], file: Path | None = None) -> Trainin
         raise TrainingError(f"say what to train in, with --scenario{or_in_file}")
     if (settings.steps is None) == (settings.minutes is None):
         raise TrainingError(f"say how long to train, with either --minutes or --steps{or_in_file}")
-    for name in settings.teachers:
+    for name in settings.teachers | settings.command_teachers:
         if name not in settings.scenarios:
             advice = suggest(name, tuple(settings.scenarios))
             raise TrainingError(
@@ -180,8 +184,9 @@ def _convert(typed: Mapping[str, Any]) -> TrainingSettings:
             _check_keys(table[key], known, key)
             _check_values(table[key], key)
             table[key] = _standard_keys(table[key])
-    if isinstance(table.get("teachers"), dict):
-        table["teachers"] = dict(_dotted_names(table["teachers"]))
+    for key in TEACHERS:
+        if isinstance(table.get(key), dict):
+            table[key] = dict(_dotted_names(table[key]))
     for key in POOLS:
         if isinstance(pool := table.get(key), dict):
             table[key] = dict(_dotted_names(pool))
@@ -269,10 +274,14 @@ def _map_paths(settings: TrainingSettings, change: Callable[[str], str]) -> Trai
     def scenario(name: str) -> str:
         return change(name) if Path(name).suffix or "/" in name else name
 
+    def by_scenario(policies: PoliciesByScenario) -> PoliciesByScenario:
+        return {scenario(name): spec(policy) for name, policy in policies.items()}
+
     return replace(
         settings,
         scenarios=list(map(scenario, settings.scenarios)),
-        teachers={scenario(name): spec(teacher) for name, teacher in settings.teachers.items()},
+        teachers=by_scenario(settings.teachers),
+        command_teachers=by_scenario(settings.command_teachers),
         init=settings.init and spec(settings.init),
         opponents=pool(settings.opponents),
         teammates=pool(settings.teammates),

@@ -42,6 +42,7 @@ def train(
     teammates: Words = None,
     commands: Words = None,
     teachers: Words = None,
+    command_teachers: Words = None,
     result_head: Flag = False,
     rewards: Words = None,
     hidden: Annotated[list[int] | None, Parameter(negative=(), consume_multiple=True)] = None,
@@ -77,6 +78,8 @@ def train(
         Teach it to obey the radio: what its leaders say, as COMMAND or COMMAND=WEIGHT. none is silence.
     teachers
         Copy a policy in a scenario, and ignore the rewards there, as SCENARIO=POLICY.
+    command_teachers
+        The same for the steps that have a command to obey, which --teachers leaves out.
     result_head
         Also learn to predict the result, and keep that in the policy.
     rewards
@@ -112,7 +115,8 @@ def train(
         "seed": seed,
         "init": init,
         "hidden": hidden,
-        "teachers": teachers and dict(map(_scenario_and_teacher, teachers)),
+        "teachers": _by_scenario("--teachers", teachers),
+        "command_teachers": _by_scenario("--command-teachers", command_teachers),
         "result_head": result_head or None,
     }
     settings = make_settings(flags | {key: _table(key, words) for key, words in tables.items()}, config)
@@ -144,11 +148,15 @@ def require_torch() -> None:
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 
-def _scenario_and_teacher(word: str) -> tuple[str, str]:
-    scenario, _, teacher = word.partition("=")
-    if not teacher:
-        raise FurballError(printable(f"--teachers takes SCENARIO=POLICY, not {word!r}"))
-    return scenario, teacher
+def _by_scenario(option: str, words: Words) -> dict[str, str] | None:
+    """Read an option's SCENARIO=POLICY words."""
+    policies = {}
+    for word in words or ():
+        scenario, _, policy = word.partition("=")
+        if not policy:
+            raise FurballError(printable(f"{option} takes SCENARIO=POLICY, not {word!r}"))
+        policies[scenario] = policy
+    return policies or None
 
 
 def _table(option: str, words: list[str] | None) -> dict[str, float] | None:

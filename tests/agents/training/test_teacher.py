@@ -1,36 +1,56 @@
 import numpy as np
 import pytest
 
-from furball import load_scenario
+from furball import FurballError, load_scenario
+from furball_agents.pilots.in_process import policy_path
+from furball_agents.pilots.neural.policy_file import load_policy
 from furball_agents.pilots.neural.saved_policy import CHAMPION, TRAINED
 from furball_agents.sim.evaluate import evaluate
 from furball_agents.training.rollout import Experience
-from furball_agents.training.teacher import Teacher
+from furball_agents.training.settings import TrainingSettings
+from furball_agents.training.teacher import Teachers
 from furball_cli import main
 
 
-def two_steps(size):
-    """Return experience of zeros, but for the observations. If it can, the second has a command."""
-    observations = np.random.default_rng(1).uniform(-1, 1, (2, size)).astype(np.float32)
+def labelled(size, **teachers):
+    """Label three steps in `duel`: with no command, and if `size` has room, under cover and under engage."""
+    observations = np.random.default_rng(1).uniform(-1, 1, (3, 234)).astype(np.float32)
     observations[0, 198:] = 0
-    zeros, flags = np.zeros(2, np.float32), np.zeros(2, bool)
-    logits = np.zeros((2, 63), np.float32)
-    return Experience(observations, logits, logits, logits, zeros, zeros, zeros, flags, zeros, flags)
+    observations[1:, 198:203] = [0, 1, 0, 0, 0], [0, 0, 0, 1, 0]
+    observations, unused = observations[:, :size], np.zeros(3)
+    experience = Experience(
+        observations, unused, unused, np.zeros((3, 63)), unused, unused, np.zeros(3),
+        np.zeros(3, bool), unused, np.zeros(3, bool),
+    )  # fmt: skip
+    Teachers(TrainingSettings(**teachers)).label("duel", experience)
+    return experience
 
 
-def test_a_teacher_without_the_radio_labels_only_the_steps_without_a_command():
-    labelled = Teacher("trained").label(experience := two_steps(234))
-    assert labelled.is_taught.tolist() == [True, False]
-    assert labelled.logits[0] == pytest.approx(TRAINED.network(experience.observations[:, :198])[0] / 4)
-    assert not labelled.logits[1].any()
-    assert not labelled.is_even.any()
+@pytest.mark.parametrize("teacher", ["trained", "champion"])
+def test_a_scenarios_teacher_labels_only_the_steps_with_no_command_to_obey(teacher):
+    experience = labelled(234, teachers={"duel": teacher})
+    assert experience.is_taught.tolist() == [True, False, True]
+    assert not experience.logits[1].any()
+
+
+def test_the_command_teacher_labels_the_other_steps():
+    experience = labelled(234, teachers={"duel": "trained"}, command_teachers={"duel": "champion"})
+    observations, scale = experience.observations, load_policy(policy_path("champion"))[0].logit_scale
+    assert experience.logits[::2] == pytest.approx(TRAINED.network(observations[::2, :198]) / 4)
+    assert experience.logits[1] == pytest.approx(CHAMPION.network(observations)[1] / scale)
+    assert experience.is_even.tolist() == [False, True, False]
+
+
+def test_a_command_teacher_needs_the_radio():
+    with pytest.raises(FurballError, match="'trained' has no radio"):
+        labelled(234, command_teachers={"duel": "trained"})
 
 
 def test_a_teacher_with_a_result_head_gives_its_expected_score():
-    labelled = Teacher("champion").label(experience := two_steps(198))
+    experience = labelled(198, teachers={"duel": "champion"}, command_teachers={"duel": "champion"})
     results = CHAMPION.network.outputs(np.pad(experience.observations, ((0, 0), (0, 36))))[:, -1]
-    assert labelled.scores == pytest.approx(1 / (1 + np.exp(-results)), abs=1e-6)
-    assert labelled.is_even.all()
+    assert experience.scores == pytest.approx(1 / (1 + np.exp(-results)), abs=1e-6)
+    assert experience.is_even.all()
 
 
 @pytest.mark.torch
