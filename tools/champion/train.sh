@@ -1,9 +1,10 @@
 #!/bin/sh
-# Trains `champion` into this folder, on two cores. docs/train/training.md explains the stages.
+# Trains `champion` into this folder, on two cores. docs/train/training.md explains the runs.
 set -eu
 cd "$(dirname "$0")"
 
-stage() { furball train --config "$1.toml" --threads 1 --out "$1.safetensors"; }
+# run NAME [THREADS]
+run() { furball train --config "$1.toml" --threads "${2:-1}" --out "$1.safetensors"; }
 
 # exploiter PILOT NAME STEPS SEED
 exploiter() {
@@ -11,23 +12,32 @@ exploiter() {
         --threads 1 --out "$2.safetensors"
 }
 
-exploiter trained feint 5000000 0 &
-other=$!
-stage first
-wait $other
+exploiter trained feint 5000000 0
+run first 2
 
-stage fast &
+(run fast && run grav) &
 other=$!
-stage duel
-stage dogfight
+run duel
+run dogfight &
+dogfight=$!
 wait $other
-
 exploiter duel.safetensors duel-exploiter 4000000 7
-stage duel-again
+run duel-2
+wait $dogfight
 
-stage wingman &
+(run wingman && run wingman-2) &
 other=$!
-stage merged
+run duel-3
+exploiter duel-3.safetensors duel-3-exploiter 5000000 0
+run duel-4
+run merged
+run escort
+run furball
+run dawn-patrol
 wait $other
 
-stage champion
+run student 2
+furball train --scenario duel --opponents student.safetensors --rewards turn_limit=0 --steps 2500000 --seed 2 \
+    --threads 1 --out student-exploiter.safetensors
+run duel-5 2
+run champion 2

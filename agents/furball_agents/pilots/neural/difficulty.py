@@ -37,18 +37,20 @@ class LogitsWithHabits:
     """A network's logits, drawn toward a beginner's habits while an enemy aircraft is seen.
 
     Besides the fixed habits, it turns to where the nearest enemy is, and not to where that will be. At a
-    `share` of 1 the habits alone decide those heads. The other heads are always the network's.
+    `share` of 1 the habits alone decide those heads. The other heads are always the network's. Habits cost
+    more against several enemies, so `crowd_share` applies while more than one is seen.
     """
 
     has_radio = False
 
-    def __init__(self, network: Network, share: float) -> None:
-        self._network, self._share = network, share
+    def __init__(self, network: Network, share: float, crowd_share: float) -> None:
+        self._network, self._shares = network, np.array([0.0, share, crowd_share])
 
     def __call__(self, observations: Floats) -> Doubles:
         logits = self._network(self._network.as_inputs(observations))
-        enemy = np.ascontiguousarray(observations).view(dtype_of(Observation))["enemies"][..., 0]
-        share, place = self._share * enemy["present"].astype(np.float64), enemy["place"]
+        enemies = np.ascontiguousarray(observations).view(dtype_of(Observation))["enemies"]
+        share = self._shares[np.count_nonzero(enemies["present"][..., :2], axis=-1)]
+        place = enemies["place"][..., 0]
         for head in ("turn", *FIXED_HABITS):
             logits[:, COLUMNS[head]] *= 1 - share
         cosines = place["bearing_cos"] * TURN_COSINES + place["bearing_sin"] * TURN_SINES
@@ -59,17 +61,17 @@ class LogitsWithHabits:
 
 
 class Difficulty(NetworkPolicy):
-    """Makes pilots that fly as `champion` does, but for this share of a beginner's habits."""
+    """Makes pilots that fly as `champion` does, but for these shares of a beginner's habits."""
 
-    def __init__(self, habit_share: float) -> None:
-        self._habit_share = habit_share
+    def __init__(self, share: float, crowd_share: float) -> None:
+        self._shares = share, crowd_share
 
     @cached_property
     def network(self) -> LogitsWithHabits:
-        return LogitsWithHabits(CHAMPION.network, self._habit_share)
+        return LogitsWithHabits(CHAMPION.network, *self._shares)
 
 
-DIFFICULTY_1 = Difficulty(1.0)
-DIFFICULTY_2 = Difficulty(0.88)
-DIFFICULTY_3 = Difficulty(0.83)
-DIFFICULTY_4 = Difficulty(0.72)
+DIFFICULTY_1 = Difficulty(1.0, 1.0)
+DIFFICULTY_2 = Difficulty(0.891, 0.895)
+DIFFICULTY_3 = Difficulty(0.852, 0.835)
+DIFFICULTY_4 = Difficulty(0.765, 0.62)

@@ -30,14 +30,20 @@ def test_each_beats_the_one_below_but_not_always(easier, harder):
 
 
 def test_with_no_habits_it_is_champion():
-    assert orders_of(Difficulty(0), "dogfight", 1) == orders_of(load_pilot("champion"), "dogfight", 1)
+    assert orders_of(Difficulty(0, 0), "dogfight", 1) == orders_of(load_pilot("champion"), "dogfight", 1)
+
+
+def test_the_crowd_share_counts_only_against_several_enemies():
+    for scenario, has_several in (("duel", False), ("dogfight", True)):
+        orders = orders_of(Difficulty(0, 1), scenario, 1), orders_of(load_pilot("champion"), scenario, 1)
+        assert (orders[0] != orders[1]) == has_several
 
 
 def test_the_habits_are_a_beginners():
-    orders = [order for order in orders_of(Difficulty(1), "duel", 1) if order.target]
+    orders = [order for order in orders_of(Difficulty(1, 1), "duel", 1) if order.target]
     assert len(orders) > 4
     assert {(order.defensive, len(order.legs)) for order in orders} == {(False, 1)}
 
 
 def test_with_no_enemy_aircraft_the_habits_have_no_effect():
-    assert orders_of(Difficulty(1), "strafe", 1) == orders_of(load_pilot("champion"), "strafe", 1)
+    assert orders_of(Difficulty(1, 1), "strafe", 1) == orders_of(load_pilot("champion"), "strafe", 1)
