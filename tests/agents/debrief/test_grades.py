@@ -137,7 +137,8 @@ def test_the_order_of_a_seat_that_gave_none_is_pointed_out():
 def test_a_wingman_is_compared_with_orders_given_under_its_command():
     game = Game(load_scenario("dogfight"), 1)
     game.command(ME, "form-up")
-    assert 'standing command was "form up' in grade_order(game.view("blue-2"), fly(95, 6)).reason.lower()
+    grade = grade_order(game.view("blue-2"), fly(30, bail_out=True))
+    assert 'standing command was "form up' in grade.reason.lower()
 
 
 def test_the_key_turns_are_the_largest_errors_and_equal_their_own_grades():
