@@ -28,7 +28,9 @@ def connect_to_cluster(config: WorkerConfig, address: str, max_workers: int | No
     """Connect to a scheduler, at a checked address. Each thread of each Dask worker counts as one worker."""
     if address.startswith("tls://"):
         _check_certificates()
-    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # its tracebacks repeat our error
+    # Their tracebacks repeat our error. Dask gives the second a level of its own.
+    for logger in ("distributed", "distributed.client"):
+        logging.getLogger(logger).setLevel(logging.CRITICAL)
     try:
         with Client(
             address, timeout=CONNECT_SECONDS, set_as_default=False, direct_to_workers=False
