@@ -8,9 +8,9 @@ from furball import Game
 from furball.rules import state
 from furball.rules.record import new_records
 from furball_agents.blas import one_blas_thread
+from furball_agents.debrief.cached_network import CachedNetwork
 from furball_agents.debrief.calibration import calibrate, stored_coefficients
 from furball_agents.debrief.observers import Observer, Stage, observe_teams
-from furball_agents.debrief.remembering_network import RememberingNetwork
 from furball_agents.encoding.arrays import CHOICE_COUNT, Doubles, Integers, LearnerArrays, flatten
 from furball_agents.pilots.neural.saved_policy import CHAMPION
 
@@ -37,7 +37,7 @@ class Positions:
 
     def odds(self) -> Doubles:
         """Return numbers, by position and team, that are in the ratio of the result head's own chances."""
-        network, observers = RememberingNetwork(CHAMPION.network), self._observers[: self._added]
+        network, observers = CachedNetwork(CHAMPION.network), self._observers[: self._added]
         with one_blas_thread():
             outputs = network.outputs(self._arrays.observed(network.has_radio, slice(observers.size)))
         logits = outputs[:, CHOICE_COUNT].reshape(observers.shape)

@@ -11,8 +11,8 @@ import numpy as np
 
 from furball import Order, View
 from furball.convert.censored_battle import CensoredBattle
+from furball_agents.debrief.cached_network import CachedNetwork
 from furball_agents.debrief.playouts import awaited_seats, likely_orders, seed_of
-from furball_agents.debrief.remembering_network import RememberingNetwork
 from furball_agents.encoding.arrays import Doubles
 from furball_agents.pilots.matrix_search.search import CROWD, SCORE_PER_LOGIT, draw_candidates, play_payoffs
 from furball_agents.pilots.neural.saved_policy import CHAMPION
@@ -53,7 +53,7 @@ class OrderSearch:
 
     def __init__(self, view: View, battle: CensoredBattle, effort: Effort) -> None:
         self.view, self.battle, self._effort = view, battle, effort
-        self.network = RememberingNetwork(CHAMPION.network)
+        self.network = CachedNetwork(CHAMPION.network)
         self._others = [seat for seat in awaited_seats(battle) if seat != battle.seat]
 
     def ranked_orders(self) -> list[Order]:

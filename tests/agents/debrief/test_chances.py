@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from furball import Game, load_scenario
+from furball_agents.debrief.cached_network import CachedNetwork
 from furball_agents.debrief.calibration import calibrate, fit_coefficients, stored_coefficients
 from furball_agents.debrief.chances import Positions, win_chances
-from furball_agents.debrief.remembering_network import RememberingNetwork
 from furball_agents.encoding.arrays import RADIO_OBSERVATION_SIZE
 from furball_agents.pilots.neural.saved_policy import CHAMPION
 from tests.core.rules.staged_match import FOE, ME, Match, fly
@@ -51,6 +51,6 @@ def test_the_fit_finds_the_coefficients_that_made_the_scores():
 
 def test_remembered_outputs_are_the_networks_own():
     rows = np.random.default_rng(1).random((4, RADIO_OBSERVATION_SIZE), np.float32)
-    network = RememberingNetwork(CHAMPION.network)
+    network = CachedNetwork(CHAMPION.network)
     for chosen in ([0, 1, 0], [1, 1], [3, 0, 2, 3]):
         assert np.array_equal(network.outputs(rows[chosen]), CHAMPION.network.outputs(rows[chosen]))

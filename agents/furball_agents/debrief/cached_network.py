@@ -6,7 +6,7 @@ from furball_agents.encoding.arrays import Doubles, Floats
 from furball_agents.pilots.neural.network import Network
 
 
-class RememberingNetwork(Network):
+class CachedNetwork(Network):
     """Gives another network's outputs, and keeps them all. Nearly half of a turn's playouts end alike."""
 
     def __init__(self, network: Network) -> None:
